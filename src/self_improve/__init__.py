@@ -1,0 +1,1 @@
+"""A coding agent does not make the same mistake twice."""

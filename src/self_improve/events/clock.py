@@ -1,0 +1,31 @@
+"""The time, which SELF_IMPROVE_NOW overrides."""
+
+import os
+import time
+
+DAY = 86400
+
+
+def now() -> float:
+    override = os.environ.get("SELF_IMPROVE_NOW")
+    if not override:
+        return time.time()
+    try:
+        return parse(override)
+    except ValueError:
+        raise ValueError(f"SELF_IMPROVE_NOW={override!r} is not an ISO 8601 time; correct it or unset it") from None
+
+
+def parse(text: str) -> float:
+    from datetime import datetime
+
+    return datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp()
+
+
+def day(moment: float) -> str:
+    """The local date."""
+    return time.strftime("%Y-%m-%d", time.localtime(moment))
+
+
+def stamp(moment: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))

@@ -1,0 +1,166 @@
+"""Which programs a command line runs. Rough and quick, for signatures; the learner has a real parser."""
+
+from __future__ import annotations
+
+_KEYWORDS = frozenset("do then else elif if while until ! { time".split())
+_WRAPPERS = frozenset("sudo env nohup nice exec command xargs timeout gtimeout stdbuf npx bunx uvx".split())
+_RUNNERS = frozenset(
+    "uv run,poetry run,pipenv run,pdm run,hatch run,conda run,pixi run,bundle exec,pnpm exec,pnpm dlx,npm exec,"
+    "mise exec,direnv exec,nix develop,doppler run,op run,devbox run".split(",")
+)
+_TAKES_VALUE = frozenset("-u -n -I --with --extra --group --python --project --directory --config --package".split())
+_SSH_TAKES_VALUE = frozenset("-i -p -o -l -F -J -L -R".split())
+_OPTIONS_BEFORE_VERB = frozenset("-C -c -R --repo --filter -F --cwd --prefix -n --namespace --context".split())
+
+PACKAGE_MANAGERS = frozenset("npm pnpm yarn bun".split())
+HAS_VERBS = PACKAGE_MANAGERS | frozenset(
+    "git gh glab go cargo docker podman kubectl helm terraform uv pip pip3 poetry conda brew apt apt-get nix mise "
+    "make just task dotnet mvn gradle gradlew aws gcloud az systemctl deno ruff rails bundle composer swift".split()
+)
+DISPLAYS = frozenset(
+    "cat head tail less more grep egrep rg ag sed awk jq yq echo printf ls find fd tree wc sort uniq cut diff tee "
+    "journalctl dmesg strings curl wget history bat type which stat file test [ pwd ps lsof du".split()
+)
+
+
+class Invocation:
+    """One program with its arguments. `prefix` is what launches it: variables, `sudo`, `uv run`."""
+
+    def __init__(self, words: list[str], host: str = "", piped: bool = False) -> None:
+        start = _program_index(words)
+        self.words = words
+        self.prefix = [word for word in words[:start] if word not in _KEYWORDS]
+        self.path = words[start] if start < len(words) else ""
+        self.program = base_name(self.path)
+        self.arguments = words[start + 1 :]
+        self.host = host
+        self.piped = piped
+
+    @property
+    def verb(self) -> str:
+        """`commit` of `git -C x commit`, `pr view` of `gh pr view 5`, `lint` of `npm run lint`."""
+        if self.program not in HAS_VERBS:
+            return ""
+        plain = [
+            word
+            for before, word in zip(["", *self.arguments], self.arguments, strict=False)
+            if not word.startswith("-") and before not in _OPTIONS_BEFORE_VERB
+        ]
+        if plain[:1] == ["run"] and self.program in (*PACKAGE_MANAGERS, "mise"):
+            del plain[0]
+        grouped = (self.program in ("gh", "glab", "aws") and plain[:1] != ["api"]) or plain[:1] in (["compose"], ["pip"])
+        return " ".join(plain[: 2 if grouped else 1])[:40]
+
+    @property
+    def job(self) -> str:
+        return f"{self.program} {self.verb}".strip()
+
+    @property
+    def displays(self) -> bool:
+        """Its output is somebody else's text."""
+        shown = self.verb in ("log", "logs", "show", "diff", "grep", "blame", "api", "compose logs")
+        return shown or self.program in DISPLAYS or self.verb.endswith((" view", " diff", " list"))
+
+    def inner(self) -> tuple[str, str] | None:
+        """The host and the script of `ssh host script` or `bash -c script`."""
+        arguments = self.arguments
+        if self.program in ("bash", "sh", "zsh") and len(arguments) > 1 and arguments[0] in ("-c", "-lc", "-ec"):
+            return self.host, arguments[1]
+        if self.program == "ssh":
+            at = 0
+            while at < len(arguments) and arguments[at].startswith("-"):
+                at += 2 if arguments[at] in _SSH_TAKES_VALUE else 1
+            if at + 1 < len(arguments):
+                return arguments[at].rpartition("@")[2], " ".join(arguments[at + 1 :])
+        return None
+
+
+def base_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+
+
+def is_assignment(word: str) -> bool:
+    return "=" in word and word.partition("=")[0].isidentifier()
+
+
+def can_hide_failure(command: str) -> bool:
+    """Whether the exit status may belong to another program than the one that failed."""
+    return any(sign in command for sign in ("|", ";", "\n", "`", "$("))
+
+
+def invocations(command: str, host: str = "", depth: int = 0) -> list[Invocation]:
+    found = []
+    for words, piped in _split(command):
+        invocation = Invocation(words, host, piped)
+        inner = invocation.inner() if depth < 3 else None
+        if inner:
+            found += invocations(inner[1], inner[0], depth + 1)
+        elif invocation.program:
+            found.append(invocation)
+    return found
+
+
+def _program_index(words: list[str]) -> int:
+    at = 0
+    while at < len(words):
+        word = words[at]
+        if word in _KEYWORDS or is_assignment(word):
+            at += 1
+            continue
+        if word in _WRAPPERS and words[at : at + 2] != ["command", "-v"]:
+            after = at + 1
+        elif " ".join(words[at : at + 2]) in _RUNNERS:
+            after = words.index("--", at) + 1 if "--" in words[at : at + 7] else at + 2
+        elif base_name(word).startswith("python") and words[at + 1 : at + 2] == ["-m"]:
+            after = at + 2
+        else:
+            break
+        while after < len(words) and (words[after].startswith("-") or words[after].rstrip("sm").isdigit()):
+            after += 2 if words[after] in _TAKES_VALUE else 1
+        if after >= len(words):
+            break
+        at = after
+    return at
+
+
+def _split(command: str) -> list[tuple[list[str], bool]]:
+    """The words of each simple command, and whether it reads from a pipe."""
+    commands: list[tuple[list[str], bool]] = []
+    words: list[str] = []
+    word = quote = ""
+    piped = escaped = False
+    for letter in _without_heredocs(command) + "\n":
+        if escaped:
+            word += "" if letter == "\n" else letter if letter in " \"'$`\\;&|()" else "\\" + letter
+            escaped = False
+        elif letter == "\\" and quote != "'":
+            escaped = True
+        elif quote:
+            word, quote = (word, "") if letter == quote else (word + letter, quote)
+        elif letter in "\"'":
+            quote = letter
+        elif letter not in " \t\n;|&()" or (letter == "&" and word.endswith(">")):
+            word += letter
+        else:
+            if word and not word.lstrip("012").startswith((">", "<")):
+                words.append(word)
+            word = ""
+            if letter not in " \t":
+                if words:
+                    commands.append((words, piped))
+                words, piped = [], letter == "|" and bool(words)
+    if words:  # The command was cut inside a quotation.
+        commands.append(([*words, word], piped))
+    return commands
+
+
+def _without_heredocs(command: str) -> str:
+    lines, end = [], ""
+    for line in command.split("\n"):
+        if end:
+            end = "" if line.strip() == end else end
+        elif not line.lstrip().startswith("#"):
+            lines.append(line)
+            marker = line.partition("<<")[2].lstrip("- ").partition(" ")[0].strip("'\"\\")
+            end = marker if marker.isidentifier() else ""
+    return "\n".join(lines)

@@ -1,0 +1,67 @@
+"""The two values that cross the border to a host: an Event comes in, a Reply goes out."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+HOOKS = (
+    "session-start",
+    "subagent-start",
+    "prompt",
+    "pre-tool",
+    "post-tool",
+    "tool-failure",
+    "stop",
+    "precompact",
+    "session-end",
+)
+
+
+class Event:
+    """One thing that happened in a session. A plain class, because `dataclasses` costs more than a whole hook.
+
+    Its text is redacted and bounded by the adapter that makes it.
+    """
+
+    kind: str = ""
+    """`start` or `call` (the two ends of a tool call), `prompt`, `answer` (a `Lesson:` line) or `mark`."""
+    id: str = ""
+    """Unique in its session, and the same whether a hook or a transcript reported the event."""
+    host: str = ""
+    session: str = ""
+    agent: str = ""
+    """Empty for the main agent. A subagent's events belong to its parent's session."""
+    time: float = 0.0
+    project: str = ""
+    """The main checkout."""
+    cwd: str = ""
+    transcript: str = ""
+    unattended: bool = False
+
+    tool: str = ""
+    action: str = ""
+    """What the tool does: `shell`, `edit`, `read` or `other`."""
+    text: str = ""
+    """The command, the path, a sketch of the arguments, or the owner's words."""
+    outcome: str = ""
+    """`success`, `failure`, or `unknown` for a call that was cancelled, interrupted or sent to the background."""
+    output: str = ""
+    """A failure's output; of a success, only the lines that may show a hidden failure."""
+
+    asked: str = ""
+    """The id of the event that the agent was asked to word a lesson about."""
+    fresh: bool = False
+    """The agent's context was just emptied or compacted."""
+
+    def __init__(self, **fields: Any) -> None:
+        self.__dict__ = fields
+
+
+class Reply:
+    """What a hook has to say: `context` is for the model, `notice` for the person."""
+
+    def __init__(self, context: str = "", notice: str = "") -> None:
+        self.context = context
+        self.notice = notice

@@ -1,0 +1,1 @@
+"""The handlers that a host waits for. Every import here is paid on every tool call."""

@@ -1,0 +1,1 @@
+"""Which lessons come back, when, and in what words."""
