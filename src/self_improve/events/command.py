@@ -164,3 +164,9 @@ def _without_heredocs(command: str) -> str:
             marker = line.partition("<<")[2].lstrip("- ").partition(" ")[0].strip("'\"\\")
             end = marker if marker.isidentifier() else ""
     return "\n".join(lines)
+
+
+def folder_in(project: str, directory: str) -> str:
+    """A directory as seen from the top of its project: `.`, `web/app`, or the whole path if it lies outside."""
+    top, path = project.replace("\\", "/").rstrip("/"), directory.replace("\\", "/").rstrip("/")
+    return "." if path in (top, "") else path.removeprefix(top + "/")

@@ -26,7 +26,8 @@ class Event:
     """
 
     kind: str = ""
-    """`start` or `call` (the two ends of a tool call), `prompt`, `answer` (a `Lesson:` line) or `mark`."""
+    """`start` or `call` (the two ends of a tool call), `prompt`, `mark` (a session's boundary), or `question` and
+    `answer`: we asked the agent to word a lesson, and it did. Those two have the id of the event that they are about."""
     id: str = ""
     """Unique in its session, and the same whether a hook or a transcript reported the event."""
     host: str = ""
@@ -50,8 +51,8 @@ class Event:
     output: str = ""
     """A failure's output; of a success, only the lines that may show a hidden failure."""
 
-    asked: str = ""
-    """The id of the event that the agent was asked to word a lesson about."""
+    cue: str = ""
+    """Why a prompt's sentence was kept: see `statement`."""
     fresh: bool = False
     """The agent's context was just emptied or compacted."""
 

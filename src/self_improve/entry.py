@@ -1,0 +1,37 @@
+"""Picks the path from argv before anything is imported, and is the one place that catches a hook's faults."""
+
+import os
+import sys
+
+from self_improve.events.event import HOOKS
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    # Hosts put `--host` after the hook's name, but a line edited by hand must not exit 2 either.
+    at = 2 if arguments[:1] == ["--host"] else 1 if arguments and arguments[0].startswith("--host=") else 0
+    verb = arguments[at] if at < len(arguments) else ""
+    if verb == "background-drain" or (verb in HOOKS and "--help" not in arguments):
+        _quietly(verb, arguments[:at] + arguments[at + 1 :])
+    from self_improve.commands.cli import run
+
+    run()
+
+
+def _quietly(verb: str, arguments: list[str]) -> None:
+    """Exits 0 whatever happens: to a host, exit 2 refuses the tool call or throws the prompt away."""
+    try:
+        if verb == "background-drain":
+            from self_improve.learn.drain import drain_in_background
+
+            drain_in_background()
+        else:
+            from self_improve.hook.run import run
+
+            run(verb, arguments)
+    except BaseException as error:
+        from self_improve.store import faults
+
+        faults.log(verb, f"{type(error).__name__}: {error}")
+    finally:
+        os._exit(0)  # Everything is written and closed; tearing the interpreter down would only cost time.

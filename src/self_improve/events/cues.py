@@ -1,0 +1,64 @@
+"""The phrases by which people signal that what they say should last, and those that say it should not.
+
+Sentences are compared in lower case, with one space around every word and no apostrophes. `^` is the start of a clause.
+"""
+
+
+def _phrases(text: str) -> tuple[str, ...]:
+    found = (phrase.strip() for phrase in text.split(","))
+    return tuple(f" {phrase.replace('^', '^ ')} " if phrase.isascii() else phrase.replace("^", "^ ") for phrase in found)
+
+
+# Said outright: this is for later too.
+LASTING = _phrases(
+    """from now on, going forward, moving forward, ^in the future, ^in future, ^next time, for future reference,
+    ^remember that, ^remember to always, ^remember to never, ^remember ^, ^remember this, ^remember we, ^keep in mind,
+    ^as a rule, ^by convention, our convention, ^note for the future, ever again, never again,
+    ^以后, ^今后, 从现在开始, 从现在起, 从今以后, ^记住, ^请记住, ^下次, 以后都, 以后不要, 以后别, 以后请, 一律, 永远不要"""
+)
+HABITS = _phrases(
+    """^always, ^never, ^you should always, ^you should never, ^you must always, ^you must never, ^we always, ^we never,
+    ^we should always, ^we should never, ^we must always, ^we must never, ^we only, ^make sure to always,
+    ^make sure you always, ^dont ever, ^do not ever, ^i always want, ^i never want, i want you to always,
+    ^i prefer, ^we prefer, ^i like when you, ^i like it when you, ^i dont like when you, ^i dont like it when you,
+    ^i hate when you, ^whenever you, ^every time you make, ^stop using, ^stop adding, ^stop doing,
+    ^总是, ^始终, ^永远, 每次都要, 每次都用, 都要先, 不要再, 别再, 我喜欢, 我更喜欢, 我习惯, 我偏好, 统一用, 统一使用, ^禁止"""
+)
+FACTS = _phrases(
+    """^we use, ^we dont use, ^we do not use, ^this project uses, ^this repo uses, ^our project uses, ^our team uses,
+    ^the project uses, ^the repo uses, ^this codebase uses, ^this repository uses, ^in this project we,
+    ^in this repo we, ^for this project use, ^for this project ^ use, ^in this repo ^ use, ^in this project ^ use,
+    我们用的是, 我们使用, ^我们用, 我们不用, 项目用的是, 这个项目用, 这个项目使用, 本项目使用"""
+)
+REPEATED = _phrases("i told you before, i already told you, ive told you, how many times, i keep telling, 我说过, 说了多少")
+WISHES = _phrases("i wish you could, i wish i could, i wish there was, ^feature request, 要是你能, 如果你能, 希望你能支持")
+
+# These may last or may be for this task alone. The agent, which has the context, is asked.
+SUSPECT = _phrases(
+    """^dont, ^do not, ^stop, ^no more, ^avoid, we dont need, we do not need, we dont care, we do not care, we dont want,
+    we dont do, no reason to, no need to, ^use, ^only use, you should use, you need to run, you need to use,
+    you have to use, you can actually, you can just, you forgot, you should have, you shouldnt, you should not,
+    ^you didnt, ^you did not, ^you keep, ^you always, ^you never, why did you, why didnt you, why are you, why do you,
+    why would you, i told you, i said, ^i use, ^we are using, ^were using, ^we have a, id prefer, i would prefer,
+    id rather, i would rather, i dont like, i dont want you, ^make sure to, should always, should never, must always,
+    must never, to always, in the future, next time, thats not right, thats wrong, thats not how, youre wrong,
+    it should be ^, ^actually it should, ^actually ^ it should, ^let me commit, ^ask me, without asking, ^remember,
+    ^不要, ^别, ^不对, ^错了, 你错了, 应该用, 应该是, 不是这样, 你怎么又, 你又, ^记得, 而不是, 每次, ^必须, 不需要"""
+)
+PRAISE = _phrases(
+    "i like how you, i like that you, i love how you, i like this approach, i like the way you, good call on, 这个做法很好"
+)
+
+FOR_NOW = _phrases(
+    """for now, right now, yet, this time, this once, for the moment, temporarily, today, in this file, for this task,
+    in this pr, for this pr, in this session, in this case, for this one, never mind, dont worry, dont know, dont see,
+    dont think, dont understand, dont have, dont remember, do not know, do not see, do not think, dont stop,
+    暂时, 这次, 先不, 先别, 先用, 本次, 今天"""
+)
+SUPPOSED = _phrases(
+    """what if, ^suppose, ^imagine, ^hypothetically, ^maybe, ^perhaps, ^if we, ^should we, ^should i, we might, we may,
+    i wonder, we could, 假如, 假设, 也许, 可能, 要不要, 是不是"""
+)
+FILLERS = frozenset("no yes ok okay please pls also and but so oh hey btw well just then now actually anyway".split())
+RULE_FILES = ("claude.md", "agents.md", "your memory", "to memory", "your rules", "copilot-instructions")
+WRITES = frozenset("add update put note write save record document append remember refine".split())

@@ -1,0 +1,134 @@
+"""Finds, in what the user typed, the sentence that may hold beyond the task. Runs at every prompt, so without `re`."""
+
+from __future__ import annotations
+
+from self_improve.events import cues
+from self_improve.events.excerpt import keep, one_line
+from self_improve.events.terms import terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.events.event import Event
+
+SURE = ("rule", "fact", "correction", "feature")
+ASKED_ABOUT = ("suspect", "praise")
+
+_TYPED_LENGTH = 600  # Longer prompts are mostly task descriptions and pasted text, full of "always" and "never".
+_PASTED = (">", "|", "#", "$", "+", "- ", "* ", "//", "{", "}", "[", "<", "    ", "\t", '"', "“")
+_SPELLINGS = {"u": "you", "ur": "your", "dnt": "dont"}
+_ABOUT_THE_FILE = frozenset(terms("learning learnings lesson claude agents md memory rule instruction instruct well new"))
+_NO_VERB = frozenset("the a an in on at it is was been got had worked seen".split())
+
+
+def reduce_to_statement(prompt: Event) -> None:
+    """Leaves the event with that sentence and its cue, or with no text: other prompts are never stored."""
+    prompt.cue, sentence = read(prompt.text)
+    prompt.text = one_line(keep(sentence, 600), 300)
+
+
+def read(prompt: str) -> tuple[str, str]:
+    prose = _prose(prompt)
+    is_long = len(prose) > _TYPED_LENGTH
+    sentences = _sentences(prose if len(prose) < 3000 else prose[:1000].rpartition("\n")[0])
+    if is_long:  # People put their own words before or after what they paste.
+        sentences = sentences[:2] + sentences[2:][-2:]
+    found = ("", "")
+    for at, sentence in enumerate(sentences):
+        cue, text = _cue(sentence, sentences[at + 1 : at + 2], is_long)
+        if cue in SURE:
+            return cue, text
+        found = found if found[0] or not cue else (cue, text)
+    return found
+
+
+def _prose(prompt: str) -> str:
+    outside_fences = "\n".join(prompt.split("```")[::2])
+    lines = outside_fences.split("\n")
+    return "\n".join(line.strip() for line in lines if line.strip() and not line.startswith(_PASTED))
+
+
+def _sentences(prose: str) -> list[str]:
+    for end in (". ", "! ", "? ", "。", "！", "？"):
+        prose = prose.replace(end, end + "\n")
+    return [line.strip() for line in prose.split("\n") if 3 < len(line.strip()) < 500]
+
+
+def _plain(sentence: str) -> str:
+    """As `cues` describes it. Quoted words are not the speaker's."""
+    text = " ".join(sentence.lower().replace("“", '"').replace("”", '"').split('"')[::2])
+    for mark in (", ", ": ", "; ", " - ", " — ", "，", "：", "；"):
+        text = text.replace(mark, " ^ ")
+    text = text.replace("'", "").replace("’", "")
+    words = ["^"]
+    for word in "".join(c if c.isalnum() or c in "^-" else " " for c in text).split():
+        if words[-1] != "^" or (word != "^" and word not in cues.FILLERS):
+            words.append(_SPELLINGS.get(word, word))
+    return f" {' '.join(words)} "
+
+
+def _has(plain: str, phrases: tuple[str, ...]) -> str:
+    return next((phrase for phrase in phrases if phrase in plain), "")
+
+
+def _cue(sentence: str, following: list[str], is_long: bool) -> tuple[str, str]:
+    plain = _plain(sentence)
+    subject = [term for term in terms(sentence) if term not in _ABOUT_THE_FILE]
+    if any(name in sentence.lower() for name in cues.RULE_FILES):
+        cue = _about_rules_file(plain, subject)
+        if cue:
+            return cue, _dictated(sentence) if cue == "rule" else sentence
+    if _has(plain, cues.WISHES) and subject:
+        return "feature", sentence
+    if _has(plain, cues.SUPPOSED) or _has(plain, cues.FOR_NOW):
+        return "", ""
+    is_question = sentence.endswith(("?", "？", "吗"))
+    if _has(plain, cues.LASTING) and not is_question:
+        if subject:
+            return "rule", sentence
+        return ("suspect", " ".join([sentence, *following]))
+    if is_long:
+        return ("suspect", sentence) if _has(plain, cues.HABITS) and not is_question else ("", "")
+    if subject and not is_question:
+        habit = _has(plain, cues.HABITS)
+        if habit and _is_an_order(plain.partition(habit)[2], habit):
+            return "rule", sentence
+        if _has(plain, cues.FACTS):
+            return "fact", sentence
+        if _has(plain, cues.REPEATED) and len(subject) > 1:
+            return "correction", sentence
+    if _has(plain, cues.PRAISE):
+        return "praise", sentence
+    suspect = _has(plain, cues.SUSPECT + cues.HABITS + cues.FACTS + cues.REPEATED)
+    is_reproach = " why " in suspect
+    return ("suspect", sentence) if suspect and subject and (is_reproach or not is_question) else ("", "")
+
+
+def _is_an_order(rest: str, habit: str) -> bool:
+    """`always run the tests`, but not `always fails on CI` or `never seen that`."""
+    if habit not in (" ^ always ", " ^ never "):
+        return True
+    verb = rest.partition(" ")[0]
+    inflected = verb.endswith(("s", "ed", "ing")) and not verb.endswith(("ss", "us", "eed", "bring", "embed"))
+    return bool(verb) and verb not in _NO_VERB and not inflected
+
+
+def _about_rules_file(plain: str, subject: list[str]) -> str:
+    """`add to AGENTS.md: …` dictates a rule. `add this to AGENTS.md` points at one that only the agent can see."""
+    words = plain.split()
+    if any(sign in plain for sign in (" says ", " said ", " doesnt your ", " according to ", " did you read ")):
+        return "suspect"
+    if not any(word in cues.WRITES and before == "^" for before, word in zip(words, words[1:], strict=False)):
+        return ""
+    dictates = any(sign in plain for sign in (" md ^ ", " memory ^ ", " that ", " always ", " never ", " must "))
+    if dictates and len(subject) > 1:
+        return "rule"
+    return "suspect" if dictates or any(word in words for word in ("this", "learning", "rule", "lesson")) else ""
+
+
+def _dictated(sentence: str) -> str:
+    """The rule itself, without the request to write it down."""
+    for opening in (".md: ", ".md - ", ".md that ", " instruct that ", " instruction to ", "memory: ", "memory that "):
+        at = sentence.lower().find(opening)
+        if at >= 0:
+            return sentence[at + len(opening) :]
+    return sentence

@@ -1,0 +1,10 @@
+"""Drains now, so that the brief after the compaction holds this session's lessons."""
+
+from self_improve.events.event import Event
+from self_improve.hook import background
+from self_improve.store import pending
+
+
+def handle(event: Event, checkout: str) -> None:
+    pending.append(event)
+    background.drain(wait=0)

@@ -1,0 +1,78 @@
+"""What every hook does: read the payload, find the project, run the handler, print the reply."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from self_improve.events import codec
+from self_improve.hosts.host import wire
+from self_improve.store import faults, places, switch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PAYLOAD_LIMIT = 16 << 20
+
+
+def run(hook: str, arguments: list[str]) -> None:
+    raw = _read_input()
+    if os.environ.get("SELF_IMPROVE_OFF", "0") not in ("", "0") or switch.is_off_in(""):
+        return
+    host = wire(_host(hook, arguments))
+    payload = _parse(hook, raw)
+    directory = host.directory(payload)
+    if not os.path.isdir(directory):
+        faults.log(hook, f"the session's directory {directory} no longer exists")
+    checkout = places.find_checkout(directory)
+    event = host.decode(hook, payload)
+    event.project = places.main_checkout(checkout)
+    if switch.is_off_in(event.project):
+        return
+    faults.note_fired(hook)
+    name = "tool_result" if hook in ("post-tool", "tool-failure") else hook.replace("-", "_")
+    reply = __import__(f"self_improve.hook.{name}", fromlist=["handle"]).handle(event, checkout)
+    text = host.encode(hook, reply) if reply else ""
+    if text:
+        sys.stdout.write(text + "\n")
+        sys.stdout.flush()
+
+
+def _read_input() -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        return b""
+    raw = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
+    while len(raw) > PAYLOAD_LIMIT and sys.stdin.buffer.read(1 << 20):
+        pass  # A host that cannot finish writing reports a broken pipe to the user.
+    return raw
+
+
+def _host(hook: str, arguments: list[str]) -> str:
+    words = [part for argument in arguments for part in argument.split("=", 1)]
+    host = "claude"
+    if "--host" in words[:-1]:
+        at = words.index("--host")
+        host, words = words[at + 1], words[:at] + words[at + 2 :]
+    if words:
+        faults.log(hook, f"ignored unknown arguments {words}; run `self-improve-hook install` to rewrite the hook line")
+    return host
+
+
+def _parse(hook: str, raw: bytes) -> dict[str, Any]:
+    if not raw.strip():
+        raise ValueError("the payload is empty; a host sends a JSON object on standard input")
+    if len(raw) > PAYLOAD_LIMIT:
+        raise ValueError(f"the payload is over {PAYLOAD_LIMIT >> 20} MB; this one event was skipped")
+    try:
+        text = raw.decode()
+    except UnicodeDecodeError:
+        faults.log(hook, "the payload is not UTF-8; the bad bytes were replaced")
+        text = raw.decode("utf-8", "replace")
+    try:
+        payload = codec.loads(text)
+    except ValueError as error:
+        raise ValueError(f"the payload is not whole JSON ({error}); this one event was skipped") from None
+    if not isinstance(payload, dict):
+        raise ValueError("the payload is not a JSON object; this one event was skipped")
+    return payload

@@ -1,0 +1,8 @@
+"""A subagent does not see what its parent was told at the start."""
+
+from self_improve.events.event import Event, Reply
+from self_improve.hook.briefing import brief
+
+
+def handle(event: Event, checkout: str) -> Reply:
+    return brief(checkout)

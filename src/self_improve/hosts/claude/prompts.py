@@ -1,0 +1,43 @@
+"""Tells what the user typed from what Claude Code and editors put in the user's mouth."""
+
+_WRITTEN_BY_THE_HOST = (
+    *("Base directory for this skill:", "Caveat: The messages below", "Implement the following plan", "/"),
+    *("This session is being continued", "[Request interrupted", "Stop hook feedback", "Self-improve "),
+)
+_REASON = "the user said:\n"
+
+
+def owners_words(prompt: str) -> str:
+    """The prompt without blocks such as `<system-reminder>…</system-reminder>`; nothing if the host wrote it all."""
+    if "<command-name>" in prompt or "<command-message>" in prompt:
+        return ""
+    kept, closer = [], ""
+    for line in prompt[:100_000].split("\n"):
+        while line:
+            if closer:
+                _, found, line = line.partition(closer)
+                closer = "" if found else closer
+                continue
+            before, tag, line = _split_at_block(line)
+            kept.append(before)
+            closer = tag and f"</{tag}>"
+        kept.append("" if closer else "\n")
+    words = "".join(kept).strip()
+    is_feedback = words.partition("\n")[0].endswith(" operation feedback:")
+    return "" if is_feedback or words.startswith(_WRITTEN_BY_THE_HOST) else words
+
+
+def _split_at_block(line: str) -> tuple[str, str, str]:
+    """The hosts' tags have two words. One at the start of a line opens a block; `<my-button>` in a sentence does not."""
+    before, _, rest = line.partition("<")
+    tag = rest[:80].partition(">")[0].partition(" ")[0]
+    is_tag = ("-" in tag or "_" in tag) and tag.replace("-", "_").isidentifier()
+    if is_tag and (not before.strip() or tag.startswith(("system", "task", "ide_"))):
+        return before, tag, rest
+    return line, "", ""
+
+
+def reason_for_rejection(result: str) -> str:
+    """What the user typed when they turned a tool call down."""
+    is_rejection = result.startswith("The user doesn't want to")
+    return owners_words(result.partition(_REASON)[2].partition("\n\nNote: ")[0]) if is_rejection else ""

@@ -1,0 +1,96 @@
+"""Claude Code's hook payloads in, its replies out."""
+
+from __future__ import annotations
+
+import os
+
+from self_improve.events import clock, codec
+from self_improve.events.event import Event, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EVENTS = {
+    "session-start": "SessionStart",
+    "subagent-start": "SubagentStart",
+    "prompt": "UserPromptSubmit",
+    "pre-tool": "PreToolUse",
+    "post-tool": "PostToolUse",
+    "tool-failure": "PostToolUseFailure",
+    "stop": "Stop",
+    "precompact": "PreCompact",
+    "session-end": "SessionEnd",
+}
+
+
+def text_of(record: dict[str, Any], name: str) -> str:
+    value = record.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def name_of(record: dict[str, Any], name: str) -> str:
+    """An id, fit for a log line and a database key."""
+    return "".join(c for c in text_of(record, name)[:128] if c.isascii() and (c.isalnum() or c in "_.:-"))
+
+
+def directory(payload: dict[str, Any]) -> str:
+    """Where the session started. The payload's `cwd` follows the agent's `cd`."""
+    return os.environ.get("CLAUDE_PROJECT_DIR") or text_of(payload, "cwd") or os.getcwd()
+
+
+def decode(hook: str, payload: dict[str, Any]) -> Event:
+    event = Event(
+        kind="mark",
+        host="claude",
+        session=name_of(payload, "session_id") or "unknown",
+        agent=name_of(payload, "agent_id"),
+        time=clock.now(),
+        cwd=text_of(payload, "cwd")[:1000],
+        transcript=text_of(payload, "transcript_path")[:1000],
+        unattended=_is_unattended(),
+    )
+    event.id = name_of(payload, "tool_use_id") or f"{hook}-{event.time}-{os.getpid()}"
+    if hook == "pre-tool":
+        event.kind = "start"
+    elif hook in ("post-tool", "tool-failure"):
+        _decode_call(event, payload, failed=hook == "tool-failure")
+    elif hook == "prompt":
+        from self_improve.hosts.claude.prompts import owners_words
+
+        event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
+    elif hook == "stop":
+        event.kind, event.text = "answer", text_of(payload, "last_assistant_message")
+    elif hook == "session-start":
+        event.fresh = payload.get("source") != "resume"
+    return event
+
+
+def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:
+    from self_improve.hosts.claude.calls import fill_call
+
+    response = payload.get("tool_response")
+    unfinished = bool(payload.get("is_interrupt"))
+    output = text_of(payload, "error" if failed else "tool_response")
+    if isinstance(response, dict) and not failed:
+        unfinished = any(response.get(sign) for sign in ("interrupted", "backgroundTaskId", "timedOutAfterMs"))
+        output = text_of(response, "stdout") + "\n" + text_of(response, "stderr")
+    outcome = "unknown" if unfinished else "failure" if failed else "success"
+    fill_call(event, name_of(payload, "tool_name"), payload.get("tool_input"), outcome, output)
+
+
+def _is_unattended() -> bool:
+    chosen = os.environ.get("SELF_IMPROVE_ATTENDED")
+    if chosen:
+        return chosen == "0"
+    in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
+    return in_ci or os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+
+
+def encode(hook: str, reply: Reply) -> str:
+    answer: dict[str, object] = {}
+    if reply.context:
+        answer["hookSpecificOutput"] = {"hookEventName": EVENTS[hook], "additionalContext": reply.context}
+    if reply.notice:
+        answer["systemMessage"] = reply.notice
+    return codec.dumps(answer) if answer else ""

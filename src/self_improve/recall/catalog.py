@@ -1,0 +1,120 @@
+"""Every entry that can be read from a project, beside what this machine's ledger knows about it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from self_improve.events import clock
+from self_improve.recall import safety
+from self_improve.recall.confidence import confidence
+from self_improve.store import ledger, markdown, workspace
+from self_improve.store.entry import RETIRED, Entry, as_date
+from self_improve.store.lesson import Lesson, Sighting
+from self_improve.store.workspace import FILES, Project, Workspace
+
+
+@dataclass
+class Known:
+    entry: Entry
+    workspace: Workspace
+    lessons: list[Lesson]
+    """Empty for an entry that was written by hand or came with a clone. Several when one thing was said in two ways."""
+    today: date
+    verdicts: dict[str, bool]
+
+    @cached_property
+    def sightings(self) -> list[Sighting]:
+        return sorted((seen for lesson in self.lessons for seen in lesson.sightings), key=lambda seen: seen.time)
+
+    @property
+    def sessions(self) -> int:
+        return len({seen.session for seen in self.sightings})
+
+    @property
+    def is_foreign(self) -> bool:
+        """It lies in a checkout, and nothing on this machine vouches for it."""
+        return not self.workspace.is_global and not self.lessons and not self.verdicts.get(authorship_key(self.entry))
+
+    @property
+    def is_users_word(self) -> bool:
+        return self.entry.source == "user" and not self.is_foreign
+
+    @cached_property
+    def idle_days(self) -> int:
+        digits = self.entry.id.partition("-")[2].replace("-", "")
+        written = [self.entry.get(name)[:10] for name in ("verified", "last-seen", "logged")]
+        days = [*written, f"{digits[:4]}-{digits[4:6]}-{digits[6:8]}", *(clock.day(s.time) for s in self.sightings[-1:])]
+        return max(0, (self.today - max(filter(None, map(as_date, days)), default=self.today)).days)
+
+    @cached_property
+    def confidence(self) -> float:
+        only_observed = bool(self.lessons) and self.entry.source == "observed"
+        return confidence(
+            users_word=self.is_users_word,
+            vouched_for=bool(self.entry.fix) or not only_observed,
+            sessions=self.sessions,
+            idle_days=self.idle_days,
+        )
+
+    @property
+    def advice(self) -> str:
+        """The part that tells the agent what to do. An error's summary only quotes what went wrong."""
+        only_observed = bool(self.lessons) and self.entry.source == "observed"
+        return self.entry.fix if only_observed else f"{self.entry.summary} {self.entry.fix}"
+
+    @property
+    def is_withheld(self) -> bool:
+        if self.is_users_word or not safety.is_unsafe(self.advice):
+            return False
+        return not self.verdicts.get(safety.approval_key(self.advice))
+
+    @property
+    def is_live(self) -> bool:
+        """People's own words for a status count as active; only the words that we know can retire an entry."""
+        status = self.entry.status
+        return status not in RETIRED and not self.entry.is_expired(self.today)
+
+    def applies_in(self, project: Project) -> bool:
+        scope, project_id = self.entry.get("scope"), self.entry.get("project-id")
+        if not self.workspace.is_global:  # It travels with the checkout, whatever a clone's directory is called.
+            is_here = str(self.workspace.base) == project.root
+            return is_here and (bool(project_id) or not scope.startswith("project:") or scope == project.scope)
+        if not scope.startswith("project:"):
+            return True
+        return project_id in project.ids if project_id else scope == project.scope
+
+
+def authorship_key(entry: Entry) -> str:
+    """Set when `log` writes an entry here."""
+    return f"wrote:{ascii(str(entry.file))}:{entry.id}"
+
+
+@dataclass
+class Catalog:
+    documents: list[markdown.Document]
+    known: list[Known]
+
+
+def load(workspaces: list[Workspace], today: date | None = None) -> Catalog:
+    today = today or date.fromisoformat(clock.day(clock.now()))
+    bound: dict[tuple[str, str], list[Lesson]] = {}
+    with ledger.reading() as book:
+        verdicts = book.verdicts()
+        for lesson in book.lessons().values():
+            bound.setdefault((lesson.file, lesson.entry_id), []).append(lesson)
+    catalog = Catalog([], [])
+    for place in workspaces:
+        for kind in FILES:
+            document = markdown.load(place.file(kind))
+            catalog.documents.append(document)
+            for entry in document.entries:
+                catalog.known.append(Known(entry, place, bound.get((str(entry.file), entry.id), []), today, verdicts))
+    return catalog
+
+
+def for_project(project: Project) -> list[Known]:
+    """What may be put before an agent there."""
+    found = load(workspace.for_reading(project)).known
+    return [known for known in found if known.is_live and known.applies_in(project) and known.entry.kind != "feature"]

@@ -1,0 +1,117 @@
+"""Builds the index that the hooks read: the brief, a hint for each known failure, and the terms of each lesson."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from self_improve.events import clock
+from self_improve.events.digest import digest
+from self_improve.events.event import Event
+from self_improve.events.signature import signature
+from self_improve.events.terms import terms
+from self_improve.hosts.claude import instructions
+from self_improve.recall import brief, catalog
+from self_improve.recall.catalog import Known
+from self_improve.recall.confidence import HINT_FROM
+from self_improve.store import config, faults, index, ledger, places, workspace
+from self_improve.store.workspace import FILES, Project
+
+_COMMON_TERM = 12  # A term of more lessons than this tells nothing about which one a prompt needs.
+
+
+def rebuild(checkout: str) -> None:
+    project = Project(places.main_checkout(checkout))
+    sources = [str(path) for path in _sources(project, checkout)]
+    stamp = index.stamp(sources)  # Before they are read, so that a change meanwhile is noticed.
+    settings = config.values(project.root)
+    lessons = [known for known in catalog.for_project(project) if known.confidence >= HINT_FROM]
+    lessons = sorted((known for known in lessons if not known.is_withheld), key=brief.worth)
+    loaded = brief.Loaded(instructions.loaded_text(checkout))
+    unsaid = [known for known in lessons if _teaches(known) and not loaded.says(known)]
+    chosen, left_out = brief.choose(unsaid, settings["brief_bytes"])
+    values = {
+        "sources": [sources, stamp],
+        "limits": {"hints": settings["hints_per_session"], "questions": _questions() if settings["ask"] else 0},
+        "brief": [brief.render(chosen, left_out, workspace.for_writing(project)), list(map(_name, chosen))],
+        **_hints(lessons),
+        **_terms(unsaid),
+    }
+    _replace(index.path_of(checkout), index.encode(values))
+
+
+def _sources(project: Project, checkout: str) -> list[object]:
+    entries = [place.file(kind) for place in workspace.for_reading(project) for kind in FILES]
+    settings = [config.user_file(), config.project_file(project.root)]
+    return [*entries, *settings, places.state("learned"), __file__, *instructions.candidates(checkout)]
+
+
+def _replace(path: str, content: bytes) -> None:
+    """Hooks take no lock, so each has a temporary file of its own. A cache needs no fsync."""
+    temporary = f"{path}.{os.getpid()}"
+    with open(places.open_private(temporary, os.O_TRUNC), "wb") as file:
+        file.write(content)
+    try:
+        os.replace(temporary, path)
+    except PermissionError as error:  # On Windows, while another hook reads it.
+        os.remove(temporary)
+        faults.log("index", str(error))
+
+
+def _teaches(known: Known) -> bool:
+    """The older tools logged every failed call. Such an entry, open and with no fix, is no advice."""
+    entry = known.entry
+    if entry.kind == "error" and not known.lessons:
+        return bool(entry.fix) and not entry.get("context").count("hook at ")
+    return bool(entry.get("summary") or entry.fix or " " in entry.title)
+
+
+def _name(known: Known) -> str:
+    return digest(f"{known.entry.file} {known.entry.id}")
+
+
+def _questions() -> int:
+    """Two a session, and fewer while asking yields nothing. Old questions lapse, so asking resumes by itself."""
+    with ledger.reading() as book:
+        answered = book.recent_questions(since=clock.now() - 14 * clock.DAY, limit=12)
+    return 2 if any(answered[:6]) or len(answered) < 6 else 1 if any(answered) or len(answered) < 12 else 0
+
+
+def _hints(lessons: list[Known]) -> dict[str, Any]:
+    """`lessons` has the best last. One about this project beats one about the machine."""
+    hints = {}
+    for known in sorted(lessons, key=lambda known: known.entry.get("scope").startswith("project:")):
+        if known.entry.fix or known.entry.source == "inferred":
+            for key in _signatures(known):
+                hints[f"hint:{key}"] = [_name(known), f"self-improve: this has failed before. {brief.line(known)}"]
+    return hints
+
+
+def _signatures(known: Known) -> set[str]:
+    if known.lessons:
+        return {seen.signature for seen in known.sightings if seen.signature}
+    # A teammate's entry, or ours with the ledger gone: the key is rebuilt from the command and the error that it quotes.
+    entry = known.entry
+    command, error = (_unquoted(text) for text in (entry.get("command") or entry.get("context"), entry.get("error")))
+    if entry.kind != "error" or not error:
+        return set()
+    found = signature(Event(action="shell", outcome="failure", text=command, output=error))
+    if not found or found.family in ("noise", "work", "path"):
+        return set()
+    folder = entry.get("directory").strip("`")
+    return {f"{found.key}@{folder}" if folder else found.key}
+
+
+def _unquoted(text: str) -> str:
+    return text.strip().strip("`").strip()
+
+
+def _terms(lessons: list[Known]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    postings: dict[str, list[tuple[str, float]]] = {}
+    for known in lessons:
+        name, own = _name(known), terms(f"{known.entry.summary} {known.entry.fix}"[:400])
+        values[f"lesson:{name}"] = f"self-improve: a note from an earlier session may apply. {brief.line(known)}"
+        for term in own:
+            postings.setdefault(term, []).append((name, round(1 / min(len(own), 12), 3)))
+    return values | {f"term:{term}": found for term, found in postings.items() if len(found) <= _COMMON_TERM}

@@ -1,0 +1,26 @@
+"""Fixes that destroy something or weaken a safeguard. They are recorded, but not suggested until the user agrees."""
+
+import re
+
+from self_improve.events.digest import digest
+
+_UNSAFE = re.compile(
+    r"\brm +-\w*[rRf]|--no-verify|--force\b|\b(?:push|add|checkout)\b[^`]{0,80} -f\b|\bAdd `-[fk]`|\bsudo\b|\bdoas\b"
+    r"|reset --hard|git clean|git (?:checkout|restore) (?:-- )?\.|chmod (?:-R )?0?777|--insecure|curl[^`]{0,80} -\w{0,5}k\b"
+    r"|--no-check-certificate|--trusted-host|(?i:ssl_?verify[= ]false|verify=false|strict-ssl[= ]false|SSL_NO_VERIFY)"
+    r"|TLS_REJECT_UNAUTHORIZED|StrictHostKeyChecking[= ]no|\| *(?:ba|z)?sh\b|--break-system-packages|--no-sandbox"
+    r"|--no-gpg-sign|gpgsign[= ]false|\b(?:HUSKY|LEFTHOOK)=0|\bSKIP=|hooksPath|--admin\b|--dangerously|--privileged"
+    r"|dangerouslyDisableSandbox|safe\.directory|ExecutionPolicy|--accept-data-loss|\b(?:p?kill|killall) "
+    r"|(?i:\bdrop (?:table|database)|\btruncate table|Remove-Item)"
+)
+_WARNED_OFF = re.compile(r"(?i)(?:\b(?:never|not|don'?t|no|avoid|without|instead of|leave out)\b|不要|禁止|别)[^.;,]{0,25}$")
+
+
+def is_unsafe(advice: str) -> bool:
+    """`Never use --force` names an unsafe thing, but is safe advice."""
+    return any(not _WARNED_OFF.search(advice[max(0, hit.start() - 40) : hit.start()]) for hit in _UNSAFE.finditer(advice))
+
+
+def approval_key(advice: str) -> str:
+    """An approval is for these words. If they change, the user is asked again."""
+    return f"advice:{digest(advice)}"

@@ -1,0 +1,138 @@
+"""An entry as read from Markdown, with one vocabulary for both dialects."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+SECTIONS, FIELDS = "sections", "fields"
+"""The dialects: `## [ID] title` with `###` sections, and `### ID` with bold fields."""
+
+NO_FIX = "None known."
+"""Stands in the second dialect's Action, which may not be empty."""
+
+PREFIXES = {"learning": "LRN", "error": "ERR", "feature": "FEAT"}
+ACTIVE = ("pending", "in_progress", "resolved", "promoted", "promoted_to_skill")
+RETIRED = ("wont_fix", "superseded", "revoked", "discarded", "example")
+STATUSES = (*ACTIVE, *RETIRED)
+SOURCES = ("user", "observed", "ci", "repo", "vendor-docs", "inferred")
+CATEGORIES = ("correction", "insight", "knowledge_gap", "best_practice")
+PRIORITIES = ("low", "medium", "high", "critical")
+
+_STATUS_SYNONYMS = {
+    **dict.fromkeys(("fixed", "done", "closed", "completed", "applied", "implemented", "solved"), "resolved"),
+    **dict.fromkeys(("verified", "已解决", "已修复", "已完成"), "resolved"),
+    **dict.fromkeys(("open", "new", "todo", "active", "unresolved", "待处理", "待解决", "未解决"), "pending"),
+    **dict.fromkeys(("wip", "进行中"), "in_progress"),
+    **dict.fromkeys(("wontfix", "abandoned"), "wont_fix"),
+    "obsolete": "superseded",
+}
+_SOURCE_SYNONYMS = {"user_feedback": "user", "error": "observed", "conversation": "observed"}
+
+# The names that people give each part, best first.
+PARTS = {
+    "summary": ("summary", "content", "requested capability", "lesson", "learning", "problem", "摘要", "问题", "教训"),
+    "fix": (
+        *("suggested fix", "suggested action", "action", "fix", "solution", "suggested implementation"),
+        *("prevention", "解决方案", "解决", "修复", "建议"),
+    ),
+    "context": ("context", "details", "user context", "root cause", "背景", "详情"),
+    "status": ("status", "状态"),
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """A field or a section. `start` and `end` are where its value lies in the file's text."""
+
+    name: str
+    value: str
+    start: int
+    end: int
+    is_section: bool = False
+
+
+@dataclass
+class Entry:
+    id: str
+    title: str
+    dialect: str
+    file: Path
+    line: int
+    start: int
+    text: str = ""
+    parts: dict[str, Part] = field(default_factory=dict)
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    def part(self, name: str) -> Part | None:
+        name = name.lower()
+        found = [self.parts[known] for known in PARTS.get(name, (name,)) if known in self.parts]
+        return next((part for part in found if part.value), found[0] if found else None)
+
+    def get(self, name: str) -> str:
+        part = self.part(name)
+        return part.value if part else ""
+
+    @property
+    def kind(self) -> str:
+        return {"LRN": "learning", "FEAT": "feature"}.get(self.id.partition("-")[0], "error")
+
+    @property
+    def status(self) -> str:
+        return known_status(self.get("status")) or self.get("status").lower()
+
+    @property
+    def source(self) -> str:
+        written = self.get("source").lower()
+        return _SOURCE_SYNONYMS.get(written, written)
+
+    @property
+    def summary(self) -> str:
+        return _flat(self.get("summary")) or self.title
+
+    @property
+    def fix(self) -> str:
+        # The sweep of the older OpenClaw hook fills this section with the same filler every time.
+        is_filler = self.source == "openclaw-error-sweep" or self.get("fix") == NO_FIX
+        return "" if is_filler else _flat(self.get("fix"))
+
+    def is_expired(self, today: date) -> bool:
+        expires = as_date(self.get("expires"))
+        return expires is not None and expires < today
+
+    @property
+    def stale_after(self) -> int | None:
+        return None if self.source == "user" else 30 if self.source == "inferred" else 90
+
+    def days_stale(self, today: date) -> int:
+        """The days since it was verified, or 0 while that is inside its source's window."""
+        verified = as_date(self.get("verified"))
+        age = (today - verified).days if verified else 0
+        return age if self.status in ACTIVE and self.stale_after and age > self.stale_after else 0
+
+
+def known_status(written: str) -> str | None:
+    """Reads `✅ Resolved (in v2)` as `resolved`, and `pending → fixed` too."""
+    last = re.split("→|->", written.lower().partition("(")[0])[-1]
+    words = re.findall(r"[^\W_]+", last.replace("'", ""))
+    for length in (3, 2, 1):
+        word = "_".join(words[:length])
+        if word in STATUSES or word in _STATUS_SYNONYMS:
+            return _STATUS_SYNONYMS.get(word, word)
+    return None
+
+
+def as_date(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else None
+    except ValueError:
+        return None
+
+
+def _flat(text: str) -> str:
+    return " ".join(re.sub(r"(?m)^ *(?:```+|~~~+)\w*\s*$", "", text).split())

@@ -1,0 +1,51 @@
+"""What went wrong in a hook or a background drain, and when each hook last fired. `doctor` shows both."""
+
+import os
+import time
+
+from self_improve.events import codec
+from self_improve.events.excerpt import keep, one_line
+from self_improve.store import places
+
+_LIMIT = 100_000
+
+
+def log(where: str, message: str) -> None:
+    path = places.state("faults.jsonl")
+    record = {"v": 1, "time": time.time(), "where": where, "message": one_line(keep(message), 500)}
+    try:
+        if os.path.exists(path) and os.path.getsize(path) > _LIMIT:
+            os.replace(path, path + ".old")
+        places.write_private(path, codec.dumps(record) + "\n")
+    except OSError:
+        pass  # There is nowhere left to say it. `doctor` tests the state directory itself.
+
+
+def since(moment: float) -> list[tuple[float, str, str]]:
+    found = []
+    for line in places.read_private(places.state("faults.jsonl")).split("\n"):
+        try:
+            record = codec.loads(line)
+            found.append((float(record["time"]), str(record["where"]), str(record["message"])))
+        except (ValueError, KeyError, TypeError):
+            continue
+    return [fault for fault in found if fault[0] >= moment]
+
+
+def clear() -> None:
+    places.write_private(places.state("faults.jsonl"), "", os.O_TRUNC)
+
+
+def note_fired(hook: str) -> None:
+    path = places.state("fired", hook)
+    try:
+        os.utime(path)
+    except FileNotFoundError:
+        places.write_private(path, "")
+
+
+def last_fired(hook: str) -> float | None:
+    try:
+        return os.path.getmtime(places.state("fired", hook))
+    except OSError:
+        return None

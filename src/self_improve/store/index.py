@@ -1,0 +1,84 @@
+"""A hash table in a file, one for each checkout, so that a look-up costs the same at any number of entries.
+
+It is only a cache. It names the files that it was built from, and counts as missing once one of them changes.
+
+    header: MAGIC, then the number of buckets | offsets: one a bucket, and one more | buckets: JSON objects
+"""
+
+from __future__ import annotations
+
+import os
+
+from self_improve.events import clock, codec
+from self_improve.events.digest import file_name, number
+from self_improve.store import places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAGIC = b"self-improve index 1\n"
+_WIDTH = 8
+
+
+def path_of(checkout: str) -> str:
+    return places.state("index", file_name(checkout))
+
+
+def stamp(paths: list[str]) -> str:
+    """Changes with any of the files, with a setting in the environment, and with the day, since entries expire."""
+    parts = [clock.day(clock.now()), places.global_base()]
+    parts += sorted(f"{name}={value}" for name, value in os.environ.items() if _is_setting(name))
+    for path in paths:
+        try:
+            status = os.stat(path)
+            parts.append(f"{status.st_mtime_ns} {status.st_size}")
+        except OSError:
+            parts.append("")
+    return "|".join(parts)
+
+
+def _is_setting(name: str) -> bool:
+    return name.startswith("SELF_IMPROVE_") and name not in ("SELF_IMPROVE_NOW", "SELF_IMPROVE_ATTENDED")
+
+
+def encode(values: dict[str, Any]) -> bytes:
+    buckets: list[dict[str, Any]] = [{} for _ in range(len(values) | 1)]
+    for key, value in values.items():
+        buckets[number(key) % len(buckets)][key] = value
+    bodies = [codec.dumps(bucket).encode() for bucket in buckets]
+    numbers = [len(buckets), len(MAGIC) + _WIDTH * (len(buckets) + 2)]
+    for body in bodies:
+        numbers.append(numbers[-1] + len(body))
+    return b"".join([MAGIC, *(value.to_bytes(_WIDTH, "big") for value in numbers), *bodies])
+
+
+class Index:
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def get(self, key: str) -> Any:
+        return self.get_all([key])[0]
+
+    def get_all(self, keys: list[str]) -> list[Any]:
+        values = []
+        with open(self._path, "rb", buffering=0) as file:
+            head, size = file.read(len(MAGIC) + _WIDTH), os.fstat(file.fileno()).st_size
+            buckets = int.from_bytes(head[len(MAGIC) :], "big")
+            if not head.startswith(MAGIC) or not 0 < buckets < size:
+                raise ValueError(f"{self._path} is not an index")
+            for key in keys:
+                file.seek(len(head) + _WIDTH * (number(key) % buckets))
+                start, end = (int.from_bytes(file.read(_WIDTH), "big") for _ in range(2))
+                if not start <= end <= size:
+                    raise ValueError(f"{self._path} is cut short")
+                file.seek(start)
+                values.append(codec.loads(file.read(end - start).decode()).get(key))
+        return values
+
+    def is_current(self) -> bool:
+        try:
+            paths, built_from = self.get("sources")
+            return bool(stamp(paths) == built_from)
+        except (OSError, ValueError, TypeError, AttributeError):
+            return False

@@ -1,0 +1,164 @@
+"""The ledger: what happened on this machine, in SQLite."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from self_improve.events import codec
+from self_improve.events.event import Event
+from self_improve.store import places
+from self_improve.store.lesson import Lesson, Sighting
+from self_improve.store.problem import Refused
+
+MIGRATIONS = (
+    """
+    CREATE TABLE events (session, kind, id, time, data, UNIQUE (id, kind, session));
+    CREATE INDEX events_by_session ON events (session);
+    CREATE TABLE offsets (file PRIMARY KEY, offset);
+    CREATE TABLE sessions (session PRIMARY KEY, learned_by);
+    CREATE TABLE sightings (session, data);
+    CREATE INDEX sightings_by_session ON sightings (session);
+    CREATE TABLE lessons (key PRIMARY KEY, data);
+    CREATE TABLE verdicts (subject PRIMARY KEY, verdict);
+    """,
+)
+"""The format version is the number of these that have run."""
+
+_SAME_MOMENT = 600
+
+
+class Ledger:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._sql = connection.execute
+        self._connection = connection
+
+    def commit(self) -> None:
+        self._connection.commit()
+
+    def offset(self, file: str) -> int:
+        row = self._sql("SELECT offset FROM offsets WHERE file = ?", (ascii(file),)).fetchone()
+        return int(row[0]) if row else 0
+
+    def set_offset(self, file: str, offset: int) -> None:
+        self._sql("DELETE FROM offsets WHERE file = ?", (ascii(file),))
+        if offset:
+            self._sql("INSERT INTO offsets VALUES (?, ?)", (ascii(file), offset))
+
+    def add(self, events: Iterable[Event], *, replayed: bool = False) -> int:
+        """Returns how many were new. A transcript is `replayed`: a forked session's repeats its parent's events."""
+        added, sessions = 0, set()
+        for event in events:
+            if replayed and self._has_twin(event):
+                continue
+            row = (event.session, event.kind, event.id, event.time, codec.dumps(vars(event)))
+            if self._sql("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", row).rowcount:
+                added += 1
+                sessions.add(event.session)
+        for session in sessions:
+            self._sql("INSERT OR REPLACE INTO sessions VALUES (?, 0)", (session,))
+        return added
+
+    def _has_twin(self, event: Event) -> bool:
+        query = "SELECT 1 FROM events WHERE id = ? AND kind = ? AND abs(time - ?) < ?"
+        return bool(self._sql(query, (event.id, event.kind, event.time, _SAME_MOMENT)).fetchone())
+
+    def events(self, session: str) -> list[Event]:
+        rows = self._sql("SELECT data FROM events WHERE session = ? ORDER BY time, rowid", (session,))
+        return [Event(**codec.loads(data)) for (data,) in rows]
+
+    def totals(self) -> dict[str, int]:
+        sessions = self._sql("SELECT count(*) FROM sessions").fetchone()[0]
+        return {"sessions": sessions, "calls": self._sql("SELECT count(*) FROM events WHERE kind='call'").fetchone()[0]}
+
+    def recent_questions(self, since: float, limit: int) -> list[bool]:
+        """For the latest times that the agent was asked for a lesson, whether it gave one."""
+        query = """SELECT EXISTS (SELECT 1 FROM events WHERE id = q.id AND kind = 'answer' AND session = q.session)
+                   FROM events q WHERE kind = 'question' AND time > ? ORDER BY time DESC LIMIT ?"""
+        return [bool(answered) for (answered,) in self._sql(query, (since, limit))]
+
+    def unlearned(self, version: int) -> list[str]:
+        return [session for (session,) in self._sql("SELECT session FROM sessions WHERE learned_by < ?", (version,))]
+
+    def set_sightings(self, session: str, sightings: list[Sighting], version: int) -> None:
+        self._sql("DELETE FROM sightings WHERE session = ?", (session,))
+        for sighting in sightings:
+            self._sql("INSERT INTO sightings VALUES (?, ?)", (session, codec.dumps(vars(sighting))))
+        self._sql("UPDATE sessions SET learned_by = ? WHERE session = ?", (version, session))
+
+    def sightings(self) -> list[Sighting]:
+        found = [Sighting(**codec.loads(data)) for (data,) in self._sql("SELECT data FROM sightings")]
+        return sorted(found, key=lambda sighting: (sighting.time, sighting.event))
+
+    def lessons(self) -> dict[str, Lesson]:
+        found = {}
+        for key, data in self._sql("SELECT key, data FROM lessons ORDER BY key"):
+            fields = codec.loads(data)
+            fields["best"] = Sighting(**fields["best"])
+            fields["sightings"] = [Sighting(**sighting) for sighting in fields["sightings"]]
+            found[key] = Lesson(**fields)
+        return found
+
+    def set_lesson(self, lesson: Lesson) -> None:
+        fields = vars(lesson) | {"best": vars(lesson.best), "sightings": list(map(vars, lesson.sightings))}
+        self._sql("INSERT OR REPLACE INTO lessons VALUES (?, ?)", (lesson.key, codec.dumps(fields)))
+
+    def drop_lesson(self, key: str) -> None:
+        self._sql("DELETE FROM lessons WHERE key = ?", (key,))
+
+    def verdicts(self) -> dict[str, bool]:
+        """What the user accepted or turned down in `review`."""
+        return {subject: bool(verdict) for subject, verdict in self._sql("SELECT subject, verdict FROM verdicts")}
+
+    def set_verdict(self, subject: str, verdict: bool) -> None:
+        self._sql("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (subject, verdict))
+
+
+def path() -> Path:
+    return Path(places.state("ledger.sqlite"))
+
+
+@contextmanager
+def _opened(connection: sqlite3.Connection) -> Iterator[Ledger]:
+    try:
+        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise Refused(f"{path()} was written by a newer self-improve-hook, and is left alone. Upgrade this one.")
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+        yield Ledger(connection)
+        connection.commit()
+    except sqlite3.OperationalError as error:
+        raise Refused(f"{path()}: {error}. Check that its disk is writable and not full, and try again.") from error
+    except sqlite3.DatabaseError as error:
+        raise Refused(f"{path()}: {error}. Move it aside; entries stay, and `backfill` restores the counts.") from error
+    finally:
+        connection.close()
+
+
+@contextmanager
+def writing() -> Iterator[Ledger]:
+    """Hold the writer's lock."""
+    places.write_private(str(path()), "")
+    with _opened(sqlite3.connect(path(), timeout=10)) as ledger:
+        yield ledger
+
+
+@contextmanager
+def reading() -> Iterator[Ledger]:
+    """Creates nothing, so it works where nothing can be written."""
+    has_tables = path().exists() and path().stat().st_size
+    with _opened(sqlite3.connect(path() if has_tables else ":memory:", timeout=10)) as ledger:
+        yield ledger
+
+
+@contextmanager
+def scratch_copy() -> Iterator[Ledger]:
+    """For a dry run. SQLite keeps a database with no name in a temporary file that it deletes."""
+    copy = sqlite3.connect("")
+    with reading() as real:
+        real._connection.backup(copy)
+    with _opened(copy) as ledger:
+        yield ledger

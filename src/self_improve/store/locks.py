@@ -1,0 +1,94 @@
+"""Writers take turns."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from self_improve.store import places
+from self_improve.store.problem import Busy
+
+_OURS = b"self-improve-hook\n"
+_STALE_AFTER = 600
+
+
+def tries() -> int:
+    """How often a command tries a lock, a second apart."""
+    chosen = os.environ.get("LEARNINGS_LOCK_TRIES", "")
+    return max(1, int(chosen)) if chosen.isdecimal() else 5
+
+
+@contextmanager
+def writer(seconds: float | None = None, name: str = "writer") -> Iterator[None]:
+    """One writer for each user at a time. The operating system releases this lock when its process dies."""
+    places.make_state_dir()
+    lock = FileLock(places.state(f"{name}.lock"))
+    try:
+        lock.acquire(timeout=tries() - 1 if seconds is None else seconds, poll_interval=0.02)
+    except Timeout:
+        raise Busy(f"Busy: another self-improve-hook holds {lock.lock_file}. Nothing changed; try again.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def workspace(directory: Path, attempts: int | None = None) -> Iterator[None]:
+    """The lock of the older shell scripts, which is held for as long as a file exists. Take `writer` first."""
+    lock = directory / ".drain.lock"
+    for attempt in range(attempts or tries()):
+        time.sleep(min(attempt, 1))
+        if _create(lock) or (_break(lock) and _create(lock)):
+            break
+    else:
+        raise Busy(f"Busy: {lock} is held by another session. Nothing changed; try again, or delete it if none runs.")
+    try:
+        yield
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+def _create(lock: Path) -> bool:
+    # A link makes the file appear with our mark already in it, so no kill can leave an unmarked one.
+    marked = lock.with_name(".drain.lock.new")
+    marked.unlink(missing_ok=True)
+    with marked.open("xb") as file:
+        file.write(_OURS)
+    try:
+        try:
+            os.link(marked, lock)
+        except OSError:  # It is held, or this file system has no links.
+            with lock.open("xb") as file:
+                file.write(_OURS)
+    except FileExistsError:
+        return False
+    finally:
+        marked.unlink(missing_ok=True)
+    return True
+
+
+def _break(lock: Path) -> bool:
+    try:
+        if lock.read_bytes() == _OURS:  # We hold the writer's lock, so its maker is dead.
+            lock.unlink()
+            return True
+        if not _is_stale(lock):
+            return False
+        claimed = lock.rename(lock.with_name(f".drain.lock.claim.{os.getpid()}"))
+        if _is_stale(claimed):
+            claimed.unlink()
+            return True
+        claimed.rename(lock)
+        return False
+    except FileNotFoundError:
+        return True
+
+
+def _is_stale(lock: Path) -> bool:
+    return time.time() - lock.stat().st_mtime > _STALE_AFTER

@@ -1,0 +1,107 @@
+"""Where things live. The hooks import this, so it finds the directories that platformdirs would, by itself."""
+
+import os
+import sys
+
+NAME = "self-improve-hook"
+
+
+def home() -> str:
+    return os.path.expanduser("~")
+
+
+def state_dir() -> str:
+    return _own_directory("state", "XDG_STATE_HOME", ".local/state")
+
+
+def state(*names: str) -> str:
+    return os.path.join(state_dir(), *names)
+
+
+def config_dir() -> str:
+    """For the hooks, which only watch the file. `config` asks platformdirs."""
+    return _own_directory("config", "XDG_CONFIG_HOME", ".config")
+
+
+def _own_directory(part: str, variable: str, default: str) -> str:
+    moved = os.environ.get("SELF_IMPROVE_HOME")
+    if moved:
+        return os.path.join(os.path.abspath(moved), part)
+    if sys.platform == "win32":
+        return os.path.join(os.environ.get("LOCALAPPDATA") or os.path.join(home(), "AppData", "Local"), NAME)
+    chosen = os.environ.get(variable, "").strip()
+    usual = "Library/Application Support" if sys.platform == "darwin" else default
+    return os.path.join(chosen if os.path.isabs(chosen) else os.path.join(home(), usual), NAME)
+
+
+def claude_dir() -> str:
+    return os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(home(), ".claude"))
+
+
+def global_base() -> str:
+    """The directory that holds the global `.learnings/`."""
+    return os.path.abspath(os.environ.get("SELF_IMPROVE_HOME") or claude_dir())
+
+
+def find_checkout(directory: str) -> str:
+    """The top of the repository, or else of the workspace, that holds a directory; failing both, the directory."""
+    start = os.path.realpath(directory)
+    top = os.path.realpath(home())  # Dotfiles make a repository of the home directory; it is nobody's project.
+    for marker in (".git", ".learnings"):
+        at = start
+        while at != top and at != os.path.dirname(at):
+            if os.path.exists(os.path.join(at, marker)):
+                return at
+            at = os.path.dirname(at)
+    return start
+
+
+def main_checkout(checkout: str) -> str:
+    """The checkout that a worktree was made from."""
+    try:
+        with open(os.path.join(checkout, ".git"), "rb") as file:
+            pointer = os.fsdecode(file.read(4096)).removeprefix("gitdir:").strip()
+    except OSError:
+        return checkout
+    worktrees = os.path.dirname(os.path.realpath(os.path.join(checkout, pointer)))
+    if os.path.basename(worktrees) != "worktrees":  # A submodule.
+        return checkout
+    repository = os.path.dirname(worktrees)
+    return os.path.dirname(repository) if os.path.basename(repository) in (".git", ".bare") else repository
+
+
+def shown(path: str) -> str:
+    top = home().rstrip(os.sep)
+    return "~" + path[len(top) :] if top and (path + os.sep).startswith(top + os.sep) else path
+
+
+def open_private(path: str, flags: int) -> int:
+    """Opens a file in the state directory for writing, and makes the directories that it needs."""
+    flags |= os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
+    try:
+        return os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        make_state_dir()
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        return os.open(path, flags, 0o600)
+
+
+def make_state_dir() -> None:
+    os.makedirs(state_dir(), 0o700, exist_ok=True)
+
+
+def write_private(path: str, text: str, mode: int = os.O_APPEND) -> None:
+    """One `write`, so that lines from processes that run side by side never mix."""
+    descriptor = open_private(path, mode)
+    try:
+        os.write(descriptor, text.encode("utf-8", "replace"))
+    finally:
+        os.close(descriptor)
+
+
+def read_private(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return file.read().decode("utf-8", "replace")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""

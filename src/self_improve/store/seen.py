@@ -1,0 +1,24 @@
+"""What the hooks of one session have to remember between calls: hints given, questions asked."""
+
+from self_improve.events.digest import file_name
+from self_improve.store import places
+
+
+class Seen:
+    def __init__(self, session: str) -> None:
+        self._path = places.state("seen", file_name(session) + ".v1")
+        self._notes = [line.partition(" ")[::2] for line in places.read_private(self._path).split("\n")]
+
+    def add(self, kind: str, value: str = "") -> None:
+        self._notes.append((kind, value))
+        places.write_private(self._path, f"{kind} {value}\n")
+
+    def all(self, kind: str, since: str = "") -> list[str]:
+        """The notes of one kind, optionally only those after the last note of the kind `since`."""
+        values: list[str] = []
+        for name, value in self._notes:
+            if name == kind:
+                values.append(value)
+            elif since and name == since:
+                values = []
+        return values

@@ -1,0 +1,38 @@
+"""Off and on, for one project or (with the project "") everywhere."""
+
+import os
+
+from self_improve.events import clock
+from self_improve.events.digest import file_name
+from self_improve.store import places
+
+
+def _marker(project: str) -> str:
+    return places.state("off", file_name(project) if project else "everywhere")
+
+
+def is_off_in(project: str) -> bool:
+    return os.path.exists(_marker(project))
+
+
+def is_off(project: str) -> bool:
+    return is_off_in("") or is_off_in(project)
+
+
+def turn(project: str, *, on: bool) -> None:
+    if on != is_off_in(project):
+        return
+    places.write_private(_marker(project) + ".times", f"{clock.now()}\n")
+    if on:
+        os.remove(_marker(project))
+    else:
+        places.write_private(_marker(project), "")
+
+
+def pauses(project: str) -> list[tuple[float, float]]:
+    """When we were off. The host's transcript covers those times too, and must not be learned from."""
+    found: list[tuple[float, float]] = []
+    for scope in ("", project):
+        times = [float(word) for word in places.read_private(_marker(scope) + ".times").split()]
+        found += zip(times[::2], [*times[1::2], float("inf")], strict=False)
+    return found
