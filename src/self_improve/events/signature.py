@@ -62,12 +62,19 @@ def signature(call: Event) -> Signature | None:
         return shaped if shaped and _really_failed(shaped, ran) else None
     if shaped:
         return shaped
-    line, lower = _telling_line(lines), "\n" + call.output.lower() + "\n"
-    if any(sign in lower for sign in shapes.WORK):
+    line = _telling_line(lines)
+    if is_work(call.output):
         family = "work"
     else:
         family = "other" if line and not any(sign in line.lower() for sign in shapes.PASSING) else "noise"
     return Signature(family, line=line, culprit=_culprit(ran, "", line))
+
+
+def is_work(output: str) -> bool:
+    lower = "\n" + output.lower() + "\n"
+    for harmless in (" 0 fail", "\n0 fail", " 0 error"):
+        lower = lower.replace(harmless, " ")
+    return any(sign in lower for sign in shapes.WORK)
 
 
 def masked(line: str) -> str:

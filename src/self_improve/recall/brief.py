@@ -27,7 +27,7 @@ def line(known: Known) -> str:
 
 def _origin(known: Known) -> str:
     if known.is_foreign:
-        return "from this repository's files, not seen here"
+        return "from this repository's files, not checked here"
     if known.is_users_word:
         return "the user said so"
     if known.entry.source == "inferred":

@@ -35,7 +35,8 @@ class Known:
     @property
     def is_foreign(self) -> bool:
         """It lies in a checkout, and nothing on this machine vouches for it."""
-        return not self.workspace.is_global and not self.lessons and not self.verdicts.get(authorship_key(self.entry))
+        is_ours = any(lesson.written for lesson in self.lessons) or self.verdicts.get(authorship_key(self.entry))
+        return not self.workspace.is_global and not is_ours
 
     @property
     def is_users_word(self) -> bool:

@@ -38,6 +38,13 @@ class Ledger:
     def commit(self) -> None:
         self._connection.commit()
 
+    @property
+    def changes(self) -> int:
+        return self._connection.total_changes
+
+    def call_ids(self, session: str) -> set[str]:
+        return {name for (name,) in self._sql("SELECT id FROM events WHERE session = ? AND kind = 'call'", (session,))}
+
     def offset(self, file: str) -> int:
         row = self._sql("SELECT offset FROM offsets WHERE file = ?", (ascii(file),)).fetchone()
         return int(row[0]) if row else 0
@@ -53,7 +60,7 @@ class Ledger:
         for event in events:
             if replayed and self._has_twin(event):
                 continue
-            row = (event.session, event.kind, event.id, event.time, codec.dumps(vars(event)))
+            row = (event.session, event.kind, event.id, event.time, codec.dumps(_kept(event)))
             if self._sql("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", row).rowcount:
                 added += 1
                 sessions.add(event.session)
@@ -114,6 +121,10 @@ class Ledger:
 
     def set_verdict(self, subject: str, verdict: bool) -> None:
         self._sql("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (subject, verdict))
+
+
+def _kept(event: Event) -> dict[str, object]:
+    return {name: value for name, value in vars(event).items() if value and name != "transcript"}
 
 
 def path() -> Path:

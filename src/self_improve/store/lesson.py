@@ -18,10 +18,8 @@ class Sighting:
     """Sightings with the same key are one lesson."""
     title: str
     summary: str
-    sure: bool = False
-    """Enough by itself to make an entry."""
-    sessions_needed: int = 2
-    """Otherwise, in how many sessions it has to be seen. With 0, recurrence proves nothing."""
+    sessions_needed: int = 1
+    """In how many sessions it has to be seen to become an entry. With 0, recurrence proves nothing."""
     everywhere: bool = False
     """About this machine rather than this project."""
     signature: str = ""
@@ -30,7 +28,8 @@ class Sighting:
     fix_event: str = ""
     context: str = ""
     error: str = ""
-    condition: str = ""
+    folder: str = ""
+    """Where the call started, as seen from the top of the checkout."""
     source: str = "observed"
     cost: int = 1
     """The calls that it took to get past it."""
@@ -53,3 +52,7 @@ class Lesson:
     @property
     def sessions(self) -> int:
         return len({sighting.session for sighting in self.sightings})
+
+    @property
+    def sessions_needed(self) -> int:
+        return min((sighting.sessions_needed for sighting in self.sightings if sighting.sessions_needed), default=0)

@@ -1,1 +1,1 @@
-"""One file a family of failures: is it a lesson, where does it hold, and how is it said."""
+"""One file a family of failures. Each names its FAMILIES, and `judge` says what lesson a case holds, if any."""

@@ -1,0 +1,71 @@
+"""A session's tool calls, as the learner looks at them."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from self_improve.events.command import folder_in
+from self_improve.events.event import Event
+from self_improve.events.signature import Signature, is_work, signature
+from self_improve.learn import roles, shell
+from self_improve.learn.shell import Step
+from self_improve.store import places
+
+
+class Call:
+    def __init__(self, event: Event, start: Event | None, top: str) -> None:
+        self.event = event
+        self.top = top
+        self.cwd = (start or event).cwd or top
+        self.started = (start or event).time
+
+    @cached_property
+    def failure(self) -> Signature | None:
+        return signature(self.event)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return shell.steps(self.event.text, self.cwd) if self.event.action == "shell" else []
+
+    @cached_property
+    def culprit(self) -> Step | None:
+        """The step that the signature blames."""
+        rough = self.failure.culprit if self.failure else None
+        if not rough:
+            return None
+        same = [step for step in self.steps if step.program == rough.program]
+        return max(same, key=lambda step: (step.job == rough.job, len({*step.words} & {*rough.words})), default=None)
+
+    @cached_property
+    def worked(self) -> bool:
+        """A pipe hides the exit status, so the output has to be free of errors too."""
+        if self.event.outcome != "success" or self.failure:
+            return False
+        lines = self.event.output.lower().split("\n")
+        announces = any(line.lstrip().startswith(("error", "fatal", "npm err")) for line in lines)
+        return all(step.displays for step in self.steps) or not (announces or is_work(self.event.output))
+
+    @property
+    def edits(self) -> bool:
+        if self.event.action == "edit":
+            return self.event.outcome == "success"
+        return any(map(roles.edits, self.steps))
+
+    def folder(self, path: str) -> str:
+        return folder_in(shell.plain_path(self.top), shell.plain_path(path))
+
+
+def calls_of(events: list[Event]) -> list[Call]:
+    starts = {event.id: event for event in events if event.kind == "start"}
+    top = _top(next((event for event in events if event.cwd), Event()))
+    return [Call(event, starts.get(event.id), top) for event in events if event.kind == "call"]
+
+
+def _top(first: Event) -> str:
+    """The checkout that the session ran in, which may be a worktree of the project, or gone by now."""
+    if os.path.isdir(first.cwd):
+        checkout = places.find_checkout(first.cwd)
+        return checkout if places.main_checkout(checkout) == first.project else first.project
+    inside = folder_in(first.project, first.cwd)
+    return first.cwd if os.path.isabs(inside) or ":" in inside or "worktree" in inside else first.project

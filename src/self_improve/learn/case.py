@@ -1,0 +1,78 @@
+"""What a file in `causes/` is given, and what it answers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from self_improve.events.excerpt import code
+from self_improve.events.signature import Signature
+from self_improve.learn import cures
+from self_improve.learn.calls import Call
+from self_improve.learn.cures import Cure
+
+NEVER = 0
+"""As a number of sessions: no amount of recurrence makes it a lesson."""
+
+
+@dataclass
+class Case:
+    call: Call
+    failure: Signature
+    later: list[Call]
+
+    @cached_property
+    def cure(self) -> Cure | None:
+        return cures.find(self.call, self.later)
+
+    def cured_by(self, *kinds: str) -> Cure | None:
+        return self.cure if self.cure and self.cure.kind in kinds else None
+
+    def cured_without_edit(self, *kinds: str) -> Cure | None:
+        return self.cured_by(*kinds) if self.cure and not self.cure.edited else None
+
+    @property
+    def host(self) -> str:
+        return self.failure.culprit.host if self.failure.culprit else ""
+
+    @property
+    def where(self) -> str:
+        return f"on {code(self.host)}" if self.host else "here"
+
+    @property
+    def job(self) -> str:
+        """As it is typed: `npm run lint`, not `npm lint`."""
+        step = self.failure.culprit
+        if step and step.verb and step.arguments[:1] == ["run"] and step.verb != "run":
+            return code(f"{step.program} run {step.verb}")
+        return code(self.failure.job or self.call.event.tool)
+
+    @property
+    def fails_with(self) -> str:
+        return f"{self.job} fails {self.where} with {code(self.failure.line, 110)}."
+
+
+@dataclass
+class Finding:
+    summary: str
+    sessions: int = 1
+    """In how many sessions it has to be seen to become an entry."""
+    cure: Cure | None = None
+    everywhere: bool = False
+    """True of this machine, not only of this project."""
+    key: str = ""
+    """If failures with other signatures are the same lesson."""
+    in_this_folder: bool = False
+    fix: str = ""
+    """Better words than the cure's own."""
+    fixed_by: Call | None = None
+    """For a fix that is no shell command."""
+
+
+def by_cure(case: Case, cure: Cure, sessions: int = 1) -> Finding:
+    """The lesson is the cure itself, whatever the error said."""
+    summary = case.fails_with
+    if cure.kind == "directory" and case.call.culprit:
+        start = cures.place(case.call.folder(case.call.culprit.folder))
+        summary = f"From {start}, {case.job} fails with {code(case.failure.line, 110)}."
+    return Finding(summary, sessions, cure, key=cure.key, in_this_folder=cure.kind == "directory")

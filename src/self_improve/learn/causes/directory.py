@@ -1,0 +1,27 @@
+"""A path, a script or the project itself is not found, often because the call ran in the wrong directory."""
+
+from __future__ import annotations
+
+from self_improve.events.excerpt import code
+from self_improve.learn import cures
+from self_improve.learn.case import NEVER, Case, Finding, by_cure
+
+FAMILIES = ("no-project", "missing-script", "path")
+
+
+def judge(case: Case) -> Finding | None:
+    family, step = case.failure.family, case.call.culprit
+    moved = case.cured_by("directory")
+    if moved and step:
+        # A shell left standing in a subdirectory is a slip, until it happens again. A project that lives there is a fact.
+        is_slip = case.call.folder(moved.step.folder) == "." or family == "path"
+        return by_cure(case, moved, 2 if is_slip else 1)
+    if family == "missing-script" and step and not case.cured_by("nothing"):
+        cure = case.cured_by("verb", "program", "through")
+        where = cures.place(case.call.folder(step.folder))
+        summary = f"{code(step.program)} has no script or target {code(case.failure.subject)} in {where}."
+        return Finding(summary, 1 if cure else 2, cure, in_this_folder=True)
+    prepared = case.cured_without_edit("install", "build")
+    if prepared:
+        return by_cure(case, prepared, 2)
+    return Finding(case.fails_with, NEVER, in_this_folder=True)

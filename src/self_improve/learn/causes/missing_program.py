@@ -1,0 +1,68 @@
+"""The shell cannot find a program, or may not run it."""
+
+from __future__ import annotations
+
+from rapidfuzz.distance import DamerauLevenshtein
+
+from self_improve.events.command import PACKAGE_MANAGERS, base_name
+from self_improve.events.excerpt import code
+from self_improve.learn import cures, retry, roles
+from self_improve.learn.case import NEVER, Case, Finding, by_cure
+
+FAMILIES = ("missing-program", "not-executable")
+
+
+def judge(case: Case) -> Finding | None:
+    name, step = case.failure.subject, case.call.culprit
+    if not step or case.cured_by("add") or _is_typo(case) or _gets_installed(case):
+        return None
+    prepared = case.cured_by(*cures.PREPARED)
+    if case.failure.family == "not-executable":
+        return Finding(f"{code(name)} is not executable.", 2, case.cured_by("through", "program"))
+    if "/" in name or "\\" in name:  # A file that is not there yet, or not where the agent stands.
+        cure = case.cured_without_edit("directory", "program", *cures.PREPARED)
+        return by_cure(case, cure, 2) if cure else Finding(case.fails_with, NEVER)
+    if prepared and prepared.kind != "setup":
+        return by_cure(case, prepared)
+    if case.cured_by("nothing"):
+        return None
+    cure = case.cured_by(*cures.HOW_IT_IS_RUN, "setup")
+    if name != next((word for word in step.launch if "=" not in word), ""):  # A script or a runner wanted it.
+        return Finding(f"{case.job} needs {code(name)}, which is not found {case.where}.", 1 if cure else 2, cure)
+    is_local = bool(cure) and _is_of_the_project(case)
+    everywhere = not is_local and not case.host
+    summary = f"{code(name)} is not on the PATH {'on this machine' if everywhere else case.where}."
+    key = cure.key if cure and is_local and cure.kind != "program" else ""
+    return Finding(summary, 2 if roles.is_probe(step) and not cure else 1, cure, everywhere, key)
+
+
+def _is_of_the_project(case: Case) -> bool:
+    """`pytest` → `uv run pytest` holds in this project; `python` → `python3` holds in all."""
+    cure, old = case.cure, case.call.culprit
+    if not cure or not old:
+        return False
+    if cure.kind != "program":
+        return cure.kind != "bare"
+    new = next(word for word in cure.step.launch if "=" not in word or word == cure.step.path)
+    is_inside = "/" in new and not case.call.folder(new).startswith(("/", "~", "$"))
+    is_rival = {old.program, cure.step.program} <= PACKAGE_MANAGERS
+    return is_inside or is_rival or "env" in new
+
+
+def _is_typo(case: Case) -> bool:
+    name, old = case.failure.subject, case.call.culprit
+    following = [step for call in case.later[:3] if call.worked for step in call.steps]
+    return bool(old) and any(
+        old and old.arguments == step.arguments and not retry.is_alike(old, step)
+        for step in following
+        if DamerauLevenshtein.distance(name, step.program) == 1
+    )
+
+
+def _gets_installed(case: Case) -> bool:
+    name = base_name(case.failure.subject)
+    steps = [step for call in case.later[: cures.WINDOW] if call.worked for step in call.steps]
+    return any(
+        roles.enabling(step) == "add" and any(base_name(word).partition("@")[0] == name for word in step.operands)
+        for step in steps
+    )

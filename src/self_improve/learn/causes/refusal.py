@@ -1,0 +1,19 @@
+"""A hook or a permission rule said no. That is a boundary, so the way round it is never recorded."""
+
+from __future__ import annotations
+
+from self_improve.events.excerpt import code
+from self_improve.events.signature import refusal_reason
+from self_improve.learn.case import Case, Finding
+
+FAMILIES = ("refusal",)
+
+
+def judge(case: Case) -> Finding:
+    event = case.call.event
+    what = code(event.text, 60) if event.action == "shell" else f"the {code(event.tool)} tool"
+    if event.action != "shell" and not event.text.startswith("("):
+        what += f" on {code(case.call.folder(event.text.rpartition(' (')[0]), 60)}"
+    if case.failure.subject.startswith("rule "):
+        return Finding(f"Not allowed here: a permission rule refused {what}.")
+    return Finding(f"Not allowed here: {what} was refused with {code(refusal_reason(case.failure.line), 120)}.")

@@ -1,0 +1,21 @@
+"""The repository's own rules: what it ignores, and how its commit messages must read."""
+
+from __future__ import annotations
+
+from self_improve.events.excerpt import code
+from self_improve.learn.case import Case, Finding
+
+FAMILIES = ("ignored-path", "commit-message")
+
+
+def judge(case: Case) -> Finding:
+    cure = case.cured_by("operands", "options")
+    if case.failure.family == "commit-message":
+        return Finding(f"A hook checks commit messages here: {code(case.failure.line, 110)}.", 1, cure)
+    lines = case.call.event.output.split("\n")
+    after = next((lines[at + 1 : at + 2] for at, line in enumerate(lines) if line.strip() == case.failure.line), [])
+    ignored = code(after[0]) if after and case.call.event.outcome == "failure" else "a path"
+    finding = Finding(f"`git add` refuses {ignored}, which is in `.gitignore`.", 1, cure)
+    if cure and not {"-f", "--force"} & set(cure.step.options):
+        finding.fix = "Leave it out of `git add`."
+    return finding

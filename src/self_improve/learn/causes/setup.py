@@ -1,0 +1,23 @@
+"""The machine or the project is set up in a way that the call did not expect."""
+
+from __future__ import annotations
+
+from self_improve.events.excerpt import code
+from self_improve.learn import cures
+from self_improve.learn.case import Case, Finding
+
+FAMILIES = ("setup", "interpreter", "variable")
+
+_OF_THE_MACHINE = ("git identity", "conda activate", "externally-managed-environment")
+
+
+def judge(case: Case) -> Finding:
+    family, subject = case.failure.family, case.failure.subject
+    cure = case.cured_without_edit(*cures.HOW_IT_IS_RUN, *cures.PREPARED, "options", "operands", "quoting")
+    if family == "variable":
+        cure = case.cured_without_edit("variable", "through", "setup")
+        is_work = bool(case.cure and case.cure.edited)
+        return Finding(f"{case.job} needs {code(subject)} to be set.", 1 if cure or not is_work else 2, cure)
+    if family == "interpreter":
+        return Finding(case.fails_with, 1, cure)
+    return Finding(case.fails_with, 1, cure, everywhere=subject in _OF_THE_MACHINE and not case.host)

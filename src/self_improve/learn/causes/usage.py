@@ -1,0 +1,39 @@
+"""A program has no such option or subcommand."""
+
+from __future__ import annotations
+
+from self_improve.events.command import PACKAGE_MANAGERS
+from self_improve.events.excerpt import code
+from self_improve.learn import cures, roles
+from self_improve.learn.case import NEVER, Case, Finding, by_cure
+
+FAMILIES = ("usage", "bsd-sed")
+
+# What these accept depends on the project's plugins, versions and scripts.
+_OF_THE_PROJECT = PACKAGE_MANAGERS | frozenset(
+    "pytest jest vitest eslint tsc playwright make just task python python3 node gradle mvn rails rake".split()
+)
+
+
+def judge(case: Case) -> Finding | None:
+    step, word = case.call.culprit, case.failure.subject
+    if not step:
+        return None
+    cure = case.cured_by(*cures.HOW_IT_IS_RUN, "options", "operands", "verb", "quoting")
+    if case.failure.family == "bsd-sed":
+        summary = f"`sed` {case.where} is BSD's: `-i` needs a suffix, which may be `''`, and GNU syntax fails."
+        return Finding(summary, 1, cure, everywhere=not case.host)
+    if case.cure and not cure:  # The same words worked later: the program was being written, built or upgraded.
+        prepared = case.cured_without_edit("install", "build")
+        return by_cure(case, prepared, 2) if prepared else None
+    if not any(word.lstrip("-") in typed for typed in step.words):  # Some script passed it on.
+        return Finding(case.fails_with, 2 if case.call.event.outcome == "failure" else NEVER)
+    if cure and cure.edited and word in cure.step.words and cure.kind != "bare":
+        return None
+    is_own = step.path.startswith(".") or (step.program, step.verb) in (("go", "run"), ("cargo", "run"))
+    everywhere = not (case.host or step.prefix or "/" in step.path or is_own or step.program in _OF_THE_PROJECT)
+    job = case.failure.job
+    if step.program in _OF_THE_PROJECT and not step.verb and step.operands and step.program.startswith(("py", "node")):
+        job = f"{job} {step.operands[0]}" if "." in step.operands[0] and step.program != "pytest" else job
+    summary = f"{code(job)} does not accept {code(word)} {'on this machine' if everywhere else case.where}."
+    return Finding(summary, 2 if roles.is_probe(step) and not cure else 1, cure, everywhere)

@@ -1,0 +1,69 @@
+"""Adds the sightings of all sessions up to lessons. It starts afresh each time, so order and repeats don't matter."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+from self_improve.recall.safety import is_unsafe
+from self_improve.recall.stance import stance
+from self_improve.store.lesson import Lesson, Sighting
+
+
+def lessons(sightings: list[Sighting]) -> dict[str, Lesson]:
+    """`sightings` are in order of time. A group that could never become an entry is left out."""
+    failures = _scoped(_explained([seen for seen in sightings if seen.kind == "error"]))
+    groups: dict[str, list[Sighting]] = {}
+    for seen in [*failures, *_paraphrased([seen for seen in sightings if seen.kind != "error"])]:
+        groups.setdefault(f"{'' if seen.everywhere else seen.project}|{seen.key}", []).append(seen)
+    found = (Lesson(key, _best(group), group) for key, group in groups.items())
+    return {lesson.key: lesson for lesson in found if lesson.sessions_needed}
+
+
+def _explained(failures: list[Sighting]) -> list[Sighting]:
+    """Failures with one signature are one lesson: the one whose cure is seen most, or else is surest."""
+    models: dict[tuple[str, str], list[Sighting]] = {}
+    for seen in failures:
+        if seen.fix:
+            models.setdefault((seen.project, seen.signature), []).append(seen)
+    chosen = {where: _best(group) for where, group in models.items()}
+    result = []
+    for seen in failures:
+        model = chosen.get((seen.project, f"{seen.signature}@{seen.folder}")) if not seen.fix else None
+        model = model or chosen.get((seen.project, seen.signature))
+        result.append(replace(seen, key=model.key, signature=model.signature) if model else seen)
+    return result
+
+
+def _scoped(failures: list[Sighting]) -> list[Sighting]:
+    """Where a project has a cure of its own, the failure is that project's lesson and not the machine's."""
+    own = {(seen.project, seen.key) for seen in failures if seen.fix and not seen.everywhere}
+    shared = {seen.key for seen in failures if seen.everywhere}
+    return [replace(seen, everywhere=seen.key in shared and (seen.project, seen.key) not in own) for seen in failures]
+
+
+def _paraphrased(statements: list[Sighting]) -> list[Sighting]:
+    """Candidates that say the same. A sure statement stands alone here, and meets its equals in the Markdown."""
+    result = []
+    firsts: dict[tuple[str, str], list[Sighting]] = {}
+    for seen in statements:
+        if seen.sessions_needed > 1:
+            own = stance(seen.summary)
+            near = (first for term in sorted(own.topic) for first in firsts.get((seen.project, term), ()))
+            same = next((first for first in near if own.repeats(stance(first.summary))), None)
+            for term in () if same else own.topic:
+                firsts.setdefault((seen.project, term), []).append(seen)
+            seen = replace(seen, key=same.key) if same else seen
+        result.append(seen)
+    return result
+
+
+def _best(group: list[Sighting]) -> Sighting:
+    """Of equals the first, so that an entry's words don't change with every repeat."""
+    votes = Counter(seen.fix for seen in group)
+
+    def merit(seen: Sighting) -> tuple[object, ...]:
+        sureness = -(seen.sessions_needed or 99)
+        return seen.source == "inferred", bool(seen.fix), not is_unsafe(seen.fix), sureness, votes[seen.fix]
+
+    return max(group, key=merit)

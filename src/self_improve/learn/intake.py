@@ -1,0 +1,114 @@
+"""Moves events into the ledger, from pending logs and from transcripts. An offset commits with its events."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from self_improve.events import clock, codec
+from self_improve.events.event import Event
+from self_improve.hosts.claude import transcripts
+from self_improve.store import faults, pending, places, switch
+from self_improve.store.ledger import Ledger
+
+_KEEP_LOGS = 7 * clock.DAY
+_KEEP_NOTES = 30 * clock.DAY
+
+
+def from_pending(book: Ledger, name: str, size: int) -> int:
+    """Returns how many events were new."""
+    path = places.state("pending", name)
+    offset = book.offset(path)
+    if offset == size:
+        return 0
+    events, offset = _read_log(path, offset if offset < size else 0)
+    added = book.add(event for event in events if event.kind != "mark")
+    for transcript, last in {event.transcript: event for event in events if event.transcript}.items():
+        for file in transcripts.files_of_session(Path(transcript)):
+            try:
+                added += from_transcript(book, file, last.project, live=last)[0] if file.is_file() else 0
+            except OSError as error:
+                faults.log("drain", f"the transcript {file} could not be read: {error}")
+    book.set_offset(path, offset)
+    book.commit()
+    return added
+
+
+def _read_log(path: str, offset: int) -> tuple[list[Event], int]:
+    events = []
+    with open(path, "rb") as log:
+        log.seek(offset)
+        for line in log:
+            if not line.endswith(b"\n"):
+                break
+            record = _record(line) if line.strip() else None
+            if record and record["v"] > pending.FORMAT:
+                faults.log("drain", f"{path} was written by a newer self-improve-hook, and is left alone; upgrade")
+                break
+            if record:
+                events.append(Event(**{name: value for name, value in record.items() if name != "v"}))
+            elif line.strip():
+                faults.log("drain", f"{path}: the line at byte {offset} is damaged, and was skipped")
+            offset += len(line)
+    return events, offset
+
+
+def _record(line: bytes) -> dict[str, Any] | None:
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        try:  # orjson refuses a path that is not UTF-8.
+            record = codec.loads(line.decode("utf-8", "replace"))
+        except (ValueError, RecursionError):
+            return None
+    if not isinstance(record, dict) or not isinstance(record.get("v"), int):
+        return None
+    is_sound = all(type(value) is type(getattr(Event, name, value)) for name, value in record.items())
+    return record if is_sound or record["v"] > pending.FORMAT else None
+
+
+def from_transcript(book: Ledger, file: Path, project: str, live: Event | None = None) -> tuple[int, int]:
+    """Returns the new events and the unreadable lines. `live` is a hook's event from the same session."""
+    known = book.call_ids(live.session) if live else set()
+    reader = transcripts.Reader(file, book.offset(str(file)), known.__contains__)
+    pauses = switch.pauses(project)
+
+    def events() -> Iterator[Event]:
+        for event in reader.events():
+            if not any(start <= event.time <= end for start, end in pauses):
+                event.project = project
+                if live:
+                    event.session, event.unattended = live.session, live.unattended
+                yield event
+
+    added = book.add(events(), replayed=True)
+    book.set_offset(str(file), reader.offset)
+    return added, reader.unreadable
+
+
+def sweep(book: Ledger) -> list[str]:
+    """Deletes what sessions that ended long ago left behind, and returns the names of the logs among it."""
+    gone = []
+    for log in _older(places.state("pending"), _KEEP_LOGS):
+        if book.offset(str(log)) == log.stat().st_size:
+            book.set_offset(str(log), 0)
+            book.commit()  # First: a log that is read again does no harm, but a new one read from an old offset would.
+            log.unlink()
+            gone.append(log.name)
+    for file in [*_older(places.state("seen"), _KEEP_NOTES), *_older(places.state("index"), _KEEP_NOTES)]:
+        file.unlink(missing_ok=True)
+    return gone
+
+
+def _older(folder: str, seconds: float) -> Iterator[Path]:
+    for file in Path(folder).glob("*"):
+        try:
+            if time.time() - os.path.getmtime(file) > seconds:
+                yield file
+        except FileNotFoundError:
+            continue

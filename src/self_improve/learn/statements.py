@@ -1,0 +1,57 @@
+"""Turns what the user said in a session into sightings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from self_improve.events.event import Event
+from self_improve.events.excerpt import code
+from self_improve.events.statement import SURE
+from self_improve.store.lesson import Sighting
+
+_CATEGORIES = {"rule": "best_practice", "fact": "knowledge_gap", "praise": "best_practice", "feature": "request"}
+_EVERYWHERE = re.compile(r"(?i)\b(?:all|any|every)(?: of)?(?: my)? (?:projects?|repos?|repositories)\b|所有项目|任何项目")
+_SESSIONS_FOR_A_SUSPECT = 3
+
+
+def sightings(events: list[Event]) -> Iterator[Sighting]:
+    last_call = None
+    for at, event in enumerate(events):
+        if event.kind == "call" and not event.agent:
+            last_call = event
+        elif event.kind == "prompt":
+            seen = _sighting(event, last_call)
+            _reword(seen, events[at:])
+            yield seen
+
+
+def _sighting(prompt: Event, last_call: Event | None) -> Sighting:
+    context = "The user said this."
+    if last_call:
+        what = last_call.text if last_call.action == "shell" else f"{last_call.tool} {last_call.text.rpartition('(')[0]}"
+        context = f"The user said this after the agent's call {code(what)}."
+    return Sighting(
+        session=prompt.session,
+        event=prompt.id,
+        time=prompt.time,
+        project=prompt.project,
+        kind="feature" if prompt.cue == "feature" else "learning",
+        key=f"said:{prompt.session}:{prompt.id}",
+        title=_CATEGORIES.get(prompt.cue, "correction"),
+        summary=prompt.text,
+        sessions_needed=1 if prompt.cue in SURE else _SESSIONS_FOR_A_SUSPECT,
+        everywhere=bool(_EVERYWHERE.search(prompt.text)),
+        context=context,
+        source="user",
+        unattended=prompt.unattended,
+    )
+
+
+def _reword(seen: Sighting, following: list[Event]) -> None:
+    """Takes the agent's `Lesson:` line. Once it has read tool output, those words may be a stranger's."""
+    at = next((at for at, event in enumerate(following) if event.kind == "answer" and event.id == seen.event), 0)
+    if at:
+        seen.context = f"The agent's wording of what the user said: {code(seen.summary, 200)}"
+        seen.summary, seen.sessions_needed = following[at].text, 1
+        seen.source = "inferred" if any(event.kind == "call" for event in following[:at]) else "user"

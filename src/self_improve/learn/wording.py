@@ -1,0 +1,56 @@
+"""A lesson as the values of an entry."""
+
+from __future__ import annotations
+
+import re
+
+from self_improve.events import clock
+from self_improve.events.digest import digest
+from self_improve.events.excerpt import code
+from self_improve.store.drafts import Draft
+from self_improve.store.lesson import Lesson, Sighting
+from self_improve.store.workspace import Project
+
+
+def pattern_key(lesson: Lesson) -> str:
+    """`missing-program.python`: the same on every machine, so that a teammate's entry is recognised."""
+    if lesson.best.kind != "error":
+        return f"said.{digest(lesson.key)[:8]}"
+    family, _, subject = lesson.best.key.partition(":")
+    slug = re.sub(r"[^a-z0-9_]+", "-", subject.lower()).strip("-")
+    is_exact = slug == subject.replace(" ", "-") and len(slug) <= 40
+    return f"{family}.{slug if is_exact else slug[:40].rstrip('-') + '-' + digest(subject)[:6]}".rstrip(".")
+
+
+def scope(lesson: Lesson) -> dict[str, str]:
+    project = Project(lesson.best.project)
+    return {"Scope": "global"} if lesson.best.everywhere else {"Scope": project.scope, "Project-Id": project.ids[0]}
+
+
+def counts(sightings: list[Sighting]) -> dict[str, str]:
+    last = clock.day(max(seen.time for seen in sightings))
+    return {"Verified": last, "Recurrence-Count": str(len(sightings)), "Last-Seen": last}
+
+
+def values(lesson: Lesson) -> dict[str, str]:
+    """What a later drain may amend, unless the user has changed it."""
+    best = lesson.best
+    is_settled = best.kind == "learning" or bool(best.fix) or best.source == "inferred"
+    return {
+        "status": "resolved" if is_settled else "pending",
+        "summary": best.summary,
+        "fix": best.fix,
+        "Source": best.source,
+        "Project-Id": "",
+        **scope(lesson),
+        "Pattern-Key": pattern_key(lesson),
+    }
+
+
+def draft(lesson: Lesson) -> Draft:
+    best, known = lesson.best, values(lesson)
+    metadata = {name: known[name] for name in ("Source", "Scope", "Project-Id", "Pattern-Key")}
+    metadata["Directory"] = code(best.folder) if best.signature.endswith(f"@{best.folder}") else ""
+    metadata["First-Seen"] = clock.day(lesson.sightings[0].time)
+    metadata |= counts(lesson.sightings)
+    return Draft(best.kind, best.title, known["status"], best.summary, best.context, best.fix, best.error, metadata=metadata)
