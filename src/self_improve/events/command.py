@@ -48,7 +48,10 @@ class Invocation:
         ]
         if plain[:1] == ["run"] and self.program in (*PACKAGE_MANAGERS, "mise"):
             del plain[0]
-        grouped = (self.program in ("gh", "glab", "aws") and plain[:1] != ["api"]) or plain[:1] in (["compose"], ["pip"])
+        grouped = (self.program in ("gh", "glab", "aws") and plain[:1] != ["api"]) or plain[:1] in (
+            ["compose"],
+            ["pip"],
+        )
         return " ".join(plain[: 2 if grouped else 1])[:40]
 
     @property

@@ -6,7 +6,9 @@ Sentences are compared in lower case, with one space around every word and no ap
 
 def _phrases(text: str) -> tuple[str, ...]:
     found = (phrase.strip() for phrase in text.split(","))
-    return tuple(f" {phrase.replace('^', '^ ')} " if phrase.isascii() else phrase.replace("^", "^ ") for phrase in found)
+    return tuple(
+        f" {phrase.replace('^', '^ ')} " if phrase.isascii() else phrase.replace("^", "^ ") for phrase in found
+    )
 
 
 # Said outright: this is for later too.
@@ -30,8 +32,12 @@ FACTS = _phrases(
     ^in this repo we, ^for this project use, ^for this project ^ use, ^in this repo ^ use, ^in this project ^ use,
     我们用的是, 我们使用, ^我们用, 我们不用, 项目用的是, 这个项目用, 这个项目使用, 本项目使用"""
 )
-REPEATED = _phrases("i told you before, i already told you, ive told you, how many times, i keep telling, 我说过, 说了多少")
-WISHES = _phrases("i wish you could, i wish i could, i wish there was, ^feature request, 要是你能, 如果你能, 希望你能支持")
+REPEATED = _phrases(
+    "i told you before, i already told you, ive told you, how many times, i keep telling, 我说过, 说了多少"
+)
+WISHES = _phrases(
+    "i wish you could, i wish i could, i wish there was, ^feature request, 要是你能, 如果你能, 希望你能支持"
+)
 
 # These may last or may be for this task alone. The agent, which has the context, is asked.
 SUSPECT = _phrases(

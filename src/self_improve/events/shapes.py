@@ -140,7 +140,12 @@ OF_PROGRAMS: dict[str, tuple[str, ...]] = {
         *("no makefile found", "no configuration file provided", "could not locate gemfile", "no justfile found"),
     ),
     "path": (
-        *("pathspec {} did not match", "cannot access {}: no such", "can't open file {}", "no such file or directory: {}"),
+        *(
+            "pathspec {} did not match",
+            "cannot access {}: no such",
+            "can't open file {}",
+            "no such file or directory: {}",
+        ),
         *("{}: no such file or directory", "file or directory not found: {}"),
     ),
 }

@@ -16,7 +16,9 @@ ASKED_ABOUT = ("suspect", "praise")
 _TYPED_LENGTH = 600  # Longer prompts are mostly task descriptions and pasted text, full of "always" and "never".
 _PASTED = (">", "|", "#", "$", "+", "- ", "* ", "//", "{", "}", "[", "<", "    ", "\t", '"', "“")
 _SPELLINGS = {"u": "you", "ur": "your", "dnt": "dont"}
-_ABOUT_THE_FILE = frozenset(terms("learning learnings lesson claude agents md memory rule instruction instruct well new"))
+_ABOUT_THE_FILE = frozenset(
+    terms("learning learnings lesson claude agents md memory rule instruction instruct well new")
+)
 _NO_VERB = frozenset("the a an in on at it is was been got had worked seen".split())
 
 

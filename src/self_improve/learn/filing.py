@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from self_improve.learn.page import Page
 from self_improve.store import config, files, locks, workspace
 from self_improve.store.ledger import Ledger
 from self_improve.store.lesson import Lesson
-from self_improve.store.problem import Busy, Problem
+from self_improve.store.problem import Busy, Problem, Refused
 from self_improve.store.workspace import Project, Workspace
 
 
@@ -20,6 +19,10 @@ class Filed:
     new: list[Lesson] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     """Why some file could not be written. Its lessons wait in the ledger for the next drain."""
+
+    def raise_problems(self) -> None:
+        if self.problems:
+            raise type(self.problems[0])("\n".join(map(str, self.problems)))
 
 
 def deserves_entry(lesson: Lesson, verdicts: dict[str, bool]) -> bool:
@@ -56,7 +59,9 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
             filed.problems.append(_as_problem(error, file))
             stuck.add(file)
             continue
-        filed.new += [after for before, after in zip(wanted, written, strict=True) if after.written and not before.entry_id]
+        filed.new += [
+            after for before, after in zip(wanted, written, strict=True) if after.written and not before.entry_id
+        ]
         for lesson in written:
             book.set_lesson(lesson)
     for key, old in stored.items():
@@ -71,7 +76,7 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
 def _as_problem(error: Exception, file: str) -> Problem:
     if isinstance(error, Problem):
         return error
-    return Problem(f"{file} could not be written ({error}). Nothing is lost: correct that, then run `drain`.")
+    return Refused(f"{file} could not be written ({error}). Nothing is lost: correct that, then run `drain`.")
 
 
 def _workspace_for(lesson: Lesson) -> Workspace:
@@ -89,7 +94,7 @@ def _write(file: Path, lessons: list[Lesson], orphans: list[Lesson], attempts: i
         return lessons
     place.prepare()
     place.check_inside(file)
-    dialect, is_tracked = config.values(first.best.project)["dialect"], place.in_repository and _is_tracked(file)
+    dialect, is_tracked = config.values(first.best.project)["dialect"], place.tracks(file)
     page = Page(file, first.best.kind, dialect, place.in_repository, is_tracked, orphans=orphans)
 
     def change(text: str) -> str:
@@ -102,11 +107,3 @@ def _write(file: Path, lessons: list[Lesson], orphans: list[Lesson], attempts: i
     except Busy as busy:
         raise Busy(f"{busy} The lessons wait in the ledger.") from None
     return page.lessons
-
-
-def _is_tracked(file: Path) -> bool:
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", file.name]
-    try:
-        return subprocess.run(command, cwd=file.parent, capture_output=True, timeout=10).returncode == 0
-    except (OSError, subprocess.TimeoutExpired):
-        return False

@@ -15,7 +15,9 @@ _SETS_UP = re.compile(r"(?:^|[:_-])(?:setup|bootstrap|login|init|migrate|seed|up
 _FORMATS = re.compile(r"(?:^|[:_-])(?:fix|fmt|format)$")
 _FORMATTERS = frozenset("gofmt goimports black isort prettier rustfmt shfmt nixfmt treefmt clang-format".split())
 _CHANGES_FILES = frozenset("rm mv cp touch patch ln tee unzip tar".split())
-_CHANGES_TREE = frozenset("checkout switch restore stash reset apply merge rebase pull cherry-pick revert rm mv".split())
+_CHANGES_TREE = frozenset(
+    "checkout switch restore stash reset apply merge rebase pull cherry-pick revert rm mv".split()
+)
 _IDLE = frozenset("sleep true false : wait date set popd clear exit read env printenv whoami uname".split())
 
 

@@ -11,7 +11,9 @@ from self_improve.events.statement import SURE
 from self_improve.store.lesson import Sighting
 
 _CATEGORIES = {"rule": "best_practice", "fact": "knowledge_gap", "praise": "best_practice", "feature": "request"}
-_EVERYWHERE = re.compile(r"(?i)\b(?:all|any|every)(?: of)?(?: my)? (?:projects?|repos?|repositories)\b|所有项目|任何项目")
+_EVERYWHERE = re.compile(
+    r"(?i)\b(?:all|any|every)(?: of)?(?: my)? (?:projects?|repos?|repositories)\b|所有项目|任何项目"
+)
 _SESSIONS_FOR_A_SUSPECT = 3
 
 
@@ -29,7 +31,9 @@ def sightings(events: list[Event]) -> Iterator[Sighting]:
 def _sighting(prompt: Event, last_call: Event | None) -> Sighting:
     context = "The user said this."
     if last_call:
-        what = last_call.text if last_call.action == "shell" else f"{last_call.tool} {last_call.text.rpartition('(')[0]}"
+        what = (
+            last_call.text if last_call.action == "shell" else f"{last_call.tool} {last_call.text.rpartition('(')[0]}"
+        )
         context = f"The user said this after the agent's call {code(what)}."
     return Sighting(
         session=prompt.session,

@@ -53,4 +53,6 @@ def draft(lesson: Lesson) -> Draft:
     metadata["Directory"] = code(best.folder) if best.signature.endswith(f"@{best.folder}") else ""
     metadata["First-Seen"] = clock.day(lesson.sightings[0].time)
     metadata |= counts(lesson.sightings)
-    return Draft(best.kind, best.title, known["status"], best.summary, best.context, best.fix, best.error, metadata=metadata)
+    return Draft(
+        best.kind, best.title, known["status"], best.summary, best.context, best.fix, best.error, metadata=metadata
+    )

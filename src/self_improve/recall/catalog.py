@@ -46,7 +46,11 @@ class Known:
     def idle_days(self) -> int:
         digits = self.entry.id.partition("-")[2].replace("-", "")
         written = [self.entry.get(name)[:10] for name in ("verified", "last-seen", "logged")]
-        days = [*written, f"{digits[:4]}-{digits[4:6]}-{digits[6:8]}", *(clock.day(s.time) for s in self.sightings[-1:])]
+        days = [
+            *written,
+            f"{digits[:4]}-{digits[4:6]}-{digits[6:8]}",
+            *(clock.day(s.time) for s in self.sightings[-1:]),
+        ]
         return max(0, (self.today - max(filter(None, map(as_date, days)), default=self.today)).days)
 
     @cached_property
@@ -89,7 +93,7 @@ class Known:
 
 def authorship_key(entry: Entry) -> str:
     """Set when `log` writes an entry here."""
-    return f"wrote:{ascii(str(entry.file))}:{entry.id}"
+    return f"wrote:{str(entry.file)!a}:{entry.id}"
 
 
 @dataclass

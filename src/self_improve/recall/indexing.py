@@ -25,19 +25,29 @@ def rebuild(checkout: str) -> None:
     sources = [str(path) for path in _sources(project, checkout)]
     stamp = index.stamp(sources)  # Before they are read, so that a change meanwhile is noticed.
     settings = config.values(project.root)
-    lessons = [known for known in catalog.for_project(project) if known.confidence >= HINT_FROM]
-    lessons = sorted((known for known in lessons if not known.is_withheld), key=brief.worth)
-    loaded = brief.Loaded(instructions.loaded_text(checkout))
-    unsaid = [known for known in lessons if _teaches(known) and not loaded.says(known)]
-    chosen, left_out = brief.choose(unsaid, settings["brief_bytes"])
+    lessons = usable(catalog.for_project(project))
+    news = unsaid(lessons, checkout)
+    chosen, left_out = brief.choose(news, settings["brief_bytes"])
     values = {
         "sources": [sources, stamp],
         "limits": {"hints": settings["hints_per_session"], "questions": _questions() if settings["ask"] else 0},
         "brief": [brief.render(chosen, left_out, workspace.for_writing(project)), list(map(_name, chosen))],
         **_hints(lessons),
-        **_terms(unsaid),
+        **_terms(news),
     }
     _replace(index.path_of(checkout), index.encode(values))
+
+
+def usable(lessons: list[Known]) -> list[Known]:
+    """The best last."""
+    return sorted(
+        (known for known in lessons if known.confidence >= HINT_FROM and not known.is_withheld), key=brief.worth
+    )
+
+
+def unsaid(lessons: list[Known], checkout: str) -> list[Known]:
+    loaded = brief.Loaded(instructions.loaded_text(checkout))
+    return [known for known in lessons if _teaches(known) and not loaded.says(known)]
 
 
 def _sources(project: Project, checkout: str) -> list[object]:

@@ -13,12 +13,16 @@ _UNSAFE = re.compile(
     r"|dangerouslyDisableSandbox|safe\.directory|ExecutionPolicy|--accept-data-loss|\b(?:p?kill|killall) "
     r"|(?i:\bdrop (?:table|database)|\btruncate table|Remove-Item)"
 )
-_WARNED_OFF = re.compile(r"(?i)(?:\b(?:never|not|don'?t|no|avoid|without|instead of|leave out)\b|不要|禁止|别)[^.;,]{0,25}$")
+_WARNED_OFF = re.compile(
+    r"(?i)(?:\b(?:never|not|don'?t|no|avoid|without|instead of|leave out)\b|不要|禁止|别)[^.;,]{0,25}$"
+)
 
 
 def is_unsafe(advice: str) -> bool:
     """`Never use --force` names an unsafe thing, but is safe advice."""
-    return any(not _WARNED_OFF.search(advice[max(0, hit.start() - 40) : hit.start()]) for hit in _UNSAFE.finditer(advice))
+    return any(
+        not _WARNED_OFF.search(advice[max(0, hit.start() - 40) : hit.start()]) for hit in _UNSAFE.finditer(advice)
+    )
 
 
 def approval_key(advice: str) -> str:

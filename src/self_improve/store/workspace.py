@@ -74,9 +74,23 @@ class Workspace:
     def file(self, kind: str) -> Path:
         return self.directory / FILES[kind]
 
-    def check_inside(self, path: Path) -> None:
+    def tracks(self, file: Path) -> bool:
+        if not self.in_repository:
+            return False
+        import subprocess
+
+        command = ["git", "-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", file.name]
+        try:
+            return subprocess.run(command, cwd=file.parent, capture_output=True, timeout=10).returncode == 0
+        except (OSError, subprocess.TimeoutExpired):
+            return False
+
+    def leads_out(self, path: Path) -> bool:
         """A clone can hold symlinks, and they must not lead a write elsewhere."""
-        if not self.is_global and not path.resolve().is_relative_to(self.base.resolve()):
+        return not self.is_global and not path.resolve().is_relative_to(self.base.resolve())
+
+    def check_inside(self, path: Path) -> None:
+        if self.leads_out(path):
             raise Refused(f"{path} links to {path.resolve()}, outside the project. Replace the link with a real file.")
 
     def prepare(self) -> None:

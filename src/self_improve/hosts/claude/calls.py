@@ -31,7 +31,11 @@ def fill_call(event: Event, tool: str, arguments: object, outcome: str, output: 
         event.text = excerpt.keep(f"{subject[:300]} ({', '.join(sorted(given))})".strip(), 600)
     if outcome == "failure" and any(sign in output[:200] for sign in _NEVER_RAN):
         outcome = "unknown"
-    if outcome == "success" and event.action == "shell" and (given.get("run_in_background") or output.startswith(_STILL_RUNS)):
+    if (
+        outcome == "success"
+        and event.action == "shell"
+        and (given.get("run_in_background") or output.startswith(_STILL_RUNS))
+    ):
         outcome = "unknown"
     event.outcome = outcome
     if outcome == "failure":

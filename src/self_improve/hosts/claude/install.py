@@ -106,7 +106,9 @@ def _check(settings: Json, file: Path) -> None:
         raise Refused(f'{file}: "hooks" must be an object. The file was left alone; correct it, and try again.')
     for event in EVENTS.values():
         if not isinstance(hooks.get(event, []), list):
-            raise Refused(f'{file}: "hooks.{event}" must be a list. The file was left alone; correct it, and try again.')
+            raise Refused(
+                f'{file}: "hooks.{event}" must be a list. The file was left alone; correct it, and try again.'
+            )
 
 
 def wired(file: Path) -> Iterator[Wired]:

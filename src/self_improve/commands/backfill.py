@@ -1,0 +1,80 @@
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.progress import DownloadColumn, Progress
+
+from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.hosts.claude import transcripts
+from self_improve.learn import backfill as history
+from self_improve.learn import drain, filing
+from self_improve.store import ledger, locks
+from self_improve.store.ledger import Ledger
+from self_improve.store.lesson import Lesson
+from self_improve.store.workspace import Project
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--dry-run", is_flag=True, help="Say what would be learned, and write nothing.")
+@json_option
+def backfill(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
+    """Learn from Claude Code's transcripts: all of yours, or the files and folders in PATHS."""
+    sources = list(paths) or [transcripts.default_folder()]
+    files = history.find(sources)
+    filed = filing.Filed()
+    if dry_run:
+        with ledger.scratch_copy() as book:
+            read, stored, verdicts = _read(book, files), book.lessons(), book.verdicts()
+            known = {key for key, lesson in stored.items() if lesson.entry_id}
+            lessons = [lesson for key, lesson in drain.learn(book).items() if key not in known]
+            filed.new = [lesson for lesson in lessons if filing.deserves_entry(lesson, verdicts)]
+    else:
+        with locks.writer(), ledger.writing() as book:
+            read = _read(book, files)
+            filed = drain.settle(book)
+    for flaw in read.flaws:
+        say(flaw, err=True)
+    if as_json:
+        totals = {"files": read.files, "events": read.events, "skipped_files": read.skipped, "dry_run": dry_run}
+        print_json(totals | {"lessons": list(map(_record, filed.new))})
+    elif files:
+        _report(read, filed.new, dry_run)
+    else:
+        say(f"No transcripts (*.jsonl) in {', '.join(map(path, sources))}.")
+    filed.raise_problems()
+
+
+def _read(book: Ledger, files: list[Path]) -> history.Read:
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), DownloadColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Reading transcripts", total=sum(file.stat().st_size for file in files))
+        return history.read(book, files, lambda size: progress.advance(task, size))
+
+
+def _record(lesson: Lesson) -> dict[str, object]:
+    best = lesson.best
+    return {
+        "id": lesson.entry_id or None,
+        "summary": best.summary,
+        "fix": best.fix or None,
+        "count": len(lesson.sightings),
+    }
+
+
+def _report(read: history.Read, new: list[Lesson], dry_run: bool) -> None:
+    skipped = f" Skipped {read.skipped} of projects that are off." if read.skipped else ""
+    say(f"Read {count(read.files, 'transcript')}, with {count(read.events, 'new event')}.{skipped}")
+    errors = [lesson for lesson in new if lesson.best.kind == "error"]
+    costliest = sorted(errors, key=lambda lesson: -len(lesson.sightings))[:5]
+    calls = count(sum(len(lesson.sightings) for lesson in costliest), "failed call")
+    these = "this one" if len(costliest) == 1 else f"these {len(costliest)}"
+    say(count(len(new), "new lesson") + (f"; {these} cost you {calls}:" if costliest else "."))
+    for lesson in costliest:
+        where = "" if lesson.best.everywhere else f" [{Project(lesson.best.project).name}]"
+        say(f"{len(lesson.sightings):5}×  {lesson.best.summary} {lesson.best.fix}".rstrip() + where)
+    if dry_run:
+        say("This was a dry run: nothing was written.")
+    elif new:
+        say(f"They are in {', '.join(sorted({path(Path(lesson.file).parent) for lesson in new}))}.")

@@ -1,0 +1,95 @@
+"""The command line. A verb's module is imported only when it runs."""
+
+from __future__ import annotations
+
+import io
+import sys
+from datetime import date, datetime
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from self_improve.events import clock
+from self_improve.events.event import HOOKS
+from self_improve.store.problem import Problem
+
+SECTIONS = {
+    "Most used": {
+        "install": "Wire the hooks into Claude Code.",
+        "status": "Show what has been learned here.",
+        "review": "Accept or reject what waits for you.",
+        "recall": "Search the entries.",
+        "doctor": "Check that the hooks work.",
+    },
+    "Set-up": {
+        "demo": "Show the loop in a scratch workspace.",
+        "backfill": "Learn from your earlier sessions.",
+        "init": "Create a global or a project workspace.",
+        "config": "Read or change settings.",
+        "off": "Stop for this project, or everywhere.",
+        "on": "Start again.",
+        "uninstall": "Take the hooks out.",
+    },
+    "Entries": {
+        "log": "Write an entry by hand.",
+        "entries": "List every entry.",
+        "set-status": "Change an entry's status.",
+        "lint": "Check the entries.",
+        "whereami": "Print the workspace and the project.",
+        "drain": "Learn now from what the hooks have seen.",
+    },
+}
+_VERBS = [verb for verbs in SECTIONS.values() for verb in verbs]
+
+
+class _Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _VERBS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in HOOKS:  # Only with --help: `entry` runs the hooks themselves.
+            return click.Command(cmd_name, help="A hook. The host runs it with a JSON payload on standard input.")
+        if cmd_name not in _VERBS:
+            return None
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(import_module(f"self_improve.commands.{name}"), name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, verbs in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(list(verbs.items()))
+        with formatter.section("Hooks, which the host runs"):
+            formatter.write_text(", ".join(HOOKS))
+
+
+@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--base", type=click.Path(file_okay=False, path_type=Path), help="Use only DIRECTORY/.learnings.")
+@click.option("--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Judge dates as of this day.")
+@click.version_option(package_name="self-improve-hook")
+@click.pass_context
+def cli(context: click.Context, base: Path | None, today: datetime | None) -> None:
+    """Keeps a coding agent from making the same mistake twice."""
+    from self_improve.commands.here import Here
+
+    try:
+        day = date.fromisoformat(clock.day(clock.now()))
+    except ValueError as error:
+        raise Problem(str(error)) from None
+    context.obj = Here(base.absolute() if base else None, today.date() if today else day)
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # One emoji must not cost the whole output on a legacy console.
+            stream.reconfigure(errors="replace")
+    try:
+        cli(prog_name="self-improve-hook")
+    except Problem as problem:
+        click.echo(f"self-improve-hook: {problem}", err=True)
+        sys.exit(problem.exit_code)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        click.echo(f"self-improve-hook: {where}{error.strerror or error}. Correct that, and try again.", err=True)
+        sys.exit(4)

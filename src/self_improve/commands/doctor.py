@@ -1,0 +1,31 @@
+import sys
+
+import click
+
+from self_improve.commands import checkup
+from self_improve.commands.here import Here
+from self_improve.commands.output import count, json_option, print_json, say
+from self_improve.store import faults
+
+_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
+
+
+@click.command()
+@click.option("--clear", is_flag=True, help="Forget the logged faults first.")
+@json_option
+@click.pass_obj
+def doctor(here: Here, clear: bool, as_json: bool) -> None:
+    """Run each wired hook in a scratch directory, and show the last week's faults. Exits 1 if there is a problem."""
+    if clear:
+        faults.clear()
+    checks = checkup.checks(here)
+    problems = [check for check in checks if check.level == "problem"]
+    if as_json:
+        print_json({"ok": not problems, "checks": list(map(vars, checks))})
+    else:
+        for check in checks:
+            click.secho(f"{check.level:8}", fg=_COLOURS[check.level], nl=False)
+            say(f"{check.subject:15} {check.message}")
+        hint = " `self-improve-hook doctor --clear` forgets the faults." * any(p.subject == "fault" for p in problems)
+        say(f"{count(len(problems), 'problem')}.{hint}" if problems else "No problems.")
+    sys.exit(1 if problems else 0)

@@ -1,0 +1,20 @@
+import click
+
+from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.learn import drain as learner
+from self_improve.store import locks
+
+
+@click.command()
+@json_option
+def drain(as_json: bool) -> None:
+    """Learn now from what the hooks have seen. They do this themselves when a session starts, compacts or ends."""
+    with locks.writer(seconds=6 * (locks.tries() - 1)):  # It usually waits for a background drain of the same logs.
+        done = learner.drain()
+    if as_json:
+        print_json({"events": done.events, "new_entries": [lesson.entry_id for lesson in done.filed.new]})
+    else:
+        say(f"drain: {count(done.events, 'new event')}, {count(len(done.filed.new), 'new entry', 'new entries')}")
+        for lesson in done.filed.new:
+            say(f"{lesson.entry_id} {lesson.best.summary} ({path(lesson.file)})")
+    done.filed.raise_problems()

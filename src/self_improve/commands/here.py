@@ -1,0 +1,47 @@
+"""Where and when a command runs."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+from self_improve.store import places, workspace
+from self_improve.store.problem import Problem
+from self_improve.store.workspace import Project, Workspace
+
+
+@dataclass
+class Here:
+    base: Path | None
+    today: date
+
+    @cached_property
+    def checkout(self) -> str:
+        try:
+            return places.find_checkout(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+        except FileNotFoundError:
+            raise Problem("The current directory no longer exists. Change to another one, and try again.") from None
+
+    @cached_property
+    def project(self) -> Project:
+        return Project(places.main_checkout(self.checkout))
+
+    @property
+    def for_writing(self) -> Workspace:
+        return Workspace(self.base) if self.base else workspace.for_writing(self.project)
+
+    @property
+    def for_reading(self) -> list[Workspace]:
+        return [Workspace(self.base)] if self.base else workspace.for_reading(self.project)
+
+    def existing(self, may_be_empty: bool = False) -> list[Workspace]:
+        found = [place for place in self.for_reading if place.exists]
+        if not found and (self.base or not may_be_empty):
+            raise Problem(
+                f"No workspace yet: {places.shown(str(self.for_writing.directory))} does not exist. The first lesson "
+                "creates one, and so does `self-improve-hook init global` or `init local`."
+            )
+        return found

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import path, say
+from self_improve.store import files, locks, workspace
+from self_improve.store.workspace import FILES, TITLES, Workspace
+
+
+@click.command()
+@click.argument("where", type=click.Choice(["global", "local"]))
+@click.pass_obj
+def init(here: Here, where: str) -> None:
+    """Create a workspace: `global` for all your projects, `local` inside this one, to share through git."""
+    place = workspace.global_workspace() if where == "global" else Workspace(Path(here.project.root))
+    place = Workspace(here.base) if here.base else place
+    with locks.writer():
+        place.prepare()
+        missing = [kind for kind in FILES if not place.file(kind).exists()]
+        for kind in missing:
+            place.check_inside(place.file(kind))
+            files.write(place.file(kind), TITLES[kind].encode(), replacing=b"")
+    say(f"{'Created' if missing else 'Already there:'} {path(place.directory)}")
+    if not place.is_global:
+        say("This project's lessons go there from now on. Commit it to share them, or add it to .gitignore.")
+        say(f"Lessons about this machine go to {path(workspace.global_workspace().directory)}.")

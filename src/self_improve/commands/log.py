@@ -1,0 +1,89 @@
+import os
+from typing import Any
+
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import json_option, path, print_json, say
+from self_improve.events.excerpt import code, keep
+from self_improve.recall import catalog
+from self_improve.store import config, edits, ledger, locks, manual, workspace
+from self_improve.store.drafts import Draft
+from self_improve.store.entry import CATEGORIES, PRIORITIES, SOURCES, as_date
+
+_LIMIT = 20_000
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(["error", "feature", "learning", *CATEGORIES]), metavar="KIND")
+@click.argument("summary")
+@click.option("--fix", "--action", default="", help="What to do about it.")
+@click.option("--context", default="", help="What was happening.")
+@click.option("--command", default="", help="The command that failed. With --error, it makes the fix a hint.")
+@click.option("--error", default="", help="The line of output that tells the cause.")
+@click.option("--category", type=click.Choice(CATEGORIES), default="insight", help="Of a learning.")
+@click.option("--priority", type=click.Choice(PRIORITIES), default="medium")
+@click.option("--area", default="", help="Such as frontend, tests or infra.")
+@click.option("--source", type=click.Choice(SOURCES), help="[default: user; inferred when an agent runs this]")
+@click.option("--scope", type=click.Choice(["project", "global"]), default="project", show_default=True)
+@click.option("--paths", default="", help="Comma-separated globs that it applies to.")
+@click.option("--expires", default="", metavar="YYYY-MM-DD")
+@click.option("--supersedes", default="", metavar="ID", help="The entry that this one replaces.")
+@json_option
+@click.pass_obj
+def log(here: Here, kind: str, summary: str, as_json: bool, **given: Any) -> None:
+    """Write an entry by hand.
+
+    KIND is error, feature, learning, or a learning's category: correction, insight, knowledge_gap, best_practice.
+    """
+    _check(summary, given)
+    texts = {name: keep(value or "", _LIMIT) for name, value in (given | {"summary": summary}).items()}
+    draft = _draft(here, kind, texts)
+    place = workspace.for_machine(here.project) if given["scope"] == "global" and not here.base else here.for_writing
+    old_id = given["supersedes"]
+    if old_id:  # Beside the entry that it replaces, and only if that one can be changed.
+        place, old = manual.find(here.existing(), old_id)
+        edits.with_status(old, "superseded")
+    taken = {known.entry.id for known in catalog.load(here.for_reading).known}
+    with locks.writer(), ledger.writing() as book:
+        entry = manual.add(place, draft, str(here.today), config.values(here.project.root)["dialect"], taken)
+        book.set_verdict(catalog.authorship_key(entry), True)
+    if old_id:
+        note = f"{here.today} by {entry.id}"
+        manual.change([place], old_id, lambda old: edits.with_status(old, "superseded", note), None)
+    if as_json:
+        print_json({"id": entry.id, "file": entry.file, "line": entry.line})
+    else:
+        say(f"{entry.id}: logged at {path(entry.file)}:{entry.line}")
+
+
+def _check(summary: str, given: dict[str, Any]) -> None:
+    if not summary.strip():
+        raise click.UsageError("SUMMARY is empty. Say in one line what was learned.")
+    if any(len(text or "") > _LIMIT for text in (summary, *given.values())):
+        raise click.UsageError(f"A value may have {_LIMIT} characters at most. Shorten it; nothing was written.")
+    if given["expires"] not in ("", "never") and not as_date(given["expires"]):
+        raise click.UsageError("--expires takes a date as YYYY-MM-DD, or `never`.")
+    if given["paths"] and given["scope"] == "global":
+        raise click.UsageError("--paths needs the project scope. Leave one of the two out.")
+
+
+def _draft(here: Here, kind: str, texts: dict[str, str]) -> Draft:
+    category, kind = (kind, "learning") if kind in CATEGORIES else (texts["category"], kind)
+    is_global = texts["scope"] == "global"
+    metadata = {
+        "Source": texts["source"] or ("inferred" if os.environ.get("CLAUDECODE") else "user"),
+        "Scope": "global" if is_global else here.project.scope,
+        "Project-Id": "" if is_global else here.project.ids[0],
+        "Command": texts["command"] and code(texts["command"], _LIMIT),
+        "Verified": str(here.today),
+        **{name.title(): texts[name] for name in ("paths", "expires", "supersedes")},
+    }
+    return Draft(
+        kind=kind,
+        title=category if kind == "learning" else " ".join(texts["summary"].split()[:8])[:70],
+        status="resolved" if texts["fix"] and kind != "feature" else "pending",
+        error=texts["error"] and code(texts["error"], _LIMIT),
+        metadata=metadata,
+        **{name: texts[name] for name in ("summary", "context", "fix", "priority", "area")},
+    )

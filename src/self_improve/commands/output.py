@@ -1,0 +1,29 @@
+"""What the commands share in how they print."""
+
+from __future__ import annotations
+
+import json
+
+import click
+
+from self_improve.events.excerpt import clean
+from self_improve.store import places
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, default=str))
+
+
+def say(line: str = "", err: bool = False) -> None:
+    """Entries may come from a clone, so their text does not get to steer the terminal."""
+    click.echo(clean(line), err=err)
+
+
+def path(value: object) -> str:
+    return places.shown(str(value))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"

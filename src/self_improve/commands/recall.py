@@ -1,0 +1,58 @@
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import json_option, path, print_json, say
+from self_improve.events.excerpt import one_line
+from self_improve.recall import catalog, search, views
+from self_improve.recall.search import Match
+
+
+@click.command()
+@click.argument("terms", nargs=-1, required=True)
+@click.option("--all", "everything", is_flag=True, help="Include retired, expired and other projects' entries.")
+@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="Show this many.")
+@json_option
+@click.pass_obj
+def recall(here: Here, terms: tuple[str, ...], everything: bool, limit: int, as_json: bool) -> None:
+    """Search the entries for TERMS, best match first."""
+    words = " ".join(terms).lower().split()
+    if not words:
+        raise click.UsageError("Give at least one term to search for.")
+    found = catalog.load(here.existing(as_json), here.today)
+    matches = search.search(found.known, words, here.project)
+    shown = [match for match in matches if everything or not match.excluded]
+    loose = [(doc.file, *line) for doc in found.documents for line in search.loose_lines(doc, words)][:limit]
+    if as_json:
+        records = [views.record(m.known) | {"score": m.score, "excluded": m.excluded or None} for m in shown[:limit]]
+        print_json(records + [{"id": None, "file": file, "line": at, "summary": text} for file, at, text in loose])
+        return
+    hidden = {} if everything else search.tally(matches)
+    reasons = ", ".join(f"{number} {reason}" for reason, number in hidden.items())
+    excluded = f" ({sum(hidden.values())} excluded: {reasons}; --all shows them)" if hidden else ""
+    say(f'recall: {f"{len(shown)} match(es)" if shown else "no matches"} for "{" ".join(words)}"{excluded}')
+    for match in shown[:limit]:
+        _print(match, here)
+    if loose:
+        say("Outside any entry:")
+    for file, number, text in loose:
+        say(f"    {path(file)}:{number}: {one_line(text, 200)}")
+
+
+def _print(match: Match, here: Here) -> None:
+    known, entry = match.known, match.known.entry
+    source, verified, scope = (
+        value or "unknown" for value in (entry.source, entry.get("verified"), entry.get("scope"))
+    )
+    flags = {
+        " STALE": entry.days_stale(here.today),
+        " EXPIRED": entry.is_expired(here.today),
+        " OTHER-PROJECT": not known.applies_in(here.project),
+        " | verify before use": source in ("unknown", "inferred"),
+    }
+    marks = "".join(mark for mark, applies in flags.items() if applies)
+    say(
+        f"[{match.score}] {entry.id} {entry.status or 'unknown'} | source={source} verified={verified} | scope={scope}{marks}"
+    )
+    # The second dialect's scripts expect the content alone.
+    fix = "" if entry.dialect == "fields" else "(Its fix waits in `review`.)" if known.is_withheld else entry.fix
+    say(f"    {entry.summary} {fix}".rstrip())

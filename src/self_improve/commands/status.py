@@ -1,0 +1,38 @@
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.events.event import HOOKS
+from self_improve.recall import brief, catalog, indexing, views, waiting
+from self_improve.store import config, faults, ledger, pending, switch
+
+
+@click.command()
+@json_option
+@click.pass_obj
+def status(here: Here, as_json: bool) -> None:
+    """Show what the next session in this project starts with, and what waits for you."""
+    lessons = catalog.for_project(here.project)
+    unsaid = indexing.unsaid(indexing.usable(lessons), here.checkout)
+    chosen, left_out = brief.choose(unsaid, config.values(here.project.root)["brief_bytes"])
+    questions, is_on = len(waiting.questions(here.project)), not switch.is_off(here.project.root)
+    with ledger.reading() as book:
+        totals = book.totals()
+    if as_json:
+        facts = {"project": here.project.root, "workspace": here.for_writing.directory, "on": is_on, **totals}
+        print_json(facts | {"lessons": len(lessons), "waiting": questions, "brief": list(map(views.record, chosen))})
+        return
+    say(f"Project:   {path(here.project.root)}{'' if is_on else ' (off; `self-improve-hook on` starts it)'}")
+    say(f"Workspace: {path(here.for_writing.directory)}")
+    say(f"Seen:      {count(totals['calls'], 'call')} in {count(totals['sessions'], 'session')}, over all projects")
+    say(f"Lessons:   {len(lessons)} for this project, {len(chosen)} of them in the brief")
+    for known in chosen:
+        say(f"  - {brief.line(known)}")
+    notes = {
+        f"{left_out} more did not fit; `self-improve-hook config brief_bytes N` sets the budget.": left_out,
+        f"{questions} waiting for `self-improve-hook review`.": questions,
+        "Some events are not learned from yet; `self-improve-hook drain` does it now.": not pending.is_drained(),
+        "No hook has run yet. `self-improve-hook doctor` checks the wiring.": not any(map(faults.last_fired, HOOKS)),
+    }
+    for note in (note for note, applies in notes.items() if applies):
+        say(note)

@@ -1,0 +1,73 @@
+import os
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.install import host_option, show_change
+from self_improve.commands.output import path, say
+from self_improve.hosts import wiring
+from self_improve.hosts.claude import install as claude
+from self_improve.store import config, files, locks, places, workspace
+from self_improve.store.workspace import FILES
+
+
+@click.command()
+@host_option
+@click.option("--project", is_flag=True, help="Only from this project's settings.")
+@click.option("--purge", is_flag=True, help="Also delete the entries, the ledger, the settings and the backups.")
+@click.option("--yes", is_flag=True, help="Purge without asking.")
+@click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
+@click.pass_obj
+def uninstall(here: Here, project: bool, purge: bool, yes: bool, dry_run: bool) -> None:
+    """Take the hooks out of every settings file that `install` put them in, and list what stays."""
+    if project and purge:
+        raise click.UsageError("--purge deletes what all projects share, so it does not go with --project.")
+    own = [claude.project_settings(here.checkout, local) for local in (False, True)]
+    settings = own if project else list(dict.fromkeys([claude.user_settings(), *own, *wiring.ever_wired()]))
+    wired = [file for file in settings if any(claude.wired(file))]
+    for file in wired:
+        unwired = partial(claude.rewired, file=file, ours={})
+        if dry_run:
+            show_change(file, files.read(file), unwired(files.read(file)))
+            continue
+        with locks.writer():
+            wiring.rewrite(file, unwired)
+        say(f"Took the hooks out of {path(file)}.")
+    if not wired:
+        say("No hooks of ours are in the settings.")
+    if any(map(claude.plugin_is_enabled, settings)):
+        say(f"The plugin is still enabled. `claude plugin uninstall {places.NAME}` removes it.")
+    if not project:
+        _leftovers(here, settings, purge and not dry_run, yes)
+
+
+def _leftovers(here: Here, settings: list[Path], purge: bool, yes: bool) -> None:
+    folders = dict.fromkeys([*workspace.for_reading(here.project), *workspace.pinned()])
+    entries = [(place, place.file(kind)) for place in folders for kind in FILES if place.file(kind).exists()]
+    shared = [file for place, file in entries if place.tracks(file) or place.leads_out(file)]
+    own = [file for _, file in entries if file not in shared]
+    own += [Path(places.state_dir()), config.user_file(), *(old for file in settings for old in wiring.backups(file))]
+    own = [item for item in own if item.exists()]
+    if own:
+        say("To be deleted:" if purge else "These stay; `self-improve-hook uninstall --purge` deletes them:")
+        say("\n".join(f"  {path(item)}" for item in own))
+    if shared:
+        say("These stay in any case, since git tracks them or they lie behind a link:")
+        say("\n".join(f"  {path(item)}" for item in shared))
+    if purge and own and (yes or not sys.stdin.isatty() or click.confirm("Delete them?")):
+        for item in own:
+            _delete(item)
+        say("Deleted.")
+
+
+def _delete(item: Path) -> None:
+    if item.is_dir() and not item.is_symlink():
+        shutil.rmtree(item)
+    else:
+        item.unlink(missing_ok=True)
+    if item.parent.name in (".learnings", places.NAME) and item.parent.is_dir() and not os.listdir(item.parent):
+        item.parent.rmdir()

@@ -1,0 +1,49 @@
+"""Rewrites a host's settings file, with a backup beside it."""
+
+from __future__ import annotations
+
+import glob
+import os
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from self_improve.events.digest import file_name
+from self_improve.store import files, json_file, places
+from self_improve.store.problem import Problem
+
+
+def backups(file: Path) -> list[Path]:
+    return sorted(file.parent.glob(f"{glob.escape(file.name)}.self-improve-*.bak"))
+
+
+def rewrite(file: Path, change: Callable[[str], str]) -> Path | None:
+    """Returns the backup, if there was a file to back up."""
+    backup = None
+    if file.exists():
+        stamp = time.strftime("%Y%m%d-%H%M%S")
+        names = (file.with_name(f"{file.name}.self-improve-{stamp}-{number}.bak") for number in range(1, 1000))
+        backup = next(name for name in names if not name.exists())
+        backup.touch(0o600)  # Settings can hold keys.
+        shutil.copyfile(file, backup)
+    files.edit(file, lambda text: _as_it_once_was(change(text), file))
+    places.write_private(places.state("wired", file_name(str(file))), str(file), os.O_TRUNC)
+    return backup
+
+
+def _as_it_once_was(text: str, file: Path) -> str:
+    """Taking the hooks out gives the user's own layout back, if nothing else has changed since."""
+    wanted = json_file.parse(text, file)
+    for backup in reversed(backups(file)):
+        try:
+            old = files.read(backup)
+            if json_file.parse(old, backup) == wanted:
+                return old
+        except (Problem, OSError):
+            continue
+    return text
+
+
+def ever_wired() -> list[Path]:
+    return [Path(places.read_private(str(note))) for note in sorted(Path(places.state("wired")).glob("*"))]

@@ -1,0 +1,40 @@
+"""Entries in the forms that scripts read."""
+
+from __future__ import annotations
+
+from self_improve.recall.catalog import Known
+from self_improve.store.entry import FIELDS, Entry
+
+
+def record(known: Known) -> dict[str, object]:
+    entry = known.entry
+    written = entry.get("recurrence-count")
+    return {
+        "id": entry.id,
+        "kind": entry.kind,
+        "status": entry.status or None,
+        "summary": entry.summary,
+        "fix": entry.fix or None,
+        "scope": entry.get("scope") or None,
+        "source": entry.source or None,
+        "file": str(entry.file),
+        "line": entry.line,
+        "count": len(known.sightings) or (int(written) if written.isdecimal() and len(written) < 10 else 1),
+        "sessions": known.sessions,
+        "confidence": known.confidence,
+        "evidence": [
+            {
+                "session": seen.session,
+                "call_id": seen.event if seen.kind == "error" else None,
+                "fix_call_id": seen.fix_event or None,
+            }
+            for seen in known.sightings
+        ],
+    }
+
+
+def columns(entry: Entry) -> list[str]:
+    fields = [entry.get(name) for name in ("scope", "paths", "verified", "expires", "supersedes", "context")]
+    action = entry.get("fix") if entry.dialect == FIELDS else entry.fix
+    values = [entry.id, entry.file.name, str(entry.line), entry.status, entry.source, *fields, entry.summary, action]
+    return [" ".join(value.split()) for value in values]

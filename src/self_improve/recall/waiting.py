@@ -1,0 +1,42 @@
+"""What waits for the user's word: candidates, and fixes that are unsafe."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from self_improve.events.digest import digest
+from self_improve.recall import catalog, safety
+from self_improve.store import ledger
+from self_improve.store.workspace import Project
+
+
+@dataclass(frozen=True)
+class Question:
+    subject: str
+    """What the verdict is filed under."""
+    kind: str
+    summary: str
+    fix: str
+    context: str
+    count: int
+
+    @property
+    def id(self) -> str:
+        return digest(self.subject)[:8]
+
+
+def questions(project: Project) -> list[Question]:
+    """Unsafe fixes first, then the candidates that were seen most."""
+    with ledger.reading() as book:
+        verdicts, lessons = book.verdicts(), book.lessons().values()
+    found = [
+        Question(
+            safety.approval_key(k.advice), "unsafe fix", k.entry.summary, k.entry.fix, k.entry.id, len(k.sightings)
+        )
+        for k in catalog.for_project(project)
+        if k.is_withheld
+    ]
+    own = [it for it in lessons if not it.entry_id and (it.best.everywhere or it.best.project == project.root)]
+    for it in sorted(own, key=lambda it: (len(it.sightings), it.sightings[-1].time), reverse=True):
+        found.append(Question(it.key, "candidate", it.best.summary, it.best.fix, it.best.context, len(it.sightings)))
+    return [question for question in found if question.subject not in verdicts]
