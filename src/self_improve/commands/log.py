@@ -31,7 +31,7 @@ _LIMIT = 20_000
 @click.option("--supersedes", default="", metavar="ID", help="The entry that this one replaces.")
 @json_option
 @click.pass_obj
-def log(here: Here, kind: str, summary: str, as_json: bool, **given: Any) -> None:
+def log(here: Here, /, kind: str, summary: str, as_json: bool, **given: Any) -> None:
     """Write an entry by hand.
 
     KIND is error, feature, learning, or a learning's category: correction, insight, knowledge_gap, best_practice.

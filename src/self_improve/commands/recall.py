@@ -50,9 +50,8 @@ def _print(match: Match, here: Here) -> None:
         " | verify before use": source in ("unknown", "inferred"),
     }
     marks = "".join(mark for mark, applies in flags.items() if applies)
-    say(
-        f"[{match.score}] {entry.id} {entry.status or 'unknown'} | source={source} verified={verified} | scope={scope}{marks}"
-    )
+    status = entry.status or "unknown"
+    say(f"[{match.score}] {entry.id} {status} | source={source} verified={verified} | scope={scope}{marks}")
     # The second dialect's scripts expect the content alone.
     fix = "" if entry.dialect == "fields" else "(Its fix waits in `review`.)" if known.is_withheld else entry.fix
     say(f"    {entry.summary} {fix}".rstrip())

@@ -16,7 +16,8 @@ LASTING = _phrases(
     """from now on, going forward, moving forward, ^in the future, ^in future, ^next time, for future reference,
     ^remember that, ^remember to always, ^remember to never, ^remember ^, ^remember this, ^remember we, ^keep in mind,
     ^as a rule, ^by convention, our convention, ^note for the future, ever again, never again,
-    ^以后, ^今后, 从现在开始, 从现在起, 从今以后, ^记住, ^请记住, ^下次, 以后都, 以后不要, 以后别, 以后请, 一律, 永远不要"""
+    ^以后, ^今后, 从现在开始, 从现在起, 从今以后, ^记住, ^请记住, ^下次,
+    以后都, 以后不要, 以后别, 以后请, 一律, 永远不要"""
 )
 HABITS = _phrases(
     """^always, ^never, ^you should always, ^you should never, ^you must always, ^you must never, ^we always, ^we never,
@@ -24,7 +25,8 @@ HABITS = _phrases(
     ^make sure you always, ^dont ever, ^do not ever, ^i always want, ^i never want, i want you to always,
     ^i prefer, ^we prefer, ^i like when you, ^i like it when you, ^i dont like when you, ^i dont like it when you,
     ^i hate when you, ^whenever you, ^every time you make, ^stop using, ^stop adding, ^stop doing,
-    ^总是, ^始终, ^永远, 每次都要, 每次都用, 都要先, 不要再, 别再, 我喜欢, 我更喜欢, 我习惯, 我偏好, 统一用, 统一使用, ^禁止"""
+    ^总是, ^始终, ^永远, 每次都要, 每次都用, 都要先, 不要再, 别再,
+    我喜欢, 我更喜欢, 我习惯, 我偏好, 统一用, 统一使用, ^禁止"""
 )
 FACTS = _phrases(
     """^we use, ^we dont use, ^we do not use, ^this project uses, ^this repo uses, ^our project uses, ^our team uses,
@@ -41,7 +43,8 @@ WISHES = _phrases(
 
 # These may last or may be for this task alone. The agent, which has the context, is asked.
 SUSPECT = _phrases(
-    """^dont, ^do not, ^stop, ^no more, ^avoid, we dont need, we do not need, we dont care, we do not care, we dont want,
+    """^dont, ^do not, ^stop, ^no more, ^avoid, we dont need, we do not need,
+    we dont care, we do not care, we dont want,
     we dont do, no reason to, no need to, ^use, ^only use, you should use, you need to run, you need to use,
     you have to use, you can actually, you can just, you forgot, you should have, you shouldnt, you should not,
     ^you didnt, ^you did not, ^you keep, ^you always, ^you never, why did you, why didnt you, why are you, why do you,
@@ -52,7 +55,8 @@ SUSPECT = _phrases(
     ^不要, ^别, ^不对, ^错了, 你错了, 应该用, 应该是, 不是这样, 你怎么又, 你又, ^记得, 而不是, 每次, ^必须, 不需要"""
 )
 PRAISE = _phrases(
-    "i like how you, i like that you, i love how you, i like this approach, i like the way you, good call on, 这个做法很好"
+    """i like how you, i like that you, i love how you, i like this approach,
+    i like the way you, good call on, 这个做法很好"""
 )
 
 FOR_NOW = _phrases(

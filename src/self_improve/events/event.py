@@ -27,7 +27,7 @@ class Event:
 
     kind: str = ""
     """`start` or `call` (the two ends of a tool call), `prompt`, `mark` (a session's boundary), or `question` and
-    `answer`: we asked the agent to word a lesson, and it did. Those two have the id of the event that they are about."""
+    `answer`: we asked the agent to word a lesson, and it did. Those two have the id of their subject."""
     id: str = ""
     """Unique in its session, and the same whether a hook or a transcript reported the event."""
     host: str = ""

@@ -24,7 +24,7 @@ _STRONG_NAME = (
 _SUFFIX = r"(?:_(?!file|path|dir|name|url|type|count|limit)[a-z0-9]{1,20}){0,3}"
 _SAMPLE = "Zq8" + "x7Kp2" * 4
 
-# name, triggers (lower case), pattern, a sample that must lose `_SAMPLE`. Only the group `secret` goes, if there is one.
+# name, triggers (lower case), pattern, a sample that must lose its secret. If it has a group `secret`, only that goes.
 PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
     (
         "private key",
@@ -86,7 +86,8 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
     (
         "header",
         ("authorization", "cookie"),
-        r"""(?i)(?:authorization|cookie)\\?["']?: {0,3}\\?["']?(?:(?:bearer|basic|token|digest) |(?!bearer|basic|token))"""
+        r"""(?i)(?:authorization|cookie)\\?["']?: {0,3}\\?["']?"""
+        r"""(?:(?:bearer|basic|token|digest) |(?!bearer|basic|token))"""
         r"""(?P<secret>[^\s"'$][^\n"']{3,2000})""",
         f"curl -H 'Authorization: Basic {_SAMPLE}'",
     ),
@@ -113,7 +114,8 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
     (
         "password flag",
         ("-pass", "-token ", "-secret ", "-key ", "-apikey ", "_key ", "token "),
-        rf"(?i)(?:(?<![\w-])--?(?:[a-z]{{1,12}}-){{0,2}}(?:{_STRONG_NAME}|pass)|_(?:access_key|authtoken)) (?!-){_VALUE}",
+        rf"(?i)(?:(?<![\w-])--?(?:[a-z]{{1,12}}-){{0,2}}(?:{_STRONG_NAME}|pass)"
+        rf"|_(?:access_key|authtoken)) (?!-){_VALUE}",
         f"tool login --password {_SAMPLE}",
     ),
     (
@@ -126,7 +128,8 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
     (
         "user:password flag",
         (" -u", " --user", " --proxy-user"),
-        r"""(?:curl|wget)[^|;&]{0,300}? (?:-u ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,100}:(?P<secret>[^\s"'$][^\s"']*)""",
+        r"""(?:curl|wget)[^|;&]{0,300}? (?:-u ?|--(?:proxy-)?user[ =])"""
+        r"""["']?[^\s:"']{0,100}:(?P<secret>[^\s"'$][^\s"']*)""",
         f"curl -u ann:{_SAMPLE} https://api.example",
     ),
     (

@@ -9,7 +9,8 @@ _COMMON = frozenset(
     their them then there these they this those time to too try u up us use used uses using ve very want was way we were
     what when whenever where which while who why will with without work works would yes you your""".split()
 )
-_COMMON_HAN = "以后 今后 记住 记得 不要 一律 永远 总是 始终 每次 我们 必须 应该 使用 请 都 要 用 的 了 是 在 再 别 不 吧 和 把".split()
+_COMMON_HAN = """以后 今后 记住 记得 不要 一律 永远 总是 始终 每次 我们 必须 应该 使用
+    请 都 要 用 的 了 是 在 再 别 不 吧 和 把""".split()
 _SHORT_FORMS = {"compat": "compatibility", "env": "environment", "var": "variable", "dep": "dependency"}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from os.path import commonprefix
+from itertools import takewhile
 
 from self_improve.events.command import is_assignment
 from self_improve.events.excerpt import code
@@ -93,21 +93,25 @@ def _in_launch(old: Step, new: Step) -> Difference | None:
         return None
     if not (dropped or added or retry.is_alike(old, new)):
         return "program", f"Use {code(new.text, 60)} instead of {code(old.text, 60)}.", ""
-    start = len(commonprefix([before, after]))
-    end = len(commonprefix([before[start:][::-1], after[start:][::-1]]))
+    start = _in_common(before, after)
+    end = _in_common(before[start:][::-1], after[start:][::-1])
     gone, come = before[start : len(before) - end], after[start : len(after) - end]
     if not come:
         return "bare", f"Run {code(new.program)} directly, without {code(' '.join(gone))}.", ""
     if all(map(is_assignment, come)):
         names = " ".join(word.partition("=")[0] for word in come)
         return "variable", f"Put {code(' '.join(come), 140)} before it.", f"variable:{names}"
-    if not gone or (end and new.prefix and not retry.is_alike(old.after(0), Step(come, come)) and len(come) > 1):
+    if not gone or (end and len(come) > len(gone)):
         runner = " ".join(word for word in after[:-1] if not is_assignment(word))
         return "through", f"Run it as {code(' '.join(after))}.", f"through:{' '.join(runner.split()[:2])}"
     if old.program != new.program and new.verb.startswith(("compose ", "pip ")):
         come = [*come, new.verb.partition(" ")[0]]
     mine, theirs = " ".join(gone), " ".join(come)
     return "program", f"Use {code(theirs)} instead of {code(mine)}.", f"instead:{mine}"
+
+
+def _in_common(left: list[str], right: list[str]) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(left, right, strict=False)))
 
 
 def _in_preparation(new: Step, between: list[Step], wanted: tuple[str, ...]) -> Difference | None:

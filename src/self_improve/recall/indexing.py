@@ -100,7 +100,7 @@ def _hints(lessons: list[Known]) -> dict[str, Any]:
 def _signatures(known: Known) -> set[str]:
     if known.lessons:
         return {seen.signature for seen in known.sightings if seen.signature}
-    # A teammate's entry, or ours with the ledger gone: the key is rebuilt from the command and the error that it quotes.
+    # A teammate's entry, or ours with the ledger gone: the key is rebuilt from the command and error that it quotes.
     entry = known.entry
     command, error = (_unquoted(text) for text in (entry.get("command") or entry.get("context"), entry.get("error")))
     if entry.kind != "error" or not error:

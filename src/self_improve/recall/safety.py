@@ -6,7 +6,8 @@ from self_improve.events.digest import digest
 
 _UNSAFE = re.compile(
     r"\brm +-\w*[rRf]|--no-verify|--force\b|\b(?:push|add|checkout)\b[^`]{0,80} -f\b|\bAdd `-[fk]`|\bsudo\b|\bdoas\b"
-    r"|reset --hard|git clean|git (?:checkout|restore) (?:-- )?\.|chmod (?:-R )?0?777|--insecure|curl[^`]{0,80} -\w{0,5}k\b"
+    r"|reset --hard|git clean|git (?:checkout|restore) (?:-- )?\.|chmod (?:-R )?0?777"
+    r"|--insecure|curl[^`]{0,80} -\w{0,5}k\b"
     r"|--no-check-certificate|--trusted-host|(?i:ssl_?verify[= ]false|verify=false|strict-ssl[= ]false|SSL_NO_VERIFY)"
     r"|TLS_REJECT_UNAUTHORIZED|StrictHostKeyChecking[= ]no|\| *(?:ba|z)?sh\b|--break-system-packages|--no-sandbox"
     r"|--no-gpg-sign|gpgsign[= ]false|\b(?:HUSKY|LEFTHOOK)=0|\bSKIP=|hooksPath|--admin\b|--dangerously|--privileged"

@@ -8,7 +8,10 @@ from functools import lru_cache
 
 from self_improve.events.terms import terms
 
-_AGAINST = r"\b(?:not|never|no|don'?t|doesn'?t|shouldn'?t|avoid|stop|without|instead of|rather than|over)\b|不要|不用|不是|不需要|禁止|别"
+_AGAINST = (
+    r"\b(?:not|never|no|don'?t|doesn'?t|shouldn'?t|avoid|stop|without|instead of|rather than|over)\b"
+    r"|不要|不用|不是|不需要|禁止|别"
+)
 _CLAUSE = r"[,;:，；。]|\. | - |\bbut\b|\band always\b"
 _RIVALS = (
     "npm pnpm yarn bun",

@@ -28,7 +28,7 @@ def owners_words(prompt: str) -> str:
 
 
 def _split_at_block(line: str) -> tuple[str, str, str]:
-    """The hosts' tags have two words. One at the start of a line opens a block; `<my-button>` in a sentence does not."""
+    """The hosts' tags have two words. One at the start of a line opens a block; `<my-list>` in a sentence does not."""
     before, _, rest = line.partition("<")
     tag = rest[:80].partition(">")[0].partition(" ")[0]
     is_tag = ("-" in tag or "_" in tag) and tag.replace("-", "_").isidentifier()

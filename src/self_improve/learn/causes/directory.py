@@ -13,7 +13,7 @@ def judge(case: Case) -> Finding | None:
     family, step = case.failure.family, case.call.culprit
     moved = case.cured_by("directory")
     if moved and step:
-        # A shell left standing in a subdirectory is a slip, until it happens again. A project that lives there is a fact.
+        # A shell left in a subdirectory is a slip until it happens again. A project that lives there is a fact.
         is_slip = case.call.folder(moved.step.folder) == "." or family == "path"
         return by_cure(case, moved, 2 if is_slip else 1)
     if family == "missing-script" and step and not case.cured_by("nothing"):
