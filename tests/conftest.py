@@ -1,0 +1,48 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from world import ROOT, User
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch):
+    """Code that runs in the test's own process must not find the real home either."""
+    for name in list(os.environ):
+        if name.startswith(("CLAUDE", "XDG_")) or (name.startswith("SELF_IMPROVE_") and "_TEST_" not in name):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def user(tmp_path):
+    return User(tmp_path.resolve() / "home")
+
+
+@pytest.fixture
+def ordinary_user(user):
+    """File modes don't stop root, so it gives up the right to override them."""
+    if os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("as root, this needs setpriv from util-linux")
+        user.command = [shutil.which("setpriv"), "--bounding-set=-dac_override", "--inh-caps=-all", *user.command]
+    return user
+
+
+@pytest.fixture
+def corpora():
+    folder = Path(os.environ.get("SELF_IMPROVE_TEST_SHARED", ROOT.parent / "shared")) / "corpora"
+    if not folder.is_dir():
+        pytest.skip("needs the corpora; SELF_IMPROVE_TEST_SHARED names the folder that holds them")
+    return folder
+
+
+def pytest_runtest_setup(item):
+    for marker, variable in {"host": "SELF_IMPROVE_TEST_CLAUDE", "packaging": "SELF_IMPROVE_TEST_PACKAGING"}.items():
+        if item.get_closest_marker(marker) and not os.environ.get(variable):
+            pytest.skip(f"set {variable} to run the {marker} tests; .ci/run does")

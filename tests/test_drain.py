@@ -1,0 +1,184 @@
+"""Exactly once, and the user's edits win."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from world import NO_PYTHON
+
+# Runs a drain that is killed just before its Nth commit, rename, link or delete.
+KILLED = """
+import os, signal, sqlite3, sys
+left = int(sys.argv.pop())
+def step(*_):
+    global left
+    left -= 1
+    if left == 0:
+        os.kill(os.getpid(), signal.SIGKILL)
+sys.addaudithook(lambda event, _: event in ("os.rename", "os.link", "os.remove") and step())
+class Connection(sqlite3.Connection):
+    def commit(self):
+        step()
+        super().commit()
+connect = sqlite3.connect
+sqlite3.connect = lambda *a, **k: connect(*a, **k, factory=Connection)
+sys.argv[1:] = ["drain"]
+from self_improve.entry import main
+main()
+"""
+
+
+def outcome(user):
+    return sorted((entry["summary"], entry["fix"] or "", entry["count"]) for entry in user.entries())
+
+
+def test_a_drain_killed_at_any_write_ends_in_the_same_state(user, tmp_path):
+    user.run("init", "local")
+    first = user.session()
+    first.fails("python app.py", NO_PYTHON)
+    user.run("drain")
+    first.works("python3 app.py")
+    first.says("Never commit generated files.")
+    user.session().stumbles().needs_runner()
+    shutil.copytree(user.home, tmp_path / "before")
+    user.run("drain")
+    expected = outcome(user)
+    assert [count for *_, count in expected] == [1, 1, 2]
+    for at in range(1, 100):
+        shutil.rmtree(user.home)
+        shutil.copytree(tmp_path / "before", user.home)
+        killed = subprocess.run([sys.executable, "-I", "-c", KILLED, str(at)], cwd=user.project, env=user.environment)
+        if killed.returncode == 0:
+            break
+        assert killed.returncode == -9
+        user.run("drain")
+        assert outcome(user) == expected, at
+        assert not list(user.home.rglob(".drain.lock"))
+    assert 10 < at < 99
+
+
+def test_many_sessions_write_while_drains_run(user):
+    def work(_):
+        session = user.session()
+        with ThreadPoolExecutor(3) as parallel:
+            list(
+                parallel.map(
+                    lambda n: session.fails(f"python {n}.py " + "x" * 1500, NO_PYTHON, tool_use_id=f"t{n}"), range(3)
+                )
+            )
+        user.run("drain", LEARNINGS_LOCK_TRIES="20")
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(8)))
+    (entry,) = user.entries()
+    assert (entry["count"], entry["sessions"]) == (24, 8)
+    assert not user.faults()
+
+
+def test_a_late_fix_amends_its_entry(user):
+    session = user.session()
+    session.fails("python app.py", NO_PYTHON)
+    user.run("drain")
+    (before,) = user.entries()
+    assert (before["status"], before["fix"]) == ("pending", None)
+    assert user.brief() == ""
+    session.works("python3 app.py")
+    user.run("drain")
+    (after,) = user.entries()
+    assert (after["id"], after["status"]) == (before["id"], "resolved")
+    assert "python3" in after["fix"]
+
+
+@pytest.mark.parametrize("workspace", ["global", "local"])
+def test_a_late_fix_can_narrow_the_scope(user, workspace):
+    user.run("init", workspace)
+    session = user.session()
+    session.fails("pytest", "bash: pytest: command not found")
+    user.run("drain")
+    session.works("uv run pytest")
+    user.run("drain")
+    assert [entry["scope"] for entry in user.entries()] == ["project:shop"]
+    assert "uv run pytest" in user.brief()
+
+
+def test_what_the_user_reworded_stays_and_what_they_deleted_stays_deleted(user):
+    user.session().stumbles().end()
+    file = user.learnings / "ERRORS.md"
+    file.write_text(file.read_text().replace("Use `python3` instead of `python`.", "Type py3, my alias."))
+    session = user.session()
+    assert "my alias" in session.fails("python app.py", NO_PYTHON)
+    session.works("python3.12 app.py")
+    session.end()
+    assert [(entry["fix"], entry["count"]) for entry in user.entries()] == [("Type py3, my alias.", 2)]
+    file.write_text("# Errors\n")
+    user.session().stumbles().end()
+    assert file.read_text() == "# Errors\n"
+    assert user.brief() == ""
+
+
+def test_a_count_alone_leaves_a_tracked_file_alone(user):
+    user.run("init", "local")
+    user.session().needs_runner().end()
+    user.git("add", ".")
+    user.git("commit", "-m", "lessons")
+    user.session().needs_runner().end()
+    assert user.git("status", "--porcelain") == ""
+    assert user.entries()[0]["count"] == 2
+
+
+def test_hints_outlive_the_ledger(user):
+    user.session().stumbles().end()
+    shutil.rmtree(user.state)
+    session = user.session()
+    assert "python3" in session.fails("python other.py", NO_PYTHON)
+    session.end()
+    assert len(user.entries()) == 1
+
+
+def test_a_torn_line_costs_only_itself(user):
+    session = user.session()
+    session.fails("python app.py", NO_PYTHON)
+    (log,) = (user.state / "pending").iterdir()
+    with log.open("a") as file:
+        file.write('\n{"v":1,"kind":"call","time":"noon"}\n{"v":1,"kind":"ca')
+    session.works("python3 app.py")
+    user.run("drain")
+    assert "python3" in user.entries()[0]["fix"]
+    assert user.faults().count("damaged") == 2
+
+
+def test_newer_formats_are_left_alone(user):
+    log = user.write("pending/new.jsonl", '{"v":99,"kind":{"a":1}}\n', user.state)
+    os.utime(log, (0, 0))
+    user.run("drain")
+    assert log.exists()
+    database = sqlite3.connect(user.state / "ledger.sqlite")
+    database.execute("PRAGMA user_version = 99")
+    database.close()
+    assert "newer" in user.run("drain", expect=4).stderr
+
+
+def test_old_logs_go_once_they_are_drained(user):
+    user.session().stumbles()
+    (log,) = (user.state / "pending").iterdir()
+    os.utime(log, (0, 0))
+    user.run("drain")
+    assert not log.exists()
+    assert len(user.entries()) == 1
+
+
+def test_the_older_scripts_lock_is_honoured_until_it_is_stale(user):
+    lock = user.write(".drain.lock", "")
+    user.session().stumbles()
+    assert "Busy" in user.run("drain", expect=3, LEARNINGS_LOCK_TRIES="1").stderr
+    user.run("log", "insight", "Waits too", expect=3, LEARNINGS_LOCK_TRIES="1")
+    assert user.brief() == ""
+    assert lock.exists()
+    os.utime(lock, (time.time() - 700,) * 2)
+    assert "python3" in user.brief()
+    assert not lock.exists()

@@ -1,0 +1,141 @@
+"""The real Claude Code, a scripted model, and assertions on what that model received."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from scripted_claude import bash, isolated, run_session, tool
+from world import ROOT, SCRIPT
+
+pytestmark = pytest.mark.host
+CLAUDE = os.environ.get("SELF_IMPROVE_TEST_CLAUDE", "")
+STUMBLE = [bash("python app.py"), bash("python3 app.py")]
+FIX = "Use `python3` instead of `python`."
+
+
+@pytest.fixture
+def machine(user):
+    """One that has python3 and no python, whatever this one has."""
+    folder = user.home / "bin"
+    folder.mkdir()
+    for program in Path("/usr/bin").iterdir():
+        if not program.name.startswith(("python", "claude", "self-improve")):
+            (folder / program.name).symlink_to(program)
+    (folder / "python3").symlink_to(os.path.realpath(sys.executable))
+    (folder / "claude").symlink_to(CLAUDE)
+    user.environment["PATH"] = str(folder)
+    user.write("app.py", 'print("open")', user.project)
+    user.write("test_app.py", "assert 1 == 2", user.project)
+    return user
+
+
+def outside(user, *command):
+    environment = user.environment | {"PATH": user.environment["PATH"] + ":/usr/sbin:/sbin"}
+    done = subprocess.run(isolated(command), cwd=user.project, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def installed(machine):
+    outside(machine, *machine.command, "install")
+    return machine
+
+
+def play(user, script=(), *arguments, prompt="run the app", project=None, **variables):
+    return run_session(CLAUDE, project or user.project, user.environment | variables, prompt, script, *arguments)
+
+
+def test_the_story(installed):
+    user = installed
+    assert "args" in json.loads(user.settings.read_text())["hooks"]["Stop"][0]["hooks"][0]
+    user.write("web/Makefile", "all:\n\t@echo built\n", user.project)
+    work = [bash("python3 test_app.py"), bash("grep -r nowhere app.py"), bash("make"), bash("cd web && make")]
+    monday = play(user, [*STUMBLE, *work])
+    assert "self-improve:" not in monday.seen_by_model().lower()
+    assert "Self-improve workspace" not in monday.seen_by_model()
+
+    tuesday = play(user, [bash("python test_app.py")])
+    python, make = user.entries()
+    assert f"{FIX} (seen once; ~/.claude/.learnings/ERRORS.md:{python['line']})" in tuesday.seen_by_model(0)
+    assert "Run it from `web/`" in tuesday.seen_by_model(0)
+    assert "this has failed before" not in tuesday.seen_by_model(0)
+    assert f"this has failed before. `python` is not on the PATH on this machine. {FIX}" in tuesday.seen_by_model(1)
+
+    elsewhere = play(user, project=user.new_project("blog")).seen_by_model(0)
+    assert FIX in elsewhere
+    assert "`web/`" not in elsewhere
+    assert [(one["id"], one["count"]) for one in user.entries()] == [(python["id"], 2), (make["id"], 1)]
+    assert "No problems" in user.run("doctor").stdout
+
+
+def test_subagents_parallel_calls_and_compaction(installed):
+    first = play(installed, [[bash("python app.py | tail"), bash("echo beside")], STUMBLE[1]])
+    delegate = tool("Agent", description="run", prompt="Try the app", subagent_type="general-purpose")
+    second = play(installed, [delegate])
+    own = [turn for turn in range(len(second.requests)) if "run the app" not in second.seen_by_model(turn)]
+    assert FIX in second.seen_by_model(own[0])
+    play(installed, [], "--resume", first.id, prompt="/compact")
+    assert FIX in play(installed, [], "--resume", first.id).seen_by_model(0)
+    assert [one["count"] for one in installed.entries()] == [1]
+    assert not installed.faults()
+
+
+def test_refusals_and_invalid_calls_are_picked_up_from_the_transcript(installed):
+    guard = {"type": "command", "command": "grep -q deploy && echo 'Deploys go through CI' >&2 && exit 2; exit 0"}
+    settings = {"permissions": {"deny": ["Bash(git push *)"]}, "hooks": {"PreToolUse": [{"hooks": [guard]}]}}
+    installed.write("settings.json", json.dumps(settings), installed.project / ".claude")
+    play(installed, [bash("git push origin main"), bash("make deploy"), tool("Skill", skill="ship"), bash("true")])
+    installed.run("drain")
+    push, deploy, skill = installed.entries()
+    assert "Not allowed here" in push["summary"]
+    assert "Deploys go through CI" in deploy["summary"]
+    assert "`ship`" in skill["summary"]
+    assert {push["fix"], deploy["fix"]} == {None}
+
+
+def test_the_agent_words_a_correction_when_somebody_is_there(installed):
+    correction, lesson = "Don't touch the lock file", "Leave package-lock.json to the release job."
+    assert "Lesson:" not in play(installed, prompt=correction).seen_by_model()
+    asked = play(installed, [f"Understood.\n\nLesson: {lesson}"], prompt=correction, SELF_IMPROVE_ATTENDED="1")
+    assert "`Lesson: <one sentence>`" in asked.seen_by_model(0)
+    assert lesson in play(installed).seen_by_model(0)
+    assert [(one["summary"], one["source"]) for one in installed.entries()] == [(lesson, "user")]
+
+
+def test_the_agent_words_a_failure_that_the_rules_cannot(installed):
+    installed.write(
+        "sync", "#!/bin/sh\n[ $1 = eu ] || { echo 'error: wrong shard'; exit 1; }", installed.project
+    ).chmod(0o755)
+    lesson = "Our data lives in the eu shard."
+    script = [bash("./sync us"), bash("./sync eu"), f"Lesson: {lesson}"]
+    assert "this failed earlier and works now" in play(installed, script, SELF_IMPROVE_ATTENDED="1").seen_by_model(2)
+    assert f"this has failed before. {lesson}" in play(installed, [bash("./sync us")]).seen_by_model(1)
+    assert [one["source"] for one in installed.entries()] == ["inferred"]
+
+
+def test_backfill_reads_the_hosts_own_transcripts_and_counts_nothing_twice(machine):
+    play(machine, STUMBLE)
+    assert "1 earlier session" in outside(machine, *machine.command, "install")
+    play(machine, STUMBLE)
+    machine.run("drain")
+    machine.run("backfill")
+    assert [(one["count"], one["sessions"]) for one in machine.entries()] == [(2, 2)]
+
+
+def test_the_repository_is_a_plugin(machine):
+    clone = machine.home / "a clone"
+    for folder in ("hooks", ".claude-plugin"):
+        shutil.copytree(ROOT / folder, clone / folder)
+    for target in (clone, clone / ".claude-plugin/plugin.json"):
+        assert "Validation passed" in outside(machine, CLAUDE, "plugin", "validate", str(target))
+    outside(machine, CLAUDE, "plugin", "marketplace", "add", str(clone))
+    outside(machine, CLAUDE, "plugin", "install", "self-improve-hook@self-improve-hook")
+    (machine.home / "bin/self-improve-hook").symlink_to(SCRIPT)
+    play(machine, STUMBLE)
+    assert FIX in play(machine).seen_by_model(0)
+    assert "No problems" in machine.run("doctor").stdout

@@ -1,0 +1,149 @@
+"""A user with a scratch home, and sessions that drive the real command the way Claude Code does."""
+
+import json
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+from self_improve.hosts.claude.wire import EVENTS
+from self_improve.hosts.launch import launcher
+
+ROOT = Path(__file__).parent.parent
+SCRIPT = str(Path(sys.executable).with_name("self-improve-hook"))
+NO_PYTHON = "/bin/bash: line 1: python: command not found"
+
+
+class User:
+    def __init__(self, home):
+        self.home = home
+        self.command = launcher()
+        self.environment = {"HOME": str(home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC"}
+        self.project = self.new_project("shop")
+        self.state = home / ".local/state/self-improve-hook"
+        if sys.platform == "darwin":
+            self.state = home / "Library/Application Support/self-improve-hook"
+        self.learnings = home / ".claude/.learnings"
+        self.settings = home / ".claude/settings.json"
+
+    def new_project(self, name):
+        project = self.home / name
+        project.mkdir(parents=True)
+        self.git("init", "-q", cwd=project)
+        return project
+
+    def git(self, *arguments, cwd=None):
+        command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *map(str, arguments)]
+        options = {"cwd": cwd or self.project, "env": self.environment, "capture_output": True, "text": True}
+        return subprocess.run(command, check=True, **options).stdout
+
+    def run(self, *arguments, stdin=b"", cwd=None, expect=0, **variables):
+        command, environment = [*self.command, *map(str, arguments)], self.environment | variables
+        done = subprocess.run(command, input=stdin, cwd=cwd or self.project, env=environment, capture_output=True)
+        done.stdout, done.stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+        assert done.returncode == expect, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def entries(self, **options):
+        return self.json("entries", **options)
+
+    def session(self, project=None, **variables):
+        return Session(self, project or self.project, variables)
+
+    def brief(self, project=None, **variables):
+        return self.session(project, **variables).start()
+
+    def write(self, name, text, folder=None):
+        file = (folder or self.learnings) / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return file
+
+    def faults(self):
+        file = self.state / "faults.jsonl"
+        return file.read_text() if file.exists() else ""
+
+    def everything_written(self):
+        files = (file for file in self.home.rglob("*") if file.is_file() and ".git" not in file.parts)
+        return b"\n".join(file.read_bytes() for file in files)
+
+
+class Session:
+    def __init__(self, user, project, variables):
+        self.user, self.project, self.variables = user, project, variables
+        self.id, self.last_call, self.common = str(uuid.uuid4()), "", {}
+
+    def hook(self, hook, **fields):
+        """Returns what the model is told."""
+        payload = {"hook_event_name": EVENTS[hook], "session_id": self.id, "cwd": str(self.project)}
+        stdin = json.dumps(payload | self.common | fields).encode()
+        done = self.user.run(hook, stdin=stdin, CLAUDE_PROJECT_DIR=str(self.project), **self.variables)
+        assert not done.stderr
+        if not done.stdout:
+            return ""
+        reply = json.loads(done.stdout)["hookSpecificOutput"]
+        assert reply.keys() == {"hookEventName", "additionalContext"}
+        assert reply["hookEventName"] == EVENTS[hook]
+        return reply["additionalContext"]
+
+    def _call(self, hook, command, **fields):
+        self.last_call = f"toolu_{uuid.uuid4().hex}"
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": self.last_call}
+        return self.hook(hook, **call | fields)
+
+    def start(self, source="startup"):
+        return self.hook("session-start", source=source)
+
+    def says(self, prompt):
+        return self.hook("prompt", prompt=prompt)
+
+    def fails(self, command, error, **fields):
+        return self._call("tool-failure", command, error=f"Exit code 1\n{error}", **fields)
+
+    def works(self, command, output="", **fields):
+        return self._call("post-tool", command, tool_response={"stdout": output, "stderr": ""}, **fields)
+
+    def stumbles(self):
+        self.fails("python app.py", NO_PYTHON)
+        self.works("python3 app.py")
+        return self
+
+    def needs_runner(self):
+        self.fails("pytest tests", "bash: pytest: command not found")
+        self.works("uv run pytest tests", "3 passed")
+        return self
+
+    def end(self):
+        """The drain is for a slow machine, where the hook's own outlives it."""
+        self.hook("session-end")
+        self.user.run("drain", **self.variables)
+
+
+class Transcript:
+    def __init__(self, file, cwd, session=None, day="2026-03-02"):
+        self.file, self.cwd, self.session, self.day = file, cwd, session or file.stem, day
+        self.records = 0
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+
+    def add(self, role, content, **fields):
+        self.records += 1
+        when = f"{self.day}T10:{self.records // 60:02}:{self.records % 60:02}Z"
+        record = {"type": role, "sessionId": self.session, "cwd": str(self.cwd), "timestamp": when}
+        with self.file.open("a") as file:
+            file.write(json.dumps(record | {"message": {"role": role, "content": content}} | fields) + "\n")
+        return self
+
+    def call(self, command, output="", failed=False, name="Bash", call_id=None, **fields):
+        call_id = call_id or f"toolu_{uuid.uuid4().hex}"
+        arguments = {"command": command} if isinstance(command, str) else command
+        self.add("assistant", [{"type": "tool_use", "id": call_id, "name": name, "input": arguments}], **fields)
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": output, "is_error": failed}
+        return self.add("user", [result], **fields)
+
+    def stumbles(self, **fields):
+        return self.call("python app.py", NO_PYTHON, True, **fields).call("python3 app.py", **fields)
