@@ -100,7 +100,8 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
     (
         "NAME=value",
         (_ASSIGNED,),
-        rf"(?i)(?:{_STRONG_NAME}|[_?&-]key|(?<![a-z])(?:pass|auth|salt|dsn|cookie)|_pwd|_pat|;pwd){_SUFFIX}"
+        rf"(?i)(?:{_STRONG_NAME}|[_?&-]key(?!=\d\b)|(?<![a-z])(?:pass|auth|salt|dsn|cookie)|_pwd|_pat|;pwd)"
+        rf"{_SUFFIX}"
         rf" ?=(?!=)(?: (?=[\"'])|(?<= =) )?{_VALUE}",
         f"DB_PASSWORD='a {_SAMPLE}' make",
     ),

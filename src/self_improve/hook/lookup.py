@@ -8,5 +8,5 @@ def current_index(checkout: str) -> Index:
     if not index.is_current():
         from self_improve.recall.indexing import rebuild
 
-        rebuild(checkout)
+        return rebuild(checkout)
     return index

@@ -20,7 +20,7 @@ from self_improve.store.workspace import FILES, Project
 _COMMON_TERM = 12  # A term of more lessons than this tells nothing about which one a prompt needs.
 
 
-def rebuild(checkout: str) -> None:
+def rebuild(checkout: str) -> index.Index:
     project = Project(places.main_checkout(checkout))
     sources = [str(path) for path in _sources(project, checkout)]
     stamp = index.stamp(sources)  # Before they are read, so that a change meanwhile is noticed.
@@ -36,6 +36,7 @@ def rebuild(checkout: str) -> None:
         **_terms(news),
     }
     _replace(index.path_of(checkout), index.encode(values))
+    return index.Index(index.path_of(checkout), values)
 
 
 def usable(lessons: list[Known]) -> list[Known]:
@@ -59,13 +60,14 @@ def _sources(project: Project, checkout: str) -> list[object]:
 def _replace(path: str, content: bytes) -> None:
     """Hooks take no lock, so each has a temporary file of its own. A cache needs no fsync."""
     temporary = f"{path}.{os.getpid()}"
-    with open(places.open_private(temporary, os.O_TRUNC), "wb") as file:
-        file.write(content)
     try:
+        with open(places.open_private(temporary, os.O_TRUNC), "wb") as file:
+            file.write(content)
         os.replace(temporary, path)
-    except PermissionError as error:  # On Windows, while another hook reads it.
-        os.remove(temporary)
-        faults.log("index", str(error))
+    except OSError as error:  # A read-only disk, or Windows while another hook reads it.
+        faults.log("index", f"{path} cannot be written: {error.strerror}")
+        if os.path.exists(temporary):
+            os.remove(temporary)
 
 
 def _teaches(known: Known) -> bool:

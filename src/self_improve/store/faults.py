@@ -40,8 +40,16 @@ def note_fired(hook: str) -> None:
     path = places.state("fired", hook)
     try:
         os.utime(path)
-    except FileNotFoundError:
-        places.write_private(path, "")
+    except OSError:
+        append(path, "")
+
+
+def append(path: str, text: str) -> None:
+    """For hooks. With a full or read-only disk they cannot learn, but they can still serve what is known."""
+    try:
+        places.write_private(path, text)
+    except OSError as error:
+        log("hook", f"{path} cannot be written: {error.strerror}")
 
 
 def last_fired(hook: str) -> float | None:

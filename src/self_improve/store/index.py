@@ -54,13 +54,17 @@ def encode(values: dict[str, Any]) -> bytes:
 
 
 class Index:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, values: dict[str, Any] | None = None) -> None:
+        """With the `values` that it was just built from, the file is not needed."""
         self._path = path
+        self._values = values
 
     def get(self, key: str) -> Any:
         return self.get_all([key])[0]
 
     def get_all(self, keys: list[str]) -> list[Any]:
+        if self._values:
+            return [self._values.get(key) for key in keys]
         values = []
         with open(self._path, "rb", buffering=0) as file:
             head, size = file.read(len(MAGIC) + _WIDTH), os.fstat(file.fileno()).st_size

@@ -6,7 +6,7 @@ import sys
 from self_improve.events import codec
 from self_improve.events.digest import file_name
 from self_improve.events.event import Event
-from self_improve.store import places
+from self_improve.store import faults, places
 
 FORMAT = 1
 
@@ -16,7 +16,7 @@ def append(event: Event) -> None:
     name = file_name(event.session) + (f".{os.getpid()}" if sys.platform == "win32" else "")
     record = codec.dumps({"v": FORMAT, **{field: value for field, value in vars(event).items() if value}})
     # The first newline closes whatever a killed writer left half written.
-    places.write_private(places.state("pending", name + ".jsonl"), f"\n{record}\n")
+    faults.append(places.state("pending", name + ".jsonl"), f"\n{record}\n")
 
 
 def sizes() -> dict[str, int]:

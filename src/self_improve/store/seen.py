@@ -1,7 +1,7 @@
 """What the hooks of one session have to remember between calls: hints given, questions asked."""
 
 from self_improve.events.digest import file_name
-from self_improve.store import places
+from self_improve.store import faults, places
 
 
 class Seen:
@@ -11,7 +11,7 @@ class Seen:
 
     def add(self, kind: str, value: str = "") -> None:
         self._notes.append((kind, value))
-        places.write_private(self._path, f"{kind} {value}\n")
+        faults.append(self._path, f"{kind} {value}\n")
 
     def all(self, kind: str, since: str = "") -> list[str]:
         """The notes of one kind, optionally only those after the last note of the kind `since`."""
