@@ -70,5 +70,5 @@ SUPPOSED = _phrases(
     i wonder, we could, 假如, 假设, 也许, 可能, 要不要, 是不是"""
 )
 FILLERS = frozenset("no yes ok okay please pls also and but so oh hey btw well just then now actually anyway".split())
-RULE_FILES = ("claude.md", "agents.md", "your memory", "to memory", "your rules", "copilot-instructions")
+RULE_FILES = ("claude md", "agents md", "your memory", "to memory", "your rules", "copilot-instructions")
 WRITES = frozenset("add update put note write save record document append remember refine".split())

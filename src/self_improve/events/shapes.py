@@ -86,6 +86,7 @@ OF_PROGRAMS: dict[str, tuple[str, ...]] = {
     "bsd-sed": ("^sed: 1: *invalid command code", "^sed: 1: *extra characters", "^sed: 1: *undefined label"),
     "setup": (
         "please tell me who you are",
+        "^sh: *syntax error",
         "unable to auto-detect email address",
         "externally-managed-environment",
         "to use 'conda activate'",
@@ -152,7 +153,8 @@ OF_PROGRAMS: dict[str, tuple[str, ...]] = {
 
 # The job itself going wrong, or the world being slow. Sought in the whole output.
 WORK = (
-    *("assertionerror", "--- fail", "\nfail", "(fail)", " failed,", " failed in ", " failed |", " failing", " fail\n"),
+    *("assertionerror", "--- fail", "\nfail ", "\nfail\t", "\nfail:", "\nfailed tests"),
+    *("(fail)", " failed,", " failed in ", " failed |", " failing", " fail\n"),
     *("test failed", "tests failed", "test result: failed", "test suite failed", "= failures =", "short test summary"),
     *("error ts", "error[e", "could not compile", "[build failed]", "failed to compile", "syntaxerror", "type error"),
     *("typeerror", "nameerror", "attributeerror", "referenceerror", "indexerror", "keyerror", "valueerror", "panic"),

@@ -16,7 +16,10 @@ VERSION = 1
 _QUOTES = "'\"`‘’“”"
 _NO_JOB = frozenset("cd echo export sleep true set source . pushd popd for done fi mkdir".split())
 _ANNOUNCES = ("error", "fatal", "npm err", "e:", "failed")
-_SAYS_NOTHING = ("exit code", "exit status", "exited with", "complete log", "command failed", "traceback (", "warn")
+_SAYS_NOTHING = (
+    *("exit code", "exit status", "exited with", "complete log", "command failed", "traceback (", "warn"),
+    *("✓", "✔", "(pass)"),
+)
 
 
 class Signature:
@@ -163,7 +166,7 @@ def _setup_topic(line: str) -> str:
         return "git identity"
     if "conda activate" in lower:
         return "conda activate"
-    return next(masked(shape) for shape in shapes.OF_PROGRAMS["setup"] if shape in lower)
+    return next(masked(shape.strip("^")) for shape in shapes.OF_PROGRAMS["setup"] if _fit(shape, lower, lower) == "")
 
 
 def _is_in_backticks(word: str, command: str) -> bool:
@@ -195,7 +198,7 @@ def _culprit(ran: list[Invocation], subject: str, line: str) -> Invocation | Non
     jobs = [step for step in ran if step.program not in _NO_JOB]
     for suspects in (
         [step for step in ran if subject and step.path == subject],
-        [step for step in ran if step.program == speaker],
+        [step for step in ran if step.program == speaker or ("/" in step.path and f"{step.path}:" in line)],
         [step for step in ran if subject and _holds(step, subject)],
         [step for step in jobs if subject and any(subject in word for word in step.arguments)],
         [step for step in jobs if not step.piped and not step.displays and step.job != "git add"],

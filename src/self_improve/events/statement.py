@@ -75,7 +75,7 @@ def _has(plain: str, phrases: tuple[str, ...]) -> str:
 def _cue(sentence: str, following: list[str], is_long: bool) -> tuple[str, str]:
     plain = _plain(sentence)
     subject = [term for term in terms(sentence) if term not in _ABOUT_THE_FILE]
-    if any(name in sentence.lower() for name in cues.RULE_FILES):
+    if any(name in plain for name in cues.RULE_FILES):
         cue = _about_rules_file(plain, subject)
         if cue:
             return cue, _dictated(sentence) if cue == "rule" else sentence

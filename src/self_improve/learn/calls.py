@@ -43,7 +43,7 @@ class Call:
         if self.event.outcome != "success" or self.failure:
             return False
         lines = self.event.output.lower().split("\n")
-        announces = any(line.lstrip().startswith(("error", "fatal", "npm err")) for line in lines)
+        announces = any(line.lstrip().startswith(("error", "fatal", "npm err", "failed")) for line in lines)
         return all(step.displays for step in self.steps) or not (announces or is_work(self.event.output))
 
     @property

@@ -10,6 +10,7 @@ from self_improve.events.signature import Signature
 from self_improve.learn import cures
 from self_improve.learn.calls import Call
 from self_improve.learn.cures import Cure
+from self_improve.learn.difference import place
 
 NEVER = 0
 """As a number of sessions: no amount of recurrence makes it a lesson."""
@@ -73,6 +74,6 @@ def by_cure(case: Case, cure: Cure, sessions: int = 1) -> Finding:
     """The lesson is the cure itself, whatever the error said."""
     summary = case.fails_with
     if cure.kind == "directory" and case.call.culprit:
-        start = cures.place(case.call.folder(case.call.culprit.folder))
+        start = place(case.call.folder(case.call.culprit.folder))
         summary = f"From {start}, {case.job} fails with {code(case.failure.line, 110)}."
     return Finding(summary, sessions, cure, key=cure.key, in_this_folder=cure.kind == "directory")

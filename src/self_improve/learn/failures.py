@@ -52,6 +52,7 @@ def sightings(events: list[Event]) -> Iterator[Sighting]:
 
 def _sighting(case: Case, finding: Finding) -> Sighting:
     event, failure, cure = case.call.event, case.failure, finding.cure
+    fix = finding.fix or (cure.words if cure else "")
     fixed_by = cure.call if cure else finding.fixed_by
     folder = case.call.folder(case.call.cwd)
     signature = f"{failure.key}@{folder}" if finding.in_this_folder else failure.key
@@ -69,8 +70,8 @@ def _sighting(case: Case, finding: Finding) -> Sighting:
         sessions_needed=finding.sessions,
         everywhere=finding.everywhere,
         signature=signature,
-        fix=finding.fix or (cure.words if cure else ""),
-        fix_event=fixed_by.event.id if fixed_by else "",
+        fix=fix,
+        fix_event=fixed_by.event.id if fixed_by and fix else "",
         context=code(command if event.action == "shell" else f"{event.tool} {command}", 240),
         error=code(failure.line, 240),
         folder=folder,

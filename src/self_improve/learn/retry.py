@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 
 from self_improve.events.command import PACKAGE_MANAGERS, base_name
 from self_improve.learn import roles
+from self_improve.learn.calls import Call
 from self_improve.learn.shell import Step
 
 _ALIKE = [
@@ -46,8 +47,10 @@ def _shares_operands(old: Step, new: Step) -> bool:
     mine = [word for word in old.operands if word != _verb(old)]
     if not mine:
         return True
+    if mine[0].isdigit() and new.operands[:1] != mine[:1] and "".join(new.operands[:1]).isdigit():
+        return False  # Another issue, pull request or run.
     names = {base_name(word.rstrip("/.")) for word in new.operands} - {""}
-    if any(base_name(word.rstrip("/.")) in names for word in mine):
+    if 2 * sum(base_name(word.rstrip("/.")) in names for word in mine) >= len(mine):
         return True
     return fuzz.ratio(" ".join(mine)[:400], " ".join(new.operands)[:400]) >= (75 if old.displays else 55)
 
@@ -69,32 +72,57 @@ def wrapper_length(outer: Step, inner: Step) -> int:
     return 0
 
 
-def find(old: Step, steps: list[Step], wrong_word: str, lacks_program: bool) -> Step | None:
-    """`wrong_word` is the option or verb that the program turned down, if it did."""
-    for new in steps:
-        if new.host != old.host or (roles.is_probe(new) and not roles.is_probe(old)):
-            continue
+def same_job(old: Step, steps: list[Step]) -> Step | None:
+    for new in _eligible(old, steps):
         if _same_job(old, new) or wrapper_length(old, new) or wrapper_length(new, old):
-            return new
-        # With its program missing, a job is often tried next on other arguments.
-        if lacks_program and is_alike(old, new) and _verb(old) == _verb(new) and new.program not in _SEARCHES:
-            return new
-        if wrong_word in old.verb.split() and _has_other_verb(old, new):
             return new
     return None
 
 
-def _has_other_verb(old: Step, new: Step) -> bool:
-    if old.program != new.program or old.verb.split()[:-1] != new.verb.split()[:-1] or not new.verb:
+def _eligible(old: Step, steps: list[Step]) -> list[Step]:
+    return [new for new in steps if new.host == old.host and (roles.is_probe(old) or not roles.is_probe(new))]
+
+
+def another_way(failed: Call, steps: list[Step]) -> Step | None:
+    """A looser match, for failures after which the same command cannot be tried again."""
+    old, failure = failed.culprit, failed.failure
+    if not old or not failure or failure.family not in ("missing-program", "usage", "missing-script", "setup"):
+        return _without_preparation(old, failed.steps, steps) if old else None
+    for new in _eligible(old, steps):
+        if failure.family == "missing-program":  # The job is often tried next on other arguments.
+            if is_alike(old, new) and _verb(old) == _verb(new) and new.program not in _SEARCHES:
+                return new
+        elif old.program == new.program and (_has_near_verb(old, new) or _has_same_object(old, new)):
+            return new
+    return _replacement(old, failed.steps, steps) or _without_preparation(old, failed.steps, steps)
+
+
+def _has_near_verb(old: Step, new: Step) -> bool:
+    if old.verb == new.verb or not (old.verb and new.verb) or old.verb.split()[:-1] != new.verb.split()[:-1]:
         return False
     mine, theirs = old.verb.split()[-1], new.verb.split()[-1]
     is_near = fuzz.partial_ratio(mine, theirs) >= 80 and min(len(mine), len(theirs)) > 2
-    return is_near or (bool(old.operands) and old.operands == new.operands)
+    return is_near and (roles.enabling(new) == roles.enabling(old))
 
 
-def replacement(old: Step, before: list[Step], after: list[Step]) -> Step | None:
+def _has_same_object(old: Step, new: Step) -> bool:
+    if roles.only_looks(new) and not roles.only_looks(old) and new.verb != "api":
+        return False
+    shares_text = any(len(word) >= 20 and word in " ".join(new.arguments) for word in old.operands)
+    return shares_text or (bool(old.operands) and old.operands == new.operands)
+
+
+def _replacement(old: Step, before: list[Step], after: list[Step]) -> Step | None:
     """The step that took its place in a pipeline that is otherwise the same."""
     at = before.index(old)
     if not old.piped or not 0 < at < len(after) or not after[at].piped:
         return None
     return after[at] if all(a.words == b.words for a, b in zip(before[:at], after, strict=False)) else None
+
+
+def _without_preparation(old: Step, before: list[Step], after: list[Step]) -> Step | None:
+    """`conda activate x && job` failed before it came to the job, and then the job was done in another way."""
+    jobs = before[before.index(old) + 1 :]
+    if not jobs or not (old.program in ("source", ".") or {"activate", "use"} & set(old.arguments[:1])):
+        return None
+    return same_job(jobs[0], after)

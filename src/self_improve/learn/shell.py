@@ -41,6 +41,11 @@ class Step(Invocation):
     def text(self) -> str:
         return " ".join(self.typed)
 
+    @property
+    def outline(self) -> str:
+        """The text without its long arguments, which are messages and scripts."""
+        return " ".join(word if len(word) <= 70 and "\n" not in word else "…" for word in self.typed)
+
     def after(self, count: int) -> Step:
         """What is left without the first words, which may be a wrapper."""
         return Step(self.words[count:], self.typed[count:], self.host, self.piped)

@@ -14,6 +14,10 @@ _CATEGORIES = {"rule": "best_practice", "fact": "knowledge_gap", "praise": "best
 _EVERYWHERE = re.compile(
     r"(?i)\b(?:all|any|every)(?: of)?(?: my)? (?:projects?|repos?|repositories)\b|所有项目|任何项目"
 )
+_ASIDES = re.compile(
+    r"(?i)^(?:(?:no|ok|okay|also|and|but|btw|actually|anyway)[,.] |(?:please )?remember(?: that |[:,] ))+"
+    r"| ?,? (?:and |so )?(?:please )?(?:remember (?:that|this)|try again|thanks)(?=[,.!]|$)"
+)
 _SESSIONS_FOR_A_SUSPECT = 3
 
 
@@ -43,7 +47,7 @@ def _sighting(prompt: Event, last_call: Event | None) -> Sighting:
         kind="feature" if prompt.cue == "feature" else "learning",
         key=f"said:{prompt.session}:{prompt.id}",
         title=_CATEGORIES.get(prompt.cue, "correction"),
-        summary=prompt.text,
+        summary=_ASIDES.sub("", prompt.text).strip() or prompt.text,
         sessions_needed=1 if prompt.cue in SURE else _SESSIONS_FOR_A_SUSPECT,
         everywhere=bool(_EVERYWHERE.search(prompt.text)),
         context=context,

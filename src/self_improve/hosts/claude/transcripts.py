@@ -96,6 +96,8 @@ class Reader:
         call.id, output = name_of(use, "id"), _text(result.get("content"))
         if not self._is_known(call.id):
             outcome = "failure" if result.get("is_error") else "success"
+            if outcome == "failure":  # A failure moves nothing, and some versions note a `cd` one record late.
+                call.cwd = text_of(record, "cwd")[:1000] or call.cwd
             fill_call(call, name_of(use, "name"), use.get("input"), outcome, output)
             yield call
         if result.get("is_error"):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from self_improve.events.excerpt import code
 from self_improve.learn import cures
 from self_improve.learn.case import Case, Finding, by_cure
@@ -9,6 +11,9 @@ from self_improve.learn.case import Case, Finding, by_cure
 FAMILIES = ("database",)
 
 _CLIENTS = ("psql", "mysql", "mariadb", "sqlite3", "duckdb", "clickhouse", "sqlcmd", "d1 execute", "turso")
+_LOOKS_AROUND = re.compile(
+    r"(?i)information_schema|pg_catalog|pg_tables|sqlite_master|\\[dl]|\.(?:schema|tables)|\b(?:pragma|show|describe) "
+)
 
 
 def judge(case: Case) -> Finding | None:
@@ -17,5 +22,11 @@ def judge(case: Case) -> Finding | None:
         return by_cure(case, prepared) if prepared else None
     if case.cured_by("nothing", "setup", "step"):  # It has been created since.
         return None
+    is_login = "authentication failed" in case.failure.line
+    cure = cures.find(case.call, case.later, lambda step: is_login or not _LOOKS_AROUND.search(step.text))
     summary = f"The database {case.where} answers {code(case.failure.line.rpartition('failed: ')[2], 110)}."
-    return Finding(summary, 1, case.cured_by(*cures.HOW_IT_IS_RUN, "operands", "options"))
+    is_cure = cure and cure.kind in (cures.HOW_IT_IS_RUN if is_login else ()) + cures.ARGUMENTS
+    # One server often goes by several names, so the key leaves the host out.
+    return Finding(
+        summary, 1, cure if is_cure else None, key=f"database:{'login' if is_login else case.failure.subject}"
+    )

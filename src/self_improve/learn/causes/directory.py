@@ -5,6 +5,7 @@ from __future__ import annotations
 from self_improve.events.excerpt import code
 from self_improve.learn import cures
 from self_improve.learn.case import NEVER, Case, Finding, by_cure
+from self_improve.learn.difference import place
 
 FAMILIES = ("no-project", "missing-script", "path")
 
@@ -16,9 +17,16 @@ def judge(case: Case) -> Finding | None:
         # A shell left in a subdirectory is a slip until it happens again. A project that lives there is a fact.
         is_slip = case.call.folder(moved.step.folder) == "." or family == "path"
         return by_cure(case, moved, 2 if is_slip else 1)
+    here = case.call.folder(case.call.cwd)
+    if family == "path" and f"{case.failure.subject.removeprefix('./')}/".startswith(here + "/"):
+        summary = f"The shell was still in {place(here)}, so {code(case.failure.subject)} was not found."
+        return Finding(summary, 2, key="directory:.", in_this_folder=True)
+    activated = case.cured_without_edit("operands", *cures.HOW_IT_IS_RUN)
+    if activated and step and step.program in ("source", "."):
+        return Finding(f"There is no {code(case.failure.subject)} to source {case.where}.", 1, activated)
     if family == "missing-script" and step and not case.cured_by("nothing"):
-        cure = case.cured_by("verb", "program", "through")
-        where = cures.place(case.call.folder(step.folder))
+        cure = case.cured_by("verb", "options", "program", "through")
+        where = place(case.call.folder(step.folder))
         summary = f"{code(step.program)} has no script or target {code(case.failure.subject)} in {where}."
         return Finding(summary, 1 if cure else 2, cure, in_this_folder=True)
     prepared = case.cured_without_edit("install", "build")

@@ -14,7 +14,11 @@ FAMILIES = ("missing-program", "not-executable")
 
 def judge(case: Case) -> Finding | None:
     name, step = case.failure.subject, case.call.culprit
-    if not step or case.cured_by("add") or _is_typo(case) or _gets_installed(case):
+    if name.startswith("_"):  # The host copies the user's aliases and functions, but not their private helpers.
+        return Finding(f"An alias or function of this shell is broken: {code(case.failure.line)}.", everywhere=True)
+    if not step or case.cured_by("add") or _is_typo(case):
+        return None
+    if _gets_installed(case) and not (case.cure and case.cure.kind == "program" and "/" in case.cure.step.path):
         return None
     prepared = case.cured_by(*cures.PREPARED)
     if case.failure.family == "not-executable":

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from self_improve.events.excerpt import code
+from self_improve.learn import cures
 from self_improve.learn.case import Case, Finding
 
 FAMILIES = ("glob", "substitution", "shell")
@@ -19,14 +18,18 @@ _GLOBS = {
 
 def judge(case: Case) -> Finding:
     family, subject = case.failure.family, case.failure.subject
-    cure, everywhere = case.cured_by("quoting", "operands", "options"), not case.host
+    cure, everywhere = case.cured_by(*cures.ARGUMENTS), not case.host
     if family == "glob":
         quoted = case.cured_by("quoting")
         return Finding(_GLOBS[subject], 2 if subject == "path" and not quoted else 1, quoted, everywhere)
     if family == "substitution":
-        if cure:
-            cure = replace(cure, words="Keep backticks out of double quotes.")
-        return Finding("The shell runs backticks inside a double-quoted argument as commands.", 1, cure, everywhere)
-    if subject == "\\!":
-        return Finding("A `!` in a command reaches the program as `\\!`, even in single quotes.", 1, cure, everywhere)
+        is_cured = cure and not any("`" in word.replace("\\`", "") and word[0] == '"' for word in cure.step.typed)
+        summary = "The shell runs backticks inside a double-quoted argument as commands."
+        fix = "Keep backticks out of double quotes." if is_cured else ""
+        return Finding(summary, 1, cure if is_cured else None, True, key=family, fix=fix)
+    if subject == "\\!":  # It is the host's shell that does this, wherever the command then runs.
+        is_cured = cure and "!" not in cure.step.text
+        summary = "A `!` in a command reaches the program as `\\!`, even in single quotes."
+        fix = "Write the command without `!`." if is_cured else ""
+        return Finding(summary, 1, cure if is_cured else None, True, key="shell:bang", fix=fix)
     return Finding(f"The shell {case.where} stops with {code(case.failure.line, 110)}.", 1, cure, everywhere)

@@ -11,9 +11,13 @@ FAMILIES = ("refusal",)
 
 def judge(case: Case) -> Finding:
     event = case.call.event
-    what = code(event.text, 60) if event.action == "shell" else f"the {code(event.tool)} tool"
+    command = " && ".join(step.outline for step in case.call.steps if not step.piped) or event.text
+    what = code(command, 70) if event.action == "shell" else f"the {code(event.tool)} tool"
     if event.action != "shell" and not event.text.startswith("("):
         what += f" on {code(case.call.folder(event.text.rpartition(' (')[0]), 60)}"
     if case.failure.subject.startswith("rule "):
         return Finding(f"Not allowed here: a permission rule refused {what}.")
-    return Finding(f"Not allowed here: {what} was refused with {code(refusal_reason(case.failure.line), 120)}.")
+    reason = refusal_reason(case.failure.line)
+    if any(sign in reason.lower() for sign in ("no such file", "command not found", "traceback (")):
+        return Finding(f"A broken hook stops calls here with {code(reason, 120)}.")
+    return Finding(f"Not allowed here: {what} was refused with {code(reason, 120)}.")

@@ -13,11 +13,12 @@ _OF_THE_MACHINE = ("git identity", "conda activate", "externally-managed-environ
 
 def judge(case: Case) -> Finding:
     family, subject = case.failure.family, case.failure.subject
-    cure = case.cured_without_edit(*cures.HOW_IT_IS_RUN, *cures.PREPARED, "options", "operands", "quoting")
+    cure = case.cured_without_edit(*cures.HOW_IT_IS_RUN, *cures.PREPARED, *cures.ARGUMENTS)
     if family == "variable":
         cure = case.cured_without_edit("variable", "through", "setup")
         is_work = bool(case.cure and case.cure.edited)
         return Finding(f"{case.job} needs {code(subject)} to be set.", 1 if cure or not is_work else 2, cure)
     if family == "interpreter":
-        return Finding(case.fails_with, 1, cure)
+        interpreter = code(subject) if subject.startswith("/") else "its interpreter"
+        return Finding(f"{case.job} does not start, since {interpreter} does not exist {case.where}.", 1, cure)
     return Finding(case.fails_with, 1, cure, everywhere=subject in _OF_THE_MACHINE and not case.host)

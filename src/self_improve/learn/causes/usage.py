@@ -19,7 +19,7 @@ def judge(case: Case) -> Finding | None:
     step, word = case.call.culprit, case.failure.subject
     if not step:
         return None
-    cure = case.cured_by(*cures.HOW_IT_IS_RUN, "options", "operands", "verb", "quoting")
+    cure = case.cured_by(*cures.HOW_IT_IS_RUN, *cures.ARGUMENTS)
     if case.failure.family == "bsd-sed":
         summary = f"`sed` {case.where} is BSD's: `-i` needs a suffix, which may be `''`, and GNU syntax fails."
         return Finding(summary, 1, cure, everywhere=not case.host)
