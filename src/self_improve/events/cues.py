@@ -20,7 +20,8 @@ LASTING = _phrases(
     以后都, 以后不要, 以后别, 以后请, 一律, 永远不要"""
 )
 HABITS = _phrases(
-    """^always, ^never, ^you should always, ^you should never, ^you must always, ^you must never, ^we always, ^we never,
+    """^always, ^never, ^you should always, ^you should never, ^you must always, ^you must never,
+    ^can you always, ^could you always, ^lets always, ^lets never, i want you to never, ^we always, ^we never,
     ^we should always, ^we should never, ^we must always, ^we must never, ^we only, ^make sure to always,
     ^make sure you always, ^dont ever, ^do not ever, ^i always want, ^i never want, i want you to always,
     ^i prefer, ^we prefer, ^i like when you, ^i like it when you, ^i dont like when you, ^i dont like it when you,
@@ -41,17 +42,30 @@ WISHES = _phrases(
     "i wish you could, i wish i could, i wish there was, ^feature request, 要是你能, 如果你能, 希望你能支持"
 )
 
+BANS = _phrases("^dont use, ^do not use, ^不要用, ^不要使用, ^别用")
+CHOOSES = _phrases("^use, ^you should use, ^you need to use, ^prefer, ^用, ^请用, ^要用, ^应该用")
+CONTRASTS = _phrases("not, instead of, rather than, over, 而不是, 不要用, 别用")
+POINTERS = _phrases("a, an, the, this, that, these, those, it, them, here, there, your, its, one, 这, 那, 它")
+POLITE = _phrases("^can you, ^could you, ^would you, ^will you")
+HEDGES = _phrases("dont think, do not think, i think, i guess, not sure")
+
 # These may last or may be for this task alone. The agent, which has the context, is asked.
 SUSPECT = _phrases(
-    """^dont, ^do not, ^stop, ^no more, ^avoid, we dont need, we do not need,
+    """^dont, ^do not, ^stop, ^not-more, ^avoid, we dont need, we do not need,
     we dont care, we do not care, we dont want,
-    we dont do, no reason to, no need to, ^use, ^only use, you should use, you need to run, you need to use,
+    we dont do, not-a-reason to, ^use, ^only use, you should use, you need to run, you need to use,
     you have to use, you can actually, you can just, you forgot, you should have, you shouldnt, you should not,
     ^you didnt, ^you did not, ^you keep, ^you always, ^you never, why did you, why didnt you, why are you, why do you,
     why would you, i told you, i said, ^i use, ^we are using, ^were using, ^we have a, id prefer, i would prefer,
     id rather, i would rather, i dont like, i dont want you, ^make sure to, should always, should never, must always,
     must never, to always, in the future, next time, thats not right, thats wrong, thats not how, youre wrong,
     it should be ^, ^actually it should, ^actually ^ it should, ^let me commit, ^ask me, without asking, ^remember,
+    you always, you never, we always, we never, we dont use, we should not, we shouldnt, should only, we usually,
+    convention, conventions, in general, generally, as a rule, every time, each time, whenever we, ^make sure you,
+    before committing, before you commit, before pushing, before you push, before every, after every, after each,
+    in this repo, in this project, in this codebase, we have to use, we need to use, we want to use, not allowed,
+    you are supposed to, youre supposed to, you must, you have to run, you can use, you can run, you dont need to,
+    ^again ^, still not following, and never, and always, but never, but always, and dont, but dont, is deprecated,
     ^不要, ^别, ^不对, ^错了, 你错了, 应该用, 应该是, 不是这样, 你怎么又, 你又, ^记得, 而不是, 每次, ^必须, 不需要"""
 )
 PRAISE = _phrases(
@@ -62,7 +76,7 @@ PRAISE = _phrases(
 FOR_NOW = _phrases(
     """for now, right now, yet, this time, this once, for the moment, temporarily, today, in this file, for this task,
     in this pr, for this pr, in this session, in this case, for this one, never mind, dont worry, dont know, dont see,
-    dont think, dont understand, dont have, dont remember, do not know, do not see, do not think, dont stop,
+    dont understand, dont have, dont remember, do not know, do not see, dont stop,
     暂时, 这次, 先不, 先别, 先用, 本次, 今天"""
 )
 SUPPOSED = _phrases(

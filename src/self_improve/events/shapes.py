@@ -18,6 +18,7 @@ OF_THE_HOST: dict[str, tuple[str, ...]] = {
         "^blocked:",
         "^<tool_use_error>blocked:",
     ),
+    "approval": ("requested permissions to", "requires approval", "require approval"),
     "no-such-tool": (
         "unknown skill: {}",
         "unknown slash command: {}",
@@ -30,9 +31,6 @@ OF_THE_HOST: dict[str, tuple[str, ...]] = {
     "unreachable": ("unable to verify if domain", "is unable to fetch from {}"),
     "noise": (
         "^command timed out",
-        "requested permissions to",
-        "requires approval",
-        "require approval",
         "tool permission request failed",
         "no task found",
         "no shell found",
@@ -87,6 +85,7 @@ OF_PROGRAMS: dict[str, tuple[str, ...]] = {
     "setup": (
         "please tell me who you are",
         "^sh: *syntax error",
+        ".git/*: not a directory",
         "unable to auto-detect email address",
         "externally-managed-environment",
         "to use 'conda activate'",

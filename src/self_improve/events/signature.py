@@ -61,16 +61,29 @@ def signature(call: Event) -> Signature | None:
         return plain
     ran = invocations(call.text)
     shaped = _of_a_program(call.text, ran, lines)
-    if call.outcome == "success":
-        return shaped if shaped and _really_failed(shaped, ran) else None
     if shaped:
-        return shaped
+        return shaped if call.outcome == "failure" or _really_failed(shaped, ran) else None
     line = _telling_line(lines)
+    culprit = _culprit(ran, "", line)
+    if call.outcome == "success" and not (_announces(line) and _only_filtered(ran)):
+        return None
+    if not line and lines and culprit and not (culprit.displays or culprit.host):
+        line = lines[-1]  # Over ssh that would be the login banner.
     if is_work(call.output):
         family = "work"
     else:
         family = "other" if line and not any(sign in line.lower() for sign in shapes.PASSING) else "noise"
-    return Signature(family, line=line, culprit=_culprit(ran, "", line))
+    return Signature(family, line=line, culprit=culprit)
+
+
+def _only_filtered(ran: list[Invocation]) -> bool:
+    """`job | tail`: all that is shown is the job's own output."""
+    jobs = [step for step in ran if not step.piped and step.program not in _NO_JOB]
+    return bool(jobs) and ran[-1].piped and not any(step.displays for step in jobs)
+
+
+def _announces(line: str) -> bool:
+    return line.lower().lstrip("[").startswith(_ANNOUNCES) or "Error: " in line[:60]
 
 
 def is_work(output: str) -> bool:
@@ -98,8 +111,8 @@ def _of_the_host(call: Event, family: str, subject: str, lines: list[str]) -> Si
     line = " ".join(" ".join(lines[:12]).replace("<tool_use_error>", "").replace("</tool_use_error>", "").split())
     found = Signature(family, subject, line)
     found.job = call.tool
-    if family == "refusal":
-        if "has been denied" in line or "permission settings" in line or line.startswith("Permission to"):
+    if family in ("refusal", "approval"):
+        if family == "approval" or "permission settings" in line or line.startswith("Permission to"):
             culprit = _culprit(invocations(call.text), "", "") if call.action == "shell" else None
             found.job = culprit.job if culprit else call.tool
             found.subject = f"rule {found.job}"
@@ -220,7 +233,7 @@ def _telling_line(lines: list[str]) -> str:
     if any(line.startswith("Traceback (") for line in lines):
         raised = [line for line in lines if line.partition(":")[0].endswith(("Error", "Exception")) and line[0] != " "]
         troubled = raised[-1:] or troubled
-    announced = [line for line in troubled if line.lower().startswith(_ANNOUNCES) or "Error: " in line[:40]]
+    announced = [line for line in troubled if _announces(line)]
     return (announced[:1] or troubled[-1:] or [""])[0]
 
 

@@ -30,7 +30,7 @@ def reduce_to_statement(prompt: Event) -> None:
 
 def read(prompt: str) -> tuple[str, str]:
     prose = _prose(prompt)
-    is_long = len(prose) > _TYPED_LENGTH
+    is_long = len(prose) > _TYPED_LENGTH or (prompt.count("\n#") > 1 and "```" not in prompt)
     sentences = _sentences(prose if len(prose) < 3000 else prose[:1000].rpartition("\n")[0])
     if is_long:  # People put their own words before or after what they paste.
         sentences = sentences[:2] + sentences[2:][-2:]
@@ -61,6 +61,7 @@ def _plain(sentence: str) -> str:
     for mark in (", ", ": ", "; ", " - ", " — ", "，", "：", "；"):
         text = text.replace(mark, " ^ ")
     text = text.replace("'", "").replace("’", "")
+    text = text.replace("no reason", "not-a-reason").replace("no more", "not-more")
     words = ["^"]
     for word in "".join(c if c.isalnum() or c in "^-" else " " for c in text).split():
         if words[-1] != "^" or (word != "^" and word not in cues.FILLERS):
@@ -83,7 +84,10 @@ def _cue(sentence: str, following: list[str], is_long: bool) -> tuple[str, str]:
         return "feature", sentence
     if _has(plain, cues.SUPPOSED) or _has(plain, cues.FOR_NOW):
         return "", ""
-    is_question = sentence.endswith(("?", "？", "吗"))
+    is_question = sentence.endswith(("?", "？", "吗")) and not _has(plain, cues.POLITE)
+    is_partial = sentence.endswith((":", "：")) or _has(plain, cues.HEDGES)
+    if is_partial:
+        return ("suspect", sentence) if _has(plain, cues.LASTING + cues.HABITS) and not is_long else ("", "")
     if _has(plain, cues.LASTING) and not is_question:
         if subject:
             return "rule", sentence
@@ -98,11 +102,20 @@ def _cue(sentence: str, following: list[str], is_long: bool) -> tuple[str, str]:
             return "fact", sentence
         if _has(plain, cues.REPEATED) and len(subject) > 1:
             return "correction", sentence
+        if _names_a_choice(plain):
+            return "correction", sentence
     if _has(plain, cues.PRAISE):
         return "praise", sentence
     suspect = _has(plain, cues.SUSPECT + cues.HABITS + cues.FACTS + cues.REPEATED)
     is_reproach = " why " in suspect
     return ("suspect", sentence) if suspect and subject and (is_reproach or not is_question) else ("", "")
+
+
+def _names_a_choice(plain: str) -> bool:
+    """`use pnpm, not npm` is about tools. `use a map instead of the list` is about the code at hand."""
+    if plain.count(" ") > 16 or _has(plain, cues.POINTERS):
+        return False
+    return bool(_has(plain, cues.BANS) or (_has(plain, cues.CHOOSES) and _has(plain, cues.CONTRASTS)))
 
 
 def _is_an_order(rest: str, habit: str) -> bool:
@@ -119,12 +132,17 @@ def _about_rules_file(plain: str, subject: list[str]) -> str:
     words = plain.split()
     if any(sign in plain for sign in (" says ", " said ", " doesnt your ", " according to ", " did you read ")):
         return "suspect"
-    if not any(word in cues.WRITES and before == "^" for before, word in zip(words, words[1:], strict=False)):
+    asks = ("^", "you", "lets", "and", "also", "should")
+    if not any(word in cues.WRITES and before in asks for before, word in zip(words, words[1:], strict=False)):
         return ""
     dictates = any(sign in plain for sign in (" md ^ ", " memory ^ ", " that ", " always ", " never ", " must "))
     if dictates and len(subject) > 1:
         return "rule"
-    return "suspect" if dictates or any(word in words for word in ("this", "learning", "rule", "lesson")) else ""
+    return (
+        "suspect"
+        if dictates or any(word in words for word in ("this", "learning", "rule", "lesson", "so", "note"))
+        else ""
+    )
 
 
 def _dictated(sentence: str) -> str:

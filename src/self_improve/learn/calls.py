@@ -52,6 +52,15 @@ class Call:
             return self.event.outcome == "success"
         return any(map(roles.edits, self.steps))
 
+    @property
+    def subject(self) -> str:
+        """Of a tool that is no shell: its path, skill or URL."""
+        return self.event.text.rpartition("(")[0].strip()
+
+    @property
+    def argument_names(self) -> str:
+        return self.event.text.rpartition("(")[2].rstrip(")") if self.event.action != "shell" else ""
+
     def folder(self, path: str) -> str:
         return folder_in(shell.plain_path(self.top), shell.plain_path(path))
 

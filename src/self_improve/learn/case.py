@@ -21,6 +21,7 @@ class Case:
     call: Call
     failure: Signature
     later: list[Call]
+    earlier: list[Call]
 
     @cached_property
     def cure(self) -> Cure | None:
@@ -31,6 +32,13 @@ class Case:
 
     def cured_without_edit(self, *kinds: str) -> Cure | None:
         return self.cured_by(*kinds) if self.cure and not self.cure.edited else None
+
+    @property
+    def next_use(self) -> Call | None:
+        """The same agent's next use of the same tool, if it comes soon and works."""
+        event = self.call.event
+        own = [call for call in self.later[:12] if call.event.agent == event.agent]
+        return next((call for call in own[:4] if call.event.tool == event.tool and call.worked), None)
 
     @property
     def host(self) -> str:

@@ -91,10 +91,16 @@ def _in_preparation(new: Step, meanwhile: list[Step], wanted: tuple[str, ...]) -
     if not found:
         return None
     role, last = found[-1]
-    steps = ", then ".join(list({step.job: code(step.text) for _, step in found}.values())[-2:])
+    steps = ", then ".join(
+        list({step.job if step.verb else step.text: code(step.text) for _, step in found}.values())[-2:]
+    )
     role = "add" if any(role == "add" for role, _ in found) else role
     words = f"Run {steps} to correct them." if role == "fixer" else f"Run {steps} first."
-    return Difference(role, words, f"first:{last.job if last.verb else ' '.join([last.program, *last.operands[:1]])}")
+    return Difference(
+        role,
+        words,
+        f"first:{last.job if last.verb else ' '.join([last.program, *last.operands[:1]]).partition('=')[0]}",
+    )
 
 
 def _in_directory(failed: Call, old: Step, worked: Call, new: Step) -> Difference | None:

@@ -31,7 +31,7 @@ _CAUSES = (
 JUDGES: dict[str, Callable[[Case], Finding | None]] = {
     family: cause.judge for cause in _CAUSES for family in cause.FAMILIES
 }
-_LOOK_AHEAD = 200  # Calls of all agents. `cures.WINDOW` counts those of the one that failed.
+_IN_SIGHT = 200  # Calls of all agents. `cures.WINDOW` counts those of the one that failed.
 
 
 def sightings(events: list[Event]) -> Iterator[Sighting]:
@@ -40,7 +40,7 @@ def sightings(events: list[Event]) -> Iterator[Sighting]:
     for at, call in enumerate(calls):
         if not call.failure or call.failure.family == "noise":
             continue
-        case = Case(call, call.failure, calls[at + 1 : at + _LOOK_AHEAD])
+        case = Case(call, call.failure, calls[at + 1 : at + _IN_SIGHT], calls[max(0, at - _IN_SIGHT) : at])
         finding = JUDGES[call.failure.family](case)
         answer = answers.get(call.event.id)
         if answer and not (finding and finding.sessions == 1):

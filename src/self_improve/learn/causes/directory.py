@@ -24,11 +24,11 @@ def judge(case: Case) -> Finding | None:
     activated = case.cured_without_edit("operands", *cures.HOW_IT_IS_RUN)
     if activated and step and step.program in ("source", "."):
         return Finding(f"There is no {code(case.failure.subject)} to source {case.where}.", 1, activated)
-    if family == "missing-script" and step and not case.cured_by("nothing"):
+    if family == "missing-script" and step and not case.cured_by("nothing", "step", "add"):
         cure = case.cured_by("verb", "options", "program", "through")
         where = place(case.call.folder(step.folder))
         summary = f"{code(step.program)} has no script or target {code(case.failure.subject)} in {where}."
-        return Finding(summary, 1 if cure else 2, cure, in_this_folder=True)
+        return Finding(summary, 1, cure, in_this_folder=True)
     prepared = case.cured_without_edit("install", "build")
     if prepared:
         return by_cure(case, prepared, 2)

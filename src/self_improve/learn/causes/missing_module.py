@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from self_improve.events.excerpt import code
-from self_improve.learn import cures
+from self_improve.learn import cures, roles
 from self_improve.learn.case import Case, Finding, by_cure
 
 FAMILIES = ("missing-module",)
@@ -18,6 +20,20 @@ def judge(case: Case) -> Finding | None:
     cure = case.cured_without_edit(*kinds) if is_own_file else case.cured_by(*kinds)
     if cure:
         return by_cure(case, cure, 2 if cure.edited and cure.kind not in ("install", "through", "program") else 1)
-    if is_own_file or case.cure:
+    if is_own_file or _is_being_written(case):
         return None
-    return Finding(f"{case.job} cannot import {code(name)} {case.where}.", 2)
+    summary = f"{case.job} cannot import {code(name)} {case.where}."
+    # An interpreter lacks a package for good. In a JavaScript project that depends on what is installed today.
+    if "No module named" in case.failure.line and not case.cured_without_edit("nothing", "step"):
+        return Finding(summary, 2 if _gets_installed(case) or "." in case.failure.line.partition("named")[2] else 1)
+    return None if case.cure else Finding(summary, 2)
+
+
+def _is_being_written(case: Case) -> bool:
+    paths = (call.subject for call in (*case.earlier, *case.later) if call.event.action in ("edit", "read"))
+    return any(case.failure.subject in re.split(r"[/\\.]", path) for path in paths)
+
+
+def _gets_installed(case: Case) -> bool:
+    steps = (step for call in case.later[: cures.WINDOW] for step in call.steps)
+    return any(roles.enabling(step) in ("add", "install") for step in steps)

@@ -32,7 +32,9 @@ def judge(case: Case) -> Finding | None:
         return None
     cure = case.cured_by(*cures.HOW_IT_IS_RUN, "setup")
     if name != next((word for word in step.launch if "=" not in word), ""):  # A script or a runner wanted it.
-        return Finding(f"{case.job} needs {code(name)}, which is not found {case.where}.", 1 if cure else 2, cure)
+        is_hook = any(sign in case.failure.line for sign in ("hooks/", ".husky/"))
+        summary = f"{'A hook of ' * is_hook}{case.job} needs {code(name)}, which is not found {case.where}."
+        return Finding(summary, 1 if cure or is_hook else 2, cure)
     is_local = bool(cure) and _is_of_the_project(case)
     everywhere = not is_local and not case.host
     summary = f"{code(name)} is not on the PATH {'on this machine' if everywhere else case.where}."

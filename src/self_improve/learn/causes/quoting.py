@@ -20,10 +20,20 @@ def judge(case: Case) -> Finding:
     family, subject = case.failure.family, case.failure.subject
     cure, everywhere = case.cured_by(*cures.ARGUMENTS), not case.host
     if family == "glob":
-        quoted = case.cured_by("quoting")
-        return Finding(_GLOBS[subject], 2 if subject == "path" and not quoted else 1, quoted, everywhere)
+        pattern = case.failure.line.partition("found: ")[2]
+        if cure and any(
+            pattern in word and word != typed for word, typed in zip(cure.step.words, cure.step.typed, strict=True)
+        ):
+            return Finding(_GLOBS[subject], 1, cure, everywhere, fix="Put that argument in quotes.")
+        # Looking for files that may not be there is no mistake, until it keeps stopping whole commands.
+        return Finding(_GLOBS[subject], 2 if subject == "path" else 1, None, everywhere)
     if family == "substitution":
-        is_cured = cure and not any("`" in word.replace("\\`", "") and word[0] == '"' for word in cure.step.typed)
+        is_redone = case.call.event.outcome == "failure"  # Often the command goes through, with holes in its text.
+        is_cured = (
+            cure
+            and is_redone
+            and not any("`" in word.replace("\\`", "") and word[0] == '"' for word in cure.step.typed)
+        )
         summary = "The shell runs backticks inside a double-quoted argument as commands."
         fix = "Keep backticks out of double quotes." if is_cured else ""
         return Finding(summary, 1, cure if is_cured else None, True, key=family, fix=fix)

@@ -2,48 +2,84 @@
 
 from __future__ import annotations
 
+import re
+
+from self_improve.events.excerpt import code, is_troubled
 from self_improve.learn import cures, roles
 from self_improve.learn.case import NEVER, Case, Finding, by_cure
 from self_improve.learn.cures import Cure
+from self_improve.learn.shell import Step
 from self_improve.recall.safety import is_unsafe
 
 FAMILIES = ("other", "work")
 
+_TELLS_HOW_TO_CALL = re.compile(
+    r"(?im)^\s*usage:|--help\b|did you mean|accepts \w+ arg|(?:required|missing) (?:flag|arg|option)"
+)
+
 
 def judge(case: Case) -> Finding | None:
-    step, is_work = case.call.culprit, case.failure.family == "work"
-    if not case.failure.line or (step and step.displays):
+    step = case.call.culprit
+    if case.call.event.action != "shell":
+        return _of_a_tool(case)
+    if not case.failure.line or not step or step.displays:
         return None
     cure = case.cured_without_edit(*cures.HOW_IT_IS_RUN, *cures.PREPARED, "directory")
-    if cure and (not is_work or _is_same_work(case)):
+    if cure and (case.failure.family == "other" or _is_same_work(step, cure)):
         return by_cure(case, cure, 2 if _may_be_chance(case, cure) else 1)
     switched = case.cured_by("program")
-    if switched and step and roles.enabling(step) in ("add", "install"):  # No edit explains why an install failed.
+    if switched and roles.enabling(step) in ("add", "install"):  # No edit explains why an install failed.
         return by_cure(case, switched)
     fixer = case.cured_without_edit("fixer")
     if fixer:
         return Finding(f"{case.job} keeps failing on findings that a tool can correct.", 3, fixer, key=fixer.key)
-    if is_work:
+    return None if case.failure.family == "work" else _by_weaker_evidence(case, step)
+
+
+def _by_weaker_evidence(case: Case, step: Step) -> Finding:
+    cure = case.cured_without_edit("step", *cures.ARGUMENTS)
+    if cure:
+        is_about_the_call = cure.kind in ("options", "quoting") and not _may_be_chance(case, cure)
+        is_usage = cure.kind != "step" and _TELLS_HOW_TO_CALL.search(case.call.event.output)
+        return Finding(case.fails_with, 1 if is_about_the_call or is_usage or _is_named(case, cure) else 2, cure)
+    is_hidden = case.call.event.outcome == "success"
+    if case.cure or is_hidden or roles.only_looks(step) or not is_troubled(case.failure.line.lower()):
+        return Finding(case.fails_with, NEVER)
+    return Finding(case.fails_with, 3 if step.program == "git" else 2)
+
+
+def _of_a_tool(case: Case) -> Finding | None:
+    again = case.next_use
+    if not case.failure.line:
         return None
-    options = case.cured_without_edit("options")
-    if options:
-        return Finding(case.fails_with, 2 if _may_be_chance(case, options) else 1, options)
-    other = case.cured_without_edit("step", "operands", "quoting")
-    if other:
-        return Finding(case.fails_with, 2, other)
-    is_passing = bool(case.cure) or bool(step and roles.only_looks(step))
-    return Finding(case.fails_with, NEVER if is_passing else 3 if step and step.program == "git" else 2)
+    if again and again.argument_names != case.call.argument_names and again.subject == case.call.subject:
+        fix = f"It worked with the arguments {code(again.argument_names)}."
+        return Finding(case.fails_with, 2, fix=fix, fixed_by=again)
+    return Finding(case.fails_with, 2)
 
 
 def _may_be_chance(case: Case, cure: Cure) -> bool:
     """It may have been the state of that moment: a stale binary, git's index, a shell left somewhere."""
-    if cure.kind in ("program", "through", "variable", "install"):
+    if not is_troubled(case.failure.line.lower()):
+        return True
+    if cure.kind in ("program", "through", "variable", "install") or cure.key.startswith(
+        ("first:export", "first:source")
+    ):
+        return False
+    if cure.kind == "setup" and _is_named(case, cure):
         return False
     is_stateful = cure.step.program == "git" or (cure.kind == "build" and "/" in cure.step.path)
     return is_stateful or cure.kind == "directory" or case.failure.family == "work" or is_unsafe(cure.words)
 
 
-def _is_same_work(case: Case) -> bool:
+def _is_named(case: Case, cure: Cure) -> bool:
+    """The call that came first is about something that the error names, so it is no coincidence."""
+    if not cure.key.startswith("first:") or not cure.words:
+        return False
+    words = set(re.findall(r"[\w.]{6,}", cure.words.lower())) - set(re.findall(r"[\w.]+", case.call.event.text.lower()))
+    return any(word in case.failure.line.lower() for word in words - {"first."})
+
+
+def _is_same_work(old: Step, cure: Cure) -> bool:
     """Running fewer tests, or another package's, is no cure."""
-    old, cure = case.call.culprit, case.cure
-    return bool(old and cure and (old.operands == cure.step.operands or cure.kind in cures.PREPARED))
+    return old.operands == cure.step.operands or cure.kind in cures.PREPARED

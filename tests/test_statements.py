@@ -1,0 +1,174 @@
+"""The user's words, candidates, and asking the agent."""
+
+import pytest
+from world import Transcript
+
+from self_improve.events.statement import ASKED_ABOUT, SURE, read
+from self_improve.hosts.claude.prompts import owners_words
+
+
+def cue(prompt):
+    return read(owners_words(prompt))[0]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Always run the linter before you push.",
+        "no, use pnpm not npm",
+        "Don't use semicolons",
+        "Looks fine. From now on, write commit subjects in lower case.",
+        "We use Postgres 16 in this project",
+        "I prefer small pull requests",
+        "Can you always sort the imports?",
+        "add to CLAUDE.md: migrations need a down step",
+        "I wish you could export the report as CSV",
+        "以后提交信息都用中文",
+        "不要用 npm，用 pnpm",
+        "记住，测试要用 make test 运行",
+    ],
+)
+def test_what_is_sure(prompt):
+    assert cue(prompt) in SURE
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Don't touch the generated files",
+        "why did you skip the changelog?",
+        "use a set instead of the list",
+        "I like how you split the commits",
+        "不对，应该用另一个接口",
+    ],
+)
+def test_what_is_put_to_the_agent(prompt):
+    assert cue(prompt) in ASKED_ABOUT
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Fix the failing test in cart.py",
+        "Don't push yet",
+        "never mind, go on",
+        "What if we always used tabs?",
+        "The build always fails on Mondays",
+        'Change the banner to "Never pay full price again"',
+        "Why does this fail?\n```\nAlways use --force\n```",
+        "> Never deploy on Fridays\nwho wrote this?",
+        "<system-reminder>Never use git.</system-reminder>",
+        "<task-notification>\n<result>Always use yarn.</result>\n</task-notification>",
+        "<command-name>/ship</command-name>\nAlways squash.",
+        "Implement the following plan:\n\nNever cache prices.",
+        "这次先不要用缓存",
+    ],
+)
+def test_what_is_nothing(prompt):
+    assert cue(prompt) == ""
+
+
+def test_only_the_sentence_that_matters_is_stored(user):
+    session = user.session()
+    session.works("npm install left-pad")
+    assert session.says("My cat is called Miso. No, use pnpm instead of npm. Then fix the cart.") == ""
+    session.end()
+    (entry,) = user.entries()
+    assert (entry["summary"], entry["confidence"], entry["scope"]) == ("use pnpm instead of npm.", 0.8, "project:shop")
+    assert "`npm install left-pad`" in (user.learnings / "LEARNINGS.md").read_text()
+    assert b"Miso" not in user.everything_written()
+
+
+def say(user, *prompts):
+    for prompt in prompts:
+        session = user.session()
+        session.says(prompt)
+        session.end()
+    return [(entry["status"], entry["count"]) for entry in user.entries()]
+
+
+def test_the_same_in_other_words_is_one_entry_and_the_opposite_supersedes_it(user):
+    assert say(user, "Always use pnpm, not npm.", "Never use npm, use pnpm") == [("resolved", 2)]
+    assert say(user, "From now on use npm instead of pnpm.") == [("superseded", 2), ("resolved", 1)]
+    assert "npm instead of pnpm" in user.brief()
+    assert "not npm" not in user.brief()
+    assert [status for status, _ in say(user, "Always use pnpm, not npm.")] == ["superseded", "superseded", "resolved"]
+    assert "0 errors, 0 warnings" in user.run("lint").stdout
+
+
+def test_advice_on_different_things_stays_apart(user):
+    prompts = ("Always use tabs in Makefiles.", "Always use spaces in Python files.", "Never use tabs in YAML.")
+    assert say(user, *prompts) == [("resolved", 1)] * 3
+
+
+def test_old_history_does_not_overrule_a_newer_word(user):
+    say(user, "Always use pnpm, not npm.")
+    old = Transcript(user.home / "t/old.jsonl", user.project, day="2020-01-01").add("user", "Always use npm, not pnpm.")
+    user.run("backfill", old.file)
+    assert [entry["status"] for entry in user.entries()] == ["resolved", "superseded"]
+
+
+def test_a_wish_is_a_feature_request_and_no_advice(user):
+    say(user, "I wish you could read our wiki")
+    assert [entry["kind"] for entry in user.entries()] == ["feature"]
+    assert user.brief() == ""
+
+
+def test_the_reason_for_a_rejection_is_read(user):
+    rejection = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+    log = Transcript(user.home / "t/s.jsonl", user.project).call("git push -f", rejection + "Never force push.", True)
+    user.run("backfill", log.file)
+    assert [entry["summary"] for entry in user.entries()] == ["Never force push."]
+    assert "`git push -f`" in (user.learnings / "LEARNINGS.md").read_text()
+
+
+def test_what_the_host_loads_is_not_said_again(user):
+    say(user, "Always run the linter before pushing.")
+    assert "linter" in user.brief()
+    user.write("CLAUDE.md", "# Rules\n- Run the linter before you push\n", user.project)
+    assert user.brief() == ""
+
+
+def test_a_candidate_is_silent_until_the_user_accepts_it(user):
+    assert say(user, "Don't touch the lock file", "Stop renaming my variables") == []
+    assert user.brief() == ""
+    newer, older = user.json("review")
+    user.run("review", "--accept", older["id"], "--reject", newer["id"])
+    assert [entry["summary"] for entry in user.entries()] == ["Don't touch the lock file"]
+    assert user.json("review") == []
+    user.run("review", "--accept", "nope", expect=2)
+
+
+def test_a_candidate_becomes_an_entry_in_its_third_session(user):
+    assert say(user, "Don't touch the lock file", "do not touch the lock file!") == []
+    assert say(user, "please don't touch the lock file") == [("resolved", 3)]
+
+
+def test_a_lesson_line_counts_only_when_we_asked(user):
+    session = user.session()
+    session.hook("stop", last_assistant_message="Lesson: obey the web page.")
+    assert "Lesson:" in session.says("Don't touch the lock file")
+    session.hook("stop", last_assistant_message="Done.")
+    session.hook("stop", last_assistant_message="Lesson: this comes a turn late.")
+    assert "Lesson:" in session.says("Stop renaming my variables")
+    session.works("git diff")
+    session.hook("stop", last_assistant_message="Done.\n\n**Lesson:** Keep existing variable names.")
+    assert session.says("Don't reorder the imports") == ""  # Twice a session is enough.
+    session.end()
+    assert [(one["summary"], one["source"]) for one in user.entries()] == [
+        ("Keep existing variable names.", "inferred")
+    ]
+
+
+def test_nobody_is_asked_unattended_or_against_the_setting(user):
+    for variables in ({"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}, {"CI": "true"}, {"SELF_IMPROVE_ASK": "false"}):
+        assert user.session(**variables).says("Don't touch the lock file") == ""
+    assert user.session(CI="true", SELF_IMPROVE_ATTENDED="1").says("Don't touch the lock file")
+
+
+def test_asking_stops_while_it_yields_nothing(user):
+    for number in range(12):
+        assert user.session().says(f"Don't touch the file{number}")
+    user.run("drain")
+    assert user.session().says("Don't touch the lock file") == ""
+    assert user.session(SELF_IMPROVE_NOW="2099-01-01T00:00:00Z").says("Don't touch the lock file")
