@@ -47,6 +47,8 @@ def _in_launch(old: Step, new: Step) -> Difference | None:
     if before == after:
         return None
     if not (dropped or added or retry.is_alike(old, new)):
+        if retry.carries(new, old):
+            return Difference("through", _example(old, new))
         if not old.piped:  # It only prepared the way for this job.
             return Difference("program", f"Run {code(' '.join(after))} without {code(old.outline)}.")
         return Difference("program", f"Use {code(new.outline)} instead of {code(old.outline)}.")
@@ -113,9 +115,13 @@ def _in_arguments(old: Step, new: Step) -> Difference | None:
         return Difference("quoting", "Put that argument in quotes.") if old.typed != new.typed else None
     if old.verb != new.verb:
         return Difference("verb", _example(old, new))
-    gone = [word for word in old.options if word not in new.options]
-    come = [word for word in new.options if word not in old.options]
-    if not (gone or come) or len(gone) > 2 or len(come) > 2 or old.operands != new.operands:
+    start = _in_common(old.arguments, new.arguments)
+    end = _in_common(old.arguments[start:][::-1], new.arguments[start:][::-1])
+    gone, come = (step.arguments[start : len(step.arguments) - end] for step in (old, new))
+    if old.operands == new.operands:
+        gone, come = [word for word in gone if word not in come], [word for word in come if word not in gone]
+    are_options = all(words[0].startswith("-") and len(" ".join(words)) < 60 for words in (gone, come) if words)
+    if not (gone or come) or not are_options or max(len(gone), len(come)) > 3:
         return Difference("operands", _example(old, new))
     mine, theirs = code(" ".join(gone)), code(" ".join(come))
     words = f"Use {theirs} instead of {mine}." if gone and come else f"Add {theirs}." if come else f"Leave out {mine}."

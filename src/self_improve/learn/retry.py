@@ -16,7 +16,13 @@ _ALIKE = [
     *(
         frozenset(group.split())
         for group in (
-            *("python py", "pip uv", "node bun tsx ts-node deno", "docker podman docker-compose", "make just task"),
+            *(
+                "python py",
+                "pip uv",
+                "node nodejs bun tsx ts-node deno",
+                "docker podman docker-compose",
+                "make just task",
+            ),
             *("rg grep ag ggrep", "fd fdfind find tree", "cat bat batcat", "curl wget", "sed gsed", "date gdate"),
             *("awk gawk", "md5sum md5", "sha256sum shasum", "open xdg-open start", "gradle gradlew", "mvn mvnw"),
             *("ss netstat lsof", "terraform tofu", "pwsh powershell", "magick convert", "tac tail", "jest vitest"),
@@ -92,9 +98,18 @@ def another_way(failed: Call, steps: list[Step]) -> Step | None:
         if failure.family == "missing-program":  # The job is often tried next on other arguments.
             if is_alike(old, new) and _verb(old) == _verb(new) and new.program not in _SEARCHES:
                 return new
+            if carries(new, old):
+                return new
         elif old.program == new.program and (_has_near_verb(old, new) or _has_same_object(old, new)):
             return new
     return _replacement(old, failed.steps, steps) or _without_preparation(old, failed.steps, steps)
+
+
+def carries(outer: Step, inner: Step) -> bool:
+    """`nix-shell --run 'jq . a'` holds the program and all its arguments, in some form of its own."""
+    words = re.split(r"[\s#]+", " ".join(outer.arguments))
+    is_job = not (roles.only_looks(outer) or roles.enabling(outer) or roles.edits(outer))
+    return is_job and bool(inner.arguments) and {inner.program, *" ".join(inner.arguments).split()} <= set(words)
 
 
 def _has_near_verb(old: Step, new: Step) -> bool:

@@ -29,6 +29,9 @@ def judge(case: Case) -> Finding | None:
         where = place(case.call.folder(step.folder))
         summary = f"{code(step.program)} has no script or target {code(case.failure.subject)} in {where}."
         return Finding(summary, 1, cure, in_this_folder=True)
+    pointed = case.cured_without_edit("options")
+    if pointed and family == "no-project":
+        return Finding(case.fails_with, 1, pointed, in_this_folder=True)
     prepared = case.cured_without_edit("install", "build")
     if prepared:
         return by_cure(case, prepared, 2)

@@ -26,8 +26,8 @@ def judge(case: Case) -> Finding | None:
     if case.cure and not cure:  # The same words worked later: the program was being written, built or upgraded.
         prepared = case.cured_without_edit("install", "build")
         return by_cure(case, prepared, 2) if prepared else None
-    if not any(word.lstrip("-") in typed for typed in step.words):  # Some script passed it on.
-        return Finding(case.fails_with, 2 if case.call.event.outcome == "failure" else NEVER)
+    if not word.strip("-") or not any(word.lstrip("-") in typed for typed in step.words):  # Some script passed it on.
+        return Finding(case.fails_with, 2 if word.startswith("-") else NEVER)
     if cure and cure.edited and word in cure.step.words and cure.kind != "bare":
         return None
     is_own = step.path.startswith(".") or (step.program, step.verb) in (("go", "run"), ("cargo", "run"))
