@@ -89,3 +89,10 @@ def test_real_sessions_score_no_worse_than_the_targets_allow(user, corpora):
     floors |= {"repeats_known": 0.75, "prompt_precision": 0.85, "prompt_recall": 0.4}
     floors |= {"prompt_noticed": 0.7, "prompt_quiet": 0.93}
     assert {name: scores[name] for name in floors if scores[name] < floors[name]} == {}
+
+
+def test_a_large_history_is_spread_over_workers_with_the_same_result(user):
+    for number in range(15):
+        history(user, f"s{number}").add("assistant", "x" * 1_500_000).stumbles()
+    user.run("backfill")
+    assert counts(user) == [(15, 15)]

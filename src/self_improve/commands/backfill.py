@@ -1,17 +1,22 @@
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
 from rich.console import Console
-from rich.progress import DownloadColumn, Progress
+from rich.progress import DownloadColumn, Progress, SpinnerColumn
 
 from self_improve.commands.output import count, json_option, path, print_json, say
 from self_improve.hosts.claude import transcripts
 from self_improve.learn import backfill as history
-from self_improve.learn import drain, filing
+from self_improve.learn import drain, filing, workers
 from self_improve.store import ledger, locks
-from self_improve.store.ledger import Ledger
 from self_improve.store.lesson import Lesson
 from self_improve.store.workspace import Project
+
+Advance = Callable[[int], None]
+_WORTH_SPREADING = 20_000_000
 
 
 @click.command()
@@ -22,17 +27,9 @@ def backfill(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     """Learn from Claude Code's transcripts: all of yours, or the files and folders in PATHS."""
     sources = list(paths) or [transcripts.default_folder()]
     files = history.find(sources)
-    filed = filing.Filed()
-    if dry_run:
-        with ledger.scratch_copy() as book:
-            read, stored, verdicts = _read(book, files), book.lessons(), book.verdicts()
-            known = {key for key, lesson in stored.items() if lesson.entry_id}
-            lessons = [lesson for key, lesson in drain.learn(book).items() if key not in known]
-            filed.new = [lesson for lesson in lessons if filing.deserves_entry(lesson, verdicts)]
-    else:
-        with locks.writer(), ledger.writing() as book:
-            read = _read(book, files)
-            filed = drain.settle(book)
+    size = sum(file.stat().st_size for file in files)
+    with workers.started(size > _WORTH_SPREADING) as crew, _progress(size) as advance:
+        read, filed = (_rehearse if dry_run else _learn)(files, crew, advance)
     for flaw in read.flaws:
         say(flaw, err=True)
     if as_json:
@@ -45,12 +42,26 @@ def backfill(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     filed.raise_problems()
 
 
-def _read(book: Ledger, files: list[Path]) -> history.Read:
+@contextmanager
+def _progress(size: int) -> Iterator[Advance]:
     console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), DownloadColumn())
+    columns = (SpinnerColumn(), *Progress.get_default_columns(), DownloadColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Reading transcripts", total=sum(file.stat().st_size for file in files))
-        return history.read(book, files, lambda size: progress.advance(task, size))
+        task = progress.add_task("Learning from transcripts", total=size + 1)  # It spins on until the lessons are in.
+        yield partial(progress.advance, task)
+
+
+def _learn(files: list[Path], crew: workers.Workers, advance: Advance) -> tuple[history.Read, filing.Filed]:
+    with locks.writer(), ledger.writing() as book:
+        return history.read(book, files, crew, advance), drain.settle(book, workers=crew)
+
+
+def _rehearse(files: list[Path], crew: workers.Workers, advance: Advance) -> tuple[history.Read, filing.Filed]:
+    with ledger.scratch_copy() as book:
+        read, verdicts = history.read(book, files, crew, advance), book.verdicts()
+        known = {key for key, lesson in book.lessons().items() if lesson.entry_id}
+        lessons = [lesson for key, lesson in drain.learn(book, crew).items() if key not in known]
+    return read, filing.Filed([lesson for lesson in lessons if filing.deserves_entry(lesson, verdicts)])
 
 
 def _record(lesson: Lesson) -> dict[str, object]:

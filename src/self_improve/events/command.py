@@ -35,9 +35,9 @@ class Invocation:
         self.arguments = words[start + 1 :]
         self.host = host
         self.piped = piped
+        self.verb = self._verb()
 
-    @property
-    def verb(self) -> str:
+    def _verb(self) -> str:
         """`commit` of `git -C x commit`, `pr view` of `gh pr view 5`, `lint` of `npm run lint`."""
         if self.program not in HAS_VERBS:
             return ""

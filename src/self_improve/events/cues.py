@@ -58,14 +58,14 @@ SUSPECT = _phrases(
     ^you didnt, ^you did not, ^you keep, ^you always, ^you never, why did you, why didnt you, why are you, why do you,
     why would you, i told you, i said, ^i use, ^we are using, ^were using, ^we have a, id prefer, i would prefer,
     id rather, i would rather, i dont like, i dont want you, ^make sure to, should always, should never, must always,
-    must never, to always, in the future, next time, thats not right, thats wrong, thats not how, youre wrong,
+    must never, in the future, next time, thats not right, thats wrong, thats not how, youre wrong,
     it should be ^, ^actually it should, ^actually ^ it should, ^let me commit, ^ask me, without asking, ^remember,
     you always, you never, we always, we never, we dont use, we should not, we shouldnt, should only, we usually,
-    convention, conventions, in general, generally, as a rule, every time, each time, whenever we, ^make sure you,
+    in general, generally, as a rule, every time, each time, whenever we, ^make sure you,
     before committing, before you commit, before pushing, before you push, before every, after every, after each,
-    in this repo, in this project, in this codebase, we have to use, we need to use, we want to use, not allowed,
+    in this repo, in this project, we have to use, we need to use, we want to use, not allowed,
     you are supposed to, youre supposed to, you must, you have to run, you can use, you can run, you dont need to,
-    ^again ^, still not following, and never, and always, but never, but always, and dont, but dont, is deprecated,
+    ^again ^, still not following, and always, but always, and dont, but dont, is deprecated,
     ^不要, ^别, ^不对, ^错了, 你错了, 应该用, 应该是, 不是这样, 你怎么又, 你又, ^记得, 而不是, 每次, ^必须, 不需要"""
 )
 PRAISE = _phrases(

@@ -19,7 +19,7 @@ _CONTROLS = dict.fromkeys((*range(9), 11, 12, *range(14, 32), 127, 0x85, 0x2028,
 
 
 def is_troubled(lower: str) -> bool:
-    return any(word in lower for word in TROUBLE)
+    return any(map(lower.__contains__, TROUBLE))
 
 
 def clean(text: str) -> str:
@@ -59,7 +59,7 @@ def troubled_lines(output: str, searched: int = _END) -> str:
     if not words:
         return ""
     pairs = zip(output.split("\n"), lower.split("\n"), strict=True)
-    lines = list(dict.fromkeys(line for line, low in pairs if len(line) < 600 and any(word in low for word in words)))
+    lines = list(dict.fromkeys(line for line, low in pairs if len(line) < 600 and any(map(low.__contains__, words))))
     return keep("\n".join(lines if len(lines) <= 12 else lines[:8] + lines[-4:]), 2 * _END)
 
 

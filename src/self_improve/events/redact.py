@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 MASK = "[REDACTED]"
 
 # Triggers that are a form rather than a word; `_forms` appends them to the text that triggers are sought in.
-_ASSIGNED, _DIGITS, _BLOB, _LOGIN = "\0assigned", "\0digits", "\0blob", "\0login"
+_ASSIGNED, _LABELLED, _DIGITS, _BLOB, _LOGIN = "\0assigned", "\0labelled", "\0digits", "\0blob", "\0login"
 
 _VALUE = r"""(?!\\?["']?(?:\$[({A-Za-z_]|\[REDACTED))(?P<secret>\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s;&|]{1,500})"""
 _SECRET_WORDS = ("secret", "token", "pass", "pwd", "key", "credential", "auth", "salt", "dsn", "cookie", "_pat")
@@ -107,7 +107,7 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
     ),
     (
         "name: value",
-        (_ASSIGNED,),
+        (_LABELLED,),
         rf"(?i)(?<!unexpected ){_STRONG_NAME}{_SUFFIX}\\?[\"']?:(?!:) {{0,3}}(?=\S{{4}})"
         rf"(?!command not|not found|no such){_VALUE}",
         f'{{"apiKey": "{_SAMPLE}"}}',
@@ -189,14 +189,15 @@ def _forms(lower: str) -> str:
         forms += _DIGITS
     if "@" in lower and "://" in lower:
         forms += _LOGIN
-    if ("=" in lower or ":" in lower) and any(_is_assigned(word, lower) for word in _SECRET_WORDS if word in lower):
-        forms += _ASSIGNED
+    if "=" in lower or ":" in lower:
+        signs = {sign for word in _SECRET_WORDS if word in lower for sign in _signs_after(word, lower)}
+        forms += _ASSIGNED * ("=" in signs) + _LABELLED * (":" in signs)
     return forms
 
 
-def _is_assigned(word: str, lower: str) -> bool:
+def _signs_after(word: str, lower: str) -> set[str]:
     rests = (rest[:80].lstrip("abcdefghijklmnopqrstuvwxyz0123456789_") for rest in lower.split(word)[1:])
-    return any(rest.lstrip("\\\"' ").startswith(("=", ":")) for rest in rests)
+    return {rest.lstrip("\\\"' ")[:1] for rest in rests}
 
 
 def _mask(match: re.Match[str]) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from self_improve.events import shapes
 from self_improve.events.command import Invocation, base_name, invocations
-from self_improve.events.excerpt import is_troubled
+from self_improve.events.excerpt import TROUBLE
+from self_improve.events.matching import QUOTES, Matcher, fit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 VERSION = 1
 """Raise it when a failure would get another key: the ledger's sessions are then learned again."""
 
-_QUOTES = "'\"`‘’“”"
+_HOST_SAYS, _PROGRAM_SAYS = Matcher(shapes.OF_THE_HOST), Matcher(shapes.OF_PROGRAMS)
 _NO_JOB = frozenset("cd echo export sleep true set source . pushd popd for done fi mkdir".split())
 _ANNOUNCES = ("error", "fatal", "npm err", "e:", "failed")
 _SAYS_NOTHING = (
@@ -52,7 +53,7 @@ def signature(call: Event) -> Signature | None:
         return None
     lines = [line[:400] for line in call.output.split("\n") if line.strip()]
     if call.outcome == "failure" and lines:
-        found = _match(shapes.OF_THE_HOST, lines[:1])
+        found = _HOST_SAYS.match(lines[:1])
         if found:
             return _of_the_host(call, found[0], found[1], lines)
     if call.action != "shell":
@@ -90,14 +91,14 @@ def is_work(output: str) -> bool:
     lower = "\n" + output.lower() + "\n"
     for harmless in (" 0 fail", "\n0 fail", " 0 error"):
         lower = lower.replace(harmless, " ")
-    return any(sign in lower for sign in shapes.WORK)
+    return any(map(lower.__contains__, shapes.WORK))
 
 
 def masked(line: str) -> str:
     """A line without what changes from one run to the next: numbers, ids and paths."""
     words = []
     for word in line.lower().split():
-        bare = word.strip(_QUOTES + "()[]{}<>,.:;")
+        bare = word.strip(QUOTES + "()[]{}<>,.:;")
         if "/" in bare or "\\" in bare:
             bare = "PATH"
         elif bare[:1].isdigit() or sum(map(str.isdigit, bare)) > 2:
@@ -131,7 +132,7 @@ def refusal_reason(line: str) -> str:
 
 
 def _of_a_program(command: str, ran: list[Invocation], lines: list[str]) -> Signature | None:
-    found = _match(shapes.OF_PROGRAMS, lines)
+    found = _PROGRAM_SAYS.match(lines)
     if not found:
         escaped = next((line for line in lines if "\\!" in line), "") if "!" in command else ""
         return Signature("shell", "\\!", escaped, _culprit(ran, "", "")) if escaped else None
@@ -179,7 +180,7 @@ def _setup_topic(line: str) -> str:
         return "git identity"
     if "conda activate" in lower:
         return "conda activate"
-    return next(masked(shape.strip("^")) for shape in shapes.OF_PROGRAMS["setup"] if _fit(shape, lower, lower) == "")
+    return next(masked(shape.strip("^")) for shape in shapes.OF_PROGRAMS["setup"] if fit(shape, lower, lower) == "")
 
 
 def _is_in_backticks(word: str, command: str) -> bool:
@@ -225,49 +226,15 @@ def _culprit(ran: list[Invocation], subject: str, line: str) -> Invocation | Non
 
 def _telling_line(lines: list[str]) -> str:
     """The exception that ends a traceback, else the first line that announces an error, else the last troubled one."""
+    whole = "\n".join(lines).lower()
+    signs, empty = ([word for word in words if word in whole] for words in (TROUBLE, _SAYS_NOTHING))
     troubled = [
         line.strip()
-        for line in lines
-        if is_troubled(line.lower()) and not any(sign in line.lower() for sign in _SAYS_NOTHING)
+        for line, lower in zip(lines, whole.split("\n"), strict=True)
+        if any(map(lower.__contains__, signs)) and not any(map(lower.__contains__, empty))
     ]
     if any(line.startswith("Traceback (") for line in lines):
         raised = [line for line in lines if line.partition(":")[0].endswith(("Error", "Exception")) and line[0] != " "]
         troubled = raised[-1:] or troubled
     announced = [line for line in troubled if _announces(line)]
     return (announced[:1] or troubled[-1:] or [""])[0]
-
-
-def _match(table: dict[str, tuple[str, ...]], lines: list[str]) -> tuple[str, str, str] | None:
-    lowered = [line.lower() if line.isascii() else "".join(letter.lower()[0] for letter in line) for line in lines]
-    whole = "\n".join(lowered)
-    for family, wordings in table.items():
-        for shape in wordings:
-            parts = shape.lstrip("^").replace("{}", "*").split("*")
-            if max(parts, key=len) not in whole:
-                continue
-            for line, lower in zip(lines, lowered, strict=True):
-                subject = _fit(shape, line, lower)
-                if subject is not None and (family != "variable" or (subject.isupper() and "_" in subject)):
-                    return family, subject, line
-    return None
-
-
-def _fit(shape: str, line: str, lower: str) -> str | None:
-    """The subject, or "" for a shape without one, or None if the line has another shape."""
-    before, has_subject, after = shape.lstrip("^").partition("{}")
-    if shape[0] == "^" and not lower.lstrip().startswith(before.partition("*")[0]):
-        return None
-    start = 0
-    for part in before.split("*"):
-        start = lower.find(part, start)
-        if start < 0:
-            return None
-        start += len(part)
-    if not has_subject:
-        return ""
-    end = lower.find(after, start) if after else len(line)
-    words = line[start:end].split() if end >= 0 else []
-    if not words:
-        return None
-    subject = words[-1] if after else words[0].partition("</")[0]
-    return subject.rstrip(".,;:").strip(_QUOTES).rstrip(",") or None

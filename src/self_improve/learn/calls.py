@@ -42,6 +42,8 @@ class Call:
         """A pipe hides the exit status, so the output has to be free of errors too."""
         if self.event.outcome != "success" or self.failure:
             return False
+        if not self.event.output:
+            return True
         lines = self.event.output.lower().split("\n")
         announces = any(line.lstrip().startswith(("error", "fatal", "npm err", "failed")) for line in lines)
         return all(step.displays for step in self.steps) or not (announces or is_work(self.event.output))

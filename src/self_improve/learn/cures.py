@@ -48,6 +48,8 @@ def find(failed: Call, later: list[Call], accepts: Callable[[Step], bool] = lamb
         commands += bool(call.steps)
         if resembling and commands > _SOON + 2:
             break
+        if edited and failure.family == "work" and not roles.enabling(old):
+            break  # It failed, was edited, and will pass: the usual round.
         new = exact = retry.same_job(old, steps) or (retry.same_job(advanced, steps) if advanced else None)
         if not (new or advanced or resembling) and commands <= _SOON:
             new = retry.another_way(failed, steps)
@@ -64,7 +66,7 @@ def find(failed: Call, later: list[Call], accepts: Callable[[Step], bool] = lamb
                 between = []  # Whatever was tried so far did not help.
             elif exact:
                 advanced = new
-        elif call.worked:
+        elif not all(map(roles.only_looks, call.steps)) and call.worked:
             between += call.steps
         edited |= call.edits
     return resembling

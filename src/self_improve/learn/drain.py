@@ -6,11 +6,13 @@ import os
 from dataclasses import dataclass, field
 
 from self_improve.events import signature
+from self_improve.events.event import Event
 from self_improve.learn import failures, filing, grouping, intake, statements
 from self_improve.learn.filing import Filed
+from self_improve.learn.workers import Workers
 from self_improve.store import faults, ledger, locks, pending, places
 from self_improve.store.ledger import Ledger
-from self_improve.store.lesson import Lesson
+from self_improve.store.lesson import Lesson, Sighting
 from self_improve.store.problem import Busy
 
 VERSION = signature.VERSION
@@ -36,20 +38,23 @@ def drain(attempts: int | None = None) -> Drained:
     return Drained(events, filed)
 
 
-def learn(book: Ledger) -> dict[str, Lesson]:
-    for session in book.unlearned(VERSION):
-        events = book.events(session)
-        try:
-            found = [*failures.sightings(events), *statements.sightings(events)]
-        except Exception as error:  # One odd session must not stop every later drain.
-            faults.log("drain", f"nothing was learned from session {session}: {type(error).__name__}: {error}")
-            found = []
+def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
+    sessions = book.unlearned(VERSION)
+    for session, found in zip(sessions, workers.map(_sightings, map(book.events, sessions)), strict=True):
         book.set_sightings(session, found, VERSION)
     return grouping.lessons(book.sightings())
 
 
-def settle(book: Ledger, attempts: int | None = None) -> Filed:
-    lessons = learn(book)
+def _sightings(events: list[Event]) -> list[Sighting]:
+    try:
+        return [*failures.sightings(events), *statements.sightings(events)]
+    except Exception as error:  # One odd session must not stop every later drain.
+        faults.log("drain", f"nothing was learned from session {events[0].session}: {type(error).__name__}: {error}")
+        return []
+
+
+def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = None) -> Filed:
+    lessons = learn(book, workers or Workers())
     book.commit()
     changes = book.changes
     filed = filing.file_all(lessons, book, attempts)

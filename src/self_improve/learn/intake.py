@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +30,8 @@ def from_pending(book: Ledger, name: str, size: int) -> int:
     events, offset = _read_log(path, offset if offset < size else 0)
     added = book.add(event for event in events if event.kind != "mark")
     for transcript, last in {event.transcript: event for event in events if event.transcript}.items():
-        for file in transcripts.files_of_session(Path(transcript)):
-            try:
-                added += from_transcript(book, file, last.project, live=last)[0] if file.is_file() else 0
-            except OSError as error:
-                faults.log("drain", f"the transcript {file} could not be read: {error}")
+        files = transcripts.files_of_session(Path(transcript)) if os.path.isfile(transcript) else []
+        added += sum(_catch_up(book, file.resolve(), last) for file in files)
     book.set_offset(path, offset)
     book.commit()
     return added
@@ -72,23 +70,46 @@ def _record(line: bytes) -> dict[str, Any] | None:
     return record if is_sound or record["v"] > pending.FORMAT else None
 
 
-def from_transcript(book: Ledger, file: Path, project: str, live: Event | None = None) -> tuple[int, int]:
-    """Returns the new events and the unreadable lines. `live` is a hook's event from the same session."""
-    known = book.call_ids(live.session) if live else set()
-    reader = transcripts.Reader(file, book.offset(str(file)), known.__contains__)
-    pauses = switch.pauses(project)
+@dataclass
+class Passage:
+    """The part of a transcript that has not been read yet."""
 
-    def events() -> Iterator[Event]:
-        for event in reader.events():
-            if not any(start <= event.time <= end for start, end in pauses):
-                event.project = project
-                if live:
-                    event.session, event.unattended = live.session, live.unattended
-                yield event
+    file: Path
+    project: str
+    offset: int
+    known: set[str] = field(default_factory=set)
+    """Calls that a hook has reported."""
+    events: list[Event] = field(default_factory=list)
+    flaw: str = ""
 
-    added = book.add(events(), replayed=True)
-    book.set_offset(str(file), reader.offset)
-    return added, reader.unreadable
+
+def read(passage: Passage) -> Passage:
+    """It leaves the ledger alone, so it can run in another process."""
+    pauses = switch.pauses(passage.project)
+    try:
+        reader = transcripts.Reader(passage.file, passage.offset, passage.known.__contains__)
+        events = [event for event in reader.events() if not any(start <= event.time <= end for start, end in pauses)]
+    except OSError as error:
+        return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")
+    for event in events:
+        event.project = passage.project
+    flaw = f"{passage.file}: skipped {reader.unreadable} line(s) that are not JSON records" if reader.unreadable else ""
+    return replace(passage, events=events, offset=reader.offset, flaw=flaw)
+
+
+def store(book: Ledger, passage: Passage) -> int:
+    book.set_offset(str(passage.file), passage.offset)
+    return book.add(passage.events, replayed=True)
+
+
+def _catch_up(book: Ledger, file: Path, live: Event) -> int:
+    """`live` is a hook's event from the same session."""
+    passage = read(Passage(file, live.project, book.offset(str(file)), book.call_ids(live.session)))
+    for event in passage.events:
+        event.session, event.unattended = live.session, live.unattended
+    if passage.flaw:
+        faults.log("drain", passage.flaw)
+    return store(book, passage)
 
 
 def sweep(book: Ledger) -> list[str]:

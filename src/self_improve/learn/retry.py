@@ -34,7 +34,7 @@ _SEARCHES = frozenset("cat head tail grep rg ls find sed wc echo".split())
 
 
 def _family(step: Step) -> str:
-    return re.sub(r"(?<=[a-z])[\d.]*\d$", "", step.program)
+    return step.program.rstrip("0123456789.") or step.program
 
 
 def is_alike(old: Step, new: Step) -> bool:
@@ -67,7 +67,9 @@ def _same_job(old: Step, new: Step) -> bool:
 
 def wrapper_length(outer: Step, inner: Step) -> int:
     """How many words of `outer` stand before the job of `inner`: 1 in `rtk bun test`. 0 if it wraps no such job."""
-    if outer.program == inner.program or roles.only_looks(outer) or roles.enabling(outer) in ("add", "install"):
+    if outer.program == inner.program or not any(inner.program in word for word in outer.arguments[:8]):
+        return 0
+    if roles.only_looks(outer) or roles.enabling(outer) in ("add", "install"):
         return 0
     first = len(outer.words) - len(outer.arguments)
     for at in range(first, min(len(outer.words), first + 6)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -28,11 +28,11 @@ class Step(Invocation):
     def launch(self) -> list[str]:
         return [*self.prefix, self.path]
 
-    @property
+    @cached_property
     def options(self) -> list[str]:
         return [word for word in self.arguments if word.startswith("-") and word.strip("-")]
 
-    @property
+    @cached_property
     def operands(self) -> list[str]:
         verbs = {*self.verb.split(), "run"} if self.verb else set()
         return [word for word in self.arguments if word and not word.startswith("-") and word not in verbs]

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import orjson
+
 from self_improve.events import codec
 from self_improve.events.event import Event
 from self_improve.store import places
@@ -60,7 +62,7 @@ class Ledger:
         for event in events:
             if replayed and self._has_twin(event):
                 continue
-            row = (event.session, event.kind, event.id, event.time, codec.dumps(_kept(event)))
+            row = (event.session, event.kind, event.id, event.time, _encoded(event))
             if self._sql("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", row).rowcount:
                 added += 1
                 sessions.add(event.session)
@@ -123,8 +125,12 @@ class Ledger:
         self._sql("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (subject, verdict))
 
 
-def _kept(event: Event) -> dict[str, object]:
-    return {name: value for name, value in vars(event).items() if value and name != "transcript"}
+def _encoded(event: Event) -> str:
+    kept = {name: value for name, value in vars(event).items() if value and name != "transcript"}
+    try:
+        return orjson.dumps(kept).decode()
+    except orjson.JSONEncodeError:  # A path that is not UTF-8.
+        return codec.dumps(kept)
 
 
 def path() -> Path:

@@ -87,8 +87,9 @@ class Reader:
                 self._open[text_of(block, "id")] = position, self._event(record), block
             elif block.get("type") == "tool_result" and text_of(block, "tool_use_id") in self._open:
                 yield from self._of_result(record, block)
-        is_typed = not any(record.get(sign) for sign in ("isMeta", "isSidechain", "isCompactSummary", "agentId"))
-        if record["type"] == "user" and is_typed and not any(block.get("type") == "tool_result" for block in blocks):
+        if record["type"] != "user" or any(block.get("type") == "tool_result" for block in blocks):
+            return
+        if not any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary", "agentId"))):
             yield from self._statement(record, prompts.owners_words(_text(content)))
 
     def _of_result(self, record: Json, result: Json) -> Iterator[Event]:

@@ -22,6 +22,7 @@ EVENTS = {
     "precompact": "PreCompact",
     "session-end": "SessionEnd",
 }
+_NOT_IN_NAMES = bytes(range(33)) + b"!\"#$%&'()*+,/;<=>?@[\\]^`{|}~\x7f"
 
 
 def text_of(record: dict[str, Any], name: str) -> str:
@@ -31,7 +32,7 @@ def text_of(record: dict[str, Any], name: str) -> str:
 
 def name_of(record: dict[str, Any], name: str) -> str:
     """An id, fit for a log line and a database key."""
-    return "".join(c for c in text_of(record, name)[:128] if c.isascii() and (c.isalnum() or c in "_.:-"))
+    return text_of(record, name)[:128].encode("ascii", "ignore").translate(None, _NOT_IN_NAMES).decode()
 
 
 def directory(payload: dict[str, Any]) -> str:

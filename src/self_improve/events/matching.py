@@ -1,0 +1,49 @@
+"""Finds the first of the `shapes` that a program's output has."""
+
+from __future__ import annotations
+
+QUOTES = "'\"`‘’“”"
+
+
+class Matcher:
+    def __init__(self, table: dict[str, tuple[str, ...]]) -> None:
+        self._table = table
+        self._rows: list[tuple[str, str, str]] = []
+
+    def match(self, lines: list[str]) -> tuple[str, str, str] | None:
+        """The family, the subject and the line."""
+        if not self._rows:  # Not at import, which every failing call's hook pays for.
+            self._rows = [(_needle(shape), family, shape) for family, group in self._table.items() for shape in group]
+        lowered = [line.lower() if line.isascii() else "".join(c.lower()[0] for c in line) for line in lines]
+        whole = "\n".join(lowered)
+        for needle, family, shape in [row for row in self._rows if row[0] in whole]:
+            for line, lower in zip(lines, lowered, strict=True):
+                subject = fit(shape, line, lower) if needle in lower else None
+                if subject is not None and (family != "variable" or (subject.isupper() and "_" in subject)):
+                    return family, subject, line
+        return None
+
+
+def _needle(shape: str) -> str:
+    return max(shape.lstrip("^").replace("{}", "*").split("*"), key=len)
+
+
+def fit(shape: str, line: str, lower: str) -> str | None:
+    """The subject, or "" for a shape without one, or None if the line has another shape."""
+    before, has_subject, after = shape.lstrip("^").partition("{}")
+    if shape[0] == "^" and not lower.lstrip().startswith(before.partition("*")[0]):
+        return None
+    start = 0
+    for part in before.split("*"):
+        start = lower.find(part, start)
+        if start < 0:
+            return None
+        start += len(part)
+    if not has_subject:
+        return ""
+    end = lower.find(after, start) if after else len(line)
+    words = line[start:end].split() if end >= 0 else []
+    if not words:
+        return None
+    subject = words[-1] if after else words[0].partition("</")[0]
+    return subject.rstrip(".,;:").strip(QUOTES).rstrip(",") or None
