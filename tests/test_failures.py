@@ -1,7 +1,10 @@
 """Which failures are lessons, and what their fix is. Each case is a short session."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from self_improve.events import shapes
 from self_improve.events.event import Event
 from self_improve.events.signature import signature
 from self_improve.hosts.claude.calls import fill_call
@@ -173,3 +176,25 @@ def test_attempts_to_get_past_one_refusal_are_one_lesson():
 )
 def test_a_signature_names_the_cause(one, other, same):
     assert (signature(one).key == signature(other).key) == same
+
+
+WORDS = (
+    "python npm run git cd ssh web sh -c sudo uv A=1 -x --x x ./x && | ; ' \" ` $( ) <<EOF \n > \\ source = ! é".split(
+        " "
+    )
+)
+WORDINGS = [shape for table in (shapes.OF_THE_HOST, shapes.OF_PROGRAMS) for group in table.values() for shape in group]
+commands = st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join)
+outputs = st.builds(
+    lambda shape, word: shape.lstrip("^").replace("*", "").replace("{}", word),
+    st.sampled_from([*WORDINGS, "", "error: x", FAILING]),
+    st.sampled_from(WORDS),
+)
+
+
+@settings(max_examples=400)
+@given(commands, outputs, st.sampled_from(["failure", "success"]), st.lists(commands, max_size=3))
+def test_any_session_gives_lessons_of_one_line(command, output, outcome, later):
+    for lesson in learned(*[[call(command, output, outcome), *later, command]] * 3):
+        assert lesson.best.summary
+        assert "\n" not in lesson.best.summary + lesson.best.fix

@@ -230,7 +230,7 @@ def _telling_line(lines: list[str]) -> str:
     signs, empty = ([word for word in words if word in whole] for words in (TROUBLE, _SAYS_NOTHING))
     troubled = [
         line.strip()
-        for line, lower in zip(lines, whole.split("\n"), strict=True)
+        for line, lower in zip(lines, whole.split("\n"), strict=False)
         if any(map(lower.__contains__, signs)) and not any(map(lower.__contains__, empty))
     ]
     if any(line.startswith("Traceback (") for line in lines):
