@@ -37,6 +37,7 @@ VARIANTS = {
     "title and sample": f"# Errors\n\n{SAMPLE}{CLEAN}".encode(),
     "fenced heading": CLEAN.replace("---", "### Error\n```\n## [ERR-20260101-009] no\n**Status**: x\n```").encode(),
     "colon inside": CLEAN.replace("**: resolved", ":** ✅ Fixed").replace("**: ", ":** ").encode(),
+    "no-break spaces": CLEAN.replace("# ", "#\xa0").encode(),
     "not UTF-8": b"caf\xe9\n" + CLEAN.encode(),
 }
 

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from self_improve.events.excerpt import clean
 from self_improve.store import files
 from self_improve.store.entry import FIELDS, SECTIONS, Entry, Part
 
@@ -60,7 +61,7 @@ def parse(text: str, file: Path) -> Document:
             starts.append(at)
         elif line.text.startswith("<<<<<<< "):
             document.flaws.append(("ERROR", line.number, "merge conflict marker; finish the merge"))
-        elif _ALMOST_ENTRY.match(line.text) and not _PLACEHOLDER.search(line.text):
+        elif _ALMOST_ENTRY.match(clean(line.text)) and not _PLACEHOLDER.search(line.text):
             document.flaws.append(("WARN", line.number, "not read as an entry; write `## [ERR-20260115-001] title`"))
     if "\0" in text:
         document.flaws.append(("WARN", text.count("\n", 0, text.index("\0")) + 1, "NUL bytes; save it as UTF-8"))
@@ -72,7 +73,7 @@ def parse(text: str, file: Path) -> Document:
 def _lines(text: str) -> list[Line]:
     lines, start = [], 0
     for number, raw in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
-        bare = raw.lstrip("\ufeff")
+        bare = raw.lstrip("\ufeff").replace("\xa0", " ").replace("\u3000", " ")  # Spaces from the web and from CJK input.
         lines.append(Line(number, start + len(raw) - len(bare), bare.rstrip()))
         start += len(raw) + 1
     return lines
