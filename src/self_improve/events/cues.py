@@ -36,7 +36,8 @@ FACTS = _phrases(
     我们用的是, 我们使用, ^我们用, 我们不用, 项目用的是, 这个项目用, 这个项目使用, 本项目使用"""
 )
 REPEATED = _phrases(
-    "i told you before, i already told you, ive told you, how many times, i keep telling, 我说过, 说了多少"
+    """i told you before, i already told you, ive told you, how many times, i keep telling,
+    you keep forgetting, 跟你说过, 我说过, 说了多少"""
 )
 WISHES = _phrases(
     "i wish you could, i wish i could, i wish there was, ^feature request, 要是你能, 如果你能, 希望你能支持"
@@ -58,15 +59,32 @@ SUSPECT = _phrases(
     ^you didnt, ^you did not, ^you keep, ^you always, ^you never, why did you, why didnt you, why are you, why do you,
     why would you, i told you, i said, ^i use, ^we are using, ^were using, ^we have a, id prefer, i would prefer,
     id rather, i would rather, i dont like, i dont want you, ^make sure to, should always, should never, must always,
-    must never, in the future, next time, thats not right, thats wrong, thats not how, youre wrong,
+    must never, in the future you, thats not right, thats wrong, thats not how, youre wrong,
     it should be ^, ^actually it should, ^actually ^ it should, ^let me commit, ^ask me, without asking, ^remember,
     you always, you never, we always, we never, we dont use, we should not, we shouldnt, should only, we usually,
-    in general, generally, as a rule, every time, each time, whenever we, ^make sure you,
+    in general, generally, as a rule, every time you, every time we, each time you, whenever we, ^make sure you,
     before committing, before you commit, before pushing, before you push, before every, after every, after each,
     in this repo, in this project, we have to use, we need to use, we want to use, not allowed,
     you are supposed to, youre supposed to, you must, you have to run, you can use, you can run, you dont need to,
     ^again ^, still not following, and always, but always, and dont, but dont, is deprecated,
     ^不要, ^别, ^不对, ^错了, 你错了, 应该用, 应该是, 不是这样, 你怎么又, 你又, ^记得, 而不是, 每次, ^必须, 不需要"""
+)
+# How things are done here, said in passing.
+CUSTOMS = _phrases(
+    """^heads up, ^fyi, ^reminder, ^for the record, ^quit, ^ugh, ^nobody, ^when i say, ^whenever, ^anytime, ^any time,
+    ^every time i ask, ^i dont want, ^i just want, ^i hate, ^i like, ^i do the, ^i handle, ^i always, ^i never,
+    ^i usually, ^i only, ^were a, ^were on, ^were not, ^our, all our, all of our, is how we, thats how, the way we,
+    ^this repo is, ^this repo has, ^this project is, ^this project has, this codebase ^, in this codebase and,
+    on this machine, on my machine, on my laptop, on my mac, on this box, my commits, my prs, anymore ^, is banned,
+    are banned, off limits, is never, are never, is always, are always, our convention, the convention is, our policy,
+    by hand, only ever, for good, any time you, like always, as always, as usual, like with every, like every,
+    live in, lives in, live next, belong in, belongs in, has to go, have to go, is generated, are generated,
+    我们的, 我们都, 我们这, 我们是, 我们一般, 咱们, 这个仓库, 这个项目的, 本机, 规范, 约定, 统一, 都得, 都要, 一般都, 不准, 不许"""
+)
+# `We deploy from tags` states a custom. `We need a button` and `we are done` do not.
+NO_CUSTOM_AFTER_WE = frozenset(
+    """need should can could want will would might may shall are were did had have has get got see just also now then
+    must do dont didnt cant already still probably really currently think know go lets were wont""".split()
 )
 PRAISE = _phrases(
     """i like how you, i like that you, i love how you, i like this approach,

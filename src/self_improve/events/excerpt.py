@@ -13,7 +13,7 @@ TROUBLE = (
     *("cannot", "can't", "could not", "couldn't", "unable to", "missing", "no matches found", "not recognized"),
     *("exception", "refused", "not exist", "unexpected", "bad ", "not allowed", "not supported", "required", "err!"),
     *("no module", "must ", "deprecated", "ignored by", "no rule", "read-only", "not set", "not installed", "panic"),
-    *("not a dir", "unsupported", "requires ", "there is no", "does not ", "forbidden"),
+    *("not a dir", "unsupported", "requires ", "there is no", "does not ", "forbidden", "not permitted"),
 )
 _CONTROLS = dict.fromkeys((*range(9), 11, 12, *range(14, 32), 127, 0x85, 0x2028, 0x2029), " ")
 

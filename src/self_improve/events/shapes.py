@@ -122,6 +122,7 @@ OF_PROGRAMS: dict[str, tuple[str, ...]] = {
         "{} is required",
         "error: missing {}",
     ),
+    "protected-branch": ("protected branch update failed", "repository rule violations", "push to protected branch"),
     "ignored-path": ("paths are ignored by one of your",),
     "commit-message": ("[subject-empty]", "[type-empty]", "-max-length]", "[subject-case]", "[type-enum]"),
     "database": (
@@ -162,6 +163,7 @@ WORK = (
     *("nothing to commit", "no changes added", "non-fast-forward", "fetch first", "already exists", "uncommitted"),
     *("no checks reported", "no pull requests found", "no commits between", "divergent branches", "jq: error"),
     *("unmerged", "not fully merged", "\tfail\t", "\tpending\t", "diff in ", "no upstream branch", "hook id:"),
+    *("snapshot failed", "snapshots failed"),
 )
 PASSING = (
     *("timed out", "etimedout", "econnreset", "connection reset", "could not resolve host", "temporary failure"),

@@ -84,7 +84,7 @@ def _only_filtered(ran: list[Invocation]) -> bool:
 
 
 def _announces(line: str) -> bool:
-    return line.lower().lstrip("[").startswith(_ANNOUNCES) or "Error: " in line[:60]
+    return line.lower().lstrip("[").startswith(_ANNOUNCES) or "Error: " in line[:60] or ": error: " in line[:30]
 
 
 def is_work(output: str) -> bool:
@@ -139,6 +139,8 @@ def _of_a_program(command: str, ran: list[Invocation], lines: list[str]) -> Sign
     family, subject, line = found
     if family in ("missing-program", "path", "not-executable") and _is_in_backticks(subject, command):
         family = "substitution"
+    elif family == "path" and "\\" in command and subject not in command and subject in command.replace("\\", ""):
+        family, subject = "shell", "backslash"
     elif family == "path" and any(step.path == subject for step in ran):
         family = "missing-program"
     elif family == "usage" and (" -- " in line or "switch" in line or "shorthand" in line) and len(subject) == 1:

@@ -19,7 +19,7 @@ _SPELLINGS = {"u": "you", "ur": "your", "dnt": "dont"}
 _ABOUT_THE_FILE = frozenset(
     terms("learning learnings lesson claude agents md memory rule instruction instruct well new")
 )
-_NO_VERB = frozenset("the a an in on at it is was been got had worked seen".split())
+_NO_VERB = frozenset("the a an and or are in on at it is was been got had worked seen".split())
 
 
 def reduce_to_statement(prompt: Event) -> None:
@@ -107,8 +107,17 @@ def _cue(sentence: str, following: list[str], is_long: bool) -> tuple[str, str]:
     if _has(plain, cues.PRAISE):
         return "praise", sentence
     suspect = _has(plain, cues.SUSPECT + cues.HABITS + cues.FACTS + cues.REPEATED)
+    suspect = suspect or _has(plain + "^ ", cues.CUSTOMS) or _what_we_do(plain)
     is_reproach = " why " in suspect
     return ("suspect", sentence) if suspect and subject and (is_reproach or not is_question) else ("", "")
+
+
+def _what_we_do(plain: str) -> str:
+    for rest in plain.split(" ^ we ")[1:]:
+        verb = rest.removeprefix("still ").partition(" ")[0]
+        if verb not in cues.NO_CUSTOM_AFTER_WE and not verb.endswith("ed"):
+            return verb
+    return ""
 
 
 def _names_a_choice(plain: str) -> bool:

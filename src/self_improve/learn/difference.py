@@ -13,6 +13,8 @@ from self_improve.learn import retry, roles
 from self_improve.learn.calls import Call
 from self_improve.learn.shell import Step
 
+_COSMETIC = re.compile(r"-[vq]+|--?(?:verbose|quiet|silent|no-?logo|no-colou?r|no-pager|(?:reporter|tb|color)=.*)")
+
 
 class Difference(NamedTuple):
     kind: str
@@ -46,7 +48,7 @@ def _in_launch(old: Step, new: Step) -> Difference | None:
     after = new.words[: added + 1] if added else new.launch
     if before == after:
         return None
-    if not (dropped or added or retry.is_alike(old, new)):
+    if not (dropped or added or retry.is_alike(old, new) or retry.is_stand_in(old, new)):
         if retry.carries(new, old):
             return Difference("through", _example(old, new))
         if not old.piped:  # It only prepared the way for this job.
@@ -89,7 +91,9 @@ def _in_wrong_word(old: Step, new: Step, word: str) -> Difference | None:
 
 
 def _in_preparation(new: Step, meanwhile: list[Step], wanted: tuple[str, ...]) -> Difference | None:
-    found = [(role, step) for step in meanwhile if (role := roles.enabling(step)) in wanted and step.job != new.job]
+    found = [
+        (role, step) for step in meanwhile if (role := roles.enabling(step)) in wanted and _name(step) != _name(new)
+    ]
     if not found:
         return None
     role, last = found[-1]
@@ -98,11 +102,14 @@ def _in_preparation(new: Step, meanwhile: list[Step], wanted: tuple[str, ...]) -
     )
     role = "add" if any(role == "add" for role, _ in found) else role
     words = f"Run {steps} to correct them." if role == "fixer" else f"Run {steps} first."
-    return Difference(
-        role,
-        words,
-        f"first:{last.job if last.verb else ' '.join([last.program, *last.operands[:1]]).partition('=')[0]}",
-    )
+    return Difference(role, words, f"first:{_name(last)}")
+
+
+def _name(step: Step) -> str:
+    """`npm build`, `playwright install`, `export PATH`."""
+    if step.verb == "workspace":
+        return f"{step.program} {step.arguments[-1]}"
+    return step.job if step.verb else " ".join([step.program, *step.operands[:1]]).partition("=")[0]
 
 
 def _in_directory(failed: Call, old: Step, worked: Call, new: Step) -> Difference | None:
@@ -113,19 +120,23 @@ def _in_directory(failed: Call, old: Step, worked: Call, new: Step) -> Differenc
 def _in_arguments(old: Step, new: Step) -> Difference | None:
     if old.arguments == new.arguments:
         return Difference("quoting", "Put that argument in quotes.") if old.typed != new.typed else None
-    if old.verb != new.verb:
+    if retry.verb(old) != retry.verb(new):
         return Difference("verb", _example(old, new))
-    start = _in_common(old.arguments, new.arguments)
-    end = _in_common(old.arguments[start:][::-1], new.arguments[start:][::-1])
-    gone, come = (step.arguments[start : len(step.arguments) - end] for step in (old, new))
-    if old.operands == new.operands:
-        gone, come = [word for word in gone if word not in come], [word for word in come if word not in gone]
-    are_options = all(words[0].startswith("-") and len(" ".join(words)) < 60 for words in (gone, come) if words)
-    if not (gone or come) or not are_options or max(len(gone), len(come)) > 3:
+    before, after = _effective(old), _effective(new)
+    gone, come = [word for word in before if word not in after], [word for word in after if word not in before]
+    if not (gone or come):
+        return None
+    are_options = not gone or all(words[0].startswith("-") for words in (gone, come) if words)
+    if not are_options or max(len(gone), len(come)) > 3 or len(" ".join(gone + come)) > 90:
         return Difference("operands", _example(old, new))
     mine, theirs = code(" ".join(gone)), code(" ".join(come))
     words = f"Use {theirs} instead of {mine}." if gone and come else f"Add {theirs}." if come else f"Leave out {mine}."
     return Difference("options", words)
+
+
+def _effective(step: Step) -> list[str]:
+    """Without the verb, and without options that only change how much is printed."""
+    return [word for word in step.arguments if word not in step.verb.split() and not _COSMETIC.fullmatch(word)]
 
 
 def _example(old: Step, new: Step) -> str:

@@ -42,15 +42,14 @@ def is_alike(old: Step, new: Step) -> bool:
     return mine == theirs or any(mine in group and theirs in group for group in _ALIKE)
 
 
-def _verb(step: Step) -> str:
-    verb = step.verb.removeprefix("compose ")
-    if step.program == "docker-compose":
-        verb = next(iter(step.operands), "")
-    return _SAME_VERB.get(verb, verb)
+def verb(step: Step) -> str:
+    """One name for what several programs call differently."""
+    name = next(iter(step.operands), "") if step.program == "docker-compose" else step.verb.removeprefix("compose ")
+    return _SAME_VERB.get(name, name)
 
 
 def _shares_operands(old: Step, new: Step) -> bool:
-    mine = [word for word in old.operands if word != _verb(old)]
+    mine = [word for word in old.operands if word != verb(old)]
     if not mine:
         return True
     if mine[0].isdigit() and new.operands[:1] != mine[:1] and "".join(new.operands[:1]).isdigit():
@@ -62,7 +61,7 @@ def _shares_operands(old: Step, new: Step) -> bool:
 
 
 def _same_job(old: Step, new: Step) -> bool:
-    return is_alike(old, new) and _verb(old) == _verb(new) and _shares_operands(old, new)
+    return is_alike(old, new) and verb(old) == verb(new) and _shares_operands(old, new)
 
 
 def wrapper_length(outer: Step, inner: Step) -> int:
@@ -94,17 +93,35 @@ def _eligible(old: Step, steps: list[Step]) -> list[Step]:
 def another_way(failed: Call, steps: list[Step]) -> Step | None:
     """A looser match, for failures after which the same command cannot be tried again."""
     old, failure = failed.culprit, failed.failure
-    if not old or not failure or failure.family not in ("missing-program", "usage", "missing-script", "setup"):
-        return _without_preparation(old, failed.steps, steps) if old else None
+    if not old or not failure:
+        return None
+    if failure.family in ("other", "missing-module", "missing-program", "setup"):
+        relaunched = next((new for new in _eligible(old, steps) if _is_relaunch(old, new)), None)
+        if relaunched:
+            return relaunched
+    if failure.family not in ("missing-program", "usage", "missing-script", "setup"):
+        return _without_preparation(old, failed.steps, steps)
     for new in _eligible(old, steps):
         if failure.family == "missing-program":  # The job is often tried next on other arguments.
-            if is_alike(old, new) and _verb(old) == _verb(new) and new.program not in _SEARCHES:
+            if is_alike(old, new) and verb(old) == verb(new) and new.program not in _SEARCHES:
                 return new
             if carries(new, old):
                 return new
         elif old.program == new.program and (_has_near_verb(old, new) or _has_same_object(old, new)):
             return new
     return _replacement(old, failed.steps, steps) or _without_preparation(old, failed.steps, steps)
+
+
+def _is_relaunch(old: Step, new: Step) -> bool:
+    """The same program under a new prefix, or the same arguments for one of the project's own scripts."""
+    if old.job == new.job:
+        return len(new.prefix) > len(old.prefix) and set(new.operands) <= set(old.operands)
+    return is_stand_in(old, new)
+
+
+def is_stand_in(old: Step, new: Step) -> bool:
+    is_own = "/" in new.path and not new.path.startswith(("/", "~"))
+    return is_own and "/" not in old.path and bool(old.operands) and old.arguments == new.arguments
 
 
 def carries(outer: Step, inner: Step) -> bool:
@@ -125,7 +142,7 @@ def _has_near_verb(old: Step, new: Step) -> bool:
 def _has_same_object(old: Step, new: Step) -> bool:
     if roles.only_looks(new) and not roles.only_looks(old) and new.verb != "api":
         return False
-    shares_text = any(len(word) >= 20 and word in " ".join(new.arguments) for word in old.operands)
+    shares_text = any(len(word) >= 12 and word in " ".join(new.arguments) for word in old.operands)
     return shares_text or (bool(old.operands) and old.operands == new.operands)
 
 

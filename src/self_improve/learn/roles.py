@@ -32,6 +32,10 @@ def enabling(step: Step) -> str:
         return "install" if _names_no_package(step) else "add"
     if "--check" not in step.options and _fixes(step, first):
         return "fixer"
+    if step.verb == "workspace":
+        first = step.arguments[-1]
+    if first == "install":  # A tool fetches its own parts: browsers, plugins, hooks.
+        return "install"
     if _BUILDS.search(first) or step.words == ["make"]:
         return "build"
     if step.program in ("source", ".", "export", "chmod") or step.job in ("git config", "git submodule"):

@@ -73,7 +73,9 @@ def parse(text: str, file: Path) -> Document:
 def _lines(text: str) -> list[Line]:
     lines, start = [], 0
     for number, raw in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
-        bare = raw.lstrip("\ufeff").replace("\xa0", " ").replace("\u3000", " ")  # Spaces from the web and from CJK input.
+        bare = (
+            raw.lstrip("\ufeff").replace("\xa0", " ").replace("\u3000", " ")
+        )  # Spaces from the web and from CJK input.
         lines.append(Line(number, start + len(raw) - len(bare), bare.rstrip()))
         start += len(raw) + 1
     return lines

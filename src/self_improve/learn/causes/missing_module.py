@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from self_improve.events.command import base_name
 from self_improve.events.excerpt import code
 from self_improve.learn import cures, roles
+from self_improve.learn.calls import Call
 from self_improve.learn.case import Case, Finding, by_cure
 
 FAMILIES = ("missing-module",)
@@ -13,14 +15,14 @@ FAMILIES = ("missing-module",)
 
 def judge(case: Case) -> Finding | None:
     name = case.failure.subject
-    if case.cured_by("add"):
+    if case.cured_by("add") or _is_being_written(case, case.later[: cures.WINDOW], "edit"):
         return None
     is_own_file = name.startswith((".", "/", "@/", "~/"))
     kinds = (*cures.HOW_IT_IS_RUN, *cures.PREPARED, "directory")
     cure = case.cured_without_edit(*kinds) if is_own_file else case.cured_by(*kinds)
     if cure:
         return by_cure(case, cure, 2 if cure.edited and cure.kind not in ("install", "through", "program") else 1)
-    if is_own_file or _is_being_written(case):
+    if is_own_file or _is_being_written(case, case.earlier + case.later, "edit", "read"):
         return None
     summary = f"{case.job} cannot import {code(name)} {case.where}."
     # An interpreter lacks a package for good. In a JavaScript project that depends on what is installed today.
@@ -29,9 +31,14 @@ def judge(case: Case) -> Finding | None:
     return None if case.cure else Finding(summary, 2)
 
 
-def _is_being_written(case: Case) -> bool:
-    paths = (call.subject for call in (*case.earlier, *case.later) if call.event.action in ("edit", "read"))
-    return any(case.failure.subject in re.split(r"[/\\.]", path) for path in paths)
+def _is_being_written(case: Case, calls: list[Call], *actions: str) -> bool:
+    """A file is named after the module. `a.b` is in `b.py`, and `./b` in `b.ts`."""
+    dotted = re.search(r"named '?([\w.]+)", case.failure.line)
+    name = dotted[1].rpartition(".")[2] if dotted else base_name(case.failure.subject).partition(".")[0]
+    files = (
+        re.sub(r"[/\\](?:__init__|index)\.\w+$", "", call.subject) for call in calls if call.event.action in actions
+    )
+    return any(base_name(file).partition(".")[0] == name for file in files)
 
 
 def _gets_installed(case: Case) -> bool:

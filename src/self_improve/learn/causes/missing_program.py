@@ -32,6 +32,8 @@ def judge(case: Case) -> Finding | None:
         return None
     cure = case.cured_by(*cures.HOW_IT_IS_RUN, "setup")
     if name != next((word for word in step.launch if "=" not in word), ""):  # A script or a runner wanted it.
+        if case.cure and case.cure.edited and "/" in step.path:  # The script was being written.
+            return None
         is_hook = any(sign in case.failure.line for sign in ("hooks/", ".husky/"))
         summary = f"{'A hook of ' * is_hook}{case.job} needs {code(name)}, which is not found {case.where}."
         return Finding(summary, 1 if cure or is_hook else 2, cure)

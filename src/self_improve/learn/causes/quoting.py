@@ -37,6 +37,8 @@ def judge(case: Case) -> Finding:
         summary = "The shell runs backticks inside a double-quoted argument as commands."
         fix = "Keep backticks out of double quotes." if is_cured else ""
         return Finding(summary, 1, cure if is_cured else None, True, key=family, fix=fix)
+    if subject == "backslash":
+        return Finding("This shell drops the backslashes of an unquoted Windows path.", 1, cure, everywhere)
     if subject == "\\!":  # It is the host's shell that does this, wherever the command then runs.
         is_cured = cure and "!" not in cure.step.text
         summary = "A `!` in a command reaches the program as `\\!`, even in single quotes."

@@ -1,14 +1,16 @@
-"""The repository's own rules: what it ignores, and how its commit messages must read."""
+"""The repository's own rules: what it ignores, what it protects, and how its commit messages must read."""
 
 from __future__ import annotations
 
 from self_improve.events.excerpt import code
 from self_improve.learn.case import Case, Finding
 
-FAMILIES = ("ignored-path", "commit-message")
+FAMILIES = ("ignored-path", "commit-message", "protected-branch")
 
 
 def judge(case: Case) -> Finding:
+    if case.failure.family == "protected-branch":
+        return Finding(f"Not allowed here: the remote refuses the push with {code(case.failure.line, 110)}.")
     cure = case.cured_by("operands", "options")
     if case.failure.family == "commit-message":
         return Finding(f"A hook checks commit messages here: {code(case.failure.line, 110)}.", 1, cure)

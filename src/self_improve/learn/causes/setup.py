@@ -21,4 +21,5 @@ def judge(case: Case) -> Finding:
     if family == "interpreter":
         interpreter = code(subject) if subject.startswith("/") else "its interpreter"
         return Finding(f"{case.job} does not start, since {interpreter} does not exist {case.where}.", 1, cure)
-    return Finding(case.fails_with, 1, cure, everywhere=subject in _OF_THE_MACHINE and not case.host)
+    is_own_cure = cure is not None and cure.kind in (*cures.HOW_IT_IS_RUN, "setup") and subject != "git identity"
+    return Finding(case.fails_with, 1, cure, everywhere=subject in _OF_THE_MACHINE and not (case.host or is_own_cure))
