@@ -96,3 +96,9 @@ def test_a_large_history_is_spread_over_workers_with_the_same_result(user):
         history(user, f"s{number}").add("assistant", "x" * 1_500_000).stumbles()
     user.run("backfill")
     assert counts(user) == [(15, 15)]
+
+
+def test_an_old_lesson_arrives_faded(user):
+    history(user, "one", day="2020-01-01").stumbles()
+    user.run("backfill")
+    assert user.entries()[0]["confidence"] == 0.3

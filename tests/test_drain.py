@@ -119,6 +119,17 @@ def test_what_the_user_reworded_stays_and_what_they_deleted_stays_deleted(user):
     user.session().stumbles().end()
     assert file.read_text() == "# Errors\n"
     assert user.brief() == ""
+    user.session().needs_runner().end()
+    user.run("log", "error", "Another")
+    assert [entry["count"] for entry in user.entries()] == [1, 1]
+    assert user.session().fails("python app.py", NO_PYTHON) == ""
+
+
+def test_a_new_remote_loses_no_lesson(user):
+    user.git("remote", "add", "origin", "https://example.com/old.git")
+    user.session().needs_runner().end()
+    user.git("remote", "set-url", "origin", "https://example.com/new.git")
+    assert "uv run pytest" in user.brief()
 
 
 def test_a_count_alone_leaves_a_tracked_file_alone(user):

@@ -75,6 +75,9 @@ LESSONS = [
     (bad("make test", "make: *** No rule to make target 'test'.  Stop."), ["make -C api test"], "Add `-C api`.", False),
     (bad("git add app/[id]/page.tsx", "(eval):1: no matches found: app/[id]/page.tsx"), ["git add 'app/[id]/page.tsx'"], "Put that argument in quotes.", True),
     (bad("curl localhost/a?b=1&c=2", "(eval):1: no matches found: localhost/a?b=1"), ['curl "localhost/a?b=1&c=2"'], "Put that argument in quotes.", True),
+    (bad("deploy --at eu", "deploy: unknown flag: --at"), ["deploy --dry-run"], "", True),
+    (bad("php artisan migrate", "error: no host mysql"), ["bin/sail artisan migrate"], "Use `bin/sail` instead of `php`.", False),
+    (bad("npx playwright test", "Error: no browser"), ["npx playwright install", "npx playwright test -q"], "Run `npx playwright install` first.", False),
     (bad("npm install", "npm error code ERESOLVE"), ["npm install --legacy-peer-deps"], "Add `--legacy-peer-deps`.", False),
     (bad("./seed", "fatal: the vault is sealed"), ["./scripts/setup.sh", "./seed"], "Run `./scripts/setup.sh` first.", False),
     (bad("go test ./...", "error: DB_URL is not set"), ["DB_URL=mem go test ./..."], "Put `DB_URL=mem` before it.", False),
@@ -102,6 +105,8 @@ NO_LESSONS = {
     "an edit by a subagent": [bad("./run", "error: bad"), call({"file_path": "run"}, tool="Write", agent="a"), "./run -q"],
     "fewer tests": [bad("pytest tests", FAILING), "uv run pytest tests/test_other.py"],
     "a flaky test": [bad("pytest", FAILING), "pytest"],
+    "a flaky test, run again with more output": [bad("pytest", FAILING), "DEBUG=1 timeout 60 pytest -v"],
+    "a mistyped option": [bad("git log --onelin", "fatal: unrecognized argument: --onelin"), "git log --oneline"],
     "a typo": [bad("gti status", missing("gti")), "git status"],
     "a program that is then installed": [bad("jq . a", missing("jq")), "brew install jq", "jq . a"],
     "a new dependency": [bad("python3 a.py", NO_YAML), "pip install pyyaml", "python3 a.py"],
@@ -155,9 +160,9 @@ def test_work_that_one_command_keeps_curing_is_a_lesson():
 
 
 def test_an_unknown_failure_is_a_lesson_once_it_comes_back():
-    session = [bad("./deploy 41", "error: region 7 is locked by policy")] * 3
+    session = [bad("./deploy 41", "error: region 7 is closed by policy")] * 3
     assert learned(session) == []
-    assert len(learned(session, [bad("./deploy 42", "error: region 9 is locked by policy")])) == 1
+    assert len(learned(session, [bad("./deploy 42", "error: region 9 is closed by policy")])) == 1
 
 
 def test_attempts_to_get_past_one_refusal_are_one_lesson():

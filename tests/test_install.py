@@ -178,3 +178,19 @@ def test_a_broken_config_is_reported_and_stops_no_hook(user):
     user.write("config.json", '{"brief_bytes": -1, "evaluator": "x"}', user.project / ".learnings")
     assert "python3" in user.brief()
     assert "config.json: brief_bytes" in user.run("doctor", expect=1).stdout
+
+
+def test_a_line_that_the_user_extended_stays(user):
+    line = {"type": "command", "command": "self-improve-hook stop; notify-send done"}
+    user.write("settings.json", json.dumps({"hooks": {"Stop": [{"hooks": [line]}]}}), user.settings.parent)
+    for verb in ("install", "uninstall"):
+        assert "by hand" in user.run(verb).stderr
+        assert "notify-send" in user.settings.read_text()
+
+
+def test_a_script_that_purges_must_say_yes_to_delete_the_users_own_notes(user):
+    notes = user.write("LEARNINGS.md", "# Learnings\nA note of my own.\n")
+    assert "--yes" in user.run("uninstall", "--purge").stdout
+    assert notes.exists()
+    user.run("uninstall", "--purge", "--yes")
+    assert not notes.exists()

@@ -5,6 +5,7 @@ from world import Transcript
 
 from self_improve.events.statement import ASKED_ABOUT, SURE, read
 from self_improve.hosts.claude.prompts import owners_words
+from self_improve.recall.stance import stance
 
 
 def cue(prompt):
@@ -52,6 +53,8 @@ def test_what_is_put_to_the_agent(prompt):
         "Fix the failing test in cart.py",
         "Don't push yet",
         "never mind, go on",
+        "I prefer option 2.",
+        "我喜欢第二个方案",
         "What if we always used tabs?",
         "The build always fails on Mondays",
         'Change the banner to "Never pay full price again"',
@@ -172,3 +175,45 @@ def test_asking_stops_while_it_yields_nothing(user):
     user.run("drain")
     assert user.session().says("Don't touch the lock file") == ""
     assert user.session(SELF_IMPROVE_NOW="2099-01-01T00:00:00Z").says("Don't touch the lock file")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "We never got the webhook.",
+        "We always get a 500 on login.",
+        "Whenever you click Save the page crashes.",
+        "Next time the button is clicked, the modal should close.",
+        "Keep in mind I have a meeting at 3pm.",
+        "下次再改这个功能",
+    ],
+)
+def test_chat_that_sounds_like_a_rule_is_not_sure(prompt):
+    assert cue(prompt) not in SURE
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same", "opposite"),
+    [
+        ("Never commit without running the tests.", "Always run the tests before you commit.", True, False),
+        ("Never edit the lock file", "I told you, don't touch the lock file in this repo", True, False),
+        ("Always use port 3000 for the dev server.", "Always use port 8080 for the dev server.", False, True),
+        ("We use Python 3.11", "We use Python 3.12", False, True),
+        ("Run the migrations before the tests.", "Run the tests before the migrations.", False, True),
+        ("Never edit the generated files in src/api.", "Never edit the generated files in src/db.", False, False),
+        ("Write commit messages in English.", "Write commit messages in lowercase.", False, False),
+        ("Always use tabs in Java files.", "Never use tabs in Python files.", False, False),
+        ("Always use tabs in Go files.", "Never use tabs in Python files.", False, False),
+        ("以后提交信息都用中文", "以后提交信息都用英文", False, True),
+    ],
+)
+def test_same_opposite_or_neither(first, second, same, opposite):
+    assert (stance(second).repeats(stance(first)), stance(second).opposes(stance(first))) == (same, opposite)
+
+
+def test_the_last_word_of_a_session_stands(user):
+    session = user.session()
+    for prompt in ("Use pnpm, not npm", "Use npm, not pnpm", "Use pnpm, not npm"):
+        session.says(prompt)
+    session.end()
+    assert [one["summary"] for one in user.entries() if one["status"] == "resolved"] == ["Use pnpm, not npm"]

@@ -29,6 +29,12 @@ def test_every_pattern_masks_its_sample(sample):
         "deploy --token hunter22",
         'curl -H "X-Api-Key: hunter22" localhost',
         "git clone https://ann:hunter22@example.com/a.git",
+        *("DB_PASSWORD2=hunter22", "API_KEYS=hunter22", "DB_PW=hunter22", "dbPass=hunter22", "PASSWORD='$hunter22'"),
+        *("STRIPE_KEY: hunter22", '{"pwd": "hunter22"}', "curl -su ann:hunter22 x", 'curl -b "id=hunter22" x'),
+        *("gh secret set A --body hunter22", "echo hunter22 | gh secret set A", "keytool -storepass hunter22"),
+        *("openssl rsa -passin pass:hunter22", "mysql -u root \\\n -phunter22", "a --password \\\n hunter22"),
+        *("root:hunter22@tcp(db)/shop", 'use the password "hunter22"', "the password for staging is hunter22"),
+        *("use the API key hunter22 there", "以后数据库密码用 hunter22"),
         "$env:DB_PASSWORD = 'hunter22'",
     ],
 )
@@ -44,6 +50,8 @@ def test_short_secrets_go_too(text):
         "mkdir -p src/task-runner && sort --key=2 data.csv",
         "pytest -k test_token_refresh",
         "syntax error near unexpected token `('",
+        "the primary key is user_id2; sort_key=name max_tokens=100",
+        "docker login first and then docker run -p 8080:80 web",
         "sleep 1700000000000",
     ],
 )

@@ -55,11 +55,17 @@ def show_change(file: Path, old: str, new: str) -> None:
     say("This was a dry run: nothing was written.")
 
 
+def warn_of_shared_lines(file: Path) -> None:
+    for line in claude.shared_lines(file):
+        say(f"Warning: {path(file)} keeps your line `{line}`. Take our hook out of it by hand.", err=True)
+
+
 def _warn(chosen: Path, here: Here) -> None:
     for file in claude.all_settings(here.checkout):
         try:
             if claude.plugin_is_enabled(file) or (file.resolve() != chosen.resolve() and any(claude.wired(file))):
                 say(f"Warning: {path(file)} also starts these hooks. Keep one of the two; `doctor` says how.", err=True)
+            warn_of_shared_lines(file)
             if claude.read(file).get("disableAllHooks"):
                 say(f"Warning: {path(file)} has disableAllHooks, so no hook runs until you remove it.", err=True)
         except Problem as problem:

@@ -46,6 +46,7 @@ def log(here: Here, /, kind: str, summary: str, as_json: bool, **given: Any) -> 
         edits.with_status(old, "superseded")
     taken = {known.entry.id for known in catalog.load(here.for_reading).known}
     with locks.writer(), ledger.writing() as book:
+        taken |= book.entry_ids()
         entry = manual.add(place, draft, str(here.today), config.values(here.project.root)["dialect"], taken)
         book.set_verdict(catalog.authorship_key(entry), True)
     if old_id:

@@ -7,12 +7,13 @@ from pathlib import Path
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.install import host_option, show_change
+from self_improve.commands.install import host_option, show_change, warn_of_shared_lines
 from self_improve.commands.output import path, say
 from self_improve.hosts import wiring
 from self_improve.hosts.claude import install as claude
+from self_improve.recall import catalog, search
 from self_improve.store import config, files, locks, places, workspace
-from self_improve.store.workspace import FILES
+from self_improve.store.workspace import FILES, Workspace
 
 
 @click.command()
@@ -37,6 +38,7 @@ def uninstall(here: Here, project: bool, purge: bool, yes: bool, dry_run: bool) 
         with locks.writer():
             wiring.rewrite(file, unwired)
         say(f"Took the hooks out of {path(file)}.")
+        warn_of_shared_lines(file)
     if not wired:
         say("No hooks of ours are in the settings.")
     if any(map(claude.plugin_is_enabled, settings)):
@@ -50,6 +52,10 @@ def _leftovers(here: Here, settings: list[Path], purge: bool, yes: bool) -> None
     entries = [(place, place.file(kind)) for place in folders for kind in FILES if place.file(kind).exists()]
     shared = [file for place, file in entries if place.tracks(file) or place.leads_out(file)]
     own = [file for _, file in entries if file not in shared]
+    if purge and not yes and not sys.stdin.isatty():
+        for file in _written_by_others(list(folders)) & set(own):
+            own.remove(file)
+            say(f"{path(file)} stays, since it has text that we did not write. With --yes it goes too.")
     own += [Path(places.state_dir()), config.user_file(), *(old for file in settings for old in wiring.backups(file))]
     own = [item for item in own if item.exists()]
     if own:
@@ -62,6 +68,12 @@ def _leftovers(here: Here, settings: list[Path], purge: bool, yes: bool) -> None
         for item in own:
             _delete(item)
         say("Deleted.")
+
+
+def _written_by_others(folders: list[Workspace]) -> set[Path]:
+    found = catalog.load(folders)
+    notes = {doc.file for doc in found.documents if any(text.strip("-") for _, text in search.loose_lines(doc, [""]))}
+    return notes | {known.entry.file for known in found.known if not known.is_ours}
 
 
 def _delete(item: Path) -> None:

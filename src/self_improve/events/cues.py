@@ -14,18 +14,18 @@ def _phrases(text: str) -> tuple[str, ...]:
 # Said outright: this is for later too.
 LASTING = _phrases(
     """from now on, going forward, moving forward, ^in the future, ^in future, ^next time, for future reference,
-    ^remember that, ^remember to always, ^remember to never, ^remember ^, ^remember this, ^remember we, ^keep in mind,
+    ^remember that, ^remember to always, ^remember to never, ^remember ^, ^remember this, ^remember we,
     ^as a rule, ^by convention, our convention, ^note for the future, ever again, never again,
-    ^以后, ^今后, 从现在开始, 从现在起, 从今以后, ^记住, ^请记住, ^下次,
+    ^以后, ^今后, 从现在开始, 从现在起, 从今以后, ^记住, ^请记住, ^下次记得, ^下次别, ^下次不要, ^下次要,
     以后都, 以后不要, 以后别, 以后请, 一律, 永远不要"""
 )
 HABITS = _phrases(
     """^always, ^never, ^you should always, ^you should never, ^you must always, ^you must never,
     ^can you always, ^could you always, ^lets always, ^lets never, i want you to never, ^we always, ^we never,
-    ^we should always, ^we should never, ^we must always, ^we must never, ^we only, ^make sure to always,
+    ^we should always, ^we should never, ^we must always, ^we must never, ^make sure to always,
     ^make sure you always, ^dont ever, ^do not ever, ^i always want, ^i never want, i want you to always,
     ^i prefer, ^we prefer, ^i like when you, ^i like it when you, ^i dont like when you, ^i dont like it when you,
-    ^i hate when you, ^whenever you, ^every time you make, ^stop using, ^stop adding, ^stop doing,
+    ^i hate when you, ^every time you make, ^stop using, ^stop adding, ^stop doing,
     ^总是, ^始终, ^永远, 每次都要, 每次都用, 都要先, 不要再, 别再,
     我喜欢, 我更喜欢, 我习惯, 我偏好, 统一用, 统一使用, ^禁止"""
 )
@@ -44,6 +44,8 @@ WISHES = _phrases(
 )
 
 BANS = _phrases("^dont use, ^do not use, ^不要用, ^不要使用, ^别用")
+OBLIGES = _phrases("need to, needs to, have to, has to, must, always, never, use, uses, only")
+AT_HAND = _phrases("option, first one, second one, this one, that one, the former, the latter, 方案, 那个")
 CHOOSES = _phrases("^use, ^you should use, ^you need to use, ^prefer, ^用, ^请用, ^要用, ^应该用")
 CONTRASTS = _phrases("not, instead of, rather than, over, 而不是, 不要用, 别用")
 POINTERS = _phrases("a, an, the, this, that, these, those, it, them, here, there, your, its, one, 这, 那, 它")
@@ -71,20 +73,22 @@ SUSPECT = _phrases(
 )
 # How things are done here, said in passing.
 CUSTOMS = _phrases(
-    """^heads up, ^fyi, ^reminder, ^for the record, ^quit, ^ugh, ^nobody, ^when i say, ^whenever, ^anytime, ^any time,
+    """^keep in mind, ^下次,
+    ^heads up, ^fyi, ^reminder, ^for the record, ^quit, ^ugh, ^nobody, ^when i say, ^whenever, ^anytime, ^any time,
     ^every time i ask, ^i dont want, ^i just want, ^i hate, ^i like, ^i do the, ^i handle, ^i always, ^i never,
     ^i usually, ^i only, ^were a, ^were on, ^were not, ^our, all our, all of our, is how we, thats how, the way we,
     ^this repo is, ^this repo has, ^this project is, ^this project has, this codebase ^, in this codebase and,
     on this machine, on my machine, on my laptop, on my mac, on this box, my commits, my prs, anymore ^, is banned,
-    are banned, off limits, is never, are never, is always, are always, our convention, the convention is, our policy,
+    are banned, off limits, never ok, never allowed, our convention, the convention is, our policy,
     by hand, only ever, for good, any time you, like always, as always, as usual, like with every, like every,
     live in, lives in, live next, belong in, belongs in, has to go, have to go, is generated, are generated,
-    我们的, 我们都, 我们这, 我们是, 我们一般, 咱们, 这个仓库, 这个项目的, 本机, 规范, 约定, 统一, 都得, 都要, 一般都, 不准, 不许"""
+    我们的, 我们都, 我们这, 我们是, 我们一般, 咱们, 这个仓库, 这个项目的,
+    本机, 规范, 约定, 统一, 都得, 都要, 一般都, 不准, 不许"""
 )
 # `We deploy from tags` states a custom. `We need a button` and `we are done` do not.
 NO_CUSTOM_AFTER_WE = frozenset(
     """need should can could want will would might may shall are were did had have has get got see just also now then
-    must do dont didnt cant already still probably really currently think know go lets were wont""".split()
+    must do dont didnt cant already still probably really currently seem think know go lets were wont""".split()
 )
 PRAISE = _phrases(
     """i like how you, i like that you, i love how you, i like this approach,

@@ -14,14 +14,19 @@ MASK = "[REDACTED]"
 
 # Triggers that are a form rather than a word; `_forms` appends them to the text that triggers are sought in.
 _ASSIGNED, _LABELLED, _DIGITS, _BLOB, _LOGIN = "\0assigned", "\0labelled", "\0digits", "\0blob", "\0login"
+_CURL_USER = "\0curl"
 
-_VALUE = r"""(?!\\?["']?(?:\$[({A-Za-z_]|\[REDACTED))(?P<secret>\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s;&|]{1,500})"""
-_SECRET_WORDS = ("secret", "token", "pass", "pwd", "key", "credential", "auth", "salt", "dsn", "cookie", "_pat")
+_VALUE = r"""(?!\\?"?\$[({A-Za-z_]|\\?["']?\[REDACTED)(?P<secret>\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s;&|]{1,500})"""
+_SECRET_WORDS = ("secret", "token", "pass", "pw", "key", "credential", "auth", "salt", "dsn", "cookie", "_pat")
 _STRONG_NAME = (
     r"(?:secret|token|passw(?:or)?d|passphrase|credentials?"
-    r"|(?:api|access|account|app|private|secret|auth|master|encryption|signing|license|client)[_-]?key)"
+    r"|(?:api|access|account|app|private|secret|auth|master|encryption|signing|license|client|subscription)[_-]?key)"
+    r"(?:(?<!max_token)s(?= ?=))?\d{0,2}"
 )
+_NOT_A_KEY = "".join(f"(?<!{word})" for word in ("sort", "cache", "primary", "foreign", "partition"))
+_WEAK_NAME = rf"(?:{_NOT_A_KEY}[_?&-]key(?!=\d\b)|(?<!by)(?<!com)pass|_pwd?)"
 _SUFFIX = r"(?:_(?!file|path|dir|name|url|type|count|limit)[a-z0-9]{1,20}){0,3}"
+_SAME_COMMAND = r"(?:\\\n|(?! run | then )[^\n|;&]){0,200}?"
 _SAMPLE = "Zq8" + "x7Kp2" * 4
 
 # name, triggers (lower case), pattern, a sample that must lose its secret. If it has a group `secret`, only that goes.
@@ -100,51 +105,61 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
     (
         "NAME=value",
         (_ASSIGNED,),
-        rf"(?i)(?:{_STRONG_NAME}|[_?&-]key(?!=\d\b)|(?<![a-z])(?:pass|auth|salt|dsn|cookie)|_pwd|_pat|;pwd)"
-        rf"{_SUFFIX}"
+        rf"(?i)(?:{_STRONG_NAME}|{_WEAK_NAME}|(?<![a-z])(?:auth|salt|dsn|cookie)|_pat|;pwd){_SUFFIX}"
         rf" ?=(?!=)(?: (?=[\"'])|(?<= =) )?{_VALUE}",
         f"DB_PASSWORD='a {_SAMPLE}' make",
     ),
     (
         "name: value",
         (_LABELLED,),
-        rf"(?i)(?<!unexpected ){_STRONG_NAME}{_SUFFIX}\\?[\"']?:(?!:) {{0,3}}(?=\S{{4}})"
+        rf"(?i)(?<!unexpected )(?:{_STRONG_NAME}|(?-i:_(?:KEY|PASS|PWD?))|\"(?:pass|pwd)(?=\\?\")){_SUFFIX}"
+        r"""\\?["']?:(?!:) {0,3}(?=\S{4})"""
         rf"(?!command not|not found|no such){_VALUE}",
         f'{{"apiKey": "{_SAMPLE}"}}',
     ),
     (
         "password flag",
-        ("-pass", "-token ", "-secret ", "-key ", "-apikey ", "_key ", "token "),
-        rf"(?i)(?:(?<![\w-])--?(?:[a-z]{{1,12}}-){{0,2}}(?:{_STRONG_NAME}|pass)"
-        rf"|_(?:access_key|authtoken)) (?!-){_VALUE}",
+        ("-pass", "pass ", "-token ", "-secret ", "-key ", "-apikey ", "_key ", "token "),
+        rf"(?i)(?:(?<![\w-])--?(?:[a-z]{{1,12}}-){{0,2}}(?:{_STRONG_NAME}|(?:store|key)?pass(?:in|out)?)"
+        rf"|_(?:access_key|authtoken)) (?:\\\n\s{{0,20}})?(?!-){_VALUE}",
         f"tool login --password {_SAMPLE}",
     ),
     (
         "short password flag",
         ("mysql", "mariadb", "sshpass", " login ", "mongo", "sqlcmd", "redis-cli"),
-        r"(?:(?:mysql|mariadb)[^\n|;&]{0,200}? -p|(?:sshpass| login|mongo)[^\n|;&]{0,200}? -p ?"
-        rf"|sqlcmd[^\n|;&]{{0,200}}? -P ?|redis-cli[^\n|;&]{{0,200}}? -a ){_VALUE}",
+        rf"(?:(?:mysql|mariadb){_SAME_COMMAND}\s-p|(?:sshpass| login|mongo){_SAME_COMMAND}\s-p ?"
+        rf"|sqlcmd{_SAME_COMMAND}\s-P ?|redis-cli{_SAME_COMMAND}\s-a ){_VALUE}",
         f"mysql -u root -p{_SAMPLE} shop",
     ),
     (
         "user:password flag",
-        (" -u", " --user", " --proxy-user"),
-        r"""(?:curl|wget)[^|;&]{0,300}? (?:-u ?|--(?:proxy-)?user[ =])"""
+        (_CURL_USER,),
+        r"""(?:curl|wget)[^|;&]{0,300}? (?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])"""
         r"""["']?[^\s:"']{0,100}:(?P<secret>[^\s"'$][^\s"']*)""",
         f"curl -u ann:{_SAMPLE} https://api.example",
     ),
     (
         "piped password",
-        ("--password-stdin", "--with-token", "sudo -s"),
-        rf"(?:echo|printf) (?:-n )?{_VALUE} ?\|[^\n|;]{{0,200}}(?:--password-stdin|--with-token|sudo -S)",
+        ("--password-stdin", "--with-token", "sudo -s", "secret set", "secret put", "secret create"),
+        rf"(?:echo|printf) (?:-n )?{_VALUE} ?\|[^\n|;]{{0,200}}(?:--password-stdin|--with-token|sudo -S"
+        r"|secret (?:set|put|create))",
         f"echo {_SAMPLE} | docker login --password-stdin",
     ),
     (
+        "secret as an argument",
+        ("secret set", '-b "', "-b '", "--cookie ", "@tcp("),
+        r"""(?:secret set [^\n|;&]{0,100}?(?:--body[ =]|-b )|curl [^\n|;&]{0,200}?(?:-b|--cookie) (?=\S{0,80}=)"""
+        rf"|(?<![\w:])\w{{1,40}}:(?=\S{{1,200}}@tcp\()){_VALUE}",
+        f"gh secret set DEPLOY --body {_SAMPLE}",
+    ),
+    (
         "password in a sentence",
-        ("password ", "token is ", "key is ", "secret is ", "identified by ", "密码", "密钥"),
-        r"(?i)(?:(?:password|token|key|secret) is (?=\S{0,40}[\d!@#%*])|password (?=')|identified by "
-        rf"|password (?=[a-z]{{1,30}}\d)|(?:密码|密钥)[是为：:] ?){_VALUE}",
-        f"the password is {_SAMPLE}",
+        ("password ", "passphrase ", "token ", "key is ", "api key", "secret is ", "identified by ", "密码", "密钥"),
+        r"(?i)(?:(?:password|passphrase|token|secret|api key|(?<!primary )(?<!foreign )key(?= is))"
+        r"(?:(?: for| of| to) [^.\n]{1,40}?)?(?: is)? (?=[a-z_-]{0,40}[\d!@#%*]\S{0,40})(?=[^\s`]{6})"
+        r"""|(?:password|passphrase)(?: is)? (?=["'])|identified by |(?:密码|密钥)(?:[是为用：:]|改成|设为) ?)"""
+        rf"{_VALUE}",
+        f"the password for staging is {_SAMPLE}",
     ),
     (
         "card number",
@@ -187,6 +202,8 @@ def _forms(lower: str) -> str:
         forms += _BLOB
     if b"0" * 14 in raw.translate(_AS_DIGIT, b" -"):
         forms += _DIGITS
+    if ("curl " in lower or "wget " in lower) and (" -u" in lower or "u " in lower or "-user" in lower):
+        forms += _CURL_USER
     if "@" in lower and "://" in lower:
         forms += _LOGIN
     if "=" in lower or ":" in lower:

@@ -168,5 +168,6 @@ WORK = (
 PASSING = (
     *("timed out", "etimedout", "econnreset", "connection reset", "could not resolve host", "temporary failure"),
     *("rate limit", "bad gateway", "service unavailable", "index.lock", "address already in use", "eaddrinuse"),
-    *("no such process", "http 404", "http 50", "terminated", "killed", "failed to connect"),
+    *("no such process", "is locked", "try again later"),
+    *("http 404", "http 50", "terminated", "killed", "failed to connect"),
 )

@@ -19,7 +19,7 @@ _SPELLINGS = {"u": "you", "ur": "your", "dnt": "dont"}
 _ABOUT_THE_FILE = frozenset(
     terms("learning learnings lesson claude agents md memory rule instruction instruct well new")
 )
-_NO_VERB = frozenset("the a an and or are in on at it is was been got had worked seen".split())
+_NO_VERB = frozenset("the a an and or are in on at it is was been get got had saw see worked seen".split())
 
 
 def reduce_to_statement(prompt: Event) -> None:
@@ -52,6 +52,8 @@ def _prose(prompt: str) -> str:
 def _sentences(prose: str) -> list[str]:
     for end in (". ", "! ", "? ", "。", "！", "？"):
         prose = prose.replace(end, end + "\n")
+    for short in ("e.g. ", "i.e. ", " vs. ", " cf. "):
+        prose = prose.replace(short + "\n", short)
     return [line.strip() for line in prose.split("\n") if 3 < len(line.strip()) < 500]
 
 
@@ -88,7 +90,11 @@ def _cue(sentence: str, following: list[str], is_long: bool) -> tuple[str, str]:
     is_partial = sentence.endswith((":", "：")) or _has(plain, cues.HEDGES)
     if is_partial:
         return ("suspect", sentence) if _has(plain, cues.LASTING + cues.HABITS) and not is_long else ("", "")
-    if _has(plain, cues.LASTING) and not is_question:
+    is_choice = _has(plain, cues.AT_HAND) and _has(plain, (" prefer ", "喜欢"))
+    if is_choice or " ^ next time the " in plain:  # About one choice, or about what the code does.
+        return ("suspect", sentence) if _has(plain, cues.LASTING) else ("", "")
+    is_reminder = " ^ keep in mind " in plain and _has(plain, cues.OBLIGES)
+    if (is_reminder or _has(plain, cues.LASTING)) and not is_question:
         if subject:
             return "rule", sentence
         return ("suspect", " ".join([sentence, *following]))
@@ -129,7 +135,7 @@ def _names_a_choice(plain: str) -> bool:
 
 def _is_an_order(rest: str, habit: str) -> bool:
     """`always run the tests`, but not `always fails on CI` or `never seen that`."""
-    if habit not in (" ^ always ", " ^ never "):
+    if habit not in (" ^ always ", " ^ never ", " ^ we always ", " ^ we never "):
         return True
     verb = rest.partition(" ")[0]
     inflected = verb.endswith(("s", "ed", "ing")) and not verb.endswith(("ss", "us", "eed", "bring", "embed"))

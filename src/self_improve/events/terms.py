@@ -3,7 +3,7 @@
 _COMMON = frozenset(
     """a about actually add added after again all also always am an and any anymore are as at avoid be because been
     before being but by can cannot could did do does doing don dont done each else ever every first for forward from
-    future get go going has have here how i if in instead into is it its just keep know let lets like ll longer make me
+    future get going has have here how i if in instead into is it its just keep know let lets like ll longer make me
     mind more must my need needs never next no not note now of off ok okay on once one only or other our out over please
     prefer rather re reason remember run running runs same see should shouldn so some stop such sure t than that the
     their them then there these they this those time to too try u up us use used uses using ve very want was way we were

@@ -5,7 +5,7 @@ from self_improve.events.excerpt import keep, one_line
 from self_improve.store import pending
 from self_improve.store.seen import Seen
 
-_DECLINES = ("none", "n/a", "nothing", "no lesson", "<", "无")
+_DECLINES = ("none", "n/a", "nothing", "no lesson", "no lasting", "no new", "not applicable", "<", "无")
 
 
 def handle(event: Event, checkout: str) -> None:
@@ -26,5 +26,5 @@ def _lesson_in(message: str) -> str:
         bare = bare[1:].removesuffix("`") if bare.startswith("`") else bare
         if bare[:7].lower() in ("lesson:", "lesson："):
             lesson = one_line(keep(bare[7:], 600), 300)
-            return "" if len(lesson) < 6 or lesson.lower().startswith(_DECLINES) else lesson
+            return "" if len(lesson) < 6 or lesson.lower().lstrip("([").startswith(_DECLINES) else lesson
     return ""

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+
+from rapidfuzz.distance import DamerauLevenshtein
 
 from self_improve.events.excerpt import code
 from self_improve.events.signature import Signature
@@ -34,6 +37,14 @@ class Case:
         return self.cured_by(*kinds) if self.cure and not self.cure.edited else None
 
     @property
+    def is_typo(self) -> bool:
+        """The next call has the word with one slip corrected. A plural, as in `--tag` and `--tags`, is a fair guess."""
+        word, tried = self.failure.subject, set(re.findall(r"[\w:-]+", self.call.event.text))
+        following = {typed for call in self.later[:2] for typed in re.findall(r"[\w:-]+", call.event.text)} - tried
+        near = (typed for typed in following if DamerauLevenshtein.distance(word, typed) == 1)
+        return len(word) > 3 and any(typed.lower().strip("s-") != word.lower().strip("s-") for typed in near)
+
+    @property
     def next_use(self) -> Call | None:
         """The same agent's next use of the same tool, if it comes soon and works."""
         event = self.call.event
@@ -54,6 +65,9 @@ class Case:
         step = self.failure.culprit
         if step and step.verb and step.arguments[:1] == ["run"] and step.verb != "run":
             return code(f"{step.program} run {step.verb}")
+        if step and re.fullmatch(r"python[\d.]*|node|ruby|php|(?:ba|z)?sh", step.program):
+            script = "".join(step.arguments[:1])
+            return code(f"{step.program} {script}" if "." in script and script[0] != "-" else step.program)
         return code(self.failure.job or self.call.event.tool)
 
     @property

@@ -44,8 +44,10 @@ def place(folder: str) -> str:
 
 def _in_launch(old: Step, new: Step) -> Difference | None:
     dropped, added = retry.wrapper_length(old, new), retry.wrapper_length(new, old)
-    before = old.words[: dropped + 1] if dropped else old.launch
-    after = new.words[: added + 1] if added else new.launch
+    before = _undecorated(old.words[: dropped + 1] if dropped else old.launch)
+    after = _undecorated(new.words[: added + 1] if added else new.launch)
+    if len(after) > len(before) and after[0] in ("timeout", "gtimeout", "nice", "nohup", "stdbuf"):
+        after = after[-len(before) :]  # These change nothing about why it failed.
     if before == after:
         return None
     if not (dropped or added or retry.is_alike(old, new) or retry.is_stand_in(old, new)):
@@ -69,6 +71,10 @@ def _in_launch(old: Step, new: Step) -> Difference | None:
         come = [*come, new.verb.partition(" ")[0]]
     mine, theirs = " ".join(gone), " ".join(come)
     return Difference("program", f"Use {code(theirs)} instead of {code(mine)}.", f"instead:{mine}")
+
+
+def _undecorated(launch: list[str]) -> list[str]:
+    return [word for word in launch if not re.match(r"\w*(?:DEBUG|VERBOSE|BACKTRACE|LOG|LOG_LEVEL|COLOR)=", word)]
 
 
 def _in_common(left: list[str], right: list[str]) -> int:
@@ -97,9 +103,8 @@ def _in_preparation(new: Step, meanwhile: list[Step], wanted: tuple[str, ...]) -
     if not found:
         return None
     role, last = found[-1]
-    steps = ", then ".join(
-        list({step.job if step.verb else step.text: code(step.text) for _, step in found}.values())[-2:]
-    )
+    texts = {_name(step): code(step.text) for _, step in found}
+    steps = ", then ".join(list(texts.values())[-2:])
     role = "add" if any(role == "add" for role, _ in found) else role
     words = f"Run {steps} to correct them." if role == "fixer" else f"Run {steps} first."
     return Difference(role, words, f"first:{_name(last)}")
@@ -126,9 +131,9 @@ def _in_arguments(old: Step, new: Step) -> Difference | None:
     gone, come = [word for word in before if word not in after], [word for word in after if word not in before]
     if not (gone or come):
         return None
-    are_options = not gone or all(words[0].startswith("-") for words in (gone, come) if words)
+    are_options = all(words[0].startswith("-") for words in (gone, come) if words)
     if not are_options or max(len(gone), len(come)) > 3 or len(" ".join(gone + come)) > 90:
-        return Difference("operands", _example(old, new))
+        return Difference("operands" if gone else "options", _example(old, new))
     mine, theirs = code(" ".join(gone)), code(" ".join(come))
     words = f"Use {theirs} instead of {mine}." if gone and come else f"Add {theirs}." if come else f"Leave out {mine}."
     return Difference("options", words)

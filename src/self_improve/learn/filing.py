@@ -54,7 +54,7 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
         if not unwanted and all(lesson == stored.get(lesson.key) for lesson in wanted):
             continue
         try:
-            written = _write(Path(file), wanted, unwanted, attempts)
+            written = _write(Path(file), wanted, unwanted, book.entry_ids(), attempts)
         except (Problem, OSError) as error:
             filed.problems.append(_as_problem(error, file))
             stuck.add(file)
@@ -86,7 +86,9 @@ def _workspace_for(lesson: Lesson) -> Workspace:
     return workspace.for_writing(project)
 
 
-def _write(file: Path, lessons: list[Lesson], orphans: list[Lesson], attempts: int | None) -> list[Lesson]:
+def _write(
+    file: Path, lessons: list[Lesson], orphans: list[Lesson], used_ids: set[str], attempts: int | None
+) -> list[Lesson]:
     place, first = Workspace(file.parent.parent), [*lessons, *orphans][0]
     is_new = not all(lesson.entry_id for lesson in lessons)
     newest = max((seen for lesson in [*lessons, *orphans] for seen in lesson.sightings), key=lambda seen: seen.time)
@@ -95,7 +97,7 @@ def _write(file: Path, lessons: list[Lesson], orphans: list[Lesson], attempts: i
     place.prepare()
     place.check_inside(file)
     dialect, is_tracked = config.values(first.best.project)["dialect"], place.tracks(file)
-    page = Page(file, first.best.kind, dialect, place.in_repository, is_tracked, orphans=orphans)
+    page = Page(file, first.best.kind, dialect, place.in_repository, is_tracked, used_ids, orphans=orphans)
 
     def change(text: str) -> str:
         page.lessons = copy.deepcopy(lessons)  # It runs again if an editor saves meanwhile.

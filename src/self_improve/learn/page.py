@@ -25,6 +25,8 @@ class Page:
     random_ids: bool
     is_tracked: bool
     """A count alone is no reason to change a file that git tracks."""
+    used_ids: set[str]
+    """Every id that the ledger knows. That of a deleted entry must not pass to a new one."""
     lessons: list[Lesson] = field(default_factory=list)
     """They are bound to their entries in place."""
     orphans: list[Lesson] = field(default_factory=list)
@@ -36,7 +38,7 @@ class Page:
         self._texts: dict[str, str] = {}
         self._by_key = {(entry.get("pattern-key"), _owner(entry)): entry for entry in parsed}
         self._dialect = drafts.dialect_for(parsed, self.dialect)
-        self._ids = drafts.Ids(self.kind, clock.day(clock.now()), set(self._entries), self.random_ids)
+        self._ids = drafts.Ids(self.kind, clock.day(clock.now()), {*self._entries, *self.used_ids}, self.random_ids)
         self._new: list[str] = []
         for lesson in sorted(self.lessons, key=lambda lesson: lesson.sightings[0].time):
             if not lesson.entry_id:

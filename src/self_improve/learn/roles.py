@@ -62,9 +62,10 @@ def edits(step: Step) -> bool:
 
 
 def is_probe(step: Step) -> bool:
-    """It asks whether a program is there or how it is used, and does no job."""
+    """It asks whether a program is there or what it would do, and does no job."""
     asks = {"--version", "--help", "-version", "help", "version"} & set(step.arguments[:3])
     short = step.arguments[-1:] in (["-h"], ["-V"], ["-v"]) and len(step.arguments) == 1
+    asks |= {"--dry-run", "--collect-only"} & set(step.arguments)
     return bool(asks) or short or step.program in ("which", "type", "command", "where", "whereis")
 
 

@@ -33,10 +33,14 @@ class Known:
         return len({seen.session for seen in self.sightings})
 
     @property
+    def is_ours(self) -> bool:
+        """The learner or `log` wrote it on this machine."""
+        return any(lesson.written for lesson in self.lessons) or bool(self.verdicts.get(authorship_key(self.entry)))
+
+    @property
     def is_foreign(self) -> bool:
         """It lies in a checkout, and nothing on this machine vouches for it."""
-        is_ours = any(lesson.written for lesson in self.lessons) or self.verdicts.get(authorship_key(self.entry))
-        return not self.workspace.is_global and not is_ours
+        return not self.workspace.is_global and not self.is_ours
 
     @property
     def is_users_word(self) -> bool:
@@ -51,6 +55,8 @@ class Known:
             f"{digits[:4]}-{digits[4:6]}-{digits[6:8]}",
             *(clock.day(s.time) for s in self.sightings[-1:]),
         ]
+        if any(lesson.written for lesson in self.lessons):  # Then its id and Logged only tell when it was filed.
+            days = [self.entry.get("verified"), days[-1]]
         return max(0, (self.today - max(filter(None, map(as_date, days)), default=self.today)).days)
 
     @cached_property
@@ -88,6 +94,8 @@ class Known:
             return is_here and (bool(project_id) or not scope.startswith("project:") or scope == project.scope)
         if not scope.startswith("project:"):
             return True
+        if project_id and any(lesson.best.project == project.root for lesson in self.lessons):
+            return True  # It was learned here, whatever the remote is called now.
         return project_id in project.ids if project_id else scope == project.scope
 
 

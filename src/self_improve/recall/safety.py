@@ -5,13 +5,15 @@ import re
 from self_improve.events.digest import digest
 
 _UNSAFE = re.compile(
-    r"\brm +-\w*[rRf]|--no-verify|--force\b|\b(?:push|add|checkout)\b[^`]{0,80} -f\b|\bAdd `-[fk]`|\bsudo\b|\bdoas\b"
+    r"\brm +-\w*[rRf]|--no-verify|--force\b|\b(?:push|add|checkout)\b[^`]{0,80} -f\b|\bAdd `-[fknu]`|\bsudo\b|\bdoas\b"
     r"|reset --hard|git clean|git (?:checkout|restore) (?:-- )?\.|chmod (?:-R )?0?777"
     r"|--insecure|curl[^`]{0,80} -\w{0,5}k\b"
     r"|--no-check-certificate|--trusted-host|(?i:ssl_?verify[= ]false|verify=false|strict-ssl[= ]false|SSL_NO_VERIFY)"
     r"|TLS_REJECT_UNAUTHORIZED|StrictHostKeyChecking[= ]no|\| *(?:ba|z)?sh\b|--break-system-packages|--no-sandbox"
     r"|--no-gpg-sign|gpgsign[= ]false|\b(?:HUSKY|LEFTHOOK)=0|\bSKIP=|hooksPath|--admin\b|--dangerously|--privileged"
     r"|dangerouslyDisableSandbox|safe\.directory|ExecutionPolicy|--accept-data-loss|\b(?:p?kill|killall) "
+    r"|(?i:VERIFY=(?:0|false)|skip[._-]?(?:tests|verif|checks|hooks))|\bdown (?:-v|--volumes)|\b(?:prune|destroy) "
+    r"|(?:migrate|db)[ :](?:reset|drop|fresh|wipe)|\b(?:kubectl|helm|gh \w+) (?:delete|uninstall)|-auto-approve"
     r"|(?i:\bdrop (?:table|database)|\btruncate table|Remove-Item)"
 )
 _WARNED_OFF = re.compile(

@@ -62,6 +62,8 @@ class Ledger:
         for event in events:
             if replayed and self._has_twin(event):
                 continue
+            if event.kind == "prompt" and not replayed and self._is_said_again(event):
+                event.id = f"{event.id}@{event.time}"
             row = (event.session, event.kind, event.id, event.time, _encoded(event))
             if self._sql("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", row).rowcount:
                 added += 1
@@ -69,6 +71,12 @@ class Ledger:
         for session in sessions:
             self._sql("INSERT OR REPLACE INTO sessions VALUES (?, 0)", (session,))
         return added
+
+    def _is_said_again(self, prompt: Event) -> bool:
+        """A prompt's id comes from its words. Going back to them after saying something else is a new event."""
+        query = "SELECT id FROM events WHERE session = ? AND kind = 'prompt' AND time < ? ORDER BY time"
+        earlier = [name.partition("@")[0] for (name,) in self._sql(query, (prompt.session, prompt.time))]
+        return prompt.id in earlier and earlier[-1] != prompt.id
 
     def _has_twin(self, event: Event) -> bool:
         query = "SELECT 1 FROM events WHERE id = ? AND kind = ? AND abs(time - ?) < ?"
@@ -109,6 +117,9 @@ class Ledger:
             fields["sightings"] = [Sighting(**sighting) for sighting in fields["sightings"]]
             found[key] = Lesson(**fields)
         return found
+
+    def entry_ids(self) -> set[str]:
+        return {name for (name,) in self._sql("SELECT json_extract(data, '$.entry_id') FROM lessons")}
 
     def set_lesson(self, lesson: Lesson) -> None:
         fields = vars(lesson) | {"best": vars(lesson.best), "sightings": list(map(vars, lesson.sightings))}

@@ -95,6 +95,14 @@ def _is_ours(handler: object) -> bool:
     return launch.MARK in line or bool(_CONSOLE_SCRIPT.search(line))
 
 
+def _is_only_ours(handler: Any) -> bool:
+    """A line to which the user has added a command of their own is theirs to change."""
+    if not _is_ours(handler):
+        return False
+    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", handler["command"])
+    return "args" in handler or not re.search(r"[;&|\n]", unquoted)
+
+
 def _handlers(group: object) -> list[Any]:
     handlers = group.get("hooks") if isinstance(group, dict) else None
     return handlers if isinstance(handlers, list) else []
@@ -116,6 +124,10 @@ def wired(file: Path) -> Iterator[Wired]:
     for event in EVENTS.values():
         for known in hooks.get(event, []):
             yield from (Wired(file, event, handler) for handler in _handlers(known) if _is_ours(handler))
+
+
+def shared_lines(file: Path) -> list[str]:
+    return [one.handler["command"] for one in wired(file) if not _is_only_ours(one.handler)]
 
 
 def plugin_is_enabled(file: Path) -> bool:
@@ -143,7 +155,7 @@ def rewired(text: str, file: Path, ours: Json) -> str:
 def _regrouped(groups: list[Any], ours: list[Json]) -> list[Any]:
     result = []
     for known in groups:
-        others = [handler for handler in _handlers(known) if not _is_ours(handler)]
+        others = [handler for handler in _handlers(known) if not _is_only_ours(handler)]
         if len(others) == len(_handlers(known)):
             result.append(known)
         else:

@@ -20,7 +20,7 @@ def judge(case: Case) -> Finding | None:
     if not any(client in case.call.event.text for client in _CLIENTS):  # The code under work ran the query.
         prepared = case.cured_without_edit(*cures.PREPARED)
         return by_cure(case, prepared) if prepared else None
-    if case.cured_by("nothing", "setup", "step"):  # It has been created since.
+    if case.cured_by("nothing", "setup", "step") or case.is_typo:  # It has been created since, or was only mistyped.
         return None
     is_login = "authentication failed" in case.failure.line
     cure = cures.find(case.call, case.later, lambda step: is_login or not _LOOKS_AROUND.search(step.text))

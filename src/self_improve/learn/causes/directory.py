@@ -24,7 +24,7 @@ def judge(case: Case) -> Finding | None:
     activated = case.cured_without_edit("operands", *cures.HOW_IT_IS_RUN)
     if activated and step and step.program in ("source", "."):
         return Finding(f"There is no {code(case.failure.subject)} to source {case.where}.", 1, activated)
-    if family == "missing-script" and step and not case.cured_by("nothing", "step", "add"):
+    if family == "missing-script" and step and not (case.cured_by("nothing", "step", "add") or case.is_typo):
         cure = case.cured_by("verb", "options", "program", "through")
         where = place(case.call.folder(step.folder))
         summary = f"{code(step.program)} has no script or target {code(case.failure.subject)} in {where}."

@@ -35,9 +35,8 @@ def _is_being_written(case: Case, calls: list[Call], *actions: str) -> bool:
     """A file is named after the module. `a.b` is in `b.py`, and `./b` in `b.ts`."""
     dotted = re.search(r"named '?([\w.]+)", case.failure.line)
     name = dotted[1].rpartition(".")[2] if dotted else base_name(case.failure.subject).partition(".")[0]
-    files = (
-        re.sub(r"[/\\](?:__init__|index)\.\w+$", "", call.subject) for call in calls if call.event.action in actions
-    )
+    paths = (call.subject for call in calls if call.event.action in actions)
+    files = (re.sub(r"[/\\](?:__init__|index)\.\w+$", "", path) for path in paths)
     return any(base_name(file).partition(".")[0] == name for file in files)
 
 

@@ -60,7 +60,7 @@ def _of_a_tool(case: Case) -> Finding | None:
 
 def _may_be_chance(case: Case, cure: Cure) -> bool:
     """It may have been the state of that moment: a stale binary, git's index, a shell left somewhere."""
-    if not is_troubled(case.failure.line.lower()):
+    if case.failure.family == "work" or not is_troubled(case.failure.line.lower()):
         return True
     if cure.kind in ("program", "through", "variable", "install") or cure.key.startswith(
         ("first:export", "first:source")
@@ -69,7 +69,7 @@ def _may_be_chance(case: Case, cure: Cure) -> bool:
     if cure.kind == "setup" and _is_named(case, cure):
         return False
     is_stateful = cure.step.program == "git" or (cure.kind == "build" and "/" in cure.step.path)
-    return is_stateful or cure.kind == "directory" or case.failure.family == "work" or is_unsafe(cure.words)
+    return is_stateful or cure.kind == "directory" or is_unsafe(cure.words)
 
 
 def _is_named(case: Case, cure: Cure) -> bool:

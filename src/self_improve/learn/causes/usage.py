@@ -17,7 +17,7 @@ _OF_THE_PROJECT = PACKAGE_MANAGERS | frozenset(
 
 def judge(case: Case) -> Finding | None:
     step, word = case.call.culprit, case.failure.subject
-    if not step or _is_typo(case):
+    if not step or case.is_typo:
         return None
     cure = case.cured_by(*cures.HOW_IT_IS_RUN, *cures.ARGUMENTS)
     if case.failure.family == "bsd-sed":
@@ -37,10 +37,3 @@ def judge(case: Case) -> Finding | None:
         job = f"{job} {step.operands[0]}" if "." in step.operands[0] and step.program != "pytest" else job
     summary = f"{code(job)} does not accept {code(word)} {'on this machine' if everywhere else case.where}."
     return Finding(summary, 2 if roles.is_probe(step) and not cure else 1, cure, everywhere)
-
-
-def _is_typo(case: Case) -> bool:
-    """The same letters in another order. A letter more or less, as in `--tag` and `--tags`, is a fair guess."""
-    word = case.failure.subject
-    following = (typed for call in case.later[:3] for step in call.steps for typed in step.arguments)
-    return len(word) > 3 and any(typed != word and sorted(typed) == sorted(word) for typed in following)
