@@ -41,7 +41,13 @@ OF_PROGRAMS: dict[str, tuple[str, ...]] = {
     "interpreter": ("bad interpreter: {}", "{}: bad interpreter", "cannot execute: required file not found"),
     "substitution": ("parse error in command substitution", "command substitution: line"),
     "glob": ("no matches found: {}",),
-    "shell": ("read-only variable: {}", "{}: bad substitution", "bad substitution", "{}: event not found"),
+    "shell": (
+        "read-only variable: {}",
+        "{}: bad substitution",
+        "bad substitution",
+        "{}: event not found",
+        "^(eval):*= not found",
+    ),
     "missing-program": (
         "command not found: {}",
         "{}: command not found",
@@ -81,7 +87,7 @@ OF_PROGRAMS: dict[str, tuple[str, ...]] = {
         *("unknown linters: {}", "unrecognized file type: {}", "matches parameter name {}", "invalid value * for {}"),
         *("the argument {} cannot be used", "{} is not expected in this context"),
     ),
-    "bsd-sed": ("^sed: 1: *invalid command code", "^sed: 1: *extra characters", "^sed: 1: *undefined label"),
+    "bsd-sed": ('^sed: 1: "',),
     "setup": (
         "please tell me who you are",
         "^sh: *syntax error",

@@ -215,6 +215,7 @@ def _culprit(ran: list[Invocation], subject: str, line: str) -> Invocation | Non
     for suspects in (
         [step for step in ran if subject and step.path == subject],
         [step for step in ran if step.program == speaker or ("/" in step.path and f"{step.path}:" in line)],
+        [step for step in ran if step.job in ("git commit", "git push") and ("hooks/" in line or ".husky" in line)],
         [step for step in ran if subject and _holds(step, subject)],
         [step for step in jobs if subject and any(subject in word for word in step.arguments)],
         [step for step in jobs if not step.piped and not step.displays and step.job != "git add"],

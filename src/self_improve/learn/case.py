@@ -70,9 +70,13 @@ class Case:
             return code(f"{step.program} {script}" if "." in script and script[0] != "-" else step.program)
         return code(self.failure.job or self.call.event.tool)
 
+    def quoted(self, text: str, limit: int = 110) -> str:
+        """Without the checkout's path, which is long and differs between worktrees."""
+        return code(text.replace(self.call.top + "/", "") if len(self.call.top) > 1 else text, limit)
+
     @property
     def fails_with(self) -> str:
-        return f"{self.job} fails {self.where} with {code(self.failure.line, 110)}."
+        return f"{self.job} fails {self.where} with {self.quoted(self.failure.line)}."
 
 
 @dataclass
@@ -97,5 +101,5 @@ def by_cure(case: Case, cure: Cure, sessions: int = 1) -> Finding:
     summary = case.fails_with
     if cure.kind == "directory" and case.call.culprit:
         start = place(case.call.folder(case.call.culprit.folder))
-        summary = f"From {start}, {case.job} fails with {code(case.failure.line, 110)}."
+        summary = f"From {start}, {case.job} fails with {case.quoted(case.failure.line)}."
     return Finding(summary, sessions, cure, key=cure.key, in_this_folder=cure.kind == "directory")

@@ -57,7 +57,9 @@ def _shares_operands(old: Step, new: Step) -> bool:
     names = {base_name(word.rstrip("/.")) for word in new.operands} - {""}
     if 2 * sum(base_name(word.rstrip("/.")) in names for word in mine) >= len(mine):
         return True
-    return fuzz.ratio(" ".join(mine)[:400], " ".join(new.operands)[:400]) >= (75 if old.displays else 55)
+    return fuzz.ratio(" ".join(mine)[:400], " ".join(new.operands)[:400]) >= (
+        75 if old.displays and not old.verb else 55
+    )
 
 
 def _same_job(old: Step, new: Step) -> bool:
@@ -87,7 +89,7 @@ def same_job(old: Step, steps: list[Step]) -> Step | None:
 
 
 def _eligible(old: Step, steps: list[Step]) -> list[Step]:
-    return [new for new in steps if new.host == old.host and (roles.is_probe(old) or not roles.is_probe(new))]
+    return [new for new in steps if new.host == old.host and roles.does_no_job(new) <= roles.does_no_job(old)]
 
 
 def another_way(failed: Call, steps: list[Step]) -> Step | None:
@@ -135,7 +137,8 @@ def _has_near_verb(old: Step, new: Step) -> bool:
     if old.verb == new.verb or not (old.verb and new.verb) or old.verb.split()[:-1] != new.verb.split()[:-1]:
         return False
     mine, theirs = old.verb.split()[-1], new.verb.split()[-1]
-    is_near = fuzz.partial_ratio(mine, theirs) >= 80 and min(len(mine), len(theirs)) > 2
+    parts = [part.rstrip("s") for part in re.split(r"[:_-]", theirs)]
+    is_near = (fuzz.partial_ratio(mine, theirs) >= 80 and len(mine) > 2 < len(theirs)) or all(p in mine for p in parts)
     return is_near and (roles.enabling(new) == roles.enabling(old))
 
 

@@ -30,18 +30,25 @@ def enabling(step: Step) -> str:
         return "add" if first in ("install", "add") or "-S" in step.options else ""
     if step.program in _INSTALLERS and (first in _INSTALLS or step.words == ["yarn"]):
         return "install" if _names_no_package(step) else "add"
+    if step.program in _INSTALLERS and first in ("update", "upgrade"):
+        return "add"
     if "--check" not in step.options and _fixes(step, first):
         return "fixer"
     if step.verb == "workspace":
         first = step.arguments[-1]
     if first == "install":  # A tool fetches its own parts: browsers, plugins, hooks.
         return "install"
-    if _BUILDS.search(first) or step.words == ["make"]:
+    if step.words == ["make"] or _BUILDS.search(first) or (step.program != "git" and _has_build_word(step)):
         return "build"
     if step.program in ("source", ".", "export", "chmod") or step.job in ("git config", "git submodule"):
         return "setup"
     named = [step.program, *step.verb.split(), *step.operands[:1]]
     return "setup" if step.program != "git" and any(_SETS_UP.search(word) for word in named) else ""
+
+
+def _has_build_word(step: Step) -> bool:
+    """`pnpm prisma generate`, `helm dep build`."""
+    return bool(step.verb) and step.operands[:1] in (["build"], ["generate"])
 
 
 def _names_no_package(step: Step) -> bool:
@@ -62,11 +69,14 @@ def edits(step: Step) -> bool:
 
 
 def is_probe(step: Step) -> bool:
-    """It asks whether a program is there or what it would do, and does no job."""
+    """It asks whether a program is there or how it is used, and does no job."""
     asks = {"--version", "--help", "-version", "help", "version"} & set(step.arguments[:3])
     short = step.arguments[-1:] in (["-h"], ["-V"], ["-v"]) and len(step.arguments) == 1
-    asks |= {"--dry-run", "--collect-only"} & set(step.arguments)
     return bool(asks) or short or step.program in ("which", "type", "command", "where", "whereis")
+
+
+def does_no_job(step: Step) -> bool:
+    return is_probe(step) or bool({"--dry-run", "--collect-only"} & set(step.arguments))
 
 
 def only_looks(step: Step) -> bool:

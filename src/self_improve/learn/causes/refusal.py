@@ -13,7 +13,8 @@ FAMILIES = ("refusal", "approval")
 def judge(case: Case) -> Finding:
     event = case.call.event
     command = " && ".join(step.outline for step in case.call.steps if not step.piped) or event.text
-    what = code(command, 70) if event.action == "shell" else f"the {code(event.tool)} tool"
+    command = event.text if case.failure.line.startswith("cd to ") else command
+    what = case.quoted(command, 70) if event.action == "shell" else f"the {code(event.tool)} tool"
     if event.action != "shell" and not event.text.startswith("("):
         what += f" on {code(case.call.folder(case.call.subject), 60)}"
     if case.failure.family == "approval":
@@ -22,8 +23,8 @@ def judge(case: Case) -> Finding:
         return Finding(f"Not allowed here: a permission rule refused {what}.", key=_first_attempt(case))
     reason = refusal_reason(case.failure.line)
     if any(sign in reason.lower() for sign in ("no such file", "command not found", "traceback (")):
-        return Finding(f"A broken hook stops calls here with {code(reason, 120)}.")
-    return Finding(f"Not allowed here: {what} was refused with {code(reason, 120)}.")
+        return Finding(f"A broken hook stops calls here with {case.quoted(reason, 160)}.")
+    return Finding(f"Not allowed here: {what} was refused with {case.quoted(reason, 160)}.")
 
 
 def _first_attempt(case: Case) -> str:

@@ -22,7 +22,7 @@ def judge(case: Case) -> Finding | None:
     step = case.call.culprit
     if case.call.event.action != "shell":
         return _of_a_tool(case)
-    if not case.failure.line or not step or step.displays:
+    if not case.failure.line or not step or (step.displays and not step.verb):
         return None
     cure = case.cured_without_edit(*cures.HOW_IT_IS_RUN, *cures.PREPARED, "directory")
     if cure and (case.failure.family == "other" or _is_same_work(step, cure)):
@@ -39,9 +39,11 @@ def judge(case: Case) -> Finding | None:
 def _by_weaker_evidence(case: Case, step: Step) -> Finding:
     cure = case.cured_without_edit("step", *cures.ARGUMENTS)
     if cure:
-        is_about_the_call = cure.kind in ("options", "quoting") and not _may_be_chance(case, cure)
-        is_usage = cure.kind != "step" and _TELLS_HOW_TO_CALL.search(case.call.event.output)
-        return Finding(case.fails_with, 1 if is_about_the_call or is_usage or _is_named(case, cure) else 2, cure)
+        if cure.kind == "step":
+            return Finding(case.fails_with, 1 if _is_named(case, cure) else 2, cure)
+        is_usage = _TELLS_HOW_TO_CALL.search(case.call.event.output)
+        is_telling = cure.words and cure.cost <= 3 and not _may_be_chance(case, cure)
+        return Finding(case.fails_with, 1 if is_usage or is_telling else 2, cure)
     is_hidden = case.call.event.outcome == "success"
     if case.cure or is_hidden or roles.only_looks(step) or not is_troubled(case.failure.line.lower()):
         return Finding(case.fails_with, NEVER)
@@ -59,25 +61,28 @@ def _of_a_tool(case: Case) -> Finding | None:
 
 
 def _may_be_chance(case: Case, cure: Cure) -> bool:
-    """It may have been the state of that moment: a stale binary, git's index, a shell left somewhere."""
-    if case.failure.family == "work" or not is_troubled(case.failure.line.lower()):
+    """It may have been the state of that moment: a flaky test, a stale binary, git's index, a shell left somewhere."""
+    line, step = case.failure.line.lower(), cure.step
+    if "assert" in line or "expect" in line.replace("unexpected", ""):
+        return True
+    if cure.kind in cures.PREPARED and _is_named(case, cure):
+        return False
+    if not is_troubled(line) and step.job != "git commit":
         return True
     if cure.kind in ("program", "through", "variable", "install") or cure.key.startswith(
         ("first:export", "first:source")
     ):
         return False
-    if cure.kind == "setup" and _is_named(case, cure):
-        return False
-    is_stateful = cure.step.program == "git" or (cure.kind == "build" and "/" in cure.step.path)
-    return is_stateful or cure.kind == "directory" or is_unsafe(cure.words)
+    is_stateful = (step.program == "git" and step.verb != "commit") or (cure.kind == "build" and "/" in step.path)
+    return is_stateful or cure.kind == "directory" or case.failure.family == "work" or is_unsafe(cure.words)
 
 
 def _is_named(case: Case, cure: Cure) -> bool:
     """The call that came first is about something that the error names, so it is no coincidence."""
-    if not cure.key.startswith("first:") or not cure.words:
-        return False
-    words = set(re.findall(r"[\w.]{6,}", cure.words.lower())) - set(re.findall(r"[\w.]+", case.call.event.text.lower()))
-    return any(word in case.failure.line.lower() for word in words - {"first."})
+    own = re.findall(r"[\w.]+", case.call.event.text.lower())
+    words = set(re.findall(r"[\w.]{6,}", cure.words.lower())) - {*own, "first."}
+    said = case.failure.line if case.failure.family == "work" else case.call.event.output
+    return cure.key.startswith("first:") and any(word in said.lower() for word in words)
 
 
 def _is_same_work(old: Step, cure: Cure) -> bool:

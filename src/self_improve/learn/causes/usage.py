@@ -27,6 +27,8 @@ def judge(case: Case) -> Finding | None:
         prepared = case.cured_without_edit("install", "build")
         return by_cure(case, prepared, 2) if prepared else None
     if not word.strip("-") or not any(word.lstrip("-") in typed for typed in step.words):  # Some script passed it on.
+        if cure and cure.kind in cures.HOW_IT_IS_RUN and not cure.edited:
+            return by_cure(case, cure)
         return Finding(case.fails_with, 2 if word.startswith("-") else NEVER)
     if cure and cure.edited and word in cure.step.words and cure.kind != "bare":
         return None
