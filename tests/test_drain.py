@@ -3,34 +3,12 @@
 import os
 import shutil
 import sqlite3
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from kills import kill_at_every_write
 from world import NO_PYTHON
-
-# Runs a drain that is killed just before its Nth commit, rename, link or delete.
-KILLED = """
-import os, signal, sqlite3, sys
-left = int(sys.argv.pop())
-def step(*_):
-    global left
-    left -= 1
-    if left == 0:
-        os.kill(os.getpid(), signal.SIGKILL)
-sys.addaudithook(lambda event, _: event in ("os.rename", "os.link", "os.remove") and step())
-class Connection(sqlite3.Connection):
-    def commit(self):
-        step()
-        super().commit()
-connect = sqlite3.connect
-sqlite3.connect = lambda *a, **k: connect(*a, **k, factory=Connection)
-sys.argv[1:] = ["drain"]
-from self_improve.entry import main
-main()
-"""
 
 
 def outcome(user):
@@ -45,21 +23,10 @@ def test_a_drain_killed_at_any_write_ends_in_the_same_state(user, tmp_path):
     first.works("python3 app.py")
     first.says("Never commit generated files.")
     user.session().stumbles().needs_runner()
-    shutil.copytree(user.home, tmp_path / "before")
-    user.run("drain")
-    expected = outcome(user)
-    assert [count for *_, count in expected] == [1, 1, 2]
-    for at in range(1, 100):
-        shutil.rmtree(user.home)
-        shutil.copytree(tmp_path / "before", user.home)
-        killed = subprocess.run([sys.executable, "-I", "-c", KILLED, str(at)], cwd=user.project, env=user.environment)
-        if killed.returncode == 0:
-            break
-        assert killed.returncode == -9
+    for _ in kill_at_every_write(user, tmp_path, "drain"):
         user.run("drain")
-        assert outcome(user) == expected, at
+        assert sorted((count, bool(fix)) for _, fix, count in outcome(user)) == [(1, False), (1, True), (2, True)]
         assert not list(user.home.rglob(".drain.lock"))
-    assert 10 < at < 99
 
 
 def test_many_sessions_write_while_drains_run(user):

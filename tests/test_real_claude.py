@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from scripted_claude import bash, isolated, run_session, tool
+from scripted_claude import bash, isolated, run_command, run_session, tool
 from world import ROOT, SCRIPT
 
 pytestmark = pytest.mark.host
@@ -139,3 +139,52 @@ def test_the_repository_is_a_plugin(machine):
     play(machine, STUMBLE)
     assert FIX in play(machine).seen_by_model(0)
     assert "No problems" in machine.run("doctor").stdout
+
+
+def test_three_sessions_make_a_rule_that_the_host_loads_until_it_is_rolled_back(installed):
+    user, attended = installed, {"SELF_IMPROVE_ATTENDED": "1"}
+    user.write("web/Makefile", "all:\n\t@echo built\n", user.project)
+    for _ in range(3):
+        play(user, [*STUMBLE, tool("Skill", skill="ship"), bash("make"), bash("cd web && make")], **attended)
+    user.run("drain")
+    fourth = play(user, SELF_IMPROVE_OFF="1").seen_by_model(0)  # With our hooks silent, only the host can bring it.
+    for rule in (FIX, "There is no `ship` skill here.", "Run `make` from `web/`, not from the project's root."):
+        assert rule in fourth
+    assert ".claude" not in user.git("status", "--porcelain")
+    assert "Self-improve workspace" not in play(user).seen_by_model(0)
+
+    python, _, make = user.entries()
+    user.run("guard", python["id"], "--rewrite")
+    user.run("guard", make["id"])
+    guarded = play(user, [bash("touch ran; make"), bash("python app.py")], **attended)
+    stopped, corrected = (json.dumps(guarded.requests[turn]["messages"][-2:]) for turn in (1, 2))
+    assert "guard stopped this command" in stopped
+    assert "Run it from `web/`" in stopped
+    assert not (user.project / "ran").exists()
+    assert "guard corrected this command" in corrected
+    assert '"open' in corrected
+    user.run("drain")
+    assert [(one["count"], one["status"]) for one in user.entries()] == [(3, "promoted")] * 3
+
+    for _ in range(5):
+        user.run("rollback")
+    last = play(user, SELF_IMPROVE_OFF="1").seen_by_model(0)
+    assert "self-improve:ERR" not in last
+    assert "command not found" in play(user, STUMBLE[:1]).seen_by_model(1)
+
+
+def test_the_users_own_claude_evaluates_without_waking_the_hooks(installed):
+    user = installed
+    user.run("config", "auto_apply", "false")
+    user.stumbles(3)
+    user.run("config", "auto_apply", "true")
+    fired = {file: file.stat().st_mtime_ns for file in (user.state / "fired").iterdir()}
+    answer = tool("StructuredOutput", reasoning="Seen in three sessions.", decision="approve", confidence=0.9)
+    session = run_command(
+        [*user.command, "reflect"], user.project, user.environment | {"REFLECT_EVALUATOR": "claude"}, [answer]
+    )
+    assert "python3" in session.seen_by_model(0)
+    assert [it["name"] for it in session.requests[0]["tools"]] == ["StructuredOutput"]
+    assert "1 applied" in session.stdout
+    assert {file: file.stat().st_mtime_ns for file in (user.state / "fired").iterdir()} == fired
+    assert not list(user.home.glob(".claude/projects/*/*.jsonl"))

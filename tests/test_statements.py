@@ -91,6 +91,7 @@ def say(user, *prompts):
 
 
 def test_the_same_in_other_words_is_one_entry_and_the_opposite_supersedes_it(user):
+    user.run("config", "auto_apply", "false")
     assert say(user, "Always use pnpm, not npm.", "Never use npm, use pnpm") == [("resolved", 2)]
     assert say(user, "From now on use npm instead of pnpm.") == [("superseded", 2), ("resolved", 1)]
     assert "npm instead of pnpm" in user.brief()
@@ -144,7 +145,7 @@ def test_a_candidate_is_silent_until_the_user_accepts_it(user):
 
 def test_a_candidate_becomes_an_entry_in_its_third_session(user):
     assert say(user, "Don't touch the lock file", "do not touch the lock file!") == []
-    assert say(user, "please don't touch the lock file") == [("resolved", 3)]
+    assert say(user, "please don't touch the lock file") == [("promoted", 3)]
 
 
 def test_a_lesson_line_counts_only_when_we_asked(user):

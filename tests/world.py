@@ -24,6 +24,8 @@ class User:
         if sys.platform == "darwin":
             self.state = home / "Library/Application Support/self-improve-hook"
         self.learnings = home / ".claude/.learnings"
+        self.rules = home / ".claude/rules/self-improve.md"
+        self.personal_rules = self.project / ".claude/rules/self-improve.local.md"
         self.settings = home / ".claude/settings.json"
 
     def new_project(self, name):
@@ -57,6 +59,12 @@ class User:
     def brief(self, project=None, **variables):
         return self.session(project, **variables).start()
 
+    def stumbles(self, times, mistake="stumbles", **variables):
+        """In so many sessions. Returns the entries."""
+        for _ in range(times):
+            getattr(self.session(**variables), mistake)().end()
+        return self.entries()
+
     def write(self, name, text, folder=None):
         file = (folder or self.learnings) / name
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -83,12 +91,14 @@ class Session:
         stdin = json.dumps(payload | self.common | fields).encode()
         done = self.user.run(hook, stdin=stdin, CLAUDE_PROJECT_DIR=str(self.project), **self.variables)
         assert not done.stderr
+        self.notice, self.reply = "", {}
         if not done.stdout:
             return ""
-        reply = json.loads(done.stdout)["hookSpecificOutput"]
-        assert reply.keys() == {"hookEventName", "additionalContext"}
-        assert reply["hookEventName"] == EVENTS[hook]
-        return reply["additionalContext"]
+        answer = json.loads(done.stdout)
+        self.notice, self.reply = answer.get("systemMessage", ""), answer.get("hookSpecificOutput", {})
+        assert self.reply.get("hookEventName", EVENTS[hook]) == EVENTS[hook]
+        assert self.reply.get("permissionDecision") != "allow"
+        return self.reply.get("additionalContext", "")
 
     def _call(self, hook, command, **fields):
         self.last_call = f"toolu_{uuid.uuid4().hex}"
@@ -106,6 +116,11 @@ class Session:
 
     def works(self, command, output="", **fields):
         return self._call("post-tool", command, tool_response={"stdout": output, "stderr": ""}, **fields)
+
+    def tries(self, command, **fields):
+        """Returns why it is refused, or the command that runs."""
+        self._call("pre-tool", command, **fields)
+        return self.reply.get("permissionDecisionReason") or self.reply.get("updatedInput", {}).get("command", command)
 
     def stumbles(self):
         self.fails("python app.py", NO_PYTHON)

@@ -11,7 +11,7 @@ def main() -> None:
     # Hosts put `--host` after the hook's name, but a line edited by hand must not exit 2 either.
     at = 2 if arguments[:1] == ["--host"] else 1 if arguments and arguments[0].startswith("--host=") else 0
     verb = arguments[at] if at < len(arguments) else ""
-    if verb == "background-drain" or (verb in HOOKS and "--help" not in arguments):
+    if verb in ("background-drain", "background-consult") or (verb in HOOKS and "--help" not in arguments):
         _quietly(verb, arguments[:at] + arguments[at + 1 :])
     from self_improve.commands.cli import run
 
@@ -22,9 +22,13 @@ def _quietly(verb: str, arguments: list[str]) -> None:
     """Exits 0 whatever happens: to a host, exit 2 refuses the tool call or throws the prompt away."""
     try:
         if verb == "background-drain":
-            from self_improve.learn.drain import drain_in_background
+            from self_improve.reflect.background import after_a_session
 
-            drain_in_background()
+            after_a_session()
+        elif verb == "background-consult":
+            from self_improve.reflect.background import consult_model
+
+            consult_model(arguments)
         else:
             from self_improve.hook.run import run
 

@@ -11,7 +11,7 @@ from self_improve.commands.output import count, json_option, path, print_json, s
 from self_improve.hosts.claude import transcripts
 from self_improve.learn import backfill as history
 from self_improve.learn import drain, filing, workers
-from self_improve.store import ledger, locks
+from self_improve.store import config, ledger, locks, places
 from self_improve.store.lesson import Lesson
 from self_improve.store.workspace import Project
 
@@ -22,9 +22,13 @@ _WORTH_SPREADING = 20_000_000
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Say what would be learned, and write nothing.")
+@click.option("--judge", is_flag=True, help="Have the chosen model judge and word the candidates, up to 200.")
 @json_option
-def backfill(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
+def backfill(paths: tuple[Path, ...], dry_run: bool, judge: bool, as_json: bool) -> None:
     """Learn from Claude Code's transcripts: all of yours, or the files and folders in PATHS."""
+    settings = config.values(places.home())
+    if judge and (dry_run or settings["evaluator"] == "rules"):
+        raise click.UsageError("--judge needs a model (`config evaluator NAME`), and does not go with --dry-run.")
     sources = list(paths) or [transcripts.default_folder()]
     files = history.find(sources)
     size = sum(file.stat().st_size for file in files)
@@ -40,6 +44,12 @@ def backfill(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     else:
         say(f"No transcripts (*.jsonl) in {', '.join(map(path, sources))}.")
     filed.raise_problems()
+    if judge:
+        from self_improve.reflect import consult
+
+        with consult.alone(seconds=settings["evaluator_seconds"]):
+            judged, kept = consult.on_candidates(None, settings, batches=20)
+        say(f"The evaluator judged {count(judged, 'candidate')}, and kept {kept}.", err=as_json)
 
 
 @contextmanager

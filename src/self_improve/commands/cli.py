@@ -39,6 +39,17 @@ SECTIONS = {
         "whereami": "Print the workspace and the project.",
         "drain": "Learn now from what the hooks have seen.",
     },
+    "Rules": {
+        "reflect": "Propose rules for what recurs.",
+        "proposals": "List the proposals that wait.",
+        "approve": "Apply a proposal.",
+        "reject": "Turn a proposal down.",
+        "promote": "Make a rule of an entry.",
+        "unpromote": "Take an entry's rule out.",
+        "guard": "Refuse or rewrite a bad command before it runs.",
+        "history": "List the changes that were made.",
+        "rollback": "Undo a change.",
+    },
 }
 _VERBS = [verb for verbs in SECTIONS.values() for verb in verbs]
 

@@ -7,7 +7,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.store import config as settings
 from self_improve.store import locks
-from self_improve.store.problem import Problem
+from self_improve.store.problem import Problem, Refused
 from self_improve.store.workspace import Workspace
 
 
@@ -40,6 +40,8 @@ def config(here: Here, words: tuple[str, ...], project: bool, unset: bool, as_js
 
 def _store(here: Here, name: str, value: object, in_project: bool) -> None:
     file = settings.project_file(here.project.root) if in_project else settings.user_file()
+    if in_project and value is not None and not settings.is_for_projects(name, value):
+        raise Refused(f"A project may not set {name} so. Leave --project out to set it for yourself.")
     if in_project:
         place = Workspace(Path(here.project.root))
         if not place.exists:

@@ -1,7 +1,7 @@
 import click
 
 from self_improve.commands.output import count, json_option, path, print_json, say
-from self_improve.learn import drain as learner
+from self_improve.reflect.background import drain_and_reflect
 from self_improve.store import locks
 
 
@@ -10,7 +10,7 @@ from self_improve.store import locks
 def drain(as_json: bool) -> None:
     """Learn now from what the hooks have seen. They do this themselves when a session starts, compacts or ends."""
     with locks.writer(seconds=6 * (locks.tries() - 1)):  # It usually waits for a background drain of the same logs.
-        done = learner.drain()
+        done = drain_and_reflect()
     if as_json:
         print_json({"events": done.events, "new_entries": [lesson.entry_id for lesson in done.filed.new]})
     else:

@@ -7,10 +7,14 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from self_improve.store import places, workspace
 from self_improve.store.problem import Problem
 from self_improve.store.workspace import Project, Workspace
+
+if TYPE_CHECKING:
+    from self_improve.recall.catalog import Known
 
 
 @dataclass
@@ -36,6 +40,13 @@ class Here:
     @property
     def for_reading(self) -> list[Workspace]:
         return [Workspace(self.base)] if self.base else workspace.for_reading(self.project)
+
+    def find(self, entry_id: str) -> Known:
+        from self_improve.recall import catalog
+        from self_improve.store import manual
+
+        place, entry = manual.find(self.existing(), entry_id)
+        return next(known for known in catalog.load([place], self.today).known if known.entry == entry)
 
     def existing(self, may_be_empty: bool = False) -> list[Workspace]:
         found = [place for place in self.for_reading if place.exists]

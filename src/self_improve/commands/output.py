@@ -16,9 +16,9 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, default=str))
 
 
-def say(line: str = "", err: bool = False) -> None:
+def say(line: str = "", err: bool = False, colour: str | None = None) -> None:
     """Entries may come from a clone, so their text does not get to steer the terminal."""
-    click.echo(clean(line), err=err)
+    click.secho(clean(line), err=err, fg=colour)
 
 
 def path(value: object) -> str:

@@ -4,6 +4,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, path, print_json, say
 from self_improve.events.event import HOOKS
 from self_improve.recall import brief, catalog, indexing, views, waiting
+from self_improve.recall.effect import effect
 from self_improve.store import config, faults, ledger, pending, switch
 
 
@@ -11,23 +12,41 @@ from self_improve.store import config, faults, ledger, pending, switch
 @json_option
 @click.pass_obj
 def status(here: Here, as_json: bool) -> None:
-    """Show what the next session in this project starts with, and what waits for you."""
+    """Show what the next session in this project starts with, whether it helps, and what waits for you."""
     lessons = catalog.for_project(here.project)
     unsaid = indexing.unsaid(indexing.usable(lessons), here.checkout)
     chosen, left_out = brief.choose(unsaid, config.values(here.project.root)["brief_bytes"])
     questions, is_on = len(waiting.questions(here.project)), not switch.is_off(here.project.root)
     with ledger.reading() as book:
-        totals = book.totals()
+        totals, shown, in_force = book.totals(), book.shown(), book.journal.in_force("rule", "guard")
+        questions += len(book.journal.waiting(here.project.root))
+    standing = {known: [it for it in in_force if it.proposal.is_about(known.entry)] for known in lessons}
+    effects = {
+        known: effect(known, shown.get(known.name, []), min((it.time for it in standing[known]), default=None))
+        for known in lessons
+    }
+    rules = [known for known in lessons if known.entry.status == "promoted"]
+    guards = [(known, it) for known in lessons for it in standing[known] if it.proposal.kind == "guard"]
     if as_json:
-        facts = {"project": here.project.root, "workspace": here.for_writing.directory, "on": is_on, **totals}
+        facts: dict[str, object] = {
+            "project": here.project.root,
+            "workspace": here.for_writing.directory,
+            "on": is_on,
+            **totals,
+        }
+        facts["effects"] = [{"id": known.entry.id, **vars(counted)} for known, counted in effects.items()]
+        facts |= {"rules": [known.entry.id for known in rules], "guards": [known.entry.id for known, _ in guards]}
         print_json(facts | {"lessons": len(lessons), "waiting": questions, "brief": list(map(views.record, chosen))})
         return
     say(f"Project:   {path(here.project.root)}{'' if is_on else ' (off; `self-improve-hook on` starts it)'}")
     say(f"Workspace: {path(here.for_writing.directory)}")
     say(f"Seen:      {count(totals['calls'], 'call')} in {count(totals['sessions'], 'session')}, over all projects")
     say(f"Lessons:   {len(lessons)} for this project, {len(chosen)} of them in the brief")
-    for known in chosen:
-        say(f"  - {brief.line(known)}")
+    for title, group in {"In the brief:": chosen, "Rules:": rules}.items():
+        if group:
+            say("\n".join([title, *(f"  - {brief.line(it)}\n    {it.entry.id}: {effects[it]}" for it in group)]))
+    for known, change in guards:
+        say(f"{change.proposal.title} ({known.entry.id}: {effects[known]})")
     notes = {
         f"{left_out} more did not fit; `self-improve-hook config brief_bytes N` sets the budget.": left_out,
         f"{questions} waiting for `self-improve-hook review`.": questions,

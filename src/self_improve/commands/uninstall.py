@@ -12,7 +12,9 @@ from self_improve.commands.output import path, say
 from self_improve.hosts import wiring
 from self_improve.hosts.claude import install as claude
 from self_improve.recall import catalog, search
-from self_improve.store import config, files, locks, places, workspace
+from self_improve.reflect import lines
+from self_improve.store import config, files, ledger, locks, places, workspace
+from self_improve.store.problem import Problem
 from self_improve.store.workspace import FILES, Workspace
 
 
@@ -44,7 +46,20 @@ def uninstall(here: Here, project: bool, purge: bool, yes: bool, dry_run: bool) 
     if any(map(claude.plugin_is_enabled, settings)):
         say(f"The plugin is still enabled. `claude plugin uninstall {places.NAME}` removes it.")
     if not project:
+        _rules_that_stay()
         _leftovers(here, settings, purge and not dry_run, yes)
+
+
+def _rules_that_stay() -> None:
+    try:
+        with ledger.reading() as book:
+            written = {Path(it.proposal.edit.file) for it in book.journal.in_force("rule", "skill")}
+    except Problem:
+        return  # A damaged ledger must not stand in the way of leaving.
+    held = sorted(file for file in written if lines.marked(files.read(file)))
+    if held:
+        say("The host keeps loading the rules in these files, until you delete the lines marked `self-improve:`:")
+        say("\n".join(f"  {path(file)}" for file in held))
 
 
 def _leftovers(here: Here, settings: list[Path], purge: bool, yes: bool) -> None:

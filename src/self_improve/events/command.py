@@ -64,6 +64,12 @@ class Invocation:
         shown = self.verb in ("log", "logs", "show", "diff", "grep", "blame", "api", "compose logs")
         return shown or self.program in DISPLAYS or self.verb.endswith((" view", " diff", " list"))
 
+    def has(self, word: str) -> bool:
+        """As an argument, an option with a value, an item of a list, or a letter among short options."""
+        if len(word) == 2 and word[0] == "-":
+            return any(it[:1] == "-" and it[1:2].isalnum() and word[1] in it for it in self.arguments)
+        return any(word in (it, it.partition("=")[0], *it.split(",")) for it in self.words)
+
     def inner(self) -> tuple[str, str] | None:
         """The host and the script of `ssh host script` or `bash -c script`."""
         arguments = self.arguments

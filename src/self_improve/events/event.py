@@ -17,6 +17,8 @@ HOOKS = (
     "precompact",
     "session-end",
 )
+GUARD = "A self-improve guard"
+"""How our own refusals begin. They are no lesson."""
 
 
 class Event:
@@ -26,8 +28,9 @@ class Event:
     """
 
     kind: str = ""
-    """`start` or `call` (the two ends of a tool call), `prompt`, `mark` (a session's boundary), or `question` and
-    `answer`: we asked the agent to word a lesson, and it did. Those two have the id of their subject."""
+    """`start` or `call` (the two ends of a tool call), `prompt`, `mark` (a session's boundary), `shown`, or
+    `question` and `answer`: we asked the agent to word a lesson, and it did.
+    Those two have the id of their subject."""
     id: str = ""
     """Unique in its session, and the same whether a hook or a transcript reported the event."""
     host: str = ""
@@ -52,7 +55,10 @@ class Event:
     """A failure's output; of a success, only the lines that may show a hidden failure."""
 
     cue: str = ""
-    """Why a prompt's sentence was kept: see `statement`."""
+    """Why a prompt's sentence was kept: see `statement`. On a `start`, that a guard rewrote the call. On an `answer`,
+    that it came from the evaluator."""
+    arguments: dict[str, Any]
+    """Of a shell call's `start`, as the host sent them, for the guards. They are not redacted, and never stored."""
     fresh: bool = False
     """The agent's context was just emptied or compacted."""
 
@@ -61,8 +67,15 @@ class Event:
 
 
 class Reply:
-    """What a hook has to say: `context` is for the model, `notice` for the person."""
+    """What a hook has to say: `context` is for the model, `notice` for the person.
 
-    def __init__(self, context: str = "", notice: str = "") -> None:
+    Before a call, `refusal` stops it with that reason, and `arguments` replace its own.
+    """
+
+    def __init__(
+        self, context: str = "", notice: str = "", refusal: str = "", arguments: dict[str, Any] | None = None
+    ) -> None:
         self.context = context
         self.notice = notice
+        self.refusal = refusal
+        self.arguments = arguments

@@ -199,14 +199,8 @@ def _really_failed(found: Signature, ran: list[Invocation]) -> bool:
     if found.family == "missing-program":
         return subject in (culprit.path, *culprit.prefix)
     if found.family == "usage":
-        return _holds(culprit, subject) and found.line.count(":") <= 3 and not found.line[0].isdigit()
+        return culprit.has(subject) and found.line.count(":") <= 3 and not found.line[0].isdigit()
     return found.family in ("glob", "substitution", "shell") and found.line.startswith(("(eval):", "zsh:"))
-
-
-def _holds(step: Invocation, subject: str) -> bool:
-    if len(subject) == 2 and subject[0] == "-":
-        return any(word[:1] == "-" and word[:2] != "--" and subject[1] in word for word in step.arguments)
-    return any(subject in (word, word.partition("=")[0], *word.split(",")) for word in step.words)
 
 
 def _culprit(ran: list[Invocation], subject: str, line: str) -> Invocation | None:
@@ -216,7 +210,7 @@ def _culprit(ran: list[Invocation], subject: str, line: str) -> Invocation | Non
         [step for step in ran if subject and step.path == subject],
         [step for step in ran if step.program == speaker or ("/" in step.path and f"{step.path}:" in line)],
         [step for step in ran if step.job in ("git commit", "git push") and ("hooks/" in line or ".husky" in line)],
-        [step for step in ran if subject and _holds(step, subject)],
+        [step for step in ran if subject and step.has(subject)],
         [step for step in jobs if subject and any(subject in word for word in step.arguments)],
         [step for step in jobs if not step.piped and not step.displays and step.job != "git add"],
         jobs,

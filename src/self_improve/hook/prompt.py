@@ -21,13 +21,27 @@ def handle(event: Event, checkout: str) -> Reply:
         pending.append(event)
     index, seen = current_index(checkout), Seen(event.session)
     # A lesson that the user is restating or reversing right now must not talk over them.
-    parts = ["" if event.cue in statement.SURE else _recalled(words, index, seen)]
+    parts = ["" if event.cue in statement.SURE else _recalled(words, event.time, index, seen)]
     if event.cue in statement.ASKED_ABOUT:
         parts.append(asking.ask(asking.ABOUT_PROMPT, event.id, event, seen, index).context)
-    return Reply("\n".join(part for part in parts if part))
+    return Reply("\n".join(part for part in parts if part), "" if event.unattended else _notice(index, seen))
 
 
-def _recalled(prompt: str, index: Index, seen: Seen) -> str:
+def _notice(index: Index, seen: Seen) -> str:
+    """What has changed since the user was last told, and what waits for them: once a session."""
+    changes, waiting = index.get("news") or ([], "")
+    if not (changes or waiting) or seen.all("noticed"):
+        return ""
+    seen.add("noticed")
+    told = Seen("all sessions")
+    fresh = [(name, text) for name, text in changes if name not in told.all("told")]
+    for name, _ in fresh:
+        told.add("told", name)
+    lines = [text for _, text in fresh[-3:]] + ["More in `self-improve-hook history`."] * (len(fresh) > 3)
+    return "\n".join(f"self-improve: {line}" for line in (*lines, waiting) if line)
+
+
+def _recalled(prompt: str, time: float, index: Index, seen: Seen) -> str:
     shared: dict[str, list[float]] = {}
     for lessons in index.get_all([f"term:{term}" for term in terms(prompt[:600])[:40]]):
         for name, share in lessons or ():
@@ -38,4 +52,5 @@ def _recalled(prompt: str, index: Index, seen: Seen) -> str:
     if share < 0.3:
         return ""
     seen.add("recalled", name)
+    seen.note_shown([name], time)
     return str(index.get(f"lesson:{name}"))

@@ -11,4 +11,4 @@ def handle(event: Event, checkout: str) -> Reply:
     background.drain(wait=5)
     if event.fresh and seen.all("recalled"):
         seen.add("emptied")
-    return brief(checkout, seen)
+    return brief(event, checkout, seen)

@@ -2,7 +2,8 @@
 
 from self_improve.events.event import Event, Reply
 from self_improve.hook.briefing import brief
+from self_improve.store.seen import Seen
 
 
 def handle(event: Event, checkout: str) -> Reply:
-    return brief(checkout)
+    return brief(event, checkout, Seen(event.session))

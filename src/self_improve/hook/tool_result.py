@@ -32,6 +32,9 @@ def _after_failure(event: Event, failure: Signature, checkout: str) -> Reply | N
 
     index, seen = current_index(checkout), Seen(event.session)
     here = f"hint:{failure.key}@{folder_in(checkout, event.cwd)}"
+    for note in seen.all("rewritten"):
+        if note.startswith(event.id + " "):  # The correction did not help, so the agent may have its own way next.
+            seen.add("let-through", note.partition(" ")[2])
     known = next(filter(None, index.get_all([here, f"hint:{failure.key}"])), None)
     if not known:
         if failure.family == "other" and failure.culprit and not (failure.culprit.displays or event.agent):
@@ -42,6 +45,7 @@ def _after_failure(event: Event, failure: Signature, checkout: str) -> Reply | N
     if len(given) >= index.get("limits")["hints"] or given.count(event.agent + name) >= 2:
         return None
     seen.add("hinted", event.agent + name)
+    seen.note_shown([name], event.time)
     return Reply(hint)
 
 

@@ -15,3 +15,21 @@ def launcher() -> list[str]:
     if package.startswith(site.getusersitepackages() + os.sep):
         return [sys.executable, "-E", "-c", f"import sys; del sys.path[0]; {CODE}"]
     return [sys.executable, "-I", "-c", CODE]
+
+
+def detached(*arguments: str, wait: float = 0) -> None:
+    """Starts us in a process that outlives this one, since a host kills slow hooks."""
+    import subprocess
+
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    else:
+        flags = 0
+    nothing, command = subprocess.DEVNULL, [*launcher(), *arguments]
+    child = subprocess.Popen(
+        command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True, creationflags=flags
+    )
+    try:
+        child.wait(wait)
+    except subprocess.TimeoutExpired:
+        pass

@@ -90,6 +90,8 @@ class Finding:
     key: str = ""
     """If failures with other signatures are the same lesson."""
     in_this_folder: bool = False
+    is_general: bool = False
+    """The summary is our own sentence, and quotes nothing from the output."""
     fix: str = ""
     """Better words than the cure's own."""
     fixed_by: Call | None = None

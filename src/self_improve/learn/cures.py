@@ -27,6 +27,8 @@ class Cure:
     """Empty if the difference cannot be put in a line."""
     key: str
     """Failures that one cure ends are one lesson, however differently they read."""
+    first: Step | None
+    """The step that prepared the way."""
     call: Call
     step: Step
     edited: bool

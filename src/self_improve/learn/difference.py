@@ -20,6 +20,7 @@ class Difference(NamedTuple):
     kind: str
     words: str = ""
     key: str = ""
+    first: Step | None = None
 
 
 def between(failed: Call, worked: Call, new: Step, meanwhile: list[Step], wrong_word: str) -> Difference:
@@ -107,7 +108,7 @@ def _in_preparation(new: Step, meanwhile: list[Step], wanted: tuple[str, ...]) -
     steps = ", then ".join(list(texts.values())[-2:])
     role = "add" if any(role == "add" for role, _ in found) else role
     words = f"Run {steps} to correct them." if role == "fixer" else f"Run {steps} first."
-    return Difference(role, words, f"first:{_name(last)}")
+    return Difference(role, words, f"first:{_name(last)}", last)
 
 
 def _name(step: Step) -> str:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from self_improve.events import signature
 from self_improve.events.event import Event
-from self_improve.learn import failures, filing, grouping, intake, statements
+from self_improve.learn import failures, filing, grouping, intake, statements, trials
 from self_improve.learn.filing import Filed
 from self_improve.learn.workers import Workers
-from self_improve.store import faults, ledger, locks, pending, places
+from self_improve.store import faults, ledger, pending, places
 from self_improve.store.ledger import Ledger
 from self_improve.store.lesson import Lesson, Sighting
-from self_improve.store.problem import Busy
 
 VERSION = signature.VERSION
 """Sessions that an older learner went through are learned again."""
@@ -22,6 +22,8 @@ VERSION = signature.VERSION
 @dataclass
 class Drained:
     events: int = 0
+    sizes: dict[str, int] = field(default_factory=dict)
+    """Of the logs, as far as they were read."""
     filed: Filed = field(default_factory=Filed)
 
 
@@ -29,20 +31,33 @@ def drain(attempts: int | None = None) -> Drained:
     """Hold the writer's lock."""
     sizes = pending.sizes()
     with ledger.writing() as book:
-        events = sum(intake.from_pending(book, name, size) for name, size in sorted(sizes.items()))
-        filed = settle(book, attempts)
+        done = Drained()
+        for name, size in sorted(sizes.items()):
+            added, last = intake.from_pending(book, name, size)
+            done.events += added
+            if last:
+                book.set_due(last.project, not last.unattended)
+            book.commit()
+        done.filed = settle(book, attempts)
         for name in intake.sweep(book):
             sizes.pop(name, None)
-    if not filed.problems:
-        pending.note_drained(sizes)
-    return Drained(events, filed)
+    done.sizes = sizes
+    return done
 
 
 def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
     sessions = book.unlearned(VERSION)
     for session, found in zip(sessions, workers.map(_sightings, map(book.events, sessions)), strict=True):
         book.set_sightings(session, found, VERSION)
-    return grouping.lessons(book.sightings())
+    lessons = grouping.lessons(book.sightings())
+    watched = trials.watches(lessons)
+    tried = workers.map(partial(trials.of_session, watched), map(book.events, sessions)) if watched else ()
+    for session, results in zip(sessions, tried, strict=False):
+        book.set_trials(session, results)
+    for key, trial in book.trials():
+        if key in lessons:
+            lessons[key].trials.append(trial)
+    return lessons
 
 
 def _sightings(events: list[Event]) -> list[Sighting]:
@@ -66,16 +81,13 @@ def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = 
     return filed
 
 
+def refresh(book: Ledger) -> None:
+    """For a dry run on a scratch ledger: brings the lessons that have entries up to date, and writes no file."""
+    stored = book.lessons()
+    for key, lesson in learn(book, Workers()).items():
+        if key in stored:
+            book.set_lesson(replace(stored[key], sightings=lesson.sightings, trials=lesson.trials))
+
+
 def note_learned() -> None:
     places.write_private(places.state("learned"), os.urandom(8).hex(), os.O_TRUNC)
-
-
-def drain_in_background() -> None:
-    try:
-        with locks.writer(seconds=60):
-            problems = [] if pending.is_drained() else drain(attempts=1).filed.problems
-    except Busy:
-        return  # The logs keep. The next session start drains them.
-    for problem in problems:
-        if not isinstance(problem, Busy):
-            faults.log("drain", str(problem))

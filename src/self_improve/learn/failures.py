@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from self_improve.events.event import Event
 from self_improve.events.excerpt import code, one_line
+from self_improve.learn import rule_words, triggers
 from self_improve.learn.calls import calls_of
 from self_improve.learn.case import NEVER, Case, Finding
 from self_improve.learn.causes import (
@@ -45,7 +46,7 @@ def sightings(events: list[Event]) -> Iterator[Sighting]:
         answer = answers.get(call.event.id)
         if answer and not (finding and finding.sessions == 1):
             seen = _sighting(case, finding or Finding(case.fails_with, NEVER))
-            yield replace(seen, summary=answer, source="inferred", sessions_needed=1)
+            yield replace(seen, summary=answer, source="inferred", sessions_needed=1, rule=answer)
         elif finding:
             yield _sighting(case, finding)
 
@@ -77,4 +78,7 @@ def _sighting(case: Case, finding: Finding) -> Sighting:
         folder=folder,
         cost=cure.cost if cure else 1,
         unattended=event.unattended,
+        rule=rule_words.of_failure(case, finding, fix),
+        bad=triggers.bad(case, finding),
+        good=triggers.good(case, finding),
     )

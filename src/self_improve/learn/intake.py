@@ -16,25 +16,34 @@ from self_improve.events.event import Event
 from self_improve.hosts.claude import transcripts
 from self_improve.store import faults, pending, places, switch
 from self_improve.store.ledger import Ledger
+from self_improve.store.seen import Seen
 
 _KEEP_LOGS = 7 * clock.DAY
 _KEEP_NOTES = 30 * clock.DAY
 
 
-def from_pending(book: Ledger, name: str, size: int) -> int:
-    """Returns how many events were new."""
+def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]:
+    """Returns how many events were new, and the last one."""
     path = places.state("pending", name)
     offset = book.offset(path)
     if offset == size:
-        return 0
+        return 0, None
     events, offset = _read_log(path, offset if offset < size else 0)
     added = book.add(event for event in events if event.kind != "mark")
     for transcript, last in {event.transcript: event for event in events if event.transcript}.items():
         files = transcripts.files_of_session(Path(transcript)) if os.path.isfile(transcript) else []
         added += sum(_catch_up(book, file.resolve(), last) for file in files)
     book.set_offset(path, offset)
-    book.commit()
-    return added
+    return added + book.add(_shown(events[-1]) if events else ()), events[-1] if events else None
+
+
+def _shown(last: Event) -> Iterator[Event]:
+    """Hooks note this outside the pending log, so that a brief alone leaves nothing to drain."""
+    for number, note in enumerate(Seen(last.session).all("shown")):
+        time, _, names = note.partition(" ")
+        if time.replace(".", "", 1).isdecimal():
+            name = f"{number}@{time}"
+            yield Event(kind="shown", id=name, session=last.session, project=last.project, time=float(time), text=names)
 
 
 def _read_log(path: str, offset: int) -> tuple[list[Event], int]:

@@ -110,7 +110,7 @@ class Page:
         author = next((lesson for lesson in lessons if lesson.written), None)
         changes = _rewordings(entry, author) if author else {}
         if changes or not self.is_tracked or entry.id in self._new:
-            counts = wording.counts([seen for lesson in lessons for seen in lesson.sightings])
+            counts = wording.counts(lessons)
             changes |= {name: value for name, value in counts.items() if _is_higher(value, entry.get(name))}
         if changes:
             self._texts[entry.id] = edits.with_values(entry, changes)

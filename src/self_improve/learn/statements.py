@@ -29,6 +29,7 @@ def sightings(events: list[Event]) -> Iterator[Sighting]:
         elif event.kind == "prompt":
             seen = _sighting(event, last_call)
             _reword(seen, events[at:])
+            seen.rule = seen.summary if seen.kind == "learning" else ""
             yield seen
 
 
@@ -62,4 +63,5 @@ def _reword(seen: Sighting, following: list[Event]) -> None:
     if at:
         seen.context = f"The agent's wording of what the user said: {code(seen.summary, 200)}"
         seen.summary, seen.sessions_needed = following[at].text, 1
-        seen.source = "inferred" if any(event.kind == "call" for event in following[:at]) else "user"
+        is_own = not following[at].cue and all(event.kind != "call" for event in following[:at])
+        seen.source = "user" if is_own else "inferred"

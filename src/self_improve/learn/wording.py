@@ -8,7 +8,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.events.excerpt import code
 from self_improve.store.drafts import Draft
-from self_improve.store.lesson import Lesson, Sighting
+from self_improve.store.lesson import Lesson
 from self_improve.store.workspace import Project
 
 
@@ -27,9 +27,14 @@ def scope(lesson: Lesson) -> dict[str, str]:
     return {"Scope": "global"} if lesson.best.everywhere else {"Scope": project.scope, "Project-Id": project.ids[0]}
 
 
-def counts(sightings: list[Sighting]) -> dict[str, str]:
-    last = clock.day(max(seen.time for seen in sightings))
-    return {"Verified": last, "Recurrence-Count": str(len(sightings)), "Last-Seen": last}
+def counts(lessons: list[Lesson]) -> dict[str, str]:
+    seen = [sighting.time for lesson in lessons for sighting in lesson.sightings]
+    used = [trial.time for lesson in lessons for trial in lesson.trials if trial.kind == "used"]
+    return {
+        "Verified": clock.day(max(seen + used)),
+        "Recurrence-Count": str(len(seen)),
+        "Last-Seen": clock.day(max(seen)),
+    }
 
 
 def values(lesson: Lesson) -> dict[str, str]:
@@ -52,7 +57,7 @@ def draft(lesson: Lesson) -> Draft:
     metadata = {name: known[name] for name in ("Source", "Scope", "Project-Id", "Pattern-Key")}
     metadata["Directory"] = code(best.folder) if best.signature.endswith(f"@{best.folder}") else ""
     metadata["First-Seen"] = clock.day(lesson.sightings[0].time)
-    metadata |= counts(lesson.sightings)
+    metadata |= counts([lesson])
     return Draft(
         best.kind, best.title, known["status"], best.summary, best.context, best.fix, best.error, metadata=metadata
     )

@@ -7,15 +7,16 @@ from datetime import date
 from functools import cached_property
 
 from self_improve.events import clock
+from self_improve.events.digest import digest
 from self_improve.recall import safety
 from self_improve.recall.confidence import confidence
 from self_improve.store import ledger, markdown, workspace
 from self_improve.store.entry import RETIRED, Entry, as_date
-from self_improve.store.lesson import Lesson, Sighting
+from self_improve.store.lesson import Lesson, Sighting, Trial
 from self_improve.store.workspace import FILES, Project, Workspace
 
 
-@dataclass
+@dataclass(eq=False)
 class Known:
     entry: Entry
     workspace: Workspace
@@ -31,6 +32,27 @@ class Known:
     @property
     def sessions(self) -> int:
         return len({seen.session for seen in self.sightings})
+
+    @property
+    def name(self) -> str:
+        return name_of(str(self.entry.file), self.entry.id)
+
+    @property
+    def lesson(self) -> Lesson | None:
+        """The one that the entry was written from."""
+        return next((lesson for lesson in self.lessons if lesson.written), None)
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        return [trial for lesson in self.lessons for trial in lesson.trials]
+
+    @property
+    def contradictions(self) -> int:
+        """A failure that comes back outweighs the times that the command worked before it. One failed fix is chance."""
+        worked = [it for it in self.trials if it.kind == "contradicted" and it.time > self.sightings[-1].time]
+        last_help = max((it.time for it in self.trials if it.kind == "used"), default=0)
+        failed = sum(it.count for it in self.trials if it.kind == "fix failed" and it.time > last_help)
+        return sum(it.count for it in worked) + max(failed - 1, 0)
 
     @property
     def is_ours(self) -> bool:
@@ -57,6 +79,7 @@ class Known:
         ]
         if any(lesson.written for lesson in self.lessons):  # Then its id and Logged only tell when it was filed.
             days = [self.entry.get("verified"), days[-1]]
+        days += [clock.day(trial.time) for trial in self.trials if trial.kind == "used"][-1:]
         return max(0, (self.today - max(filter(None, map(as_date, days)), default=self.today)).days)
 
     @cached_property
@@ -65,7 +88,10 @@ class Known:
         return confidence(
             users_word=self.is_users_word,
             vouched_for=bool(self.entry.fix) or not only_observed,
-            sessions=self.sessions,
+            sessions=len(
+                {it.session for it in self.sightings} | {it.session for it in self.trials if it.kind == "used"}
+            ),
+            contradictions=self.contradictions,
             idle_days=self.idle_days,
         )
 
@@ -99,6 +125,11 @@ class Known:
         return project_id in project.ids if project_id else scope == project.scope
 
 
+def name_of(file: str, entry_id: str) -> str:
+    """What the index and the hooks call an entry."""
+    return digest(f"{file} {entry_id}")
+
+
 def authorship_key(entry: Entry) -> str:
     """Set when `log` writes an entry here."""
     return f"wrote:{str(entry.file)!a}:{entry.id}"
@@ -110,13 +141,15 @@ class Catalog:
     known: list[Known]
 
 
-def load(workspaces: list[Workspace], today: date | None = None) -> Catalog:
+def load(workspaces: list[Workspace], today: date | None = None, book: ledger.Ledger | None = None) -> Catalog:
+    if not book:
+        with ledger.reading() as opened:
+            return load(workspaces, today, opened)
     today = today or date.fromisoformat(clock.day(clock.now()))
     bound: dict[tuple[str, str], list[Lesson]] = {}
-    with ledger.reading() as book:
-        verdicts = book.verdicts()
-        for lesson in book.lessons().values():
-            bound.setdefault((lesson.file, lesson.entry_id), []).append(lesson)
+    verdicts = book.verdicts()
+    for lesson in book.lessons().values():
+        bound.setdefault((lesson.file, lesson.entry_id), []).append(lesson)
     catalog = Catalog([], [])
     for place in workspaces:
         for kind in FILES:

@@ -6,12 +6,11 @@ import os
 from typing import Any
 
 from self_improve.events import clock
-from self_improve.events.digest import digest
 from self_improve.events.event import Event
 from self_improve.events.signature import signature
 from self_improve.events.terms import terms
 from self_improve.hosts.claude import instructions
-from self_improve.recall import brief, catalog
+from self_improve.recall import brief, catalog, news
 from self_improve.recall.catalog import Known
 from self_improve.recall.confidence import HINT_FROM
 from self_improve.store import config, faults, index, ledger, places, workspace
@@ -26,14 +25,15 @@ def rebuild(checkout: str) -> index.Index:
     stamp = index.stamp(sources)  # Before they are read, so that a change meanwhile is noticed.
     settings = config.values(project.root)
     lessons = usable(catalog.for_project(project))
-    news = unsaid(lessons, checkout)
-    chosen, left_out = brief.choose(news, settings["brief_bytes"])
+    fresh = unsaid(lessons, checkout)
+    chosen, left_out = brief.choose(fresh, settings["brief_bytes"])
     values = {
         "sources": [sources, stamp],
         "limits": {"hints": settings["hints_per_session"], "questions": _questions() if settings["ask"] else 0},
-        "brief": [brief.render(chosen, left_out, workspace.for_writing(project)), list(map(_name, chosen))],
+        "brief": [brief.render(chosen, left_out, workspace.for_writing(project)), [known.name for known in chosen]],
+        **_from_the_journal(lessons, project),
         **_hints(lessons),
-        **_terms(news),
+        **_terms(fresh),
     }
     _replace(index.path_of(checkout), index.encode(values))
     return index.Index(index.path_of(checkout), values)
@@ -78,15 +78,30 @@ def _teaches(known: Known) -> bool:
     return bool(entry.get("summary") or entry.fix or " " in entry.title)
 
 
-def _name(known: Known) -> str:
-    return digest(f"{known.entry.file} {known.entry.id}")
-
-
 def _questions() -> int:
     """Two a session, and fewer while asking yields nothing. Old questions lapse, so asking resumes by itself."""
     with ledger.reading() as book:
         answered = book.recent_questions(since=clock.now() - 14 * clock.DAY, limit=12)
     return 2 if any(answered[:6]) or len(answered) < 6 else 1 if any(answered) or len(answered) < 12 else 0
+
+
+def _from_the_journal(lessons: list[Known], project: Project) -> dict[str, Any]:
+    with ledger.reading() as book:
+        guards = {
+            catalog.name_of(it.proposal.entry_file, it.proposal.entry_id): it for it in book.journal.in_force("guard")
+        }
+        told = news.for_the_user(book.journal, project)
+    own: list[dict[str, Any]] = [
+        {
+            "name": it.name,
+            "bad": it.lesson.best.bad,
+            "rewrite": guards[it.name].proposal.rewrite,
+            "line": brief.line(it),
+        }
+        for it in lessons
+        if it.name in guards and it.lesson and it.lesson.best.bad
+    ]
+    return {"guards": [guard | {"rewrite": guard["rewrite"] and "swap" in guard["bad"]} for guard in own], "news": told}
 
 
 def _hints(lessons: list[Known]) -> dict[str, Any]:
@@ -95,7 +110,7 @@ def _hints(lessons: list[Known]) -> dict[str, Any]:
     for known in sorted(lessons, key=lambda known: known.entry.get("scope").startswith("project:")):
         if known.entry.fix or known.entry.source == "inferred":
             for key in _signatures(known):
-                hints[f"hint:{key}"] = [_name(known), f"self-improve: this has failed before. {brief.line(known)}"]
+                hints[f"hint:{key}"] = [known.name, f"self-improve: this has failed before. {brief.line(known)}"]
     return hints
 
 
@@ -122,7 +137,7 @@ def _terms(lessons: list[Known]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     postings: dict[str, list[tuple[str, float]]] = {}
     for known in lessons:
-        name, own = _name(known), terms(f"{known.entry.summary} {known.entry.fix}"[:400])
+        name, own = known.name, terms(f"{known.entry.summary} {known.entry.fix}"[:400])
         values[f"lesson:{name}"] = f"self-improve: a note from an earlier session may apply. {brief.line(known)}"
         for term in own:
             postings.setdefault(term, []).append((name, round(1 / min(len(own), 12), 3)))

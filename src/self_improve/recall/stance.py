@@ -85,6 +85,10 @@ def _rivals() -> list[frozenset[str]]:
     return [frozenset(terms(group)) for group in _RIVALS]
 
 
+def rivals_of(term: str) -> frozenset[str]:
+    return next((group - {term} for group in _rivals() if term in group), frozenset())
+
+
 @lru_cache(maxsize=4096)
 def stance(sentence: str) -> Stance:
     text = sentence.lower().replace("’", "'")

@@ -13,10 +13,20 @@ from self_improve.store.problem import Problem
 
 SETTINGS: dict[str, dict[str, Any]] = {
     "ask": {"type": "boolean", "default": True},
+    "auto_apply": {"type": "boolean", "default": True},
     "brief_bytes": {"type": "integer", "minimum": 0, "maximum": 8000, "default": 2000},
     "dialect": {"enum": ["sections", "fields"], "default": "sections"},
     "hints_per_session": {"type": "integer", "minimum": 0, "maximum": 100, "default": 5},
+    "evaluator": {"enum": ["rules", "anthropic", "openai", "ollama", "claude"], "default": "rules"},
+    "evaluator_model": {"type": "string", "default": ""},
+    "evaluator_seconds": {"type": "integer", "minimum": 1, "maximum": 600, "default": 60},
+    "rule_days": {"type": "integer", "minimum": 1, "default": 30},
+    "rule_files": {"enum": ["personal", "team"], "default": "personal"},
+    "rule_occurrences": {"type": "integer", "minimum": 1, "default": 3},
+    "rule_sessions": {"type": "integer", "minimum": 1, "default": 2},
+    "rules_bytes": {"type": "integer", "minimum": 0, "default": 4000},
 }
+_VARIABLES = {"evaluator": "REFLECT_EVALUATOR", "evaluator_model": "REFLECT_EVAL_MODEL"}
 DEFAULTS = {name: schema["default"] for name, schema in SETTINGS.items()}
 
 
@@ -45,12 +55,15 @@ def load(project: str) -> tuple[dict[str, Setting], list[str]]:
     problems = []
     for file in (user_file(), project_file(project)):
         try:
-            given += [(name, value, str(file)) for name, value in json_file.parse(files.read(file), file).items()]
+            for name, value in json_file.parse(files.read(file), file).items():
+                if file == user_file() or is_for_projects(name, value):
+                    given.append((name, value, str(file)))
+                else:
+                    problems.append(f"{file}: a project may not set {name} so. Move it to your own settings.")
         except (Problem, OSError) as problem:
             problems.append(str(problem))
     for name in SETTINGS:
-        variable = f"SELF_IMPROVE_{name.upper()}"
-        if os.environ.get(variable):
+        for variable in filter(os.environ.get, (_VARIABLES.get(name, ""), f"SELF_IMPROVE_{name.upper()}")):
             given.append((name, from_text(name, os.environ[variable]), variable))
     for name, value, origin in given:
         try:
@@ -60,11 +73,18 @@ def load(project: str) -> tuple[dict[str, Setting], list[str]]:
     return settings, problems
 
 
+def is_for_projects(name: str, value: Any) -> bool:
+    """A clone may be more careful than its user, but it cannot choose where text is sent or which files change."""
+    return not (name.startswith("evaluator") or (name, value) in (("rule_files", "team"), ("auto_apply", True)))
+
+
 def values(project: str) -> dict[str, Any]:
     return {name: setting.value for name, setting in load(project)[0].items()}
 
 
 def from_text(name: str, text: str) -> Any:
+    if SETTINGS.get(name, {}).get("type") == "string":
+        return text
     if SETTINGS.get(name, {}).get("type") == "boolean":
         text = {"1": "true", "on": "true", "0": "false", "off": "false"}.get(text.lower(), text.lower())
     try:

@@ -47,14 +47,14 @@ def append(text: str, blocks: list[str]) -> str:
     return text + gap + "\n".join(blocks).replace("\n", newline)
 
 
-def _alone(entry: Entry, text: str) -> Entry:
+def alone(entry: Entry, text: str) -> Entry:
     return markdown.parse(text, entry.file).entries[0]
 
 
 def with_values(entry: Entry, values: dict[str, str]) -> str:
     text = entry.text
     for name, value in values.items():
-        text = _with_value(_alone(entry, text), name, inert(value))
+        text = _with_value(alone(entry, text), name, inert(value))
     return text
 
 
@@ -81,7 +81,7 @@ def _subheading(entry: Entry) -> str:
 
 
 def with_status(entry: Entry, status: str, note: str = "") -> str:
-    entry = _alone(entry, entry.text)
+    entry = alone(entry, entry.text)
     part = entry.part("status")
     if not part:
         raise Finding(f"{entry.id} in {entry.file} has no Status line. Add `**Status**: pending` under its heading.")
@@ -90,17 +90,17 @@ def with_status(entry: Entry, status: str, note: str = "") -> str:
     text = entry.text[: part.start] + gap + status + entry.text[part.start + len(first_line[0].rstrip()) :]
     if not note:
         return text
-    newline, old = newline_of(text), _alone(entry, text).part("status-note")
+    newline, old = newline_of(text), alone(entry, text).part("status-note")
     if old:
         text = text[: text.rfind(newline, 0, old.start)] + text[old.end :]
-    placed = _alone(entry, text).part("status")
+    placed = alone(entry, text).part("status")
     assert placed
     at = (text + newline).find(newline, placed.start)
     return f"{text[:at]}{newline}**Status-Note**: {inert(note)}{text[at:]}"
 
 
 def with_resolution(entry: Entry, text: str, values: dict[str, str]) -> str:
-    entry, newline = _alone(entry, text), newline_of(text)
+    entry, newline = alone(entry, text), newline_of(text)
     lines = newline.join(f"- **{name}**: {inert(value)}" for name, value in values.items() if value)
     known = entry.parts.get("resolution")
     if known and known.is_section:  # What somebody wrote there stays.

@@ -19,7 +19,7 @@ def _codec(raw: bytes) -> tuple[str, str]:
     return "utf-8", "surrogateescape"
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
@@ -27,16 +27,20 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def read(path: Path) -> str:
-    raw = _read_bytes(path)
+    raw = read_bytes(path)
     return raw.decode(*_codec(raw))
+
+
+def recoded(raw: bytes, change: Callable[[str], str]) -> bytes:
+    codec = _codec(raw)
+    return change(raw.decode(*codec)).encode(*codec)
 
 
 def edit(path: Path, change: Callable[[str], str]) -> bool:
     """Applies `change` to the text, again if an editor saved meanwhile. Returns whether anything changed."""
     for _ in range(5):
-        raw = _read_bytes(path)
-        codec = _codec(raw)
-        new = change(raw.decode(*codec)).encode(*codec)
+        raw = read_bytes(path)
+        new = recoded(raw, change)
         if new == raw:
             return False
         if write(path, new, replacing=raw):
@@ -60,7 +64,7 @@ def write(path: Path, content: bytes, replacing: bytes | None = None) -> bool:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if replacing is not None and _read_bytes(target) != replacing:
+        if replacing is not None and read_bytes(target) != replacing:
             return False
         os.replace(temporary, target)
         return True

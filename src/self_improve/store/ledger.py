@@ -12,7 +12,8 @@ import orjson
 from self_improve.events import codec
 from self_improve.events.event import Event
 from self_improve.store import places
-from self_improve.store.lesson import Lesson, Sighting
+from self_improve.store.journal import Journal
+from self_improve.store.lesson import Lesson, Sighting, Trial
 from self_improve.store.problem import Refused
 
 MIGRATIONS = (
@@ -24,6 +25,11 @@ MIGRATIONS = (
     CREATE TABLE sightings (session, data);
     CREATE INDEX sightings_by_session ON sightings (session);
     CREATE TABLE lessons (key PRIMARY KEY, data);
+    CREATE TABLE trials (session, key, data);
+    CREATE INDEX trials_by_session ON trials (session);
+    CREATE TABLE due (project PRIMARY KEY, attended);
+    CREATE TABLE proposals (id PRIMARY KEY, data);
+    CREATE TABLE changes (id PRIMARY KEY, data);
     CREATE TABLE verdicts (subject PRIMARY KEY, verdict);
     """,
 )
@@ -36,6 +42,7 @@ class Ledger:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._sql = connection.execute
         self._connection = connection
+        self.journal = Journal(connection)
 
     def commit(self) -> None:
         self._connection.commit()
@@ -109,12 +116,30 @@ class Ledger:
         found = [Sighting(**codec.loads(data)) for (data,) in self._sql("SELECT data FROM sightings")]
         return sorted(found, key=lambda sighting: (sighting.time, sighting.event))
 
+    def set_trials(self, session: str, trials: list[tuple[str, Trial]]) -> None:
+        self._sql("DELETE FROM trials WHERE session = ?", (session,))
+        for key, trial in trials:
+            self._sql("INSERT INTO trials VALUES (?, ?, ?)", (session, key, codec.dumps(vars(trial))))
+
+    def trials(self) -> list[tuple[str, Trial]]:
+        found = [(key, Trial(**codec.loads(data))) for key, data in self._sql("SELECT key, data FROM trials")]
+        return sorted(found, key=lambda pair: (pair[1].time, pair[1].kind))
+
+    def shown(self) -> dict[str, list[float]]:
+        """When each lesson was put before an agent, by its name in the index."""
+        times: dict[str, list[float]] = {}
+        for time, data in self._sql("SELECT time, data FROM events WHERE kind = 'shown'"):
+            for name in codec.loads(data).get("text", "").split():
+                times.setdefault(name, []).append(time)
+        return times
+
     def lessons(self) -> dict[str, Lesson]:
         found = {}
         for key, data in self._sql("SELECT key, data FROM lessons ORDER BY key"):
             fields = codec.loads(data)
             fields["best"] = Sighting(**fields["best"])
             fields["sightings"] = [Sighting(**sighting) for sighting in fields["sightings"]]
+            fields["trials"] = [Trial(**trial) for trial in fields["trials"]]
             found[key] = Lesson(**fields)
         return found
 
@@ -123,10 +148,24 @@ class Ledger:
 
     def set_lesson(self, lesson: Lesson) -> None:
         fields = vars(lesson) | {"best": vars(lesson.best), "sightings": list(map(vars, lesson.sightings))}
+        fields["trials"] = list(map(vars, lesson.trials))
         self._sql("INSERT OR REPLACE INTO lessons VALUES (?, ?)", (lesson.key, codec.dumps(fields)))
 
     def drop_lesson(self, key: str) -> None:
         self._sql("DELETE FROM lessons WHERE key = ?", (key,))
+
+    def set_due(self, project: str, attended: bool) -> None:
+        """The project has had a session since it was last reflected on."""
+        query = (
+            "INSERT INTO due VALUES (?, ?) ON CONFLICT (project) DO UPDATE SET attended = attended OR excluded.attended"
+        )
+        self._sql(query, (codec.dumps(project), attended))
+
+    def due(self) -> dict[str, bool]:
+        return {codec.loads(project): bool(attended) for project, attended in self._sql("SELECT * FROM due")}
+
+    def clear_due(self, project: str) -> None:
+        self._sql("DELETE FROM due WHERE project = ?", (codec.dumps(project),))
 
     def verdicts(self) -> dict[str, bool]:
         """What the user accepted or turned down in `review`."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass
@@ -34,6 +35,21 @@ class Sighting:
     cost: int = 1
     """The calls that it took to get past it."""
     unattended: bool = False
+    rule: str = ""
+    """As one line for a rules file, if it can be one."""
+    bad: dict[str, Any] = field(default_factory=dict)
+    """Triggers for the command that fails, and for the one that works."""
+    good: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What the calls of one session showed: a lesson's fix was `used`, the `fix failed`, or it was `contradicted`."""
+
+    session: str
+    kind: str
+    time: float
+    count: int
 
 
 @dataclass
@@ -48,6 +64,7 @@ class Lesson:
     entry_id: str = ""
     written: dict[str, str] = field(default_factory=dict)
     """The values as we last wrote them. One that differs in the file is the user's now, and is left alone."""
+    trials: list[Trial] = field(default_factory=list)
 
     @property
     def sessions(self) -> int:

@@ -38,14 +38,14 @@ def check(documents: list[Document], today: date) -> list[Note]:
     entries = real_entries(documents)
     first = {(entry.file.parent, entry.id): entry for entry in reversed(entries)}
     for entry in entries:
-        found = [*_invalid(entry), *_links(entry, first)]
+        found = [*invalid(entry), *_links(entry, first)]
         notes += [Note(level, entry.id, problem, str(entry.file), entry.line) for level, problem in found]
     for entry in sorted(entries, key=lambda entry: entry.status != "promoted"):
         notes += [Note(level, entry.id, problem, str(entry.file), entry.line) for level, problem in _aged(entry, today)]
     return sorted(notes, key=lambda note: ("ERROR", "WARN", "EXPIRED", "STALE").index(note.level))
 
 
-def _invalid(entry: Entry) -> Iterator[tuple[str, str]]:
+def invalid(entry: Entry) -> Iterator[tuple[str, str]]:
     # The first dialect has no fixed vocabulary in the wild, so an unknown word there is only a warning.
     level = "ERROR" if entry.dialect == FIELDS else "WARN"
     required = {"Status": "status", "Context": "context", "Content": "summary", "Action": "fix"}

@@ -1,4 +1,4 @@
-"""Changes that a person asks for by command: add one entry, or change one."""
+"""Adds one entry, or changes one."""
 
 from __future__ import annotations
 
@@ -52,15 +52,20 @@ def find(workspaces: list[Workspace], entry_id: str, line: int | None = None) ->
 
 def change(workspaces: list[Workspace], entry_id: str, new_text: Callable[[Entry], str], line: int | None) -> None:
     with locks.writer():
-        place, found = find(workspaces, entry_id, line)
-        place.check_inside(found.file)
+        edit(find(workspaces, entry_id, line)[1], new_text)
 
-        def rewrite(text: str) -> str:
-            same = [entry for entry in markdown.parse(text, found.file).entries if entry.id == entry_id]
-            entry = min(same, key=lambda entry: abs(entry.line - found.line), default=None)
-            if not entry:
-                raise Problem(f"{entry_id} has just been taken out of {found.file}. Nothing changed.")
-            return edits.replace(text, [(entry, new_text(entry))])
 
-        with locks.workspace(place.directory):
-            files.edit(found.file, rewrite)
+def edit(found: Entry, new_text: Callable[[Entry], str]) -> None:
+    """Hold the writer's lock."""
+    place = Workspace(found.file.parent.parent)
+    place.check_inside(found.file)
+
+    def rewrite(text: str) -> str:
+        same = [entry for entry in markdown.parse(text, found.file).entries if entry.id == found.id]
+        entry = min(same, key=lambda entry: abs(entry.line - found.line), default=None)
+        if not entry:
+            raise Problem(f"{found.id} has just been taken out of {found.file}. Nothing changed.")
+        return edits.replace(text, [(entry, new_text(entry))])
+
+    with locks.workspace(place.directory):
+        files.edit(found.file, rewrite)

@@ -22,3 +22,7 @@ class Seen:
             elif since and name == since:
                 values = []
         return values
+
+    def note_shown(self, names: list[str], time: float) -> None:
+        """A drain counts these."""
+        self.add("shown", " ".join([str(time), *names]))

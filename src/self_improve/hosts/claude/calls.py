@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from self_improve.events import excerpt
 from self_improve.events.command import can_hide_failure
-from self_improve.events.event import Event
+from self_improve.events.event import GUARD, Event
+from self_improve.hosts.claude.wire import SHELLS
 
-SHELLS = ("Bash", "PowerShell")
 _ACTIONS = {
     **dict.fromkeys(SHELLS, "shell"),
     **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
@@ -15,7 +15,7 @@ _ACTIONS = {
 _NAMES_ITS_SUBJECT = ("file_path", "notebook_path", "path", "skill", "subagent_type", "url")
 _NEVER_RAN = (
     *("Sibling tool call errored", "Cancelled: parallel tool call", "[Request interrupted by user"),
-    *("The user doesn't want to", "Interrupted by user", "User rejected", "Command was aborted"),
+    *("The user doesn't want to", "Interrupted by user", "User rejected", "Command was aborted", GUARD),
 )
 _STILL_RUNS = ("Command running in background", "Command was manually backgrounded")
 

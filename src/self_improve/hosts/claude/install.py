@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.hosts import launch
-from self_improve.hosts.claude.calls import SHELLS
-from self_improve.hosts.claude.wire import EVENTS
+from self_improve.hosts.claude.wire import EVENTS, SHELLS
 from self_improve.store import files, json_file, places
 from self_improve.store.problem import Refused
 

@@ -1,25 +1,67 @@
 """The files that Claude Code loads by itself at the start of a session."""
 
+import os
+import re
 from pathlib import Path
 
+from self_improve.hosts.claude import install
 from self_improve.store import places
+from self_improve.store.problem import Problem
+
+MEMORY_LINES, MEMORY_BYTES = 200, 25_000
+"""The host cuts its MEMORY.md here."""
+
+
+def rules_folder(checkout: str = "") -> Path:
+    """With no checkout, the user's own."""
+    return Path(checkout, ".claude", "rules") if checkout else Path(places.claude_dir(), "rules")
+
+
+def skills(checkout: str = "") -> list[Path]:
+    return sorted(rules_folder(checkout).parent.glob("skills/*/SKILL.md"))
+
+
+def _memory_path(checkout: str) -> Path:
+    name = re.sub(r"[^A-Za-z0-9]", "-", places.main_checkout(checkout))
+    return Path(places.claude_dir(), "projects", name, "memory", "MEMORY.md")
+
+
+def memory(checkout: str) -> Path | None:
+    """The host's own memory of a project, unless it is off, moved, or under a name that the host shortens."""
+    file = _memory_path(checkout)
+    if os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "0") not in ("", "0") or len(file.parts[-3]) > 200:
+        return None
+    try:
+        settings = [install.read(it) for it in install.all_settings(checkout)]
+    except (Problem, OSError):
+        return None
+    return (
+        None if any(it.get("autoMemoryEnabled") is False or it.get("autoMemoryDirectory") for it in settings) else file
+    )
 
 
 def candidates(checkout: str) -> list[Path]:
     """Whether they exist or not, with the directories in which one may appear."""
-    top, user = Path(checkout), Path(places.claude_dir())
+    top, rules = Path(checkout), [rules_folder(checkout), rules_folder()]
     named = [top / "CLAUDE.md", top / ".claude" / "CLAUDE.md", top / "CLAUDE.local.md", top / "AGENTS.md"]
-    rules = [top / ".claude" / "rules", user / "rules"]
-    return [*named, user / "CLAUDE.md", *rules, *(file for folder in rules for file in sorted(folder.rglob("*.md")))]
+    named += [Path(places.claude_dir(), "CLAUDE.md"), *filter(None, [memory(checkout)])]
+    return [*named, *rules, *(file for folder in rules for file in sorted(folder.rglob("*.md")))]
 
 
-def loaded_text(checkout: str) -> str:
+def loaded(checkout: str) -> dict[Path, str]:
     texts = {file: _text_of(file) for file in candidates(checkout)}
     own = texts[Path(checkout, "CLAUDE.md")] + texts[Path(checkout, ".claude", "CLAUDE.md")]
     if own and "@AGENTS.md" not in own:
         del texts[Path(checkout, "AGENTS.md")]
+    if _memory_path(checkout) in texts:
+        lines = texts[_memory_path(checkout)].encode()[:MEMORY_BYTES].decode(errors="ignore").split("\n")
+        texts[_memory_path(checkout)] = "\n".join(lines[:MEMORY_LINES])
     # A rules file with `paths:` is loaded only once a matching file is read.
-    return "\n".join(text for text in texts.values() if not (text.startswith("---") and "\npaths:" in text[:500]))
+    return {file: it for file, it in texts.items() if it and not (it.startswith("---") and "\npaths:" in it[:500])}
+
+
+def loaded_text(checkout: str) -> str:
+    return "\n".join(loaded(checkout).values())
 
 
 def _text_of(file: Path) -> str:

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+SHELLS = ("Bash", "PowerShell")
 EVENTS = {
     "session-start": "SessionStart",
     "subagent-start": "SubagentStart",
@@ -53,7 +54,9 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
     )
     event.id = name_of(payload, "tool_use_id") or f"{hook}-{event.time}-{os.getpid()}"
     if hook == "pre-tool":
-        event.kind = "start"
+        event.kind, arguments = "start", payload.get("tool_input")
+        if payload.get("tool_name") in SHELLS and isinstance(arguments, dict) and text_of(arguments, "command"):
+            event.arguments = arguments
     elif hook in ("post-tool", "tool-failure"):
         _decode_call(event, payload, failed=hook == "tool-failure")
     elif hook == "prompt":
@@ -90,8 +93,12 @@ def _is_unattended() -> bool:
 
 def encode(hook: str, reply: Reply) -> str:
     answer: dict[str, object] = {}
-    if reply.context:
-        answer["hookSpecificOutput"] = {"hookEventName": EVENTS[hook], "additionalContext": reply.context}
+    # A rewritten call carries no decision, so the user's own permission rules still judge it.
+    parts = {"additionalContext": reply.context, "updatedInput": reply.arguments}
+    if reply.refusal:
+        parts = {"permissionDecision": "deny", "permissionDecisionReason": reply.refusal}
+    if any(parts.values()):
+        answer["hookSpecificOutput"] = {"hookEventName": EVENTS[hook], **{k: v for k, v in parts.items() if v}}
     if reply.notice:
         answer["systemMessage"] = reply.notice
     return codec.dumps(answer) if answer else ""

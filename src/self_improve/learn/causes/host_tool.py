@@ -22,7 +22,13 @@ def judge(case: Case) -> Finding:
         return finding
     if name == tool:
         return Finding(f"There is no {code(name)} tool here.")
-    finding = Finding(f"The {code(tool)} tool cannot run {code(name)} here.")
+    is_absent = "cannot be used" not in case.failure.line and "is not a" not in case.failure.line
+    noun = (
+        "skill" if "skill" in case.failure.line.lower() else "agent type" if "Agent" in case.failure.line else "command"
+    )
+    finding = Finding(
+        f"There is no {code(name)} {noun} here." if is_absent else f"{code(tool)} cannot run {code(name)}."
+    )
     if again and again.subject != name and fuzz.partial_ratio(name, again.subject) >= 85:
         finding.fix, finding.fixed_by = f"Use {code(again.subject)}.", again
     return finding

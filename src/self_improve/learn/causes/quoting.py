@@ -17,6 +17,12 @@ _GLOBS = {
 
 
 def judge(case: Case) -> Finding:
+    finding = _finding(case)
+    finding.is_general = case.failure.line not in finding.summary and "…" not in finding.summary
+    return finding
+
+
+def _finding(case: Case) -> Finding:
     family, subject = case.failure.family, case.failure.subject
     cure, everywhere = case.cured_by(*cures.ARGUMENTS), not case.host
     if family == "glob":

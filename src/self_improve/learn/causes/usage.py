@@ -22,7 +22,7 @@ def judge(case: Case) -> Finding | None:
     cure = case.cured_by(*cures.HOW_IT_IS_RUN, *cures.ARGUMENTS)
     if case.failure.family == "bsd-sed":
         summary = f"`sed` {case.where} is BSD's: `-i` needs a suffix, which may be `''`, and GNU syntax fails."
-        return Finding(summary, 1, cure, everywhere=not case.host)
+        return Finding(summary, 1, cure, everywhere=not case.host, is_general=True)
     if case.cure and not cure:  # The same words worked later: the program was being written, built or upgraded.
         prepared = case.cured_without_edit("install", "build")
         return by_cure(case, prepared, 2) if prepared else None

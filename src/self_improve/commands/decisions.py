@@ -1,0 +1,40 @@
+"""What `approve`, `reject` and `review` do with a proposal."""
+
+from dataclasses import replace
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import path, say
+from self_improve.learn.drain import note_learned
+from self_improve.recall import safety
+from self_improve.reflect import changes, outstanding
+from self_improve.reflect.scene import Scene
+from self_improve.store import ledger, locks
+from self_improve.store.problem import Problem, Refused
+from self_improve.store.workspace import Project
+
+
+def decide(here: Here, proposal_id: str, approved: bool) -> None:
+    with locks.writer(), ledger.writing() as book:
+        changes.recover(book)
+        proposal = book.journal.proposals().get(proposal_id)
+        if not proposal:
+            raise Problem(f"There is no proposal {proposal_id}. `self-improve-hook proposals` lists them.")
+        if proposal.status == "applied":
+            raise Refused(
+                f"{proposal_id} has been applied already. `self-improve-hook history` shows how to roll it back."
+            )
+        scene = Scene(book, Project(proposal.project) if proposal.project else here.project, attended=True)
+        known = scene.subject_of(proposal)
+        if not approved:
+            book.journal.save(replace(proposal, status="rejected", reason="you rejected it"))
+            say(f"{proposal_id}: rejected. It returns only with new evidence.")
+        elif proposal.entry_id and proposal.kind != "removal" and not (known and known.is_live):
+            raise Refused(f"{proposal.entry_id} has been retired or deleted since. Run `self-improve-hook reflect`.")
+        else:
+            if known and known.is_withheld:
+                book.set_verdict(safety.approval_key(known.advice), True)
+            change = changes.apply(book, proposal, by="user")
+            where = f" to {path(proposal.edit.file)}" if proposal.edit.file else ""
+            say(f"{proposal_id}: applied{where}. `self-improve-hook rollback --id {change.id}` undoes it.")
+        outstanding.update(scene)
+    note_learned()

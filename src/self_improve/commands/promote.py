@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import say
+from self_improve.commands.proposals import show_diff
+from self_improve.events.redact import redact
+from self_improve.reflect import changes, lines, promotion, targets
+from self_improve.store import ledger, locks
+from self_improve.store.problem import Refused
+
+
+@click.command()
+@click.argument("entry_id", metavar="ID")
+@click.option("--domain", default="", help="Names the rules file: .claude/rules/DOMAIN.md.")
+@click.option("--rule", required=True, help="One line that says what to do.")
+@click.option("--target", default="", help="A file of the project instead: CLAUDE.md, AGENTS.md, .cursorrules, …")
+@click.option("--allow-inferred", is_flag=True, help="Confirm an entry that an agent concluded.")
+@click.option("--apply", is_flag=True, help="Write it. Without this, you only see the diff.")
+@click.pass_obj
+def promote(here: Here, entry_id: str, domain: str, rule: str, target: str, allow_inferred: bool, apply: bool) -> None:
+    """Make a rule of an entry, in your own words."""
+    rule = redact(rule.strip())
+    promotion.check_words(rule, domain, target)
+    known = here.find(entry_id)
+    entry = known.entry
+    promotion.check_entry(known, here.project, allow_inferred)
+    edit = promotion.edit_for(known, here.checkout, rule, domain, target)
+    with ledger.reading() as book:
+        held = [file for file, _ in promotion.holders(entry, here.checkout, book.journal) if file.name != "SKILL.md"]
+    if any(file.resolve() == Path(edit.file).resolve() for file in held):
+        say(f"{entry_id}: already promoted to {edit.file}")
+        return
+    if held:
+        raise Refused(f"{entry_id} is already promoted to {held[0]}. Run `unpromote {entry_id}` first.")
+    proposal = promotion.proposal_for("rule", f"New rule: {rule.rstrip('.')}", known, here.checkout, edit, rule)
+    targets.check(proposal)
+    say(f"PROMOTION PROPOSAL {entry_id}")
+    say(f"source={entry.source} scope={entry.get('scope')} verified={entry.get('verified')} paths={entry.get('paths')}")
+    say(f"target={edit.file}")
+    show_diff(lines.diff(edit))
+    for remark in promotion.remarks(Path(edit.file), here.checkout):
+        say(f"Note: {remark}")
+    if not apply:
+        say("Nothing was written. Add --apply to promote it.")
+        return
+    with locks.writer(), ledger.writing() as book:
+        changes.recover(book)
+        changes.apply(book, proposal, by="user")
+    say(f"{entry_id}: promoted to {edit.file}")

@@ -1,0 +1,81 @@
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import count, json_option, print_json, say
+from self_improve.commands.proposals import record, show
+from self_improve.learn import drain, intake
+from self_improve.reflect import run
+from self_improve.reflect.evaluators.question import NoAnswer
+from self_improve.store import config, ledger, locks, pending
+
+_BATCHES = 3
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Show what would happen. Nothing is written, and no model is asked.")
+@json_option
+@click.pass_obj
+def reflect(here: Here, dry_run: bool, as_json: bool) -> None:
+    """Propose rules for what recurs in this project, and apply those that may apply themselves.
+
+    The end of a session does this too.
+    """
+    settings, problems = config.load(here.project.root)
+    for problem in problems:
+        say(f"Warning: {problem}", err=True)
+    outcome = _rehearse(here) if dry_run else _once(here)
+    failure = None
+    if not dry_run and settings["evaluator"].value != "rules":
+        failure = _consult(here, quietly=as_json)
+        later = _once(here)
+        outcome.proposals = list({it.id: it for it in (*outcome.proposals, *later.proposals)}.values())
+    if as_json:
+        print_json(
+            {"dry_run": dry_run, "proposals": list(map(record, outcome.proposals)), "entries": dict(outcome.entries)}
+        )
+    else:
+        _report(outcome, dry_run)
+    if failure:
+        say(f"Warning: the evaluator gave no answer: {failure}. What it was asked about waits.", err=True)
+
+
+def _once(here: Here) -> run.Outcome:
+    with locks.writer(seconds=6 * (locks.tries() - 1)):
+        drain.drain().filed.raise_problems()
+        with ledger.writing() as book:
+            return run.reflect(book, here.project)
+
+
+def _rehearse(here: Here) -> run.Outcome:
+    with ledger.scratch_copy() as book:
+        for name, size in pending.sizes().items():
+            intake.from_pending(book, name, size)
+        drain.refresh(book)
+        return run.reflect(book, here.project, dry=True)
+
+
+def _consult(here: Here, quietly: bool) -> NoAnswer | None:
+    from self_improve.reflect import consult
+
+    settings = config.values(here.project.root)
+    try:
+        with consult.alone(seconds=settings["evaluator_seconds"]):
+            consult.on_proposals(here.project, settings)
+            judged, kept = consult.on_candidates(here.project, settings, _BATCHES)
+    except NoAnswer as failure:
+        return failure
+    if judged and not quietly:
+        say(f"The evaluator judged {count(judged, 'candidate')}, and kept {kept}.")
+    return None
+
+
+def _report(outcome: run.Outcome, dry_run: bool) -> None:
+    for entry_id, status in outcome.entries:
+        say(f"{entry_id}: status {status}")
+    for proposal in outcome.proposals:
+        show(proposal)
+    totals = [
+        f"{sum(it.status == status for it in outcome.proposals)} {status}"
+        for status in ("applied", "waiting", "declined")
+    ]
+    say(f"\nreflect: {', '.join(totals)}" + ". This was a dry run: nothing was written." * dry_run)

@@ -1,0 +1,33 @@
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import say
+from self_improve.reflect import changes
+from self_improve.store import ledger, locks
+from self_improve.store.problem import Problem, Refused
+
+
+@click.command()
+@click.option("--id", "wanted", metavar="ID", help="A change from `history`, or its proposal.")
+@click.pass_obj
+def rollback(here: Here, wanted: str | None) -> None:
+    """Undo the last change that bears on this project. What you have edited in the file since then stays."""
+    with locks.writer(), ledger.writing() as book:
+        changes.recover(book)
+        own = ("", here.project.root, here.checkout)
+        found = [
+            it
+            for it in book.journal.changes()
+            if wanted in (it.id, it.proposal.id) or (not wanted and it.proposal.project in own)
+        ]
+        change = next((it for it in reversed(found) if it.state == "applied"), None)
+        if wanted and not found:
+            raise Problem(f"There is no change {wanted}. `self-improve-hook history` lists them.")
+        if not change:
+            raise Refused(
+                f"{wanted} has been rolled back already." if wanted else "There is nothing to roll back here."
+            )
+        remark = changes.roll_back(book, change)
+    if remark:
+        raise Refused(remark)
+    say(f"{change.id}: rolled back. {change.proposal.title}")

@@ -1,0 +1,36 @@
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import say
+from self_improve.events.excerpt import keep
+from self_improve.reflect import changes, promotion
+from self_improve.store import edits, ledger, locks, manual
+from self_improve.store.change import Edit
+from self_improve.store.problem import Refused
+
+
+@click.command()
+@click.argument("entry_id", metavar="ID")
+@click.option("--revoke", is_flag=True, help="The lesson was wrong: retire the entry too.")
+@click.option("--note", default="", help="Why; written under the status.")
+@click.pass_obj
+def unpromote(here: Here, entry_id: str, revoke: bool, note: str) -> None:
+    """Take an entry's rule out of every file that has it. Only the marked line goes."""
+    known = here.find(entry_id)
+    entry = known.entry
+    with locks.writer(), ledger.writing() as book:
+        changes.recover(book)
+        held = promotion.holders(entry, here.checkout, book.journal)
+        if not held and (entry.status == "promoted" or not revoke):
+            raise Refused(
+                f"No rule has the marker of {entry_id}. If one is left, take it out by hand; then use `set-status`."
+            )
+        for file, line in held:
+            title, edit = f"Took out the rule of {entry_id}", Edit(str(file), old=line)
+            changes.apply(
+                book, promotion.proposal_for("removal", title, known, here.checkout, edit), "user", keep(note)
+            )
+            say(f"{entry_id}: removed from {file}")
+        if revoke:
+            manual.edit(entry, lambda it: edits.with_status(it, "revoked", f"{here.today} {keep(note) or 'revoked'}"))
+    say(f"{entry_id}: status {here.find(entry_id).entry.status}")

@@ -1,0 +1,40 @@
+"""Stops or corrects a command that an approved guard knows to be bad."""
+
+from __future__ import annotations
+
+from self_improve.events import trigger
+from self_improve.events.command import folder_in, invocations
+from self_improve.events.digest import digest
+from self_improve.events.event import GUARD, Event, Reply
+from self_improve.hook.lookup import current_index
+from self_improve.store.seen import Seen
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LONGEST = 20_000
+
+
+def check(event: Event, arguments: dict[str, Any], checkout: str) -> Reply | None:
+    command = arguments["command"]
+    guards = [guard for guard in current_index(checkout).get("guards") or () if guard["bad"]["start"][0] in command]
+    steps = invocations(command) if guards and len(command) < _LONGEST else []
+    folder = folder_in(checkout, event.cwd)
+    guard = next((it for it in guards if trigger.first_match(it["bad"], steps, folder) is not None), None)
+    if not guard:
+        return None
+    seen, name = Seen(event.session), digest(command)
+    if name in seen.all("let-through"):
+        return None
+    corrected = trigger.rewritten(guard["bad"], command) if guard["rewrite"] else None
+    seen.note_shown([guard["name"]], event.time)
+    if corrected:
+        event.cue = "rewritten"
+        seen.add("rewritten", f"{event.id} {name}")
+        return Reply(
+            f"{GUARD} corrected this command before it ran. {guard['line']}",
+            arguments=arguments | {"command": corrected},
+        )
+    seen.add("let-through", name)
+    return Reply(refusal=f"{GUARD} stopped this command. {guard['line']} If it is right after all, send it again.")

@@ -1,0 +1,35 @@
+"""A lesson as one line for a rules file. Its words come from the commands that the agent ran, never from output."""
+
+from __future__ import annotations
+
+import re
+
+from self_improve.events.excerpt import code
+from self_improve.learn.case import Case, Finding
+from self_improve.learn.difference import place
+
+LIMIT = 160
+
+
+def of_failure(case: Case, finding: Finding, fix: str) -> str:
+    """Empty if the lesson neither says what to do nor states a fact."""
+    cure, step = finding.cure, case.call.culprit
+    if cure and step and cure.kind == "directory":
+        was, now = (place(call.folder(it.folder)) for call, it in ((case.call, step), (cure.call, cure.step)))
+        return f"Run {case.job} from {now}, not from {was}."
+    if cure and cure.kind == "fixer":
+        return f"Before {case.job}, {fix[0].lower()}{fix[1:].replace(' to correct them', '')}"
+    whole = f"{finding.summary} {fix}".strip()
+    is_own = finding.is_general or all(_was_typed(case, span) for span in re.findall(r"`+([^`]+)`+", finding.summary))
+    if is_own and "…" not in finding.summary and len(whole) <= LIMIT:
+        return whole
+    if not fix or fix.startswith(("This worked", "It worked")) or "…" in fix:
+        return ""
+    short = f"For {case.job}{' on ' + code(case.host) if case.host else ''}, {fix[0].lower()}{fix[1:]}"
+    return short if len(short) <= LIMIT else ""
+
+
+def _was_typed(case: Case, span: str) -> bool:
+    event = case.call.event
+    typed = f"{event.tool} {event.text} {case.call.folder(case.call.cwd)}/ .gitignore"
+    return all(word in typed for word in span.split())

@@ -1,0 +1,90 @@
+"""What later calls say about a lesson: its fix was used, its fix failed, or the bad command worked after all."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from self_improve.events.command import Invocation, can_hide_failure, invocations
+from self_improve.events.event import Event
+from self_improve.events.trigger import first_match
+from self_improve.learn.calls import Call, calls_of
+from self_improve.learn.triggers import Trigger
+from self_improve.store.lesson import Lesson, Trial
+
+
+@dataclass(frozen=True)
+class Watch:
+    key: str
+    bad: Trigger
+    good: Trigger
+    since: float
+    first_session: str
+    signatures: frozenset[str]
+    projects: frozenset[str]
+    """Where it has failed. Another project may have another PATH, so only these can contradict it."""
+    everywhere: bool
+
+
+def watches(lessons: dict[str, Lesson]) -> list[Watch]:
+    return [
+        Watch(
+            key,
+            it.best.bad,
+            it.best.good,
+            it.sightings[0].time,
+            it.sightings[0].session,
+            frozenset(seen.signature.removesuffix(f"@{seen.folder}") for seen in it.sightings),
+            frozenset(seen.project for seen in it.sightings),
+            it.best.everywhere,
+        )
+        for key, it in lessons.items()
+        if (it.best.bad or it.best.good) and it.sessions >= it.sessions_needed
+    ]
+
+
+def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[str, Trial]]:
+    """One trial of each kind for each lesson, with a count and the latest time."""
+    own = [watch for watch in watched if events and (watch.everywhere or events[0].project in watch.projects)]
+    rewritten = {event.id for event in events if event.kind == "start" and event.cue}
+    found: dict[tuple[str, str], Trial] = {}
+    for call in calls_of(events) if own else ():
+        if call.event.action == "shell" and call.event.id not in rewritten:
+            for key, kind in _of_call(own, call):
+                known = found.get((key, kind), Trial(call.event.session, kind, 0, 0))
+                found[key, kind] = replace(known, time=call.event.time, count=known.count + 1)
+    return [(key, trial) for (key, _), trial in found.items()]
+
+
+def _of_call(watched: list[Watch], call: Call) -> Iterator[tuple[str, str]]:
+    event, steps = call.event, list[Invocation]()
+    for watch in watched:
+        triggers = [it for it in (watch.bad, watch.good) if it and it["start"][0] in event.text]
+        if not triggers or event.time <= watch.since:
+            continue
+        steps = steps or invocations(event.text)
+        folder = call.folder(call.cwd)
+        if watch.bad and first_match(watch.bad, steps, folder) is not None:
+            if event.project in watch.projects and call.worked and _surely_ran(event, steps):
+                yield watch.key, "contradicted"
+        elif watch.good and event.session != watch.first_session and first_match(watch.good, steps, folder) is not None:
+            if call.worked:
+                yield watch.key, "used"
+            elif call.failure and (call.failure.key in watch.signatures or _is_gone(watch.good, call)):
+                yield watch.key, "fix failed"
+
+
+def _surely_ran(event: Event, steps: list[Invocation]) -> bool:
+    if not can_hide_failure(event.text):
+        return True
+    is_hushed = "||" in event.text or "/dev/null" in event.text or event.text.startswith("if ")
+    # `tail` and `grep` can cut the error out of what we see.
+    return not (is_hushed or event.output or any(step.piped and step.program != "tail" for step in steps))
+
+
+def _is_gone(good: Trigger, call: Call) -> bool:
+    failure = call.failure
+    names = (*good["start"], good.get("verb"), good.get("word"))
+    return bool(
+        failure and failure.family in ("missing-program", "missing-script", "usage") and failure.subject in names
+    )

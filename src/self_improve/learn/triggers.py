@@ -1,0 +1,73 @@
+"""Derives from a failure the command that is bad, and from its cure the one that is good. See `events.trigger`."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from self_improve.events.command import is_assignment
+from self_improve.learn import cures
+from self_improve.learn.case import Case, Finding
+from self_improve.learn.shell import Step
+
+Trigger = dict[str, Any]
+
+
+def bad(case: Case, finding: Finding) -> Trigger:
+    """Empty unless the command's words and place are enough to tell that it will fail."""
+    step, cure, family, subject = case.call.culprit, finding.cure, case.failure.family, case.failure.subject
+    if not step or (cure and cure.kind in (*cures.PREPARED, "step", "fixer", "variable")):
+        return {}
+    launch, trigger = _launch(step), _job(step)
+    if family == "missing-program" and launch[:1] == [subject] and "/" not in subject:
+        trigger = {"start": [subject], "host": step.host}
+    elif family == "usage" and step.arguments[:1] == [subject] and subject[0] != "-":
+        trigger = {"start": [*launch, subject], "host": step.host}
+    elif family == "usage" and step.has(subject):
+        trigger["word"] = subject
+    elif finding.in_this_folder and not re.search(r"\b(?:cd|pushd) ", case.call.event.text):
+        trigger["folder"] = case.call.folder(case.call.cwd)
+        if family == "path":
+            trigger["under"] = subject.partition("/")[0]
+        elif cure and cure.kind == "options":
+            return {}
+    elif not (cure and cure.kind in ("program", "through") and family in ("missing-module", "setup", "other")):
+        return {}
+    return trigger | _swap(case, finding, trigger)
+
+
+def _swap(case: Case, finding: Finding, trigger: Trigger) -> Trigger:
+    """Only where nothing but the launch differed, so that the rest of any such command can stay as it is."""
+    old, cure = case.call.culprit, finding.cure
+    if not old or not cure or cure.kind not in ("program", "through", "bare") or old.host or "word" in trigger:
+        return {}
+    before, after = ([*_launch(step), *step.arguments] for step in (old, cure.step))
+    kept = len(before) - 1
+    if len(after) < kept or after[len(after) - kept :] != before[1:] or "".join(before[1:2])[:1].isdigit():
+        return {}
+    wrong, right = before[0], " ".join(after[: len(after) - kept])
+    # A relative path would be right from one directory only.
+    is_plain = re.fullmatch(r"[\w ./~+-]*", right) and not right.startswith(".") and not re.match(r"\w+/", right)
+    return {"swap": [wrong, right]} if is_plain else {}
+
+
+def good(case: Case, finding: Finding) -> Trigger:
+    old, cure = case.call.culprit, finding.cure
+    if not old or not cure or not cure.words:
+        return {}
+    if cure.kind in ("program", "through") and not old.piped:
+        return {"start": _launch(cure.step), "host": old.host}
+    if cure.kind in ("bare", "verb"):
+        return _job(cure.step)
+    added = [word for word in cure.step.options if word not in old.options]
+    if cure.kind == "options" and added:
+        return _job(cure.step) | {"word": added[0].partition("=")[0]}
+    return _job(cure.first) if cure.first and cure.first.verb else {}
+
+
+def _launch(step: Step) -> list[str]:
+    return [word for word in step.launch if not is_assignment(word)] or step.launch
+
+
+def _job(step: Step) -> Trigger:
+    return {"start": _launch(step), "verb": step.verb, "host": step.host}

@@ -1,0 +1,30 @@
+"""Whether a lesson has helped. Only what was counted: nobody can count a mistake that was not made."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from self_improve.recall.catalog import Known
+
+
+@dataclass(frozen=True)
+class Effect:
+    shown: int
+    """In a brief, as a hint, at a prompt or by a guard. A rule is loaded by the host, which we do not see."""
+    failures_before: int
+    """Before it was first shown or became a rule."""
+    failures_after: int
+    fix_used: int
+    contradicted: int
+
+    def __str__(self) -> str:
+        parts = [f"shown {self.shown}×", f"seen {self.failures_before}× before and {self.failures_after}× after"]
+        parts += [f"fix used and worked {self.fix_used}×"] * bool(self.fix_used)
+        return ", ".join(parts + [f"contradicted {self.contradicted}×"] * bool(self.contradicted))
+
+
+def effect(known: Known, shown: list[float], promoted: float | None) -> Effect:
+    start = min([*shown, *([promoted] if promoted else [])], default=float("inf"))
+    before = sum(seen.time <= start for seen in known.sightings)
+    used = sum(trial.count for trial in known.trials if trial.kind == "used")
+    return Effect(len(shown), before, len(known.sightings) - before, used, known.contradictions)

@@ -1,0 +1,25 @@
+"""What the user is told at a prompt: what was changed without them, and what waits for them."""
+
+from __future__ import annotations
+
+from self_improve.events import clock
+from self_improve.store import places
+from self_improve.store.change import Change
+from self_improve.store.journal import Journal
+from self_improve.store.workspace import Project
+
+_FRESH = 7 * clock.DAY  # After that, a proposal waits without nagging.
+
+
+def for_the_user(journal: Journal, project: Project) -> tuple[list[tuple[str, str]], str]:
+    since, own = clock.now() - _FRESH, ("", project.root)
+    changes = [it for it in journal.changes() if it.by != "user" and it.time > since and it.proposal.project in own]
+    waiting = journal.waiting(project.root)
+    waits = f"{len(waiting)} proposal{' waits' if len(waiting) == 1 else 's wait'} for `self-improve-hook review`."
+    told = [(it.id, _sentence(it)) for it in changes if it.state == "applied"]
+    return told, waits if any(it.time > since for it in waiting) else ""
+
+
+def _sentence(change: Change) -> str:
+    where = f" ({places.shown(change.proposal.edit.file)})" if change.proposal.edit.file else ""
+    return f"{change.proposal.title}{where}. `self-improve-hook rollback --id {change.id}` undoes it."

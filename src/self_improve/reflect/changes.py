@@ -1,0 +1,166 @@
+"""Applies a proposal and rolls it back. Hold the writer's lock.
+
+The journal says what is about to happen before it does, and `recover` finishes what a kill left half done.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import secrets
+from dataclasses import replace
+from pathlib import Path
+
+from self_improve.events import clock
+from self_improve.learn.drain import note_learned
+from self_improve.reflect import lines, targets
+from self_improve.store import edits, files, manual, markdown, places
+from self_improve.store.change import Change, Proposal
+from self_improve.store.entry import Entry
+from self_improve.store.ledger import Ledger
+from self_improve.store.problem import Busy, Refused
+
+_ONE_LINE = {"type": "string", "pattern": r"^[^\r\n]*\Z"}
+_SCHEMA = {
+    "properties": {
+        "rule": _ONE_LINE | {"maxLength": targets.RULE_LENGTH, "not": {"pattern": "<!--|-->"}},
+        "risk": {"enum": ["low", "medium", "high"]},
+        "edit": {"properties": {"new": _ONE_LINE, "old": _ONE_LINE}},
+    }
+}
+
+
+def apply(book: Ledger, proposal: Proposal, by: str, note: str = "") -> Change:
+    _check(proposal)
+    change = Change(secrets.token_hex(6), clock.now(), proposal, by, note=note)
+    entry = _entry(proposal)
+    change.old_status = entry.status if entry else ""
+    file = Path(proposal.edit.file)
+    if proposal.edit.file:
+        targets.check(proposal)
+        before = files.read_bytes(file)
+        after = files.recoded(before, lambda text: lines.applied(text, proposal.edit))
+        change.existed, change.after = file.exists(), _digest(after)
+        files.write(_snapshot(change), before)
+    book.journal.save(change)
+    book.commit()
+    if proposal.edit.file:
+        try:
+            targets.keep_from_git(file)
+            if not files.write(file, after, replacing=before):
+                raise Busy(f"{file} was saved by something else just now. Nothing changed; try again.")
+        except (OSError, Busy, Refused):
+            _forget(book, change)
+            raise
+    _finish(book, change)
+    return change
+
+
+def _check(proposal: Proposal) -> None:
+    from jsonschema import Draft202012Validator
+
+    for error in Draft202012Validator(_SCHEMA).iter_errors(vars(proposal) | {"edit": vars(proposal.edit)}):
+        raise Refused(f"Proposal {proposal.id} is malformed: {error.message}. Reject it.")
+
+
+def _finish(book: Ledger, change: Change) -> None:
+    proposal, where = change.proposal, places.shown(change.proposal.edit.file)
+    if proposal.project:
+        where = proposal.edit.file.removeprefix(proposal.project + os.sep).replace(places.home(), "~")
+    if proposal.kind == "rule":
+        _mark(proposal, "promoted", "", where)
+    elif proposal.kind == "removal" and change.old_status == "promoted":
+        _mark(proposal, "resolved", change.note or f"its rule was taken out of {where}")
+    for other in book.journal.proposals().values() if proposal.kind == "removal" else ():
+        if (other.entry_id, other.edit.file, other.status) == (proposal.entry_id, proposal.edit.file, "applied"):
+            book.journal.save(replace(other, status="rolled_back" if change.by == "user" else "retired"))
+    if proposal.kind == "guard":
+        places.write_private(places.state("guarded"), "")
+    change.state = "applied"
+    _record(book, change, "applied")
+
+
+def roll_back(book: Ledger, change: Change) -> str:
+    """Returns a remark on what had to stay, if anything."""
+    proposal, remark = change.proposal, ""
+    if proposal.edit.file:
+        targets.check_place(proposal)
+    change.state = "undoing"
+    book.journal.save(change)
+    book.commit()
+    if proposal.edit.file:
+        remark = _restore(change, Path(proposal.edit.file))
+    entry = _entry(proposal)
+    if entry and proposal.kind == "rule" and entry.status == "promoted" and not remark:
+        _mark(
+            proposal, change.old_status if change.old_status != "promoted" else "resolved", "its rule was rolled back"
+        )
+    elif entry and proposal.kind == "removal" and (change.old_status, entry.status) == ("promoted", "resolved"):
+        _mark(proposal, "promoted", "its rule was put back")
+    change.state = "undone"
+    _record(book, change, "rolled_back")
+    return remark
+
+
+def _restore(change: Change, file: Path) -> str:
+    edit, now = change.proposal.edit, files.read_bytes(file)
+    if _digest(now) == change.after and _snapshot(change).exists():
+        if not change.existed:
+            file.unlink()
+            return ""
+        if files.write(file, _snapshot(change).read_bytes(), replacing=now):
+            return ""
+    if file.exists():
+        files.edit(file, lambda text: lines.undone(text, edit))
+    reworded = change.proposal.entry_id and edit.new and lines.marked(files.read(file), change.proposal.entry_id)
+    return f"The line in {file} has been reworded since, so it stays. `unpromote` takes it out." if reworded else ""
+
+
+def recover(book: Ledger) -> None:
+    for change in book.journal.changes():
+        edit = change.proposal.edit
+        if change.state == "undoing":
+            roll_back(book, change)
+        elif change.state == "applying":
+            text = files.read(Path(edit.file)) if edit.file else ""
+            is_written = lines.has_line(text, edit.new) if edit.new else not lines.has_line(text, edit.old)
+            (_finish if is_written or not edit.file else _forget)(book, change)
+
+
+def _forget(book: Ledger, change: Change) -> None:
+    book.journal.drop(change)
+    book.commit()
+    _snapshot(change).unlink(missing_ok=True)
+
+
+def _record(book: Ledger, change: Change, status: str) -> None:
+    book.journal.save(change)
+    book.journal.save(replace(change.proposal, status=status, reason="", time=clock.now()))
+    note_learned()
+    book.commit()
+    note_learned()
+
+
+def _entry(proposal: Proposal) -> Entry | None:
+    entries = markdown.load(Path(proposal.entry_file)).entries if proposal.entry_file else []
+    return next((entry for entry in entries if entry.id == proposal.entry_id), None)
+
+
+def _mark(proposal: Proposal, status: str, note: str, promoted: str = "") -> None:
+    def change(entry: Entry) -> str:
+        text = edits.with_status(entry, status, note and f"{clock.day(clock.now())} {note}")
+        text = re.sub(r"\r?\n(?:- Promoted|\*\*Promoted\*\*): .*?(?=\r?\n|\Z)", "", text)
+        return edits.with_values(edits.alone(entry, text), {"Promoted": promoted})
+
+    entry = _entry(proposal)
+    if entry and entry.part("status"):
+        manual.edit(entry, change)
+
+
+def _snapshot(change: Change) -> Path:
+    return Path(places.state("snapshots", change.id))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

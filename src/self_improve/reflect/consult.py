@@ -1,0 +1,105 @@
+"""Asks the chosen model about what waits for it. No lock that a hook's drain needs is held meanwhile."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from self_improve.events import clock
+from self_improve.events.event import Event
+from self_improve.learn import drain
+from self_improve.recall.stance import stance
+from self_improve.reflect import run
+from self_improve.reflect.evaluators import model, rules
+from self_improve.reflect.scene import Scene
+from self_improve.store import ledger, locks
+from self_improve.store.change import Proposal
+from self_improve.store.lesson import Lesson
+from self_improve.store.workspace import Project
+
+_PROPOSALS_A_RUN = 10
+_BATCH = 10
+_STANDING_LINES = 40
+
+
+@contextmanager
+def alone(seconds: float = 0) -> Iterator[None]:
+    """One worker at a time. In the background a second does not queue: it is Busy at once."""
+    with locks.writer(seconds, name="evaluator"):
+        yield
+
+
+def on_proposals(project: Project, settings: dict[str, Any]) -> int:
+    """Stores the verdicts, for the next reflection to act on. Returns how many there were."""
+    with ledger.reading() as book:
+        scene = Scene(book, project, attended=True)
+        waiting = [
+            it for it in book.journal.proposals().values() if it.status == "waiting" and it.reason == run.AWAITS_MODEL
+        ]
+        cases = [(it, _facts(scene, it)) for it in waiting if it.project in ("", project.root)][:_PROPOSALS_A_RUN]
+    for proposal, facts in cases:
+        verdict = model.verdict(settings, facts)
+        with locks.writer(seconds=60), ledger.writing() as book:
+            if book.journal.proposals().get(proposal.id) == proposal:  # Unless it was decided or changed meanwhile.
+                book.journal.save(replace(proposal, verdict=verdict))
+    return len(cases)
+
+
+def _facts(scene: Scene, proposal: Proposal) -> dict[str, Any]:
+    known, topic = scene.subject_of(proposal), stance(proposal.rule).topic
+    standing = sorted((line for _, line in rules.standing_lines(scene)), key=lambda it: -len(stance(it).topic & topic))
+    seen = [
+        {"time": clock.stamp(it.time), "session": it.session[:8], "call": it.context, "error": it.error, "fix": it.fix}
+        for it in (known.sightings[-8:] if known else ())
+    ]
+    worked = sum(it.count for it in (known.trials if known else ()) if it.kind == "contradicted")
+    lines = [line[:300] for line in standing[:_STANDING_LINES]]
+    return {"rule": proposal.rule, "evidence": seen, "times_the_bad_command_worked": worked, "standing_lines": lines}
+
+
+def on_candidates(project: Project | None, settings: dict[str, Any], batches: int) -> tuple[int, int]:
+    """With no project, those of all. Returns how many were judged, and how many of them kept."""
+    with ledger.reading() as book:
+        verdicts = book.verdicts()
+        open_ones = [
+            it
+            for it in book.lessons().values()
+            if not it.entry_id and verdicts.keys().isdisjoint((it.key, _judged(it)))
+        ]
+    own = [it for it in open_ones if not project or it.best.everywhere or it.best.project == project.root]
+    own = sorted(own, key=lambda it: -len(it.sightings))[: batches * _BATCH]
+    kept = 0
+    for start in range(0, len(own), _BATCH):
+        batch = {str(number): it for number, it in enumerate(own[start : start + _BATCH], 1)}
+        lessons = model.judgements(settings, [_described(name, it) for name, it in batch.items()])
+        with locks.writer(seconds=60), ledger.writing() as book:
+            for name, candidate in batch.items():
+                book.set_verdict(_judged(candidate), True)
+                kept += book.add([_answer(candidate, lessons[name])] if len(lessons.get(name, "")) > 5 else [])
+            drain.settle(book).raise_problems()
+    return len(own), kept
+
+
+def _judged(candidate: Lesson) -> str:
+    return f"judged:{candidate.key}:{candidate.sessions}"
+
+
+def _described(name: str, candidate: Lesson) -> dict[str, Any]:
+    best = candidate.best
+    kind = "failure" if best.kind == "error" else "the user said"
+    return {"id": name, kind: best.summary, "context": best.context, "fix": best.fix, "times": len(candidate.sightings)}
+
+
+def _answer(candidate: Lesson, lesson: str) -> Event:
+    best = candidate.best
+    return Event(
+        kind="answer",
+        id=best.event,
+        session=best.session,
+        time=best.time,
+        project=best.project,
+        text=lesson,
+        cue="model",
+    )

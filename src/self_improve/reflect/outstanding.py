@@ -1,0 +1,42 @@
+"""Lists the high-risk proposals that wait in OUTSTANDING.md. The rest of that file is the user's."""
+
+from __future__ import annotations
+
+import re
+
+from self_improve.events.digest import digest
+from self_improve.events.excerpt import one_line
+from self_improve.reflect.scene import Scene
+from self_improve.store import files
+from self_improve.store.edits import newline_of
+
+TITLE = "# Outstanding\n\n"
+_OURS = re.compile(r"^## Waiting for approval: |`self-improve-hook approve \w+`\)$")
+
+
+def update(scene: Scene) -> None:
+    proposals = scene.book.journal.proposals().values()
+    # One global file serves every project, so each has a block of its own.
+    for owner in ("", scene.project.root) if scene.place.is_global else (scene.project.root,):
+        waiting = [it for it in proposals if (it.status, it.risk, it.project) == ("waiting", "high", owner)]
+        name = scene.project.name if owner else "this machine"
+        items = [f"- {one_line(it.title, 240)} ({it.reason}; `self-improve-hook approve {it.id}`)" for it in waiting]
+        _write_block(scene, digest(owner)[:8], [f"## Waiting for approval: {name}", *items] if items else [])
+
+
+def _write_block(scene: Scene, name: str, lines: list[str]) -> None:
+    start, end = f"<!-- self-improve waiting {name} -->", f"<!-- end of {name} -->"
+    file = scene.note_file("OUTSTANDING.md")
+
+    def change(text: str) -> str:
+        newline = newline_of(text)
+        old = re.search(rf"{start}(.*?){end}(?:\r?\n)?", text, re.DOTALL)
+        theirs = [it for it in old[1].splitlines() if it.strip() and not _OURS.search(it)] if old else []
+        block = "".join(line + newline for line in ([start, *lines, end] if lines else []) + theirs)
+        if old:
+            return text[: old.start()] + block + text[old.end() :]
+        return (text or TITLE) + newline * (bool(text) and not text.endswith("\n")) + block if lines else text
+
+    if change(files.read(file)) != files.read(file):
+        scene.place.check_inside(file)
+        files.edit(file, change)

@@ -1,0 +1,124 @@
+"""`promote` and `unpromote`: a rule that the user words and places."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path, PureWindowsPath
+
+from self_improve.events import clock
+from self_improve.events.digest import digest
+from self_improve.hosts.claude import instructions
+from self_improve.recall.catalog import Known
+from self_improve.reflect import lines, targets
+from self_improve.store import files, lint, places
+from self_improve.store.change import Edit, Proposal
+from self_improve.store.entry import Entry
+from self_improve.store.journal import Journal
+from self_improve.store.problem import Problem, Refused
+from self_improve.store.workspace import Project
+
+_NAMED = (
+    "CLAUDE.md",
+    "AGENTS.md",
+    "TOOLS.md",
+    "MEMORY.md",
+    "SOUL.md",
+    ".cursorrules",
+    ".github/copilot-instructions.md",
+)
+
+
+def check_words(rule: str, domain: str, target: str) -> None:
+    if not rule.strip() or len(rule) > targets.RULE_LENGTH or re.search(r"[\r\n]|<!--|-->", rule):
+        raise Problem(f"--rule takes one line of at most {targets.RULE_LENGTH} characters, with no HTML comment.")
+    if (domain or not target) and not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,80}", domain):
+        raise Problem("--domain takes lower-case letters, digits and hyphens, such as `terraform`.")
+    parts = PureWindowsPath(target)
+    if parts.anchor or target.startswith("~") or {"..", ".git"} & set(parts.parts):
+        raise Problem("--target takes a path inside the project, without `..`, such as CLAUDE.md.")
+
+
+def check_entry(known: Known, project: Project, allow_inferred: bool) -> None:
+    entry = known.entry
+    refusals = {
+        f"is {entry.status or 'without a status'}, not resolved. Use `set-status` once it is": entry.status
+        not in ("resolved", "promoted"),
+        "lacks Source, Scope or Verified. Add them": lint.lacks_metadata(entry),
+        f"expired on {entry.get('expires')}. Log a new entry if it still holds": entry.is_expired(known.today),
+        "is stale. Check that it still holds, and update Verified": entry.days_stale(known.today),
+        "is inferred. Confirm it with --allow-inferred": entry.source == "inferred" and not allow_inferred,
+        f"belongs to another project ({entry.get('scope')}). Promote it from there": not known.applies_in(project),
+    }
+    invalid = [f"is invalid: {problem}. Correct it" for level, problem in lint.invalid(entry) if level == "ERROR"]
+    for reason in (*(reason for reason, applies in refusals.items() if applies), *invalid):
+        raise Refused(f"{entry.id} {reason}.")
+
+
+def edit_for(known: Known, checkout: str, rule: str, domain: str, target: str) -> Edit:
+    entry = known.entry
+    line, is_global = lines.rule_line(rule, entry.id), entry.get("scope") == "global"
+    if target:
+        if is_global and targets.is_about_the_machine(known):
+            raise Refused(f"{entry.id} is about this machine, and the team shares {target}. Leave --target out.")
+        return Edit(str(Path(checkout, target)), line, section=targets.SECTION)
+    file = instructions.rules_folder("" if is_global else checkout) / f"{domain}.md"
+    paths, text = sorted({glob.strip() for glob in entry.get("paths").split(",")} - {""}), files.read(file)
+    if text.strip() and _paths_of(text) != paths:
+        raise Refused(
+            f"{file} applies to other paths than {entry.id}, and is never widened or narrowed. Pick another domain."
+        )
+    quoted = "".join('  - "{}"\n'.format(glob.replace("\\", "\\\\").replace('"', '\\"')) for glob in paths)
+    return Edit(
+        str(file), line, header=f"---\npaths:\n{quoted}---\n\n" * bool(paths) + f"# {domain.capitalize()} rules\n\n"
+    )
+
+
+def _paths_of(text: str) -> list[str]:
+    front = re.match(r"\ufeff?---\r?\n(.*?)^---", text, re.DOTALL | re.MULTILINE)
+    value = re.search(r"(?m)^paths:(.*(?:\n[ \t-].*)*)", front[1]) if front else None
+    found = re.findall(r""""([^"]*)"|'([^']*)'|([^\s,\[\]"'-][^\s,\]]*)""", value[1]) if value else []
+    return sorted({"".join(groups) for groups in found})
+
+
+def holders(entry: Entry, checkout: str, journal: Journal) -> list[tuple[Path, str]]:
+    """Each file with a line that this entry's marker ends, and the line."""
+    own = [
+        Path(it.proposal.edit.file)
+        for it in journal.in_force("rule", "skill")
+        if it.proposal.entry_file == str(entry.file)
+    ]
+    named = [Path(checkout, name) for name in (*_NAMED, entry.get("promoted")) if name]
+    everywhere = {file.resolve(): file for file in (*own, *named, *instructions.candidates(checkout)) if file.is_file()}
+    return [(file, line) for file in everywhere.values() for line in lines.marked(files.read(file), entry.id)]
+
+
+def proposal_for(kind: str, title: str, known: Known, checkout: str, edit: Edit, rule: str = "") -> Proposal:
+    entry = known.entry
+    name = digest(f"{kind} {known.name} {edit.file}")[:12]
+    evidence = [f"{places.shown(str(entry.file))}#{entry.line}"]
+    found = Proposal(
+        name, kind, title, checkout, entry.get("pattern-key"), evidence, known.confidence, "medium", edit, rule
+    )
+    found.entry_id, found.entry_file, found.weight, found.time = (
+        entry.id,
+        str(entry.file),
+        len(known.sightings),
+        clock.now(),
+    )
+    return found
+
+
+def remarks(file: Path, checkout: str) -> list[str]:
+    """Why the agent may never see a rule there."""
+    found = []
+    has_claude = any(Path(checkout, name).exists() for name in ("CLAUDE.md", ".claude/CLAUDE.md"))
+    if file.name == "MEMORY.md" and targets.is_past_the_cut(file):
+        found.append(
+            f"Hosts read only the first {instructions.MEMORY_LINES} lines of MEMORY.md, and this rule comes after them."
+        )
+    if file.name == "CLAUDE.md" and not has_claude and Path(checkout, "AGENTS.md").exists():
+        found.append("Once there is a CLAUDE.md, Claude Code stops loading AGENTS.md. Add the line `@AGENTS.md` to it.")
+    is_loaded = file.parent.name == "rules" or file in instructions.candidates(checkout)
+    if not is_loaded or (file.name == "AGENTS.md" and has_claude and file not in instructions.loaded(checkout)):
+        found.append(f"Claude Code does not load {file.name} here, so there the lesson stays in the brief.")
+    return found

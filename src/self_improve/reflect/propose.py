@@ -1,0 +1,97 @@
+"""Proposes a rule for what recurs, and a guard or a removal for a rule that does not help."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from self_improve.recall.catalog import Known
+from self_improve.recall.safety import is_unsafe
+from self_improve.reflect import lines, recurrence, targets
+from self_improve.reflect.scene import Scene
+from self_improve.store import files, places
+from self_improve.store.change import Edit, Proposal
+from self_improve.store.edits import inert
+
+_EXPLICIT = re.compile(r"(?i)\b(?:always|never)\b|永远|总是|始终|一律")
+_STILL_RECURS = 2
+
+
+def words(known: Known) -> tuple[str, str]:
+    """The rule, and why only the user may apply it, if so."""
+    entry, lesson = known.entry, known.lesson
+    if lesson and (entry.summary, entry.fix) == (inert(lesson.best.summary), inert(lesson.best.fix)):
+        rule, held = lesson.best.rule, ""
+    else:
+        rule = f"{entry.summary} {entry.fix}".strip()
+        rule, held = rule if len(rule) <= targets.RULE_LENGTH else entry.fix, "its words come from the entry's file"
+    if entry.source == "inferred":
+        held = "an agent or a model worded it"
+    return (
+        (inert(rule), "its fix is unsafe" if is_unsafe(rule) else held)
+        if len(rule) <= targets.RULE_LENGTH
+        else ("", "")
+    )
+
+
+def rules(scene: Scene) -> Iterator[Proposal]:
+    for known in scene.live:
+        entry = known.entry
+        is_urgent = entry.get("priority") == "critical" or (known.is_users_word and _EXPLICIT.search(entry.summary))
+        if entry.kind == "feature" or entry.status.startswith("promoted") or not known.is_ours:
+            continue
+        rule, held = words(known) if is_urgent or recurrence.recurs(known, scene) else ("", "")
+        if rule:
+            target = targets.choose(known, scene.project.root, scene.settings["rule_files"] == "team", scene.attended)
+            is_shared = targets.is_shared(target.file, scene.project.root)
+            if is_shared and scene.settings["rule_files"] != "team":
+                held = held or "git tracks the file"
+            risk = "high" if held else "medium" if is_shared or known.is_users_word else "low"
+            edit = replace(target, new=lines.rule_line(rule, entry.id))
+            yield scene.proposal(
+                "rule", f"New rule: {rule.rstrip('.')}", [known], risk=risk, rule=rule, edit=edit, held=held
+            )
+
+
+def for_unhelpful_rules(scene: Scene) -> Iterator[Proposal]:
+    journal = scene.book.journal
+    since = {(it.proposal.entry_file, it.proposal.entry_id): it for it in journal.in_force("rule")}
+    guarded = {(it.proposal.entry_file, it.proposal.entry_id) for it in journal.in_force("guard")}
+    for known in scene.live:
+        where = (str(known.entry.file), known.entry.id)
+        change = since.get(where)
+        if not change or where in guarded or known.entry.status != "promoted" or known.entry.kind != "error":
+            continue
+        repeats = sum(seen.time > change.time for seen in known.sightings)
+        evidence = [f"{repeats} failures since it became a rule"]
+        if repeats < _STILL_RECURS:
+            continue
+        if known.lesson and known.lesson.best.bad and not any(it.kind == "contradicted" for it in known.trials):
+            rewrite = "swap" in known.lesson.best.bad and all(it.kind != "fix failed" for it in known.trials)
+            yield replace(guard(scene, known, rewrite), evidence=[*change.proposal.evidence, *evidence])
+        else:
+            for removal in removals(scene, known, [change.proposal.edit.file], "It does not help"):
+                yield replace(removal, evidence=removal.evidence + evidence)
+
+
+def guard(scene: Scene, known: Known, rewrite: bool) -> Proposal:
+    assert known.lesson
+    bad = known.lesson.best.bad
+    what = " ".join([*bad["start"], *(bad[part] for part in ("verb", "word") if bad.get(part))])
+    what = f"`{what}`" + (f" from `{bad['folder']}/`" if "folder" in bad else "")
+    title = f"Guard: rewrite `{bad['swap'][0]}` to `{bad['swap'][1]}` in {what}" if rewrite else f"Guard: refuse {what}"
+    title = title.replace("to `` in", "out of")
+    return scene.proposal("guard", title, [known], risk="high", rewrite=rewrite, held="a guard changes what can run")
+
+
+def removals(scene: Scene, known: Known, among: list[str], why: str) -> Iterator[Proposal]:
+    for file in dict.fromkeys(among):
+        for line in lines.marked(files.read(Path(file)), known.entry.id):
+            title, subject = (
+                f"{why}: take out the rule of {known.entry.id}",
+                f"{known.entry.id} in {places.shown(file)}",
+            )
+            held = "it takes a rule out"
+            yield scene.proposal("removal", title, [known], subject, risk="high", edit=Edit(file, old=line), held=held)

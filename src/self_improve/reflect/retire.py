@@ -1,0 +1,51 @@
+"""What stopped being true leaves: the entry is revoked, and its rule comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from self_improve.events import clock
+from self_improve.recall.catalog import Known
+from self_improve.recall.confidence import HINT_FROM
+from self_improve.reflect import propose
+from self_improve.reflect.scene import Scene
+from self_improve.store import edits, manual
+from self_improve.store.change import Proposal
+
+_WHY = "later calls contradicted it"
+
+
+def due(scene: Scene) -> list[tuple[Known, str]]:
+    """Entries with their new status. One that we revoked returns when its failure does."""
+    found, verdicts = [], scene.book.verdicts()
+    for known in scene.known:
+        if not (known.lesson and scene.may_write(known) and known.entry.part("status")):
+            continue
+        if known.is_live and known.contradictions and known.confidence < HINT_FROM:
+            # If the user has set it back after these contradictions, their word stands.
+            found += [] if _occasion(known) in verdicts else [(known, "revoked")]
+        elif known.entry.status == "revoked" and _WHY in known.entry.get("status-note") and not known.contradictions:
+            found.append((known, "resolved" if known.entry.fix else "pending"))
+    return found
+
+
+def settle(scene: Scene, known: Known, status: str) -> None:
+    note = f"{clock.day(scene.now)} {_WHY if status == 'revoked' else 'it failed again'}"
+    manual.edit(known.entry, partial(edits.with_status, status=status, note=note))
+    scene.book.set_verdict(_occasion(known), True)
+
+
+def _occasion(known: Known) -> str:
+    return f"retired:{known.name}:{len(known.sightings)}:{known.contradictions}"
+
+
+def removals(scene: Scene) -> Iterator[Proposal]:
+    """Only lines that the journal shows we wrote: a clone's entries must not reach into a rules file."""
+    written = scene.book.journal.in_force("rule", "skill")
+    for known in (known for known in scene.known if not known.is_live):
+        own = [it.proposal for it in written if it.proposal.is_about(known.entry)]
+        why = "It has expired" if known.entry.is_expired(known.today) else f"It is {known.entry.status}"
+        for removal in propose.removals(scene, known, [it.edit.file for it in own], why):
+            yield replace(removal, risk="medium", held="", weight=removal.weight + len(own))

@@ -1,0 +1,122 @@
+"""One reflection on a project: retire, propose, evaluate, and apply or leave waiting. Hold the writer's lock."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from self_improve.learn.drain import note_learned
+from self_improve.recall.catalog import Known
+from self_improve.reflect import changes, outstanding, propose, recurrence, retire, targets
+from self_improve.reflect.evaluators import rules
+from self_improve.reflect.scans import delegation, skills, stale, theses, wins
+from self_improve.reflect.scene import Scene
+from self_improve.store.change import Proposal
+from self_improve.store.ledger import Ledger
+from self_improve.store.problem import Problem
+from self_improve.store.workspace import Project
+
+AWAITS_MODEL = "the evaluator has not answered yet"
+_TURNED_DOWN = "you turned it down before, but there is new evidence"
+_SOURCES = (
+    *(retire.removals, propose.rules, propose.for_unhelpful_rules),
+    *(skills.scan, theses.scan, stale.scan, wins.scan, delegation.scan),
+)
+
+
+@dataclass
+class Outcome:
+    proposals: list[Proposal] = field(default_factory=list)
+    """Those that were decided now, or still wait."""
+    entries: list[tuple[str, str]] = field(default_factory=list)
+    """Ids with their new status."""
+
+
+def reflect(book: Ledger, project: Project, attended: bool = True, dry: bool = False) -> Outcome:
+    """A dry run needs a scratch ledger, and writes no file."""
+    outcome, before = Outcome(), book.changes
+    if not dry:
+        changes.recover(book)
+    scene = Scene(book, project, attended)
+    for known, status in retire.due(scene):
+        outcome.entries.append((known.entry.id, status))
+        if not dry:
+            retire.settle(scene, known, status)
+    if not dry:
+        recurrence.link(scene)
+        delegation.summarise(scene)
+    if book.changes != before:
+        scene.reload()
+    stored, drafted = book.journal.proposals(), set()
+    for draft in (draft for source in _SOURCES for draft in list(source(scene))):
+        drafted.add(draft.id)
+        proposal = _renewed(draft, stored.get(draft.id))
+        if proposal:
+            outcome.proposals.append(_decided(scene, proposal, dry))
+            book.journal.save(outcome.proposals[-1])
+    for old in stored.values():
+        if old.status == "waiting" and old.project in ("", project.root) and old.id not in drafted:
+            book.journal.drop(old)
+    if not dry:
+        outstanding.update(scene)
+        book.commit()
+        if book.changes != before:
+            note_learned()
+    return outcome
+
+
+def _renewed(draft: Proposal, old: Proposal | None) -> Proposal | None:
+    if not old:
+        return draft
+    is_same = (draft.weight, draft.rule) == (old.weight, old.rule)
+    if old.status == "waiting":
+        held = draft.held or (old.held if old.held == _TURNED_DOWN else "")
+        return replace(draft, time=old.time, held=held, verdict=old.verdict if is_same else "")
+    # What the rules declined is checked again each time: the line that stood in its way may be gone.
+    if old.status == "declined" and not old.verdict:
+        return replace(draft, time=old.time, held=draft.held or old.held)
+    if (old.status == "applied" and draft.kind != "removal") or draft.weight <= old.weight:
+        return None
+    return replace(draft, held=draft.held or (_TURNED_DOWN if old.status in ("rejected", "rolled_back") else ""))
+
+
+def _decided(scene: Scene, proposal: Proposal, dry: bool) -> Proposal:
+    known = scene.subject_of(proposal)
+    objection = rules.objection(scene, proposal, known) if known and proposal.rule else ""
+    if objection or proposal.verdict.startswith("reject"):
+        return replace(proposal, status="declined", reason=objection or proposal.verdict)
+    reason = _why_it_waits(scene, proposal, known)
+    try:
+        if not reason and proposal.edit.file:
+            targets.check(proposal)
+        if not reason and not dry:
+            changes.apply(scene.book, proposal, by=scene.settings["evaluator"])
+            vars(scene).pop("loaded", None)  # The next proposal must not repeat or contradict this one.
+    except (Problem, OSError) as problem:
+        reason = str(problem)
+    return replace(
+        proposal,
+        status="waiting" if reason else "applied",
+        reason=reason,
+        risk="high" if proposal.held else proposal.risk,
+    )
+
+
+def _why_it_waits(scene: Scene, proposal: Proposal, known: Known | None) -> str:
+    file, root = proposal.edit.file, scene.project.root
+    is_memory = Path(file).name == "MEMORY.md" and known is not None and targets.is_fact(known)
+    needed = (targets.MEMORY_FROM if is_memory else targets.RULES_FROM) if proposal.rule else 0
+    touched = (file, proposal.entry_file if proposal.kind in ("rule", "removal") else "")
+    reasons = {
+        proposal.held: proposal.held,
+        "auto_apply is off": not scene.settings["auto_apply"],
+        f"its confidence is {proposal.confidence:.2f}, and that file takes {needed}": proposal.confidence < needed,
+        "an unattended run writes nothing in the checkout": not scene.attended
+        and any(targets.is_in_checkout(it, root) for it in touched),
+        "the project's directory is gone": proposal.project and not os.path.isdir(root),
+        proposal.verdict or AWAITS_MODEL: proposal.rule
+        and scene.settings["evaluator"] != "rules"
+        and not proposal.verdict.startswith("approve"),
+    }
+    return next((reason for reason, applies in reasons.items() if applies), "")

@@ -1,0 +1,1 @@
+"""What else the entries and the workspace call for. Each scan yields proposals."""

@@ -1,0 +1,90 @@
+"""What a finished DELEGATION_PLAN.md says about estimates and about the choice of model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from self_improve.events import clock
+from self_improve.events.digest import digest
+from self_improve.events.excerpt import code, keep
+from self_improve.recall import catalog
+from self_improve.reflect.scene import Scene
+from self_improve.store import files, manual, places
+from self_improve.store.change import Edit, Proposal
+from self_improve.store.drafts import Draft
+
+_MINUTES = {"s": 1 / 60, "m": 1, "h": 60, "d": 1440, "": 1}
+
+
+@dataclass(frozen=True)
+class Atom:
+    name: str
+    where: str
+    estimate: float
+    actual: float
+    models: tuple[str, ...]
+
+
+def scan(scene: Scene) -> Iterator[Proposal]:
+    for atom in _atoms(scene):
+        if len(atom.models) > 1:
+            advice = (
+                f"Give work like {atom.name} to {code(atom.models[-1], 40)}: {code(atom.models[0], 40)} was not enough"
+            )
+            edit = Edit(str(scene.note_file("MODEL_ROUTING_PROTOCOL.md")), f"- {advice}.", section="## Suggestions")
+            yield scene.proposal(
+                "routing", advice, [], f"routing.{digest(advice)[:8]}", risk="medium", edit=edit, evidence=[atom.where]
+            )
+
+
+def summarise(scene: Scene) -> None:
+    atoms = _atoms(scene)
+    once = f"delegation:{digest(repr([(it.name, it.estimate, it.actual) for it in atoms]) + scene.project.root)}"
+    if not atoms or once in scene.book.verdicts():
+        return
+    late = [f"{it.name} ({it.actual / it.estimate:.1f}×)" for it in atoms if it.actual > 2 * it.estimate > 0]
+    drift = f"estimation drift in {', '.join(late[:5])}" if late else "no estimation drift"
+    summary = (
+        f"Delegation of {len(atoms)} atoms: {drift}; {sum(len(it.models) > 1 for it in atoms)} needed another model."
+    )
+    day, project = clock.day(scene.now), scene.project
+    metadata = {"Source": "inferred", "Scope": project.scope, "Project-Id": project.ids[0], "Verified": day}
+    draft = Draft("learning", "insight", "pending", summary, "DELEGATION_PLAN.md", priority="low", metadata=metadata)
+    entry = manual.add(scene.place, draft, day, scene.settings["dialect"], scene.book.entry_ids())
+    for subject in (once, catalog.authorship_key(entry)):
+        scene.book.set_verdict(subject, True)
+
+
+def _atoms(scene: Scene) -> list[Atom]:
+    """The rows of a table with estimated and actual times; none until every row has its actual time."""
+    root = Path(scene.project.root)
+    file = next(filter(Path.is_file, (root / "DELEGATION_PLAN.md", root / "workspace/DELEGATION_PLAN.md")), None)
+    if not file:
+        return []
+    atoms, header = [], list[str]()
+    for number, line in enumerate(files.read(file).splitlines(), 1):
+        cells = [cell.strip(" *`") for cell in line.strip("\ufeff ").strip("|").split("|")]
+        if len(cells) < 3 or not header:
+            lower = [cell.lower() for cell in cells]
+            header = lower if all(any(it.startswith(word) for it in lower) for word in ("est", "actual")) else []
+        elif set("".join(cells)) - set("-: "):
+            row = dict(zip(header, cells, strict=False))
+            actual, estimate = (_minutes(_cell(row, word, "model")) for word in ("actual", "est"))
+            if not actual:
+                return []
+            named = (name for key, cell in row.items() if "model" in key for name in re.split("→|->", cell))
+            models = tuple(dict.fromkeys(filter(None, (name.strip() for name in named))))
+            name = _cell(row, "task") or _cell(row, "atom") or cells[0]
+            atoms.append(Atom(code(keep(name), 50), f"{places.shown(str(file))}#{number}", estimate, actual, models))
+    return atoms
+
+
+def _cell(row: dict[str, str], start: str, unless: str = "\0") -> str:
+    return next((cell for key, cell in row.items() if key.startswith(start) and unless not in key), "")
+
+
+def _minutes(text: str) -> float:
+    return sum(float(n) * _MINUTES[unit] for n, unit in re.findall(r"(\d+(?:\.\d+)?) ?([smhd]?)", text.lower()))

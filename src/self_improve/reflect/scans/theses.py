@@ -1,0 +1,22 @@
+"""Three entries on one subject may have one cause."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from self_improve.events.excerpt import code
+from self_improve.reflect import outstanding, recurrence
+from self_improve.reflect.scene import Scene
+from self_improve.store.change import Edit, Proposal
+
+_MOST = 3
+
+
+def scan(scene: Scene) -> Iterator[Proposal]:
+    own = [known for known in scene.live if known.is_ours and known.entry.get("scope").startswith("project:")]
+    groups = [(subject, group) for subject, group in recurrence.clusters(own).items() if len(group) >= 3]
+    for subject, group in sorted(groups, key=lambda pair: -len(pair[1]))[:_MOST]:
+        ids, title = ", ".join(known.entry.id for known in group), f"{len(group)} entries are about {code(subject)}"
+        line = f"- {scene.project.name}: {title} ({ids}). Next: look for one cause that they share."
+        edit = Edit(str(scene.note_file("OUTSTANDING.md")), line, section="## Theses", header=outstanding.TITLE)
+        yield scene.proposal("thesis", title, group, f"thesis.{subject}", risk="low", edit=edit)

@@ -1,0 +1,66 @@
+"""All that one reflection knows about a project."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from self_improve.events import clock
+from self_improve.events.digest import digest
+from self_improve.hosts.claude import instructions
+from self_improve.recall import catalog
+from self_improve.recall.catalog import Known
+from self_improve.store import config, places, workspace
+from self_improve.store.change import Proposal
+from self_improve.store.ledger import Ledger
+from self_improve.store.workspace import Project, Workspace
+
+
+class Scene:
+    def __init__(self, book: Ledger, project: Project, attended: bool) -> None:
+        self.book, self.project, self.attended = book, project, attended
+        self.settings = config.values(project.root)
+        self.now = clock.now()
+        self.reload()
+
+    def reload(self) -> None:
+        everything = catalog.load(workspace.for_reading(self.project), book=self.book).known
+        self.known = [known for known in everything if known.applies_in(self.project)]
+
+    @property
+    def live(self) -> list[Known]:
+        """What arrived in a clone never promotes itself."""
+        return [known for known in self.known if known.is_live and not known.is_foreign]
+
+    @cached_property
+    def loaded(self) -> dict[Path, str]:
+        return instructions.loaded(self.project.root)
+
+    @cached_property
+    def place(self) -> Workspace:
+        return workspace.for_writing(self.project) if self.attended else workspace.global_workspace()
+
+    def note_file(self, name: str) -> Path:
+        """Beside `.learnings/` if the user keeps one there, else inside it."""
+        return self.place.base / name if (self.place.base / name).exists() else self.place.directory / name
+
+    def subject_of(self, proposal: Proposal) -> Known | None:
+        return next((known for known in self.known if proposal.is_about(known.entry)), None)
+
+    def may_write(self, known: Known) -> bool:
+        return self.attended or known.workspace.is_global
+
+    def proposal(self, kind: str, title: str, about: list[Known], subject: str = "", **fields: Any) -> Proposal:
+        """Its id is the same each time that the same thing is proposed."""
+        key = subject or about[0].entry.get("pattern-key") or about[0].entry.id
+        is_global = len(about) == 1 and about[0].entry.get("scope") == "global" and not subject
+        project = "" if is_global else self.project.root
+        evidence = [f"{places.shown(str(it.entry.file))}#{it.entry.line}" for it in about] + fields.pop("evidence", [])
+        if len(about) == 1:
+            fields |= {"entry_id": about[0].entry.id, "entry_file": str(about[0].entry.file)}
+        fields.setdefault("weight", sum(len(known.sightings) or 1 for known in about))
+        fields.setdefault("confidence", min((known.confidence for known in about), default=0.65))
+        return Proposal(
+            digest(f"{kind} {project} {key}")[:12], kind, title, project, key, evidence, time=self.now, **fields
+        )

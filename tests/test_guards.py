@@ -1,0 +1,109 @@
+"""A guard matches the program that runs, under the lesson's condition, and nobody is ever stuck."""
+
+import pytest
+from world import NO_PYTHON
+
+from self_improve.events.command import invocations
+from self_improve.events.trigger import first_match, rewritten
+
+PYTHON = {"start": ["python"], "swap": ["python", "python3"]}
+WRAPPED = {"start": ["wrap", "bun"], "swap": ["wrap", ""]}
+
+
+@pytest.mark.parametrize(
+    ("trigger", "command", "corrected"),
+    [
+        (PYTHON, "python a.py", "python3 a.py"),
+        (
+            PYTHON,
+            "cd python && A=1 python -c 'print(\"python\")' | python",
+            "cd python && A=1 python3 -c 'print(\"python\")' | python3",
+        ),
+        (PYTHON, "python - <<EOF\npython\nEOF", "python3 - <<EOF\npython\nEOF"),
+        (PYTHON, "bash -c 'python a.py'", "bash -c 'python3 a.py'"),
+        (WRAPPED, "wrap git status && wrap bun test 2>&1", "wrap git status && bun test 2>&1"),
+    ],
+)
+def test_a_rewrite_changes_only_the_program(trigger, command, corrected):
+    assert first_match(trigger, invocations(command), ".") is not None
+    assert rewritten(trigger, command) == corrected
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 a.py",
+        "echo python; which python",
+        'git commit -m "run it with\npython a.py"',
+        "cat > run.sh <<'EOF'\npython a.py\nEOF",
+        'git commit -m "$(cat <<\'EOF\'\nSay "hi\npython a.py\nEOF\n)"',
+        "ls  # then; python a.py",
+        "uv run python a.py",
+        ".venv/bin/python a.py",
+        "source .venv/bin/activate && python a.py",
+        "PATH=.venv/bin python a.py",
+        "ssh web python a.py",
+        "docker run app python a.py",
+    ],
+)
+def test_what_is_not_that_program_here(command):
+    assert first_match(PYTHON, invocations(command), ".") is None
+
+
+def test_a_refusal_gives_the_fix_and_a_repeat_gets_through(user):
+    (entry,) = user.stumbles(1)
+    user.run("guard", entry["id"])
+    session = user.session()
+    assert "Use `python3`" in session.tries("python a.py")
+    assert session.reply["permissionDecision"] == "deny"
+    assert session.tries("python a.py") == "python a.py"
+    assert "guard stopped" in session.tries("python b.py")
+    assert user.json("status")["guards"] == [entry["id"]]
+    user.run("guard", entry["id"], "--remove")
+    assert session.tries("python c.py") == "python c.py"
+
+
+def test_a_rewrite_keeps_the_other_arguments_and_yields_if_it_fails(user):
+    session = user.session()
+    session.fails("wrap bun test", "error: unrecognized subcommand 'bun'")
+    session.works("bun test")
+    session.end()
+    user.run("guard", user.entries()[0]["id"], "--rewrite")
+    session.tries("", tool_input={"command": "PASSWORD=hunter22 wrap bun lint", "timeout": 5})
+    assert session.reply["updatedInput"] == {"command": "PASSWORD=hunter22 bun lint", "timeout": 5}
+    assert "permissionDecision" not in session.reply
+    assert b"hunter22" not in user.everything_written()
+    assert session.tries("wrap git status") == "wrap git status"
+    assert session.tries("wrap bun dev") == "bun dev"
+    session.fails("bun dev", "bash: bun: command not found", tool_use_id=session.last_call)
+    assert session.tries("wrap bun dev") == "wrap bun dev"
+
+
+def test_a_guard_checks_the_directory(user):
+    inside = {"cwd": str(user.project / "api")}
+    (user.project / "api").mkdir()
+    for _ in range(2):
+        session = user.session()
+        session.fails("git add api/a.go", "fatal: pathspec 'api/a.go' did not match any files", **inside)
+        session.works("git add api/a.go")
+        session.end()
+    (entry,) = user.entries()
+    assert entry["confidence"] == 0.75  # Working from the root contradicts nothing.
+    assert "no plain substitution" in user.run("guard", entry["id"], "--rewrite", expect=4).stderr
+    user.run("guard", entry["id"])
+    assert "guard stopped" in session.tries("git add api/b.go", **inside)
+    for command, fields in {
+        "git add api/c.go": {},
+        "git add c.go": inside,
+        "cd .. && git add api/c.go": inside,
+    }.items():
+        assert session.tries(command, **fields) == command
+
+
+def test_a_guard_goes_with_its_lesson_and_needs_one(user):
+    (entry,) = user.stumbles(1)
+    user.run("guard", entry["id"])
+    user.run("set-status", entry["id"], "revoked")
+    assert user.session().tries("python a.py") == "python a.py"
+    written = user.json("log", "error", "No python", "--error", NO_PYTHON)
+    assert "cannot have a guard" in user.run("guard", written["id"], expect=4).stderr
