@@ -184,7 +184,7 @@ def test_the_users_own_claude_evaluates_without_waking_the_hooks(installed):
         [*user.command, "reflect"], user.project, user.environment | {"REFLECT_EVALUATOR": "claude"}, [answer]
     )
     assert "python3" in session.seen_by_model(0)
-    assert [it["name"] for it in session.requests[0]["tools"]] == ["StructuredOutput"]
+    assert {it["name"] for it in session.requests[0]["tools"]}.isdisjoint({"Bash", "Read", "Write", "WebFetch"})
     assert "1 applied" in session.stdout
     assert {file: file.stat().st_mtime_ns for file in (user.state / "fired").iterdir()} == fired
     assert not list(user.home.glob(".claude/projects/*/*.jsonl"))

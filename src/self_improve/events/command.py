@@ -139,6 +139,9 @@ def _split(command: str) -> list[tuple[list[str], bool]]:
     word = quote = ""
     piped = escaped = False
     for letter in _without_heredocs(command) + "\n":
+        if quote == "#" and letter != "\n":
+            continue
+        quote = quote.strip("#")
         if escaped:
             word += "" if letter == "\n" else letter if letter in " \"'$`\\;&|()" else "\\" + letter
             escaped = False
@@ -146,7 +149,7 @@ def _split(command: str) -> list[tuple[list[str], bool]]:
             escaped = True
         elif quote:
             word, quote = (word, "") if letter == quote else (word + letter, quote)
-        elif letter in "\"'":
+        elif letter in "\"'" or (letter == "#" and not word):
             quote = letter
         elif letter not in " \t\n;|&()" or (letter == "&" and word.endswith(">")):
             word += letter

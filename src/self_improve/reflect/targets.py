@@ -77,7 +77,7 @@ def check(proposal: Proposal) -> None:
     check_place(proposal)
     edit = proposal.edit
     if proposal.kind in ("rule", "skill"):
-        size = len("\n".join({*lines.marked(files.read(Path(edit.file))), edit.new}).encode())
+        size = len("\n".join({*lines.marked(files.read(Path(edit.file))), edit.new}).encode(errors="replace"))
         budget = config.values(proposal.project or places.home())["rules_bytes"]
         if size > budget:
             raise Refused(

@@ -50,7 +50,7 @@ def _contradiction(scene: Scene, proposal: Proposal, known: Known) -> str:
         said = stance(line)
         prefers_rival = any(rivals_of(term) & said.wants and term not in said.wants for term in recommended)
         is_bare_choice = known.entry.kind == "error" or len(own.topic) <= 3
-        forbids = bool(said.rejects) and said.rejects <= recommended
+        forbids = bool(said.rejects) and not said.wants and said.rejects <= recommended
         if own.opposes(said) or forbids or (prefers_rival and is_bare_choice):
             return f"it contradicts {where}: {line[:120]}"
     return ""
