@@ -4,7 +4,8 @@ import pytest
 from world import NO_PYTHON
 
 from self_improve.events.command import invocations
-from self_improve.events.trigger import first_match, rewritten
+from self_improve.events.trigger import first_match
+from self_improve.learn import rewriting
 
 PYTHON = {"start": ["python"], "swap": ["python", "python3"]}
 WRAPPED = {"start": ["wrap", "bun"], "swap": ["wrap", ""]}
@@ -21,12 +22,14 @@ WRAPPED = {"start": ["wrap", "bun"], "swap": ["wrap", ""]}
         ),
         (PYTHON, "python - <<EOF\npython\nEOF", "python3 - <<EOF\npython\nEOF"),
         (PYTHON, "bash -c 'python a.py'", "bash -c 'python3 a.py'"),
+        (PYTHON, "timeout 30 env A=1 python a.py", "timeout 30 env A=1 python3 a.py"),
         (WRAPPED, "wrap git status && wrap bun test 2>&1", "wrap git status && bun test 2>&1"),
     ],
 )
 def test_a_rewrite_changes_only_the_program(trigger, command, corrected):
     assert first_match(trigger, invocations(command), ".") is not None
-    assert rewritten(trigger, command) == corrected
+    assert rewriting.is_bad(trigger, command, ".")
+    assert rewriting.corrected(trigger, command) == corrected
 
 
 @pytest.mark.parametrize(
@@ -38,6 +41,15 @@ def test_a_rewrite_changes_only_the_program(trigger, command, corrected):
         "cat > run.sh <<'EOF'\npython a.py\nEOF",
         'git commit -m "$(cat <<\'EOF\'\nSay "hi\npython a.py\nEOF\n)"',
         "ls  # then; python a.py",
+        "cat > r.sh <<END-OF-FILE\npython a.py\nEND-OF-FILE",
+        "cat <<EOF>r.sh\npython a.py\nEOF",
+        "cat <<'EOF'|tee r.sh\npython a.py\nEOF",
+        "langs=(python ruby)",
+        "case $x in a) true;; python) echo yes;; esac",
+        'echo "x $(echo "a; python b") y"',
+        'python() { python3 "$@"; }; python a.py',
+        "PATH=.venv/bin:$PATH; python a.py",
+        "conda run -n x bash -c 'python a.py'",
         "uv run python a.py",
         ".venv/bin/python a.py",
         "source .venv/bin/activate && python a.py",
@@ -47,7 +59,7 @@ def test_a_rewrite_changes_only_the_program(trigger, command, corrected):
     ],
 )
 def test_what_is_not_that_program_here(command):
-    assert first_match(PYTHON, invocations(command), ".") is None
+    assert not rewriting.is_bad(PYTHON, command, ".")
 
 
 def test_a_refusal_gives_the_fix_and_a_repeat_gets_through(user):
@@ -75,6 +87,8 @@ def test_a_rewrite_keeps_the_other_arguments_and_yields_if_it_fails(user):
     assert b"hunter22" not in user.everything_written()
     assert session.tries("wrap git status") == "wrap git status"
     assert session.tries("wrap bun dev") == "bun dev"
+    session.fails("bun dev", "AssertionError", tool_use_id=session.last_call)
+    assert session.tries("wrap bun dev") == "bun dev"
     session.fails("bun dev", "bash: bun: command not found", tool_use_id=session.last_call)
     assert session.tries("wrap bun dev") == "wrap bun dev"
 
@@ -92,6 +106,7 @@ def test_a_guard_checks_the_directory(user):
     assert "no plain substitution" in user.run("guard", entry["id"], "--rewrite", expect=4).stderr
     user.run("guard", entry["id"])
     assert "guard stopped" in session.tries("git add api/b.go", **inside)
+    assert session.tries("git -C .. add api/d.go", **inside) == "git -C .. add api/d.go"
     for command, fields in {
         "git add api/c.go": {},
         "git add c.go": inside,

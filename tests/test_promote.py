@@ -28,20 +28,23 @@ def line(name):
 
 def test_a_preview_then_a_rules_file_with_paths(user):
     user.write(
-        "LEARNINGS.md", entry(A, Scope="project:shop", Paths="modules/**/*.tf, *.tf") + entry(B, Scope="project:shop")
+        "LEARNINGS.md",
+        entry(A, Scope="project:shop", Paths="modules/**/*.{tf,hcl}, *.tf") + entry(B, Scope="project:shop"),
     )
     file = user.project / ".claude/rules/infra.md"
     shown = promote(user, A).stdout.split("\n")
     assert shown[:3] == [
         f"PROMOTION PROPOSAL {A}",
-        "source=observed scope=project:shop verified=2026-05-30 paths=modules/**/*.tf, *.tf",
+        "source=observed scope=project:shop verified=2026-05-30 paths=modules/**/*.{tf,hcl}, *.tf",
         f"target={file}",
     ]
     assert "+" + line(A).strip() in shown
     assert not file.exists()
     for _ in range(2):
         promote(user, A, "--apply")
-    assert file.read_text() == '---\npaths:\n  - "*.tf"\n  - "modules/**/*.tf"\n---\n\n# Infra rules\n\n' + line(A)
+    assert file.read_text() == '---\npaths:\n  - "*.tf"\n  - "modules/**/*.{tf,hcl}"\n---\n\n# Infra rules\n\n' + line(
+        A
+    )
     assert user.entries()[0]["status"] == "promoted"
     assert "never widened" in promote(user, B, expect=4).stderr
     assert "already promoted" in promote(user, A, "--target", "CLAUDE.md", expect=4).stderr
@@ -101,6 +104,9 @@ def test_a_rule_goes_last_in_its_section_and_only_that_line_comes_out(user, entr
     user.run(*TODAY, "unpromote", A, "--revoke", "--note", "wrong")
     assert file.read_bytes().decode() == old
     assert "**Status**: revoked\n**Status-Note**: 2026-06-01 wrong" in entries.read_text()
+    file.write_bytes(old.encode() + b"More")
+    user.run("rollback")
+    assert "- Mine\n" + line(A) in file.read_text()
 
 
 def test_unpromote_needs_a_marker(user):

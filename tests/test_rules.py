@@ -149,11 +149,14 @@ def test_what_was_turned_down_returns_only_with_new_evidence_and_then_waits(user
         ("Use pnpm for everything.", "contradicts ~/shop/CLAUDE.md#2"),
         ("Never use npm.", "contradicts"),
         ("Use `npm` instead of `yarn` in CI and locally.", "says it already"),
+        ("Never use npm directly; use the wrapper.", "contradicts"),
+        ("See @docs/tools.md", "contradicts ~/shop/docs/tools.md#1"),
         ("Write tests first.", ""),
     ],
 )
 def test_the_evaluator_reads_what_stands(user, standing, reason):
     user.write("CLAUDE.md", f"# Shop\n{standing}\n", user.project)
+    user.write("docs/tools.md", "Use pnpm.", user.project)
     for _ in range(3):
         session = user.session()
         session.fails("yarn build", "bash: yarn: command not found")
@@ -197,7 +200,7 @@ def test_an_unsafe_fix_waits_in_outstanding(user):
         session.end()
     proposal = only_proposal(user)
     assert (proposal["status"], proposal["risk"]) == ("waiting", "high")
-    assert proposal["rule"] == "For `docker ps`, run it as `sudo docker`."
+    assert proposal["rule"] == "Run `docker ps` through `sudo`."
     assert f"approve {proposal['id']}" in notes.read_text()
     user.run("approve", proposal["id"])
     assert notes.read_text() == "My own idea\n"
@@ -268,6 +271,8 @@ def test_a_rule_retires_when_the_command_works_again_and_returns_with_its_failur
         "python a.py 2>/dev/null || true",
     ):
         session.works(command)
+    for command in ("python server.py > log 2>&1 &", "python a.py >log 2>&1; true", "uv run bash -c 'python a.py'"):
+        session.works(command)
     session.works("python a.py")
     session.end()
     assert (user.entries()[0]["confidence"], user.rules.read_text().count(RULE)) == (0.65, 1)
@@ -303,3 +308,54 @@ def test_a_rule_that_does_not_help_is_proposed_for_a_guard_or_for_removal(user):
     assert user.session().tries("python a.py") == "python3 a.py"
     assert "npm" not in user.personal_rules.read_text()
     assert [entry["status"] for entry in user.entries()] == ["promoted", "resolved"]
+
+
+def test_another_script_working_contradicts_nothing(user):
+    session = user.session()
+    session.fails("python3 app.py", "ModuleNotFoundError: No module named 'yaml'")
+    session.works("uv run python3 app.py")
+    for command in ("python3 --version", "python3 -c 'print(1)'", "python3 other.py"):
+        session.works(command)
+    session.end()
+    assert user.entries()[0]["confidence"] == 0.65
+
+
+def test_a_rule_follows_its_fix_but_an_approved_rewrite_does_not(user):
+    (entry,) = user.stumbles(3, "needs_runner")
+    user.run("guard", entry["id"], "--rewrite")
+    for _ in range(4):
+        session = user.session()
+        session.fails("pytest tests", "bash: pytest: command not found")
+        session.works("poetry run pytest tests")
+        session.end()
+    assert "poetry run" in user.personal_rules.read_text()
+    assert "uv run" not in user.personal_rules.read_text()
+    assert "guard stopped" in user.session().tries("pytest x")
+
+
+@pytest.mark.parametrize("what", ["reworded", "deleted"])
+def test_a_reworded_or_orphaned_rule_is_only_proposed_for_removal(user, what):
+    (entry,) = user.stumbles(3)
+    if what == "reworded":
+        user.rules.write_text(user.rules.read_text().replace(" <!--", " Mine too. <!--"))
+        user.run("set-status", entry["id"], "revoked")
+    else:
+        user.write("ERRORS.md", "")
+    user.run("reflect")
+    assert RULE in user.rules.read_text()
+    user.run("approve", user.json("proposals")[0]["id"])
+    assert RULE not in user.rules.read_text()
+
+
+def test_a_dry_run_sees_sessions_that_are_not_drained_yet(user):
+    for _ in range(3):
+        user.session().stumbles()
+    assert [it["rule"] for it in user.json("reflect", "--dry-run")["proposals"]] == [RULE]
+    assert not user.learnings.exists()
+
+
+def test_promoting_by_hand_replaces_the_proposal(user):
+    (entry,) = user.stumbles(3, SELF_IMPROVE_AUTO_APPLY="false")
+    user.run("promote", entry["id"], "--domain", "py", "--rule", "Type python3", "--apply")
+    assert user.json("proposals") == []
+    assert user.json("reflect")["proposals"] == []

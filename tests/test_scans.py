@@ -5,7 +5,7 @@ PLAN = """# Plan
 | Atom | Task | Model | Estimated | Actual |
 |---|---|---|---|---|
 | 1 | schema | flash → sonnet | 10m | 12 min |
-| 2 | importer | flash | 30m | {} |
+| 2 | importer | flash | 20-30 min | {} |
 """
 
 
@@ -65,7 +65,7 @@ def test_a_finished_delegation_plan_is_learned_from_once(user):
     user.write("DELEGATION_PLAN.md", PLAN.format(""), user.project)
     user.run("reflect")
     assert user.entries() == []
-    user.write("DELEGATION_PLAN.md", PLAN.format("1h 30m"), user.project)
+    user.write("DELEGATION_PLAN.md", PLAN.format("1:30"), user.project)
     for _ in range(2):
         user.run("reflect")
     (entry,) = user.entries()

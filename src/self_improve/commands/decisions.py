@@ -30,6 +30,8 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             say(f"{proposal_id}: rejected. It returns only with new evidence.")
         elif proposal.entry_id and proposal.kind != "removal" and not (known and known.is_live):
             raise Refused(f"{proposal.entry_id} has been retired or deleted since. Run `self-improve-hook reflect`.")
+        elif known and known.entry.status == "promoted" and proposal.kind == "rule" and not proposal.edit.old:
+            raise Refused(f"{proposal.entry_id} has a rule already. Run `unpromote {proposal.entry_id}` first.")
         else:
             if known and known.is_withheld:
                 book.set_verdict(safety.approval_key(known.advice), True)

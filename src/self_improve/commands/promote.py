@@ -8,7 +8,7 @@ from self_improve.commands.proposals import show_diff
 from self_improve.events.redact import redact
 from self_improve.reflect import changes, lines, promotion, targets
 from self_improve.store import ledger, locks
-from self_improve.store.problem import Refused
+from self_improve.store.problem import Problem, Refused
 
 
 @click.command()
@@ -21,7 +21,9 @@ from self_improve.store.problem import Refused
 @click.pass_obj
 def promote(here: Here, entry_id: str, domain: str, rule: str, target: str, allow_inferred: bool, apply: bool) -> None:
     """Make a rule of an entry, in your own words."""
-    rule = redact(rule.strip())
+    rule = rule.strip()
+    if redact(rule) != rule:
+        raise Problem(f"--rule seems to hold a secret: {redact(rule)} Word it without that part.")
     promotion.check_words(rule, domain, target)
     known = here.find(entry_id)
     entry = known.entry

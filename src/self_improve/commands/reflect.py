@@ -50,8 +50,7 @@ def _rehearse(here: Here) -> run.Outcome:
     with ledger.scratch_copy() as book:
         for name, size in pending.sizes().items():
             intake.from_pending(book, name, size)
-        drain.refresh(book)
-        return run.reflect(book, here.project, dry=True)
+        return run.reflect(book, here.project, dry=True, unfiled=drain.refresh(book))
 
 
 def _consult(here: Here, quietly: bool) -> NoAnswer | None:

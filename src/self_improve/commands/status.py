@@ -3,8 +3,10 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, path, print_json, say
 from self_improve.events.event import HOOKS
+from self_improve.hosts.claude import instructions
 from self_improve.recall import brief, catalog, indexing, views, waiting
 from self_improve.recall.effect import effect
+from self_improve.reflect import lines
 from self_improve.store import config, faults, ledger, pending, switch
 
 
@@ -25,7 +27,9 @@ def status(here: Here, as_json: bool) -> None:
         known: effect(known, shown.get(known.name, []), min((it.time for it in standing[known]), default=None))
         for known in lessons
     }
-    rules = [known for known in lessons if known.entry.status == "promoted"]
+    loaded = instructions.loaded_text(here.checkout)
+    promoted = [known for known in lessons if known.entry.status == "promoted"]
+    rules = [known for known in promoted if lines.marker(known.entry.id) in loaded or known.entry.get("paths")]
     guards = [(known, it) for known in lessons for it in standing[known] if it.proposal.kind == "guard"]
     if as_json:
         facts: dict[str, object] = {

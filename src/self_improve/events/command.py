@@ -35,6 +35,8 @@ class Invocation:
         self.arguments = words[start + 1 :]
         self.host = host
         self.piped = piped
+        self.is_wrapped = False
+        """It is part of a script that runs under some runner, as in `uv run bash -c …`."""
         self.verb = self._verb()
 
     def _verb(self) -> str:
@@ -103,7 +105,9 @@ def invocations(command: str, host: str = "", depth: int = 0) -> list[Invocation
         invocation = Invocation(words, host, piped)
         inner = invocation.inner() if depth < 3 else None
         if inner:
-            found += invocations(inner[1], inner[0], depth + 1)
+            for step in invocations(inner[1], inner[0], depth + 1):
+                step.is_wrapped |= bool(invocation.prefix)
+                found.append(step)
         elif invocation.program:
             found.append(invocation)
     return found

@@ -32,7 +32,7 @@ def _after_failure(event: Event, failure: Signature, checkout: str) -> Reply | N
 
     index, seen = current_index(checkout), Seen(event.session)
     here = f"hint:{failure.key}@{folder_in(checkout, event.cwd)}"
-    for note in seen.all("rewritten"):
+    for note in seen.all("rewritten") if failure.family.startswith(("missing-", "usage", "not-")) else ():
         if note.startswith(event.id + " "):  # The correction did not help, so the agent may have its own way next.
             seen.add("let-through", note.partition(" ")[2])
     known = next(filter(None, index.get_all([here, f"hint:{failure.key}"])), None)

@@ -81,12 +81,15 @@ def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = 
     return filed
 
 
-def refresh(book: Ledger) -> None:
-    """For a dry run on a scratch ledger: brings the lessons that have entries up to date, and writes no file."""
-    stored = book.lessons()
+def refresh(book: Ledger) -> list[Lesson]:
+    """For a dry run on a scratch ledger. Brings the lessons up to date, and returns those that would get an entry."""
+    stored, verdicts, unfiled = book.lessons(), book.verdicts(), []
     for key, lesson in learn(book, Workers()).items():
-        if key in stored:
+        if key in stored and stored[key].entry_id:
             book.set_lesson(replace(stored[key], sightings=lesson.sightings, trials=lesson.trials))
+        elif filing.deserves_entry(lesson, verdicts):
+            unfiled.append(lesson)
+    return unfiled
 
 
 def note_learned() -> None:

@@ -25,6 +25,9 @@ def of_failure(case: Case, finding: Finding, fix: str) -> str:
         return whole
     if not fix or fix.startswith(("This worked", "It worked")) or "…" in fix:
         return ""
+    runner = re.fullmatch(r"Run it as `(.+) \S+`\.", fix)
+    if runner and not case.host:
+        return f"Run {case.job} through {code(runner[1])}."
     short = f"For {case.job}{' on ' + code(case.host) if case.host else ''}, {fix[0].lower()}{fix[1:]}"
     return short if len(short) <= LIMIT else ""
 

@@ -71,6 +71,18 @@ def steps(command: str, cwd: str, host: str = "", depth: int = 0) -> list[Step]:
     return found
 
 
+def certain_steps(command: str, host: str = "", depth: int = 0) -> list[Step]:
+    """With every `cd`. None at all if the parser is unsure, or if the command could give a name another meaning."""
+    root = _parser().parse(command.encode("utf-8", "replace")).root_node
+    if root.has_error or "PATH=" in command or re.search(r"\w ?\(\) *[{(]|\bfunction \w", command):
+        return []
+    found: list[Step] = []
+    for step in (_step(node, host) for node in _commands(root)):
+        inner = step.inner() if depth < 3 and not step.prefix else None
+        found += certain_steps(inner[1], inner[0], depth + 1) if inner else [step]
+    return found
+
+
 def plain_path(path: str) -> str:
     """One spelling for `C:\\src`, `C:/src` and Git Bash's `/c/src`."""
     return re.sub(r"^([A-Za-z]):/", lambda drive: f"/{drive[1].lower()}/", path.replace("\\", "/")).rstrip("/")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from self_improve.events.command import Invocation, can_hide_failure, invocations
+from self_improve.events.command import Invocation, invocations
 from self_improve.events.event import Event
 from self_improve.events.trigger import first_match
 from self_improve.learn.calls import Call, calls_of
@@ -75,11 +75,12 @@ def _of_call(watched: list[Watch], call: Call) -> Iterator[tuple[str, str]]:
 
 
 def _surely_ran(event: Event, steps: list[Invocation]) -> bool:
-    if not can_hide_failure(event.text):
-        return True
-    is_hushed = "||" in event.text or "/dev/null" in event.text or event.text.startswith("if ")
-    # `tail` and `grep` can cut the error out of what we see.
-    return not (is_hushed or event.output or any(step.piped and step.program != "tail" for step in steps))
+    """The call's success is this step's: only `&&` joins the steps, or a `tail` that would have shown the error."""
+    text = event.text.replace("2>&1", "").replace("&&", "")
+    if any(sign in text for sign in (";", "\n", "&", "||", "$(", "`", "PATH=", "! ")):
+        return False
+    piped = [step for step in steps if step.piped]
+    return not piped or not (event.output or ">" in text or any(step.program not in ("tail", "head") for step in piped))
 
 
 def _is_gone(good: Trigger, call: Call) -> bool:

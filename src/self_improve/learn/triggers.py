@@ -33,13 +33,23 @@ def bad(case: Case, finding: Finding) -> Trigger:
             return {}
     elif not (cure and cure.kind in ("program", "through") and family in ("missing-module", "setup", "other")):
         return {}
+    elif not step.verb:  # It failed on this script or file. With another it may well work.
+        if not step.arguments or step.arguments[0].startswith("-"):
+            return {}
+        trigger["word"] = step.arguments[0]
     return trigger | _swap(case, finding, trigger)
 
 
 def _swap(case: Case, finding: Finding, trigger: Trigger) -> Trigger:
     """Only where nothing but the launch differed, so that the rest of any such command can stay as it is."""
     old, cure = case.call.culprit, finding.cure
-    if not old or not cure or cure.kind not in ("program", "through", "bare") or old.host or "word" in trigger:
+    if (
+        not old
+        or not cure
+        or cure.kind not in ("program", "through", "bare")
+        or old.host
+        or trigger.get("word", "").startswith("-")
+    ):
         return {}
     before, after = ([*_launch(step), *step.arguments] for step in (old, cure.step))
     kept = len(before) - 1

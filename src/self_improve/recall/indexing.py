@@ -87,21 +87,19 @@ def _questions() -> int:
 
 def _from_the_journal(lessons: list[Known], project: Project) -> dict[str, Any]:
     with ledger.reading() as book:
-        guards = {
-            catalog.name_of(it.proposal.entry_file, it.proposal.entry_id): it for it in book.journal.in_force("guard")
-        }
-        told = news.for_the_user(book.journal, project)
-    own: list[dict[str, Any]] = [
-        {
-            "name": it.name,
-            "bad": it.lesson.best.bad,
-            "rewrite": guards[it.name].proposal.rewrite,
-            "line": brief.line(it),
-        }
-        for it in lessons
-        if it.name in guards and it.lesson and it.lesson.best.bad
-    ]
-    return {"guards": [guard | {"rewrite": guard["rewrite"] and "swap" in guard["bad"]} for guard in own], "news": told}
+        approved, told = (
+            [it.proposal for it in book.journal.in_force("guard")],
+            news.for_the_user(book.journal, project),
+        )
+    guards = [_guard(known, it.trigger) for it in approved for known in lessons if it.is_about(known.entry)]
+    return {"guards": guards, "news": told}
+
+
+def _guard(known: Known, trigger: dict[str, Any]) -> dict[str, Any]:
+    """If the fix has changed since the user approved a rewrite, the guard only refuses."""
+    best = known.lesson.best if known.lesson else None
+    still_holds = best is not None and best.fix == known.entry.fix and best.bad.get("swap") == trigger.get("swap")
+    return {"name": known.name, "bad": trigger, "rewrite": still_holds and "swap" in trigger, "line": brief.line(known)}
 
 
 def _hints(lessons: list[Known]) -> dict[str, Any]:

@@ -40,6 +40,8 @@ def apply(book: Ledger, proposal: Proposal, by: str, note: str = "") -> Change:
     if proposal.edit.file:
         targets.check(proposal)
         before = files.read_bytes(file)
+        if not proposal.edit.new:  # Where to put it back, should the file have changed by then.
+            proposal.edit.section = lines.section_of(files.read(file), proposal.edit.old)
         after = files.recoded(before, lambda text: lines.applied(text, proposal.edit))
         change.existed, change.after = file.exists(), _digest(after)
         files.write(_snapshot(change), before)
@@ -75,6 +77,9 @@ def _finish(book: Ledger, change: Change) -> None:
     for other in book.journal.proposals().values() if proposal.kind == "removal" else ():
         if (other.entry_id, other.edit.file, other.status) == (proposal.entry_id, proposal.edit.file, "applied"):
             book.journal.save(replace(other, status="rolled_back" if change.by == "user" else "retired"))
+    for other in book.journal.waiting(proposal.project) if proposal.kind == "rule" else ():
+        if (other.kind, other.entry_file, other.entry_id) == ("rule", proposal.entry_file, proposal.entry_id):
+            book.journal.drop(other)
     if proposal.kind == "guard":
         places.write_private(places.state("guarded"), "")
     change.state = "applied"
@@ -92,7 +97,7 @@ def roll_back(book: Ledger, change: Change) -> str:
     if proposal.edit.file:
         remark = _restore(change, Path(proposal.edit.file))
     entry = _entry(proposal)
-    if entry and proposal.kind == "rule" and entry.status == "promoted" and not remark:
+    if entry and proposal.kind == "rule" and entry.status == "promoted" and not (remark or proposal.edit.old):
         _mark(
             proposal, change.old_status if change.old_status != "promoted" else "resolved", "its rule was rolled back"
         )
@@ -113,7 +118,12 @@ def _restore(change: Change, file: Path) -> str:
             return ""
     if file.exists():
         files.edit(file, lambda text: lines.undone(text, edit))
-    reworded = change.proposal.entry_id and edit.new and lines.marked(files.read(file), change.proposal.entry_id)
+    reworded = (
+        change.proposal.entry_id
+        and edit.new
+        and not edit.old
+        and lines.marked(files.read(file), change.proposal.entry_id)
+    )
     return f"The line in {file} has been reworded since, so it stays. `unpromote` takes it out." if reworded else ""
 
 

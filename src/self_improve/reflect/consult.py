@@ -49,7 +49,9 @@ def on_proposals(project: Project, settings: dict[str, Any]) -> int:
 
 def _facts(scene: Scene, proposal: Proposal) -> dict[str, Any]:
     known, topic = scene.subject_of(proposal), stance(proposal.rule).topic
-    standing = sorted((line for _, line in rules.standing_lines(scene)), key=lambda it: -len(stance(it).topic & topic))
+    standing = sorted(
+        (line for _, line in rules.standing_lines(scene, proposal)), key=lambda it: -len(stance(it).topic & topic)
+    )
     seen = [
         {"time": clock.stamp(it.time), "session": it.session[:8], "call": it.context, "error": it.error, "fix": it.fix}
         for it in (known.sightings[-8:] if known else ())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
+from itertools import takewhile
 from pathlib import Path
 
 from self_improve.store import files
@@ -79,10 +80,15 @@ def _swapped(text: str, old: str, new: str, file: str) -> str:
     raise Refused(f"{file} no longer has the line `{old}`. Nothing changed; edit the file by hand.")
 
 
+def section_of(text: str, line: str) -> str:
+    above = takewhile(lambda it: it != line, map(_bare, _split(text)))
+    return next((it.strip() for it in reversed(list(above)) if re.match(r"#{1,2} ", it)), "")
+
+
 def undone(text: str, edit: Edit) -> str:
     """For a file that was edited since. A line of ours that the user has reworded is theirs, and stays."""
     if not edit.new:
-        return applied(text, Edit(new=edit.old))
+        return applied(text, Edit(new=edit.old, section=edit.section))
     return _swapped(text, edit.new, edit.old, edit.file) if has_line(text, edit.new) else text
 
 

@@ -62,7 +62,10 @@ def edit_for(known: Known, checkout: str, rule: str, domain: str, target: str) -
             raise Refused(f"{entry.id} is about this machine, and the team shares {target}. Leave --target out.")
         return Edit(str(Path(checkout, target)), line, section=targets.SECTION)
     file = instructions.rules_folder("" if is_global else checkout) / f"{domain}.md"
-    paths, text = sorted({glob.strip() for glob in entry.get("paths").split(",")} - {""}), files.read(file)
+    paths, text = (
+        sorted({glob.strip() for glob in re.split(r",(?![^{]*\})", entry.get("paths"))} - {""}),
+        files.read(file),
+    )
     if text.strip() and _paths_of(text) != paths:
         raise Refused(
             f"{file} applies to other paths than {entry.id}, and is never widened or narrowed. Pick another domain."
@@ -105,6 +108,7 @@ def proposal_for(kind: str, title: str, known: Known, checkout: str, edit: Edit,
         len(known.sightings),
         clock.now(),
     )
+    found.by_hand = True
     return found
 
 

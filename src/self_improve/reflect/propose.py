@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from self_improve.events.digest import digest
 from self_improve.recall.catalog import Known
 from self_improve.recall.safety import is_unsafe
 from self_improve.reflect import lines, recurrence, targets
@@ -55,6 +56,19 @@ def rules(scene: Scene) -> Iterator[Proposal]:
             )
 
 
+def updates(scene: Scene) -> Iterator[Proposal]:
+    """A rule follows its lesson when another fix has come to work more often."""
+    latest = {(it.proposal.entry_file, it.proposal.entry_id): it.proposal for it in scene.book.journal.in_force("rule")}
+    for old in (it for it in latest.values() if not it.by_hand):
+        known = scene.subject_of(old)
+        rule, held = words(known) if known and known.is_live else ("", "")
+        if known and rule not in ("", old.rule) and lines.has_line(files.read(Path(old.edit.file)), old.edit.new):
+            edit = Edit(old.edit.file, lines.rule_line(rule, old.entry_id), old.edit.new)
+            title, subject = f"Updated rule: {rule.rstrip('.')}", f"{old.pattern_key}.{digest(old.rule + rule)[:6]}"
+            found = scene.proposal("rule", title, [known], subject, risk="medium", rule=rule, edit=edit, held=held)
+            yield replace(found, project=old.project)
+
+
 def for_unhelpful_rules(scene: Scene) -> Iterator[Proposal]:
     journal = scene.book.journal
     since = {(it.proposal.entry_file, it.proposal.entry_id): it for it in journal.in_force("rule")}
@@ -83,7 +97,8 @@ def guard(scene: Scene, known: Known, rewrite: bool) -> Proposal:
     what = f"`{what}`" + (f" from `{bad['folder']}/`" if "folder" in bad else "")
     title = f"Guard: rewrite `{bad['swap'][0]}` to `{bad['swap'][1]}` in {what}" if rewrite else f"Guard: refuse {what}"
     title = title.replace("to `` in", "out of")
-    return scene.proposal("guard", title, [known], risk="high", rewrite=rewrite, held="a guard changes what can run")
+    trigger = {part: value for part, value in bad.items() if rewrite or part != "swap"}
+    return scene.proposal("guard", title, [known], risk="high", trigger=trigger, held="a guard changes what can run")
 
 
 def removals(scene: Scene, known: Known, among: list[str], why: str) -> Iterator[Proposal]:

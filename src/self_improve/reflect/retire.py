@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.recall.catalog import Known
 from self_improve.recall.confidence import HINT_FROM
-from self_improve.reflect import propose
+from self_improve.reflect import lines, propose
 from self_improve.reflect.scene import Scene
-from self_improve.store import edits, manual
-from self_improve.store.change import Proposal
+from self_improve.store import edits, files, manual
+from self_improve.store.change import Edit, Proposal
 
 _WHY = "later calls contradicted it"
 
@@ -48,4 +49,18 @@ def removals(scene: Scene) -> Iterator[Proposal]:
         own = [it.proposal for it in written if it.proposal.is_about(known.entry)]
         why = "It has expired" if known.entry.is_expired(known.today) else f"It is {known.entry.status}"
         for removal in propose.removals(scene, known, [it.edit.file for it in own], why):
-            yield replace(removal, risk="medium", held="", weight=removal.weight + len(own))
+            is_as_written = any(removal.edit.old == it.edit.new for it in own)
+            risk, held = ("medium", "") if is_as_written else ("high", "you have reworded the line")
+            yield replace(removal, risk=risk, held=held, weight=removal.weight + len(own))
+
+
+def orphans(scene: Scene) -> Iterator[Proposal]:
+    """The rule of an entry that was deleted. It may only be on another branch, so the user decides."""
+    for it in (change.proposal for change in scene.book.journal.in_force("rule", "skill")):
+        is_gone = it.project in ("", scene.project.root) and not scene.subject_of(it)
+        for line in lines.marked(files.read(Path(it.edit.file)), it.entry_id) if is_gone else ():
+            title, edit = f"{it.entry_id} is gone: take out its rule", Edit(it.edit.file, old=line)
+            found = scene.proposal(
+                "removal", title, [], f"gone.{it.id}", risk="high", edit=edit, held="it takes a rule out"
+            )
+            yield replace(found, entry_id=it.entry_id, evidence=[it.entry_file])

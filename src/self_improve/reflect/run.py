@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,13 +15,14 @@ from self_improve.reflect.scans import delegation, skills, stale, theses, wins
 from self_improve.reflect.scene import Scene
 from self_improve.store.change import Proposal
 from self_improve.store.ledger import Ledger
+from self_improve.store.lesson import Lesson
 from self_improve.store.problem import Problem
 from self_improve.store.workspace import Project
 
 AWAITS_MODEL = "the evaluator has not answered yet"
 _TURNED_DOWN = "you turned it down before, but there is new evidence"
 _SOURCES = (
-    *(retire.removals, propose.rules, propose.for_unhelpful_rules),
+    *(retire.removals, retire.orphans, propose.rules, propose.updates, propose.for_unhelpful_rules),
     *(skills.scan, theses.scan, stale.scan, wins.scan, delegation.scan),
 )
 
@@ -33,8 +35,10 @@ class Outcome:
     """Ids with their new status."""
 
 
-def reflect(book: Ledger, project: Project, attended: bool = True, dry: bool = False) -> Outcome:
-    """A dry run needs a scratch ledger, and writes no file."""
+def reflect(
+    book: Ledger, project: Project, attended: bool = True, dry: bool = False, unfiled: Sequence[Lesson] = ()
+) -> Outcome:
+    """A dry run needs a scratch ledger, and writes no file. It treats `unfiled` lessons as if they had entries."""
     outcome, before = Outcome(), book.changes
     if not dry:
         changes.recover(book)
@@ -48,10 +52,11 @@ def reflect(book: Ledger, project: Project, attended: bool = True, dry: bool = F
         delegation.summarise(scene)
     if book.changes != before:
         scene.reload()
+    scene.imagine(unfiled)
     stored, drafted = book.journal.proposals(), set()
     for draft in (draft for source in _SOURCES for draft in list(source(scene))):
         drafted.add(draft.id)
-        proposal = _renewed(draft, stored.get(draft.id))
+        proposal = _renewed(replace(draft, judged_in=project.root), stored.get(draft.id))
         if proposal:
             outcome.proposals.append(_decided(scene, proposal, dry))
             book.journal.save(outcome.proposals[-1])
@@ -75,8 +80,11 @@ def _renewed(draft: Proposal, old: Proposal | None) -> Proposal | None:
         return replace(draft, time=old.time, held=held, verdict=old.verdict if is_same else "")
     # What the rules declined is checked again each time: the line that stood in its way may be gone.
     if old.status == "declined" and not old.verdict:
+        if old.reason.startswith("it contradicts") and old.judged_in != draft.judged_in:
+            return None  # A rule for all projects would still be loaded in that one.
         return replace(draft, time=old.time, held=draft.held or old.held)
-    if (old.status == "applied" and draft.kind != "removal") or draft.weight <= old.weight:
+    enough = 2 * old.weight if old.held == _TURNED_DOWN else old.weight + 1  # Turned down twice, it takes much more.
+    if (old.status == "applied" and draft.kind != "removal") or draft.weight < enough:
         return None
     return replace(draft, held=draft.held or (_TURNED_DOWN if old.status in ("rejected", "rolled_back") else ""))
 

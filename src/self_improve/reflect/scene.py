@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,11 +12,14 @@ from typing import Any
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.hosts.claude import instructions
+from self_improve.learn import wording
 from self_improve.recall import catalog
 from self_improve.recall.catalog import Known
-from self_improve.store import config, places, workspace
+from self_improve.store import config, drafts, markdown, places, workspace
 from self_improve.store.change import Proposal
+from self_improve.store.entry import PREFIXES, SECTIONS
 from self_improve.store.ledger import Ledger
+from self_improve.store.lesson import Lesson
 from self_improve.store.workspace import Project, Workspace
 
 
@@ -27,6 +33,16 @@ class Scene:
     def reload(self) -> None:
         everything = catalog.load(workspace.for_reading(self.project), book=self.book).known
         self.known = [known for known in everything if known.applies_in(self.project)]
+
+    def imagine(self, lessons: Sequence[Lesson]) -> None:
+        day = clock.day(self.now)
+        for number, lesson in enumerate(lessons, 1):
+            kind, place = lesson.best.kind, workspace.global_workspace() if lesson.best.everywhere else self.place
+            name = f"{PREFIXES[kind]}-{day.replace('-', '')}-NEW{number}"
+            text = drafts.render(wording.draft(lesson), name, SECTIONS, self.now)
+            entry, written = markdown.parse(text, place.file(kind)).entries[0], wording.values(lesson)
+            if lesson.best.everywhere or lesson.best.project == self.project.root:
+                self.known.append(Known(entry, place, [replace(lesson, written=written)], date.fromisoformat(day), {}))
 
     @property
     def live(self) -> list[Known]:

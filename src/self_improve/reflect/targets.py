@@ -77,7 +77,9 @@ def check(proposal: Proposal) -> None:
     check_place(proposal)
     edit = proposal.edit
     if proposal.kind in ("rule", "skill"):
-        size = len("\n".join({*lines.marked(files.read(Path(edit.file))), edit.new}).encode(errors="replace"))
+        size = len(
+            "\n".join({*lines.marked(files.read(Path(edit.file))), edit.new} - {edit.old}).encode(errors="replace")
+        )
         budget = config.values(proposal.project or places.home())["rules_bytes"]
         if size > budget:
             raise Refused(

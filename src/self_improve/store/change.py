@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from self_improve.store.entry import Entry
 
@@ -36,8 +37,12 @@ class Proposal:
     rule: str = ""
     entry_id: str = ""
     entry_file: str = ""
-    rewrite: bool = False
-    """For a guard."""
+    by_hand: bool = False
+    """The user worded the rule."""
+    trigger: dict[str, Any] = field(default_factory=dict)
+    """For a guard: what it matches, as it was approved. With a `swap`, it rewrites."""
+    judged_in: str = ""
+    """The project whose files the evaluator read."""
     weight: int = 0
     """How much evidence there was. One that was turned down returns only with more."""
     status: str = "waiting"

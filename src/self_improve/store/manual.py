@@ -46,7 +46,7 @@ def find(workspaces: list[Workspace], entry_id: str, line: int | None = None) ->
         raise Problem(f"No entry {entry_id} in {searched}. `self-improve-hook entries` lists the ids.")
     if len(found) > 1:
         where = ", ".join(f"{entry.file}:{entry.line}" for _, entry in found)
-        raise Refused(f"{entry_id} is the id of several entries: {where}. Choose with --line or --base, or rename one.")
+        raise Refused(f"Several entries are {entry_id}: {where}. Give one another id; `set-status` also takes --line.")
     return found[0]
 
 

@@ -10,6 +10,7 @@ from self_improve.store.problem import Problem
 
 MEMORY_LINES, MEMORY_BYTES = 200, 25_000
 """The host cuts its MEMORY.md here."""
+_MOST_FILES = 40
 
 
 def rules_folder(checkout: str = "") -> Path:
@@ -45,7 +46,15 @@ def candidates(checkout: str) -> list[Path]:
     top, rules = Path(checkout), [rules_folder(checkout), rules_folder()]
     named = [top / "CLAUDE.md", top / ".claude" / "CLAUDE.md", top / "CLAUDE.local.md", top / "AGENTS.md"]
     named += [Path(places.claude_dir(), "CLAUDE.md"), *filter(None, [memory(checkout)])]
+    named += [file for folder in top.parents if (file := folder / "CLAUDE.md").is_file()]
+    for file in named:  # It grows, since an imported file can import others.
+        named += [it for it in _imports(file) if it not in named][: max(0, _MOST_FILES - len(named))]
     return [*named, *rules, *(file for folder in rules for file in sorted(folder.rglob("*.md")))]
+
+
+def _imports(file: Path) -> list[Path]:
+    names = re.findall(r"(?<!\S)@([\w~./-]+\.md)\b", _text_of(file)) if file.name != "MEMORY.md" else []
+    return [Path(os.path.normpath(file.parent / os.path.expanduser(name))) for name in names]
 
 
 def loaded(checkout: str) -> dict[Path, str]:

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 
 from self_improve.recall.catalog import Known
 from self_improve.recall.stance import rivals_of, stance
-from self_improve.reflect import recurrence
+from self_improve.reflect import lines, recurrence
 from self_improve.reflect.scene import Scene
 from self_improve.store import places
 from self_improve.store.change import Proposal
 
+_BANNED = re.compile(
+    r"(?i)\b(?:never|don'?t|do not|avoid)(?: us(?:e|ing)| run| call)? `?([\w-]+)`?(?= directly|[.,;]|$)"
+)
 _VAGUE = re.compile(
     r"(?i)avoid (?:this|that|the) (?:error|mistake|failure|problem)|be (?:more )?careful|try (?:it )?again"
     r"|\bretry\b[^`]*$|\binvestigate\b|double.check|make sure it works|fix (?:it|this|the error)"
@@ -28,11 +31,11 @@ def objection(scene: Scene, proposal: Proposal, known: Known) -> str:
     )
 
 
-def standing_lines(scene: Scene) -> Iterator[tuple[str, str]]:
-    """Each line that the host already loads, with its place."""
+def standing_lines(scene: Scene, proposal: Proposal) -> Iterator[tuple[str, str]]:
+    """Each line that the host already loads, with its place. The entry's own rule does not count."""
     for file, text in scene.loaded.items():
         for number, line in enumerate(text.split("\n"), 1):
-            if 3 < len(line) < 1000:
+            if 3 < len(line) < 1000 and lines.marker(proposal.entry_id) not in line:
                 yield f"{places.shown(str(file))}#{number}", re.sub(r"<!--.*?-->", "", line).strip()
 
 
@@ -46,12 +49,14 @@ def _contradiction(scene: Scene, proposal: Proposal, known: Known) -> str:
     is_advice = known.entry.kind != "error" or bool(known.entry.fix)
     named = {term for span in re.findall(r"`([^`]+)`", advice(proposal.rule)) for term in stance(span).topic}
     recommended = own.wants & named if known.entry.kind == "error" else own.wants
-    for where, line in standing_lines(scene) if is_advice else ():
+    for where, line in standing_lines(scene, proposal) if is_advice else ():
         said = stance(line)
         prefers_rival = any(rivals_of(term) & said.wants and term not in said.wants for term in recommended)
         is_bare_choice = known.entry.kind == "error" or len(own.topic) <= 3
-        forbids = bool(said.rejects) and not said.wants and said.rejects <= recommended
-        if own.opposes(said) or forbids or (prefers_rival and is_bare_choice):
+        banned = {term for word in _BANNED.findall(line) for term in stance(word).topic}
+        # "Use Python 3.12" is about the language, not about the name of a command.
+        is_opposite = own.opposes(said) and (known.entry.kind != "error" or "`" in line or line.islower())
+        if is_opposite or (is_bare_choice and (prefers_rival or banned & recommended)):
             return f"it contradicts {where}: {line[:120]}"
     return ""
 
@@ -70,7 +75,7 @@ def _excess(scene: Scene, proposal: Proposal) -> str:
     own = stance(advice(proposal.rule))
     if _VAGUE.search(proposal.rule) or not own.topic:
         return "it neither says what to do nor states a fact"
-    for where, line in standing_lines(scene) if proposal.kind == "rule" else ():
+    for where, line in standing_lines(scene, proposal) if proposal.kind == "rule" else ():
         if proposal.rule in line or own.stands_in(stance(line)):
             return f"{where} says it already: {line[:120]}"
     return ""
