@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from self_improve.events import signature
-from self_improve.events.event import Event
 from self_improve.learn import failures, filing, grouping, intake, statements, trials
 from self_improve.learn.filing import Filed
 from self_improve.learn.workers import Workers
@@ -47,11 +46,11 @@ def drain(attempts: int | None = None) -> Drained:
 
 def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
     sessions = book.unlearned(VERSION)
-    for session, found in zip(sessions, workers.map(_sightings, map(book.events, sessions)), strict=True):
+    for session, found in zip(sessions, workers.map(_sightings, map(book.records, sessions)), strict=True):
         book.set_sightings(session, found, VERSION)
     lessons = grouping.lessons(book.sightings())
     watched = trials.watches(lessons)
-    tried = workers.map(partial(trials.of_session, watched), map(book.events, sessions)) if watched else ()
+    tried = workers.map(partial(trials.of_session, watched), map(book.records, sessions)) if watched else ()
     for session, results in zip(sessions, tried, strict=False):
         book.set_trials(session, results)
     for key, trial in book.trials():
@@ -60,7 +59,8 @@ def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
     return lessons
 
 
-def _sightings(events: list[Event]) -> list[Sighting]:
+def _sightings(records: list[str]) -> list[Sighting]:
+    events = ledger.decoded(records)
     try:
         return [*failures.sightings(events), *statements.sightings(events)]
     except Exception as error:  # One odd session must not stop every later drain.

@@ -10,6 +10,7 @@ from self_improve.events.event import Event
 from self_improve.events.trigger import first_match
 from self_improve.learn.calls import Call, calls_of
 from self_improve.learn.triggers import Trigger
+from self_improve.store import ledger
 from self_improve.store.lesson import Lesson, Trial
 
 
@@ -43,8 +44,9 @@ def watches(lessons: dict[str, Lesson]) -> list[Watch]:
     ]
 
 
-def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[str, Trial]]:
+def of_session(watched: list[Watch], records: list[str]) -> list[tuple[str, Trial]]:
     """One trial of each kind for each lesson, with a count and the latest time."""
+    events = ledger.decoded(records)
     own = [watch for watch in watched if events and (watch.everywhere or events[0].project in watch.projects)]
     rewritten = {event.id for event in events if event.kind == "start" and event.cue}
     found: dict[tuple[str, str], Trial] = {}

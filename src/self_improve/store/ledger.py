@@ -89,9 +89,11 @@ class Ledger:
         query = "SELECT 1 FROM events WHERE id = ? AND kind = ? AND abs(time - ?) < ?"
         return bool(self._sql(query, (event.id, event.kind, event.time, _SAME_MOMENT)).fetchone())
 
-    def events(self, session: str) -> list[Event]:
-        rows = self._sql("SELECT data FROM events WHERE session = ? ORDER BY time, rowid", (session,))
-        return [Event(**codec.loads(data)) for (data,) in rows]
+    def records(self, session: str) -> list[str]:
+        """Its events, for `decoded`. Text is far cheaper to hand to another process."""
+        return [
+            data for (data,) in self._sql("SELECT data FROM events WHERE session = ? ORDER BY time, rowid", (session,))
+        ]
 
     def totals(self) -> dict[str, int]:
         sessions = self._sql("SELECT count(*) FROM sessions").fetchone()[0]
@@ -173,6 +175,10 @@ class Ledger:
 
     def set_verdict(self, subject: str, verdict: bool) -> None:
         self._sql("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (subject, verdict))
+
+
+def decoded(records: Iterable[str]) -> list[Event]:
+    return [Event(**(codec.loads(data) if "\\ud" in data else orjson.loads(data))) for data in records]
 
 
 def _encoded(event: Event) -> str:
