@@ -18,7 +18,7 @@ def print_json(value: object) -> None:
 
 def say(line: str = "", err: bool = False, colour: str | None = None) -> None:
     """Entries may come from a clone, so their text does not get to steer the terminal."""
-    click.secho(clean(line), err=err, fg=colour)
+    click.echo(click.style(clean(line), fg=colour) if colour else clean(line), err=err)
 
 
 def path(value: object) -> str:
