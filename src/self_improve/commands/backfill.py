@@ -68,10 +68,7 @@ def _learn(files: list[Path], crew: workers.Workers, advance: Advance) -> tuple[
 
 def _rehearse(files: list[Path], crew: workers.Workers, advance: Advance) -> tuple[history.Read, filing.Filed]:
     with ledger.scratch_copy() as book:
-        read, verdicts = history.read(book, files, crew, advance), book.verdicts()
-        known = {key for key, lesson in book.lessons().items() if lesson.entry_id}
-        lessons = [lesson for key, lesson in drain.learn(book, crew).items() if key not in known]
-    return read, filing.Filed([lesson for lesson in lessons if filing.deserves_entry(lesson, verdicts)])
+        return history.read(book, files, crew, advance), filing.Filed(drain.refresh(book, crew))
 
 
 def _record(lesson: Lesson) -> dict[str, object]:

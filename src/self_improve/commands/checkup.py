@@ -131,7 +131,7 @@ def _settings(here: Here) -> Iterator[Check]:
     if switch.is_off(here.project.root):
         flag = " --everywhere" if switch.is_off_in("") else ""
         yield Check("note", "switch", f"The hooks are off. `self-improve-hook on{flag}` starts them.")
-    if os.environ.get("SELF_IMPROVE_OFF", "0") not in ("", "0"):
+    if switch.is_off_by_variable():
         yield Check("note", "switch", "SELF_IMPROVE_OFF is set, so hooks started from this shell do nothing.")
 
 

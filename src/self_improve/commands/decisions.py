@@ -8,14 +8,12 @@ from self_improve.learn.drain import note_learned
 from self_improve.recall import safety
 from self_improve.reflect import changes, outstanding
 from self_improve.reflect.scene import Scene
-from self_improve.store import ledger, locks
 from self_improve.store.problem import Problem, Refused
 from self_improve.store.workspace import Project
 
 
 def decide(here: Here, proposal_id: str, approved: bool) -> None:
-    with locks.writer(), ledger.writing() as book:
-        changes.recover(book)
+    with changes.writing() as book:
         proposal = book.journal.proposals().get(proposal_id)
         if not proposal:
             raise Problem(f"There is no proposal {proposal_id}. `self-improve-hook proposals` lists them.")

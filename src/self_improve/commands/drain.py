@@ -9,7 +9,7 @@ from self_improve.store import locks
 @json_option
 def drain(as_json: bool) -> None:
     """Learn now from what the hooks have seen. They do this themselves when a session starts, compacts or ends."""
-    with locks.writer(seconds=6 * (locks.tries() - 1)):  # It usually waits for a background drain of the same logs.
+    with locks.writer(seconds=locks.seconds_for_a_drain()):
         done = drain_and_reflect()
     if as_json:
         print_json({"events": done.events, "new_entries": [lesson.entry_id for lesson in done.filed.new]})

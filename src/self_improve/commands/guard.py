@@ -5,7 +5,7 @@ from self_improve.commands.output import say
 from self_improve.recall import safety
 from self_improve.reflect import changes, outstanding, propose
 from self_improve.reflect.scene import Scene
-from self_improve.store import ledger, locks, manual
+from self_improve.store import manual
 from self_improve.store.problem import Refused
 
 
@@ -17,8 +17,7 @@ from self_improve.store.problem import Refused
 def guard(here: Here, entry_id: str, rewrite: bool, remove: bool) -> None:
     """Refuse an entry's bad command before it runs, and give the fix. The agent gets through by sending it again."""
     _, entry = manual.find(here.existing(), entry_id)
-    with locks.writer(), ledger.writing() as book:
-        changes.recover(book)
+    with changes.writing() as book:
         old = [it for it in book.journal.in_force("guard") if it.proposal.is_about(entry)]
         scene = Scene(book, here.project, attended=True)
         known = next((it for it in scene.live if it.entry == entry and it.lesson and it.lesson.best.bad), None)

@@ -7,7 +7,7 @@ from self_improve.commands.output import say
 from self_improve.commands.proposals import show_diff
 from self_improve.events.redact import redact
 from self_improve.reflect import changes, lines, promotion, targets
-from self_improve.store import ledger, locks
+from self_improve.store import ledger
 from self_improve.store.problem import Problem, Refused
 
 
@@ -47,7 +47,6 @@ def promote(here: Here, entry_id: str, domain: str, rule: str, target: str, allo
     if not apply:
         say("Nothing was written. Add --apply to promote it.")
         return
-    with locks.writer(), ledger.writing() as book:
-        changes.recover(book)
+    with changes.writing() as book:
         changes.apply(book, proposal, by="user")
     say(f"{entry_id}: promoted to {edit.file}")

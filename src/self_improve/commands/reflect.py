@@ -40,7 +40,7 @@ def reflect(here: Here, dry_run: bool, as_json: bool) -> None:
 
 
 def _once(here: Here) -> run.Outcome:
-    with locks.writer(seconds=6 * (locks.tries() - 1)):
+    with locks.writer(seconds=locks.seconds_for_a_drain()):
         drain.drain().filed.raise_problems()
         with ledger.writing() as book:
             return run.reflect(book, here.project)

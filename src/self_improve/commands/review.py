@@ -9,7 +9,7 @@ from self_improve.commands import decisions, proposals
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, print_json, say
 from self_improve.learn import drain
-from self_improve.recall import waiting
+from self_improve.recall import catalog, waiting
 from self_improve.recall.waiting import Question
 from self_improve.store import ledger, locks
 from self_improve.store.problem import Problem
@@ -55,7 +55,7 @@ def _items(here: Here) -> dict[str, _Item]:
         it.id: _Item(proposals.record(it), partial(proposals.show, it), partial(decisions.decide, here, it.id))
         for it in proposed
     }
-    for question in waiting.questions(here.project):
+    for question in waiting.questions(here.project, catalog.for_project(here.project)):
         record = {name: getattr(question, name) for name in ("id", "kind", "summary", "fix", "context", "count")}
         items[question.id] = _Item(record, partial(_show, question), partial(_decide, question))
     return items

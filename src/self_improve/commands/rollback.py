@@ -3,7 +3,6 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.reflect import changes
-from self_improve.store import ledger, locks
 from self_improve.store.problem import Problem, Refused
 
 
@@ -12,8 +11,7 @@ from self_improve.store.problem import Problem, Refused
 @click.pass_obj
 def rollback(here: Here, wanted: str | None) -> None:
     """Undo the last change that bears on this project. What you have edited in the file since then stays."""
-    with locks.writer(), ledger.writing() as book:
-        changes.recover(book)
+    with changes.writing() as book:
         own = ("", here.project.root, here.checkout)
         found = [
             it

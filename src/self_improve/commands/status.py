@@ -16,9 +16,10 @@ from self_improve.store import config, faults, ledger, pending, switch
 def status(here: Here, as_json: bool) -> None:
     """Show what the next session in this project starts with, whether it helps, and what waits for you."""
     lessons = catalog.for_project(here.project)
-    unsaid = indexing.unsaid(indexing.usable(lessons), here.checkout)
+    loaded = instructions.loaded_text(here.checkout)
+    unsaid = indexing.unsaid(indexing.usable(lessons), loaded)
     chosen, left_out = brief.choose(unsaid, config.values(here.project.root)["brief_bytes"])
-    questions, is_on = len(waiting.questions(here.project)), not switch.is_off(here.project.root)
+    questions, is_on = len(waiting.questions(here.project, lessons)), not switch.is_off(here.project.root)
     with ledger.reading() as book:
         totals, shown, in_force = book.totals(), book.shown(), book.journal.in_force("rule", "guard")
         questions += len(book.journal.waiting(here.project.root))
@@ -27,7 +28,6 @@ def status(here: Here, as_json: bool) -> None:
         known: effect(known, shown.get(known.name, []), min((it.time for it in standing[known]), default=None))
         for known in lessons
     }
-    loaded = instructions.loaded_text(here.checkout)
     promoted = [known for known in lessons if known.entry.status == "promoted"]
     rules = [known for known in promoted if lines.marker(known.entry.id) in loaded or known.entry.get("paths")]
     guards = [(known, it) for known in lessons for it in standing[known] if it.proposal.kind == "guard"]

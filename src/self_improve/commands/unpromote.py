@@ -4,7 +4,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.events.excerpt import keep
 from self_improve.reflect import changes, promotion
-from self_improve.store import edits, ledger, locks, manual
+from self_improve.store import edits, manual
 from self_improve.store.change import Edit
 from self_improve.store.problem import Refused
 
@@ -18,8 +18,7 @@ def unpromote(here: Here, entry_id: str, revoke: bool, note: str) -> None:
     """Take an entry's rule out of every file that has it. Only the marked line goes."""
     known = here.find(entry_id)
     entry = known.entry
-    with locks.writer(), ledger.writing() as book:
-        changes.recover(book)
+    with changes.writing() as book:
         held = promotion.holders(entry, here.checkout, book.journal)
         if not held and (entry.status == "promoted" or not revoke):
             raise Refused(

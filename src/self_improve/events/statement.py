@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from self_improve.events import cues
+from self_improve.events.digest import digest
 from self_improve.events.excerpt import keep, one_line
 from self_improve.events.terms import terms
 
@@ -26,6 +27,7 @@ def reduce_to_statement(prompt: Event) -> None:
     """Leaves the event with that sentence and its cue, or with no text: other prompts are never stored."""
     prompt.cue, sentence = read(prompt.text)
     prompt.text = one_line(keep(sentence, 600), 300)
+    prompt.id = digest(prompt.text)  # Hooks and transcripts share no id for a prompt.
 
 
 def read(prompt: str) -> tuple[str, str]:

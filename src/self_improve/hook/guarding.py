@@ -25,9 +25,11 @@ def check(event: Event, arguments: dict[str, Any], checkout: str) -> Reply | Non
     if not guard:
         return None
     seen, name = Seen(event.session), digest(command)
+    if name in seen.all("let-through"):
+        return None
     from self_improve.learn import rewriting  # Slow to import, and a call that gets this far is rare.
 
-    if name in seen.all("let-through") or not rewriting.is_bad(guard["bad"], command, folder):
+    if not rewriting.is_bad(guard["bad"], command, folder):
         return None
     corrected = rewriting.corrected(guard["bad"], command) if guard["rewrite"] else None
     seen.note_shown([guard["name"]], event.time)

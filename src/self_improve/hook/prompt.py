@@ -1,7 +1,6 @@
 """Keeps the sentence that may last, and brings back a lesson that plainly bears on the prompt."""
 
 from self_improve.events import statement
-from self_improve.events.digest import digest
 from self_improve.events.event import Event, Reply
 from self_improve.events.terms import terms
 from self_improve.hook import asking
@@ -17,7 +16,6 @@ def handle(event: Event, checkout: str) -> Reply:
         return Reply()
     statement.reduce_to_statement(event)
     if event.cue:
-        event.id = digest(event.text)
         pending.append(event)
     index, seen = current_index(checkout), Seen(event.session)
     # A lesson that the user is restating or reversing right now must not talk over them.

@@ -18,7 +18,7 @@ PAYLOAD_LIMIT = 16 << 20
 
 def run(hook: str, arguments: list[str]) -> None:
     raw = _read_input()
-    if os.environ.get("SELF_IMPROVE_OFF", "0") not in ("", "0") or switch.is_off_in(""):
+    if switch.is_off_by_variable() or switch.is_off_in(""):
         return
     host = wire(_host(hook, arguments))
     payload = _parse(hook, raw)

@@ -74,17 +74,14 @@ def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = 
     changes = book.changes
     filed = filing.file_all(lessons, book, attempts)
     if book.changes != changes:
-        # The indexes watch this file. Before the commit in case of a kill, and after it for a hook that came between.
-        note_learned()
-        book.commit()
-        note_learned()
+        commit_learned(book)
     return filed
 
 
-def refresh(book: Ledger) -> list[Lesson]:
+def refresh(book: Ledger, workers: Workers | None = None) -> list[Lesson]:
     """For a dry run on a scratch ledger. Brings the lessons up to date, and returns those that would get an entry."""
     stored, verdicts, unfiled = book.lessons(), book.verdicts(), []
-    for key, lesson in learn(book, Workers()).items():
+    for key, lesson in learn(book, workers or Workers()).items():
         if key in stored and stored[key].entry_id:
             book.set_lesson(replace(stored[key], sightings=lesson.sightings, trials=lesson.trials))
         elif filing.deserves_entry(lesson, verdicts):
@@ -94,3 +91,10 @@ def refresh(book: Ledger) -> list[Lesson]:
 
 def note_learned() -> None:
     places.write_private(places.state("learned"), os.urandom(8).hex(), os.O_TRUNC)
+
+
+def commit_learned(book: Ledger) -> None:
+    """The indexes are told before the commit in case of a kill, and after it for a hook that came between."""
+    note_learned()
+    book.commit()
+    note_learned()

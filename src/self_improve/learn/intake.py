@@ -9,12 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import orjson
-
-from self_improve.events import clock, codec
+from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.hosts.claude import transcripts
-from self_improve.store import faults, pending, places, switch
+from self_improve.store import faults, json_lines, pending, places, switch
 from self_improve.store.ledger import Ledger
 from self_improve.store.seen import Seen
 
@@ -66,14 +64,8 @@ def _read_log(path: str, offset: int) -> tuple[list[Event], int]:
 
 
 def _record(line: bytes) -> dict[str, Any] | None:
-    try:
-        record = orjson.loads(line)
-    except orjson.JSONDecodeError:
-        try:  # orjson refuses a path that is not UTF-8.
-            record = codec.loads(line.decode("utf-8", "replace"))
-        except (ValueError, RecursionError):
-            return None
-    if not isinstance(record, dict) or not isinstance(record.get("v"), int):
+    record = json_lines.parse(line)
+    if record is None or not isinstance(record.get("v"), int):
         return None
     is_sound = all(type(value) is type(getattr(Event, name, value)) for name, value in record.items())
     return record if is_sound or record["v"] > pending.FORMAT else None

@@ -63,7 +63,7 @@ class Page:
 
     def _current(self, entry: Entry) -> Entry:
         text = self._texts.get(entry.id)
-        return markdown.parse(text, self.file).entries[0] if text else entry
+        return edits.alone(entry, text) if text else entry
 
     def _bind(self, lesson: Lesson) -> None:
         lesson.file, values = str(self.file), wording.values(lesson)

@@ -7,8 +7,7 @@ import re
 from self_improve.events.excerpt import code
 from self_improve.learn.case import Case, Finding
 from self_improve.learn.difference import place
-
-LIMIT = 160
+from self_improve.store.change import RULE_LENGTH
 
 
 def of_failure(case: Case, finding: Finding, fix: str) -> str:
@@ -21,7 +20,7 @@ def of_failure(case: Case, finding: Finding, fix: str) -> str:
         return f"Before {case.job}, {fix[0].lower()}{fix[1:].replace(' to correct them', '')}"
     whole = f"{finding.summary} {fix}".strip()
     is_own = finding.is_general or all(_was_typed(case, span) for span in re.findall(r"`+([^`]+)`+", finding.summary))
-    if is_own and "…" not in finding.summary and len(whole) <= LIMIT:
+    if is_own and "…" not in finding.summary and len(whole) <= RULE_LENGTH:
         return whole
     if not fix or fix.startswith(("This worked", "It worked")) or "…" in fix:
         return ""
@@ -29,7 +28,7 @@ def of_failure(case: Case, finding: Finding, fix: str) -> str:
     if runner and not case.host:
         return f"Run {case.job} through {code(runner[1])}."
     short = f"For {case.job}{' on ' + code(case.host) if case.host else ''}, {fix[0].lower()}{fix[1:]}"
-    return short if len(short) <= LIMIT else ""
+    return short if len(short) <= RULE_LENGTH else ""
 
 
 def _was_typed(case: Case, span: str) -> bool:

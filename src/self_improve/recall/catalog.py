@@ -46,6 +46,10 @@ class Known:
     def trials(self) -> list[Trial]:
         return [trial for lesson in self.lessons for trial in lesson.trials]
 
+    def times(self, kind: str) -> int:
+        """How many calls were a trial of this kind."""
+        return sum(trial.count for trial in self.trials if trial.kind == kind)
+
     @property
     def contradictions(self) -> int:
         """A failure that comes back outweighs the times that the command worked before it. One failed fix is chance."""
@@ -57,7 +61,7 @@ class Known:
     @property
     def is_ours(self) -> bool:
         """The learner or `log` wrote it on this machine."""
-        return any(lesson.written for lesson in self.lessons) or bool(self.verdicts.get(authorship_key(self.entry)))
+        return bool(self.lesson or self.verdicts.get(authorship_key(self.entry)))
 
     @property
     def is_foreign(self) -> bool:
@@ -77,17 +81,20 @@ class Known:
             f"{digits[:4]}-{digits[4:6]}-{digits[6:8]}",
             *(clock.day(s.time) for s in self.sightings[-1:]),
         ]
-        if any(lesson.written for lesson in self.lessons):  # Then its id and Logged only tell when it was filed.
+        if self.lesson:  # Then its id and Logged only tell when it was filed.
             days = [self.entry.get("verified"), days[-1]]
         days += [clock.day(trial.time) for trial in self.trials if trial.kind == "used"][-1:]
         return max(0, (self.today - max(filter(None, map(as_date, days)), default=self.today)).days)
 
+    @property
+    def _is_only_observed(self) -> bool:
+        return bool(self.lessons) and self.entry.source == "observed"
+
     @cached_property
     def confidence(self) -> float:
-        only_observed = bool(self.lessons) and self.entry.source == "observed"
         return confidence(
             users_word=self.is_users_word,
-            vouched_for=bool(self.entry.fix) or not only_observed,
+            vouched_for=bool(self.entry.fix) or not self._is_only_observed,
             sessions=len(
                 {it.session for it in self.sightings} | {it.session for it in self.trials if it.kind == "used"}
             ),
@@ -98,8 +105,7 @@ class Known:
     @property
     def advice(self) -> str:
         """The part that tells the agent what to do. An error's summary only quotes what went wrong."""
-        only_observed = bool(self.lessons) and self.entry.source == "observed"
-        return self.entry.fix if only_observed else f"{self.entry.summary} {self.entry.fix}"
+        return self.entry.fix if self._is_only_observed else f"{self.entry.summary} {self.entry.fix}"
 
     @property
     def is_withheld(self) -> bool:

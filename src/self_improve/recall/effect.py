@@ -26,5 +26,4 @@ class Effect:
 def effect(known: Known, shown: list[float], promoted: float | None) -> Effect:
     start = min([*shown, *([promoted] if promoted else [])], default=float("inf"))
     before = sum(seen.time <= start for seen in known.sightings)
-    used = sum(trial.count for trial in known.trials if trial.kind == "used")
-    return Effect(len(shown), before, len(known.sightings) - before, used, known.contradictions)
+    return Effect(len(shown), before, len(known.sightings) - before, known.times("used"), known.contradictions)

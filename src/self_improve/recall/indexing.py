@@ -25,7 +25,7 @@ def rebuild(checkout: str) -> index.Index:
     stamp = index.stamp(sources)  # Before they are read, so that a change meanwhile is noticed.
     settings = config.values(project.root)
     lessons = usable(catalog.for_project(project))
-    fresh = unsaid(lessons, checkout)
+    fresh = unsaid(lessons, instructions.loaded_text(checkout))
     chosen, left_out = brief.choose(fresh, settings["brief_bytes"])
     values = {
         "sources": [sources, stamp],
@@ -46,8 +46,8 @@ def usable(lessons: list[Known]) -> list[Known]:
     )
 
 
-def unsaid(lessons: list[Known], checkout: str) -> list[Known]:
-    loaded = brief.Loaded(instructions.loaded_text(checkout))
+def unsaid(lessons: list[Known], loaded_text: str) -> list[Known]:
+    loaded = brief.Loaded(loaded_text)
     return [known for known in lessons if _teaches(known) and not loaded.says(known)]
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from self_improve.events.digest import digest
-from self_improve.recall import catalog, safety
+from self_improve.recall import safety
+from self_improve.recall.catalog import Known
 from self_improve.store import ledger
 from self_improve.store.workspace import Project
 
@@ -25,18 +26,18 @@ class Question:
         return digest(self.subject)[:8]
 
 
-def questions(project: Project) -> list[Question]:
-    """Unsafe fixes first, then the candidates that were seen most."""
+def questions(project: Project, served: list[Known]) -> list[Question]:
+    """Unsafe fixes first, then the candidates that were seen most. `served` is `catalog.for_project`."""
     with ledger.reading() as book:
         verdicts, lessons = book.verdicts(), book.lessons().values()
     found = [
         Question(
             safety.approval_key(k.advice), "unsafe fix", k.entry.summary, k.entry.fix, k.entry.id, len(k.sightings)
         )
-        for k in catalog.for_project(project)
+        for k in served
         if k.is_withheld
     ]
-    own = [it for it in lessons if not it.entry_id and (it.best.everywhere or it.best.project == project.root)]
+    own = [it for it in lessons if not it.entry_id and it.applies_in(project.root)]
     for it in sorted(own, key=lambda it: (len(it.sightings), it.sightings[-1].time), reverse=True):
         found.append(Question(it.key, "candidate", it.best.summary, it.best.fix, it.best.context, len(it.sightings)))
     return [question for question in found if question.subject not in verdicts]

@@ -9,14 +9,16 @@ import hashlib
 import os
 import re
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from self_improve.events import clock
-from self_improve.learn.drain import note_learned
+from self_improve.learn.drain import commit_learned
 from self_improve.reflect import lines, targets
-from self_improve.store import edits, files, manual, markdown, places
-from self_improve.store.change import Change, Proposal
+from self_improve.store import edits, files, ledger, locks, manual, markdown, places
+from self_improve.store.change import RULE_LENGTH, Change, Proposal
 from self_improve.store.entry import Entry
 from self_improve.store.ledger import Ledger
 from self_improve.store.problem import Busy, Refused
@@ -24,11 +26,19 @@ from self_improve.store.problem import Busy, Refused
 _ONE_LINE = {"type": "string", "pattern": r"^[^\r\n]*\Z"}
 _SCHEMA = {
     "properties": {
-        "rule": _ONE_LINE | {"maxLength": targets.RULE_LENGTH, "not": {"pattern": "<!--|-->"}},
+        "rule": _ONE_LINE | {"maxLength": RULE_LENGTH, "not": {"pattern": "<!--|-->"}},
         "risk": {"enum": ["low", "medium", "high"]},
         "edit": {"properties": {"new": _ONE_LINE, "old": _ONE_LINE}},
     }
 }
+
+
+@contextmanager
+def writing() -> Iterator[Ledger]:
+    """The ledger under the writer's lock, with nothing left half done."""
+    with locks.writer(), ledger.writing() as book:
+        recover(book)
+        yield book
 
 
 def apply(book: Ledger, proposal: Proposal, by: str, note: str = "") -> Change:
@@ -69,7 +79,7 @@ def _check(proposal: Proposal) -> None:
 def _finish(book: Ledger, change: Change) -> None:
     proposal, where = change.proposal, places.shown(change.proposal.edit.file)
     if proposal.project:
-        where = proposal.edit.file.removeprefix(proposal.project + os.sep).replace(places.home(), "~")
+        where = places.shown(proposal.edit.file.removeprefix(proposal.project + os.sep))
     if proposal.kind == "rule":
         _mark(proposal, "promoted", "", where)
     elif proposal.kind == "removal" and change.old_status == "promoted":
@@ -147,9 +157,7 @@ def _forget(book: Ledger, change: Change) -> None:
 def _record(book: Ledger, change: Change, status: str) -> None:
     book.journal.save(change)
     book.journal.save(replace(change.proposal, status=status, reason="", time=clock.now()))
-    note_learned()
-    book.commit()
-    note_learned()
+    commit_learned(book)
 
 
 def _entry(proposal: Proposal) -> Entry | None:

@@ -35,10 +35,8 @@ def on_proposals(project: Project, settings: dict[str, Any]) -> int:
     """Stores the verdicts, for the next reflection to act on. Returns how many there were."""
     with ledger.reading() as book:
         scene = Scene(book, project, attended=True)
-        waiting = [
-            it for it in book.journal.proposals().values() if it.status == "waiting" and it.reason == run.AWAITS_MODEL
-        ]
-        cases = [(it, _facts(scene, it)) for it in waiting if it.project in ("", project.root)][:_PROPOSALS_A_RUN]
+        waiting = [it for it in book.journal.waiting(project.root) if it.reason == run.AWAITS_MODEL]
+        cases = [(it, _facts(scene, it)) for it in waiting[:_PROPOSALS_A_RUN]]
     for proposal, facts in cases:
         verdict = model.verdict(settings, facts)
         with locks.writer(seconds=60), ledger.writing() as book:
@@ -56,7 +54,7 @@ def _facts(scene: Scene, proposal: Proposal) -> dict[str, Any]:
         {"time": clock.stamp(it.time), "session": it.session[:8], "call": it.context, "error": it.error, "fix": it.fix}
         for it in (known.sightings[-8:] if known else ())
     ]
-    worked = sum(it.count for it in (known.trials if known else ()) if it.kind == "contradicted")
+    worked = known.times("contradicted") if known else 0
     lines = [line[:300] for line in standing[:_STANDING_LINES]]
     return {"rule": proposal.rule, "evidence": seen, "times_the_bad_command_worked": worked, "standing_lines": lines}
 
@@ -70,7 +68,7 @@ def on_candidates(project: Project | None, settings: dict[str, Any], batches: in
             for it in book.lessons().values()
             if not it.entry_id and verdicts.keys().isdisjoint((it.key, _judged(it)))
         ]
-    own = [it for it in open_ones if not project or it.best.everywhere or it.best.project == project.root]
+    own = [it for it in open_ones if not project or it.applies_in(project.root)]
     own = sorted(own, key=lambda it: -len(it.sightings))[: batches * _BATCH]
     kept = 0
     for start in range(0, len(own), _BATCH):

@@ -11,7 +11,7 @@ from self_improve.hosts.claude import instructions
 from self_improve.recall.catalog import Known
 from self_improve.reflect import lines, targets
 from self_improve.store import files, lint, places
-from self_improve.store.change import Edit, Proposal
+from self_improve.store.change import RULE_LENGTH, Edit, Proposal
 from self_improve.store.entry import Entry
 from self_improve.store.journal import Journal
 from self_improve.store.problem import Problem, Refused
@@ -29,8 +29,8 @@ _NAMED = (
 
 
 def check_words(rule: str, domain: str, target: str) -> None:
-    if not rule.strip() or len(rule) > targets.RULE_LENGTH or re.search(r"[\r\n]|<!--|-->", rule):
-        raise Problem(f"--rule takes one line of at most {targets.RULE_LENGTH} characters, with no HTML comment.")
+    if not rule.strip() or len(rule) > RULE_LENGTH or re.search(r"[\r\n]|<!--|-->", rule):
+        raise Problem(f"--rule takes one line of at most {RULE_LENGTH} characters, with no HTML comment.")
     if (domain or not target) and not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,80}", domain):
         raise Problem("--domain takes lower-case letters, digits and hyphens, such as `terraform`.")
     parts = PureWindowsPath(target)
@@ -99,17 +99,23 @@ def proposal_for(kind: str, title: str, known: Known, checkout: str, edit: Edit,
     entry = known.entry
     name = digest(f"{kind} {known.name} {edit.file}")[:12]
     evidence = [f"{places.shown(str(entry.file))}#{entry.line}"]
-    found = Proposal(
-        name, kind, title, checkout, entry.get("pattern-key"), evidence, known.confidence, "medium", edit, rule
+    return Proposal(
+        name,
+        kind,
+        title,
+        checkout,
+        entry.get("pattern-key"),
+        evidence,
+        known.confidence,
+        risk="medium",
+        edit=edit,
+        rule=rule,
+        entry_id=entry.id,
+        entry_file=str(entry.file),
+        by_hand=True,
+        weight=len(known.sightings),
+        time=clock.now(),
     )
-    found.entry_id, found.entry_file, found.weight, found.time = (
-        entry.id,
-        str(entry.file),
-        len(known.sightings),
-        clock.now(),
-    )
-    found.by_hand = True
-    return found
 
 
 def remarks(file: Path, checkout: str) -> list[str]:

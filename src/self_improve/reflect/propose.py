@@ -13,7 +13,7 @@ from self_improve.recall.safety import is_unsafe
 from self_improve.reflect import lines, recurrence, targets
 from self_improve.reflect.scene import Scene
 from self_improve.store import files, places
-from self_improve.store.change import Edit, Proposal
+from self_improve.store.change import RULE_LENGTH, Edit, Proposal
 from self_improve.store.edits import inert
 
 _EXPLICIT = re.compile(r"(?i)\b(?:always|never)\b|永远|总是|始终|一律")
@@ -27,14 +27,10 @@ def words(known: Known) -> tuple[str, str]:
         rule, held = lesson.best.rule, ""
     else:
         rule = f"{entry.summary} {entry.fix}".strip()
-        rule, held = rule if len(rule) <= targets.RULE_LENGTH else entry.fix, "its words come from the entry's file"
+        rule, held = rule if len(rule) <= RULE_LENGTH else entry.fix, "its words come from the entry's file"
     if entry.source == "inferred":
         held = "an agent or a model worded it"
-    return (
-        (inert(rule), "its fix is unsafe" if is_unsafe(rule) else held)
-        if len(rule) <= targets.RULE_LENGTH
-        else ("", "")
-    )
+    return (inert(rule), "its fix is unsafe" if is_unsafe(rule) else held) if len(rule) <= RULE_LENGTH else ("", "")
 
 
 def rules(scene: Scene) -> Iterator[Proposal]:
@@ -82,8 +78,8 @@ def for_unhelpful_rules(scene: Scene) -> Iterator[Proposal]:
         evidence = [f"{repeats} failures since it became a rule"]
         if repeats < _STILL_RECURS:
             continue
-        if known.lesson and known.lesson.best.bad and not any(it.kind == "contradicted" for it in known.trials):
-            rewrite = "swap" in known.lesson.best.bad and all(it.kind != "fix failed" for it in known.trials)
+        if known.lesson and known.lesson.best.bad and not known.times("contradicted"):
+            rewrite = "swap" in known.lesson.best.bad and not known.times("fix failed")
             yield replace(guard(scene, known, rewrite), evidence=[*change.proposal.evidence, *evidence])
         else:
             for removal in removals(scene, known, [change.proposal.edit.file], "It does not help"):

@@ -41,7 +41,7 @@ class Scene:
             name = f"{PREFIXES[kind]}-{day.replace('-', '')}-NEW{number}"
             text = drafts.render(wording.draft(lesson), name, SECTIONS, self.now)
             entry, written = markdown.parse(text, place.file(kind)).entries[0], wording.values(lesson)
-            if lesson.best.everywhere or lesson.best.project == self.project.root:
+            if lesson.applies_in(self.project.root):
                 self.known.append(Known(entry, place, [replace(lesson, written=written)], date.fromisoformat(day), {}))
 
     @property

@@ -13,7 +13,6 @@ from self_improve.store.change import Edit, Proposal
 from self_improve.store.problem import Refused
 from self_improve.store.workspace import Workspace
 
-RULE_LENGTH = 160
 SECTION = "## Agent Rules"
 MEMORY_FROM, RULES_FROM = 0.7, 0.85
 _PERSONAL = "self-improve.local.md"

@@ -7,6 +7,8 @@ from typing import Any
 
 from self_improve.store.entry import Entry
 
+RULE_LENGTH = 160
+
 
 @dataclass
 class Edit:

@@ -73,3 +73,6 @@ class Lesson:
     @property
     def sessions_needed(self) -> int:
         return min((sighting.sessions_needed for sighting in self.sightings if sighting.sessions_needed), default=0)
+
+    def applies_in(self, project: str) -> bool:
+        return self.best.everywhere or self.best.project == project

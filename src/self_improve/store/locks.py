@@ -23,6 +23,11 @@ def tries() -> int:
     return max(1, int(chosen)) if chosen.isdecimal() else 5
 
 
+def seconds_for_a_drain() -> int:
+    """A command that drains usually waits for a background drain of the same logs."""
+    return 6 * (tries() - 1)
+
+
 @contextmanager
 def writer(seconds: float | None = None, name: str = "writer") -> Iterator[None]:
     """One writer for each user at a time. The operating system releases this lock when its process dies."""

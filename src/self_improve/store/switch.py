@@ -15,6 +15,10 @@ def is_off_in(project: str) -> bool:
     return os.path.exists(_marker(project))
 
 
+def is_off_by_variable() -> bool:
+    return os.environ.get("SELF_IMPROVE_OFF", "0") not in ("", "0")
+
+
 def is_off(project: str) -> bool:
     return is_off_in("") or is_off_in(project)
 

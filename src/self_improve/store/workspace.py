@@ -31,10 +31,6 @@ class Project:
     def scope(self) -> str:
         return f"project:{self.name}"
 
-    @property
-    def is_repository(self) -> bool:
-        return os.path.exists(os.path.join(self.root, ".git"))
-
     @cached_property
     def ids(self) -> tuple[str, ...]:
         """The id to write comes first. The path's stays valid, so that adding a remote orphans no entry."""
@@ -55,7 +51,7 @@ def _bare_url(url: str) -> str:
 class Workspace:
     base: Path
 
-    @property
+    @cached_property
     def is_global(self) -> bool:
         return os.path.realpath(self.base) == os.path.realpath(places.global_base())
 

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
-
-import orjson
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
@@ -16,7 +13,7 @@ from self_improve.events.statement import reduce_to_statement
 from self_improve.hosts.claude import prompts
 from self_improve.hosts.claude.calls import fill_call
 from self_improve.hosts.claude.wire import name_of, text_of
-from self_improve.store import places
+from self_improve.store import json_lines, places
 
 Json = dict[str, Any]
 
@@ -37,21 +34,10 @@ def folder_of(file: Path) -> Path:
 def start_directory(file: Path) -> str:
     with file.open("rb") as lines:
         for line in lines:
-            cwd = text_of(_parse(line) or {}, "cwd") if b'"cwd"' in line else ""
+            cwd = text_of(json_lines.parse(line) or {}, "cwd") if b'"cwd"' in line else ""
             if cwd:
                 return cwd
     return ""
-
-
-def _parse(line: bytes) -> Json | None:
-    try:
-        record = orjson.loads(line)
-    except orjson.JSONDecodeError:
-        try:  # orjson refuses the halves of emoji that real transcripts hold.
-            record = json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"))
-        except (ValueError, RecursionError):
-            return None
-    return record if isinstance(record, dict) else None
 
 
 class Reader:
@@ -69,7 +55,7 @@ class Reader:
         with self.file.open("rb", buffering=1 << 20) as lines:
             lines.seek(position)
             for line in lines:
-                record = _parse(line)
+                record = json_lines.parse(line)
                 if record is None and not line.endswith(b"\n"):
                     break  # Still being written, or cut off.
                 if record is None:
@@ -110,7 +96,6 @@ class Reader:
             prompt.kind, prompt.text = "prompt", words
             reduce_to_statement(prompt)
             if prompt.cue:
-                prompt.id = digest(prompt.text)
                 yield prompt
 
     def _event(self, record: Json) -> Event:

@@ -82,8 +82,7 @@ def _excess(scene: Scene, proposal: Proposal) -> str:
 
 
 def _regression(known: Known) -> str:
-    worked = sum(trial.count for trial in known.trials if trial.kind == "contradicted")
-    failed = sum(trial.count for trial in known.trials if trial.kind == "fix failed")
+    worked, failed = known.times("contradicted"), known.times("fix failed")
     if worked and 4 * worked > len(known.sightings):
         return f"it could stop what works: the command that it warns of has worked {worked} time(s)"
     return f"its fix has failed {failed} times" if failed > 1 else ""
