@@ -2,12 +2,11 @@
 
 import json
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from filelock import FileLock
-from world import SCRIPT, Transcript
+from world import SCRIPT, Transcript, eventually
 
 from self_improve.reflect.evaluators import model, ollama
 from self_improve.reflect.evaluators.question import NoAnswer
@@ -63,13 +62,6 @@ def api(user, monkeypatch):
 
 def verdict(backend, facts=None, seconds=20):
     return model.verdict({"evaluator": backend, "evaluator_model": "", "evaluator_seconds": seconds}, facts or {})
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return condition()
 
 
 def test_each_backend_speaks_its_own_api_and_sends_no_secret(api):

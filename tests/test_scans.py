@@ -39,9 +39,7 @@ def test_related_entries_are_linked_and_three_make_a_thesis(user):
 
 def test_a_contradicted_line_of_permanent_memory_is_offered_for_replacement(user):
     notes = user.write("memory/permanent/stack.md", "# Stack\n- We use Python 3.11\n- Cats rule\n", user.project)
-    session = user.session()
-    session.says("We use Python 3.13")
-    session.end()
+    user.says("We use Python 3.13")
     (proposal,) = user.json("proposals")
     assert "\n-- We use Python 3.11\n+- We use Python 3.13" in proposal["diff"]
     user.run("approve", proposal["id"])

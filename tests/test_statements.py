@@ -83,10 +83,7 @@ def test_only_the_sentence_that_matters_is_stored(user):
 
 
 def say(user, *prompts):
-    for prompt in prompts:
-        session = user.session()
-        session.says(prompt)
-        session.end()
+    user.says(*prompts)
     return [(entry["status"], entry["count"]) for entry in user.entries()]
 
 

@@ -1,8 +1,6 @@
 """A failure today is a lesson tomorrow."""
 
-import time
-
-from world import NO_PYTHON, Transcript
+from world import NO_PYTHON, Transcript, eventually
 
 
 def test_a_fix_becomes_an_entry_then_a_brief_then_a_hint(user):
@@ -36,10 +34,7 @@ def test_a_fix_becomes_an_entry_then_a_brief_then_a_hint(user):
 
 def test_session_end_drains_by_itself(user):
     user.session().stumbles().hook("session-end")
-    deadline = time.monotonic() + 60
-    while not user.entries() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert len(user.entries()) == 1
+    assert len(eventually(user.entries)) == 1
 
 
 def test_the_next_start_finishes_what_a_killed_session_left(user):

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 import uuid
 from pathlib import Path
 
@@ -12,6 +13,13 @@ from self_improve.hosts.launch import launcher
 ROOT = Path(__file__).parent.parent
 SCRIPT = str(Path(sys.executable).with_name("self-improve-hook"))
 NO_PYTHON = "/bin/bash: line 1: python: command not found"
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return condition()
 
 
 class User:
@@ -64,6 +72,22 @@ class User:
         for _ in range(times):
             getattr(self.session(**variables), mistake)().end()
         return self.entries()
+
+    def fails(self, times, command, error, cure=None):
+        """In so many sessions."""
+        for _ in range(times):
+            session = self.session()
+            session.fails(command, error)
+            if cure:
+                session.works(cure)
+            session.end()
+
+    def says(self, *prompts):
+        """Each in a session of its own."""
+        for prompt in prompts:
+            session = self.session()
+            session.says(prompt)
+            session.end()
 
     def write(self, name, text, folder=None):
         file = (folder or self.learnings) / name
