@@ -16,7 +16,7 @@ from self_improve.store.problem import Problem
 
 SECTIONS = {
     "Most used": {
-        "install": "Wire the hooks into Claude Code.",
+        "install": "Wire the hooks into the agents on this machine.",
         "status": "Show what has been learned here.",
         "review": "Accept or reject what waits for you.",
         "recall": "Search the entries.",
@@ -52,6 +52,7 @@ SECTIONS = {
     },
 }
 _VERBS = [verb for verbs in SECTIONS.values() for verb in verbs]
+_HIDDEN = ("merge-driver",)  # git runs it, not people.
 
 
 class _Verbs(click.Group):
@@ -61,7 +62,7 @@ class _Verbs(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in HOOKS:  # Only with --help: `entry` runs the hooks themselves.
             return click.Command(cmd_name, help="A hook. The host runs it with a JSON payload on standard input.")
-        if cmd_name not in _VERBS:
+        if cmd_name not in (*_VERBS, *_HIDDEN):
             return None
         name = cmd_name.replace("-", "_")
         command: click.Command = getattr(import_module(f"self_improve.commands.{name}"), name)
@@ -93,8 +94,8 @@ def cli(context: click.Context, base: Path | None, today: datetime | None) -> No
 
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # One emoji must not cost the whole output on a legacy console.
-            stream.reconfigure(errors="replace")
+        if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows gets the legacy code page, which loses text.
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         cli(prog_name="self-improve-hook")
     except Problem as problem:
