@@ -9,12 +9,14 @@ from world import ROOT, User
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
+FOREIGN = ("CLAUDE", "CODEX", "COPILOT", "OPENCLAW", "XDG_")
+
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path, monkeypatch):
     """Code that runs in the test's own process must not find the real home either."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "XDG_")) or (name.startswith("SELF_IMPROVE_") and "_TEST_" not in name):
+        if name.startswith(FOREIGN) or (name.startswith("SELF_IMPROVE_") and "_TEST_" not in name):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
 
@@ -43,6 +45,9 @@ def corpora():
 
 
 def pytest_runtest_setup(item):
-    for marker, variable in {"host": "SELF_IMPROVE_TEST_CLAUDE", "packaging": "SELF_IMPROVE_TEST_PACKAGING"}.items():
-        if item.get_closest_marker(marker) and not os.environ.get(variable):
-            pytest.skip(f"set {variable} to run the {marker} tests; .ci/run does")
+    """`host("codex", "claude")` needs both programs; a bare `host` means Claude Code."""
+    needs = [name for marker in item.iter_markers("host") for name in marker.args or ["claude"]]
+    needs += [marker.name for marker in item.iter_markers("packaging")]
+    for name in needs:
+        if not os.environ.get(variable := f"SELF_IMPROVE_TEST_{name.upper()}"):
+            pytest.skip(f"set {variable} to run the {name} tests; .ci/run does")
