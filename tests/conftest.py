@@ -1,15 +1,23 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from world import ROOT, User
+from world import ROOT, WINDOWS, User, home_variables
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
 FOREIGN = ("CLAUDE", "CODEX", "COPILOT", "OPENCLAW", "XDG_")
+# The other files use a terminal, signals, file modes, symlinks or shell scripts, or expect `/` in a path.
+ON_WINDOWS = ("test_console.py", "test_failures.py", "test_merge.py", "test_teams.py", "test_windows.py")
+
+
+def pytest_ignore_collect(collection_path):
+    is_left_out = collection_path.name.startswith("test_") and collection_path.name not in ON_WINDOWS
+    return True if WINDOWS and is_left_out else None
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +26,8 @@ def scratch_home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(FOREIGN) or (name.startswith("SELF_IMPROVE_") and "_TEST_" not in name):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for name, value in home_variables(tmp_path / "home").items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture
@@ -29,6 +38,8 @@ def user(tmp_path):
 @pytest.fixture
 def ordinary_user(user):
     """File modes don't stop root, so it gives up the right to override them."""
+    if WINDOWS:
+        pytest.skip("a directory's mode stops nobody on Windows")
     if os.geteuid() == 0:
         if not shutil.which("setpriv"):
             pytest.skip("as root, this needs setpriv from util-linux")
@@ -46,6 +57,8 @@ def corpora():
 
 def pytest_runtest_setup(item):
     """`host("codex", "claude")` needs both programs; a bare `host` means Claude Code."""
+    if item.get_closest_marker("host") and sys.platform != "linux":
+        pytest.skip("a real host runs only inside `unshare -n`, which needs Linux")
     needs = [name for marker in item.iter_markers("host") for name in marker.args or ["claude"]]
     needs += [marker.name for marker in item.iter_markers("packaging")]
     for name in needs:

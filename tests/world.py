@@ -1,8 +1,11 @@
 """A user with a scratch home, and sessions that drive the real command the way Claude Code does."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 import time
 import uuid
 from pathlib import Path
@@ -11,7 +14,8 @@ from self_improve.hosts.claude.wire import EVENTS
 from self_improve.hosts.launch import launcher
 
 ROOT = Path(__file__).parent.parent
-SCRIPT = str(Path(sys.executable).with_name("self-improve-hook"))
+WINDOWS = sys.platform == "win32"
+SCRIPT = str(Path(sysconfig.get_path("scripts"), "self-improve-hook" + ".exe" * WINDOWS))
 NO_PYTHON = "/bin/bash: line 1: python: command not found"
 
 
@@ -22,15 +26,36 @@ def eventually(condition):
     return condition()
 
 
+def home_variables(home):
+    """Windows ignores HOME."""
+    if not WINDOWS:
+        return {"HOME": str(home)}
+    folders = {"HOME": "", "USERPROFILE": "", "LOCALAPPDATA": "AppData/Local", "APPDATA": "AppData/Roaming"}
+    variables = {name: str(home / folder) for name, folder in folders.items()}
+    # platformdirs asks the system rather than the environment, unless it is told so.
+    return variables | {"WIN_PD_OVERRIDE_LOCAL_APPDATA": variables["LOCALAPPDATA"]}
+
+
+def system_variables():
+    """Enough for Python and git to start, and nothing that leads to an agent."""
+    if not WINDOWS:
+        return {"PATH": "/usr/bin:/bin", "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8", "TZ": "UTC"}
+    kept = {
+        name: os.environ[name] for name in ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP") if name in os.environ
+    }
+    folders = [Path(shutil.which("git")).parent, Path(kept["SYSTEMROOT"], "System32")]
+    # Git for Windows turns core.autocrlf on in its system config.
+    return kept | {"PATH": os.pathsep.join(map(str, folders)), "TZ": "UTC", "GIT_CONFIG_NOSYSTEM": "1"}
+
+
 class User:
     def __init__(self, home):
         self.home = home
         self.command = launcher()
-        self.environment = {"HOME": str(home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC"}
+        self.environment = home_variables(home) | system_variables()
         self.project = self.new_project("shop")
-        self.state = home / ".local/state/self-improve-hook"
-        if sys.platform == "darwin":
-            self.state = home / "Library/Application Support/self-improve-hook"
+        states = {"darwin": "Library/Application Support", "win32": "AppData/Local"}
+        self.state = home / states.get(sys.platform, ".local/state") / "self-improve-hook"
         self.learnings = home / ".claude/.learnings"
         self.rules = home / ".claude/rules/self-improve.md"
         self.personal_rules = self.project / ".claude/rules/self-improve.local.md"
@@ -42,15 +67,20 @@ class User:
         self.git("init", "-q", cwd=project)
         return project
 
-    def git(self, *arguments, cwd=None):
+    def git(self, *arguments, cwd=None, expect=0):
         command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *map(str, arguments)]
-        options = {"cwd": cwd or self.project, "env": self.environment, "capture_output": True, "text": True}
-        return subprocess.run(command, check=True, **options).stdout
+        options = {"cwd": cwd or self.project, "env": self.environment, "capture_output": True, "encoding": "utf-8"}
+        done = subprocess.run(command, **options)
+        assert done.returncode == expect, done.stdout + done.stderr
+        self.git_said = done.stderr
+        return done.stdout
 
     def run(self, *arguments, stdin=b"", cwd=None, expect=0, **variables):
         command, environment = [*self.command, *map(str, arguments)], self.environment | variables
         done = subprocess.run(command, input=stdin, cwd=cwd or self.project, env=environment, capture_output=True)
-        done.stdout, done.stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+        done.stdout, done.stderr = (
+            stream.decode(errors="replace").replace(os.linesep, "\n") for stream in (done.stdout, done.stderr)
+        )
         assert done.returncode == expect, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return done
@@ -97,7 +127,7 @@ class User:
 
     def faults(self):
         file = self.state / "faults.jsonl"
-        return file.read_text() if file.exists() else ""
+        return file.read_text(encoding="utf-8") if file.exists() else ""
 
     def everything_written(self):
         files = (file for file in self.home.rglob("*") if file.is_file() and ".git" not in file.parts)

@@ -5,10 +5,46 @@ from __future__ import annotations
 import codecs
 import os
 import shutil
+import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from self_improve.store.problem import Busy, Refused
+
+_T = TypeVar("_T")
+_WINDOWS = sys.platform == "win32"
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+
+
+def patiently(path: Path, action: Callable[[], _T]) -> _T:
+    """Windows denies a rename or a delete while a reader, an editor or a virus scanner has the file open."""
+    for pause in _PAUSES if _WINDOWS else ():
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(pause)
+    try:
+        return action()
+    except PermissionError:
+        if not _WINDOWS:
+            raise
+        raise Busy(
+            f"{path} is open in another program, or you may not change it. Close that program, and try again."
+        ) from None
+
+
+def remove(path: Path) -> None:
+    patiently(path, lambda: path.unlink(missing_ok=True))
+
+
+def discard(path: Path) -> None:
+    """For a file that the next writer clears anyway. Failing here would hide what really happened."""
+    try:
+        remove(path)
+    except Busy:
+        pass
 
 
 def _codec(raw: bytes) -> tuple[str, str]:
@@ -21,19 +57,25 @@ def _codec(raw: bytes) -> tuple[str, str]:
 
 def read_bytes(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        return patiently(path, path.read_bytes)
     except (FileNotFoundError, NotADirectoryError):
         return b""
 
 
 def read(path: Path) -> str:
-    raw = read_bytes(path)
+    return decoded(read_bytes(path))
+
+
+def decoded(raw: bytes) -> str:
     return raw.decode(*_codec(raw))
 
 
+def encoded(text: str, like: bytes) -> bytes:
+    return text.encode(*_codec(like))
+
+
 def recoded(raw: bytes, change: Callable[[str], str]) -> bytes:
-    codec = _codec(raw)
-    return change(raw.decode(*codec)).encode(*codec)
+    return encoded(change(decoded(raw)), like=raw)
 
 
 def edit(path: Path, change: Callable[[str], str]) -> bool:
@@ -56,17 +98,23 @@ def write(path: Path, content: bytes, replacing: bytes | None = None) -> bool:
     target.parent.mkdir(parents=True, exist_ok=True)
     # Writers take turns, so one name will do, and the next writer clears what a killed one left.
     temporary = target.with_name(f".{target.name}.new")
-    temporary.unlink(missing_ok=True)
+    remove(temporary)
+
+    def put_in_place() -> bool:
+        # Compared at every try: whoever kept the file open may have been saving it.
+        if replacing is not None and read_bytes(target) != replacing:
+            return False
+        os.replace(temporary, target)
+        return True
+
     try:
-        with temporary.open("xb") as file:
+        # On Windows a deleted file keeps its name until its last reader closes it.
+        with patiently(temporary, lambda: temporary.open("xb")) as file:
             if target.exists():
                 shutil.copymode(target, temporary)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if replacing is not None and read_bytes(target) != replacing:
-            return False
-        os.replace(temporary, target)
-        return True
+        return patiently(target, put_in_place)
     finally:
-        temporary.unlink(missing_ok=True)
+        discard(temporary)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from self_improve.store import places
+from self_improve.store import files, places
 from self_improve.store.problem import Busy
 
 _OURS = b"self-improve-hook\n"
@@ -56,40 +56,40 @@ def workspace(directory: Path, attempts: int | None = None) -> Iterator[None]:
     try:
         yield
     finally:
-        lock.unlink(missing_ok=True)
+        files.discard(lock)  # One that stays has our mark, and is broken at once.
 
 
 def _create(lock: Path) -> bool:
     # A link makes the file appear with our mark already in it, so no kill can leave an unmarked one.
     marked = lock.with_name(".drain.lock.new")
-    marked.unlink(missing_ok=True)
-    with marked.open("xb") as file:
+    files.remove(marked)
+    with files.patiently(marked, lambda: marked.open("xb")) as file:
         file.write(_OURS)
     try:
         try:
             os.link(marked, lock)
         except OSError:  # It is held, or this file system has no links.
-            with lock.open("xb") as file:
+            with files.patiently(lock, lambda: lock.open("xb")) as file:
                 file.write(_OURS)
     except FileExistsError:
         return False
     finally:
-        marked.unlink(missing_ok=True)
+        files.discard(marked)
     return True
 
 
 def _break(lock: Path) -> bool:
     try:
-        if lock.read_bytes() == _OURS:  # We hold the writer's lock, so its maker is dead.
-            lock.unlink()
+        if files.patiently(lock, lock.read_bytes) == _OURS:  # We hold the writer's lock, so its maker is dead.
+            files.remove(lock)
             return True
         if not _is_stale(lock):
             return False
-        claimed = lock.rename(lock.with_name(f".drain.lock.claim.{os.getpid()}"))
+        claimed = files.patiently(lock, lambda: lock.replace(lock.with_name(f".drain.lock.claim.{os.getpid()}")))
         if _is_stale(claimed):
-            claimed.unlink()
+            files.discard(claimed)
             return True
-        claimed.rename(lock)
+        files.patiently(lock, lambda: claimed.replace(lock))  # `rename` fails on Windows if the name is taken.
         return False
     except FileNotFoundError:
         return True
