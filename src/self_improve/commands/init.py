@@ -4,7 +4,8 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
-from self_improve.store import files, locks, workspace
+from self_improve.hosts.launch import launcher
+from self_improve.store import files, locks, places, team, workspace
 from self_improve.store.workspace import FILES, TITLES, Workspace
 
 
@@ -25,3 +26,15 @@ def init(here: Here, where: str) -> None:
     if not place.is_global:
         say("This project's lessons go there from now on. Commit it to share them, or add it to .gitignore.")
         say(f"Lessons about this machine go to {path(workspace.global_workspace().directory)}.")
+        _set_up_git(place, Path(places.find_checkout(str(here.base)) if here.base else here.checkout))
+
+
+def _set_up_git(place: Workspace, checkout: Path) -> None:
+    if not (checkout / ".git").exists():
+        say("This is no git repository. If it becomes one, run `init local` again to set up merging.")
+        return
+    with locks.writer():
+        for file in team.write_git_files(place):
+            say(f"Wrote {path(file)}.")
+        if team.add_driver(checkout, launcher()):
+            say("git now merges the entries whole in this clone. Each teammate runs `init local` once for that.")

@@ -1,5 +1,7 @@
 import sys
 from collections import Counter
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -7,15 +9,18 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.store import markdown
 from self_improve.store.lint import check, lacks_metadata, real_entries
-from self_improve.store.workspace import FILES
+from self_improve.store.workspace import FILES, Workspace
 
 
 @click.command()
+@click.option("--fix", is_flag=True, help="First repair what a merge has done: conflicts, duplicates, fused entries.")
 @json_option
 @click.pass_obj
-def lint(here: Here, as_json: bool) -> None:
+def lint(here: Here, fix: bool, as_json: bool) -> None:
     """Report invalid, expired and stale entries. Exits 1 if there is an ERROR."""
-    documents = [markdown.load(place.file(kind)) for place in here.existing(as_json) for kind in FILES]
+    workspaces = _where_merges_land(here, as_json) if fix else here.existing(as_json)
+    fixed = {"fixed": _fix(workspaces, quiet=as_json)} if fix else {}
+    documents = [markdown.load(place.file(kind)) for place in workspaces for kind in FILES]
     notes, entries = check(documents, here.today), real_entries(documents)
     levels = Counter(note.level for note in notes)
     totals = {
@@ -27,7 +32,8 @@ def lint(here: Here, as_json: bool) -> None:
         "without metadata": sum(map(lacks_metadata, entries)),
     }
     if as_json:
-        print_json({name.replace(" ", "_"): n for name, n in totals.items()} | {"findings": list(map(vars, notes))})
+        counts = {name.replace(" ", "_"): number for name, number in totals.items()}
+        print_json({**counts, "findings": list(map(vars, notes)), **fixed})
     else:
         for note in notes:
             # Scripts match the other kinds of line whole.
@@ -36,3 +42,29 @@ def lint(here: Here, as_json: bool) -> None:
             say(f"{note.level} {note.id} {note.problem}{where}")
         say("lint: " + ", ".join(f"{number} {name}" for name, number in totals.items()))
     sys.exit(1 if levels["ERROR"] else 0)
+
+
+def _where_merges_land(here: Here, may_be_empty: bool) -> list[Workspace]:
+    """Lessons are read from the main checkout, but a merge in a worktree damages the worktree's copy."""
+    own = Workspace(Path(here.checkout))
+    if here.base or here.checkout == here.project.root or not own.exists:
+        return here.existing(may_be_empty)
+    return [own, *(place for place in here.for_reading if place.is_global and place.exists)]
+
+
+def _fix(workspaces: list[Workspace], quiet: bool) -> list[dict[str, Any]]:
+    from self_improve.reflect import changes, rebinding
+    from self_improve.store.repair import repair
+
+    done, report = [], (lambda line: None) if quiet else say
+    with changes.writing() as book:
+        for place in workspaces:
+            for it in repair(place):
+                done.append(vars(it))
+                for change in it.changes:
+                    report(f"FIXED {path(it.file)}: {change}")
+                report(f"The file as it was is {path(it.backup)}.")
+            entries = [entry for kind in FILES for entry in markdown.load(place.file(kind)).entries]
+            for move in rebinding.follow(book, entries):
+                report(f"On this machine, {move}.")
+    return done

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.learn import wording
+from self_improve.learn import binding, wording
 from self_improve.recall.stance import stance
 from self_improve.store import drafts, edits, markdown
 from self_improve.store.entry import RETIRED, Entry
+from self_improve.store.identity import DUPLICATE_OF, Trail
 from self_improve.store.lesson import Lesson
-from self_improve.store.workspace import TITLES, Project
+from self_improve.store.workspace import TITLES, Project, Workspace
 
 _UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
 
@@ -37,11 +38,14 @@ class Page:
         self._entries = {entry.id: entry for entry in reversed(parsed)}
         self._texts: dict[str, str] = {}
         self._by_key = {(entry.get("pattern-key"), _owner(entry)): entry for entry in parsed}
+        self._trail = Trail(parsed, one_project=not Workspace(self.file.parent.parent).is_global)
         self._dialect = drafts.dialect_for(parsed, self.dialect)
         self._ids = drafts.Ids(self.kind, clock.day(clock.now()), {*self._entries, *self.used_ids}, self.random_ids)
         self._new: list[str] = []
         for lesson in sorted(self.lessons, key=lambda lesson: lesson.sightings[0].time):
-            if not lesson.entry_id:
+            if lesson.entry_id:
+                binding.follow(lesson, self._trail)
+            else:
                 self._bind(lesson)
         by_entry: dict[str, list[Lesson]] = {}
         for lesson in self.lessons:
@@ -49,9 +53,10 @@ class Page:
         for entry_id, lessons in by_entry.items():
             if entry_id in self._entries:  # Otherwise the user deleted it.
                 self._amend(self._entries[entry_id], lessons)
+        needed = {*by_entry, *(entry.get(DUPLICATE_OF) for entry in parsed)}  # A teammate saw that lesson too.
         for orphan in self.orphans:
             entry = self._entries.get(orphan.entry_id)
-            if entry and entry.id not in by_entry and orphan.written.get(_UNTOUCHED) == _digest(entry.text):
+            if entry and entry.id not in needed and orphan.written.get(_UNTOUCHED) == _digest(entry.text):
                 self._texts[entry.id] = ""
         changed = [(self._entries[name], new) for name, new in self._texts.items() if name not in self._new]
         added = [self._block(name) for name in self._new]
@@ -69,6 +74,7 @@ class Page:
         lesson.file, values = str(self.file), wording.values(lesson)
         owners = ("global",) if lesson.best.everywhere else Project(lesson.best.project).ids
         known = next(filter(None, (self._by_key.get((values["Pattern-Key"], owner)) for owner in owners)), None)
+        known = self._trail.standing_for(known) if known else self._trail.with_key(values["Pattern-Key"])
         if known:  # A teammate's, or ours from a drain that was killed before it could note that.
             lesson.entry_id = known.id
             if (known.summary, known.fix) == (edits.inert(values["summary"]), edits.inert(values["fix"])):

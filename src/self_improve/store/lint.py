@@ -8,8 +8,12 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from self_improve.store import identity
 from self_improve.store.entry import ACTIVE, FIELDS, SOURCES, STATUSES, Entry, as_date
 from self_improve.store.markdown import Document
+from self_improve.store.workspace import Workspace
+
+_KEY_LINE = re.compile(r"^(?:- |\*\*)Pattern-Key\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ def check(documents: list[Document], today: date) -> list[Note]:
     for entry in entries:
         found = [*invalid(entry), *_links(entry, first)]
         notes += [Note(level, entry.id, problem, str(entry.file), entry.line) for level, problem in found]
+    for document in documents:
+        notes += [Note("WARN", it.id, problem, str(it.file), it.line) for it, problem in _merged_badly(document)]
     for entry in sorted(entries, key=lambda entry: entry.status != "promoted"):
         notes += [Note(level, entry.id, problem, str(entry.file), entry.line) for level, problem in _aged(entry, today)]
     return sorted(notes, key=lambda note: ("ERROR", "WARN", "EXPIRED", "STALE").index(note.level))
@@ -77,6 +83,14 @@ def _links(entry: Entry, first: dict[tuple[Path, str], Entry]) -> Iterator[tuple
             yield "ERROR", f"supersedes unknown id {old_id}"
         elif old.status in ACTIVE:
             yield "WARN", f"supersedes {old_id}, which is still {old.status}"
+
+
+def _merged_badly(document: Document) -> Iterator[tuple[Entry, str]]:
+    for entry, best in identity.twins(document.entries, not Workspace(document.file.parent.parent).is_global):
+        yield entry, f"the same lesson as {best.id}; `lint --fix` keeps one active"
+    for entry in document.entries:
+        if len(_KEY_LINE.findall(entry.text)) > 1:
+            yield entry, "two Pattern-Keys, as when a merge fuses two entries; try `lint --fix`, or part them by hand"
 
 
 def _aged(entry: Entry, today: date) -> Iterator[tuple[str, str]]:

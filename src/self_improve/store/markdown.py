@@ -60,7 +60,9 @@ def parse(text: str, file: Path) -> Document:
         if _entry_heading(line.text):
             starts.append(at)
         elif line.text.startswith("<<<<<<< "):
-            document.flaws.append(("ERROR", line.number, "merge conflict marker; finish the merge"))
+            document.flaws.append(
+                ("ERROR", line.number, "merge conflict marker; finish the merge, or try `lint --fix`")
+            )
         elif _ALMOST_ENTRY.match(clean(line.text)) and not _PLACEHOLDER.search(line.text):
             document.flaws.append(("WARN", line.number, "not read as an entry; write `## [ERR-20260115-001] title`"))
     if "\0" in text:
@@ -68,6 +70,14 @@ def parse(text: str, file: Path) -> Document:
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         document.entries.append(_entry(lines[start:end], text, file))
     return document
+
+
+def lines_of(text: str) -> list[Line]:
+    """With `quoted` set as `parse` sees it."""
+    lines = _lines(text)
+    if _mark_quoted(lines):
+        _mark_quoted(lines, forgiving=True)
+    return lines
 
 
 def _lines(text: str) -> list[Line]:

@@ -1,0 +1,86 @@
+"""After a merge, points this machine's lessons, rules and guards at the entries that now stand for them."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from rapidfuzz import fuzz
+
+from self_improve.learn import binding
+from self_improve.learn.drain import commit_learned
+from self_improve.reflect import lines, targets
+from self_improve.store import files
+from self_improve.store.change import Edit, Proposal
+from self_improve.store.entry import Entry
+from self_improve.store.identity import Trail
+from self_improve.store.ledger import Ledger
+from self_improve.store.workspace import Workspace
+
+
+def follow(book: Ledger, entries: list[Entry], may_write_checkout: bool = True) -> list[str]:
+    """Hold the writer's lock. Returns what moved. Doing it twice changes nothing."""
+    by_file: dict[Path, list[Entry]] = {}
+    for entry in entries:
+        by_file.setdefault(entry.file, []).append(entry)
+    trails = {str(file): Trail(own, not Workspace(file.parent.parent).is_global) for file, own in by_file.items()}
+    moved = []
+    for lesson in book.lessons().values():
+        old_id = lesson.entry_id
+        if old_id and lesson.file in trails and binding.follow(lesson, trails[lesson.file]):
+            book.set_lesson(lesson)
+            moved.append(f"the lesson of {old_id} now counts for {lesson.entry_id}")
+    for change in book.journal.changes():
+        proposal, old_id = change.proposal, change.proposal.entry_id
+        is_open = may_write_checkout or not targets.is_in_checkout(proposal.edit.file, proposal.project)
+        if is_open and (new_id := _successor(proposal, trails)):
+            if change.state == "applied" and proposal.edit.file and proposal.edit.new:
+                _remark(proposal, new_id)
+            _repoint(proposal, new_id)
+            book.journal.save(change)
+            moved.append(f"the {proposal.kind} of {old_id} now belongs to {new_id}")
+    for proposal in book.journal.proposals().values():
+        if new_id := _successor(proposal, trails):
+            _repoint(proposal, new_id)
+            book.journal.save(proposal)
+    if moved:
+        commit_learned(book)
+    return moved
+
+
+def _successor(proposal: Proposal, trails: dict[str, Trail]) -> str:
+    trail = trails.get(proposal.entry_file)
+    if not trail or not proposal.entry_id:
+        return ""
+    entry = trail.find(proposal.entry_id, proposal.pattern_key)
+    renumbered = trail.once_called(proposal.entry_id)
+    if renumbered and not (entry and proposal.pattern_key and entry.get("pattern-key") == proposal.pattern_key):
+        # Written by hand, with no key: only its status and its words tell which of the namesakes was meant.
+        entry = trail.standing_for(max(filter(None, [entry, *renumbered]), key=partial(_fit, proposal)))
+    return entry.id if entry and entry.id != proposal.entry_id else ""
+
+
+def _fit(proposal: Proposal, entry: Entry) -> tuple[bool, float]:
+    words = max(fuzz.token_set_ratio(proposal.rule or proposal.title, it) for it in (entry.summary, entry.fix))
+    return proposal.kind == "rule" and proposal.status != "waiting" and entry.status == "promoted", words
+
+
+def _repoint(proposal: Proposal, new_id: str) -> None:
+    old, new, edit = lines.marker(proposal.entry_id), lines.marker(new_id), proposal.edit
+    proposal.entry_id, edit.old, edit.new = new_id, edit.old.replace(old, new), edit.new.replace(old, new)
+
+
+def _remark(proposal: Proposal, new_id: str) -> None:
+    """In a file that the team shares, another line with this marker may be the namesake's rule."""
+    file = Path(proposal.edit.file)
+    is_shared = bool(proposal.project) and Workspace(Path(proposal.project)).tracks(file)
+
+    def change(text: str) -> str:
+        for line in lines.marked(text, proposal.entry_id):
+            if line == proposal.edit.new or not (is_shared or lines.has_line(text, proposal.edit.new)):
+                new = line.replace(lines.marker(proposal.entry_id), lines.marker(new_id))
+                return lines.applied(text, Edit(str(file), new, line))
+        return text
+
+    targets.check_place(proposal)
+    files.edit(file, change)
