@@ -6,6 +6,7 @@ import io
 import sys
 from datetime import date, datetime
 from importlib import import_module
+from keyword import iskeyword
 from pathlib import Path
 
 import click
@@ -25,6 +26,8 @@ SECTIONS = {
     "Set-up": {
         "demo": "Show the loop in a scratch workspace.",
         "backfill": "Learn from your earlier sessions.",
+        "import": "Bring in an export, or another tool's lessons.",
+        "export": "Write the entries and notes to one file.",
         "init": "Create a global or a project workspace.",
         "config": "Read or change settings.",
         "off": "Stop for this project, or everywhere.",
@@ -64,7 +67,7 @@ class _Verbs(click.Group):
             return click.Command(cmd_name, help="A hook. The host runs it with a JSON payload on standard input.")
         if cmd_name not in (*_VERBS, *_HIDDEN):
             return None
-        name = cmd_name.replace("-", "_")
+        name = cmd_name.replace("-", "_") + ("_" if iskeyword(cmd_name) else "")
         command: click.Command = getattr(import_module(f"self_improve.commands.{name}"), name)
         return command
 

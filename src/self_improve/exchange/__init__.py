@@ -1,0 +1,1 @@
+"""Lessons in from other tools and other machines, and out to them."""

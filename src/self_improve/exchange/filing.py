@@ -1,0 +1,68 @@
+"""Gives each find an entry, once."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from self_improve.events import clock
+from self_improve.exchange.destination import Destination, Write
+from self_improve.exchange.haul import Added, Find, Outcome
+from self_improve.recall.stance import rivals_of, stance
+from self_improve.store import config, drafts, edits
+from self_improve.store.entry import RETIRED, Entry
+from self_improve.store.workspace import TITLES
+
+
+def file_all(finds: list[Find], to: Destination, outcome: Outcome) -> None:
+    places = [to.place_for(find.project) for find in finds]
+    entries = to.entries_near(places)
+    known = to.imported() | {entry.get("import-key") for entry in entries}
+    said = {(it.get("scope") or "global", it.summary, it.fix) for it in entries if not it.get("import-key")}
+    taken, day = {entry.id for entry in entries} | to.book.entry_ids(), str(to.today)
+    default, later = config.values(to.project.root)["dialect"], _later_words(finds, entries)
+    writes: dict[Path, tuple[Write, drafts.Ids, str]] = {}
+    for find, place in zip(finds, places, strict=True):
+        draft, file = find.draft, place.file(find.draft.kind)
+        if find.key in known or (draft.metadata["Scope"], edits.inert(draft.summary), edits.inert(draft.fix)) in said:
+            outcome.known += 1
+            continue
+        known.add(find.key)
+        if file not in writes:
+            dialect = drafts.dialect_for([entry for entry in entries if entry.file == file], default)
+            ids = drafts.Ids(draft.kind, day, taken, place.in_repository)
+            writes[file] = Write(place, file, title=TITLES[draft.kind]), ids, dialect
+        write, ids, dialect = writes[file]
+        entry_id = ids.take()
+        while entry_id in taken:  # It went to the other workspace a moment ago.
+            entry_id = ids.take()
+        taken.add(entry_id)
+        metadata = draft.metadata | {"Verified": day, "Imported-From": find.origin, "Import-Key": find.key}
+        draft = replace(draft, metadata=metadata, status="superseded" if _is_overruled(find, later) else draft.status)
+        write.blocks.append(drafts.render(draft, entry_id, dialect, clock.now()))
+        outcome.added.append(Added(entry_id, draft.summary, file, replace(find, draft=draft).is_advice))
+    to.carry_out([write for write, _, _ in writes.values()])
+    to.note(find.key for find in finds)
+
+
+def _later_words(finds: list[Find], entries: list[Entry]) -> dict[tuple[str, str], list[tuple[str, str]]]:
+    """The day and the words of what the user said, by scope and term. What they said here is newer than any import."""
+    here = [it for it in entries if it.source == "user" and it.status not in RETIRED and not it.get("import-key")]
+    dated = [it for it in finds if it.day and it.is_advice and it.draft.metadata["Source"] == "user"]
+    found: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for scope, day, summary in [
+        *((entry.get("scope") or "global", "9999", entry.summary) for entry in here if entry.kind == "learning"),
+        *((find.draft.metadata["Scope"], find.day, find.draft.summary) for find in dated),
+    ]:
+        for term in stance(summary).topic:
+            found.setdefault((scope, term), []).append((day, summary))
+    return found
+
+
+def _is_overruled(find: Find, later: dict[tuple[str, str], list[tuple[str, str]]]) -> bool:
+    if find.draft.kind != "learning" or not find.is_advice:
+        return False
+    own, scope = stance(find.draft.summary), find.draft.metadata["Scope"]
+    terms = own.topic.union(*map(rivals_of, own.topic))
+    rivals = {said for term in terms for day, said in later.get((scope, term), ()) if day > (find.day or "9998")}
+    return any(own.opposes(stance(said)) for said in rivals)

@@ -1,0 +1,133 @@
+"""ECC's instinct files. They look like YAML, but a line splits at its first colon and every `---` is a boundary."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from self_improve.events.excerpt import clean
+from self_improve.exchange.haul import GLOBAL, Find, Haul, key_of, origin, scope_of, words
+from self_improve.exchange.outline import is_placeholder
+from self_improve.recall.confidence import HINT_FROM
+from self_improve.store import files, json_lines, places
+from self_improve.store.drafts import Draft
+from self_improve.store.workspace import Project
+
+NAME = "instincts"
+
+_SUFFIXES = (".md", ".yaml", ".yml")
+_SHELVES = ("personal", "inherited", "pending")
+_ID = re.compile(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
+_PROJECT_ID = re.compile(r"[0-9a-f]{12}")
+
+
+def roots() -> list[Path]:
+    chosen, data = (Path(os.environ.get(name, "")) for name in ("CLV2_HOMUNCULUS_DIR", "XDG_DATA_HOME"))
+    data = data if data.is_absolute() else Path(places.home(), ".local/share")
+    older = [Path(places.home(), ".claude/homunculus"), Path(places.claude_dir(), "homunculus")]
+    return [chosen if chosen.is_absolute() else data / "ecc-homunculus", *older]
+
+
+def locate(path: Path) -> Path | None:
+    is_root = (path / "instincts").is_dir() or any(path.glob("projects/*/instincts"))
+    return path if is_root or any(map(_holds_instincts, _files(path))) else None
+
+
+def _holds_instincts(file: Path) -> bool:
+    """An `id` alone is not enough: documentation pages have one too."""
+    blocks = _blocks(clean(files.read(file).removeprefix("\ufeff")))
+    return any("id" in head and ("trigger" in head or "## action" in body.lower()) for _, head, body in blocks)
+
+
+def _files(path: Path) -> list[Path]:
+    tops = [path / "instincts", *sorted(path.glob("projects/*/instincts"))]
+    tops = [top for top in tops if top.is_dir()] or [path]
+    folders = [folder for top in tops for folder in (top, *(top / shelf for shelf in _SHELVES))]
+    found = [path] if path.is_file() else [file for folder in folders for file in sorted(folder.glob("*"))]
+    return [file for file in found if file.suffix.lower() in _SUFFIXES and file.is_file()]
+
+
+def read(path: Path, project: Project) -> Haul:
+    haul = Haul(NAME, path)
+    for file in _files(path):
+        text = haul.text_of(file)
+        blocks = list(_blocks(text))
+        if text.strip() and not blocks:
+            haul.cannot_read(file, 1, "no front matter between `---` lines")
+        for line, head, body in blocks:
+            if not _ID.fullmatch(head.get("id", "")):
+                haul.cannot_read(file, line, "an instinct needs an `id:` of letters, digits, dots and hyphens")
+            elif find := _find(file, line, head, body, project):
+                haul.finds.append(find)
+            else:
+                haul.skipped["instincts with no action"] += 1
+    for log in [*path.glob("observations.jsonl"), *path.glob("projects/*/observations.jsonl")]:
+        with log.open("rb") as lines:
+            haul.skipped["observations, which hold no error or fix"] += sum(1 for line in lines if line.strip())
+    return haul
+
+
+def _blocks(text: str) -> Iterator[tuple[int, dict[str, str], str]]:
+    """Front matter is told by its keys, not by counting rules, so that a stray `---` costs no later instinct."""
+    chunks, line = [*re.split(r"(?m)^[ \t]*---[ \t]*$", text), ""], 1
+    for at in range(1, len(chunks) - 1):
+        pairs = (row.partition(":") for row in chunks[at].split("\n"))
+        head = {name.strip().lower(): _unquoted(value.strip()) for name, colon, value in pairs if colon}
+        line += chunks[at - 1].count("\n")
+        if head.keys() & {"id", "trigger", "confidence"}:
+            yield line, head, chunks[at + 1]
+
+
+def _unquoted(value: str) -> str:
+    is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
+    return value[1:-1].replace('\\"', '"') if is_quoted else value
+
+
+def _find(file: Path, line: int, head: dict[str, str], body: str, project: Project) -> Find | None:
+    opening, *parts = re.split(r"(?m)^#{2,}[ \t]+(.*)$", body)
+    sections = {name.strip(" :").lower(): text for name, text in zip(parts[::2], parts[1::2], strict=True)}
+    text = sections.get("action", re.sub(r"(?m)^#.*", "", opening))
+    action = words(re.sub(r"(?m)^\s*(?:[-*] +|```\w*$)", "", text))
+    if is_placeholder(action):
+        return None
+    trigger = words(head.get("trigger")).rstrip(".:,")
+    trigger = "" if trigger == "unknown" else trigger
+    scope = _scope(file, head, project)
+    is_unproven = file.parent.name == "pending" or _confidence(head) < HINT_FROM
+    draft = Draft(
+        kind="learning",
+        title="best_practice",
+        status="discarded" if is_unproven else "resolved",
+        summary=f"{trigger[:1].upper()}{trigger[1:]}: {action}" if trigger else action,
+        context=words(sections.get("evidence")),
+        area=words(head.get("domain"))[:40],
+        metadata={"Source": "inferred", **scope},
+    )
+    key = key_of(NAME, scope.get("Project-Id") or scope["Scope"], head["id"])
+    return Find(draft, key, f"{origin(file, line)} (instinct {words(head['id'])})")
+
+
+def _confidence(head: dict[str, str]) -> float:
+    try:
+        return float(head.get("confidence", ""))
+    except ValueError:
+        return 0.5
+
+
+def _scope(file: Path, head: dict[str, str], project: Project) -> dict[str, str]:
+    folder = next((it for it in file.parents if it.parent.name == "projects" and _PROJECT_ID.fullmatch(it.name)), None)
+    project_id = folder.name if folder else head.get("project_id", "").lower()
+    project_id = project_id if _PROJECT_ID.fullmatch(project_id) else ""
+    scope = head.get("scope", "").lower()
+    if scope == "global" or (scope != "project" and not project_id):
+        return GLOBAL
+    name = head.get("project_name", "")
+    if project_id in project.ids or not (project_id or name):
+        return scope_of(project.name, project_id or project.ids[0])
+    if folder and not name:
+        listed = (json_lines.parse(files.read_bytes(folder.parent.parent / "projects.json")) or {}).get(project_id)
+        about = json_lines.parse(files.read_bytes(folder / "project.json")) or listed
+        name = words(about.get("name")) if isinstance(about, dict) else ""
+    return scope_of(name or project_id, project_id)

@@ -1,0 +1,133 @@
+"""The self-improving skill's memory: `memory.md`, `corrections.md`, `projects/`, `domains/` and `archive/`."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from self_improve.events import statement
+from self_improve.exchange import outline
+from self_improve.exchange.haul import GLOBAL, Find, Haul, key_of, origin, scope_of, words
+from self_improve.exchange.outline import Item
+from self_improve.store import markdown
+from self_improve.store.drafts import Draft
+from self_improve.store.entry import RETIRED
+from self_improve.store.workspace import Project
+
+NAME = "self-improving"
+
+_MAIN = ("memory.md", "corrections.md")
+_TIERS = ("projects", "domains", "archive")
+_BOOKKEEPING = ("index.md", "heartbeat-state.md", "readme.md", "skill.md", "setup.md")
+_ABOUT_THE_FILE = re.compile(
+    r"(?i)\W*(?:(?:log |entry )?(?:format|template)|examples?(?: entr\w+)?|usage|how to use.*|stats|history)\W*"
+)
+_USERS = re.compile(r"(?i)(?<!un)confirmed|prefer|correction|\brules?\b|偏好|确认|规则")
+_AGENTS = re.compile(r"(?i)pattern|recent|observ|tentative|candidate|unconfirmed|pending|reflection|lesson|模式|最近")
+_WITHDRAWN = re.compile(r"no\b|reject|revok|archiv|supersed")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_STAMP = re.compile(r"^(?:[\[(*]*(?:\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?|\d\d?:\d\d)[\])*]*[\s:—–|-]*)+")
+_TALLY = re.compile(r"(?i)\s*\((?:confirmed|used|seen|added)\b[^)]*\)\s*$")
+
+
+def locate(path: Path) -> Path | None:
+    if path.is_file():
+        return path if path.suffix == ".md" and (path.name in _MAIN or _is_root(_root_of(path))) else None
+    return next((folder for folder in (path / NAME, path) if _is_root(folder)), None)
+
+
+def _is_root(folder: Path) -> bool:
+    """By exact name: where case does not count, a project's MEMORY.md must not pass for it."""
+    names = os.listdir(folder) if folder.is_dir() else []
+    return any(name in names for name in (_MAIN + _TIERS if folder.name == NAME else _MAIN))
+
+
+def _root_of(file: Path) -> Path:
+    return next((it.parent for it in file.parents if it.name in _TIERS and _is_root(it.parent)), file.parent)
+
+
+def read(path: Path, project: Project) -> Haul:
+    haul, root = Haul(NAME, path), _root_of(path) if path.is_file() else path
+    found = sorted(root.glob("*.md"), key=lambda file: (file.name != "memory.md", file.name))
+    found += [file for tier in _TIERS for file in sorted((root / tier).rglob("*.md"))]
+    for file in [path] if path.is_file() else found:
+        if file.name.lower() in _BOOKKEEPING and file.parent == root:
+            haul.skipped["files of bookkeeping"] += 1
+            continue
+        for item in _items(haul.text_of(file), file):
+            if find := _find(item, file, file.relative_to(root).with_suffix("").parts, project):
+                haul.finds.append(find)
+            else:
+                haul.skipped["template text and remarks"] += 1
+    return haul
+
+
+def _items(text: str, file: Path) -> list[Item]:
+    """The skill also tells agents to log in the form of `.learnings/`, and some do that here."""
+    logged = []
+    for entry in reversed(markdown.parse(text, file).entries):
+        status = "no" if entry.status in RETIRED else ""
+        fields = {"context": entry.get("context"), "confirmed": status, "date": entry.get("logged")}
+        logged.append(Item(entry.line, (), f"{entry.summary} {entry.fix}", fields))
+        text = text[: entry.start] + "\n" * entry.text.count("\n") + text[entry.end :]
+    return sorted(outline.items(text) + logged, key=lambda item: item.line)
+
+
+def _find(item: Item, file: Path, parts: tuple[str, ...], project: Project) -> Find | None:
+    fields = item.fields
+    said = words(fields.get("advice") or fields.get("lesson") or item.text or fields.get("action"))
+    advice = _TALLY.sub("", _STAMP.sub("", said)).replace("**", "").strip()
+    advice = advice[1:-1] if re.fullmatch(r'["“][^"“”]*["”]', advice) else advice
+    if outline.is_placeholder(said) or outline.is_placeholder(advice) or _is_about_the_file(item, advice):
+        return None
+    scope, area = _scope(item, parts, project), words(parts[-1]) if "domains" in parts[:-1] else ""
+    confirmed = fields.get("confirmed", "").strip().lower()
+    is_set_aside = parts[0] == "archive" or advice.startswith("~~") or _WITHDRAWN.match(confirmed)
+    is_users = _is_users_word(item, parts, confirmed)
+    draft = Draft(
+        kind="learning",
+        title="correction" if parts == ("corrections",) and is_users else "best_practice",
+        status="discarded" if is_set_aside else "resolved",
+        summary=f"For {area}: {advice}" if area else advice,
+        context=words(" ".join(fields.get(name, "") for name in ("context", "mistake", "why", "reason"))),
+        area=area,
+        metadata={"Source": "user" if is_users else "inferred", **scope},
+    )
+    day = _DAY.search(" ".join([fields.get("date", ""), said[:12], *reversed(item.headings)]))
+    key = key_of(NAME, scope["Scope"], draft.summary.rstrip(".。"))
+    return Find(draft, key, origin(file, item.line), day=day[0] if day else "")
+
+
+def _is_about_the_file(item: Item, advice: str) -> bool:
+    if any(map(_ABOUT_THE_FILE.fullmatch, item.headings)) or re.match(r"(?i)inherits:", advice):
+        return True
+    if not item.is_prose:
+        return False
+    is_aside = advice.startswith((">", "_", "*")) or advice.endswith(":") or re.search(r"(?i)\bthis file\b", advice)
+    # Under the title, a paragraph says what the file is for, unless it is plainly an instruction.
+    return bool(is_aside) or not (item.headings or statement.read(advice)[0])
+
+
+def _is_users_word(item: Item, parts: tuple[str, ...], confirmed: str) -> bool:
+    if confirmed.startswith(("yes", "confirmed")):
+        return True
+    if "lesson" in item.fields and "advice" not in item.fields:  # The agent's reflection on its own work.
+        return False
+    headings = " ".join(item.headings)
+    if parts == ("corrections",) or _USERS.search(headings):
+        return True
+    return parts == ("memory",) and not _AGENTS.search(headings)
+
+
+def _scope(item: Item, parts: tuple[str, ...], project: Project) -> dict[str, str]:
+    """These files know a project only by its name."""
+    named = [re.match(r"(?i)project[:：] *(.+)", heading) for heading in item.headings]
+    field = re.sub(r"(?i)^projects?[:/] *|\.md$", "", item.fields.get("project", "").strip("` "))
+    field = "" if re.match(r"(?i)global|domain|all\b|none\b|n/a|-$", field) else field
+    name = field or next((match[1] for match in named if match), "")
+    name = parts[parts.index("projects") + 1] if "projects" in parts[:-1] else name
+    if not name:
+        return GLOBAL
+    scope = scope_of(name)
+    return scope_of(project.name) if scope["Scope"].casefold() == project.scope.casefold() else scope

@@ -1,0 +1,60 @@
+"""Tells what a path is, and knows where the other tools keep their files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Protocol
+
+from self_improve.exchange.haul import Haul
+from self_improve.exchange.importers import exported, instincts, pending_errors, reflect, self_improving
+from self_improve.store import places
+from self_improve.store.problem import Problem
+from self_improve.store.workspace import Project, Workspace
+
+
+class Importer(Protocol):
+    NAME: str
+
+    def locate(self, path: Path) -> Path | None:
+        """The source of this kind that `path` is, or holds."""
+
+    def read(self, path: Path, project: Project) -> Haul: ...
+
+
+# An export comes first, since it can only be restored byte for byte into files that are still empty.
+IMPORTERS: tuple[Importer, ...] = (exported, self_improving, instincts, reflect, pending_errors)
+Source = tuple[Importer, Path]
+
+
+def named(paths: list[Path]) -> list[Source]:
+    found: list[Source] = []
+    for path in (path.resolve() if path.name in ("", "..") else path.absolute() for path in paths):
+        here = [(importer, source) for importer in IMPORTERS if (source := importer.locate(path))]
+        if not here:
+            raise Problem(
+                f"{path} is nothing that `import` knows, so nothing was imported. Name an export (zip or JSON), a "
+                ".reflect folder, a self-improving folder, instinct files or a .pending-errors.log."
+            )
+        found += here if path.is_dir() else here[-1:]
+    return _once(found)
+
+
+def usual_places(project: Project, checkout: str, workspaces: list[Workspace]) -> list[Source]:
+    folders = (Path(checkout), Path(project.root), *([Path.cwd()] if Path.cwd().is_relative_to(checkout) else []))
+    return _once(
+        [
+            (self_improving, Path(places.home(), "self-improving")),
+            *((instincts, root) for root in instincts.roots()),
+            *((reflect, folder / ".reflect") for folder in folders),
+            *((pending_errors, place.directory) for place in workspaces),
+        ]
+    )
+
+
+def present(candidates: list[Source]) -> list[Source]:
+    return [(importer, path) for importer, path in candidates if path.is_dir() and importer.locate(path)]
+
+
+def _once(found: list[Source]) -> list[Source]:
+    distinct = {(importer.NAME, path.resolve()): (importer, path) for importer, path in found}
+    return sorted(distinct.values(), key=lambda source: IMPORTERS.index(source[0]))
