@@ -3,12 +3,9 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-from scripted_claude import bash, isolated, run_command, run_session, tool
+from scripted_hosts import bash, equipped, outside, run_command, run_session, tool
 from world import ROOT, SCRIPT
 
 pytestmark = pytest.mark.host
@@ -19,25 +16,7 @@ FIX = "Use `python3` instead of `python`."
 
 @pytest.fixture
 def machine(user):
-    """One that has python3 and no python, whatever this one has."""
-    folder = user.home / "bin"
-    folder.mkdir()
-    for program in Path("/usr/bin").iterdir():
-        if not program.name.startswith(("python", "claude", "self-improve")):
-            (folder / program.name).symlink_to(program)
-    (folder / "python3").symlink_to(os.path.realpath(sys.executable))
-    (folder / "claude").symlink_to(CLAUDE)
-    user.environment["PATH"] = str(folder)
-    user.write("app.py", 'print("open")', user.project)
-    user.write("test_app.py", "assert 1 == 2", user.project)
-    return user
-
-
-def outside(user, *command):
-    environment = user.environment | {"PATH": user.environment["PATH"] + ":/usr/sbin:/sbin"}
-    done = subprocess.run(isolated(command), cwd=user.project, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return equipped(user, "claude")
 
 
 @pytest.fixture
@@ -47,7 +26,7 @@ def installed(machine):
 
 
 def play(user, script=(), *arguments, prompt="run the app", project=None, **variables):
-    return run_session(CLAUDE, project or user.project, user.environment | variables, prompt, script, *arguments)
+    return run_session("claude", project or user.project, user.environment | variables, prompt, script, *arguments)
 
 
 def test_the_story(installed):
