@@ -17,8 +17,8 @@ from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.events.command import invocations
-from self_improve.events.trigger import first_match
-from self_improve.hosts.claude.transcripts import Reader
+from self_improve.events.trigger import is_met
+from self_improve.hosts.claude.transcripts import Transcript
 from self_improve.hosts.launch import launcher
 from self_improve.learn.calls import calls_of
 from self_improve.recall import catalog, indexing
@@ -53,7 +53,7 @@ def try_guards(project, events, tally, notes):
     guards = [known.lesson.best for known in lessons if known.lesson and known.lesson.best.bad]
     for call in (call for call in calls_of(events) if call.event.action == "shell" and call.event.outcome != "unknown"):
         steps, folder = invocations(call.event.text), call.folder(call.cwd)
-        guard = next((it for it in guards if first_match(it.bad, steps, folder) is not None), None)
+        guard = next((it for it in guards if is_met(it.bad, steps, folder)), None)
         tally["worked"] += call.worked
         tally["matched"] += bool(guard)
         tally["matched and worked"] += bool(guard) and call.worked
@@ -68,7 +68,7 @@ def replay(folder, labels, tally, notes):
         os.environ["HOME"], project = home, Path(home).resolve() / "project"
         (project / ".git").mkdir(parents=True)
         files = [moved(file, project) for file in folder.glob("*.jsonl")]
-        sessions = [(sorted(Reader(file).events(), key=lambda event: event.time), file) for file in files]
+        sessions = [(sorted(Transcript(file).events(), key=lambda event: event.time), file) for file in files]
         for events, file in sorted(sessions, key=lambda pair: pair[0][0].time):
             for event in events:
                 event.project = str(project)

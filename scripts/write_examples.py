@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from self_improve.hosts import host
 from self_improve.hosts.claude import install
 from self_improve.hosts.claude.wire import EVENTS
 from self_improve.hosts.launch import CODE
@@ -16,17 +17,29 @@ PYTHONS = {
 
 
 def examples():
+    def text(hooks):
+        return json.dumps({"hooks": hooks}, indent=2) + "\n"
+
+    launchers = {system: [python, "-I", "-c", CODE] for system, python in PYTHONS.items()}
+    texts = {
+        "claude-shell-form": text(install.hooks_for(launchers["linux"], False)),
+        "claude-shell-form-windows": text(install.hooks_for(launchers["windows"], False)),
+        "openclaw": host.installer("openclaw").rewired("", Path(), launchers["linux"]),
+    }
+    for system, launcher in launchers.items():
+        texts[f"claude-{system}"] = text(install.hooks_for(launcher, True))
+        texts[f"openclaw-launch-{system}"] = json.dumps(launcher) + "\n"
+        texts |= {
+            f"{name}-{system}": host.installer(name).rewired("", Path(), launcher) for name in ("codex", "copilot")
+        }
     plugin = {
         event: [install.group(hook, {"command": f'"${{CLAUDE_PLUGIN_ROOT}}/hooks/launch" {hook}'})]
         for hook, event in EVENTS.items()
     }
-    hooks = {"hooks/hooks.json": plugin}
-    for system, python in PYTHONS.items():
-        hooks[f"settings-examples/claude-{system}.json"] = install.hooks_for([python, "-I", "-c", CODE], True)
-    hooks["settings-examples/claude-shell-form.json"] = install.hooks_for([PYTHONS["linux"], "-I", "-c", CODE], False)
-    return {ROOT / name: json.dumps({"hooks": value}, indent=2) + "\n" for name, value in hooks.items()}
+    found = {ROOT / f"settings-examples/{name}.json": content for name, content in texts.items()}
+    return found | {ROOT / "hooks/hooks.json": text(plugin)}
 
 
 if __name__ == "__main__":
-    for file, text in examples().items():
-        file.write_text(text)
+    for file, content in examples().items():
+        file.write_text(content)

@@ -4,7 +4,7 @@ import pytest
 from world import NO_PYTHON
 
 from self_improve.events.command import invocations
-from self_improve.events.trigger import first_match
+from self_improve.events.trigger import is_met
 from self_improve.learn import rewriting
 
 PYTHON = {"start": ["python"], "swap": ["python", "python3"]}
@@ -27,7 +27,7 @@ WRAPPED = {"start": ["wrap", "bun"], "swap": ["wrap", ""]}
     ],
 )
 def test_a_rewrite_changes_only_the_program(trigger, command, corrected):
-    assert first_match(trigger, invocations(command), ".") is not None
+    assert is_met(trigger, invocations(command), ".")
     assert rewriting.is_bad(trigger, command, ".")
     assert rewriting.corrected(trigger, command) == corrected
 

@@ -325,8 +325,8 @@ def test_a_reworded_or_orphaned_rule_is_only_proposed_for_removal(user, what):
 
 
 def test_a_dry_run_sees_sessions_that_are_not_drained_yet(user):
-    for _ in range(3):
-        user.session().stumbles()
+    for name in ("blog", "wiki", "game"):  # Within one project, each would have the one before it drained.
+        user.session(user.new_project(name)).stumbles()
     assert [it["rule"] for it in user.json("reflect", "--dry-run")["proposals"]] == [RULE]
     assert not user.learnings.exists()
 

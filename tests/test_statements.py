@@ -4,7 +4,7 @@ import pytest
 from world import Transcript
 
 from self_improve.events.statement import ASKED_ABOUT, SURE, read
-from self_improve.hosts.claude.prompts import owners_words
+from self_improve.hosts.prompts import owners_words
 from self_improve.recall.stance import stance
 
 

@@ -185,13 +185,13 @@ def test_removing_the_driver_leaves_the_config_as_it_was(user):
 
 
 def test_sessions_that_only_recur_leave_git_status_clean(ann):
-    ann.run("config", "auto_apply", "false")  # A promotion is news, and is noted in the entry.
     ann.session().needs_runner().end()
     commit(ann)
     for day in range(1, 5):
         ann.session(SELF_IMPROVE_NOW=f"2031-01-0{day}T10:00:00Z").needs_runner().end()
         assert ann.git("status", "--porcelain") == ""
     assert ann.entries()[0]["count"] == 5
+    assert ann.json("status")["rules"] == [ann.entries()[0]["id"]]
 
 
 def test_an_entry_of_another_branch_is_not_written_again_and_comes_back_bound(ann):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from self_improve.store import files, locks
+from self_improve.store import faults, files, locks, places
 from self_improve.store.problem import Busy
 
 
@@ -86,3 +86,10 @@ def test_a_stale_lock_is_broken_once_its_reader_lets_go(tmp_path, hold):
     hold(Path, "replace", lock, times=2)
     with locks.workspace(tmp_path, attempts=1):
         assert b"self-improve" in lock.read_bytes()
+
+
+def test_a_fault_is_logged_although_the_log_cannot_be_rotated(hold):
+    places.write_private(places.state("faults.jsonl"), "\n" * 200_000)
+    hold(os, "replace", Path("faults.jsonl"))
+    faults.log("prompt", "it broke")
+    assert [message for _, _, message in faults.since(0)] == ["it broke"]

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress, SpinnerColumn
 
 from self_improve.commands.output import count, json_option, path, print_json, say
-from self_improve.hosts.claude import transcripts
+from self_improve.hosts import host
 from self_improve.learn import backfill as history
 from self_improve.learn import drain, filing, workers
 from self_improve.store import config, ledger, locks, places
@@ -23,14 +23,15 @@ _WORTH_SPREADING = 20_000_000
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Say what would be learned, and write nothing.")
 @click.option("--judge", is_flag=True, help="Have the chosen model judge and word the candidates, up to 200.")
+@click.option("--host", "names", type=click.Choice(list(host.HOSTS)), multiple=True, help="[default: all]")
 @json_option
-def backfill(paths: tuple[Path, ...], dry_run: bool, judge: bool, as_json: bool) -> None:
-    """Learn from Claude Code's transcripts: all of yours, or the files and folders in PATHS."""
+def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, judge: bool, as_json: bool) -> None:
+    """Learn from the hosts' transcripts: all of yours, or the files and folders in PATHS."""
     settings = config.values(places.home())
     if judge and (dry_run or settings["evaluator"] == "rules"):
         raise click.UsageError("--judge needs a model (`config evaluator NAME`), and does not go with --dry-run.")
-    sources = list(paths) or [transcripts.default_folder()]
-    files = history.find(sources)
+    hosts = names or host.HOSTS
+    files = history.find(list(paths) or [file for name in hosts for file in host.transcripts(name).stored()])
     size = sum(file.stat().st_size for file in files)
     with workers.started(size > _WORTH_SPREADING) as crew, _progress(size) as advance:
         read, filed = (_rehearse if dry_run else _learn)(files, crew, advance)
@@ -42,7 +43,8 @@ def backfill(paths: tuple[Path, ...], dry_run: bool, judge: bool, as_json: bool)
     elif files:
         _report(read, filed.new, dry_run)
     else:
-        say(f"No transcripts (*.jsonl) in {', '.join(map(path, sources))}.")
+        where = f"in {', '.join(map(path, paths))}" if paths else f"of {', '.join(host.HOSTS[it] for it in hosts)}"
+        say(f"No transcripts {where}.")
     filed.raise_problems()
     if judge:
         from self_improve.reflect import consult

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from self_improve.commands.output import say
-from self_improve.hosts.claude import rehearsal
+from self_improve.hosts import rehearsal
 from self_improve.hosts.launch import launcher
 from self_improve.store.problem import Finding
 

@@ -1,52 +1,82 @@
 import difflib
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, path, say
-from self_improve.hosts import launch, wiring
-from self_improve.hosts.claude import install as claude
-from self_improve.hosts.claude import transcripts
-from self_improve.hosts.host import HOSTS
+from self_improve.hosts import host, launch
+from self_improve.hosts.installer import Installer
 from self_improve.store import files, locks
 from self_improve.store.problem import Problem
 from self_improve.store.workspace import Workspace
 
-host_option = click.option("--host", type=click.Choice(HOSTS), default="claude", expose_value=False)
-
 
 @click.command()
-@host_option
-@click.option("--project", is_flag=True, help="Only for this project: .claude/settings.json.")
-@click.option("--local", is_flag=True, help="Only for you in this project: .claude/settings.local.json.")
+@click.option("--host", "names", type=click.Choice(list(host.HOSTS)), multiple=True, help="[default: those found]")
+@click.option("--project", is_flag=True, help="Only for this project.")
+@click.option("--local", is_flag=True, help="Only for you in this project, in Claude Code.")
+@click.option("--replace", is_flag=True, help="Take the hooks of older self-improve scripts out without asking.")
 @click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 @click.pass_context
-def install(context: click.Context, project: bool, local: bool, dry_run: bool) -> None:
-    """Add the hooks to Claude Code's settings. Everything else in the file stays, and it is backed up first."""
+def install(
+    context: click.Context, names: tuple[str, ...], project: bool, local: bool, replace: bool, dry_run: bool
+) -> None:
+    """Add the hooks to each host's settings. Everything else in the file stays, and it is backed up first."""
     here: Here = context.obj
-    file = claude.project_settings(here.checkout, local) if project or local else claude.user_settings()
-    if project or local:
+    scope = "local" if local else "project" if project else ""
+    changed, problems = [], []
+    for installer, file in _targets(names, scope, here):
+        try:
+            if _wire(installer, file, dry_run):
+                changed.append(installer)
+            _warn(installer, file, here)
+            _offer_replacement(installer, here, replace, dry_run)
+        except Problem as problem:  # One host's broken file is no reason to leave the others out.
+            problems.append(problem)
+    if scope == "project":
+        say("The hook lines name this machine's Python, so do not commit them for a team.")
+    if changed and not dry_run:
+        _offer_backfill(context, changed)
+    if problems:
+        raise type(problems[0])("\n".join(map(str, problems)))
+
+
+def _targets(names: tuple[str, ...], scope: str, here: Here) -> list[tuple[Installer, Path]]:
+    chosen = [it for it in map(host.installer, dict.fromkeys(names) or host.HOSTS) if names or it.is_present()]
+    if not scope:
+        return [(it, it.user_settings()) for it in chosen or [host.installer("claude")]]
+    able = [it for it in chosen if scope in it.project_settings(here.checkout)]
+    if names and able != chosen:
+        raise click.UsageError(f"{next(it for it in chosen if it not in able).title} has no --{scope}. Leave it out.")
+    targets = [(it, it.project_settings(here.checkout)[scope]) for it in able or [host.installer("claude")]]
+    for _, file in targets:
         Workspace(Path(here.checkout)).check_inside(file)
-    ours = claude.hooks_for(launch.launcher(), claude.takes_args())
-    old = files.read(file)
-    new = claude.rewired(old, file, ours)
-    if new == old:
-        say(f"Already installed in {path(file)}.")
-    elif dry_run:
+    return targets
+
+
+def _wire(installer: Installer, file: Path, dry_run: bool) -> bool:
+    launcher, old = launch.launcher(), files.read(file)
+    new = installer.rewired(old, file, launcher)
+    outdated = {own: text for own, text in installer.companions(launcher).items() if files.read_bytes(own) != text}
+    if new == old and not outdated:
+        say(f"{installer.title}: Already installed in {path(file)}.")
+        return False
+    if dry_run:
+        for own in outdated:
+            say(f"Would write {path(own)}")
         show_change(file, old, new)
-    else:
-        with locks.writer():
-            backup = wiring.rewrite(file, lambda text: claude.rewired(text, file, ours))
-        say(f"Installed {len(ours)} hooks in {path(file)}. They run from the next session on.")
-        if backup:
-            say(f"The old file is kept as {path(backup)}.")
-    if project and not local:
-        say("The hook lines name this machine's Python. If the team shares that file, use --local instead.")
-    _warn(file, here)
-    if not dry_run and new != old:
-        _offer_backfill(context)
+        return True
+    with locks.writer():
+        for own, content in outdated.items():
+            files.write(own, content)
+        backup = installer.rewrite(file, lambda text: installer.rewired(text, file, launcher)) if new != old else None
+    say(f"{installer.title}: Installed {len(installer.hooks)} hooks in {path(file)}. {installer.next_step}")
+    if backup:
+        say(f"The old file is kept as {path(backup)}.")
+    return True
 
 
 def show_change(file: Path, old: str, new: str) -> None:
@@ -55,30 +85,45 @@ def show_change(file: Path, old: str, new: str) -> None:
     say("This was a dry run: nothing was written.")
 
 
-def warn_of_shared_lines(file: Path) -> None:
-    for line in claude.shared_lines(file):
-        say(f"Warning: {path(file)} keeps your line `{line}`. Take our hook out of it by hand.", err=True)
-
-
-def _warn(chosen: Path, here: Here) -> None:
-    for file in claude.all_settings(here.checkout):
+def _warn(installer: Installer, chosen: Path, here: Here) -> None:
+    for file in installer.all_settings(here.checkout):
         try:
-            if claude.plugin_is_enabled(file) or (file.resolve() != chosen.resolve() and any(claude.wired(file))):
+            if installer.plugins(file) or (file.resolve() != chosen.resolve() and installer.wired(file)):
                 say(f"Warning: {path(file)} also starts these hooks. Keep one of the two; `doctor` says how.", err=True)
-            warn_of_shared_lines(file)
-            if claude.read(file).get("disableAllHooks"):
-                say(f"Warning: {path(file)} has disableAllHooks, so no hook runs until you remove it.", err=True)
+            for remark in installer.remarks(file):
+                say(f"Warning: {remark.message}", err=True)
         except Problem as problem:
             say(f"Warning: {problem}", err=True)
 
 
-def _offer_backfill(context: click.Context) -> None:
-    found = sum(1 for _ in transcripts.default_folder().glob("*/*.jsonl"))
+def _offer_replacement(installer: Installer, here: Here, agreed: bool, dry_run: bool) -> None:
+    for file in installer.all_settings(here.checkout):
+        try:
+            lines = installer.older_hooks(file)
+        except Problem:
+            continue  # `_warn` has said so.
+        if not lines:
+            continue
+        say(f"{path(file)} still runs older self-improve scripts, which do the same job:")
+        say("\n".join(f"  {line[:200]}" for line in lines))
+        if dry_run or not (agreed or (sys.stdin.isatty() and click.confirm("Take these hooks out?", default=True))):
+            say("`self-improve-hook install --replace` takes those hooks out.")
+            continue
+        if file != installer.user_settings():
+            Workspace(Path(here.checkout)).check_inside(file)
+        with locks.writer():
+            backup = installer.rewrite(file, partial(installer.without_older_hooks, file=file))
+        say(f"Took them out; {path(backup)} has them. Your entries stay; `self-improve-hook import` gets the rest.")
+
+
+def _offer_backfill(context: click.Context, installers: list[Installer]) -> None:
+    found = sum(len(host.transcripts(installer.name).stored()) for installer in installers)
     if not found:
         return
-    if sys.stdin.isatty() and click.confirm(f"Learn from your {count(found, 'earlier session')} now?", default=True):
+    earlier = f"your earlier sessions ({count(found, 'transcript')})"
+    if sys.stdin.isatty() and click.confirm(f"Learn from {earlier} now?", default=True):
         from self_improve.commands.backfill import backfill
 
         context.invoke(backfill)
     else:
-        say(f"`self-improve-hook backfill` learns from your {count(found, 'earlier session')}; try it with --dry-run.")
+        say(f"`self-improve-hook backfill` learns from {earlier}; try it with --dry-run.")

@@ -6,6 +6,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.events.excerpt import code, keep
+from self_improve.hosts.host import IN_AN_AGENTS_SHELL
 from self_improve.recall import catalog
 from self_improve.store import config, edits, ledger, locks, manual, workspace
 from self_improve.store.drafts import Draft
@@ -73,7 +74,7 @@ def _draft(here: Here, kind: str, texts: dict[str, str]) -> Draft:
     category, kind = (kind, "learning") if kind in CATEGORIES else (texts["category"], kind)
     is_global = texts["scope"] == "global"
     metadata = {
-        "Source": texts["source"] or ("inferred" if os.environ.get("CLAUDECODE") else "user"),
+        "Source": texts["source"] or ("inferred" if any(map(os.environ.get, IN_AN_AGENTS_SHELL)) else "user"),
         "Scope": "global" if is_global else here.project.scope,
         "Project-Id": "" if is_global else here.project.ids[0],
         "Command": texts["command"] and code(texts["command"], _LIMIT),

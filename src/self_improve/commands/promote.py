@@ -42,7 +42,7 @@ def promote(here: Here, entry_id: str, domain: str, rule: str, target: str, allo
     say(f"source={entry.source} scope={entry.get('scope')} verified={entry.get('verified')} paths={entry.get('paths')}")
     say(f"target={edit.file}")
     show_diff(lines.diff(edit))
-    for remark in promotion.remarks(Path(edit.file), here.checkout):
+    for remark in promotion.remarks(edit, here.checkout):
         say(f"Note: {remark}")
     if not apply:
         say("Nothing was written. Add --apply to promote it.")

@@ -41,9 +41,14 @@ def reflect(here: Here, dry_run: bool, as_json: bool) -> None:
 
 def _once(here: Here) -> run.Outcome:
     with locks.writer(seconds=locks.seconds_for_a_drain()):
-        drain.drain().filed.raise_problems()
+        done = drain.drain()
+        done.filed.raise_problems()
         with ledger.writing() as book:
-            return run.reflect(book, here.project)
+            outcome = run.reflect(book, here.project)
+            book.clear_due(here.project.root)
+            if not book.due():  # Otherwise the next session start reflects on the other projects.
+                pending.note_drained(done.sizes)
+    return outcome
 
 
 def _rehearse(here: Here) -> run.Outcome:

@@ -2,21 +2,22 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, path, print_json, say
-from self_improve.events.event import HOOKS
-from self_improve.hosts.claude import instructions
+from self_improve.hosts import usage
+from self_improve.hosts.host import HOSTS
 from self_improve.recall import brief, catalog, indexing, views, waiting
 from self_improve.recall.effect import effect
 from self_improve.reflect import lines
-from self_improve.store import config, faults, ledger, pending, switch
+from self_improve.store import config, ledger, pending, switch
 
 
 @click.command()
+@click.option("--host", type=click.Choice(list(HOSTS)), help="Whose session; each host loads other rules files.")
 @json_option
 @click.pass_obj
-def status(here: Here, as_json: bool) -> None:
+def status(here: Here, host: str | None, as_json: bool) -> None:
     """Show what the next session in this project starts with, whether it helps, and what waits for you."""
     lessons = catalog.for_project(here.project)
-    loaded = instructions.loaded_text(here.checkout)
+    loaded = indexing.loaded_text(here.checkout, host or usage.in_project(here.checkout)[0])
     unsaid = indexing.unsaid(indexing.usable(lessons), loaded)
     chosen, left_out = brief.choose(unsaid, config.values(here.project.root)["brief_bytes"])
     questions, is_on = len(waiting.questions(here.project, lessons)), not switch.is_off(here.project.root)
@@ -28,7 +29,7 @@ def status(here: Here, as_json: bool) -> None:
         known: effect(known, shown.get(known.name, []), min((it.time for it in standing[known]), default=None))
         for known in lessons
     }
-    promoted = [known for known in lessons if known.entry.status == "promoted"]
+    promoted = [known for known in lessons if known.entry.status == "promoted" or standing[known]]
     rules = [known for known in promoted if lines.marker(known.entry.id) in loaded or known.entry.get("paths")]
     guards = [(known, it) for known in lessons for it in standing[known] if it.proposal.kind == "guard"]
     if as_json:
@@ -55,7 +56,7 @@ def status(here: Here, as_json: bool) -> None:
         f"{left_out} more did not fit; `self-improve-hook config brief_bytes N` sets the budget.": left_out,
         f"{questions} waiting for `self-improve-hook review`.": questions,
         "Some events are not learned from yet; `self-improve-hook drain` does it now.": not pending.is_drained(),
-        "No hook has run yet. `self-improve-hook doctor` checks the wiring.": not any(map(faults.last_fired, HOOKS)),
+        "No hook has run yet. `self-improve-hook doctor` checks the wiring.": not usage.latest_first(),
     }
     for note in (note for note, applies in notes.items() if applies):
         say(note)

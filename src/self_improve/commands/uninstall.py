@@ -7,47 +7,81 @@ from pathlib import Path
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.install import host_option, show_change, warn_of_shared_lines
+from self_improve.commands.install import show_change
 from self_improve.commands.output import path, say
-from self_improve.hosts import wiring
-from self_improve.hosts.claude import install as claude
+from self_improve.hosts import host, wiring
+from self_improve.hosts.installer import Installer
 from self_improve.recall import catalog, search
 from self_improve.reflect import lines
-from self_improve.store import config, files, ledger, locks, places, workspace
+from self_improve.store import config, files, ledger, locks, places, team, workspace
 from self_improve.store.problem import Problem
 from self_improve.store.workspace import FILES, Workspace
 
 
 @click.command()
-@host_option
+@click.option("--host", "names", type=click.Choice(list(host.HOSTS)), multiple=True, help="[default: all]")
 @click.option("--project", is_flag=True, help="Only from this project's settings.")
 @click.option("--purge", is_flag=True, help="Also delete the entries, the ledger, the settings and the backups.")
 @click.option("--yes", is_flag=True, help="Purge without asking.")
 @click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 @click.pass_obj
-def uninstall(here: Here, project: bool, purge: bool, yes: bool, dry_run: bool) -> None:
+def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, yes: bool, dry_run: bool) -> None:
     """Take the hooks out of every settings file that `install` put them in, and list what stays."""
     if project and purge:
         raise click.UsageError("--purge deletes what all projects share, so it does not go with --project.")
-    own = [claude.project_settings(here.checkout, local) for local in (False, True)]
-    settings = own if project else list(dict.fromkeys([claude.user_settings(), *own, *wiring.ever_wired()]))
-    wired = [file for file in settings if any(claude.wired(file))]
-    for file in wired:
-        unwired = partial(claude.rewired, file=file, ours={})
-        if dry_run:
-            show_change(file, files.read(file), unwired(files.read(file)))
-            continue
-        with locks.writer():
-            wiring.rewrite(file, unwired)
-        say(f"Took the hooks out of {path(file)}.")
-        warn_of_shared_lines(file)
-    if not wired:
+    settings = {
+        file: installer
+        for installer in map(host.installer, names or host.HOSTS)
+        for file in _settings(installer, here, project)
+    }
+    if purge and any(_is_wired(host.installer(name), here) for name in host.HOSTS if names and name not in names):
+        raise click.UsageError(
+            "--purge deletes what all hosts share, and another still has the hooks. Leave --host out."
+        )
+    found, problems = False, []
+    for file, installer in settings.items():
+        try:
+            found |= _unwire(installer, file, dry_run)
+        except Problem as problem:  # The other hosts are still cleared.
+            problems.append(problem)
+    if problems:
+        raise type(problems[0])("\n".join(map(str, problems)))
+    if not found:
         say("No hooks of ours are in the settings.")
-    if any(map(claude.plugin_is_enabled, settings)):
-        say(f"The plugin is still enabled. `claude plugin uninstall {places.NAME}` removes it.")
+    if not (project or dry_run or any(_is_wired(host.installer(name), here) for name in host.HOSTS)):
+        for base in (place.base for place in workspace.pinned() if team.remove_driver(place.base)):
+            say(f"Took the merge driver out of {path(base)}.")
     if not project:
         _rules_that_stay()
-        _leftovers(here, settings, purge and not dry_run, yes)
+        _leftovers(here, list(settings), purge and not dry_run, yes)
+
+
+def _settings(installer: Installer, here: Here, only_project: bool) -> list[Path]:
+    own = list(installer.project_settings(here.checkout).values())
+    return own if only_project else [installer.user_settings(), *own, *filter(installer.owns, wiring.ever_wired())]
+
+
+def _is_wired(installer: Installer, here: Here) -> bool:
+    return any(map(installer.wired, _settings(installer, here, only_project=False)))
+
+
+def _unwire(installer: Installer, file: Path, dry_run: bool) -> bool:
+    if installer.plugins(file):
+        say(f"The plugin is still enabled. `{installer.name} plugin uninstall {places.NAME}` removes it.")
+    if not installer.wired(file):
+        return False
+    unwired = partial(installer.rewired, file=file, launcher=None)
+    if dry_run:
+        show_change(file, files.read(file), unwired(files.read(file)))
+        return True
+    with locks.writer():
+        installer.rewrite(file, unwired)
+        for own in installer.companions([]):
+            _delete(own)
+    say(f"Took the hooks out of {path(file)}.")
+    for remark in installer.remarks(file) if installer.wired(file) else ():
+        say(f"Warning: {remark.message}", err=True)
+    return True
 
 
 def _rules_that_stay() -> None:

@@ -43,6 +43,8 @@ class Event:
     cwd: str = ""
     transcript: str = ""
     unattended: bool = False
+    audience: str = ""
+    """Who reads the agent's reply, if not just the owner: maybe a `script`, or `others`, as in a group chat."""
 
     tool: str = ""
     action: str = ""
@@ -61,9 +63,18 @@ class Event:
     """Of a shell call's `start`, as the host sent them, for the guards. They are not redacted, and never stored."""
     fresh: bool = False
     """The agent's context was just emptied or compacted."""
+    wants_brief: bool = False
+    """The host has no event at which the brief would last, so it comes with this one."""
+    is_rewritable: bool = True
+    """The host lets a guard change the arguments."""
 
     def __init__(self, **fields: Any) -> None:
         self.__dict__ = fields
+
+    @property
+    def owner_is_there(self) -> bool:
+        """So the agent may be asked to say something in its reply."""
+        return not (self.unattended or self.audience or self.agent)
 
 
 class Reply:
@@ -79,3 +90,10 @@ class Reply:
         self.notice = notice
         self.refusal = refusal
         self.arguments = arguments
+        self.brief = ""
+
+    @property
+    def for_the_model(self) -> str:
+        """All of it, for a host in which only the model can reach the person."""
+        notice = self.notice and f"Pass this on to the user, briefly:\n{self.notice}"
+        return "\n".join(part for part in (self.brief, self.context, notice) if part)

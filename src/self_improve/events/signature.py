@@ -125,7 +125,7 @@ def _of_the_host(call: Event, family: str, subject: str, lines: list[str]) -> Si
 
 
 def refusal_reason(line: str) -> str:
-    for opening in ("]: ", "hook error: ", "by hook: "):
+    for opening in ("]: ", "hook error: ", "by hook: ", "ToolUse hook: "):
         if opening in line:
             return line.partition(opening)[2]
     return line

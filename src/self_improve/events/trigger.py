@@ -29,16 +29,16 @@ _MOVES = frozenset(
 )
 
 
-def first_match(trigger: Trigger, steps: Sequence[Invocation], folder: str) -> int | None:
+def is_met(trigger: Trigger, steps: Sequence[Invocation], folder: str) -> bool:
     """After a step that changes the PATH or the directory, the lesson's condition can no longer be checked."""
     if trigger.get("folder", folder) != folder:
-        return None
-    for at, step in enumerate(steps):
+        return False
+    for step in steps:
         if matches(trigger, step):
-            return at
+            return True
         if step.program in CHANGES_PATH or (step.program in ("cd", "pushd") and "folder" in trigger):
             break
-    return None
+    return False
 
 
 def matches(trigger: Trigger, step: Invocation) -> bool:

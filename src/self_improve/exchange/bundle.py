@@ -17,7 +17,6 @@ from typing import Any
 import jsonschema
 
 from self_improve.events.excerpt import code
-from self_improve.store import files
 from self_improve.store.problem import Refused
 
 FORMAT, VERSION = "self-improve-hook", 1
@@ -62,18 +61,6 @@ def may_hold(name: str) -> bool:
     is_short = all(len(part.encode("utf-8", "replace")) <= 220 for part in name.split("/"))
     is_legal = is_short and not (os.name == "nt" and _NOT_ON_WINDOWS.search(name))
     return is_legal and bool(_NAME.fullmatch(name)) and name.lower().endswith(".md")
-
-
-def text_of(raw: bytes) -> str:
-    """As it would be read from a file."""
-    texts: list[str] = []
-
-    def note(text: str) -> str:
-        texts.append(text)
-        return ""
-
-    files.recoded(raw, note)
-    return texts[0]
 
 
 def as_json(bundle: Bundle) -> bytes:

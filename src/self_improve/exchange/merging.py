@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from self_improve.events.redact import redact
-from self_improve.exchange import bundle, packing
+from self_improve.exchange import packing
 from self_improve.exchange.destination import Destination, Write
 from self_improve.exchange.haul import Added, Outcome, Parcel, key_of, origin
 from self_improve.store import drafts, edits, files, markdown
@@ -27,7 +27,7 @@ class _Incoming:
 
 
 def entries_in(name: str, raw: bytes) -> list[Entry]:
-    return markdown.parse(bundle.text_of(raw), Path(name)).entries if name.partition("/")[2] in _TITLES else []
+    return markdown.parse(files.decoded(raw), Path(name)).entries if name.partition("/")[2] in _TITLES else []
 
 
 def merge(parcel: Parcel, source: str, to: Destination, outcome: Outcome) -> None:
@@ -127,8 +127,8 @@ class _Merger:
 
     def _page(self, page: _Incoming, chosen: list[Entry]) -> None:
         file, title = self._place.base / page.name, _TITLES[page.name]
-        old, theirs = files.read_bytes(file), bundle.text_of(page.raw)
-        ours = bundle.text_of(old)
+        old, theirs = files.read_bytes(file), files.decoded(page.raw)
+        ours = files.decoded(old)
         is_new, is_blank = self._is_new(_key_of_file(file, page.raw)), ours.strip() in ("", title.strip())
         if old == page.raw and file.exists():
             return

@@ -6,6 +6,7 @@ from self_improve.events import trigger
 from self_improve.events.command import folder_in, invocations
 from self_improve.events.digest import digest
 from self_improve.events.event import GUARD, Event, Reply
+from self_improve.events.excerpt import keep
 from self_improve.hook.lookup import current_index
 from self_improve.store.seen import Seen
 
@@ -18,10 +19,11 @@ _LONGEST = 20_000
 
 def check(event: Event, arguments: dict[str, Any], checkout: str) -> Reply | None:
     command = arguments["command"]
-    guards = [guard for guard in current_index(checkout).get("guards") or () if guard["bad"]["start"][0] in command]
+    approved = current_index(checkout, event).get("guards") or ()
+    guards = [guard for guard in approved if guard["bad"]["start"][0] in command]
     steps = invocations(command) if guards and len(command) < _LONGEST else []
     folder = folder_in(checkout, event.cwd)
-    guard = next((it for it in guards if trigger.first_match(it["bad"], steps, folder) is not None), None)
+    guard = next((it for it in guards if trigger.is_met(it["bad"], steps, folder)), None)
     if not guard:
         return None
     seen, name = Seen(event.session), digest(command)
@@ -31,11 +33,11 @@ def check(event: Event, arguments: dict[str, Any], checkout: str) -> Reply | Non
 
     if not rewriting.is_bad(guard["bad"], command, folder):
         return None
-    corrected = rewriting.corrected(guard["bad"], command) if guard["rewrite"] else None
+    corrected = rewriting.corrected(guard["bad"], command) if guard["rewrite"] and event.is_rewritable else None
     seen.note_shown([guard["name"]], event.time)
     if corrected:
         event.cue = "rewritten"
-        seen.add("rewritten", f"{event.id} {name}")
+        seen.add("rewritten", f"{digest(keep(corrected))} {name}")
         return Reply(
             f"{GUARD} corrected this command before it ran. {guard['line']}",
             arguments=arguments | {"command": corrected},

@@ -3,7 +3,7 @@
 from self_improve.events import statement
 from self_improve.events.event import Event, Reply
 from self_improve.events.terms import terms
-from self_improve.hook import asking
+from self_improve.hook import asking, sharing
 from self_improve.hook.lookup import current_index
 from self_improve.store import pending
 from self_improve.store.index import Index
@@ -14,15 +14,21 @@ def handle(event: Event, checkout: str) -> Reply:
     words = event.text
     if not words:
         return Reply()
+    seen = Seen(event.session)
+    sharing.catch_up(event, seen)
     statement.reduce_to_statement(event)
     if event.cue:
         pending.append(event)
-    index, seen = current_index(checkout), Seen(event.session)
+    if event.cue in statement.SURE:
+        pending.note_promising(event)
+    index = current_index(checkout, event)
     # A lesson that the user is restating or reversing right now must not talk over them.
-    parts = ["" if event.cue in statement.SURE else _recalled(words, event.time, index, seen)]
+    parts = (
+        [] if event.cue in statement.SURE else [sharing.news(event, seen, index), _recalled(words, event, index, seen)]
+    )
     if event.cue in statement.ASKED_ABOUT:
         parts.append(asking.ask(asking.ABOUT_PROMPT, event.id, event, seen, index).context)
-    return Reply("\n".join(part for part in parts if part), "" if event.unattended else _notice(index, seen))
+    return Reply("\n".join(part for part in parts if part), _notice(index, seen) if event.owner_is_there else "")
 
 
 def _notice(index: Index, seen: Seen) -> str:
@@ -39,7 +45,7 @@ def _notice(index: Index, seen: Seen) -> str:
     return "\n".join(f"self-improve: {line}" for line in (*lines, waiting) if line)
 
 
-def _recalled(prompt: str, time: float, index: Index, seen: Seen) -> str:
+def _recalled(prompt: str, event: Event, index: Index, seen: Seen) -> str:
     shared: dict[str, list[float]] = {}
     for lessons in index.get_all([f"term:{term}" for term in terms(prompt[:600])[:40]]):
         for name, share in lessons or ():
@@ -50,5 +56,5 @@ def _recalled(prompt: str, time: float, index: Index, seen: Seen) -> str:
     if share < 0.3:
         return ""
     seen.add("recalled", name)
-    seen.note_shown([name], time)
+    seen.note_shown([name], event.time)
     return str(index.get(f"lesson:{name}"))

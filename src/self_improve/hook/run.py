@@ -6,7 +6,8 @@ import os
 import sys
 
 from self_improve.events import codec
-from self_improve.hosts.host import wire
+from self_improve.events.event import Event, Reply
+from self_improve.hosts.host import sender, wire
 from self_improve.store import faults, places, switch
 
 TYPE_CHECKING = False
@@ -20,23 +21,38 @@ def run(hook: str, arguments: list[str]) -> None:
     raw = _read_input()
     if switch.is_off_by_variable() or switch.is_off_in(""):
         return
-    host = wire(_host(hook, arguments))
-    payload = _parse(hook, raw)
+    named, payload = _host(hook, arguments), _parse(hook, raw)
+    name = sender(named, payload)
+    host = wire(name)
     directory = host.directory(payload)
     if not os.path.isdir(directory):
         faults.log(hook, f"the session's directory {directory} no longer exists")
     checkout = places.find_checkout(directory)
-    event = host.decode(hook, payload)
-    event.project = places.main_checkout(checkout)
-    if switch.is_off_in(event.project):
+    project = places.main_checkout(checkout)
+    if switch.is_off_in(project) or host.is_second_copy(hook, payload, named):
         return
-    faults.note_fired(hook)
-    name = "tool_result" if hook in ("post-tool", "tool-failure") else hook.replace("-", "_")
-    reply = __import__(f"self_improve.hook.{name}", fromlist=["handle"]).handle(event, checkout)
+    event = host.decode(hook, payload)
+    event.project = project
+    faults.note_fired(hook, name)
+    reply = _handle(hook, event, checkout)
     text = host.encode(hook, reply) if reply else ""
     if text:
         sys.stdout.write(text + "\n")
         sys.stdout.flush()
+
+
+def _handle(hook: str, event: Event, checkout: str) -> Reply | None:
+    brief = ""
+    if vars(event).pop("wants_brief", False):
+        from self_improve.hook import briefing
+
+        brief = (briefing.at_the_start if event.fresh else briefing.once_more)(event, checkout)
+    name = "tool_result" if hook in ("post-tool", "tool-failure") else hook.replace("-", "_")
+    reply: Reply | None = __import__(f"self_improve.hook.{name}", fromlist=["handle"]).handle(event, checkout)
+    if brief:
+        reply = reply or Reply()
+        reply.brief = brief
+    return reply
 
 
 def _read_input() -> bytes:

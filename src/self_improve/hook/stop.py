@@ -1,4 +1,4 @@
-"""Reads the agent's `Lesson:` line, if we asked for one in this turn."""
+"""Reads the agent's `Lesson:` line, if we asked for one, and has the turn's lessons written down."""
 
 from self_improve.events.event import Event
 from self_improve.events.excerpt import keep, one_line
@@ -18,6 +18,12 @@ def handle(event: Event, checkout: str) -> None:
     else:  # Still worth a line: it tells the next drain that the transcript has grown.
         event.kind, event.text = "mark", ""
     pending.append(event)
+    if event.kind == "answer":
+        pending.note_promising(event)
+    if any(line.startswith(f"{event.session} ") for line in pending.promising(event.project)):
+        from self_improve.hook import background
+
+        background.drain(wait=0)  # Now nobody waits for it. Later, another session would.
 
 
 def _lesson_in(message: str) -> str:

@@ -6,4 +6,4 @@ from self_improve.store.seen import Seen
 
 
 def handle(event: Event, checkout: str) -> Reply:
-    return brief(event, checkout, Seen(event.session))
+    return Reply(brief(event, checkout, Seen(event.session)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from self_improve.events.digest import digest
 from self_improve.events.event import Event, Reply
 from self_improve.store import pending
 from self_improve.store.seen import Seen
@@ -9,6 +10,10 @@ from self_improve.store.seen import Seen
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from self_improve.events.signature import Signature
+    from self_improve.store.index import Index
+
+
+_TRIES = 5  # A cure that takes more successful calls than this is shared at the end of the turn.
 
 
 def handle(event: Event, checkout: str) -> Reply | None:
@@ -19,39 +24,56 @@ def handle(event: Event, checkout: str) -> Reply | None:
         failure = signature(event)
         if failure:
             return _after_failure(event, failure, checkout)
-    if event.outcome == "success" and event.action in ("shell", "edit") and not (event.unattended or event.agent):
-        return _after_success(event, checkout)
+    if event.outcome == "success" and event.action in ("shell", "edit"):
+        seen = Seen(event.session)
+        if seen.all("troubled") and event.action == "shell" and len(seen.all("tried", since="troubled")) < _TRIES:
+            seen.add("tried")
+            pending.note_promising(event)
+        return _after_success(event, seen, checkout) if event.owner_is_there else None
     return None
 
 
 def _after_failure(event: Event, failure: Signature, checkout: str) -> Reply | None:
     if failure.family == "noise":
         return None
-    from self_improve.events.command import folder_in
+    from self_improve.hook import sharing
     from self_improve.hook.lookup import current_index
 
-    index, seen = current_index(checkout), Seen(event.session)
-    here = f"hint:{failure.key}@{folder_in(checkout, event.cwd)}"
+    seen = Seen(event.session)
+    sharing.catch_up(event, seen)
+    index = current_index(checkout, event)
+    parts = (_hint(event, failure, checkout, seen, index), sharing.news(event, seen, index))
+    return Reply("\n".join(part for part in parts if part))
+
+
+def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: Index) -> str:
+    from self_improve.events.command import folder_in
+
     for note in seen.all("rewritten") if failure.family.startswith(("missing-", "usage", "not-")) else ():
-        if note.startswith(event.id + " "):  # The correction did not help, so the agent may have its own way next.
-            seen.add("let-through", note.partition(" ")[2])
+        corrected, _, original = note.partition(" ")
+        if corrected == digest(event.text):  # The correction did not help, so the agent may have its own way next.
+            seen.add("let-through", original)
+    here = f"hint:{failure.key}@{folder_in(checkout, event.cwd)}"
     known = next(filter(None, index.get_all([here, f"hint:{failure.key}"])), None)
     if not known:
+        if failure.family != "work":
+            seen.add("troubled")
+        if failure.family not in ("work", "other", "path"):
+            pending.note_promising(event)
         if failure.family == "other" and failure.culprit and not (failure.culprit.displays or event.agent):
             seen.add("unexplained", f"{event.id} {' '.join(failure.job.split())}")
-        return None
+        return ""
     name, hint = known
     given = seen.all("hinted")
     if len(given) >= index.get("limits")["hints"] or given.count(event.agent + name) >= 2:
-        return None
+        return ""
     seen.add("hinted", event.agent + name)
     seen.note_shown([name], event.time)
-    return Reply(hint)
+    return str(hint)
 
 
-def _after_success(event: Event, checkout: str) -> Reply | None:
+def _after_success(event: Event, seen: Seen, checkout: str) -> Reply | None:
     """A failure that the rules could not name has gone away with no edit. The agent may know why."""
-    seen = Seen(event.session)
     unexplained = seen.all("unexplained", since="settled")
     if not unexplained:
         return None
@@ -67,4 +89,4 @@ def _after_success(event: Event, checkout: str) -> Reply | None:
     from self_improve.hook.lookup import current_index
 
     seen.add("settled")
-    return asking.ask(asking.ABOUT_FAILURE, about, event, seen, current_index(checkout))
+    return asking.ask(asking.ABOUT_FAILURE, about, event, seen, current_index(checkout, event))

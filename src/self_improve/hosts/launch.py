@@ -17,6 +17,14 @@ def launcher() -> list[str]:
     return [sys.executable, "-I", "-c", CODE]
 
 
+def shipped() -> str:
+    """The folder with what hosts load: inside the package, or beside `src/` in a checkout."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    packaged = os.path.join(package, "plugin", "hooks")
+    beside = os.path.join(os.path.dirname(os.path.dirname(package)), "hooks")
+    return packaged if os.path.isdir(packaged) else beside
+
+
 def detached(*arguments: str, wait: float = 0) -> None:
     """Starts us in a process that outlives this one, since a host kills slow hooks."""
     import subprocess

@@ -1,10 +1,9 @@
-"""Tells what the user typed from what Claude Code and editors put in the user's mouth."""
+"""Tells what the user typed from what hosts and editors put in the user's mouth."""
 
 _WRITTEN_BY_THE_HOST = (
     *("Base directory for this skill:", "Caveat: The messages below", "Implement the following plan", "/"),
     *("This session is being continued", "[Request interrupted", "Stop hook feedback", "Self-improve "),
 )
-_REASON = "the user said:\n"
 
 
 def owners_words(prompt: str) -> str:
@@ -35,9 +34,3 @@ def _split_at_block(line: str) -> tuple[str, str, str]:
     if is_tag and (not before.strip() or tag.startswith(("system", "task", "ide_"))):
         return before, tag, rest
     return line, "", ""
-
-
-def reason_for_rejection(result: str) -> str:
-    """What the user typed when they turned a tool call down."""
-    is_rejection = result.startswith("The user doesn't want to")
-    return owners_words(result.partition(_REASON)[2].partition("\n\nNote: ")[0]) if is_rejection else ""

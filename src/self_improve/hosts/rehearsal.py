@@ -1,4 +1,4 @@
-"""Plays Claude Code's part towards a hook, for `doctor` and `demo`."""
+"""Plays a host's part towards a hook, for `doctor` and `demo`."""
 
 from __future__ import annotations
 
@@ -10,16 +10,20 @@ from pathlib import Path
 from self_improve.hosts.claude.wire import EVENTS
 
 
-def payload(hook: str, session: str, cwd: Path, call_id: str = "", command: str = "", output: str = "") -> bytes:
+def payload(
+    hook: str, session: str, cwd: Path, call_id: str = "", command: str = "", output: str = ""
+) -> dict[str, object]:
+    """Claude Code's."""
     fields: dict[str, object] = {"hook_event_name": EVENTS[hook], "session_id": session, "cwd": str(cwd)}
     if command:
         fields |= {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": call_id}
         fields |= {"error": output} if hook == "tool-failure" else {"tool_response": {"stdout": output}}
-    return json.dumps(fields).encode()
+    return fields
 
 
-def play(argv: list[str], sent: bytes, cwd: Path, environment: Mapping[str, str]) -> str:
-    """Returns what the hook gave the model. Raises ValueError if a host would not be content."""
+def play(argv: list[str], fields: Mapping[str, object], cwd: Path, environment: Mapping[str, str]) -> str:
+    """Returns what the hook gave Claude Code's model. Raises ValueError if a host would not be content."""
+    sent = json.dumps(fields).encode()
     try:
         done = subprocess.run(argv, input=sent, cwd=cwd, env=environment, capture_output=True, timeout=30)
     except (OSError, subprocess.TimeoutExpired) as error:

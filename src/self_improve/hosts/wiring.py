@@ -18,18 +18,26 @@ def backups(file: Path) -> list[Path]:
     return sorted(file.parent.glob(f"{glob.escape(file.name)}.self-improve-*.bak"))
 
 
+def back_up(file: Path) -> Path:
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    names = (file.with_name(f"{file.name}.self-improve-{stamp}-{number}.bak") for number in range(1, 1000))
+    backup = next(name for name in names if not name.exists())
+    backup.touch(0o600)  # Settings can hold keys.
+    shutil.copyfile(file, backup)
+    return backup
+
+
 def rewrite(file: Path, change: Callable[[str], str]) -> Path | None:
     """Returns the backup, if there was a file to back up."""
-    backup = None
-    if file.exists():
-        stamp = time.strftime("%Y%m%d-%H%M%S")
-        names = (file.with_name(f"{file.name}.self-improve-{stamp}-{number}.bak") for number in range(1, 1000))
-        backup = next(name for name in names if not name.exists())
-        backup.touch(0o600)  # Settings can hold keys.
-        shutil.copyfile(file, backup)
+    backup = back_up(file) if file.exists() else None
     files.edit(file, lambda text: _as_it_once_was(change(text), file))
-    places.write_private(places.state("wired", file_name(str(file))), str(file), os.O_TRUNC)
+    note(file)
     return backup
+
+
+def note(file: Path) -> None:
+    """So that `uninstall` finds it from anywhere."""
+    places.write_private(places.state("wired", file_name(str(file))), str(file), os.O_TRUNC)
 
 
 def _as_it_once_was(text: str, file: Path) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from self_improve.hosts.claude import transcripts
+from self_improve.hosts import archive
 from self_improve.learn import intake
 from self_improve.learn.workers import Workers
 from self_improve.store import places, switch
@@ -28,8 +28,7 @@ class Read:
 
 
 def find(paths: list[Path]) -> list[Path]:
-    found = (path.rglob("*.jsonl") if path.is_dir() else transcripts.files_of_session(path) for path in paths)
-    return sorted({file.resolve() for files in found for file in files if file.is_file()})
+    return sorted({file.resolve() for path in paths for file in archive.under(path) if file.is_file()})
 
 
 def read(book: Ledger, files: list[Path], workers: Workers, advance: Callable[[int], None]) -> Read:
@@ -48,22 +47,28 @@ def read(book: Ledger, files: list[Path], workers: Workers, advance: Callable[[i
 def _projects(files: list[Path], result: Read) -> Iterator[tuple[Path, str]]:
     folders: dict[Path, list[Path]] = {}
     for file in files:
-        folders.setdefault(transcripts.folder_of(file), []).append(file)
+        folders.setdefault(archive.folder_of(file), []).append(file)
     for folder, members in folders.items():
         starts = {file: _start(file) for file in members}
         usual = Counter(filter(None, starts.values())).most_common(1)
         for file, start in starts.items():
             # A directory that is gone can't say which repository it was a worktree of. Its neighbours can.
-            project = _project(start if os.path.isdir(start) or not usual else usual[0][0]) or str(folder)
+            is_lost = not os.path.isdir(start) and usual and _shares_its_folder(file)
+            project = _project(usual[0][0] if is_lost else start) or str(folder)
             if switch.is_off_in(project):
                 result.skipped += 1
             else:
                 yield file, project
 
 
+def _shares_its_folder(file: Path) -> bool:
+    """Only Claude Code has a folder for each project."""
+    return not os.access(file, os.R_OK) or archive.writer_of(file) == "claude"
+
+
 def _start(file: Path) -> str:
     try:
-        return _WORKTREE.sub("", transcripts.start_directory(file))
+        return _WORKTREE.sub("", archive.opened(file).start_directory())
     except OSError:
         return ""  # Reading it will report the cause.
 

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TypeVar
 
 from self_improve.events import signature
+from self_improve.events.event import Event
 from self_improve.learn import failures, filing, grouping, intake, statements, trials
 from self_improve.learn.filing import Filed
 from self_improve.learn.workers import Workers
@@ -14,6 +17,7 @@ from self_improve.store import faults, ledger, pending, places
 from self_improve.store.ledger import Ledger
 from self_improve.store.lesson import Lesson, Sighting
 
+Found = TypeVar("Found")
 VERSION = signature.VERSION
 """Sessions that an older learner went through are learned again."""
 
@@ -28,7 +32,7 @@ class Drained:
 
 def drain(attempts: int | None = None) -> Drained:
     """Hold the writer's lock."""
-    sizes = pending.sizes()
+    promising, sizes = pending.all_promising(), pending.sizes()
     with ledger.writing() as book:
         done = Drained()
         for name, size in sorted(sizes.items()):
@@ -41,16 +45,20 @@ def drain(attempts: int | None = None) -> Drained:
         for name in intake.sweep(book):
             sizes.pop(name, None)
     done.sizes = sizes
+    pending.clear_promising(promising)
     return done
 
 
 def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
     sessions = book.unlearned(VERSION)
-    for session, found in zip(sessions, workers.map(_sightings, map(book.records, sessions)), strict=True):
+    for session, found in zip(
+        sessions, workers.map(partial(_of_session, _sightings), map(book.records, sessions)), strict=True
+    ):
         book.set_sightings(session, found, VERSION)
     lessons = grouping.lessons(book.sightings())
-    watched = trials.watches(lessons)
-    tried = workers.map(partial(trials.of_session, watched), map(book.records, sessions)) if watched else ()
+    watched = trials.watches(lessons, book.verdicts())
+    judge = partial(_of_session, partial(trials.of_session, watched))
+    tried = workers.map(judge, map(book.records, sessions)) if watched else ()
     for session, results in zip(sessions, tried, strict=False):
         book.set_trials(session, results)
     for key, trial in book.trials():
@@ -59,10 +67,14 @@ def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
     return lessons
 
 
-def _sightings(records: list[str]) -> list[Sighting]:
+def _sightings(events: list[Event]) -> list[Sighting]:
+    return [*failures.sightings(events), *statements.sightings(events)]
+
+
+def _of_session(find: Callable[[list[Event]], list[Found]], records: list[str]) -> list[Found]:
     events = ledger.decoded(records)
     try:
-        return [*failures.sightings(events), *statements.sightings(events)]
+        return find(events)
     except Exception as error:  # One odd session must not stop every later drain.
         faults.log("drain", f"nothing was learned from session {events[0].session}: {type(error).__name__}: {error}")
         return []

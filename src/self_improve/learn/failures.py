@@ -64,6 +64,7 @@ def _sighting(case: Case, finding: Finding) -> Sighting:
         event=event.id,
         time=event.time,
         project=event.project,
+        host=event.host,
         kind="error",
         key=finding.key or signature,
         title=one_line(finding.summary.replace("`", "").partition(" with ")[0].partition(": ")[0].rstrip("."), 70),

@@ -6,13 +6,14 @@ import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.hosts.claude import transcripts
-from self_improve.store import faults, json_lines, pending, places, switch
+from self_improve.hosts import archive
+from self_improve.store import faults, files, json_lines, pending, places, switch
 from self_improve.store.ledger import Ledger
 from self_improve.store.seen import Seen
 
@@ -29,8 +30,8 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
     events, offset = _read_log(path, offset if offset < size else 0)
     added = book.add(event for event in events if event.kind != "mark")
     for transcript, last in {event.transcript: event for event in events if event.transcript}.items():
-        files = transcripts.files_of_session(Path(transcript)) if os.path.isfile(transcript) else []
-        added += sum(_catch_up(book, file.resolve(), last) for file in files)
+        found = archive.under(Path(transcript)) if os.path.isfile(transcript) else []
+        added += sum(_catch_up(book, file.resolve(), last) for file in found)
     book.set_offset(path, offset)
     return added + book.add(_shown(events[-1]) if events else ()), events[-1] if events else None
 
@@ -86,16 +87,22 @@ class Passage:
 
 def read(passage: Passage) -> Passage:
     """It leaves the ledger alone, so it can run in another process."""
-    pauses = switch.pauses(passage.project)
+    project_of, pauses = cache(_project), cache(switch.pauses)
     try:
-        reader = transcripts.Reader(passage.file, passage.offset, passage.known.__contains__)
-        events = [event for event in reader.events() if not any(start <= event.time <= end for start, end in pauses)]
+        reader = archive.opened(passage.file, passage.offset, passage.known.__contains__)
+        events = list(reader.events())
     except OSError as error:
         return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")
     for event in events:
-        event.project = passage.project
+        event.project = project_of(event.project) if event.project else passage.project
+    events = [it for it in events if not any(start <= it.time <= end for start, end in pauses(it.project))]
     flaw = f"{passage.file}: skipped {reader.unreadable} line(s) that are not JSON records" if reader.unreadable else ""
     return replace(passage, events=events, offset=reader.offset, flaw=flaw)
+
+
+def _project(workspace: str) -> str:
+    """One database can hold the sessions of several workspaces, so its events name their own."""
+    return places.main_checkout(os.path.realpath(workspace)) if os.path.isdir(workspace) else workspace
 
 
 def store(book: Ledger, passage: Passage) -> int:
@@ -120,10 +127,10 @@ def sweep(book: Ledger) -> list[str]:
         if book.offset(str(log)) == log.stat().st_size:
             book.set_offset(str(log), 0)
             book.commit()  # First: a log that is read again does no harm, but a new one read from an old offset would.
-            log.unlink()
-            gone.append(log.name)
+            files.discard(log)
+            gone += [] if log.exists() else [log.name]
     for file in [*_older(places.state("seen"), _KEEP_NOTES), *_older(places.state("index"), _KEEP_NOTES)]:
-        file.unlink(missing_ok=True)
+        files.discard(file)
     return gone
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from self_improve.events.trigger import CHANGES_PATH, first_match, matches
+from self_improve.events.trigger import CHANGES_PATH, is_met, matches
 from self_improve.learn.shell import Step, certain_steps
 
 
 def is_bad(trigger: dict[str, Any], command: str, folder: str) -> bool:
-    return first_match(trigger, certain_steps(command), folder) is not None
+    return is_met(trigger, certain_steps(command), folder)
 
 
 def corrected(trigger: dict[str, Any], command: str) -> str | None:

@@ -45,6 +45,7 @@ def _sighting(prompt: Event, last_call: Event | None) -> Sighting:
         event=prompt.id,
         time=prompt.time,
         project=prompt.project,
+        host=prompt.host,
         kind="feature" if prompt.cue == "feature" else "learning",
         key=f"said:{prompt.session}:{prompt.id}",
         title=_CATEGORIES.get(prompt.cue, "correction"),

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 from self_improve.events.command import Invocation, invocations
 from self_improve.events.event import Event
-from self_improve.events.trigger import first_match
+from self_improve.events.trigger import is_met
 from self_improve.learn.calls import Call, calls_of
+from self_improve.learn.filing import deserves_entry
 from self_improve.learn.triggers import Trigger
-from self_improve.store import ledger
 from self_improve.store.lesson import Lesson, Trial
 
 
@@ -27,7 +27,7 @@ class Watch:
     everywhere: bool
 
 
-def watches(lessons: dict[str, Lesson]) -> list[Watch]:
+def watches(lessons: dict[str, Lesson], verdicts: dict[str, bool]) -> list[Watch]:
     return [
         Watch(
             key,
@@ -40,13 +40,12 @@ def watches(lessons: dict[str, Lesson]) -> list[Watch]:
             it.best.everywhere,
         )
         for key, it in lessons.items()
-        if (it.best.bad or it.best.good) and it.sessions >= it.sessions_needed
+        if (it.best.bad or it.best.good) and deserves_entry(it, verdicts)
     ]
 
 
-def of_session(watched: list[Watch], records: list[str]) -> list[tuple[str, Trial]]:
+def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[str, Trial]]:
     """One trial of each kind for each lesson, with a count and the latest time."""
-    events = ledger.decoded(records)
     own = [watch for watch in watched if events and (watch.everywhere or events[0].project in watch.projects)]
     rewritten = {event.id for event in events if event.kind == "start" and event.cue}
     found: dict[tuple[str, str], Trial] = {}
@@ -66,10 +65,10 @@ def _of_call(watched: list[Watch], call: Call) -> Iterator[tuple[str, str]]:
             continue
         steps = steps or invocations(event.text)
         folder = call.folder(call.cwd)
-        if watch.bad and first_match(watch.bad, steps, folder) is not None:
+        if watch.bad and is_met(watch.bad, steps, folder):
             if event.project in watch.projects and call.worked and _surely_ran(event, steps):
                 yield watch.key, "contradicted"
-        elif watch.good and event.session != watch.first_session and first_match(watch.good, steps, folder) is not None:
+        elif watch.good and event.session != watch.first_session and is_met(watch.good, steps, folder):
             if call.worked:
                 yield watch.key, "used"
             elif call.failure and (call.failure.key in watch.signatures or _is_gone(watch.good, call)):

@@ -33,7 +33,9 @@ def _origin(known: Known) -> str:
     if known.entry.source == "inferred":
         return "an agent's conclusion"
     count = len(known.sightings)
-    return "written down" if not count else "seen once" if count == 1 else f"seen {count} times"
+    if not count:
+        return "imported" if known.entry.get("imported-from") else "written down"
+    return "seen once" if count == 1 else f"seen {count} times"
 
 
 def worth(known: Known) -> float:

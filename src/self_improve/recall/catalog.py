@@ -72,6 +72,11 @@ class Known:
     def is_users_word(self) -> bool:
         return self.entry.source == "user" and not self.is_foreign
 
+    @property
+    def is_impersonal(self) -> bool:
+        """It tells how a tool behaves, and nobody's words are in it. So a group chat may see it."""
+        return self.entry.kind == "error" and self.entry.source not in ("user", "inferred")
+
     @cached_property
     def idle_days(self) -> int:
         digits = self.entry.id.partition("-")[2].replace("-", "")
@@ -166,7 +171,7 @@ def load(workspaces: list[Workspace], today: date | None = None, book: ledger.Le
     return catalog
 
 
-def for_project(project: Project) -> list[Known]:
+def for_project(project: Project, book: ledger.Ledger | None = None) -> list[Known]:
     """What may be put before an agent there."""
-    found = load(workspace.for_reading(project)).known
+    found = load(workspace.for_reading(project), book=book).known
     return [known for known in found if known.is_live and known.applies_in(project) and known.entry.kind != "feature"]

@@ -9,34 +9,44 @@ from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.events.signature import signature
 from self_improve.events.terms import terms
-from self_improve.hosts.claude import instructions
+from self_improve.hosts.host import instructions
 from self_improve.recall import brief, catalog, news
 from self_improve.recall.catalog import Known
-from self_improve.recall.confidence import HINT_FROM
+from self_improve.recall.confidence import BRIEF_ABOVE, HINT_FROM
 from self_improve.store import config, faults, index, ledger, places, workspace
 from self_improve.store.workspace import FILES, Project
 
+_RECENT = 12
 _COMMON_TERM = 12  # A term of more lessons than this tells nothing about which one a prompt needs.
 
 
-def rebuild(checkout: str) -> index.Index:
+def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
+    """`is_overheard`: others than the owner read the agent's replies, so nothing personal goes in."""
     project = Project(places.main_checkout(checkout))
-    sources = [str(path) for path in _sources(project, checkout)]
+    sources = [str(path) for path in (*_sources(project), *instructions(host).candidates(checkout))]
     stamp = index.stamp(sources)  # Before they are read, so that a change meanwhile is noticed.
     settings = config.values(project.root)
-    lessons = usable(catalog.for_project(project))
-    fresh = unsaid(lessons, instructions.loaded_text(checkout))
+    with ledger.reading() as book:
+        lessons = [it for it in usable(catalog.for_project(project, book)) if it.is_impersonal or not is_overheard]
+        questions, from_the_journal = _questions(book), _from_the_journal(book, lessons, project)
+    fresh = unsaid(lessons, loaded_text(checkout, host))
     chosen, left_out = brief.choose(fresh, settings["brief_bytes"])
     values = {
         "sources": [sources, stamp],
-        "limits": {"hints": settings["hints_per_session"], "questions": _questions() if settings["ask"] else 0},
+        "limits": {"hints": settings["hints_per_session"], "questions": questions if settings["ask"] else 0},
         "brief": [brief.render(chosen, left_out, workspace.for_writing(project)), [known.name for known in chosen]],
-        **_from_the_journal(lessons, project),
+        "recent": _recent(fresh) if settings["brief_bytes"] else [],
+        **from_the_journal,
         **_hints(lessons),
         **_terms(fresh),
     }
-    _replace(index.path_of(checkout), index.encode(values))
-    return index.Index(index.path_of(checkout), values)
+    path = index.path_of(checkout, host, is_overheard)
+    _replace(path, index.encode(values))
+    return index.Index(path, values)
+
+
+def loaded_text(checkout: str, host: str) -> str:
+    return "\n".join(instructions(host).loaded(checkout).values())
 
 
 def usable(lessons: list[Known]) -> list[Known]:
@@ -51,10 +61,10 @@ def unsaid(lessons: list[Known], loaded_text: str) -> list[Known]:
     return [known for known in lessons if _teaches(known) and not loaded.says(known)]
 
 
-def _sources(project: Project, checkout: str) -> list[object]:
+def _sources(project: Project) -> list[object]:
     entries = [place.file(kind) for place in workspace.for_reading(project) for kind in FILES]
     settings = [config.user_file(), config.project_file(project.root)]
-    return [*entries, *settings, places.state("learned"), __file__, *instructions.candidates(checkout)]
+    return [*entries, *settings, places.state("learned"), __file__]
 
 
 def _replace(path: str, content: bytes) -> None:
@@ -78,21 +88,25 @@ def _teaches(known: Known) -> bool:
     return bool(entry.get("summary") or entry.fix or " " in entry.title)
 
 
-def _questions() -> int:
+def _questions(book: ledger.Ledger) -> int:
     """Two a session, and fewer while asking yields nothing. Old questions lapse, so asking resumes by itself."""
-    with ledger.reading() as book:
-        answered = book.recent_questions(since=clock.now() - 14 * clock.DAY, limit=12)
+    answered = book.recent_questions(since=clock.now() - 14 * clock.DAY, limit=12)
     return 2 if any(answered[:6]) or len(answered) < 6 else 1 if any(answered) or len(answered) < 12 else 0
 
 
-def _from_the_journal(lessons: list[Known], project: Project) -> dict[str, Any]:
-    with ledger.reading() as book:
-        approved, told = (
-            [it.proposal for it in book.journal.in_force("guard")],
-            news.for_the_user(book.journal, project),
-        )
+def _from_the_journal(book: ledger.Ledger, lessons: list[Known], project: Project) -> dict[str, Any]:
+    approved = [it.proposal for it in book.journal.in_force("guard")]
     guards = [_guard(known, it.trigger) for it in approved for known in lessons if it.is_about(known.entry)]
-    return {"guards": guards, "news": told}
+    return {"guards": guards, "news": news.for_the_user(book.journal, project)}
+
+
+def _recent(lessons: list[Known]) -> list[tuple[str, list[str], str]]:
+    """For the sessions that are already open: the newest first, each with the sessions that saw it themselves."""
+    new = [known for known in lessons if known.idle_days <= 1 and known.confidence > BRIEF_ABOVE and known.is_ours]
+    new.sort(
+        key=lambda it: clock.stamp(it.sightings[-1].time) if it.sightings else it.entry.get("logged"), reverse=True
+    )
+    return [(it.name, sorted({seen.session for seen in it.sightings[-5:]}), brief.line(it)) for it in new[:_RECENT]]
 
 
 def _guard(known: Known, trigger: dict[str, Any]) -> dict[str, Any]:

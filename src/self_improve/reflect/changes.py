@@ -22,6 +22,7 @@ from self_improve.store.change import RULE_LENGTH, Change, Proposal
 from self_improve.store.entry import Entry
 from self_improve.store.ledger import Ledger
 from self_improve.store.problem import Busy, Refused
+from self_improve.store.workspace import Workspace
 
 _ONE_LINE = {"type": "string", "pattern": r"^[^\r\n]*\Z"}
 _SCHEMA = {
@@ -80,7 +81,7 @@ def _finish(book: Ledger, change: Change) -> None:
     proposal, where = change.proposal, places.shown(change.proposal.edit.file)
     if proposal.project:
         where = places.shown(proposal.edit.file.removeprefix(proposal.project + os.sep))
-    if proposal.kind == "rule":
+    if proposal.kind == "rule" and not _is_no_news_to_the_team(proposal):
         _mark(proposal, "promoted", "", where)
     elif proposal.kind == "removal" and change.old_status == "promoted":
         _mark(proposal, "resolved", change.note or f"its rule was taken out of {where}")
@@ -94,6 +95,13 @@ def _finish(book: Ledger, change: Change) -> None:
         places.write_private(places.state("guarded"), "")
     change.state = "applied"
     _record(book, change, "applied")
+
+
+def _is_no_news_to_the_team(proposal: Proposal) -> bool:
+    """A shared entry must not claim a rule that only this user has: each teammate earns their own."""
+    entries, rules = Path(proposal.entry_file), Path(proposal.edit.file)
+    is_personal = ".local." in rules.name or not targets.is_in_checkout(str(rules), proposal.project)
+    return is_personal and not proposal.by_hand and Workspace(entries.parent.parent).tracks(entries)
 
 
 def roll_back(book: Ledger, change: Change) -> str:
@@ -122,7 +130,7 @@ def _restore(change: Change, file: Path) -> str:
     edit, now = change.proposal.edit, files.read_bytes(file)
     if _digest(now) == change.after and _snapshot(change).exists():
         if not change.existed:
-            file.unlink()
+            files.remove(file)
             return ""
         if files.write(file, _snapshot(change).read_bytes(), replacing=now):
             return ""

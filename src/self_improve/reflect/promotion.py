@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
+from self_improve.hosts import host, usage
 from self_improve.hosts.claude import instructions
+from self_improve.hosts.rule_files import SECTION, text_in
 from self_improve.recall.catalog import Known
 from self_improve.reflect import lines, targets
 from self_improve.store import files, lint, places
@@ -60,7 +63,10 @@ def edit_for(known: Known, checkout: str, rule: str, domain: str, target: str) -
     if target:
         if is_global and targets.is_about_the_machine(known):
             raise Refused(f"{entry.id} is about this machine, and the team shares {target}. Leave --target out.")
-        return Edit(str(Path(checkout, target)), line, section=targets.SECTION)
+        return Edit(str(Path(checkout, target)), line, section=SECTION)
+    has_no_domains = usage.in_project(checkout)[0] != "claude" and not entry.get("paths")
+    if has_no_domains and (place := targets.choose(known, checkout, team=True, attended=True)):
+        return replace(place, new=line)
     file = instructions.rules_folder("" if is_global else checkout) / f"{domain}.md"
     paths, text = (
         sorted({glob.strip() for glob in re.split(r",(?![^{]*\})", entry.get("paths"))} - {""}),
@@ -91,7 +97,8 @@ def holders(entry: Entry, checkout: str, journal: Journal) -> list[tuple[Path, s
         if it.proposal.entry_file == str(entry.file)
     ]
     named = [Path(checkout, name) for name in (*_NAMED, entry.get("promoted")) if name]
-    everywhere = {file.resolve(): file for file in (*own, *named, *instructions.candidates(checkout)) if file.is_file()}
+    named += [file for name in host.HOSTS for file in host.instructions(name).candidates(checkout)]
+    everywhere = {file.resolve(): file for file in (*own, *named) if file.is_file()}
     return [(file, line) for file in everywhere.values() for line in lines.marked(files.read(file), entry.id)]
 
 
@@ -118,17 +125,21 @@ def proposal_for(kind: str, title: str, known: Known, checkout: str, edit: Edit,
     )
 
 
-def remarks(file: Path, checkout: str) -> list[str]:
+def remarks(edit: Edit, checkout: str) -> list[str]:
     """Why the agent may never see a rule there."""
-    found = []
+    file, found = Path(edit.file), []
     has_claude = any(Path(checkout, name).exists() for name in ("CLAUDE.md", ".claude/CLAUDE.md"))
-    if file.name == "MEMORY.md" and targets.is_past_the_cut(file):
+    if file.name == "MEMORY.md" and instructions.is_past_the_cut(file):
         found.append(
             f"Hosts read only the first {instructions.MEMORY_LINES} lines of MEMORY.md, and this rule comes after them."
         )
     if file.name == "CLAUDE.md" and not has_claude and Path(checkout, "AGENTS.md").exists():
         found.append("Once there is a CLAUDE.md, Claude Code stops loading AGENTS.md. Add the line `@AGENTS.md` to it.")
-    is_loaded = file.parent.name == "rules" or file in instructions.candidates(checkout)
-    if not is_loaded or (file.name == "AGENTS.md" and has_claude and file not in instructions.loaded(checkout)):
-        found.append(f"Claude Code does not load {file.name} here, so there the lesson stays in the brief.")
+    for name in usage.in_project(checkout):
+        candidates, loaded = host.instructions(name).candidates(checkout), host.instructions(name).loaded(checkout)
+        is_passed_over = file.name == "AGENTS.md" and file not in loaded and (has_claude or text_in(file))
+        if is_passed_over or (file not in candidates and file.parent not in candidates):
+            found.append(f"{host.HOSTS[name]} does not load {file.name} here, so there the lesson stays in the brief.")
+        elif file.name != "MEMORY.md" and len(loaded.get(file, text_in(file))) < len(text_in(file)):
+            found.append(f"{file.name} is over the size at which {host.HOSTS[name]} cuts it, so this rule may be lost.")
     return found

@@ -40,16 +40,18 @@ def rules(scene: Scene) -> Iterator[Proposal]:
         if entry.kind == "feature" or entry.status.startswith("promoted") or not known.is_ours:
             continue
         rule, held = words(known) if is_urgent or recurrence.recurs(known, scene) else ("", "")
-        if rule:
-            target = targets.choose(known, scene.project.root, scene.settings["rule_files"] == "team", scene.attended)
-            is_shared = targets.is_shared(target.file, scene.project.root)
-            if is_shared and scene.settings["rule_files"] != "team":
-                held = held or "git tracks the file"
-            risk = "high" if held else "medium" if is_shared or known.is_users_word else "low"
-            edit = replace(target, new=lines.rule_line(rule, entry.id))
-            yield scene.proposal(
-                "rule", f"New rule: {rule.rstrip('.')}", [known], risk=risk, rule=rule, edit=edit, held=held
-            )
+        for_team = scene.settings["rule_files"] == "team"
+        target = targets.choose(known, scene.project.root, for_team, scene.attended) if rule else None
+        if not target:
+            continue
+        host, root = targets.home_of(known, scene.project.root)
+        is_shared = targets.is_shared(target.file, root, host)
+        if is_shared and (not for_team or targets.is_about_the_machine(known)):
+            held = held or ("git tracks the file" if Path(target.file).exists() else "the team would share the file")
+        risk = "high" if held else "medium" if is_shared or known.is_users_word else "low"
+        edit, title = replace(target, new=lines.rule_line(rule, entry.id)), f"New rule: {rule.rstrip('.')}"
+        found = scene.proposal("rule", title, [known], risk=risk, rule=rule, edit=edit, held=held)
+        yield replace(found, project=root) if targets.is_in_checkout(target.file, root) else found
 
 
 def updates(scene: Scene) -> Iterator[Proposal]:
@@ -72,7 +74,9 @@ def for_unhelpful_rules(scene: Scene) -> Iterator[Proposal]:
     for known in scene.live:
         where = (str(known.entry.file), known.entry.id)
         change = since.get(where)
-        if not change or where in guarded or known.entry.status != "promoted" or known.entry.kind != "error":
+        if not change or where in guarded or known.entry.kind != "error":
+            continue
+        if not lines.marked(files.read(Path(change.proposal.edit.file)), known.entry.id):
             continue
         repeats = sum(seen.time > change.time for seen in known.sightings)
         evidence = [f"{repeats} failures since it became a rule"]

@@ -9,7 +9,6 @@ from itertools import combinations
 from self_improve.events import clock
 from self_improve.events.terms import terms
 from self_improve.recall.catalog import Known
-from self_improve.reflect import rebinding
 from self_improve.reflect.scene import Scene
 from self_improve.store import edits, manual
 from self_improve.store.lesson import Sighting
@@ -46,8 +45,6 @@ def _subjects(known: Known) -> list[str]:
 
 def link(scene: Scene) -> None:
     """A lesson that recurs gets See Also links, and once, a higher priority, unless git tracks its file."""
-    if rebinding.follow(scene.book, [known.entry for known in scene.known], scene.attended):
-        scene.reload()
     recurring = [known for known in scene.live if known.is_ours and scene.may_write(known) and recurs(known, scene)]
     holders = {(known.workspace, known.entry.file) for known in recurring}
     tracked = {file for place, file in holders if place.tracks(file)}

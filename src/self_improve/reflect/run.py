@@ -9,7 +9,7 @@ from pathlib import Path
 
 from self_improve.learn.drain import note_learned
 from self_improve.recall.catalog import Known
-from self_improve.reflect import changes, outstanding, propose, recurrence, retire, targets
+from self_improve.reflect import changes, outstanding, propose, rebinding, recurrence, retire, targets
 from self_improve.reflect.evaluators import rules
 from self_improve.reflect.scans import delegation, skills, stale, theses, wins
 from self_improve.reflect.scene import Scene
@@ -43,6 +43,8 @@ def reflect(
     if not dry:
         changes.recover(book)
     scene = Scene(book, project, attended)
+    if not dry and rebinding.follow(book, [known.entry for known in scene.known], attended):
+        scene.reload()
     for known, status in retire.due(scene):
         outcome.entries.append((known.entry.id, status))
         if not dry:
@@ -100,7 +102,7 @@ def _decided(scene: Scene, proposal: Proposal, dry: bool) -> Proposal:
             targets.check(proposal)
         if not reason and not dry:
             changes.apply(scene.book, proposal, by=scene.settings["evaluator"])
-            vars(scene).pop("loaded", None)  # The next proposal must not repeat or contradict this one.
+            scene.loaded.clear()  # The next proposal must not repeat or contradict this one.
     except (Problem, OSError) as problem:
         reason = str(problem)
     return replace(

@@ -11,10 +11,11 @@ from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.hosts.claude import instructions
+from self_improve.hosts import host
 from self_improve.learn import wording
 from self_improve.recall import catalog
 from self_improve.recall.catalog import Known
+from self_improve.reflect import targets
 from self_improve.store import config, drafts, markdown, places, workspace
 from self_improve.store.change import Proposal
 from self_improve.store.entry import PREFIXES, SECTIONS
@@ -28,6 +29,7 @@ class Scene:
         self.book, self.project, self.attended = book, project, attended
         self.settings = config.values(project.root)
         self.now = clock.now()
+        self.loaded: dict[tuple[str, str], dict[Path, str]] = {}
         self.reload()
 
     def reload(self) -> None:
@@ -49,9 +51,13 @@ class Scene:
         """What arrived in a clone never promotes itself."""
         return [known for known in self.known if known.is_live and not known.is_foreign]
 
-    @cached_property
-    def loaded(self) -> dict[Path, str]:
-        return instructions.loaded(self.project.root)
+    def loaded_beside(self, proposal: Proposal) -> dict[Path, str]:
+        """What the host that would load this rule loads already."""
+        known = self.subject_of(proposal)
+        name, root = home = targets.home_of(known, self.project.root) if known else ("claude", self.project.root)
+        if home not in self.loaded:
+            self.loaded[home] = host.instructions(name).loaded(root)
+        return self.loaded[home]
 
     @cached_property
     def place(self) -> Workspace:

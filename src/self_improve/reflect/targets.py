@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from pathlib import Path
 
-from self_improve.hosts.claude import instructions
+from self_improve.hosts import host, usage
+from self_improve.hosts.rule_files import Need
 from self_improve.recall.catalog import Known
 from self_improve.reflect import lines
 from self_improve.store import config, files, places
@@ -13,29 +15,21 @@ from self_improve.store.change import Edit, Proposal
 from self_improve.store.problem import Refused
 from self_improve.store.workspace import Workspace
 
-SECTION = "## Agent Rules"
 MEMORY_FROM, RULES_FROM = 0.7, 0.85
-_PERSONAL = "self-improve.local.md"
-_HEADER = "# Learned rules\n\n"
 
 
-def choose(known: Known, project: str, team: bool, attended: bool) -> Edit:
-    """Only a file that Claude Code loads. That is never SOUL.md, TOOLS.md or a project's own MEMORY.md."""
-    if not known.entry.get("scope").startswith("project:"):
-        return Edit(str(instructions.rules_folder() / "self-improve.md"), header=_HEADER)
-    memory = instructions.memory(project)
-    if memory and (is_fact(known) or not attended) and not is_past_the_cut(memory):
-        return Edit(str(memory))
-    if not team or is_about_the_machine(known):
-        return Edit(str(instructions.rules_folder(project) / _PERSONAL), header=_HEADER)
-    # Never a new CLAUDE.md: that would switch the project's AGENTS.md off.
-    shared = (Path(project, name) for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"))
-    file = next((file for file in shared if file.is_file()), None)
-    return (
-        Edit(str(file), section=SECTION)
-        if file
-        else Edit(str(instructions.rules_folder(project) / "self-improve.md"), header=_HEADER)
-    )
+def home_of(known: Known, project: str) -> tuple[str, str]:
+    """The host in which the lesson comes up most, and the project to write in. The others keep it in their brief."""
+    seen = [(it.host, it.project if it.host == "openclaw" else project) for it in reversed(known.sightings)]
+    return Counter(seen).most_common(1)[0][0] if seen else (usage.in_project(project)[0], project)
+
+
+def choose(known: Known, project: str, team: bool, attended: bool) -> Edit | None:
+    """Only a file that the lesson's host loads, if one has room."""
+    name, root = home_of(known, project)
+    everywhere, is_local = not known.entry.get("scope").startswith("project:"), is_about_the_machine(known)
+    need = Need(root, everywhere, team and not is_local, is_local, known.is_impersonal, is_fact(known), attended)
+    return host.instructions(name).place_for(need)
 
 
 def is_fact(known: Known) -> bool:
@@ -51,20 +45,18 @@ def is_about_the_machine(known: Known) -> bool:
     return any(seen.everywhere for seen in observed) or bool(names_a_place)
 
 
-def is_past_the_cut(memory: Path) -> bool:
-    content = files.read_bytes(memory)
-    return len(content.splitlines()) >= instructions.MEMORY_LINES or len(content) > instructions.MEMORY_BYTES - 300
-
-
 def is_in_checkout(file: str, project: str) -> bool:
-    is_users = any(Path(file).is_relative_to(base) for base in (places.claude_dir(), places.global_base()))
-    return bool(project and file) and not is_users and Path(file).is_relative_to(project)
+    """A project can be the home directory, which holds the hosts' own directories too."""
+    if not (project and file and Path(file).is_relative_to(project)):
+        return False
+    own = [Path(places.global_base()), *(host.installer(name).home() for name in host.HOSTS)]
+    return places.is_agent_workspace(project) or not any(map(Path(file).is_relative_to, own))
 
 
-def is_shared(file: str, project: str) -> bool:
+def is_shared(file: str, project: str, host_name: str) -> bool:
     if not is_in_checkout(file, project):
         return False
-    return Path(file).name != _PERSONAL or Workspace(Path(project)).tracks(Path(file))
+    return Path(file).name not in host.instructions(host_name).PERSONAL or Workspace(Path(project)).tracks(Path(file))
 
 
 def check_place(proposal: Proposal) -> None:
@@ -90,5 +82,6 @@ def check(proposal: Proposal) -> None:
 def keep_from_git(file: Path) -> None:
     """Through the repository's private list, so that not even .gitignore changes."""
     git = file.parent.parent.parent / ".git"
-    if file.name == _PERSONAL and git.is_dir():
-        files.edit(git / "info" / "exclude", lambda text: lines.applied(text, Edit(new=f"/.claude/rules/{_PERSONAL}")))
+    if file.name.startswith("self-improve.local.") and git.is_dir():
+        line = Edit(new="/".join(["", *file.parts[-3:]]))
+        files.edit(git / "info" / "exclude", lambda text: lines.applied(text, line))

@@ -16,6 +16,9 @@ def log(where: str, message: str) -> None:
     try:
         if os.path.exists(path) and os.path.getsize(path) > _LIMIT:
             os.replace(path, path + ".old")
+    except OSError:
+        pass  # Another hook was first, or on Windows has it open. The next fault tries again.
+    try:
         places.write_private(path, codec.dumps(record) + "\n")
     except OSError:
         pass  # There is nowhere left to say it. `doctor` tests the state directory itself.
@@ -36,8 +39,12 @@ def clear() -> None:
     places.write_private(places.state("faults.jsonl"), "", os.O_TRUNC)
 
 
-def note_fired(hook: str) -> None:
-    path = places.state("fired", hook)
+def fired_name(hook: str, host: str) -> str:
+    return hook if host == "claude" else f"{host}.{hook}"
+
+
+def note_fired(hook: str, host: str) -> None:
+    path = places.state("fired", fired_name(hook, host))
     try:
         os.utime(path)
     except OSError:
@@ -52,8 +59,8 @@ def append(path: str, text: str) -> None:
         log("hook", f"{path} cannot be written: {error.strerror}")
 
 
-def last_fired(hook: str) -> float | None:
+def last_fired(hook: str, host: str) -> float | None:
     try:
-        return os.path.getmtime(places.state("fired", hook))
+        return os.path.getmtime(places.state("fired", fired_name(hook, host)))
     except OSError:
         return None

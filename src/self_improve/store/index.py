@@ -1,4 +1,4 @@
-"""A hash table in a file, one for each checkout, so that a look-up costs the same at any number of entries.
+"""A hash table in a file, one for each checkout and host, so that a look-up costs the same at any number of entries.
 
 It is only a cache. It names the files that it was built from, and counts as missing once one of them changes.
 
@@ -21,8 +21,8 @@ MAGIC = b"self-improve index 1\n"
 _WIDTH = 8
 
 
-def path_of(checkout: str) -> str:
-    return places.state("index", file_name(checkout))
+def path_of(checkout: str, host: str, is_overheard: bool) -> str:
+    return places.state("index", f"{file_name(checkout)}.{host}{'.overheard' * is_overheard}")
 
 
 def stamp(paths: list[str]) -> str:

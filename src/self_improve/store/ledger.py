@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import orjson
@@ -32,6 +32,7 @@ MIGRATIONS = (
     CREATE TABLE changes (id PRIMARY KEY, data);
     CREATE TABLE verdicts (subject PRIMARY KEY, verdict);
     """,
+    "",  # Sightings name their host, which version 1 could not read. Those that it wrote are Claude Code's.
 )
 """The format version is the number of these that have run."""
 
@@ -194,11 +195,14 @@ def path() -> Path:
 
 
 @contextmanager
-def _opened(connection: sqlite3.Connection) -> Iterator[Ledger]:
+def _opened(connection: sqlite3.Connection, in_place: bool = True) -> Iterator[Ledger]:
     try:
         version = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):
             raise Refused(f"{path()} was written by a newer self-improve-hook, and is left alone. Upgrade this one.")
+        if version < len(MIGRATIONS) and not in_place:  # A reader holds no lock, so it migrates a copy.
+            with closing(connection) as original:
+                original.backup(connection := sqlite3.connect(""))
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
         yield Ledger(connection)
@@ -223,7 +227,7 @@ def writing() -> Iterator[Ledger]:
 def reading() -> Iterator[Ledger]:
     """Creates nothing, so it works where nothing can be written."""
     has_tables = path().exists() and path().stat().st_size
-    with _opened(sqlite3.connect(path() if has_tables else ":memory:", timeout=10)) as ledger:
+    with _opened(sqlite3.connect(path() if has_tables else ":memory:", timeout=10), in_place=not has_tables) as ledger:
         yield ledger
 
 

@@ -35,6 +35,7 @@ class Sighting:
     cost: int = 1
     """The calls that it took to get past it."""
     unattended: bool = False
+    host: str = "claude"
     rule: str = ""
     """As one line for a rules file, if it can be one."""
     bad: dict[str, Any] = field(default_factory=dict)

@@ -39,3 +39,27 @@ def is_drained() -> bool:
     """Lets a hook skip the drain without opening the ledger."""
     now = sizes()
     return not now or places.read_private(places.state("drained")) == _summary(now)
+
+
+def note_promising(event: Event) -> None:
+    """The session may just have taught something, which the project's other sessions should not have to wait for."""
+    faults.append(places.state("promising", file_name(event.project)), f"{event.session} {event.time}\n")
+
+
+def promising(project: str) -> list[str]:
+    return places.read_private(places.state("promising", file_name(project))).splitlines()
+
+
+def all_promising() -> dict[str, str]:
+    folder = places.state("promising")
+    paths = [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
+    return {path: places.read_private(path) for path in paths}
+
+
+def clear_promising(before_the_drain: dict[str, str]) -> None:
+    for path, notes in before_the_drain.items():
+        if places.read_private(path) == notes:
+            try:
+                os.remove(path)
+            except OSError:
+                pass  # On Windows, a hook is reading it. That costs one needless look at the logs.

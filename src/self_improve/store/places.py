@@ -3,6 +3,8 @@
 import os
 import sys
 
+from self_improve.events.digest import file_name
+
 NAME = "self-improve-hook"
 
 
@@ -47,6 +49,8 @@ def find_checkout(directory: str) -> str:
     """The top of the repository, or else of the workspace, that holds a directory; failing both, the directory."""
     start = os.path.realpath(directory)
     top = os.path.realpath(home())  # Dotfiles make a repository of the home directory; it is nobody's project.
+    if not os.path.exists(os.path.join(start, ".git")) and is_agent_workspace(start):
+        return start
     for marker in (".git", ".learnings"):
         at = start
         while at != top and at != os.path.dirname(at):
@@ -54,6 +58,20 @@ def find_checkout(directory: str) -> str:
                 return at
             at = os.path.dirname(at)
     return start
+
+
+def is_agent_workspace(directory: str) -> bool:
+    """An always-on agent's own directory. It is a project of its own, even inside a repository of dotfiles."""
+    return os.path.exists(state("agents", file_name(directory)))
+
+
+def note_agent_workspace(directory: str) -> None:
+    directory = os.path.realpath(directory)
+    try:
+        if not is_agent_workspace(directory):
+            write_private(state("agents", file_name(directory)), "")
+    except OSError:
+        pass  # The hook's next write reports the cause.
 
 
 def main_checkout(checkout: str) -> str:

@@ -117,6 +117,8 @@ def pinned() -> list[Workspace]:
 
 def for_writing(project: Project) -> Workspace:
     local, shared = Workspace(Path(project.root)), global_workspace()
+    if places.is_agent_workspace(project.root) and local.base.is_dir():
+        return local
     return local if local.exists and (os.path.exists(_pin_of(local.base)) or not shared.exists) else shared
 
 

@@ -4,10 +4,13 @@ import os
 import re
 from pathlib import Path
 
-from self_improve.hosts.claude import install
-from self_improve.store import places
+from self_improve.hosts.claude.install import INSTALLER
+from self_improve.hosts.rule_files import HEADER, ROOM, Need, first_bytes, in_first_of, text_in
+from self_improve.store import files, places
+from self_improve.store.change import Edit
 from self_improve.store.problem import Problem
 
+PERSONAL = ("self-improve.local.md",)
 MEMORY_LINES, MEMORY_BYTES = 200, 25_000
 """The host cuts its MEMORY.md here."""
 _MOST_FILES = 40
@@ -18,8 +21,8 @@ def rules_folder(checkout: str = "") -> Path:
     return Path(checkout, ".claude", "rules") if checkout else Path(places.claude_dir(), "rules")
 
 
-def skills(checkout: str = "") -> list[Path]:
-    return sorted(rules_folder(checkout).parent.glob("skills/*/SKILL.md"))
+def skill_folders(checkout: str) -> list[Path]:
+    return [Path(checkout, ".claude", "skills"), Path(places.claude_dir(), "skills")]
 
 
 def _memory_path(checkout: str) -> Path:
@@ -33,7 +36,7 @@ def memory(checkout: str) -> Path | None:
     if os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "0") not in ("", "0") or len(file.parts[-3]) > 200:
         return None
     try:
-        settings = [install.read(it) for it in install.all_settings(checkout)]
+        settings = [INSTALLER.read(it) for it in INSTALLER.all_settings(checkout)]
     except (Problem, OSError):
         return None
     return (
@@ -53,28 +56,36 @@ def candidates(checkout: str) -> list[Path]:
 
 
 def _imports(file: Path) -> list[Path]:
-    names = re.findall(r"(?<!\S)@([\w~./-]+\.md)\b", _text_of(file)) if file.name != "MEMORY.md" else []
+    names = re.findall(r"(?<!\S)@([\w~./-]+\.md)\b", text_in(file)) if file.name != "MEMORY.md" else []
     return [Path(os.path.normpath(file.parent / os.path.expanduser(name))) for name in names]
 
 
 def loaded(checkout: str) -> dict[Path, str]:
-    texts = {file: _text_of(file) for file in candidates(checkout)}
+    texts = {file: text_in(file) for file in candidates(checkout)}
     own = texts[Path(checkout, "CLAUDE.md")] + texts[Path(checkout, ".claude", "CLAUDE.md")]
     if own and "@AGENTS.md" not in own:
         del texts[Path(checkout, "AGENTS.md")]
     if _memory_path(checkout) in texts:
-        lines = texts[_memory_path(checkout)].encode()[:MEMORY_BYTES].decode(errors="ignore").split("\n")
+        lines = first_bytes(texts[_memory_path(checkout)], MEMORY_BYTES).split("\n")
         texts[_memory_path(checkout)] = "\n".join(lines[:MEMORY_LINES])
     # A rules file with `paths:` is loaded only once a matching file is read.
     return {file: it for file, it in texts.items() if it and not (it.startswith("---") and "\npaths:" in it[:500])}
 
 
-def loaded_text(checkout: str) -> str:
-    return "\n".join(loaded(checkout).values())
+def is_past_the_cut(memory_file: Path) -> bool:
+    content = files.read_bytes(memory_file)
+    return len(content.splitlines()) >= MEMORY_LINES or len(content) > MEMORY_BYTES - ROOM
 
 
-def _text_of(file: Path) -> str:
-    try:
-        return file.read_text("utf-8-sig", "replace") if file.is_file() else ""
-    except OSError:
-        return ""
+def place_for(need: Need) -> Edit:
+    """Never SOUL.md, TOOLS.md or a project's own MEMORY.md, which this host does not load."""
+    if need.everywhere:
+        return Edit(str(rules_folder() / "self-improve.md"), header=HEADER)
+    remembered = memory(need.project)
+    if remembered and (need.is_fact or not need.attended) and not is_past_the_cut(remembered):
+        return Edit(str(remembered))
+    if not need.for_the_team:
+        return Edit(str(rules_folder(need.project) / PERSONAL[0]), header=HEADER)
+    # Never a new CLAUDE.md: that would switch the project's AGENTS.md off.
+    shared = (Path(need.project, name) for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"))
+    return in_first_of(shared, Edit(str(rules_folder(need.project) / "self-improve.md"), header=HEADER))

@@ -6,6 +6,7 @@ import os
 
 from self_improve.events import clock, codec
 from self_improve.events.event import Event, Reply
+from self_improve.hosts.fields import is_unattended, name_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,17 +24,24 @@ EVENTS = {
     "precompact": "PreCompact",
     "session-end": "SessionEnd",
 }
-_NOT_IN_NAMES = bytes(range(33)) + b"!\"#$%&'()*+,/;<=>?@[\\]^`{|}~\x7f"
 
 
-def text_of(record: dict[str, Any], name: str) -> str:
-    value = record.get(name)
-    return value if isinstance(value, str) else ""
+def sender(payload: dict[str, Any]) -> str:
+    """Codex takes our plugin, and Copilot a project's settings too. Their variables alone would not do: one host can
+    be started from another's shell."""
+    transcript = payload.get("transcript_path", "")
+    if "rollout-" in os.path.basename(str(transcript)) or (transcript is None and "turn_id" in payload):
+        return "codex"
+    if transcript is None and "PLUGIN_ROOT" in os.environ:
+        return "codex"
+    if "timestamp" in payload and "tool_use_id" not in payload:
+        has_its_names = any(name in payload for name in ("sessionId", "tool_result", "initial_prompt", "tool_input"))
+        return "copilot" if has_its_names or "COPILOT_CLI" in os.environ else "claude"
+    return "claude"
 
 
-def name_of(record: dict[str, Any], name: str) -> str:
-    """An id, fit for a log line and a database key."""
-    return text_of(record, name)[:128].encode("ascii", "ignore").translate(None, _NOT_IN_NAMES).decode()
+def is_second_copy(hook: str, payload: dict[str, Any], named: str) -> bool:
+    return False
 
 
 def directory(payload: dict[str, Any]) -> str:
@@ -50,7 +58,7 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
         time=clock.now(),
         cwd=text_of(payload, "cwd")[:1000],
         transcript=text_of(payload, "transcript_path")[:1000],
-        unattended=_is_unattended(),
+        unattended=is_unattended(os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")),
     )
     event.id = name_of(payload, "tool_use_id") or f"{hook}-{event.time}-{os.getpid()}"
     if hook == "pre-tool":
@@ -60,7 +68,7 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
     elif hook in ("post-tool", "tool-failure"):
         _decode_call(event, payload, failed=hook == "tool-failure")
     elif hook == "prompt":
-        from self_improve.hosts.claude.prompts import owners_words
+        from self_improve.hosts.prompts import owners_words
 
         event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
     elif hook == "stop":
@@ -81,14 +89,6 @@ def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:
         output = text_of(response, "stdout") + "\n" + text_of(response, "stderr")
     outcome = "unknown" if unfinished else "failure" if failed else "success"
     fill_call(event, name_of(payload, "tool_name"), payload.get("tool_input"), outcome, output)
-
-
-def _is_unattended() -> bool:
-    chosen = os.environ.get("SELF_IMPROVE_ATTENDED")
-    if chosen:
-        return chosen == "0"
-    in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
-    return in_ci or os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
 
 
 def encode(hook: str, reply: Reply) -> str:

@@ -33,7 +33,7 @@ def objection(scene: Scene, proposal: Proposal, known: Known) -> str:
 
 def standing_lines(scene: Scene, proposal: Proposal) -> Iterator[tuple[str, str]]:
     """Each line that the host already loads, with its place. The entry's own rule does not count."""
-    for file, text in scene.loaded.items():
+    for file, text in scene.loaded_beside(proposal).items():
         for number, line in enumerate(text.split("\n"), 1):
             if 3 < len(line) < 1000 and lines.marker(proposal.entry_id) not in line:
                 yield f"{places.shown(str(file))}#{number}", re.sub(r"<!--.*?-->", "", line).strip()

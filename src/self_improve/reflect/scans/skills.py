@@ -9,7 +9,7 @@ from pathlib import Path
 from rapidfuzz import fuzz
 
 from self_improve.events import clock
-from self_improve.hosts.claude import instructions
+from self_improve.hosts import host
 from self_improve.recall.catalog import Known
 from self_improve.reflect import lines, propose, recurrence, targets
 from self_improve.reflect.scene import Scene
@@ -21,7 +21,8 @@ _SAYS_LITTLE = frozenset("skill skills helper helpers tool tools guide workflow 
 
 def scan(scene: Scene) -> Iterator[Proposal]:
     root = scene.project.root
-    skills = [*instructions.skills(root), *sorted(Path(root).glob("skills/*/SKILL.md")), *instructions.skills()]
+    folders = dict.fromkeys(folder for name in host.HOSTS for folder in host.instructions(name).skill_folders(root))
+    skills = [file for folder in folders for file in sorted(folder.glob("*/SKILL.md"))]
     for known in scene.live if skills else ():
         if not (known.entry.kind == "error" and known.entry.fix and recurrence.recurs(known, scene)):
             continue

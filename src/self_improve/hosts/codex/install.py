@@ -1,0 +1,54 @@
+"""Our hooks in Codex's hooks.json. It skips them until they are reviewed, and only the user may do that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from self_improve.hosts import shell_lines
+from self_improve.hosts.codex import review
+from self_improve.hosts.codex.wire import EVENTS, home
+from self_improve.hosts.hooks_file import HooksFile
+from self_improve.hosts.installer import TIMEOUT, Json, Remark
+
+_LONGEST_SESSION_END = 3
+_REVIEW = "Start `codex`, type /hooks, and trust them"
+
+
+class Codex(HooksFile):
+    name, events, hooks = "codex", EVENTS, tuple(EVENTS)
+    next_step = f"Codex skips them until you have reviewed them. {_REVIEW}."
+
+    def user_settings(self) -> Path:
+        return Path(home(), "hooks.json")
+
+    def project_settings(self, checkout: str) -> dict[str, Path]:
+        return {"project": Path(checkout, ".codex", "hooks.json")}
+
+    def groups(self, file: Path, launcher: list[str]) -> Json:
+        """A review covers the line and the timeout, so neither may change without need."""
+
+        def group(hook: str) -> Json:
+            line = shell_lines.any_shell([*launcher, hook, "--host", "codex"])
+            timeout = _LONGEST_SESSION_END if hook == "session-end" else TIMEOUT
+            matcher = {"matcher": "Bash"} if hook == "pre-tool" else {}
+            return {**matcher, "hooks": [{"type": "command", "command": line, "timeout": timeout}]}
+
+        return {event: [group(hook)] for hook, event in EVENTS.items()}
+
+    def checks(self, checkout: str) -> Iterator[Remark]:
+        ours = [one for file in self.all_settings(checkout) for one in self.wired(file)]
+        states = review.asked_of_the_host(checkout)
+        if states is None:
+            states = review.read_from_its_settings(ours)
+            yield Remark("note", "`codex` could not be asked, so a line that changed after its review goes unnoticed.")
+        if len(states) < len(ours):
+            yield Remark(
+                "problem", "Codex does not load this project's hooks. Start `codex` here, and trust the folder."
+            )
+        waiting = sum(state not in ("trusted", "managed") for state in states)
+        if waiting:
+            yield Remark("problem", f"Unreviewed or switched off: Codex skips {waiting} of our hooks. {_REVIEW}.")
+
+
+INSTALLER = Codex()

@@ -1,0 +1,46 @@
+"""Copilot's tools. A failed command counts as a success, and has its exit code in the last line of its text."""
+
+from __future__ import annotations
+
+from self_improve.events.digest import digest
+from self_improve.events.event import Event
+from self_improve.hosts.calls import describe
+from self_improve.hosts.running import Running
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SHELLS = ("bash", "powershell")
+_ACTIONS = {
+    **dict.fromkeys(SHELLS, "shell"),
+    **dict.fromkeys(("create", "edit", "write", "apply_patch", "str_replace_editor"), "edit"),
+    **dict.fromkeys(("view", "read", "grep", "rg", "glob"), "read"),
+}
+_NEVER_RAN = ("The user rejected", "Operation aborted", "The execution of this tool")
+
+
+def call_id(arguments: dict[str, Any], milliseconds: object) -> str:
+    """Hooks are given none. The transcript has their payloads, so it arrives at the same one."""
+    subject = arguments.get("command") or sorted(arguments)
+    return f"{digest(str(subject)[:2000])}@{milliseconds}"
+
+
+def fill_call(event: Event, tool: str, arguments: dict[str, Any], failed: bool, text: str, running: Running) -> None:
+    action = _ACTIONS.get(tool.lower(), "other")
+    outcome = "success" if not failed else "unknown" if text.startswith(_NEVER_RAN) else "failure"
+    is_poll = tool.lower().removeprefix("read_") in SHELLS and action != "shell"
+    if failed or not (action == "shell" or is_poll):
+        describe(event, tool, action, arguments, outcome, text)
+        return
+    output, _, last = text.rstrip().rpartition("<")
+    code = last.partition("exit code ")[2].removesuffix(">")
+    handle = event.agent + last.partition("shellId: ")[2].partition(" ")[0].strip(">.,")
+    outcome = "unknown" if not code.lstrip("-").isdecimal() else "success" if code == "0" else "failure"
+    command = running.take(handle) if is_poll and outcome != "unknown" else ""
+    if command:
+        describe(event, tool.removeprefix("read_"), "shell", {"command": command}, outcome, output)
+    else:
+        describe(event, tool, action, arguments, "unknown" if is_poll else outcome, output)
+    if outcome == "unknown" and not is_poll:
+        running.add(handle, event.text)

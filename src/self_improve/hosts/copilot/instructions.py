@@ -1,0 +1,42 @@
+"""The files that Copilot loads by itself."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from self_improve.hosts.copilot.wire import home
+from self_improve.hosts.rule_files import HEADER, SECTION, Need, in_first_of, text_in
+from self_improve.store.change import Edit
+
+PERSONAL = ("self-improve.local.instructions.md",)
+_SHARED = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
+_FOR_SOME_FILES = re.compile(r"""\A---\r?\n(?:.*\n){0,20}?(?:paths:|applyTo:(?! *["']?\*\*["']?\s*\n))""")
+
+
+def candidates(checkout: str) -> list[Path]:
+    named = [Path(home(), "copilot-instructions.md"), *(Path(checkout, name) for name in (*_SHARED, "GEMINI.md"))]
+    own, rules = (
+        [Path(home(), "instructions"), Path(checkout, ".github", "instructions")],
+        Path(checkout, ".claude/rules"),
+    )
+    inside = [*(file for folder in own for file in folder.rglob("*.instructions.md")), *rules.glob("*.md")]
+    return [*named, *own, rules, *sorted(inside)]
+
+
+def loaded(checkout: str) -> dict[Path, str]:
+    texts = {file: text_in(file) for file in candidates(checkout)}
+    return {file: text for file, text in texts.items() if text and not _FOR_SOME_FILES.match(text[:2000])}
+
+
+def skill_folders(checkout: str) -> list[Path]:
+    return [Path(checkout, ".github", "skills"), Path(home(), "skills")]
+
+
+def place_for(need: Need) -> Edit:
+    if need.everywhere:
+        return Edit(str(Path(home(), "instructions", "self-improve.instructions.md")), header=HEADER)
+    if not need.for_the_team:
+        return Edit(str(Path(need.project, ".github", "instructions", PERSONAL[0])), header=HEADER)
+    shared = [Path(need.project, name) for name in _SHARED]
+    return in_first_of(shared, Edit(str(shared[0]), section=SECTION))

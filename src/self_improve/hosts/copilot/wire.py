@@ -1,0 +1,139 @@
+"""Copilot's hook payloads in, its replies out. Hooks that were wired for Claude Code get the names in snake case."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from self_improve.events import clock, codec
+from self_improve.events.event import Event, Reply
+from self_improve.hosts.copilot import calls
+from self_improve.hosts.fields import is_unattended, name_of, part_of, text_of
+from self_improve.hosts.running import Running
+from self_improve.store import claims, places
+from self_improve.store.seen import Seen
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EVENTS = {
+    "session-start": "sessionStart",
+    "subagent-start": "subagentStart",
+    "prompt": "userPromptSubmitted",
+    "pre-tool": "preToolUse",
+    "post-tool": "postToolUse",
+    "tool-failure": "postToolUseFailure",
+    "stop": "agentStop",
+    "precompact": "preCompact",
+    "session-end": "sessionEnd",
+}
+
+
+def home() -> str:
+    return os.path.abspath(os.environ.get("COPILOT_HOME") or os.path.join(places.home(), ".copilot"))
+
+
+def _native(payload: dict[str, Any]) -> dict[str, Any]:
+    if "session_id" in payload:
+        payload = {_camel_case(name): value for name, value in payload.items()}
+        payload["toolResult"] = {_camel_case(name): value for name, value in part_of(payload, "toolResult").items()}
+        payload["toolArgs"] = payload.get("toolInput")
+    if isinstance(payload.get("timestamp"), str):
+        payload["timestamp"] = round(clock.parse(payload["timestamp"]) * 1000)
+    if text_of(payload, "toolArgs").startswith("{"):  # Older versions send them as JSON text.
+        payload["toolArgs"] = codec.loads(payload["toolArgs"])
+    return payload
+
+
+def _camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(map(str.title, rest))
+
+
+def is_second_copy(hook: str, payload: dict[str, Any], named: str) -> bool:
+    payload = _native(payload)
+    event = f"{hook} {calls.call_id(part_of(payload, 'toolArgs'), payload.get('timestamp'))}"
+    line = " ".join([named, *(os.environ.get(name, "") for name in ("COPILOT_HOOK_DIR", "CLAUDE_PLUGIN_ROOT"))])
+    return claims.is_taken(name_of(payload, "sessionId"), event, line)
+
+
+def directory(payload: dict[str, Any]) -> str:
+    return os.environ.get("COPILOT_PROJECT_DIR") or text_of(payload, "cwd") or os.getcwd()
+
+
+def decode(hook: str, payload: dict[str, Any]) -> Event:
+    payload = _native(payload)
+    session = name_of(payload, "parentAgentId") or name_of(payload, "sessionId") or "unknown"
+    transcript = text_of(payload, "transcriptPath") or os.path.join(home(), "session-state", session, "events.jsonl")
+    event = Event(kind="mark", host="copilot", session=session, time=clock.now(), transcript=transcript[:1000])
+    event.agent, event.cwd = name_of(payload, "agentId"), text_of(payload, "cwd")[:1000]
+    seen, arguments = Seen(session), part_of(payload, "toolArgs")
+    event.id = calls.call_id(arguments, payload.get("timestamp", event.time))
+    _note_who_attends(hook, event, seen)
+    if hook == "pre-tool" and name_of(payload, "toolName").lower() in calls.SHELLS and text_of(arguments, "command"):
+        event.kind, event.arguments = "start", arguments
+    elif hook in ("post-tool", "tool-failure"):
+        result = part_of(payload, "toolResult")
+        failed = hook == "tool-failure" or result.get("resultType", "success") != "success"
+        text = text_of(payload, "error") or text_of(result, "textResultForLlm")
+        calls.fill_call(event, name_of(payload, "toolName"), arguments, failed, text, Running(session))
+    elif hook == "prompt":
+        from self_improve.hosts.prompts import owners_words
+
+        event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
+    elif hook == "stop" and not event.agent and seen.all("asked", since="stopped"):
+        event.kind, event.text = "answer", _last_message(transcript, payload.get("timestamp"))
+    elif hook == "session-start":
+        event.fresh = payload.get("source") != "resume"
+    _note_compaction(hook, event, seen)
+    return event
+
+
+def _note_who_attends(hook: str, event: Event, seen: Seen) -> None:
+    if hook == "session-start" or not seen.all("mode"):
+        from self_improve.hosts.copilot.process import mode
+
+        seen.add("mode", mode())
+    known = seen.all("mode")[-1]
+    event.unattended = is_unattended(known == "headless")
+    if known == "unknown" and os.environ.get("SELF_IMPROVE_ATTENDED") != "1":
+        event.audience = "script"
+
+
+def _note_compaction(hook: str, event: Event, seen: Seen) -> None:
+    """It drops the brief, and no session start follows. So the next hook that reaches the model brings the brief."""
+    if hook == "precompact" and not event.agent:
+        seen.add("compacted")
+    is_heard = not event.agent and hook in ("session-start", "prompt", "post-tool", "tool-failure")
+    if is_heard and seen.all("compacted", since="rebriefed"):
+        seen.add("rebriefed")
+        event.fresh, event.wants_brief = True, hook != "session-start"
+
+
+def _last_message(transcript: str, moment: object) -> str:
+    """The host writes in batches. Once this hook's own start is there, so is the message before it."""
+    lines: list[bytes] = []
+    for _ in range(30):
+        try:
+            with open(transcript, "rb") as file:
+                file.seek(max(0, os.fstat(file.fileno()).st_size - (1 << 18)))
+                lines = file.read().split(b"\n")
+        except OSError:
+            pass
+        if any(b'"agentStop"' in line and str(moment).encode() in line for line in lines):
+            break
+        time.sleep(0.05)
+    for line in reversed(lines[:-1]):
+        if b'"user.message"' in line[:30]:
+            break
+        if b'"assistant.message"' in line[:30]:
+            return text_of(part_of(codec.loads(line.decode("utf-8", "replace")), "data"), "content")
+    return ""
+
+
+def encode(hook: str, reply: Reply) -> str:
+    parts: dict[str, object] = {"additionalContext": reply.for_the_model, "modifiedArgs": reply.arguments}
+    if reply.refusal:
+        parts = {"permissionDecision": "deny", "permissionDecisionReason": reply.refusal}
+    return codec.dumps({name: value for name, value in parts.items() if value}) if any(parts.values()) else ""

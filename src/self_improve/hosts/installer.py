@@ -1,0 +1,100 @@
+"""What `install`, `uninstall` and `doctor` need from a host."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from self_improve.hosts import wiring
+from self_improve.hosts.host import HOSTS
+
+Json = dict[str, Any]
+TIMEOUT = 10
+"""Seconds for a hook."""
+
+
+@dataclass(frozen=True)
+class Wired:
+    file: Path
+    hook: str
+    argv: list[str]
+    """Empty if the line cannot be read."""
+
+
+@dataclass(frozen=True)
+class Remark:
+    level: str
+    """`problem` or `note`."""
+    message: str
+
+
+class Installer:
+    name: str
+    hooks: tuple[str, ...]
+    next_step = "They run from the next session on."
+
+    @property
+    def title(self) -> str:
+        return HOSTS[self.name]
+
+    def user_settings(self) -> Path:
+        raise NotImplementedError
+
+    def project_settings(self, checkout: str) -> dict[str, Path]:
+        """By the flag of `install` that picks the file."""
+        return {}
+
+    def wired(self, file: Path) -> list[Wired]:
+        raise NotImplementedError
+
+    def rewired(self, text: str, file: Path, launcher: list[str] | None) -> str:
+        """The file's text with our hooks, or with no launcher, without them. Nothing else differs."""
+        raise NotImplementedError
+
+    def home(self) -> Path:
+        return self.user_settings().parent
+
+    def is_present(self) -> bool:
+        return bool(shutil.which(self.name)) or self.home().is_dir()
+
+    def all_settings(self, checkout: str) -> list[Path]:
+        found = [self.user_settings(), *self.project_settings(checkout).values()]
+        return list({os.path.realpath(file): file for file in found}.values())
+
+    def owns(self, file: Path) -> bool:
+        return file.name in (it.name for it in (self.user_settings(), *self.project_settings("").values()))
+
+    def rewrite(self, file: Path, change: Callable[[str], str]) -> Path | None:
+        """Returns the backup, if one was made."""
+        return wiring.rewrite(file, change)
+
+    def companions(self, launcher: list[str]) -> dict[Path, bytes]:
+        """Files of our own that the settings rely on."""
+        return {}
+
+    def plugins(self, file: Path) -> list[Wired]:
+        """The hooks that this file starts through our plugin."""
+        return []
+
+    def remarks(self, file: Path) -> Iterator[Remark]:
+        """What stands in the hooks' way in one file."""
+        return iter(())
+
+    def checks(self, checkout: str) -> Iterator[Remark]:
+        """What only `doctor` has the time for."""
+        return iter(())
+
+    def older_hooks(self, file: Path) -> list[str]:
+        """The lines of the scripts that this package replaces."""
+        return []
+
+    def without_older_hooks(self, text: str, file: Path) -> str:
+        return text
+
+    def rehearsal(self, hook: str, cwd: Path) -> Json:
+        """A payload that this host could send."""
+        raise NotImplementedError

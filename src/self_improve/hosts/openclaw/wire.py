@@ -1,0 +1,154 @@
+"""What the plugin's bridge sends, `{hook, event, ctx, settings}`, and what it gives back to OpenClaw."""
+
+from __future__ import annotations
+
+import os
+
+from self_improve.events import clock, codec
+from self_improve.events.event import Event, Reply
+from self_improve.hosts.fields import blocks_of, is_unattended, name_of, part_of, text_of, words_of
+from self_improve.hosts.openclaw import calls
+from self_improve.hosts.openclaw.chat import Chat
+from self_improve.hosts.running import Running
+from self_improve.store import places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_OWN_SCREENS = ("webchat", "tui", "cli")
+_NOT_TYPED_BY_A_PERSON = frozenset(("subagent", "cron", "hook", "acp", "openai", "openresponses", "heartbeat"))
+_KEEPS_THE_SESSION = ("shutdown", "restart", "compaction")
+
+
+def home() -> str:
+    profile = os.environ.get("OPENCLAW_PROFILE", "")
+    name = ".openclaw" if profile in ("", "default") else f".openclaw-{profile}"
+    usual = os.path.join(os.environ.get("OPENCLAW_HOME") or places.home(), name)
+    return os.path.abspath(os.path.expanduser(os.environ.get("OPENCLAW_STATE_DIR") or usual))
+
+
+def is_typed_by_a_person(key: str) -> bool:
+    return _NOT_TYPED_BY_A_PERSON.isdisjoint(word.partition("-")[0] for word in key.split(":")[2:])
+
+
+def is_second_copy(hook: str, payload: dict[str, Any], named: str) -> bool:
+    return False
+
+
+def _key(context: dict[str, Any]) -> str:
+    return text_of(context, "requesterSessionKey") or text_of(context, "sessionKey") or text_of(context, "sessionId")
+
+
+def _lineage(key: str) -> list[tuple[str, Chat]]:
+    """The chat, then the ones that started it."""
+    found = [(key, Chat(key))]
+    while found[-1][1].parent and len(found) < 8:
+        found.append((found[-1][1].parent, Chat(found[-1][1].parent)))
+    return found
+
+
+def directory(payload: dict[str, Any]) -> str:
+    """Most events do not name the workspace."""
+    context = part_of(payload, "ctx")
+    known = (chat.workspace for _, chat in _lineage(_key(context)))
+    found = text_of(context, "workspaceDir") or next(filter(None, known), text_of(part_of(payload, "event"), "cwd"))
+    found = found or os.environ.get("OPENCLAW_WORKSPACE_DIR") or os.path.join(home(), "workspace")
+    if "workspaceDir" in context:
+        places.note_agent_workspace(found)
+    return found
+
+
+def decode(hook: str, payload: dict[str, Any]) -> Event:
+    sent, context = part_of(payload, "event"), part_of(payload, "ctx")
+    event = Event(kind="mark", host="openclaw", time=clock.now(), unattended=is_unattended(False))
+    event.id = name_of(sent, "toolCallId") or f"{hook}-{event.time}-{os.getpid()}"
+    is_owners = _place(hook, event, payload)
+    tool, arguments = name_of(sent, "toolName"), part_of(sent, "params") or part_of(sent, "args")
+    if hook == "prompt" and is_owners:
+        from self_improve.hosts.prompts import owners_words
+
+        words = text_of(sent, "currentUserMessage" if "currentUserMessage" in sent else "prompt")
+        event.kind, event.text = "prompt", owners_words(words)
+    elif hook == "stop" and not event.agent:
+        said = [message for message in blocks_of(sent.get("messages"))[-1:] if message.get("role") == "assistant"]
+        event.kind, event.text = "answer", words_of(said[0].get("content")) if said else ""
+    elif hook == "subagent-start":
+        child = Chat(text_of(sent, "childSessionKey"))
+        child.parent = _key(context)
+        child.save()
+    elif calls.is_script(tool, arguments):
+        pass
+    elif hook == "pre-tool" and tool in calls.SHELLS and text_of(arguments, "command"):
+        event.kind, event.arguments = "start", arguments
+        event.cwd = os.path.normpath(os.path.join(event.cwd, text_of(arguments, "workdir")))[:1000]
+    elif hook in ("post-tool", "tool-failure"):
+        result = part_of(sent, "result") or {"content": text_of(sent, "error")}
+        failed = bool(sent.get("isError") or sent.get("error"))
+        calls.fill_call(event, tool, arguments, result, failed, Running(event.session))
+    return event
+
+
+def _place(hook: str, event: Event, payload: dict[str, Any]) -> bool:
+    """Gives the event its session and its audience. Returns whether the turn's words are the owner's."""
+    context = part_of(payload, "ctx")
+    lineage = _lineage(_key(context))
+    (own_key, own), (key, chat) = lineage[0], lineage[-1]
+    own.workspace = text_of(context, "workspaceDir") or own.workspace
+    is_owners, run = False, text_of(context, "runId")
+    if hook == "prompt" and own is chat:
+        chat.audience, is_owners = _audience(key, chat, context, part_of(payload, "settings"))
+        chat.scheduled_run = run if text_of(context, "trigger") not in ("", "user", "manual") else ""
+    requester = part_of(context, "requester")
+    if "senderId" in requester and (requester.get("senderIsOwner") is True or chat.owner == _sender(requester)):
+        chat.owner = _sender(requester) if requester.get("senderIsOwner") is True else ""
+    # A heartbeat runs in the main chat, and would keep its session open for ever.
+    timeline = Chat(f"{key} scheduled") if run and run == chat.scheduled_run else chat
+    host_session = name_of(context, "sessionId") if own is chat else ""
+    host_session = host_session or timeline.session.partition(".")[0] or "unknown"
+    if hook == "session-end":
+        timeline.is_reset |= own is chat and part_of(payload, "event").get("reason") not in _KEEPS_THE_SESSION
+    else:
+        timeline.go_on(host_session if timeline is chat else f"{host_session}:scheduled", event.time)
+    event.session, event.audience = timeline.session or host_session, chat.audience
+    event.agent = name_of({"key": own_key.rpartition(":")[2]}, "key") if ":subagent:" in own_key else ""
+    event.cwd = (own.workspace or chat.workspace or text_of(part_of(payload, "event"), "cwd"))[:1000]
+    if hook == "prompt":  # The system prompt is built anew for each turn.
+        event.wants_brief, event.fresh = True, not (timeline.is_briefed or event.agent)
+        timeline.is_briefed |= event.fresh
+    for changed in {own, chat, timeline}:
+        changed.save()
+    return is_owners
+
+
+def _sender(context: dict[str, Any]) -> str:
+    return f"{text_of(context, 'channel')}:{context.get('senderId')}".lower()
+
+
+def _audience(key: str, chat: Chat, context: dict[str, Any], settings: dict[str, Any]) -> tuple[str, bool]:
+    """Who reads the reply, and whether the owner wrote the prompt. The host does not say, so its settings have to."""
+    channel, sender = text_of(context, "channel"), str(context.get("senderId") or "")
+    is_shared_main = settings.get("groupScope") == "main" and sender and str(context.get("chatId")) != sender
+    is_group = bool(is_shared_main) or not {"group", "channel"}.isdisjoint(key.split(":")[3:])
+    is_relayed = text_of(part_of(context, "inputProvenance"), "kind") not in ("", "external_user")
+    is_typed = text_of(context, "trigger") in ("", "user") and is_typed_by_a_person(key) and not is_relayed
+    if not is_typed:  # It goes on where the last person left off. A scheduled run reports to the owner.
+        is_private = chat.audience != "others" or text_of(context, "trigger") in ("cron", "heartbeat")
+        return "script" if is_private and not is_group else "others", False
+    listed = settings.get("owners")
+    owners = {chat.owner, *(str(owner).lower() for owner in (listed if isinstance(listed, list) else ()))}
+    is_local = channel in _OWN_SCREENS or not (channel or sender)
+    is_owner = is_local or (bool(sender) and not owners.isdisjoint((_sender(context), sender.lower())))
+    if is_group or not is_owner:
+        return "others", is_owner
+    return "" if channel or os.environ.get("SELF_IMPROVE_ATTENDED") == "1" else "script", True
+
+
+def encode(hook: str, reply: Reply) -> str:
+    parts: dict[str, object] = {"note": reply.context, "params": reply.arguments}
+    if reply.refusal:
+        parts = {"block": True, "blockReason": reply.refusal}
+    elif hook == "prompt":
+        brief, reply.brief = reply.brief, ""
+        parts = {"appendSystemContext": brief, "prependContext": reply.for_the_model}
+    return codec.dumps({name: value for name, value in parts.items() if value}) if any(parts.values()) else ""

@@ -1,0 +1,68 @@
+"""What the readers of all hosts' transcripts share. They give the same events that the hooks do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from self_improve.events import clock
+from self_improve.events.event import Event
+from self_improve.events.statement import reduce_to_statement
+from self_improve.hosts.fields import text_of
+from self_improve.store import json_lines
+
+Json = dict[str, Any]
+
+
+class Reader:
+    """Reads one file from an offset. Afterwards `offset` is where to go on, which is before any unanswered call."""
+
+    def __init__(self, file: Path, offset: int = 0, is_known: Callable[[str], bool] = lambda call_id: False) -> None:
+        self.file, self.offset = file, offset if offset <= file.stat().st_size else 0
+        self.unreadable = 0
+        self._is_known = is_known
+        self._open: dict[str, tuple[int, Event, Json]] = {}
+        self._time = file.stat().st_mtime
+
+    def start_directory(self) -> str:
+        raise NotImplementedError
+
+    def _of_record(self, record: Json, position: int) -> Iterator[Event]:
+        raise NotImplementedError
+
+    def events(self) -> Iterator[Event]:
+        position = self.offset
+        with self.file.open("rb", buffering=1 << 20) as lines:
+            lines.seek(position)
+            for line in lines:
+                record = json_lines.parse(line)
+                if record is None and not line.endswith(b"\n"):
+                    self.unreadable += line.count(b"}\r{")
+                    break  # Still being written, or cut off.
+                if record is None:
+                    self.unreadable += bool(line.strip())
+                else:
+                    yield from self._of_record(record, position)
+                position += len(line)
+        self.offset = min((start for start, _, _ in self._open.values()), default=position)
+
+    def _time_of(self, record: Json) -> float:
+        try:
+            self._time = clock.parse(text_of(record, "timestamp"))
+        except (ValueError, OverflowError, OSError):
+            pass  # It keeps its place after the record before it.
+        return self._time
+
+
+def first_record(file: Path) -> Json:
+    with file.open("rb") as lines:
+        return json_lines.parse(lines.readline(1 << 20)) or {}
+
+
+def statement(prompt: Event, words: str) -> Iterator[Event]:
+    if words:
+        prompt.kind, prompt.text = "prompt", words
+        reduce_to_statement(prompt)
+        if prompt.cue:
+            yield prompt

@@ -1,0 +1,27 @@
+"""Commands that outlived their call. Their exit code comes with a later call, which names only a handle."""
+
+from __future__ import annotations
+
+from self_improve.events import codec
+from self_improve.store.seen import Seen
+
+
+class Running:
+    def __init__(self, session: str = "") -> None:
+        """With a session, they are remembered from one hook to the next."""
+        self._session = session
+        self._commands: dict[str, str] = {}
+
+    def add(self, handle: str, command: str) -> None:
+        """`command` is redacted."""
+        if self._session:
+            Seen(self._session).add("running", codec.dumps([handle, command]))
+        else:
+            self._commands[handle] = command
+
+    def take(self, handle: str) -> str:
+        notes = Seen(self._session).all("running") if self._session else []
+        command = str((dict(map(codec.loads, notes)) or self._commands).get(handle, ""))
+        if command:
+            self.add(handle, "")
+        return command
