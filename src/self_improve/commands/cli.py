@@ -38,8 +38,10 @@ SECTIONS = {
         "log": "Write an entry by hand.",
         "entries": "List every entry.",
         "set-status": "Change an entry's status.",
+        "forget": "Remove a text from every file that we keep.",
         "lint": "Check the entries.",
         "whereami": "Print the workspace and the project.",
+        "resume": "Print where a session left off.",
         "drain": "Learn now from what the hooks have seen.",
     },
     "Rules": {
@@ -52,6 +54,7 @@ SECTIONS = {
         "guard": "Refuse or rewrite a bad command before it runs.",
         "history": "List the changes that were made.",
         "rollback": "Undo a change.",
+        "skill": "Draft a skill from what you do again and again.",
     },
 }
 _VERBS = [verb for verbs in SECTIONS.values() for verb in verbs]

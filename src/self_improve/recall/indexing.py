@@ -34,6 +34,7 @@ def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
     values = {
         "sources": [sources, stamp],
         "limits": {"hints": settings["hints_per_session"], "questions": questions if settings["ask"] else 0},
+        "settings": {name: settings[name] for name in ("continuity", "self_evaluation")},
         "brief": [brief.render(chosen, left_out, workspace.for_writing(project)), [known.name for known in chosen]],
         "recent": _recent(fresh) if settings["brief_bytes"] else [],
         **from_the_journal,

@@ -15,6 +15,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "ask": {"type": "boolean", "default": True},
     "auto_apply": {"type": "boolean", "default": True},
     "brief_bytes": {"type": "integer", "minimum": 0, "maximum": 8000, "default": 2000},
+    "continuity": {"type": "boolean", "default": True},
     "dialect": {"enum": ["sections", "fields"], "default": "sections"},
     "hints_per_session": {"type": "integer", "minimum": 0, "maximum": 100, "default": 5},
     "evaluator": {"enum": ["rules", "anthropic", "openai", "ollama", "claude"], "default": "rules"},
@@ -25,8 +26,15 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "rule_occurrences": {"type": "integer", "minimum": 1, "default": 3},
     "rule_sessions": {"type": "integer", "minimum": 1, "default": 2},
     "rules_bytes": {"type": "integer", "minimum": 0, "default": 4000},
+    "self_evaluation": {"type": "boolean", "default": False},
+    "vfm_threshold": {"type": "integer", "minimum": 0, "maximum": 100, "default": 50},
 }
-_VARIABLES = {"evaluator": "REFLECT_EVALUATOR", "evaluator_model": "REFLECT_EVAL_MODEL"}
+_VARIABLES = {
+    "evaluator": "REFLECT_EVALUATOR",
+    "evaluator_model": "REFLECT_EVAL_MODEL",
+    "vfm_threshold": "VFM_THRESHOLD",
+}
+_BOLDER = (("rule_files", "team"), ("auto_apply", True), ("continuity", True))
 DEFAULTS = {name: schema["default"] for name, schema in SETTINGS.items()}
 
 
@@ -75,7 +83,7 @@ def load(project: str) -> tuple[dict[str, Setting], list[str]]:
 
 def is_for_projects(name: str, value: Any) -> bool:
     """A clone may be more careful than its user, but it cannot choose where text is sent or which files change."""
-    return not (name.startswith("evaluator") or (name, value) in (("rule_files", "team"), ("auto_apply", True)))
+    return not (name.startswith("evaluator") or (name, value) in _BOLDER)
 
 
 def values(project: str) -> dict[str, Any]:

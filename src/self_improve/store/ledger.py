@@ -32,7 +32,11 @@ MIGRATIONS = (
     CREATE TABLE changes (id PRIMARY KEY, data);
     CREATE TABLE verdicts (subject PRIMARY KEY, verdict);
     """,
-    "",  # Sightings name their host, which version 1 could not read. Those that it wrote are Claude Code's.
+    # Sightings also name their host now. Those of version 1 are Claude Code's.
+    """
+    CREATE TABLE unrendered (session PRIMARY KEY);
+    CREATE INDEX notes_by_time ON events (time) WHERE kind = 'note';
+    """,
 )
 """The format version is the number of these that have run."""
 
@@ -95,6 +99,19 @@ class Ledger:
         return [
             data for (data,) in self._sql("SELECT data FROM events WHERE session = ? ORDER BY time, rowid", (session,))
         ]
+
+    def notes(self, since: float) -> list[Event]:
+        """Of all sessions."""
+        query = "SELECT data FROM events WHERE kind = 'note' AND time > ? ORDER BY time"
+        return decoded(data for (data,) in self._sql(query, (since,)))
+
+    def set_unrendered(self, session: str, is_due: bool) -> None:
+        """Its part of the files in `memory/` is out of date."""
+        change = "INSERT OR IGNORE INTO unrendered VALUES (?)" if is_due else "DELETE FROM unrendered WHERE session = ?"
+        self._sql(change, (session,))
+
+    def unrendered(self) -> list[str]:
+        return [session for (session,) in self._sql("SELECT session FROM unrendered")]
 
     def totals(self) -> dict[str, int]:
         sessions = self._sql("SELECT count(*) FROM sessions").fetchone()[0]
