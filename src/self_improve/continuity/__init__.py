@@ -1,0 +1,1 @@
+"""Where a session stands: its state, its working buffer, its WAL, and the daily notes."""

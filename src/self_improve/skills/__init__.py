@@ -1,0 +1,1 @@
+"""From repeated procedures and lessons to drafts of skills."""
