@@ -7,7 +7,7 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, path, say
-from self_improve.hosts import host, launch
+from self_improve.hosts import bundled_skill, host, launch
 from self_improve.hosts.installer import Installer
 from self_improve.store import files, locks
 from self_improve.store.problem import Problem
@@ -24,7 +24,7 @@ from self_improve.store.workspace import Workspace
 def install(
     context: click.Context, names: tuple[str, ...], project: bool, local: bool, replace: bool, dry_run: bool
 ) -> None:
-    """Add the hooks to each host's settings. Everything else in the file stays, and it is backed up first."""
+    """Add the hooks and the skill to each host. The rest of its settings stays, and they are backed up first."""
     here: Here = context.obj
     scope = "local" if local else "project" if project else ""
     changed, problems = [], []
@@ -32,6 +32,7 @@ def install(
         try:
             if _wire(installer, file, dry_run):
                 changed.append(installer)
+            _add_skill(installer, file, here, dry_run)
             _warn(installer, file, here)
             _offer_replacement(installer, here, replace, dry_run)
         except Problem as problem:  # One host's broken file is no reason to leave the others out.
@@ -77,6 +78,42 @@ def _wire(installer: Installer, file: Path, dry_run: bool) -> bool:
     if backup:
         say(f"The old file is kept as {path(backup)}.")
     return True
+
+
+def _add_skill(installer: Installer, file: Path, here: Here, dry_run: bool) -> None:
+    folder = installer.skill_folder(file)
+    if other := installer.other_skill(file, here.checkout):
+        say(f"{installer.title} gets its {bundled_skill.NAME} skill from {other}.")
+        remove_skill(folder, dry_run)
+        return
+    project = Workspace(Path(here.checkout))
+    reason, outdated = bundled_skill.objection(folder), {}
+    if not reason:
+        outdated = bundled_skill.outdated(folder)
+    if file != installer.user_settings() and any(map(project.leads_out, outdated)):
+        reason = "a link leads out of the project"
+    if reason:
+        say(f"{path(folder)} stays as it is, since {reason}. For our skill, move it away and install again.")
+        return
+    if outdated and not dry_run:
+        with locks.writer():
+            bundled_skill.install(folder)
+    if outdated:
+        say(f"{'Would put' if dry_run else 'Put'} the skill in {path(folder)}.")
+    for spare in installer.spare_skills(file):
+        remove_skill(spare, dry_run)
+
+
+def remove_skill(folder: Path, dry_run: bool) -> None:
+    if not bundled_skill.is_ours(folder):
+        return
+    if reason := bundled_skill.objection(folder):
+        say(f"{path(folder)} stays, since {reason}.")
+        return
+    if not dry_run:
+        with locks.writer():
+            bundled_skill.remove(folder)
+    say(f"{'Would take' if dry_run else 'Took'} the skill out of {path(folder.parent)}.")
 
 
 def show_change(file: Path, old: str, new: str) -> None:

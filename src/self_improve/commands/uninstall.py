@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.install import show_change
+from self_improve.commands.install import remove_skill, show_change
 from self_improve.commands.output import path, say
 from self_improve.hosts import host, wiring
 from self_improve.hosts.installer import Installer
@@ -26,7 +26,7 @@ from self_improve.store.workspace import FILES, Workspace
 @click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 @click.pass_obj
 def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, yes: bool, dry_run: bool) -> None:
-    """Take the hooks out of every settings file that `install` put them in, and list what stays."""
+    """Take the hooks and the skill out of every place that `install` put them in, and list what stays."""
     if project and purge:
         raise click.UsageError("--purge deletes what all projects share, so it does not go with --project.")
     settings = {
@@ -38,12 +38,17 @@ def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, ye
         raise click.UsageError(
             "--purge deletes what all hosts share, and another still has the hooks. Leave --host out."
         )
-    found, problems = False, []
+    found, problems, broken = False, [], set()
     for file, installer in settings.items():
         try:
             found |= _unwire(installer, file, dry_run)
         except Problem as problem:  # The other hosts are still cleared.
             problems.append(problem)
+            broken.add(file)
+    failed = {installer.skill_folder(file) for file, installer in settings.items() if file in broken}
+    for folder in dict.fromkeys(it.skill_folder(file) for file, it in settings.items() if _holds_its_skill(it, file)):
+        if folder not in failed:
+            remove_skill(folder, dry_run)
     if problems:
         raise type(problems[0])("\n".join(map(str, problems)))
     if not found:
@@ -59,6 +64,12 @@ def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, ye
 def _settings(installer: Installer, here: Here, only_project: bool) -> list[Path]:
     own = list(installer.project_settings(here.checkout).values())
     return own if only_project else [installer.user_settings(), *own, *filter(installer.owns, wiring.ever_wired())]
+
+
+def _holds_its_skill(installer: Installer, file: Path) -> bool:
+    """A project's skill folder may be a link to the user's own, which is not that project's to empty."""
+    folder = installer.skill_folder(file)
+    return file == installer.user_settings() or not Workspace(folder.parents[2]).leads_out(folder)
 
 
 def _is_wired(installer: Installer, here: Here) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from self_improve.hosts import wiring
+from self_improve.hosts import bundled_skill, wiring
 from self_improve.hosts.host import HOSTS
 
 Json = dict[str, Any]
@@ -75,6 +75,18 @@ class Installer:
     def companions(self, launcher: list[str]) -> dict[Path, bytes]:
         """Files of our own that the settings rely on."""
         return {}
+
+    def skill_folder(self, file: Path) -> Path:
+        """Where the bundled skill goes with these settings. It is no companion, since the user may edit it."""
+        return (self.home() if file == self.user_settings() else file.parent) / "skills" / bundled_skill.NAME
+
+    def other_skill(self, file: Path, checkout: str) -> str:
+        """What gives the host this skill already, if a copy for these settings would be listed beside it."""
+        return ""
+
+    def spare_skills(self, file: Path) -> list[Path]:
+        """The copies that the host would list beside the one for these settings."""
+        return []
 
     def plugins(self, file: Path) -> list[Wired]:
         """The hooks that this file starts through our plugin."""

@@ -15,6 +15,7 @@ from self_improve.hosts.claude.wire import EVENTS, SHELLS
 from self_improve.hosts.hooks_file import HooksFile, is_ours
 from self_improve.hosts.installer import TIMEOUT, Json, Remark, Wired
 from self_improve.store import places
+from self_improve.store.problem import Problem
 
 _MATCHERS = {"pre-tool": "|".join(SHELLS), "post-tool": "*", "tool-failure": "*"}
 _FIRST_WITH_ARGS = (2, 1, 139)
@@ -46,6 +47,14 @@ class Claude(HooksFile):
             return []
         script = shutil.which(places.NAME) or os.path.join(places.home(), ".local", "bin", places.NAME)
         return [Wired(Path("the plugin"), hook, [script, hook]) for hook in EVENTS]
+
+    def other_skill(self, file: Path, checkout: str) -> str:
+        """Of two folders with one name the host lists one, but a plugin's skill has a name of its own."""
+        applying = [file] if file == self.user_settings() else self.all_settings(checkout)
+        try:
+            return "the plugin" if any(map(self.plugins, applying)) else ""
+        except Problem:
+            return ""  # `install` warns of a file that it cannot read.
 
     def remarks(self, file: Path) -> Iterator[Remark]:
         yield from super().remarks(file)

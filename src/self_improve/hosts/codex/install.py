@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from self_improve.hosts import shell_lines
+from self_improve.hosts import bundled_skill, shell_lines, wiring
 from self_improve.hosts.codex import review
 from self_improve.hosts.codex.wire import EVENTS, home
 from self_improve.hosts.hooks_file import HooksFile
 from self_improve.hosts.installer import TIMEOUT, Json, Remark
+from self_improve.store import files, places
 
 _LONGEST_SESSION_END = 3
+_PLUGIN = rf'^\[plugins\."{places.NAME}@[^"]*"\]\s*enabled\s*=\s*true'
 _REVIEW = "Start `codex`, type /hooks, and trust them"
 
 
@@ -35,6 +38,23 @@ class Codex(HooksFile):
             return {**matcher, "hooks": [{"type": "command", "command": line, "timeout": timeout}]}
 
         return {event: [group(hook)] for hook, event in EVENTS.items()}
+
+    def other_skill(self, file: Path, checkout: str) -> str:
+        """Codex lists every copy that it finds, namesakes too."""
+        if re.search(_PLUGIN, files.read(Path(home(), "config.toml")), re.MULTILINE):
+            return "the plugin"
+        tops = [Path(places.home(), ".agents")]
+        if file != self.user_settings():
+            tops += [self.home(), Path(checkout, ".agents")]
+        copies = (top / "skills" / bundled_skill.NAME for top in tops)
+        others = (it for it in copies if it.resolve() != self.skill_folder(file).resolve())
+        return next((places.shown(str(it)) for it in others if (it / "SKILL.md").exists()), "")
+
+    def spare_skills(self, file: Path) -> list[Path]:
+        projects = [it for it in wiring.ever_wired() if self.owns(it) and it.parent.name == ".codex"]
+        own = self.skill_folder(file).resolve()
+        copies = map(self.skill_folder, projects if file == self.user_settings() else ())
+        return [copy for copy in copies if copy.resolve() != own]
 
     def checks(self, checkout: str) -> Iterator[Remark]:
         ours = [one for file in self.all_settings(checkout) for one in self.wired(file)]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from self_improve.hosts import shell_lines, wiring
+from self_improve.hosts import bundled_skill, shell_lines, wiring
 from self_improve.hosts.copilot.calls import SHELLS
 from self_improve.hosts.copilot.wire import EVENTS, home
 from self_improve.hosts.fields import blocks_of, part_of, text_of
@@ -29,6 +29,10 @@ class Copilot(Installer):
 
     def home(self) -> Path:
         return Path(home())
+
+    def skill_folder(self, file: Path) -> Path:
+        """Copilot reads a project's `.claude/skills` too, but lists one skill of a name."""
+        return file.parent.parent / "skills" / bundled_skill.NAME
 
     def wired(self, file: Path) -> list[Wired]:
         hooks = part_of(json_file.parse(files.read(file), file), "hooks")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from self_improve.events.event import HOOKS
-from self_improve.hosts import launch, wiring
+from self_improve.hosts import bundled_skill, launch, wiring
 from self_improve.hosts.fields import part_of
 from self_improve.hosts.installer import Installer, Json, Remark, Wired
 from self_improve.hosts.openclaw.wire import home
@@ -33,6 +33,10 @@ class OpenClaw(Installer):
         """Copies, and not in our own directories: the host does not start while its settings name a missing path."""
         copies = {_folder() / file.name: file.read_bytes() for file in Path(launch.shipped(), "openclaw").glob("*.js*")}
         return copies | {_folder() / "launch.json": json.dumps(launcher).encode() + b"\n"}
+
+    def skill_folder(self, file: Path) -> Path:
+        """In the state directory, wherever the settings are."""
+        return Path(home(), "skills", bundled_skill.NAME)
 
     def wired(self, file: Path) -> list[Wired]:
         if not _entry(_parsed(files.read(file), file)):

@@ -9,7 +9,7 @@ from pathlib import Path
 from rapidfuzz import fuzz
 
 from self_improve.events import clock
-from self_improve.hosts import host
+from self_improve.hosts import bundled_skill, host
 from self_improve.recall.catalog import Known
 from self_improve.reflect import lines, propose, recurrence, targets
 from self_improve.reflect.scene import Scene
@@ -23,6 +23,8 @@ def scan(scene: Scene) -> Iterator[Proposal]:
     root = scene.project.root
     folders = dict.fromkeys(folder for name in host.HOSTS for folder in host.instructions(name).skill_folders(root))
     skills = [file for folder in folders for file in sorted(folder.glob("*/SKILL.md"))]
+    # A line in our own skill would stop its upgrades, and `_drafts` only holds the fence that hides the drafts.
+    skills = [it for it in skills if it.parent.name not in (bundled_skill.NAME, "_drafts")]
     for known in scene.live if skills else ():
         if not (known.entry.kind == "error" and known.entry.fix and recurrence.recurs(known, scene)):
             continue
