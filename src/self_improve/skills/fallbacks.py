@@ -1,0 +1,53 @@
+"""What got a procedure's steps working again when they failed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from self_improve.events.excerpt import code, one_line
+from self_improve.learn import failures
+from self_improve.learn.calls import calls_of
+from self_improve.recall.catalog import Known
+from self_improve.skills import lessons
+from self_improve.skills.deeds import job_of
+from self_improve.skills.portable import portable
+from self_improve.skills.procedures import Procedure
+from self_improve.store import ledger
+from self_improve.store.workspace import Project
+
+_MOST = 10
+
+
+def of(procedure: Procedure, book: ledger.Ledger, known: list[Known]) -> list[str]:
+    project = Project(procedure.project)
+    usable = lessons.usable(known, project)
+    by_call = {(seen.session, seen.event): lesson for lesson in usable for seen in lesson.sightings}
+    # Where there is or was an entry, it has the last word: the user may have reworded, retired or deleted it.
+    filed = {(seen.session, seen.event) for it in book.lessons().values() if it.entry_id for seen in it.sightings}
+    found: dict[Known, str] = {}
+    cured: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for session in procedure.sessions:
+        events = ledger.decoded(book.records(session))
+        calls = {call.event.id: call for call in calls_of(events)}
+        for seen in failures.sightings(events):
+            call = calls.get(seen.event)
+            job = job_of(call.culprit) if call and call.culprit else ""
+            if not call or job not in procedure.jobs:
+                continue
+            if (session, seen.event) in by_call:
+                found[by_call[session, seen.event]] = job
+            elif seen.fix and seen.sessions_needed and (session, seen.event) not in filed:
+                cured[job, one_line(portable(seen.fix, call.top, project.root), 400)].add(session)
+    for lesson in usable:
+        if job := next((it for it in lessons.jobs(lesson) if it in procedure.own_jobs), ""):
+            found.setdefault(lesson, job)
+    said = [
+        f"{'If' if it.entry.kind == 'error' else 'For'} {code(job)}{' fails' * (it.entry.kind == 'error')}: "
+        f"{lessons.advice(it, project)} ({it.entry.id})"
+        for it, job in found.items()
+    ]
+    said += [
+        f"If {code(job)} fails: {fix} (worked in {len(sessions)} of the sessions)"
+        for (job, fix), sessions in sorted(cured.items(), key=lambda pair: -len(pair[1]))
+    ]
+    return said[:_MOST]

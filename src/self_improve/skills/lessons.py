@@ -1,0 +1,104 @@
+"""What a draft may say of an entry, and which entries belong together."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+
+from self_improve.events.command import HAS_VERBS
+from self_improve.events.excerpt import one_line
+from self_improve.events.terms import terms
+from self_improve.learn import shell
+from self_improve.recall.catalog import Known
+from self_improve.skills import naming
+from self_improve.skills.deeds import job_of
+from self_improve.skills.portable import portable
+from self_improve.store.workspace import Project
+
+_SIZES = ((5, "agent"), (3, "skill"), (2, "command"))
+_ENTRY_ID = re.compile(r"\b(?:LRN|ERR)-[\w-]+")
+_ALSO_WORDS = frozenset("go make just task".split())
+
+
+@dataclass(frozen=True)
+class Cluster:
+    name: str
+    subject: str
+    members: list[Known]
+
+    @property
+    def form(self) -> str:
+        return next(form for size, form in _SIZES if len(self.members) >= size)
+
+
+def advice(known: Known, project: Project) -> str:
+    """Empty if it has none."""
+    entry = known.entry
+    if entry.kind == "feature" or (entry.kind == "error" and not entry.fix):
+        return ""
+    summary = "" if _quotes_output(known) else entry.summary + "." * (entry.summary[-1:] not in ".!?。")
+    return one_line(portable(f"{summary} {entry.fix}", project.root), 1000)
+
+
+def _quotes_output(known: Known) -> bool:
+    """Our own summaries quote in backticks, from the command or from its output. Another tool's may be all output."""
+    entry = known.entry
+    if entry.kind != "error" or not (known.lesson or entry.source == "observed"):
+        return False
+    if not known.lesson:
+        return True
+    typed = f"{known.lesson.best.context} {entry.fix}"
+    return "``" in entry.summary or any(it not in typed for it in re.findall(r"`([^`]+)`", entry.summary))
+
+
+def jobs(known: Known) -> list[str]:
+    """The commands that it is about."""
+    entry = known.entry
+    failed = known.lesson.best.context if known.lesson and entry.kind == "error" else ""
+    quoted = re.findall(r"`([^`]+)`", failed)[:1]
+    text = entry.fix if entry.kind == "error" else f"{entry.summary} {entry.fix}"
+    quoted += [it for it in re.findall(r"`([^`]+)`", text) if " " in it or it in HAS_VERBS]
+    found = (job_of(step) for command in quoted for step in shell.steps(command, ""))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def usable(everything: list[Known], project: Project) -> list[Known]:
+    """What may go into a draft without being named."""
+    live = (it for it in everything if it.is_live and it.applies_in(project) and not it.is_foreign)
+    return [known for known in live if not known.is_withheld and advice(known, project)]
+
+
+def clusters(lessons: list[Known], project: Project) -> list[Cluster]:
+    """Largest first. A lesson is in one at most."""
+    open_ones = {known.entry.id: known for known in lessons if known.entry.status != "promoted_to_skill"}
+    groups: dict[str, dict[Known, None]] = defaultdict(dict)
+    for known in open_ones.values():
+        for subject in _subjects(known, project):
+            groups[subject][known] = None
+        linked = [open_ones[it] for it in _ENTRY_ID.findall(known.entry.get("see also")) if it in open_ones]
+        if linked:
+            groups[naming.of_words(advice(known, project), 3).replace("-", " ")] |= dict.fromkeys([known, *linked])
+    found, names, taken = [], set[str](), set[Known]()
+    for subject, group in sorted(groups.items(), key=lambda pair: (-len(pair[1]), " " in pair[0], pair[0])):
+        members = [known for known in group if known not in taken]
+        distinct = list({advice(known, project): known for known in members}.values()) if len(members) > 1 else []
+        if len(distinct) > 1:
+            taken.update(members)
+            name = naming.unique(f"{naming.of_words(subject) or 'related'}-lessons", names)
+            found.append(Cluster(name, subject or "these lessons", distinct))
+    return sorted(found, key=lambda cluster: -len(cluster.members))
+
+
+def _subjects(known: Known, project: Project) -> set[str]:
+    """Its area, its tags, its programs, and pairs of its words: one shared word is mostly chance."""
+    entry = known.entry
+    labels = re.split(r"\s*[,|]\s*", portable(f"{entry.get('area')},{entry.get('tags')}").lower())
+    found = {one_line(label, 40) for label in labels} | {job.split()[0] for job in jobs(known)}
+    if entry.kind == "learning":
+        said = re.findall(r"[^\W\d_]{2,}", re.sub(r"<[\w-]+>", "", portable(entry.summary, project.root)).lower())
+        words = [word for word in dict.fromkeys(said) if word.isascii() and terms(word)][:10]
+        found |= (HAS_VERBS - _ALSO_WORDS).intersection(words)
+        found |= {" ".join(pair) for pair in combinations(sorted(words), 2)}
+    return found - {""}

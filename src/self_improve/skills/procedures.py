@@ -1,0 +1,187 @@
+"""Finds the sequences of jobs that come back in session after session."""
+
+from __future__ import annotations
+
+import sqlite3
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from self_improve.events import clock
+from self_improve.learn import backfill
+from self_improve.learn.calls import Call, calls_of
+from self_improve.learn.workers import Workers
+from self_improve.skills import naming
+from self_improve.skills.deeds import Deed, deeds
+from self_improve.store import ledger
+from self_improve.store.ledger import Ledger
+
+CALLS, STEPS, SESSIONS, DAYS = 5, 3, 3, 7
+"""The least that a session and a procedure must have, and then the cooling-off."""
+
+_LONGEST = 15
+_REACH = (1, 2)
+"""One stray job may come between two steps."""
+_BREAK = 3600
+"""Seconds between two jobs after which the second belongs to another task."""
+
+
+@dataclass(eq=False)
+class _Trail:
+    session: str
+    deeds: list[Deed]
+    taken: set[int]
+
+
+_Match = tuple[_Trail, tuple[int, ...]]
+
+
+@dataclass
+class Procedure:
+    name: str
+    project: str
+    occurrences: list[list[Deed]]
+    """The latest of each session that had all the steps, oldest first."""
+    sessions: list[str]
+    first_seen: float
+    last_seen: float
+
+    @property
+    def jobs(self) -> list[str]:
+        return [deed.job for deed in self.occurrences[0]]
+
+    @property
+    def own_jobs(self) -> list[str]:
+        """Those that set it apart."""
+        return [deed.job for deed in self.occurrences[0] if not deed.is_everyday]
+
+    @property
+    def days(self) -> int:
+        return int((self.last_seen - self.first_seen) // clock.DAY)
+
+    @property
+    def waits_for(self) -> str:
+        """What is left of the cooling-off. A burst of sessions about one piece of work makes no habit."""
+        missing = SESSIONS - len(self.sessions)
+        more = [f"{missing} more session{'s' * (missing > 1)}"] if missing > 0 else []
+        later = [f"a use from {clock.day(self.first_seen + DAYS * clock.DAY)} on"] if self.days < DAYS else []
+        return " and ".join(more + later)
+
+    @property
+    def score(self) -> int:
+        """Up to 100."""
+        parts = (
+            (40, len(self.sessions), 5),
+            (30, len(self.own_jobs), 3),
+            (15, len(self.jobs), 6),
+            (15, self.days, DAYS),
+        )
+        return round(sum(weight * min(value / full, 1) for weight, value, full in parts))
+
+
+@contextmanager
+def transcribed(paths: list[Path]) -> Iterator[tuple[Ledger, backfill.Read]]:
+    """A ledger of only these transcripts, which is gone afterwards."""
+    with closing(sqlite3.connect("")) as connection:
+        connection.executescript(";".join(ledger.MIGRATIONS))
+        book = Ledger(connection)
+        yield book, backfill.read(book, backfill.find(paths), Workers(), lambda size: None)
+
+
+def find(book: Ledger, project: str | None, least: int = 2) -> list[Procedure]:
+    """In one project or in each, best first. `least` is the number of sessions that it takes to be listed."""
+    trails: dict[str, list[_Trail]] = defaultdict(list)
+    for session in sorted(book.unlearned(sys.maxsize)):  # All of them.
+        agents: dict[tuple[str, str], list[Call]] = defaultdict(list)
+        for call in calls_of(ledger.decoded(book.records(session))):
+            if project in (None, call.event.project):
+                agents[call.event.project, call.event.agent].append(call)
+        for (root, _), calls in agents.items():
+            if len(calls) >= CALLS:
+                trails[root].append(_Trail(session, deeds(calls), set()))
+    found = []
+    for root, own in trails.items():
+        names: set[str] = set()
+        for matches in _repeated(own, least):
+            found.append(procedure := _procedure(root, matches))
+            procedure.name = naming.unique(naming.of_jobs(procedure.own_jobs), names)
+    return sorted(found, key=lambda it: (bool(it.waits_for), -it.score, it.name, it.project))
+
+
+def _repeated(trails: list[_Trail], least: int) -> Iterator[list[_Match]]:
+    """Grows each common triple of jobs at both ends. A deed serves one procedure, which keeps the work linear."""
+    spread = Counter(job for _, job in {(trail.session, deed.job) for trail in trails for deed in trail.deeds})
+    seeds: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
+    for trail in trails:
+        trail.deeds = [deed for deed in trail.deeds if spread[deed.job] >= least]
+        for start, first, second in product(range(len(trail.deeds)), _REACH, _REACH):
+            at = (start, start + first, start + first + second)
+            if _follows(trail, at[0], at[1]) and _follows(trail, at[1], at[2]):
+                three = [trail.deeds[place] for place in at]
+                if len({deed.job for deed in three}) == STEPS and not all(deed.is_everyday for deed in three):
+                    seeds[tuple(deed.job for deed in three)].append((trail, at))
+    for jobs, matches in sorted(seeds.items(), key=lambda seed: _rank(seed[1])):
+        free = [(trail, at) for trail, at in matches if trail.taken.isdisjoint(at)]
+        seen = _sessions(free)
+        if seen >= least:
+            # A further step has to be there three times in four, and must not cost the procedure its cooling-off.
+            grown = _grown(set(jobs), free, max(min(seen, SESSIONS), seen - seen // 4))
+            for trail, span in grown:
+                trail.taken.update(range(span[0], span[-1] + 1))
+            yield grown
+
+
+def _sessions(matches: list[_Match]) -> int:
+    return len({trail.session for trail, _ in matches})
+
+
+def _rank(matches: list[_Match]) -> tuple[int, float]:
+    """The most sessions first, then the closest steps, so that growing never jumps over a real one."""
+    return -_sessions(matches), sum(at[-1] - at[0] for _, at in matches) / len(matches)
+
+
+def _follows(trail: _Trail, one: int, other: int) -> bool:
+    inside = min(one, other) >= 0 and max(one, other) < len(trail.deeds)
+    return inside and other not in trail.taken and abs(trail.deeds[one].time - trail.deeds[other].time) < _BREAK
+
+
+def _grown(jobs: set[str], matches: list[_Match], needed: int) -> list[_Match]:
+    while len(jobs) < _LONGEST:
+        longer: dict[tuple[int, str], dict[_Match, _Match]] = defaultdict(dict)
+        for (trail, at), way, distance in product(matches, (1, -1), _REACH):
+            end = at[-1] if way > 0 else at[0]
+            new = end + way * distance
+            if _follows(trail, end, new) and trail.deeds[new].job not in jobs:
+                longer[way, trail.deeds[new].job].setdefault((trail, at), (trail, tuple(sorted((*at, new)))))
+        options = {job: list(found.values()) for job, found in longer.items()}
+        best = min(options, key=lambda job: _rank(options[job]), default=None)
+        if not best or _sessions(options[best]) < needed:
+            break
+        jobs, matches = jobs | {best[1]}, options[best]
+    return matches
+
+
+def _procedure(project: str, matches: list[_Match]) -> Procedure:
+    matches = sorted(matches, key=lambda match: match[0].deeds[match[1][-1]].time)
+    (oldest, first), (newest, last) = matches[0], matches[-1]
+    kept = {match[0].session: match for match in matches}
+    latest = [match for match in matches if kept[match[0].session] is match]
+    occurrences = [[trail.deeds[place] for place in at] for trail, at in _filled(latest)]
+    sessions = [trail.session for trail, _ in latest]
+    return Procedure("", project, occurrences, sessions, oldest.deeds[first[0]].time, newest.deeds[last[-1]].time)
+
+
+def _filled(matches: list[_Match]) -> list[_Match]:
+    """A job that most sessions did between two steps is a step too. The others only count as evidence."""
+    for gap in reversed(range(1, len(matches[0][1]))):
+        by_job: dict[str, list[_Match]] = defaultdict(list)
+        for trail, at in matches:
+            if at[gap] - at[gap - 1] > 1:
+                by_job[trail.deeds[at[gap] - 1].job].append((trail, (*at[:gap], at[gap] - 1, *at[gap:])))
+        most = max(by_job.values(), key=len, default=[])
+        matches = most if 2 * len(most) > len(matches) else matches
+    return matches
