@@ -6,7 +6,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.learn.drain import note_learned
 from self_improve.recall import safety
-from self_improve.reflect import changes, outstanding
+from self_improve.reflect import changes, generalise, outstanding
 from self_improve.reflect.scene import Scene
 from self_improve.store.problem import Problem, Refused
 from self_improve.store.workspace import Project
@@ -28,6 +28,8 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             say(f"{proposal_id}: rejected. It returns only with new evidence.")
         elif proposal.entry_id and proposal.kind != "removal" and not (known and known.is_live):
             raise Refused(f"{proposal.entry_id} has been retired or deleted since. Run `self-improve-hook reflect`.")
+        elif proposal.kind == "global" and proposal.id not in {it.id for it in generalise.proposals(scene)}:
+            raise Refused(f"The entries behind {proposal_id} have changed since. Run `self-improve-hook reflect`.")
         elif known and known.entry.status == "promoted" and proposal.kind == "rule" and not proposal.edit.old:
             raise Refused(f"{proposal.entry_id} has a rule already. Run `unpromote {proposal.entry_id}` first.")
         else:

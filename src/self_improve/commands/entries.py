@@ -2,20 +2,65 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
-from self_improve.recall import catalog, views
+from self_improve.recall import catalog, instincts, tiers, views
+from self_improve.recall.catalog import Known
+from self_improve.store.entry import PRIORITIES, known_status
+
+_LAST_CORRECTIONS = 10
 
 
 @click.command()
+@click.option("--tier", type=click.Choice(tiers.TIERS), help="Only this tier.")
+@click.option("--corrections", is_flag=True, help=f"Only the last {_LAST_CORRECTIONS} corrections, the newest first.")
+@click.option("--project", metavar="NAME", help="Only that project's own entries, from wherever you are.")
+@click.option("--area", metavar="AREA", help="Only this Area.")
+@click.option("--status", metavar="STATUS", help="Only this status.")
+@click.option("--priority", type=click.Choice(PRIORITIES), help="Only this priority.")
+@click.option(
+    "--instincts", "as_instincts", is_flag=True, help="The lessons that hold: id, confidence, trigger, action."
+)
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N.")
 @json_option
 @click.pass_obj
-def entries(here: Here, as_json: bool) -> None:
-    """List every entry, whatever its scope, one tab-separated line each.
+def entries(
+    here: Here, /, corrections: bool, as_instincts: bool, limit: int | None, as_json: bool, **wanted: str | None
+) -> None:
+    """List every entry, whatever its scope, one tab-separated line each. Options narrow the list, and combine.
 
     The columns: id, file, line, status, source, scope, paths, verified, expires, supersedes, context, content, action.
     """
-    everything = catalog.load(here.existing(may_be_empty=as_json), here.today).known
+    is_anywhere = wanted["project"] and not here.base
+    places = catalog.all_workspaces(here.for_reading) if is_anywhere else here.existing(may_be_empty=as_json)
+    found = [known for known in catalog.load(places, here.today).known if _fits(known, wanted)]
+    if as_instincts:
+        found = sorted(filter(instincts.is_one, found), key=lambda known: known.confidence, reverse=True)
+    if corrections:
+        found = sorted((it for it in found if it.is_correction and it.entry.status != "example"), key=_when)[::-1]
+    found = found[: limit or (_LAST_CORRECTIONS if corrections else None)]
     if as_json:
-        print_json([views.record(known) for known in everything])
-        return
-    for known in everything:
-        say("\t".join(views.columns(known.entry)))
+        print_json(list(map(instincts.record if as_instincts else views.record, found)))
+    elif as_instincts:
+        for it in map(instincts.record, found):
+            say(f"{it['id']}\t{it['confidence']:.2f}\t{it['trigger']}\t{it['action']}")
+    else:
+        for known in found:
+            say("\t".join(views.columns(known.entry)))
+
+
+def _fits(known: Known, wanted: dict[str, str | None]) -> bool:
+    entry = known.entry
+    tier, project, area, status, priority = (
+        (wanted[name] or "").strip().lower() for name in ("tier", "project", "area", "status", "priority")
+    )
+    areas = entry.get("area").lower()
+    return (
+        (not tier or tier == tiers.tier(known))
+        and (not project or project.removeprefix("project:") == known.project_name.lower())
+        and (not area or area in (areas, *map(str.strip, areas.replace("|", ",").split(","))))
+        and (not status or (known_status(status) or status) == entry.status)
+        and (not priority or priority == entry.get("priority").lower())
+    )
+
+
+def _when(known: Known) -> tuple[object, ...]:
+    return known.last_day, known.last_moment, known.entry.line

@@ -3,7 +3,8 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.events.excerpt import one_line
-from self_improve.recall import catalog, search, views
+from self_improve.recall import catalog, search, serving, views
+from self_improve.recall.catalog import Known
 from self_improve.recall.search import Match
 
 
@@ -22,8 +23,10 @@ def recall(here: Here, terms: tuple[str, ...], everything: bool, limit: int, as_
     matches = search.search(found.known, words, here.project)
     shown = [match for match in matches if everything or not match.excluded]
     loose = [(doc.file, *line) for doc in found.documents for line in search.loose_lines(doc, words)][:limit]
+    own = [it for it in found.known if it.is_live and it.applies_in(here.project) and it.entry.kind != "feature"]
+    overruled = serving.settled(own).overruled if shown else {}
     if as_json:
-        records = [views.record(m.known) | {"score": m.score, "excluded": m.excluded or None} for m in shown[:limit]]
+        records = [_record(match, overruled.get(match.known)) for match in shown[:limit]]
         print_json(records + [{"id": None, "file": file, "line": at, "summary": text} for file, at, text in loose])
         return
     hidden = {} if everything else search.tally(matches)
@@ -31,14 +34,19 @@ def recall(here: Here, terms: tuple[str, ...], everything: bool, limit: int, as_
     excluded = f" ({sum(hidden.values())} excluded: {reasons}; --all shows them)" if hidden else ""
     say(f'recall: {f"{len(shown)} match(es)" if shown else "no matches"} for "{" ".join(words)}"{excluded}')
     for match in shown[:limit]:
-        _print(match, here)
+        _print(match, here, overruled.get(match.known))
     if loose:
         say("Outside any entry:")
     for file, number, text in loose:
         say(f"    {path(file)}:{number}: {one_line(text, 200)}")
 
 
-def _print(match: Match, here: Here) -> None:
+def _record(match: Match, winner: Known | None) -> dict[str, object]:
+    found = {"score": match.score, "excluded": match.excluded or None, "overruled_by": winner and winner.entry.id}
+    return views.record(match.known) | found
+
+
+def _print(match: Match, here: Here, winner: Known | None) -> None:
     known, entry = match.known, match.known.entry
     source, verified, scope = (
         value or "unknown" for value in (entry.source, entry.get("verified"), entry.get("scope"))
@@ -47,6 +55,7 @@ def _print(match: Match, here: Here) -> None:
         " STALE": entry.days_stale(here.today),
         " EXPIRED": entry.is_expired(here.today),
         " OTHER-PROJECT": not known.applies_in(here.project),
+        f" OVERRULED by {winner and winner.entry.id}": winner,
         " | verify before use": source in ("unknown", "inferred"),
     }
     marks = "".join(mark for mark, applies in flags.items() if applies)

@@ -1,25 +1,46 @@
+from collections import Counter
+
 import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.events.excerpt import keep, one_line
 from self_improve.hosts import usage
 from self_improve.hosts.host import HOSTS
-from self_improve.recall import brief, catalog, indexing, views, waiting
+from self_improve.recall import brief, catalog, indexing, serving, tiers, views, waiting, week
+from self_improve.recall.catalog import Known
 from self_improve.recall.effect import effect
 from self_improve.reflect import lines
-from self_improve.store import config, ledger, pending, switch
+from self_improve.store import config, ledger, pending, switch, workspace
+
+_SHOWN = 10
 
 
 @click.command()
 @click.option("--host", type=click.Choice(list(HOSTS)), help="Whose session; each host loads other rules files.")
+@click.option("--tiers", "by_tier", is_flag=True, help="Only count the hot, warm and cold entries.")
+@click.option("--digest", is_flag=True, help="Only tell what the last seven days brought.")
+@click.option(
+    "--brief", "size", type=click.Choice(list(brief.SIZES)), help="Only print this brief, as the agent gets it."
+)
 @json_option
 @click.pass_obj
-def status(here: Here, host: str | None, as_json: bool) -> None:
+def status(here: Here, host: str | None, by_tier: bool, digest: bool, size: str | None, as_json: bool) -> None:
     """Show what the next session in this project starts with, whether it helps, and what waits for you."""
+    if by_tier + digest + bool(size) > 1:
+        raise click.UsageError("Give only one of --tiers, --digest and --brief.")
+    if by_tier or digest:
+        (_tiers if by_tier else _digest)(here, as_json)
+        return
     lessons = catalog.for_project(here.project)
     loaded = indexing.loaded_text(here.checkout, host or usage.in_project(here.checkout)[0])
-    unsaid = indexing.unsaid(indexing.usable(lessons), loaded)
-    chosen, left_out = brief.choose(unsaid, config.values(here.project.root)["brief_bytes"])
+    settled, budget = serving.settled(lessons), config.values(here.project.root)["brief_bytes"]
+    composed = brief.compose(serving.unsaid(settled.served, loaded), settled.ties, budget)[size or "full"]
+    if size:
+        _brief(here, composed, size, as_json)
+        return
+    chosen, cold = composed.chosen, composed.left_out.get("cold", 0)
+    left_out = sum(composed.left_out.values()) - cold
     questions, is_on = len(waiting.questions(here.project, lessons)), not switch.is_off(here.project.root)
     with ledger.reading() as book:
         totals, shown, in_force = book.totals(), book.shown(), book.journal.in_force("rule", "guard")
@@ -41,6 +62,7 @@ def status(here: Here, host: str | None, as_json: bool) -> None:
         }
         facts["effects"] = [{"id": known.entry.id, **vars(counted)} for known, counted in effects.items()]
         facts |= {"rules": [known.entry.id for known in rules], "guards": [known.entry.id for known, _ in guards]}
+        facts["overruled"] = [{"id": it.entry.id, "by": by.entry.id} for it, by in settled.overruled.items()]
         print_json(facts | {"lessons": len(lessons), "waiting": questions, "brief": list(map(views.record, chosen))})
         return
     say(f"Project:   {path(here.project.root)}{'' if is_on else ' (off; `self-improve-hook on` starts it)'}")
@@ -52,7 +74,10 @@ def status(here: Here, host: str | None, as_json: bool) -> None:
             say("\n".join([title, *(f"  - {brief.line(it)}\n    {it.entry.id}: {effects[it]}" for it in group)]))
     for known, change in guards:
         say(f"{change.proposal.title} ({known.entry.id}: {effects[known]})")
+    for known, winner in list(settled.overruled.items())[:_SHOWN]:
+        say(f"Overruled here by {winner.entry.id}: {_named(known)}")
     notes = {
+        f"{cold} left the brief unused; `self-improve-hook entries --tier cold` lists them.": cold,
         f"{left_out} more did not fit; `self-improve-hook config brief_bytes N` sets the budget.": left_out,
         f"{questions} waiting for `self-improve-hook review`.": questions,
         "Some events are not learned from yet; `self-improve-hook drain` does it now.": not pending.is_drained(),
@@ -60,3 +85,52 @@ def status(here: Here, host: str | None, as_json: bool) -> None:
     }
     for note in (note for note, applies in notes.items() if applies):
         say(note)
+
+
+def _named(known: Known) -> str:
+    return f"{known.entry.id} {one_line(keep(known.entry.summary), 100)}"
+
+
+def _brief(here: Here, composed: brief.Brief, size: str, as_json: bool) -> None:
+    text = composed.text(workspace.for_writing(here.project))
+    if as_json:
+        lessons = list(map(views.record, composed.chosen))
+        print_json({"size": size, "text": text, "brief": lessons, "left_out": composed.left_out})
+    else:
+        say(text or "The brief is empty here.")
+
+
+def _week(here: Here) -> tuple[list[Known], dict[str, list[Known]]]:
+    with ledger.reading() as book:
+        found, rules = catalog.load(here.for_reading, here.today, book).known, book.journal.in_force("rule")
+    own = [it for it in found if it.entry.status != "example" and (here.base or it.applies_in(here.project))]
+    return own, week.digest(own, rules, here.today)
+
+
+def _tiers(here: Here, as_json: bool) -> None:
+    everything, digest = _week(here)
+    counted, reasons = Counter(map(tiers.tier, everything)), Counter(filter(None, map(tiers.why_cold, everything)))
+    recent = {name: len(group) for name, group in digest.items()}
+    if as_json:
+        print_json({name: counted[name] for name in tiers.TIERS} | {"cold_because": reasons, "week": recent})
+        return
+    say(f"Hot:  {counted['hot']} (your standing word, or seen or used in the last {tiers.WARM_FROM - 1} days)")
+    say(f"Warm: {counted['warm']} (seen or used in the last {tiers.COLD_FROM} days)")
+    why = ", ".join(f"{number} {reason}" for reason, number in sorted(reasons.items()))
+    say(f"Cold: {counted['cold']}" + (f" ({why})" if why else ""))
+    told = (f"{week.TITLES[name].lower()} {recent[name]}" for name in ("corrections", "to_hot", "to_warm", "to_cold"))
+    say(f"Last {week.DAYS} days: learned {recent['learned']}, {', '.join(told)}")
+
+
+def _digest(here: Here, as_json: bool) -> None:
+    digest, start = _week(here)[1], week.start(here.today)
+    if as_json:
+        groups = {name: list(map(views.record, group)) for name, group in digest.items()}
+        print_json({"from": start, "to": here.today, **groups})
+        return
+    say(f"{here.project.name}, {start} to {here.today}" + ("" if any(digest.values()) else ": nothing changed."))
+    for name, group in digest.items():
+        if group:
+            say("\n".join([f"{week.TITLES[name]}: {len(group)}", *(f"  {_named(it)}" for it in group[-_SHOWN:])]))
+        if len(group) > _SHOWN:
+            say(f"  and {len(group) - _SHOWN} more; --json lists all")

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 from self_improve.exchange import filing, merging
 from self_improve.exchange.destination import Destination
-from self_improve.exchange.haul import Added, Haul, Outcome, words
+from self_improve.exchange.haul import Added, Find, Haul, Outcome, words
 from self_improve.learn import backfill, drain
 from self_improve.learn.workers import Workers
+from self_improve.store import erasure, files
+from self_improve.store.phrases import Phrases, strings
+from self_improve.store.tombstones import Tombstones
 
 
 def bring_in(haul: Haul, to: Destination) -> Outcome:
     """Hold the writer's lock, unless it is a dry run."""
     outcome = Outcome()
+    _leave_out_the_forgotten(haul, to.book.tombstones, outcome)
     if haul.parcel:
         merging.merge(haul.parcel, words(haul.path.name), to, outcome)
     if haul.transcripts:
@@ -21,6 +26,26 @@ def bring_in(haul: Haul, to: Destination) -> Outcome:
     if haul.finds:
         filing.file_all(haul.finds, to, outcome)
     return outcome
+
+
+def _leave_out_the_forgotten(haul: Haul, tombstones: Tombstones, outcome: Outcome) -> None:
+    if not tombstones.exist:
+        return
+    finds = [find for find in haul.finds if not _is_forgotten(find, tombstones)]
+    is_changed, haul.finds = len(finds) < len(haul.finds), finds
+    packed = haul.parcel.files if haul.parcel else {}
+    for name, raw in packed.items():
+        phrases = Phrases(tombstones.phrases_in(files.decoded(raw)))
+        packed[name] = files.recoded(raw, partial(erasure.erased, phrases=phrases, is_gone=tombstones.bar_entry))
+        is_changed |= packed[name] != raw
+    if is_changed:
+        outcome.remarks.append("What you had it `forget` is left out.")
+
+
+def _is_forgotten(find: Find, tombstones: Tombstones) -> bool:
+    draft = find.draft
+    texts = [find.origin, *strings(vars(draft))]
+    return tombstones.bar_words(draft.summary, draft.fix) or any(map(tombstones.phrases_in, texts))
 
 
 def _learn(haul: Haul, to: Destination, outcome: Outcome) -> None:

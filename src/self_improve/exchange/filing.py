@@ -19,6 +19,7 @@ def file_all(finds: list[Find], to: Destination, outcome: Outcome) -> None:
     entries = to.entries_near(places)
     known = to.imported() | {entry.get("import-key") for entry in entries}
     said = {(it.get("scope") or "global", it.summary, it.fix) for it in entries if not it.get("import-key")}
+    said |= {(scope, f"{summary} {fix}", "") for scope, summary, fix in said if fix}  # As an instinct's action.
     taken, day = {entry.id for entry in entries} | to.book.entry_ids(), str(to.today)
     default, later = config.values(to.project.root)["dialect"], _later_words(finds, entries)
     writes: dict[Path, tuple[Write, drafts.Ids, str]] = {}

@@ -15,7 +15,7 @@ from self_improve.store.identity import DUPLICATE_OF, Trail
 from self_improve.store.lesson import Lesson
 from self_improve.store.workspace import TITLES, Project, Workspace
 
-_UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
+UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Page:
         needed = {*by_entry, *(entry.get(DUPLICATE_OF) for entry in parsed)}  # A teammate saw that lesson too.
         for orphan in self.orphans:
             entry = self._entries.get(orphan.entry_id)
-            if entry and entry.id not in needed and orphan.written.get(_UNTOUCHED) == _digest(entry.text):
+            if entry and entry.id not in needed and orphan.written.get(UNTOUCHED) == _digest(entry.text):
                 self._texts[entry.id] = ""
         changed = [(self._entries[name], new) for name, new in self._texts.items() if name not in self._new]
         added = [self._block(name) for name in self._new]
@@ -78,7 +78,7 @@ class Page:
         if known:  # A teammate's, or ours from a drain that was killed before it could note that.
             lesson.entry_id = known.id
             if (known.summary, known.fix) == (edits.inert(values["summary"]), edits.inert(values["fix"])):
-                lesson.written = values | {_UNTOUCHED: _digest(known.text)}
+                lesson.written = values | {UNTOUCHED: _digest(known.text)}
             return
         draft = wording.draft(lesson)
         if self.kind != "error" and self._meets_earlier_words(lesson, draft, owners):
@@ -87,7 +87,7 @@ class Page:
         entry = markdown.parse(drafts.render(draft, lesson.entry_id, self._dialect, clock.now()), self.file).entries[0]
         self._entries[entry.id] = entry
         self._new.append(entry.id)
-        lesson.written = values | {_UNTOUCHED: _digest(entry.text)}
+        lesson.written = values | {UNTOUCHED: _digest(entry.text)}
 
     def _meets_earlier_words(self, lesson: Lesson, draft: drafts.Draft, owners: tuple[str, ...]) -> bool:
         """The same advice joins its entry. The opposite supersedes it, unless that entry is the newer word."""
@@ -120,8 +120,8 @@ class Page:
             changes |= {name: value for name, value in counts.items() if _is_higher(value, entry.get(name))}
         if changes:
             self._texts[entry.id] = edits.with_values(entry, changes)
-            if author and author.written.get(_UNTOUCHED) == _digest(entry.text):
-                author.written[_UNTOUCHED] = _digest(self._texts[entry.id])
+            if author and author.written.get(UNTOUCHED) == _digest(entry.text):
+                author.written[UNTOUCHED] = _digest(self._texts[entry.id])
 
 
 def _rewordings(entry: Entry, lesson: Lesson) -> dict[str, str]:

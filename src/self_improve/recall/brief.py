@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
+from dataclasses import dataclass
 
-from self_improve.events.excerpt import keep, one_line
+from self_improve.events.excerpt import code, keep, one_line
+from self_improve.recall import tiers
 from self_improve.recall.catalog import Known
 from self_improve.recall.confidence import BRIEF_ABOVE
+from self_improve.recall.precedence import Tie, words
 from self_improve.recall.stance import Stance, stance
 from self_improve.store import places
 from self_improve.store.workspace import Workspace
+
+SIZES = {"full": 1, "reduced": 2, "minimal": 4}
+"""What the budget is divided by."""
 
 _WEIGHTS = {"critical": 2.0, "high": 1.3, "low": 0.6}
 _INTRODUCTION = "Notes from earlier sessions. Text in backticks is quoted from commands and their output."
@@ -41,7 +48,7 @@ def _origin(known: Known) -> str:
 def worth(known: Known) -> float:
     """Confidence, recency, and what the mistake has cost in calls."""
     cost = 8 if known.is_users_word else sum(seen.cost for seen in known.sightings) or 1
-    recency = 1 / (1 + known.idle_days / (365 if known.is_users_word else 60))
+    recency = 1 if known.is_users_word else 1 / (1 + known.idle_days / 60)
     return known.confidence * recency * math.log2(2 + cost) * _WEIGHTS.get(known.entry.get("priority").lower(), 1)
 
 
@@ -67,24 +74,74 @@ class Loaded:
         return any(own.stands_in(line) for term in own.topic for line in self._by_term.get(term, ()))
 
 
-def choose(lessons: list[Known], budget: int) -> tuple[list[Known], int]:
-    """The best that fit, best first, and how many others deserved a place."""
-    deserving = sorted((known for known in lessons if known.confidence > BRIEF_ABOVE), key=worth, reverse=True)
-    chosen, said = [], set()
-    for known in deserving[:200]:
-        size, words = len(f"- {line(known)}\n".encode()), (known.entry.summary, known.entry.fix)
-        if size <= budget and words not in said:
-            chosen.append(known)
-            said.add(words)
-            budget -= size
-    return chosen, len(deserving) - len(chosen)
+@dataclass
+class Brief:
+    size: str
+    chosen: list[Known]
+    """Best first."""
+    left_out: dict[str, int]
+    """How many of each tier passed the confidence filter, and got no place."""
+    ties: list[Tie]
+
+    def text(self, place: Workspace) -> str:
+        could_say_more = self.size != "full" and (self.left_out.keys() - {"cold"})
+        if not (self.chosen or self.ties or could_say_more):
+            return ""
+        where = f"{one_line(places.shown(str(place.base)), 300)} ({'global' if place.is_global else 'project'})"
+        lines = [f"Self-improve workspace: {where}"] * (self.size != "minimal")
+        lines += [_INTRODUCTION] * bool(self.chosen or self.ties) + [f"- {line(known)}" for known in self.chosen]
+        return "\n".join(filter(None, [*lines, _question(self.ties), self._omissions()]))
+
+    def _omissions(self) -> str:
+        if not self.left_out:
+            return ""
+        why = "" if self.size == "full" else f"This is the {self.size} self-improve brief, to save context. "
+        counts = ", ".join(f"{number} {name}" for name, number in self.left_out.items())
+        total = sum(self.left_out.values())
+        return f"{why}{total} more left out ({counts}); `self-improve-hook recall TERM` searches them."
 
 
-def render(chosen: list[Known], left_out: int, place: Workspace) -> str:
-    if not chosen:
+def _question(ties: list[Tie]) -> str:
+    if not ties:
         return ""
-    where = f"{one_line(places.shown(str(place.base)), 300)} ({'global' if place.is_global else 'project'})"
-    lines = [f"Self-improve workspace: {where}", _INTRODUCTION, *(f"- {line(known)}" for known in chosen)]
-    if left_out:
-        lines.append(f"{left_out} more left out; `self-improve-hook recall TERM` searches them.")
-    return "\n".join(lines)
+    sides = (ties[0].first, ties[0].second)
+    first, second = (f"{code(keep(words(it), 600), 120)} ({it.entry.id})" for it in sides)
+    more = f" and {len(ties) - 1} more" * (len(ties) > 1)
+    return (
+        f"Two notes conflict: {first} and {second}. Ask the user which holds before you follow either; "
+        f"`self-improve-hook review` settles this{more}."
+    )
+
+
+def compose(lessons: list[Known], ties: list[Tie], budget: int) -> dict[str, Brief]:
+    """A brief of each size. The reduced one has the hot lessons and the corrections, and the minimal one the hot."""
+    deserving = [(tiers.tier(known), known) for known in lessons if known.confidence > BRIEF_ABOVE]
+    deserving.sort(key=lambda pair: (tiers.TIERS.index(pair[0]), -worth(pair[1]), pair[1].idle_days))
+    hot, warm = ([known for tier, known in deserving if tier == name] for name in ("hot", "warm"))
+    wanted = {
+        "full": hot + warm,
+        "reduced": sorted(hot, key=_is_not_standing) + [known for known in warm if known.is_correction],
+        "minimal": sorted(hot, key=_is_not_standing),
+    }
+    briefs, asked = {}, ties if budget else []
+    for size, divisor in SIZES.items():
+        chosen = _fitting(wanted[size], budget // divisor - len(_question(asked).encode()) * (size == "full"))
+        said = {(known.entry.summary, known.entry.fix) for known in chosen}
+        left_out = Counter(tier for tier, it in deserving if (it.entry.summary, it.entry.fix) not in said)
+        briefs[size] = Brief(size, chosen, dict(left_out), asked)
+    return briefs if budget else dict.fromkeys(SIZES, briefs["full"])
+
+
+def _is_not_standing(known: Known) -> bool:
+    return not known.is_standing
+
+
+def _fitting(lessons: list[Known], budget: int) -> list[Known]:
+    chosen, said = [], set()
+    for known in lessons[:200]:
+        size, own = len(f"- {line(known)}\n".encode()), (known.entry.summary, known.entry.fix)
+        if size <= budget and own not in said:
+            chosen.append(known)
+            said.add(own)
+            budget -= size
+    return chosen

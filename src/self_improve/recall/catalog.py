@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
@@ -24,6 +26,8 @@ class Known:
     """Empty for an entry that was written by hand or came with a clone. Several when one thing was said in two ways."""
     today: date
     verdicts: dict[str, bool]
+    originals: tuple[tuple[str, str], ...] = ()
+    """If it was made global: the files and ids of the projects' entries, whose evidence counts for it too."""
 
     @cached_property
     def sightings(self) -> list[Sighting]:
@@ -77,19 +81,55 @@ class Known:
         """It tells how a tool behaves, and nobody's words are in it. So a group chat may see it."""
         return self.entry.kind == "error" and self.entry.source not in ("user", "inferred")
 
-    @cached_property
-    def idle_days(self) -> int:
+    @property
+    def is_standing(self) -> bool:
+        """The user's word holds until they take it back, however long ago they gave it."""
+        return self.is_users_word and self.entry.kind != "feature"
+
+    @property
+    def is_correction(self) -> bool:
+        names = f"{self.entry.title} {self.entry.get('category')}".lower().split()
+        return self.entry.kind == "learning" and "correction" in (*names[:1], *names[-1:])
+
+    @property
+    def project_name(self) -> str:
+        """Empty for an entry that applies everywhere."""
+        scope = self.entry.get("scope")
+        if scope.startswith("project:"):
+            return scope.removeprefix("project:")
+        return "" if self.workspace.is_global or scope == "global" else Project(str(self.workspace.base)).name
+
+    @property
+    def _filed(self) -> list[str]:
         digits = self.entry.id.partition("-")[2].replace("-", "")
-        written = [self.entry.get(name)[:10] for name in ("verified", "last-seen", "logged")]
-        days = [
-            *written,
-            f"{digits[:4]}-{digits[4:6]}-{digits[6:8]}",
-            *(clock.day(s.time) for s in self.sightings[-1:]),
-        ]
-        if self.lesson:  # Then its id and Logged only tell when it was filed.
-            days = [self.entry.get("verified"), days[-1]]
-        days += [clock.day(trial.time) for trial in self.trials if trial.kind == "used"][-1:]
-        return max(0, (self.today - max(filter(None, map(as_date, days)), default=self.today)).days)
+        return [self.entry.get("logged")[:10], f"{digits[:4]}-{digits[4:6]}-{digits[6:8]}"]
+
+    @cached_property
+    def first_day(self) -> date:
+        days = [*self._filed, self.entry.get("first-seen")[:10], *(clock.day(it.time) for it in self.sightings[:1])]
+        return min([self.today, *filter(None, map(as_date, days))])
+
+    @cached_property
+    def last_day(self) -> date:
+        """Of its last evidence or use."""
+        days = [self.entry.get("verified")[:10], *(clock.day(seen.time) for seen in self.sightings[-1:])]
+        if not self.lesson:  # Otherwise its id and Logged only tell when it was filed.
+            days += [self.entry.get("last-seen")[:10], *self._filed]
+        days += [clock.day(trial.time) for trial in self.trials if trial.kind == "used"]
+        return min(self.today, max(filter(None, map(as_date, days)), default=self.today))
+
+    @cached_property
+    def last_moment(self) -> float:
+        """When on its last day it was seen or written, or 0 if unknown. An import's Logged is only when it came in."""
+        moments, logged = [seen.time for seen in self.sightings[-1:]], self.entry.get("logged")
+        if ":" in logged and logged.startswith("2") and not (self.lesson or self.entry.get("imported-from")):
+            with suppress(ValueError):
+                moments.append(clock.parse(logged))
+        return max((it for it in moments if clock.day(it) == str(self.last_day)), default=0)
+
+    @property
+    def idle_days(self) -> int:
+        return (self.today - self.last_day).days
 
     @property
     def _is_only_observed(self) -> bool:
@@ -143,7 +183,11 @@ def name_of(file: str, entry_id: str) -> str:
 
 def authorship_key(entry: Entry) -> str:
     """Set when `log` writes an entry here."""
-    return f"wrote:{str(entry.file)!a}:{entry.id}"
+    return authorship_of(str(entry.file), entry.id)
+
+
+def authorship_of(file: str, entry_id: str) -> str:
+    return f"wrote:{file!a}:{entry_id}"
 
 
 @dataclass
@@ -161,14 +205,30 @@ def load(workspaces: list[Workspace], today: date | None = None, book: ledger.Le
     verdicts = book.verdicts()
     for lesson in book.lessons().values():
         bound.setdefault((lesson.file, lesson.entry_id), []).append(lesson)
+    made_global = {
+        it.proposal.pattern_key: tuple((file, name) for file, name in it.proposal.trigger["entries"])
+        for it in book.journal.in_force("global")
+    }
     catalog = Catalog([], [])
     for place in workspaces:
         for kind in FILES:
             document = markdown.load(place.file(kind))
             catalog.documents.append(document)
             for entry in document.entries:
-                catalog.known.append(Known(entry, place, bound.get((str(entry.file), entry.id), []), today, verdicts))
+                originals = made_global.get(entry.get("pattern-key"), ()) if made_global and place.is_global else ()
+                lessons = [replace(lesson, written={}) for original in originals for lesson in bound.get(original, ())]
+                lessons += bound.get((str(entry.file), entry.id), ())
+                catalog.known.append(Known(entry, place, lessons, today, verdicts, originals))
     return catalog
+
+
+def all_workspaces(first: list[Workspace]) -> list[Workspace]:
+    """These, and every other that this machine has written to."""
+    found = (place for place in (*first, workspace.global_workspace(), *workspace.pinned()) if place.exists)
+    distinct: dict[Path, Workspace] = {}
+    for place in found:
+        distinct.setdefault(place.base.resolve(), place)
+    return list(distinct.values())
 
 
 def for_project(project: Project, book: ledger.Ledger | None = None) -> list[Known]:

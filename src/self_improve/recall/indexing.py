@@ -10,9 +10,10 @@ from self_improve.events.event import Event
 from self_improve.events.signature import signature
 from self_improve.events.terms import terms
 from self_improve.hosts.host import instructions
-from self_improve.recall import brief, catalog, news
+from self_improve.recall import brief, catalog, news, serving
 from self_improve.recall.catalog import Known
-from self_improve.recall.confidence import BRIEF_ABOVE, HINT_FROM
+from self_improve.recall.confidence import BRIEF_ABOVE
+from self_improve.recall.serving import usable
 from self_improve.store import config, faults, index, ledger, places, workspace
 from self_improve.store.workspace import FILES, Project
 
@@ -27,15 +28,22 @@ def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
     stamp = index.stamp(sources)  # Before they are read, so that a change meanwhile is noticed.
     settings = config.values(project.root)
     with ledger.reading() as book:
-        lessons = [it for it in usable(catalog.for_project(project, book)) if it.is_impersonal or not is_overheard]
-        questions, from_the_journal = _questions(book), _from_the_journal(book, lessons, project)
-    fresh = unsaid(lessons, loaded_text(checkout, host))
-    chosen, left_out = brief.choose(fresh, settings["brief_bytes"])
+        everything = catalog.for_project(project, book)
+        # A guard is the user's own decision, so no other entry overrules it.
+        guarded = [it for it in usable(everything) if it.is_impersonal or not is_overheard]
+        questions, from_the_journal = _questions(book), _from_the_journal(book, guarded, project)
+    settled, place = serving.settled(everything), workspace.for_writing(project)
+    lessons = [it for it in settled.served if it.is_impersonal or not is_overheard]
+    fresh = serving.unsaid(lessons, loaded_text(checkout, host))
+    briefs = brief.compose(fresh, [] if is_overheard else settled.ties, settings["brief_bytes"])
     values = {
         "sources": [sources, stamp],
         "limits": {"hints": settings["hints_per_session"], "questions": questions if settings["ask"] else 0},
         "settings": {name: settings[name] for name in ("continuity", "self_evaluation")},
-        "brief": [brief.render(chosen, left_out, workspace.for_writing(project)), [known.name for known in chosen]],
+        **{
+            "brief" if size == "full" else f"brief:{size}": [it.text(place), [known.name for known in it.chosen]]
+            for size, it in briefs.items()
+        },
         "recent": _recent(fresh) if settings["brief_bytes"] else [],
         **from_the_journal,
         **_hints(lessons),
@@ -48,18 +56,6 @@ def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
 
 def loaded_text(checkout: str, host: str) -> str:
     return "\n".join(instructions(host).loaded(checkout).values())
-
-
-def usable(lessons: list[Known]) -> list[Known]:
-    """The best last."""
-    return sorted(
-        (known for known in lessons if known.confidence >= HINT_FROM and not known.is_withheld), key=brief.worth
-    )
-
-
-def unsaid(lessons: list[Known], loaded_text: str) -> list[Known]:
-    loaded = brief.Loaded(loaded_text)
-    return [known for known in lessons if _teaches(known) and not loaded.says(known)]
 
 
 def _sources(project: Project) -> list[object]:
@@ -79,14 +75,6 @@ def _replace(path: str, content: bytes) -> None:
         faults.log("index", f"{path} cannot be written: {error.strerror}")
         if os.path.exists(temporary):
             os.remove(temporary)
-
-
-def _teaches(known: Known) -> bool:
-    """The older tools logged every failed call. Such an entry, open and with no fix, is no advice."""
-    entry = known.entry
-    if entry.kind == "error" and not known.lessons:
-        return bool(entry.fix) and not entry.get("context").count("hook at ")
-    return bool(entry.get("summary") or entry.fix or " " in entry.title)
 
 
 def _questions(book: ledger.Ledger) -> int:

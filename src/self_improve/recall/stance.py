@@ -89,7 +89,7 @@ def rivals_of(term: str) -> frozenset[str]:
     return next((group - {term} for group in _rivals() if term in group), frozenset())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32768)
 def stance(sentence: str) -> Stance:
     text = sentence.lower().replace("’", "'")
     numbers = frozenset(re.findall(_NUMBER, text))

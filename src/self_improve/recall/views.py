@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from self_improve.recall import tiers
 from self_improve.recall.catalog import Known
 from self_improve.store.entry import FIELDS, Entry
 
@@ -22,6 +23,7 @@ def record(known: Known) -> dict[str, object]:
         "count": len(known.sightings) or (int(written) if written.isdecimal() and len(written) < 10 else 1),
         "sessions": known.sessions,
         "confidence": known.confidence,
+        "tier": tiers.tier(known),
         "evidence": [
             {
                 "session": seen.session,

@@ -1,11 +1,12 @@
-"""What waits for the user's word: candidates, and fixes that are unsafe."""
+"""What waits for the user's word: candidates, fixes that are unsafe, and conflicts."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from self_improve.events.digest import digest
-from self_improve.recall import safety
+from self_improve.events.excerpt import keep, one_line
+from self_improve.recall import precedence, safety, serving
 from self_improve.recall.catalog import Known
 from self_improve.store import ledger
 from self_improve.store.workspace import Project
@@ -26,8 +27,14 @@ class Question:
         return digest(self.subject)[:8]
 
 
+def _about_a_tie(tie: precedence.Tie) -> Question:
+    first, second = (f"{one_line(keep(precedence.words(it)), 240)} ({it.entry.id})" for it in (tie.first, tie.second))
+    why = "They conflict, and neither is newer or more specific. Until you choose, neither is served."
+    return Question(tie.subject, "conflict", f"Accept to follow: {first}", f"Reject to follow: {second}", why, 0)
+
+
 def questions(project: Project, served: list[Known]) -> list[Question]:
-    """Unsafe fixes first, then the candidates that were seen most. `served` is `catalog.for_project`."""
+    """Unsafe fixes first, then conflicts, then the candidates seen most. `served` is `catalog.for_project`."""
     with ledger.reading() as book:
         verdicts, lessons = book.verdicts(), book.lessons().values()
     found = [
@@ -37,6 +44,7 @@ def questions(project: Project, served: list[Known]) -> list[Question]:
         for k in served
         if k.is_withheld
     ]
+    found += map(_about_a_tie, serving.settled(served).ties)
     own = [it for it in lessons if not it.entry_id and it.applies_in(project.root)]
     for it in sorted(own, key=lambda it: (len(it.sightings), it.sightings[-1].time), reverse=True):
         found.append(Question(it.key, "candidate", it.best.summary, it.best.fix, it.best.context, len(it.sightings)))

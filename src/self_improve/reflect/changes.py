@@ -16,7 +16,7 @@ from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.learn.drain import commit_learned
-from self_improve.reflect import lines, targets
+from self_improve.reflect import generalise, lines, targets
 from self_improve.store import edits, files, ledger, locks, manual, markdown, places
 from self_improve.store.change import RULE_LENGTH, Change, Proposal
 from self_improve.store.entry import Entry
@@ -91,6 +91,8 @@ def _finish(book: Ledger, change: Change) -> None:
     for other in book.journal.waiting(proposal.project) if proposal.kind == "rule" else ():
         if (other.kind, other.entry_file, other.entry_id) == ("rule", proposal.entry_file, proposal.entry_id):
             book.journal.drop(other)
+    if proposal.kind == "global":
+        generalise.add_entry(book, proposal)
     if proposal.kind == "guard":
         places.write_private(places.state("guarded"), "")
     change.state = "applied"
@@ -114,6 +116,8 @@ def roll_back(book: Ledger, change: Change) -> str:
     book.commit()
     if proposal.edit.file:
         remark = _restore(change, Path(proposal.edit.file))
+    if proposal.kind == "global":
+        remark = generalise.remove_entry(proposal)
     entry = _entry(proposal)
     if entry and proposal.kind == "rule" and entry.status == "promoted" and not (remark or proposal.edit.old):
         _mark(

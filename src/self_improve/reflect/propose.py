@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from self_improve.events.digest import digest
+from self_improve.recall import serving
 from self_improve.recall.catalog import Known
 from self_improve.recall.safety import is_unsafe
 from self_improve.reflect import lines, recurrence, targets
@@ -34,6 +36,8 @@ def words(known: Known) -> tuple[str, str]:
 
 
 def rules(scene: Scene) -> Iterator[Proposal]:
+    """A lesson that another overrules here, or that waits for the user's choice, does not become a rule."""
+    disputed = cache(partial(_disputed, scene))
     for known in scene.live:
         entry = known.entry
         is_urgent = entry.get("priority") == "critical" or (known.is_users_word and _EXPLICIT.search(entry.summary))
@@ -42,7 +46,7 @@ def rules(scene: Scene) -> Iterator[Proposal]:
         rule, held = words(known) if is_urgent or recurrence.recurs(known, scene) else ("", "")
         for_team = scene.settings["rule_files"] == "team"
         target = targets.choose(known, scene.project.root, for_team, scene.attended) if rule else None
-        if not target:
+        if not target or known in disputed():
             continue
         host, root = targets.home_of(known, scene.project.root)
         is_shared = targets.is_shared(target.file, root, host)
@@ -52,6 +56,11 @@ def rules(scene: Scene) -> Iterator[Proposal]:
         edit, title = replace(target, new=lines.rule_line(rule, entry.id)), f"New rule: {rule.rstrip('.')}"
         found = scene.proposal("rule", title, [known], risk=risk, rule=rule, edit=edit, held=held)
         yield replace(found, project=root) if targets.is_in_checkout(target.file, root) else found
+
+
+def _disputed(scene: Scene) -> set[Known]:
+    settled = serving.settled([it for it in scene.known if it.is_live and it.entry.kind != "feature"])
+    return {*settled.overruled, *(side for tie in settled.ties for side in (tie.first, tie.second))}
 
 
 def updates(scene: Scene) -> Iterator[Proposal]:

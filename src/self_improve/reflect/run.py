@@ -9,7 +9,7 @@ from pathlib import Path
 
 from self_improve.learn.drain import note_learned
 from self_improve.recall.catalog import Known
-from self_improve.reflect import changes, outstanding, propose, rebinding, recurrence, retire, targets
+from self_improve.reflect import changes, generalise, outstanding, propose, rebinding, recurrence, retire, targets
 from self_improve.reflect.evaluators import rules
 from self_improve.reflect.scans import delegation, skills, stale, theses, wins
 from self_improve.reflect.scene import Scene
@@ -23,6 +23,7 @@ AWAITS_MODEL = "the evaluator has not answered yet"
 _TURNED_DOWN = "you turned it down before, but there is new evidence"
 _SOURCES = (
     *(retire.removals, retire.orphans, propose.rules, propose.updates, propose.for_unhelpful_rules),
+    generalise.proposals,
     *(skills.scan, theses.scan, stale.scan, wins.scan, delegation.scan),
 )
 

@@ -33,8 +33,8 @@ class Scene:
         self.reload()
 
     def reload(self) -> None:
-        everything = catalog.load(workspace.for_reading(self.project), book=self.book).known
-        self.known = [known for known in everything if known.applies_in(self.project)]
+        self.everything = catalog.load(workspace.for_reading(self.project), book=self.book).known
+        self.known = [known for known in self.everything if known.applies_in(self.project)]
 
     def imagine(self, lessons: Sequence[Lesson]) -> None:
         day = clock.day(self.now)

@@ -15,6 +15,8 @@ from self_improve.store import places
 from self_improve.store.journal import Journal
 from self_improve.store.lesson import Lesson, Sighting, Trial
 from self_improve.store.problem import Refused
+from self_improve.store.purge import Purge
+from self_improve.store.tombstones import Tombstones
 
 MIGRATIONS = (
     """
@@ -36,6 +38,7 @@ MIGRATIONS = (
     """
     CREATE TABLE unrendered (session PRIMARY KEY);
     CREATE INDEX notes_by_time ON events (time) WHERE kind = 'note';
+    CREATE TABLE tombstones (data);
     """,
 )
 """The format version is the number of these that have run."""
@@ -48,6 +51,8 @@ class Ledger:
         self._sql = connection.execute
         self._connection = connection
         self.journal = Journal(connection)
+        self.tombstones = Tombstones(connection)
+        self.purge = Purge(connection)
 
     def commit(self) -> None:
         self._connection.commit()
@@ -72,7 +77,7 @@ class Ledger:
         """Returns how many were new. A transcript is `replayed`: a forked session's repeats its parent's events."""
         added, sessions = 0, set()
         for event in events:
-            if replayed and self._has_twin(event):
+            if (replayed and self._has_twin(event)) or self.tombstones.bar_event(event):
                 continue
             if event.kind == "prompt" and not replayed and self._is_said_again(event):
                 event.id = f"{event.id}@{event.time}"
@@ -128,7 +133,7 @@ class Ledger:
 
     def set_sightings(self, session: str, sightings: list[Sighting], version: int) -> None:
         self._sql("DELETE FROM sightings WHERE session = ?", (session,))
-        for sighting in sightings:
+        for sighting in (it for it in sightings if not self.tombstones.bar_sighting(it)):
             self._sql("INSERT INTO sightings VALUES (?, ?)", (session, codec.dumps(vars(sighting))))
         self._sql("UPDATE sessions SET learned_by = ? WHERE session = ?", (version, session))
 

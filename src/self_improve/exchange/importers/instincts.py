@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from self_improve.events.excerpt import clean
 from self_improve.exchange.haul import GLOBAL, Find, Haul, key_of, origin, scope_of, words
+from self_improve.exchange.instinct_file import HEADER, SOURCE, SUFFIXES
 from self_improve.exchange.outline import is_placeholder
 from self_improve.recall.confidence import HINT_FROM
 from self_improve.store import files, json_lines, places
@@ -17,7 +19,6 @@ from self_improve.store.workspace import Project
 
 NAME = "instincts"
 
-_SUFFIXES = (".md", ".yaml", ".yml")
 _SHELVES = ("personal", "inherited", "pending")
 _ID = re.compile(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
 _PROJECT_ID = re.compile(r"[0-9a-f]{12}")
@@ -37,8 +38,11 @@ def locate(path: Path) -> Path | None:
 
 def _holds_instincts(file: Path) -> bool:
     """An `id` alone is not enough: documentation pages have one too."""
-    blocks = _blocks(clean(files.read(file).removeprefix("\ufeff")))
-    return any("id" in head and ("trigger" in head or "## action" in body.lower()) for _, head, body in blocks)
+    text = clean(files.read(file).removeprefix("\ufeff"))
+    blocks = _blocks(text)
+    return text.startswith(HEADER) or any(
+        "id" in head and ("trigger" in head or "## action" in body.lower()) for _, head, body in blocks
+    )
 
 
 def _files(path: Path) -> list[Path]:
@@ -46,7 +50,7 @@ def _files(path: Path) -> list[Path]:
     tops = [top for top in tops if top.is_dir()] or [path]
     folders = [folder for top in tops for folder in (top, *(top / shelf for shelf in _SHELVES))]
     found = [path] if path.is_file() else [file for folder in folders for file in sorted(folder.glob("*"))]
-    return [file for file in found if file.suffix.lower() in _SUFFIXES and file.is_file()]
+    return [file for file in found if file.suffix.lower() in SUFFIXES and file.is_file()]
 
 
 def read(path: Path, project: Project) -> Haul:
@@ -54,7 +58,7 @@ def read(path: Path, project: Project) -> Haul:
     for file in _files(path):
         text = haul.text_of(file)
         blocks = list(_blocks(text))
-        if text.strip() and not blocks:
+        if text.removeprefix(HEADER).strip() and not blocks:
             haul.cannot_read(file, 1, "no front matter between `---` lines")
         for line, head, body in blocks:
             if not _ID.fullmatch(head.get("id", "")):
@@ -105,6 +109,11 @@ def _find(file: Path, line: int, head: dict[str, str], body: str, project: Proje
         area=words(head.get("domain"))[:40],
         metadata={"Source": "inferred", **scope},
     )
+    if head.get("source") == SOURCE and head.get("kind") == "error" and trigger:
+        summary = words(head["trigger"])
+        draft = replace(draft, kind="error", title=" ".join(summary.split()[:8])[:70], summary=summary, fix=action)
+    elif head.get("source") == SOURCE:  # Its trigger was derived from these words.
+        draft.summary = action
     key = key_of(NAME, scope.get("Project-Id") or scope["Scope"], head["id"])
     return Find(draft, key, f"{origin(file, line)} (instinct {words(head['id'])})")
 

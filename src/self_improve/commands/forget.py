@@ -1,0 +1,134 @@
+import re
+import sys
+from collections.abc import Iterator
+
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.events.excerpt import one_line
+from self_improve.reflect import changes, forgetting, traces
+from self_improve.reflect.traces import Traces
+from self_improve.store import edits, files, ledger, locks, manual
+from self_improve.store.change import Change
+from self_improve.store.entry import CATEGORIES, PRIORITIES, SOURCES, STATUSES, Entry
+from self_improve.store.ledger import Ledger
+from self_improve.store.problem import Problem, Refused
+
+_ID = re.compile(r"(?:LRN|ERR|FEAT)-\d[\w-]{3,}")
+_SHORTEST, _LONGEST, _SHOWN = 3, 4000, 20
+_ELSEWHERE = "The hosts' own transcripts, earlier exports and git history are not ours, and may still hold it."
+_FORMAT = " ".join(
+    [
+        *(*STATUSES, *SOURCES, *CATEGORIES, *PRIORITIES, *edits.FIELD_NAMES.values()),
+        *(name for names in edits.SECTION_NAMES.values() for name in names.values()),
+        "Logged Priority Status Area Error Metadata Source Scope global project: Project-Id Pattern-Key Verified",
+        "First-Seen Last-Seen Recurrence-Count Supersedes Expires Paths Command Directory Category --- ###",
+    ]
+).lower()
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True, metavar="TEXT|ID")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
+@json_option
+@click.pass_obj
+def forget(here: Here, words: tuple[str, ...], yes: bool, dry_run: bool, as_json: bool) -> None:
+    """Remove a text, or an entry and the events that it came from, from every file that we keep, in all projects.
+
+    It shows what it found, and asks. It cannot be undone, and `backfill`, `import` and `rollback` do not bring it back.
+    """
+    text = " ".join(" ".join(words).split())
+    with ledger.reading() as book:
+        found = _find(book, here, text)
+    if not as_json:
+        for line in _lines(found):
+            say(line)
+    is_wanted = not dry_run and (yes or not found.is_empty)
+    if is_wanted and not yes:
+        if as_json or not sys.stdin.isatty():
+            raise Refused("Nothing was removed: there is no terminal to ask at. Once the user agrees, add --yes.")
+        if not click.confirm("Remove all this for good?"):
+            raise Refused("Nothing was removed.")
+    problems = _remove(here, text, None if yes else found) if is_wanted else []
+    if as_json:
+        print_json(_record(found) | {"removed": is_wanted and not problems})
+    if problems:
+        raise Refused("\n".join(["Not all of it is gone. Correct this, and run the same `forget` again:", *problems]))
+    if not (as_json or found.is_empty):
+        say("This was a dry run: nothing was removed." if dry_run else f"Forgotten. {_ELSEWHERE}")
+
+
+def _remove(here: Here, text: str, agreed: Traces | None) -> list[str]:
+    """No lock is held while the user reads, so it looks again."""
+    with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
+        changes.recover(book)
+        found = _find(book, here, text)
+        if agreed and {it.name for it in found.entries} - {it.name for it in agreed.entries}:
+            raise Refused("More entries hold it now than were shown, so nothing was removed. Run `forget` again.")
+        return forgetting.forget(book, found)
+
+
+def _find(book: Ledger, here: Here, text: str) -> Traces:
+    if _ID.fullmatch(text):
+        return traces.find(book, here.for_reading, here.checkout, _entry(book, here, text))
+    if not _SHORTEST <= len(text.encode(errors="replace")) <= _LONGEST:
+        raise Problem(f"Give a text of {_SHORTEST} to {_LONGEST} bytes, or an entry's id. Nothing was removed.")
+    if text.lower() in _FORMAT:
+        raise Problem(f"\"{text}\" is part of the entries' own format. Give more of the text, or an entry's id.")
+    return traces.find(book, here.for_reading, here.checkout, text)
+
+
+def _entry(book: Ledger, here: Here, entry_id: str) -> Entry:
+    """Ids repeat between projects, so this project's comes first."""
+    try:
+        return manual.find(here.for_reading, entry_id)[1]
+    except Refused:
+        raise
+    except Problem:
+        return manual.find(traces.workspaces(book, here.for_reading), entry_id)[1]
+
+
+def _guards(found: Traces) -> list[str]:
+    applied = (it.proposal for it in found.journal if isinstance(it, Change) and it.state == "applied")
+    return [it.title for it in applied if it.kind == "guard"]
+
+
+def _lines(found: Traces) -> Iterator[str]:
+    if found.is_empty:
+        yield "Nothing that we keep holds it."
+    entries = [it.entry for it in found.entries]
+    notes = [
+        f"{path(file)}:{number}: {one_line(line, 100)}"
+        for file in found.notes
+        for number, line in enumerate(files.read(file).split("\n"), 1)
+        if found.signs.are_in(line)
+        and not any(it.file == file and it.line <= number <= it.line + it.text.count("\n") for it in entries)
+    ]
+    groups = {
+        "Entries": [f"{it.id} {one_line(it.summary, 100)} ({path(it.file)}:{it.line})" for it in entries],
+        "Rules": [f"{path(file)}: {one_line(line, 120)}" for file, line in found.rules],
+        "Guards": _guards(found),
+        "In other entries and in notes": notes,
+        "Files that change": [path(file) for file in (*found.notes, *found.logs, *found.snapshots)],
+        "It stays in": found.left,
+    }
+    for title, group in groups.items():
+        yield from [f"{title} ({len(group)}):", *(f"  {line}" for line in group[:_SHOWN])] if group else ()
+        yield from [f"  and {len(group) - _SHOWN} more; --dry-run --json lists them"] * (len(group) > _SHOWN)
+    others = found.rows + len(found.journal)
+    if others or found.events:
+        yield f"In the ledger: {count(len(found.events), 'event')}, and {count(others, 'other record')}"
+
+
+def _record(found: Traces) -> dict[str, object]:
+    return {
+        "entries": [{"id": it.entry.id, "summary": it.entry.summary, "file": it.entry.file} for it in found.entries],
+        "rules": [{"file": file, "line": line} for file, line in found.rules],
+        "guards": _guards(found),
+        "files": [*found.notes, *found.logs, *found.snapshots],
+        "events": len(found.events),
+        "records": found.rows + len(found.journal),
+        "stays": found.left,
+    }

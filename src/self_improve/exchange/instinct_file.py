@@ -1,0 +1,56 @@
+"""Lessons written out as instincts: in ECC's form, or as a bundle. `import` reads both."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from self_improve.events.digest import digest
+from self_improve.exchange import bundle
+from self_improve.exchange.haul import words
+from self_improve.recall import catalog, instincts
+from self_improve.recall.catalog import Known
+from self_improve.store.edits import inert
+from self_improve.store.workspace import Workspace
+
+SUFFIXES = (".md", ".yaml", ".yml")
+SOURCE = "self-improve-hook"
+HEADER = f"# Instincts exported by {SOURCE}\n"
+
+
+def gather(workspaces: list[Workspace], today: date) -> list[Known]:
+    found = catalog.load([it for it in workspaces if not it.leads_out(it.directory)], today).known
+    own = (it for it in found if instincts.is_one(it) and not it.workspace.leads_out(it.entry.file))
+    return sorted(own, key=lambda known: known.confidence, reverse=True)
+
+
+def as_json(found: list[Known]) -> bytes:
+    records = [
+        instincts.record(it)
+        | {"summary": words(it.entry.summary), "fix": words(it.entry.fix), "expires": words(it.entry.get("expires"))}
+        | {"source": words(it.entry.source), "status": "resolved"}
+        for it in found
+    ]
+    return bundle.as_json(bundle.Bundle({"entries": records}, {}))
+
+
+def as_text(found: list[Known]) -> bytes:
+    return "\n".join([HEADER, *map(_block, found)]).encode()
+
+
+def _block(known: Known) -> str:
+    it = instincts.record(known)
+    head = {
+        # Another machine has other entries with this id.
+        "id": f"{it['id'].lower()}-{digest(it['action'])[:6]}",
+        "trigger": '"{}"'.format(it["trigger"].replace('"', '\\"')),
+        "confidence": it["confidence"],
+        "domain": it["domain"],
+        "source": SOURCE,
+        "kind": it["kind"],
+        "scope": it["scope"].partition(":")[0],
+        "project_id": it["project_id"],
+        "project_name": it["scope"].partition(":")[2],
+    }
+    lines = ["---", *(f"{name}: {value}" for name, value in head.items() if value), "---", ""]
+    lines += ["## Action", inert(it["action"]), ""]
+    return "\n".join(lines + ["## Evidence", *(f"- {fact}" for fact in it["evidence"]), ""] * bool(it["evidence"]))

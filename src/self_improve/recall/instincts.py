@@ -1,0 +1,55 @@
+"""A lesson as an instinct: one trigger, one action, and a confidence."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from self_improve.events.excerpt import keep, one_line
+from self_improve.recall import serving, tiers
+from self_improve.recall.catalog import Known
+
+_LIMIT = 4000
+_CONDITION = re.compile(
+    r"(?i)^(?:when|whenever|if|before|after|while|for|in|on) [^,:]{3,120}(?=[,:] )"
+    r"|\b(?:when|whenever|if|before|after|while) [^,;]{3,120}?(?=\.?$)"
+)
+
+
+def is_one(known: Known) -> bool:
+    """It holds, and it says what to do."""
+    entry = known.entry
+    has_action = entry.kind == "learning" or (entry.kind == "error" and bool(entry.fix))
+    return has_action and known.is_live and serving.teaches(known) and not known.is_withheld
+
+
+def record(known: Known) -> dict[str, Any]:
+    entry = known.entry
+    summary, fix = _flat(entry.summary), _flat(entry.fix)
+    seen = f"Seen {len(known.sightings)} time(s) in {known.sessions} session(s)" if known.sightings else ""
+    used = f"Its fix was used and worked {known.times('used')} time(s)" if known.times("used") else ""
+    return {
+        "id": entry.id,
+        "trigger": summary if entry.kind == "error" else _trigger(known, summary),
+        "action": fix if entry.kind == "error" else f"{summary} {fix}".strip(),
+        "confidence": known.confidence,
+        "domain": _flat(entry.get("area")) or None,
+        "scope": f"project:{_flat(known.project_name)}" if known.project_name else "global",
+        "project_id": _flat(entry.get("project-id")) or None,
+        "kind": entry.kind,
+        "tier": tiers.tier(known),
+        "evidence": [it for it in ("The user said so" * known.is_users_word, seen, used) if it],
+        "created": str(known.first_day),
+        "last_observed": str(known.last_day),
+    }
+
+
+def _trigger(known: Known, summary: str) -> str:
+    if condition := _CONDITION.search(summary):
+        return condition[0][0].lower() + condition[0][1:]
+    subject = _flat(known.entry.get("paths") or known.entry.get("area"))
+    return f"when working on {subject}" if subject else f"when working in {_flat(known.project_name) or 'any project'}"
+
+
+def _flat(text: str) -> str:
+    return one_line(keep(text, _LIMIT), _LIMIT)

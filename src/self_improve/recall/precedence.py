@@ -1,0 +1,160 @@
+"""Of two lessons that contradict each other, which is served: project over domain over global, then the newer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from self_improve.events.digest import digest
+from self_improve.recall import kinship
+from self_improve.recall.catalog import Known
+from self_improve.recall.stance import Stance, stance
+
+_NO_AREA = ("general", "global", "all", "any", "none", "n/a", "-")
+
+
+@dataclass(frozen=True)
+class Tie:
+    first: Known
+    second: Known
+
+    @property
+    def subject(self) -> str:
+        """The user's verdict is for these words. True keeps the first."""
+        return "tie:" + digest("\n".join(f"{it.name} {words(it)}" for it in (self.first, self.second)))
+
+
+@dataclass
+class Settled:
+    served: list[Known]
+    overruled: dict[Known, Known]
+    """Each loser, with the entry that it lost to."""
+    ties: list[Tie]
+    """Neither side is served until the user has chosen."""
+
+
+@dataclass(eq=False)
+class _Claim:
+    """The entries that say one thing under the same conditions. They stand or fall together, as the best of them."""
+
+    stance: Stance
+    conditions: tuple[str, ...]
+    failure: str
+    members: list[Known] = field(default_factory=list)
+    opponents: list[_Claim] = field(default_factory=list)
+
+    @property
+    def best(self) -> Known:
+        return self.members[0]
+
+
+def words(known: Known) -> str:
+    """An error's summary only says what went wrong."""
+    return (known.entry.fix if known.entry.kind == "error" else known.entry.summary)[:1000]
+
+
+def settle(lessons: list[Known], verdicts: dict[str, bool]) -> Settled:
+    """`lessons` apply in one project. Their order is kept."""
+    claims = _disputed(lessons)
+    lost, _ = _contest([it for it in claims if not _is_hearsay(it.best)], verdicts)
+    standing = {it for it in claims if it.best.is_users_word and it not in lost}
+    silenced = {
+        claim: word
+        for claim in claims
+        for word in claim.opponents
+        if word in standing and _yields_to_the_user(claim.best, word.best)
+    }
+    lost, tied = _contest([it for it in claims if it not in silenced], verdicts)
+    overruled = {known: winner.best for claim, winner in (lost | silenced).items() for known in claim.members}
+    undecided = {known for claim in {claim for pair in tied for claim in pair} for known in claim.members}
+    served = [known for known in lessons if known not in overruled and known not in undecided]
+    return Settled(served, overruled, [_tie(*pair) for pair in tied])
+
+
+def _disputed(lessons: list[Known]) -> list[_Claim]:
+    """The claims that have an opponent, the strongest first."""
+    claims: dict[tuple[object, ...], _Claim] = {}
+    for known in lessons:
+        entry, said = known.entry, stance(words(known))
+        conditions = (_area(known), entry.get("paths"), entry.get("directory"))
+        # A fix speaks of its own failure alone, unless it puts one thing in another's place.
+        failure = entry.summary if entry.kind == "error" and not (said.wants and said.rejects) else ""
+        key = (said, conditions, failure, known.is_users_word, _is_hearsay(known))
+        claims.setdefault(key, _Claim(said, conditions, failure)).members.append(known)
+    by_stance: dict[tuple[str, Stance], list[_Claim]] = {}
+    by_failure: dict[str, list[Stance]] = {}
+    for claim in claims.values():
+        by_stance.setdefault((claim.failure, claim.stance), []).append(claim)
+        by_failure.setdefault(claim.failure, []).append(claim.stance)
+    for failure, stances in by_failure.items():
+        for one, other in kinship.pairs(stances) if len(stances) > 1 else ():
+            for mine in by_stance[failure, one] if one.opposes(other) else ():
+                for theirs in (it for it in by_stance[failure, other] if _can_meet(mine, it)):
+                    mine.opponents.append(theirs)
+                    theirs.opponents.append(mine)
+    disputed = [claim for claim in claims.values() if claim.opponents]
+    for claim in disputed:
+        claim.members.sort(key=_rank, reverse=True)
+    return sorted(disputed, key=lambda claim: _rank(claim.best), reverse=True)
+
+
+def _can_meet(one: _Claim, other: _Claim) -> bool:
+    """Tabs in the frontend and spaces in the backend are no conflict. Nor is an exception for some paths."""
+    (area, *where), (other_area, *other_where) = one.conditions, other.conditions
+    return where == other_where and (area == other_area or not (area and other_area))
+
+
+def _contest(
+    claims: list[_Claim], verdicts: dict[str, bool]
+) -> tuple[dict[_Claim, _Claim], list[tuple[_Claim, _Claim]]]:
+    """The losers with their winners, and the ties. A claim that has lost overrules nothing."""
+    places: dict[_Claim, int] = {}
+    lost: dict[_Claim, _Claim] = {}
+    tied = []
+    for claim in claims:
+        earlier = sorted({it for it in claim.opponents if it in places and it not in lost}, key=places.__getitem__)
+        places[claim] = len(places)
+        winner = next((it for it in earlier if _prevails(it, claim, verdicts)), None)
+        if winner:
+            lost[claim] = winner
+            continue
+        for other in earlier:
+            if _tie(other, claim).subject in verdicts:
+                lost[other] = claim
+            else:
+                tied.append((other, claim))
+    return lost, [pair for pair in tied if not any(claim in lost for claim in pair)]
+
+
+def _prevails(earlier: _Claim, later: _Claim, verdicts: dict[str, bool]) -> bool:
+    mine, theirs = _rank(earlier.best), _rank(later.best)
+    if mine[:2] != theirs[:2] or mine[2] > theirs[2] > 0:
+        return True
+    tie = _tie(earlier, later)
+    return verdicts.get(tie.subject) == (tie.first is earlier.best)
+
+
+def _tie(one: _Claim, other: _Claim) -> Tie:
+    return Tie(*sorted((one.best, other.best), key=lambda it: (str(it.entry.file), it.entry.id, it.entry.line)))
+
+
+def _is_hearsay(known: Known) -> bool:
+    return known.is_foreign or known.entry.source == "inferred"
+
+
+def _yields_to_the_user(known: Known, word: Known) -> bool:
+    """A clone or an agent's conclusion never silences the user. Nor does a fix, merely by being newer."""
+    is_fix = known.entry.kind == "error" and not known.is_users_word
+    return _is_hearsay(known) or (is_fix and _level(known) <= _level(word))
+
+
+def _area(known: Known) -> str:
+    area = known.entry.get("area").lower()
+    return "" if area in _NO_AREA else area
+
+
+def _level(known: Known) -> int:
+    return 2 if known.project_name else 1 if _area(known) else 0
+
+
+def _rank(known: Known) -> tuple[int, int, float, str]:
+    return _level(known), -known.idle_days, known.last_moment, known.entry.id

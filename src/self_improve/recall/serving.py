@@ -1,0 +1,35 @@
+"""Which of a project's lessons may be put before an agent."""
+
+from __future__ import annotations
+
+from self_improve.recall import brief, precedence
+from self_improve.recall.catalog import Known
+from self_improve.recall.confidence import HINT_FROM
+from self_improve.recall.precedence import Settled
+
+
+def usable(lessons: list[Known]) -> list[Known]:
+    """The best last."""
+    return sorted(
+        (known for known in lessons if known.confidence >= HINT_FROM and not known.is_withheld), key=brief.worth
+    )
+
+
+def teaches(known: Known) -> bool:
+    """The older tools logged every failed call. Such an entry, open and with no fix, is no advice."""
+    entry = known.entry
+    if entry.kind == "error" and not known.lessons:
+        return bool(entry.fix) and not entry.get("context").count("hook at ")
+    return bool(entry.get("summary") or entry.fix or " " in entry.title)
+
+
+def settled(lessons: list[Known]) -> Settled:
+    """`lessons` is `catalog.for_project`. A lesson that was made global is not said twice where it was learned."""
+    found = usable(lessons)
+    here = {(str(it.entry.file), it.entry.id) for it in found}
+    return precedence.settle([it for it in found if here.isdisjoint(it.originals)], found[0].verdicts if found else {})
+
+
+def unsaid(lessons: list[Known], loaded_text: str) -> list[Known]:
+    loaded = brief.Loaded(loaded_text)
+    return [known for known in lessons if teaches(known) and not loaded.says(known)]

@@ -1,0 +1,23 @@
+"""Hot, warm and cold: a view of the entries by confidence first, and then by their last evidence or use."""
+
+from __future__ import annotations
+
+from self_improve.recall.catalog import Known
+from self_improve.recall.confidence import BRIEF_ABOVE
+
+TIERS = ("hot", "warm", "cold")
+WARM_FROM, COLD_FROM = 4, 30
+"""In idle days. Being shown is no use, or a lesson would keep itself in the brief."""
+
+
+def why_cold(known: Known) -> str:
+    """`retired`, `unproven` or `idle`. Empty for an entry that is not cold."""
+    if not known.is_live:
+        return "retired"
+    if known.idle_days >= COLD_FROM and not known.is_standing:
+        return "idle"
+    return "" if known.confidence > BRIEF_ABOVE else "unproven"
+
+
+def tier(known: Known) -> str:
+    return "cold" if why_cold(known) else "hot" if known.is_standing or known.idle_days < WARM_FROM else "warm"

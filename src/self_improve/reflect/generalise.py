@@ -1,0 +1,117 @@
+"""A lesson that several projects have each learned is proposed as global. Their own entries stay as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+
+from self_improve.events import clock
+from self_improve.events.digest import digest
+from self_improve.events.excerpt import keep, one_line
+from self_improve.recall import catalog, kinship, serving
+from self_improve.recall.catalog import Known
+from self_improve.recall.confidence import BRIEF_ABOVE
+from self_improve.recall.stance import Stance, stance
+from self_improve.reflect.scene import Scene
+from self_improve.store import config, edits, manual, markdown, places, workspace
+from self_improve.store.change import Proposal
+from self_improve.store.drafts import Draft
+from self_improve.store.entry import Entry
+from self_improve.store.ledger import Ledger
+
+_PROJECTS = 2
+
+
+def proposals(scene: Scene) -> Iterator[Proposal]:
+    """The same in every project, since they are about the machine."""
+    own = workspace.for_reading(scene.project)
+    others = [place for place in catalog.all_workspaces(own) if place not in own]
+    everything = scene.everything + (catalog.load(others, book=scene.book).known if others else [])
+    local = [known for known in everything if known.project_name and _may_spread(known)]
+    if len(set(map(_project, local))) < _PROJECTS:
+        return
+    # A global entry that the user has retired counts too: they have had their say.
+    shared = [known for known in everything if not known.project_name and known.workspace.is_global]
+    for group in _alike(local + shared):
+        projects = {_project(known): known.project_name for known in group}
+        if len(projects) >= _PROJECTS and all(known.project_name for known in group):
+            yield _proposal(scene, group, sorted(projects.values()))
+
+
+def _project(known: Known) -> str:
+    return known.entry.get("project-id") or known.project_name
+
+
+def _may_spread(known: Known) -> bool:
+    entry = known.entry
+    is_advice = entry.kind == "learning" or (entry.kind == "error" and bool(entry.fix))
+    is_sound = known.is_ours and known.is_live and known.confidence > BRIEF_ABOVE and not known.is_withheld
+    return is_advice and is_sound and serving.teaches(known) and not (entry.get("paths") or entry.get("directory"))
+
+
+def _alike(lessons: list[Known]) -> Iterator[list[Known]]:
+    errors: dict[tuple[str, str], list[Known]] = {}
+    said: dict[Stance, list[Known]] = {}
+    for known in lessons:
+        if known.entry.kind == "error":
+            errors.setdefault((known.entry.summary, known.entry.fix), []).append(known)
+        elif known.entry.kind == "learning" and (own := stance(known.entry.summary[:1000])).topic:
+            said.setdefault(own, []).append(known)
+    repeats: dict[Stance, list[Stance]] = {}
+    for one, other in kinship.pairs(said):
+        if one.repeats(other):
+            repeats.setdefault(one, []).append(other)
+            repeats.setdefault(other, []).append(one)
+    yield from errors.values()
+    for own in sorted(said, key=lambda it: (len(it.topic), sorted(it.topic))):
+        if own in said:
+            yield [known for it in (own, *repeats.get(own, ())) for known in said.pop(it, ())]
+
+
+def _proposal(scene: Scene, group: list[Known], projects: list[str]) -> Proposal:
+    """Its `trigger` holds the entry as it will be written, and the entries that it stands for."""
+    group = sorted(group, key=lambda it: (not it.is_users_word, len(it.entry.summary), it.first_day, it.name))
+    entry = group[0].entry
+    summary, fix, context, error, command, area = (
+        keep(text) for text in (entry.summary, entry.fix, *map(entry.get, ("context", "error", "command", "area")))
+    )
+    key = f"global.{digest(f'{summary} {fix}')[:8]}"
+    metadata = {"Source": entry.source, "Scope": "global", "Pattern-Key": key, "Command": command}
+    metadata |= {"Expires": entry.get("expires"), "Learned-In": ", ".join(projects)}
+    title = keep(entry.title or entry.get("category"))
+    draft = Draft(entry.kind, title, "resolved", summary, context, fix, error, area=area, metadata=metadata)
+    found = scene.proposal(
+        "global",
+        f"Make global, as learned in {one_line(', '.join(projects), 80)}: {one_line(f'{summary} {fix}', 300)}",
+        group,
+        key,
+        risk="high",
+        held="it would apply in every project",
+        weight=len(projects),
+        trigger={"draft": asdict(draft), "entries": [[str(it.entry.file), it.entry.id] for it in group]},
+    )
+    return replace(found, id=digest(key)[:12], project="")
+
+
+def _entry(proposal: Proposal) -> Entry | None:
+    entries = markdown.load(workspace.global_workspace().file(proposal.trigger["draft"]["kind"])).entries
+    return next((entry for entry in entries if entry.get("pattern-key") == proposal.pattern_key), None)
+
+
+def add_entry(book: Ledger, proposal: Proposal) -> None:
+    """Doing it twice adds one."""
+    draft, day = Draft(**proposal.trigger["draft"]), clock.day(clock.now())
+    draft = replace(draft, metadata=draft.metadata | {"Verified": day})
+    dialect = config.values(places.home())["dialect"]
+    entry = _entry(proposal) or manual.add(workspace.global_workspace(), draft, day, dialect, book.entry_ids())
+    book.set_verdict(catalog.authorship_key(entry), True)
+
+
+def remove_entry(proposal: Proposal) -> str:
+    """Returns a remark if it had to stay."""
+    entry, draft = _entry(proposal), Draft(**proposal.trigger["draft"])
+    if entry and (entry.summary, entry.fix) != (edits.inert(draft.summary), edits.inert(draft.fix)):
+        return f"{entry.id} in {entry.file} has been reworded since, so it stays. `set-status` retires it."
+    if entry:
+        manual.edit(entry, lambda _: "")
+    return ""
