@@ -146,6 +146,15 @@ def test_personal_lessons_stay_out_of_a_group_and_its_subagents(user):
         assert "Lesson:" not in text
 
 
+@pytest.mark.parametrize("trigger", ["cron", "heartbeat"])
+def test_a_scheduled_run_gets_nothing_personal_since_its_reply_may_go_anywhere(user, trigger):
+    chat = OpenClaw(user)
+    chat.says("From now on, call me Captain.")
+    chat.end()
+    assert "Captain" not in chat.says("Post the news.", trigger=trigger, runId="timer")
+    assert "Captain" in chat.start()
+
+
 def test_openclaws_rules_go_where_it_loads_them_even_inside_a_repository_of_dotfiles(user):
     user.project = user.new_project(".openclaw") / "workspace"
     soul = user.write("SOUL.md", "Be kind.\n", user.project)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from kills import kill_at_every_write
 from test_entries import TODAY, entry
 
-from self_improve.reflect import changes, lines
-from self_improve.store import ledger
+from self_improve.reflect import changes
+from self_improve.store import ledger, lines
 from self_improve.store.change import Edit, Proposal
 
 A, B, C = (f"LRN-20260530-00{number}" for number in (1, 2, 3))

@@ -31,7 +31,7 @@ STUMBLE = ["$ python app.py", "$ python3 app.py"]
 @both
 def test_the_story_with_a_hint_and_a_guard(user, host):
     monday = play(installed(user, host), host, [*STUMBLE, "$ python3 test_app.py", "$ grep -r nowhere app.py"])
-    assert "self-improve:" not in monday.seen_by_model().lower()
+    assert "self-improve:" not in monday.seen_by_model().lower().replace("- self-improve:", "")
 
     tuesday = play(user, host, ["$ python test_app.py"])
     assert FIX in tuesday.seen_by_model(0)

@@ -72,6 +72,7 @@ def test_what_is_nothing(prompt):
 
 
 def test_only_the_sentence_that_matters_is_stored(user):
+    user.run("config", "continuity", "false")
     session = user.session()
     session.works("npm install left-pad")
     assert session.says("My cat is called Miso. No, use pnpm instead of npm. Then fix the cart.") == ""

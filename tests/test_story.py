@@ -111,7 +111,7 @@ def test_the_transcript_supplies_failures_that_raise_no_hook(user):
 def test_hints_are_few(user):
     user.session().stumbles().end()
     session = user.session()
-    assert [bool(session.fails("python x.py", NO_PYTHON)) for _ in range(4)] == [True, True, False, False]
+    assert ["failed before" in session.fails("python x.py", NO_PYTHON) for _ in range(4)] == [True, True, False, False]
 
 
 def test_off_means_nothing_is_learned_or_said(user):

@@ -24,7 +24,8 @@ def init(here: Here, where: str) -> None:
             files.write(place.file(kind), TITLES[kind].encode(), replacing=b"")
     say(f"{'Created' if missing else 'Already there:'} {path(place.directory)}")
     if not place.is_global:
-        say("This project's lessons go there from now on. Commit it to share them, or add it to .gitignore.")
+        say("This project's lessons go there from now on. They quote what you tell the agent.")
+        say("Commit it to share them, or add it to .gitignore.")
         say(f"Lessons about this machine go to {path(workspace.global_workspace().directory)}.")
         _set_up_git(place, Path(places.find_checkout(str(here.base)) if here.base else here.checkout))
 

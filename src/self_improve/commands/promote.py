@@ -6,8 +6,8 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.commands.proposals import show_diff
 from self_improve.events.redact import redact
-from self_improve.reflect import changes, lines, promotion, targets
-from self_improve.store import ledger
+from self_improve.reflect import changes, promotion, targets
+from self_improve.store import ledger, lines
 from self_improve.store.problem import Problem, Refused
 
 

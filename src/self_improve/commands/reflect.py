@@ -3,6 +3,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, print_json, say
 from self_improve.commands.proposals import record, show
+from self_improve.continuity import rendering
 from self_improve.learn import drain, intake
 from self_improve.reflect import run
 from self_improve.reflect.evaluators.question import NoAnswer
@@ -44,6 +45,7 @@ def _once(here: Here) -> run.Outcome:
         done = drain.drain()
         done.filed.raise_problems()
         with ledger.writing() as book:
+            rendering.render(book)
             outcome = run.reflect(book, here.project)
             book.clear_due(here.project.root)
             if not book.due():  # Otherwise the next session start reflects on the other projects.

@@ -8,6 +8,7 @@ import click
 from self_improve.commands import decisions, proposals
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, print_json, say
+from self_improve.continuity import follow_ups
 from self_improve.learn import drain
 from self_improve.recall import catalog, waiting
 from self_improve.recall.waiting import Question
@@ -28,7 +29,7 @@ class _Item:
 @json_option
 @click.pass_obj
 def review(here: Here, accept: tuple[str, ...], reject: tuple[str, ...], as_json: bool) -> None:
-    """Go through what waits for you in this project: proposals, unsafe fixes and candidates."""
+    """Go through what waits for you in this project: proposals, unsafe fixes, candidates and old decisions."""
     items = _items(here)
     for name in (*accept, *reject):
         if name not in items:
@@ -50,12 +51,12 @@ def review(here: Here, accept: tuple[str, ...], reject: tuple[str, ...], as_json
 
 def _items(here: Here) -> dict[str, _Item]:
     with ledger.reading() as book:
-        proposed = book.journal.waiting(here.project.root)
+        proposed, decided = book.journal.waiting(here.project.root), follow_ups.questions(book, here.project.root)
     items = {
         it.id: _Item(proposals.record(it), partial(proposals.show, it), partial(decisions.decide, here, it.id))
         for it in proposed
     }
-    for question in waiting.questions(here.project, catalog.for_project(here.project)):
+    for question in (*waiting.questions(here.project, catalog.for_project(here.project)), *decided):
         record = {name: getattr(question, name) for name in ("id", "kind", "summary", "fix", "context", "count")}
         items[question.id] = _Item(record, partial(_show, question), partial(_decide, question))
     return items

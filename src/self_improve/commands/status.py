@@ -10,8 +10,7 @@ from self_improve.hosts.host import HOSTS
 from self_improve.recall import brief, catalog, indexing, serving, tiers, views, waiting, week
 from self_improve.recall.catalog import Known
 from self_improve.recall.effect import effect
-from self_improve.reflect import lines
-from self_improve.store import config, ledger, pending, switch, workspace
+from self_improve.store import config, ledger, lines, pending, switch, workspace
 
 _SHOWN = 10
 

@@ -12,8 +12,7 @@ from self_improve.commands.output import path, say
 from self_improve.hosts import host, wiring
 from self_improve.hosts.installer import Installer
 from self_improve.recall import catalog, search
-from self_improve.reflect import lines
-from self_improve.store import config, files, ledger, locks, places, team, workspace
+from self_improve.store import config, files, ledger, lines, locks, places, team, workspace
 from self_improve.store.problem import Problem
 from self_improve.store.workspace import FILES, Workspace
 

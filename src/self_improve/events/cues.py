@@ -4,7 +4,7 @@ Sentences are compared in lower case, with one space around every word and no ap
 """
 
 
-def _phrases(text: str) -> tuple[str, ...]:
+def phrases(text: str) -> tuple[str, ...]:
     found = (phrase.strip() for phrase in text.split(","))
     return tuple(
         f" {phrase.replace('^', '^ ')} " if phrase.isascii() else phrase.replace("^", "^ ") for phrase in found
@@ -12,14 +12,14 @@ def _phrases(text: str) -> tuple[str, ...]:
 
 
 # Said outright: this is for later too.
-LASTING = _phrases(
+LASTING = phrases(
     """from now on, going forward, moving forward, ^in the future, ^in future, ^next time, for future reference,
     ^remember that, ^remember to always, ^remember to never, ^remember ^, ^remember this, ^remember we,
     ^as a rule, ^by convention, our convention, ^note for the future, ever again, never again,
     ^以后, ^今后, 从现在开始, 从现在起, 从今以后, ^记住, ^请记住, ^下次记得, ^下次别, ^下次不要, ^下次要,
     以后都, 以后不要, 以后别, 以后请, 一律, 永远不要"""
 )
-HABITS = _phrases(
+HABITS = phrases(
     """^always, ^never, ^you should always, ^you should never, ^you must always, ^you must never,
     ^can you always, ^could you always, ^lets always, ^lets never, i want you to never, ^we always, ^we never,
     ^we should always, ^we should never, ^we must always, ^we must never, ^make sure to always,
@@ -29,31 +29,31 @@ HABITS = _phrases(
     ^总是, ^始终, ^永远, 每次都要, 每次都用, 都要先, 不要再, 别再,
     我喜欢, 我更喜欢, 我习惯, 我偏好, 统一用, 统一使用, ^禁止"""
 )
-FACTS = _phrases(
+FACTS = phrases(
     """^we use, ^we dont use, ^we do not use, ^this project uses, ^this repo uses, ^our project uses, ^our team uses,
     ^the project uses, ^the repo uses, ^this codebase uses, ^this repository uses, ^in this project we,
     ^in this repo we, ^for this project use, ^for this project ^ use, ^in this repo ^ use, ^in this project ^ use,
     我们用的是, 我们使用, ^我们用, 我们不用, 项目用的是, 这个项目用, 这个项目使用, 本项目使用"""
 )
-REPEATED = _phrases(
+REPEATED = phrases(
     """i told you before, i already told you, ive told you, how many times, i keep telling,
     you keep forgetting, 跟你说过, 我说过, 说了多少"""
 )
-WISHES = _phrases(
+WISHES = phrases(
     "i wish you could, i wish i could, i wish there was, ^feature request, 要是你能, 如果你能, 希望你能支持"
 )
 
-BANS = _phrases("^dont use, ^do not use, ^不要用, ^不要使用, ^别用")
-OBLIGES = _phrases("need to, needs to, have to, has to, must, always, never, use, uses, only")
-AT_HAND = _phrases("option, first one, second one, this one, that one, the former, the latter, 方案, 那个")
-CHOOSES = _phrases("^use, ^you should use, ^you need to use, ^prefer, ^用, ^请用, ^要用, ^应该用")
-CONTRASTS = _phrases("not, instead of, rather than, over, 而不是, 不要用, 别用")
-POINTERS = _phrases("a, an, the, this, that, these, those, it, them, here, there, your, its, one, 这, 那, 它")
-POLITE = _phrases("^can you, ^could you, ^would you, ^will you")
-HEDGES = _phrases("dont think, do not think, i think, i guess, not sure")
+BANS = phrases("^dont use, ^do not use, ^不要用, ^不要使用, ^别用")
+OBLIGES = phrases("need to, needs to, have to, has to, must, always, never, use, uses, only")
+AT_HAND = phrases("option, first one, second one, this one, that one, the former, the latter, 方案, 那个")
+CHOOSES = phrases("^use, ^you should use, ^you need to use, ^prefer, ^用, ^请用, ^要用, ^应该用")
+CONTRASTS = phrases("not, instead of, rather than, over, 而不是, 不要用, 别用")
+POINTERS = phrases("a, an, the, this, that, these, those, it, them, here, there, your, its, one, 这, 那, 它")
+POLITE = phrases("^can you, ^could you, ^would you, ^will you")
+HEDGES = phrases("dont think, do not think, i think, i guess, not sure")
 
 # These may last or may be for this task alone. The agent, which has the context, is asked.
-SUSPECT = _phrases(
+SUSPECT = phrases(
     """^dont, ^do not, ^stop, ^not-more, ^avoid, we dont need, we do not need,
     we dont care, we do not care, we dont want,
     we dont do, not-a-reason to, ^use, ^only use, you should use, you need to run, you need to use,
@@ -72,7 +72,7 @@ SUSPECT = _phrases(
     ^不要, ^别, ^不对, ^错了, 你错了, 应该用, 应该是, 不是这样, 你怎么又, 你又, ^记得, 而不是, 每次, ^必须, 不需要"""
 )
 # How things are done here, said in passing.
-CUSTOMS = _phrases(
+CUSTOMS = phrases(
     """^keep in mind, ^下次,
     ^heads up, ^fyi, ^reminder, ^for the record, ^quit, ^ugh, ^nobody, ^when i say, ^whenever, ^anytime, ^any time,
     ^every time i ask, ^i dont want, ^i just want, ^i hate, ^i like, ^i do the, ^i handle, ^i always, ^i never,
@@ -90,18 +90,18 @@ NO_CUSTOM_AFTER_WE = frozenset(
     """need should can could want will would might may shall are were did had have has get got see just also now then
     must do dont didnt cant already still probably really currently seem think know go lets were wont""".split()
 )
-PRAISE = _phrases(
+PRAISE = phrases(
     """i like how you, i like that you, i love how you, i like this approach,
     i like the way you, good call on, 这个做法很好"""
 )
 
-FOR_NOW = _phrases(
+FOR_NOW = phrases(
     """for now, right now, yet, this time, this once, for the moment, temporarily, today, in this file, for this task,
     in this pr, for this pr, in this session, in this case, for this one, never mind, dont worry, dont know, dont see,
     dont understand, dont have, dont remember, do not know, do not see, dont stop,
     暂时, 这次, 先不, 先别, 先用, 本次, 今天"""
 )
-SUPPOSED = _phrases(
+SUPPOSED = phrases(
     """what if, ^suppose, ^imagine, ^hypothetically, ^maybe, ^perhaps, ^if we, ^should we, ^should i, we might, we may,
     i wonder, we could, 假如, 假设, 也许, 可能, 要不要, 是不是"""
 )

@@ -30,7 +30,8 @@ class Event:
     kind: str = ""
     """`start` or `call` (the two ends of a tool call), `prompt`, `mark` (a session's boundary), `shown`, or
     `question` and `answer`: we asked the agent to word a lesson, and it did.
-    Those two have the id of their subject."""
+    Those two have the id of their subject. `verdict` is the top fix of a self-evaluation. `wal` comes before a
+    destructive call, and has its id. `note` is what a session must not lose in a compaction."""
     id: str = ""
     """Unique in its session, and the same whether a hook or a transcript reported the event."""
     host: str = ""
@@ -58,11 +59,21 @@ class Event:
 
     cue: str = ""
     """Why a prompt's sentence was kept: see `statement`. On a `start`, that a guard rewrote the call. On an `answer`,
-    that it came from the evaluator."""
+    that it came from the evaluator. On a `call`, that it was `denied`. On a `note` or a `mark`, which kind it is."""
+    plan: str = ""
+    """What a call did to the host's to-do list: see `hosts.plans`."""
+    lines: int = 0
+    """How many an edit wrote."""
+    pressure: int = 0
+    """How full the context is, in percent."""
     arguments: dict[str, Any]
     """Of a shell call's `start`, as the host sent them, for the guards. They are not redacted, and never stored."""
     fresh: bool = False
     """The agent's context was just emptied or compacted."""
+    resumes: str = ""
+    """The session goes on after a `compact`, a `resume`, or a `restart` of its host."""
+    ends: bool = True
+    """At a session's end: the host is not merely shutting down with the session open."""
     wants_brief: bool = False
     """The host has no event at which the brief would last, so it comes with this one."""
     is_rewritable: bool = True

@@ -33,7 +33,7 @@ def reduce_to_statement(prompt: Event) -> None:
 def read(prompt: str) -> tuple[str, str]:
     prose = _prose(prompt)
     is_long = len(prose) > _TYPED_LENGTH or (prompt.count("\n#") > 1 and "```" not in prompt)
-    sentences = _sentences(prose if len(prose) < 3000 else prose[:1000].rpartition("\n")[0])
+    sentences = sentences_of(prose if len(prose) < 3000 else prose[:1000].rpartition("\n")[0])
     if is_long:  # People put their own words before or after what they paste.
         sentences = sentences[:2] + sentences[2:][-2:]
     found = ("", "")
@@ -51,15 +51,15 @@ def _prose(prompt: str) -> str:
     return "\n".join(line.strip() for line in lines if line.strip() and not line.startswith(_PASTED))
 
 
-def _sentences(prose: str) -> list[str]:
+def sentences_of(prose: str, longest: int = 500) -> list[str]:
     for end in (". ", "! ", "? ", "。", "！", "？"):
         prose = prose.replace(end, end + "\n")
     for short in ("e.g. ", "i.e. ", " vs. ", " cf. "):
         prose = prose.replace(short + "\n", short)
-    return [line.strip() for line in prose.split("\n") if 3 < len(line.strip()) < 500]
+    return [line.strip() for line in prose.split("\n") if 3 < len(line.strip()) < longest]
 
 
-def _plain(sentence: str) -> str:
+def plain_words(sentence: str) -> str:
     """As `cues` describes it. Quoted words are not the speaker's."""
     text = " ".join(sentence.lower().replace("“", '"').replace("”", '"').split('"')[::2])
     for mark in (", ", ": ", "; ", " - ", " — ", "，", "：", "；"):
@@ -78,7 +78,7 @@ def _has(plain: str, phrases: tuple[str, ...]) -> str:
 
 
 def _cue(sentence: str, following: list[str], is_long: bool) -> tuple[str, str]:
-    plain = _plain(sentence)
+    plain = plain_words(sentence)
     subject = [term for term in terms(sentence) if term not in _ABOUT_THE_FILE]
     if any(name in plain for name in cues.RULE_FILES):
         cue = _about_rules_file(plain, subject)

@@ -1,29 +1,45 @@
 """The brief, as a session or a subagent gets it."""
 
-from self_improve.events.event import Event
+from self_improve.events.event import Event, Reply
 from self_improve.hook import background, sharing
-from self_improve.hook.lookup import current_index
+from self_improve.hook.lookup import current_index, note_settings
+from self_improve.hosts.context_window import CROWDED, NEARLY_FULL
+from self_improve.store.index import Index
 from self_improve.store.seen import Seen
 
 
-def at_the_start(event: Event, checkout: str) -> str:
+def at_the_start(event: Event, checkout: str) -> Reply:
     seen = Seen(event.session)
     background.drain(wait=5)
     if event.fresh and seen.all("recalled"):
         seen.add("emptied")
-    sharing.note_known(seen, current_index(checkout, event))
-    return brief(event, checkout, seen)
+    index = current_index(checkout, event)
+    sharing.note_known(seen, index)
+    note_settings(index, seen)
+    return _reply(event, index, brief(event, index, seen))
 
 
-def once_more(event: Event, checkout: str) -> str:
+def once_more(event: Event, checkout: str) -> Reply:
     """For a host that needs it in every turn."""
     seen = Seen(event.session)
     sharing.catch_up(event, seen)
-    return brief(event, checkout, seen, counted=" ".join(seen.all("recalled")))
+    index = current_index(checkout, event)
+    return _reply(event, index, brief(event, index, seen, counted=" ".join(seen.all("recalled"))))
 
 
-def brief(event: Event, checkout: str, seen: Seen, counted: str = "") -> str:
-    text, names = current_index(checkout, event).get("brief")
+def _reply(event: Event, index: Index, text: str) -> Reply:
+    reply = Reply()
+    if (event.fresh or event.resumes) and index.get("settings")["continuity"]:
+        from self_improve.hook import recovering
+
+        reply.context = recovering.recovery(event)
+    reply.brief = text
+    return reply
+
+
+def brief(event: Event, index: Index, seen: Seen, counted: str = "") -> str:
+    size = ":minimal" if event.pressure >= NEARLY_FULL else ":reduced" if event.pressure >= CROWDED else ""
+    text, names = index.get(f"brief{size}")
     names = [name for name in names if name not in counted]
     if names:
         seen.note_shown(names, event.time)

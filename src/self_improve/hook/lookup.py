@@ -2,6 +2,14 @@
 
 from self_improve.events.event import Event
 from self_improve.store.index import Index, path_of
+from self_improve.store.seen import Seen
+
+
+def note_settings(index: Index, seen: Seen) -> None:
+    """For the hook after an edit, which has no time for the index."""
+    value = str(index.get("settings")["self_evaluation"])
+    if (seen.all("evaluates") or ["False"])[-1] != value:
+        seen.add("evaluates", value)
 
 
 def current_index(checkout: str, event: Event) -> Index:

@@ -6,5 +6,6 @@ from self_improve.store import pending
 
 
 def handle(event: Event, checkout: str) -> None:
+    event.cue = "compact"
     pending.append(event)
     background.drain(wait=0)

@@ -1,10 +1,10 @@
-"""Keeps the sentence that may last, and brings back a lesson that plainly bears on the prompt."""
+"""Keeps what the session must not lose and what may last, and brings back a lesson that bears on the prompt."""
 
-from self_improve.events import statement
+from self_improve.events import notes, statement
 from self_improve.events.event import Event, Reply
 from self_improve.events.terms import terms
-from self_improve.hook import asking, sharing
-from self_improve.hook.lookup import current_index
+from self_improve.hook import asking, noting, sharing
+from self_improve.hook.lookup import current_index, note_settings
 from self_improve.store import pending
 from self_improve.store.index import Index
 from self_improve.store.seen import Seen
@@ -16,12 +16,17 @@ def handle(event: Event, checkout: str) -> Reply:
         return Reply()
     seen = Seen(event.session)
     sharing.catch_up(event, seen)
+    index = current_index(checkout, event)
+    note_settings(index, seen)
+    if index.get("settings")["continuity"]:
+        noting.add(event, [*notes.of_prompt(words), *noting.exchange(event, "user")], seen)
+    if seen.all("failed", since="changed"):  # The user may have changed anything meanwhile.
+        seen.add("changed")
     statement.reduce_to_statement(event)
     if event.cue:
         pending.append(event)
     if event.cue in statement.SURE:
         pending.note_promising(event)
-    index = current_index(checkout, event)
     # A lesson that the user is restating or reversing right now must not talk over them.
     parts = (
         [] if event.cue in statement.SURE else [sharing.news(event, seen, index), _recalled(words, event, index, seen)]

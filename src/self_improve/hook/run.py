@@ -42,16 +42,16 @@ def run(hook: str, arguments: list[str]) -> None:
 
 
 def _handle(hook: str, event: Event, checkout: str) -> Reply | None:
-    brief = ""
+    opening = None
     if vars(event).pop("wants_brief", False):
         from self_improve.hook import briefing
 
-        brief = (briefing.at_the_start if event.fresh else briefing.once_more)(event, checkout)
+        opening = (briefing.at_the_start if event.fresh else briefing.once_more)(event, checkout)
     name = "tool_result" if hook in ("post-tool", "tool-failure") else hook.replace("-", "_")
     reply: Reply | None = __import__(f"self_improve.hook.{name}", fromlist=["handle"]).handle(event, checkout)
-    if brief:
+    if opening:
         reply = reply or Reply()
-        reply.brief = brief
+        reply.brief, reply.context = opening.brief, f"{opening.context}\n{reply.context}".strip()
     return reply
 
 

@@ -2,6 +2,7 @@
 
 from self_improve.events.event import Event
 from self_improve.events.excerpt import keep, one_line
+from self_improve.hosts.context_window import CROWDED
 from self_improve.store import pending
 from self_improve.store.seen import Seen
 
@@ -9,28 +10,47 @@ _DECLINES = ("none", "n/a", "nothing", "no lesson", "no lasting", "no new", "not
 
 
 def handle(event: Event, checkout: str) -> None:
-    seen = Seen(event.session)
-    asked, lesson = seen.all("asked", since="stopped"), _lesson_in(event.text)
-    if asked:
+    seen, message = Seen(event.session), event.text
+    if message and event.pressure >= CROWDED:
+        _note_the_reply(event, seen, checkout)
+    asked, evaluating = seen.all("asked", since="stopped"), seen.all("evaluating", since="evaluated")
+    answers = []
+    if asked and not event.agent:
         seen.add("stopped")
-    if asked and lesson:
-        event.id, event.text = asked[-1], lesson
-    else:  # Still worth a line: it tells the next drain that the transcript has grown.
-        event.kind, event.text = "mark", ""
-    pending.append(event)
-    if event.kind == "answer":
+        answers.append(("answer", asked[-1], _line_in(message, "lesson")))
+    if evaluating and not event.agent:
+        seen.add("evaluated")
+        answers.append(("verdict", evaluating[-1], _line_in(message, "top fix")))
+    said = [Event(**vars(event) | {"kind": kind, "id": about, "text": text}) for kind, about, text in answers if text]
+    event.kind, event.cue, event.text = (
+        "mark",
+        "stop",
+        "",
+    )  # It also tells the next drain that the transcript has grown.
+    pending.append(*said, event)
+    if said:
         pending.note_promising(event)
-    if any(line.startswith(f"{event.session} ") for line in pending.promising(event.project)):
+    is_promising = any(line.startswith(f"{event.session} ") for line in pending.promising(event.project))
+    if is_promising or seen.all("unrendered", since="rendered"):
         from self_improve.hook import background
 
+        seen.add("rendered")
         background.drain(wait=0)  # Now nobody waits for it. Later, another session would.
 
 
-def _lesson_in(message: str) -> str:
+def _note_the_reply(event: Event, seen: Seen, checkout: str) -> None:
+    from self_improve.hook import noting
+    from self_improve.hook.lookup import current_index
+
+    if not event.agent and current_index(checkout, event).get("settings")["continuity"]:
+        noting.add(event, noting.exchange(event, "agent"), seen)
+
+
+def _line_in(message: str, label: str) -> str:
     for line in reversed(message[-3000:].strip().split("\n")[-3:]):
-        bare = line.replace("**", "").strip(" _*")
+        bare = line.replace("**", "").strip(" _*-")
         bare = bare[1:].removesuffix("`") if bare.startswith("`") else bare
-        if bare[:7].lower() in ("lesson:", "lesson："):
-            lesson = one_line(keep(bare[7:], 600), 300)
+        if bare[: len(label) + 1].lower() in (f"{label}:", f"{label}："):
+            lesson = one_line(keep(bare[len(label) + 1 :], 600), 300)
             return "" if len(lesson) < 6 or lesson.lower().lstrip("([").startswith(_DECLINES) else lesson
     return ""

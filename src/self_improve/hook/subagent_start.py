@@ -2,8 +2,9 @@
 
 from self_improve.events.event import Event, Reply
 from self_improve.hook.briefing import brief
+from self_improve.hook.lookup import current_index
 from self_improve.store.seen import Seen
 
 
 def handle(event: Event, checkout: str) -> Reply:
-    return Reply(brief(event, checkout, Seen(event.session)))
+    return Reply(brief(event, current_index(checkout, event), Seen(event.session)))

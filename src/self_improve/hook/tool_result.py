@@ -18,32 +18,31 @@ _TRIES = 5  # A cure that takes more successful calls than this is shared at the
 
 def handle(event: Event, checkout: str) -> Reply | None:
     pending.append(event)
+    failure = None
     if event.outcome == "failure" or event.output:
         from self_improve.events.signature import signature
 
         failure = signature(event)
-        if failure:
-            return _after_failure(event, failure, checkout)
-    if event.outcome == "success" and event.action in ("shell", "edit"):
-        seen = Seen(event.session)
-        if seen.all("troubled") and event.action == "shell" and len(seen.all("tried", since="troubled")) < _TRIES:
-            seen.add("tried")
-            pending.note_promising(event)
-        return _after_success(event, seen, checkout) if event.owner_is_there else None
-    return None
-
-
-def _after_failure(event: Event, failure: Signature, checkout: str) -> Reply | None:
-    if failure.family == "noise":
+    if not failure and (event.outcome != "success" or (event.action not in ("shell", "edit") and not event.plan)):
         return None
+    seen, loop = Seen(event.session), ""
+    if failure or seen.all("failed", since="changed"):
+        from self_improve.hook import looping
+
+        loop = looping.after_call(event, failure, seen)
+    parts = _after_failure(event, failure, seen, checkout) if failure else [_after_success(event, seen, checkout)]
+    return Reply("\n".join(part for part in (*parts, loop) if part))
+
+
+def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) -> list[str]:
+    if failure.family == "noise":
+        return []
     from self_improve.hook import sharing
     from self_improve.hook.lookup import current_index
 
-    seen = Seen(event.session)
     sharing.catch_up(event, seen)
     index = current_index(checkout, event)
-    parts = (_hint(event, failure, checkout, seen, index), sharing.news(event, seen, index))
-    return Reply("\n".join(part for part in parts if part))
+    return [_hint(event, failure, checkout, seen, index), sharing.news(event, seen, index)]
 
 
 def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: Index) -> str:
@@ -72,7 +71,24 @@ def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: In
     return str(hint)
 
 
-def _after_success(event: Event, seen: Seen, checkout: str) -> Reply | None:
+def _after_success(event: Event, seen: Seen, checkout: str) -> str:
+    if event.plan:
+        seen.add("unrendered")
+        return ""
+    if event.action == "shell" and seen.all("troubled") and len(seen.all("tried", since="troubled")) < _TRIES:
+        seen.add("tried")
+        pending.note_promising(event)
+    if not event.owner_is_there:
+        return ""
+    question = _ask_why(event, seen, checkout)
+    if event.action == "edit" and seen.all("evaluates")[-1:] == ["True"]:
+        from self_improve.hook import evaluating
+
+        return evaluating.after_edit(event, seen)
+    return question.context if question else ""
+
+
+def _ask_why(event: Event, seen: Seen, checkout: str) -> Reply | None:
     """A failure that the rules could not name has gone away with no edit. The agent may know why."""
     unexplained = seen.all("unexplained", since="settled")
     if not unexplained:

@@ -48,6 +48,7 @@ if TYPE_CHECKING:
 
 HOSTS = {"claude": "Claude Code", "openclaw": "OpenClaw", "codex": "Codex", "copilot": "Copilot CLI"}
 IN_AN_AGENTS_SHELL = ("CLAUDECODE", "OPENCLAW_SHELL", "CODEX_THREAD_ID", "COPILOT_CLI")
+SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "COPILOT_AGENT_SESSION_ID")
 
 
 def _module(host: str, name: str) -> Any:

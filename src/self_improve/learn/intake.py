@@ -27,8 +27,11 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
     offset = book.offset(path)
     if offset == size:
         return 0, None
-    events, offset = _read_log(path, offset if offset < size else 0)
+    events, offset = read_log(path, offset if offset < size else 0)
     added = book.add(event for event in events if event.kind != "mark")
+    book.add(event for event in events if event.kind == "mark" and event.cue)
+    if events:
+        book.set_unrendered(events[-1].session, True)
     for transcript, last in {event.transcript: event for event in events if event.transcript}.items():
         found = archive.under(Path(transcript)) if os.path.isfile(transcript) else []
         added += sum(_catch_up(book, file.resolve(), last) for file in found)
@@ -45,7 +48,7 @@ def _shown(last: Event) -> Iterator[Event]:
             yield Event(kind="shown", id=name, session=last.session, project=last.project, time=float(time), text=names)
 
 
-def _read_log(path: str, offset: int) -> tuple[list[Event], int]:
+def read_log(path: str, offset: int) -> tuple[list[Event], int]:
     events = []
     with open(path, "rb") as log:
         log.seek(offset)
@@ -129,13 +132,13 @@ def sweep(book: Ledger) -> list[str]:
             book.commit()  # First: a log that is read again does no harm, but a new one read from an old offset would.
             files.discard(log)
             gone += [] if log.exists() else [log.name]
-    for file in [*_older(places.state("seen"), _KEEP_NOTES), *_older(places.state("index"), _KEEP_NOTES)]:
+    for file in (file for name in ("seen", "index", "open") for file in _older(places.state(name), _KEEP_NOTES)):
         files.discard(file)
     return gone
 
 
 def _older(folder: str, seconds: float) -> Iterator[Path]:
-    for file in Path(folder).glob("*"):
+    for file in filter(Path.is_file, Path(folder).rglob("*")):
         try:
             if time.time() - os.path.getmtime(file) > seconds:
                 yield file

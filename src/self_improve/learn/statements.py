@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from self_improve.events.event import Event
 from self_improve.events.excerpt import code
@@ -31,6 +32,11 @@ def sightings(events: list[Event]) -> Iterator[Sighting]:
             _reword(seen, events[at:])
             seen.rule = seen.summary if seen.kind == "learning" else ""
             yield seen
+        elif event.kind == "verdict":
+            context = "The top fix of the agent's evaluation of its own work."
+            yield replace(
+                _sighting(event, None), title="insight", source="inferred", sessions_needed=1, context=context
+            )
 
 
 def _sighting(prompt: Event, last_call: Event | None) -> Sighting:

@@ -78,8 +78,8 @@ class Known:
 
     @property
     def is_impersonal(self) -> bool:
-        """It tells how a tool behaves, and nobody's words are in it. So a group chat may see it."""
-        return self.entry.kind == "error" and self.entry.source not in ("user", "inferred")
+        """The learner wrote it from how a tool behaved, so nobody's words are in it, and a group chat may see it."""
+        return self.entry.kind == "error" and self.entry.source == "observed" and bool(self.entry.get("pattern-key"))
 
     @property
     def is_standing(self) -> bool:

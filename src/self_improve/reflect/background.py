@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from self_improve.continuity import rendering
 from self_improve.hosts import launch
 from self_improve.learn import drain
 from self_improve.reflect import run
@@ -16,6 +17,7 @@ def drain_and_reflect(attempts: int | None = None) -> drain.Drained:
     """Hold the writer's lock."""
     done = drain.drain(attempts)
     with ledger.writing() as book:
+        rendering.render(book)
         due = book.due()
         for root, attended in due.items():
             try:

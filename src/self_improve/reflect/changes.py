@@ -16,8 +16,8 @@ from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.learn.drain import commit_learned
-from self_improve.reflect import generalise, lines, targets
-from self_improve.store import edits, files, ledger, locks, manual, markdown, places
+from self_improve.reflect import generalise, targets
+from self_improve.store import edits, files, ledger, lines, locks, manual, markdown, places
 from self_improve.store.change import RULE_LENGTH, Change, Proposal
 from self_improve.store.entry import Entry
 from self_improve.store.ledger import Ledger

@@ -16,9 +16,9 @@ from self_improve.events import clock
 from self_improve.learn import drain
 from self_improve.learn.page import UNTOUCHED
 from self_improve.recall import catalog
-from self_improve.reflect import lines, targets
+from self_improve.reflect import targets
 from self_improve.reflect.traces import Traces, sources
-from self_improve.store import edits, erasure, files, locks, manual, markdown, places
+from self_improve.store import edits, erasure, files, lines, locks, manual, markdown, places
 from self_improve.store.change import Change, Edit, Proposal
 from self_improve.store.ledger import Ledger
 from self_improve.store.lesson import Lesson, Sighting

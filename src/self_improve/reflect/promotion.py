@@ -12,8 +12,8 @@ from self_improve.hosts import host, usage
 from self_improve.hosts.claude import instructions
 from self_improve.hosts.rule_files import SECTION, text_in
 from self_improve.recall.catalog import Known
-from self_improve.reflect import lines, targets
-from self_improve.store import files, lint, places
+from self_improve.reflect import targets
+from self_improve.store import files, lines, lint, places
 from self_improve.store.change import RULE_LENGTH, Edit, Proposal
 from self_improve.store.entry import Entry
 from self_improve.store.journal import Journal

@@ -12,9 +12,9 @@ from self_improve.events.digest import digest
 from self_improve.recall import serving
 from self_improve.recall.catalog import Known
 from self_improve.recall.safety import is_unsafe
-from self_improve.reflect import lines, recurrence, targets
+from self_improve.reflect import recurrence, targets
 from self_improve.reflect.scene import Scene
-from self_improve.store import files, places
+from self_improve.store import files, lines, places
 from self_improve.store.change import RULE_LENGTH, Edit, Proposal
 from self_improve.store.edits import inert
 

@@ -9,8 +9,8 @@ from rapidfuzz import fuzz
 
 from self_improve.learn import binding
 from self_improve.learn.drain import commit_learned
-from self_improve.reflect import lines, targets
-from self_improve.store import files
+from self_improve.reflect import targets
+from self_improve.store import files, lines
 from self_improve.store.change import Edit, Proposal
 from self_improve.store.entry import Entry
 from self_improve.store.identity import Trail

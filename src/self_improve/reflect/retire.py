@@ -10,9 +10,9 @@ from pathlib import Path
 from self_improve.events import clock
 from self_improve.recall.catalog import Known
 from self_improve.recall.confidence import HINT_FROM
-from self_improve.reflect import lines, propose
+from self_improve.reflect import propose
 from self_improve.reflect.scene import Scene
-from self_improve.store import edits, files, manual
+from self_improve.store import edits, files, lines, manual
 from self_improve.store.change import Edit, Proposal
 
 _WHY = "later calls contradicted it"

@@ -11,7 +11,7 @@ from self_improve.learn.drain import note_learned
 from self_improve.recall.catalog import Known
 from self_improve.reflect import changes, generalise, outstanding, propose, rebinding, recurrence, retire, targets
 from self_improve.reflect.evaluators import rules
-from self_improve.reflect.scans import delegation, skills, stale, theses, wins
+from self_improve.reflect.scans import delegation, requests, skills, stale, theses, wins
 from self_improve.reflect.scene import Scene
 from self_improve.store.change import Proposal
 from self_improve.store.ledger import Ledger
@@ -24,7 +24,7 @@ _TURNED_DOWN = "you turned it down before, but there is new evidence"
 _SOURCES = (
     *(retire.removals, retire.orphans, propose.rules, propose.updates, propose.for_unhelpful_rules),
     generalise.proposals,
-    *(skills.scan, theses.scan, stale.scan, wins.scan, delegation.scan),
+    *(skills.scan, theses.scan, stale.scan, wins.scan, requests.scan, delegation.scan),
 )
 
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from self_improve.hosts import host, usage
 from self_improve.hosts.rule_files import Need
 from self_improve.recall.catalog import Known
-from self_improve.reflect import lines
-from self_improve.store import config, files, places
+from self_improve.store import config, files, lines, places
 from self_improve.store.change import Edit, Proposal
 from self_improve.store.problem import Refused
 from self_improve.store.workspace import Workspace

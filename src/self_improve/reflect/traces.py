@@ -12,8 +12,7 @@ from self_improve.events.event import Event
 from self_improve.hosts import host
 from self_improve.recall import catalog
 from self_improve.recall.catalog import Known
-from self_improve.reflect import lines
-from self_improve.store import erasure, files, places
+from self_improve.store import erasure, files, lines, places
 from self_improve.store.change import Change, Proposal
 from self_improve.store.entry import Entry
 from self_improve.store.ledger import Ledger

@@ -27,7 +27,7 @@ class Edit:
 class Proposal:
     id: str
     kind: str
-    """`rule`, `guard`, `removal`, `skill`, `thesis`, `stale`, `ticket` or `routing`."""
+    """`rule`, `guard`, `removal`, `skill`, `thesis`, `stale`, `ticket`, `routing`, `automation` or `global`."""
     title: str
     project: str
     """Empty if it is about the machine."""

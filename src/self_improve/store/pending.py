@@ -11,12 +11,25 @@ from self_improve.store import faults, places
 FORMAT = 1
 
 
-def append(event: Event) -> None:
-    # Appends from two processes can overwrite each other on Windows, so there each process has a log of its own.
-    name = file_name(event.session) + (f".{os.getpid()}" if sys.platform == "win32" else "")
-    record = codec.dumps({"v": FORMAT, **{field: value for field, value in vars(event).items() if value}})
-    # The first newline closes whatever a killed writer left half written.
-    faults.append(places.state("pending", name + ".jsonl"), f"\n{record}\n")
+def append(*events: Event) -> None:
+    """They are of one session."""
+    records = [codec.dumps({"v": FORMAT, **{name: it for name, it in vars(one).items() if it}}) for one in events]
+    if records:
+        # Appends from two processes can overwrite each other on Windows, so there each has a log of its own.
+        name = file_name(events[0].session) + (f".{os.getpid()}" if sys.platform == "win32" else "")
+        # The first newline closes whatever a killed writer left half written.
+        faults.append(places.state("pending", name + ".jsonl"), "\n".join(["", *records, ""]))
+
+
+def logs_of(session: str) -> list[str]:
+    return [name for name in sizes() if name.startswith(file_name(session) + ".")]
+
+
+def last_time(session: str) -> float:
+    """Of its latest event that is still in a log."""
+    texts = (places.read_private(places.state("pending", name)) for name in logs_of(session))
+    times = (text.rpartition('"time":')[2].partition(",")[0].partition("}")[0] for text in texts)
+    return max((float(time) for time in times if time.replace(".", "", 1).isdecimal()), default=0)
 
 
 def sizes() -> dict[str, int]:

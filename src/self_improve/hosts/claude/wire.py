@@ -6,7 +6,7 @@ import os
 
 from self_improve.events import clock, codec
 from self_improve.events.event import Event, Reply
-from self_improve.hosts.fields import is_unattended, name_of, text_of
+from self_improve.hosts.fields import is_unattended, name_of, part_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +75,25 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
         event.kind, event.text = "answer", text_of(payload, "last_assistant_message")
     elif hook == "session-start":
         event.fresh = payload.get("source") != "resume"
+        event.resumes = text_of(payload, "source") if payload.get("source") in ("resume", "compact") else ""
+    if hook in ("prompt", "stop") or event.resumes == "resume":
+        event.pressure = _pressure(event, part_of(payload, "context_window").get("context_window_size"))
     return event
+
+
+def _pressure(event: Event, size: object) -> int:
+    """Only some events name the window's size, so it is remembered."""
+    from self_improve.hosts import context_window as window
+    from self_improve.store.seen import Seen
+
+    last = window.after_last(window.tail_of(event.transcript), "usage")
+    names = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    used = 0 if b'"compact_boundary"' in last else sum(window.number(last.partition(b"\n")[0], it) for it in names)
+    seen = Seen(event.session)
+    known = next(map(int, reversed(seen.all("window"))), 0)
+    if isinstance(size, int) and size != known:
+        seen.add("window", str(size))
+    return window.percent(used, size or known)
 
 
 def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:
@@ -87,6 +105,7 @@ def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:
     if isinstance(response, dict) and not failed:
         unfinished = any(response.get(sign) for sign in ("interrupted", "backgroundTaskId", "timedOutAfterMs"))
         output = text_of(response, "stdout") + "\n" + text_of(response, "stderr")
+        output = f"Task #{part_of(response, 'task').get('id')}" if "task" in response else output
     outcome = "unknown" if unfinished else "failure" if failed else "success"
     fill_call(event, name_of(payload, "tool_name"), payload.get("tool_input"), outcome, output)
 
@@ -94,7 +113,7 @@ def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:
 def encode(hook: str, reply: Reply) -> str:
     answer: dict[str, object] = {}
     # A rewritten call carries no decision, so the user's own permission rules still judge it.
-    parts = {"additionalContext": reply.context, "updatedInput": reply.arguments}
+    parts = {"additionalContext": f"{reply.brief}\n\n{reply.context}".strip(), "updatedInput": reply.arguments}
     if reply.refusal:
         parts = {"permissionDecision": "deny", "permissionDecisionReason": reply.refusal}
     if any(parts.values()):

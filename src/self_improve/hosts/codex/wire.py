@@ -53,17 +53,24 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
     event.is_rewritable = False  # The host takes new arguments only together with "allow".
     if is_result:
         _decode_call(event, payload)
+    elif hook in ("prompt", "stop") or event.resumes == "resume":
+        from self_improve.hosts import context_window as window
+
+        last = window.after_last(window.tail_of(event.transcript), "last_token_usage")
+        event.pressure = window.percent(
+            window.number(last, "input_tokens"), window.number(last, "model_context_window")
+        )
     return event
 
 
 def _decode_call(event: Event, payload: dict[str, Any]) -> None:
-    from self_improve.hosts.calls import describe, patched_file
+    from self_improve.hosts.calls import describe, of_patch
 
     tool, arguments = name_of(payload, "tool_name"), part_of(payload, "tool_input")
     output = text_of(payload, "tool_response")
     if tool == "apply_patch":  # A patch that fails raises no hook.
         event.id = name_of(payload, "parent_tool_use_id") or event.id
-        describe(event, tool, "edit", {"path": patched_file(text_of(arguments, "command"))}, "success", "")
+        describe(event, tool, "edit", of_patch(text_of(arguments, "command")), "success", "")
     elif tool != "Bash":
         response = part_of(payload, "tool_response")
         outcome = "failure" if response.get("isError") else "success"

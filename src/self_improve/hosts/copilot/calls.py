@@ -17,7 +17,7 @@ _ACTIONS = {
     **dict.fromkeys(("create", "edit", "write", "apply_patch", "str_replace_editor"), "edit"),
     **dict.fromkeys(("view", "read", "grep", "rg", "glob"), "read"),
 }
-_NEVER_RAN = ("The user rejected", "Operation aborted", "The execution of this tool")
+_INTERRUPTED = ("Operation aborted", "The execution of this tool")
 
 
 def call_id(arguments: dict[str, Any], milliseconds: object) -> str:
@@ -28,7 +28,8 @@ def call_id(arguments: dict[str, Any], milliseconds: object) -> str:
 
 def fill_call(event: Event, tool: str, arguments: dict[str, Any], failed: bool, text: str, running: Running) -> None:
     action = _ACTIONS.get(tool.lower(), "other")
-    outcome = "success" if not failed else "unknown" if text.startswith(_NEVER_RAN) else "failure"
+    outcome = "success" if not failed else "unknown" if text.startswith(_INTERRUPTED) else "failure"
+    outcome = "denied" if failed and text.startswith("The user rejected") else outcome
     is_poll = tool.lower().removeprefix("read_") in SHELLS and action != "shell"
     if failed or not (action == "shell" or is_poll):
         describe(event, tool, action, arguments, outcome, text)

@@ -7,6 +7,7 @@ import time
 
 from self_improve.events import clock, codec
 from self_improve.events.event import Event, Reply
+from self_improve.hosts import context_window as window
 from self_improve.hosts.copilot import calls
 from self_improve.hosts.fields import is_unattended, name_of, part_of, text_of
 from self_improve.hosts.running import Running
@@ -71,6 +72,9 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
     seen, arguments = Seen(session), part_of(payload, "toolArgs")
     event.id = calls.call_id(arguments, payload.get("timestamp", event.time))
     _note_who_attends(hook, event, seen)
+    if hook in ("prompt", "stop"):
+        last = window.tail_of(transcript).rpartition(b'"session.usage_record"')[2].partition(b"\n")[0]
+        event.pressure = window.percent(window.number(last, "inputTokens"), window.number(last, "maxPromptTokens"))
     if hook == "pre-tool" and name_of(payload, "toolName").lower() in calls.SHELLS and text_of(arguments, "command"):
         event.kind, event.arguments = "start", arguments
     elif hook in ("post-tool", "tool-failure"):
@@ -82,23 +86,34 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
         from self_improve.hosts.prompts import owners_words
 
         event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
-    elif hook == "stop" and not event.agent and seen.all("asked", since="stopped"):
-        event.kind, event.text = "answer", _last_message(transcript, payload.get("timestamp"))
+    elif hook == "stop" and not event.agent:
+        is_awaited = seen.all("asked", since="stopped") or seen.all("evaluating", since="evaluated")
+        if is_awaited or event.pressure >= window.CROWDED:
+            event.kind, event.text = "answer", _last_message(transcript, payload.get("timestamp"))
     elif hook == "session-start":
         event.fresh = payload.get("source") != "resume"
+        event.resumes = "" if event.fresh else "resume"
     _note_compaction(hook, event, seen)
     return event
 
 
 def _note_who_attends(hook: str, event: Event, seen: Seen) -> None:
     if hook == "session-start" or not seen.all("mode"):
-        from self_improve.hosts.copilot.process import mode
-
-        seen.add("mode", mode())
+        seen.add("mode", _mode())
     known = seen.all("mode")[-1]
     event.unattended = is_unattended(known == "headless")
     if known == "unknown" and os.environ.get("SELF_IMPROVE_ATTENDED") != "1":
         event.audience = "script"
+
+
+def _mode() -> str:
+    """Neither a payload nor the environment says whether it runs with `-p`, so its command line has to."""
+    from self_improve.hosts import processes
+
+    for _, words in processes.ancestors():
+        if any(os.path.basename(word) == "copilot" or "@github/copilot" in word for word in words[:2]):
+            return "headless" if any(word.partition("=")[0] in ("-p", "--prompt") for word in words) else "interactive"
+    return "unknown"
 
 
 def _note_compaction(hook: str, event: Event, seen: Seen) -> None:
@@ -108,19 +123,14 @@ def _note_compaction(hook: str, event: Event, seen: Seen) -> None:
     is_heard = not event.agent and hook in ("session-start", "prompt", "post-tool", "tool-failure")
     if is_heard and seen.all("compacted", since="rebriefed"):
         seen.add("rebriefed")
-        event.fresh, event.wants_brief = True, hook != "session-start"
+        event.fresh, event.resumes, event.wants_brief, event.pressure = True, "compact", hook != "session-start", 0
 
 
 def _last_message(transcript: str, moment: object) -> str:
     """The host writes in batches. Once this hook's own start is there, so is the message before it."""
     lines: list[bytes] = []
     for _ in range(30):
-        try:
-            with open(transcript, "rb") as file:
-                file.seek(max(0, os.fstat(file.fileno()).st_size - (1 << 18)))
-                lines = file.read().split(b"\n")
-        except OSError:
-            pass
+        lines = window.tail_of(transcript).split(b"\n")
         if any(b'"agentStop"' in line and str(moment).encode() in line for line in lines):
             break
         time.sleep(0.05)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from self_improve.events.event import Event
-from self_improve.hosts.calls import describe, patched_file
+from self_improve.hosts.calls import describe, of_patch
 from self_improve.hosts.fields import part_of, text_of, words_of
 from self_improve.hosts.running import Running
 
@@ -32,7 +32,7 @@ def fill_call(
     output = text_of(details, "aggregated") or text_of(details, "error") or words_of(result.get("content"))
     outcome = "failure" if error or status in ("error", "failed") else "success"
     if tool == "apply_patch":
-        arguments = {"path": patched_file(text_of(arguments, "input"))}
+        arguments = of_patch(text_of(arguments, "input"))
     if status == "blocked":
         outcome, output = "failure", f"Blocked: {output}"
     elif action == "shell" or tool == "process":

@@ -26,6 +26,10 @@ class Chat:
     last = 0.0
     is_reset = False
     is_briefed = False
+    is_compacted = False
+    process = 0
+    """Of the host, at the last turn."""
+    pressure = 0
     workspace = ""
     audience = "others"
     """Of the present turn. Until one has been seen, anybody may be listening."""
@@ -47,7 +51,7 @@ class Chat:
     def go_on(self, host_session: str, now: float) -> None:
         if self.is_reset or not self.session.startswith(host_session) or is_over(self.began, self.last, now):
             self.session, self.began, self.last = next_session(host_session, self.last), now, now
-            self.is_reset = self.is_briefed = False
+            self.is_reset = self.is_briefed = self.is_compacted = False
         elif now - self.last > 10:
             self.last = now
 

@@ -6,6 +6,7 @@ import os
 
 from self_improve.events import clock, codec
 from self_improve.events.event import Event, Reply
+from self_improve.hosts import context_window
 from self_improve.hosts.fields import blocks_of, is_unattended, name_of, part_of, text_of, words_of
 from self_improve.hosts.openclaw import calls
 from self_improve.hosts.openclaw.chat import Chat
@@ -97,28 +98,47 @@ def _place(hook: str, event: Event, payload: dict[str, Any]) -> bool:
     own.workspace = text_of(context, "workspaceDir") or own.workspace
     is_owners, run = False, text_of(context, "runId")
     if hook == "prompt" and own is chat:
-        chat.audience, is_owners = _audience(key, chat, context, part_of(payload, "settings"))
         chat.scheduled_run = run if text_of(context, "trigger") not in ("", "user", "manual") else ""
+        if text_of(context, "trigger") in ("", "user", "manual"):
+            chat.audience, is_owners = _audience(key, chat, context, part_of(payload, "settings"))
+        elif not run:
+            chat.audience = "others"
     requester = part_of(context, "requester")
     if "senderId" in requester and (requester.get("senderIsOwner") is True or chat.owner == _sender(requester)):
         chat.owner = _sender(requester) if requester.get("senderIsOwner") is True else ""
-    # A heartbeat runs in the main chat, and would keep its session open for ever.
+    # A heartbeat runs in the main chat, and would keep its session open for ever. Its reply may be posted anywhere.
     timeline = Chat(f"{key} scheduled") if run and run == chat.scheduled_run else chat
     host_session = name_of(context, "sessionId") if own is chat else ""
     host_session = host_session or timeline.session.partition(".")[0] or "unknown"
     if hook == "session-end":
-        timeline.is_reset |= own is chat and part_of(payload, "event").get("reason") not in _KEEPS_THE_SESSION
+        event.ends = own is chat and part_of(payload, "event").get("reason") not in _KEEPS_THE_SESSION
+        timeline.is_reset |= event.ends
     else:
         timeline.go_on(host_session if timeline is chat else f"{host_session}:scheduled", event.time)
-    event.session, event.audience = timeline.session or host_session, chat.audience
+    event.session, event.audience = timeline.session or host_session, timeline.audience
     event.agent = name_of({"key": own_key.rpartition(":")[2]}, "key") if ":subagent:" in own_key else ""
     event.cwd = (own.workspace or chat.workspace or text_of(part_of(payload, "event"), "cwd"))[:1000]
-    if hook == "prompt":  # The system prompt is built anew for each turn.
-        event.wants_brief, event.fresh = True, not (timeline.is_briefed or event.agent)
-        timeline.is_briefed |= event.fresh
+    event.wants_brief = hook == "prompt"  # The system prompt is built anew for each turn.
+    if not event.agent:
+        _follow_the_context(hook, event, timeline, payload)
     for changed in {own, chat, timeline}:
         changed.save()
     return is_owners
+
+
+def _follow_the_context(hook: str, event: Event, chat: Chat, payload: dict[str, Any]) -> None:
+    if hook == "precompact":
+        chat.is_compacted, chat.pressure = True, 0
+    elif hook == "stop":
+        usage = part_of(next(iter(blocks_of(part_of(payload, "event").get("messages"))[-1:]), {}), "usage")
+        used = sum(it for it in map(usage.get, ("input", "cacheRead", "cacheWrite")) if isinstance(it, int))
+        chat.pressure = context_window.percent(used, part_of(payload, "ctx").get("contextTokenBudget"))
+    elif hook == "prompt":
+        is_restarted = chat.is_briefed and chat.process != os.getppid()
+        event.resumes = "compact" if chat.is_compacted else "restart" if is_restarted else ""
+        event.fresh, chat.pressure = not chat.is_briefed or chat.is_compacted, chat.pressure * chat.is_briefed
+        chat.is_briefed, chat.is_compacted, chat.process = True, False, os.getppid()
+    event.pressure = chat.pressure
 
 
 def _sender(context: dict[str, Any]) -> str:
@@ -131,10 +151,8 @@ def _audience(key: str, chat: Chat, context: dict[str, Any], settings: dict[str,
     is_shared_main = settings.get("groupScope") == "main" and sender and str(context.get("chatId")) != sender
     is_group = bool(is_shared_main) or not {"group", "channel"}.isdisjoint(key.split(":")[3:])
     is_relayed = text_of(part_of(context, "inputProvenance"), "kind") not in ("", "external_user")
-    is_typed = text_of(context, "trigger") in ("", "user") and is_typed_by_a_person(key) and not is_relayed
-    if not is_typed:  # It goes on where the last person left off. A scheduled run reports to the owner.
-        is_private = chat.audience != "others" or text_of(context, "trigger") in ("cron", "heartbeat")
-        return "script" if is_private and not is_group else "others", False
+    if is_relayed or not is_typed_by_a_person(key):  # It goes on where the last person left off.
+        return "script" if chat.audience != "others" and not is_group else "others", False
     listed = settings.get("owners")
     owners = {chat.owner, *(str(owner).lower() for owner in (listed if isinstance(listed, list) else ()))}
     is_local = channel in _OWN_SCREENS or not (channel or sender)
@@ -145,7 +163,7 @@ def _audience(key: str, chat: Chat, context: dict[str, Any], settings: dict[str,
 
 
 def encode(hook: str, reply: Reply) -> str:
-    parts: dict[str, object] = {"note": reply.context, "params": reply.arguments}
+    parts: dict[str, object] = {"note": reply.for_the_model, "params": reply.arguments}
     if reply.refusal:
         parts = {"block": True, "blockReason": reply.refusal}
     elif hook == "prompt":

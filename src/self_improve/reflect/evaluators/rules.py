@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from self_improve.recall.catalog import Known
 from self_improve.recall.stance import rivals_of, stance
-from self_improve.reflect import lines, recurrence
+from self_improve.reflect import recurrence
 from self_improve.reflect.scene import Scene
-from self_improve.store import places
+from self_improve.store import lines, places
 from self_improve.store.change import Proposal
 
 _BANNED = re.compile(

@@ -1,0 +1,63 @@
+"""The daily notes. Only today's is written, so what happened yesterday and is drained now goes there, dated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from self_improve.continuity.session import Session
+from self_improve.events import clock
+from self_improve.events.command import invocations
+from self_improve.events.digest import digest
+from self_improve.events.excerpt import one_line
+from self_improve.recall.safety import is_unsafe
+from self_improve.store import files, lines
+from self_improve.store.change import Edit
+from self_improve.store.ledger import Ledger
+from self_improve.store.lesson import Lesson
+
+
+def write(book: Ledger, file: Path, session: Session, lessons: list[Lesson], label: str) -> None:
+    """Each item is written once, so one that the user deletes stays deleted."""
+    today, noted = file.stem, book.verdicts()
+    new: dict[str, Edit] = {}
+    for section, time, text in sorted(_items(session, lessons), key=lambda item: item[1]):
+        key, when = f"noted:{digest(f'{session.id} {section} {text}')}", clock.minute(time).removeprefix(f"{today} ")
+        if key not in noted:
+            line = f"- {when} — {one_line(text, 300)}{label}"
+            new.setdefault(key, Edit(new=line, section=f"## {section}", header=f"# Daily Notes — {today}\n"))
+
+    def change(text: str) -> str:
+        for edit in new.values():
+            text = lines.applied(text, edit)
+        return text
+
+    files.edit(file, change)
+    for key in new:
+        book.set_verdict(key, True)
+
+
+def _items(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, float, str]]:
+    yield from (("Decisions", note.time, note.text) for note in session.notes("decision"))
+    yield from (("Completed", time, text) for text, time in session.finished.items())
+    for call in session.events:
+        if call.kind == "call" and call.outcome == "success" and "commit" in call.text and not call.output:
+            yield from (("Completed", call.time, f"committed: {subject}") for subject in _commits(call.text))
+    for lesson in lessons:
+        best, time = lesson.best, next(seen.time for seen in lesson.sightings if seen.session == session.id)
+        if best.kind == "learning":
+            yield "Discoveries", time, f"{best.summary} ({lesson.entry_id})"
+        elif best.kind == "error" and (best.fix or session.has_ended):
+            fix = f" → {best.fix}" if best.fix and not is_unsafe(best.fix) else ""
+            yield "Errors", time, f"{best.summary}{fix} ({lesson.entry_id})"
+    for step in session.open_steps if session.has_ended else ():
+        yield "Left unfinished", session.events[-1].time, step.text
+
+
+def _commits(command: str) -> Iterator[str]:
+    for step in invocations(command):
+        pairs = zip(step.arguments, step.arguments[1:], strict=False)
+        message = next((word for flag, word in pairs if flag in ("-m", "-am", "--message")), "")
+        if step.job == "git commit" and message:
+            subject = command.partition("<<")[2].partition("\n")[2] if message.startswith("$(") else message
+            yield from filter(None, [subject.strip().partition("\n")[0]])

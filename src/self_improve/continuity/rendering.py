@@ -1,0 +1,64 @@
+"""Brings the files in `memory/` in line with the sessions that have had new events. Hold the writer's lock."""
+
+from __future__ import annotations
+
+from functools import cache, partial
+from pathlib import Path
+
+from self_improve.continuity import blocks, daily, sections
+from self_improve.continuity import session as sessions
+from self_improve.continuity.session import Session
+from self_improve.events import clock
+from self_improve.store import config, faults, files, lines, places, workspace
+from self_improve.store.change import Edit
+from self_improve.store.ledger import Ledger
+from self_improve.store.lesson import Lesson
+from self_improve.store.problem import Problem
+from self_improve.store.workspace import Project, Workspace
+
+_STATE, _BUFFER = "SESSION-STATE.md", "working-buffer.md"
+_PATTERNS = (f"/memory/{_STATE}", f"/memory/{_BUFFER}", "/memory/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].md")
+
+
+def render(book: Ledger) -> None:
+    everything = cache(lambda: [lesson for lesson in book.lessons().values() if lesson.entry_id])
+    for name in book.unrendered():
+        try:
+            session = sessions.load(book, name)
+            if session.events and config.values(session.project)["continuity"]:
+                _render(
+                    book, session, [it for it in everything() if any(seen.session == name for seen in it.sightings)]
+                )
+        except (Problem, OSError, ValueError) as error:  # The session's next events bring another try.
+            faults.log("drain", f"the notes of session {name} were not written: {error}")
+        book.set_unrendered(name, False)
+        book.commit()
+
+
+def _render(book: Ledger, session: Session, lessons: list[Lesson]) -> None:
+    place, time = _place(session), session.events[-1].time
+    folder = place.base / "memory"
+    today = folder / f"{clock.day(clock.now())}.md"
+    if not place.is_global and not places.is_agent_workspace(str(place.base)):
+        _keep_from_git(place.base)
+    is_over = session.has_ended and not session.open_entries
+    blocks.put(folder / _STATE, "Session State", session.id, sections.state(session), time, is_over)
+    blocks.put(folder / _BUFFER, "Working Buffer", session.id, sections.buffer(session), time, is_over)
+    daily.write(book, today, session, lessons, f" [{Project(session.project).name}]" if place.is_global else "")
+
+
+def _place(session: Session) -> Workspace:
+    """The user's prompts must not reach a commit, an unattended run's checkout, or wherever a clone's link leads."""
+    place = workspace.for_writing(Project(session.project))
+    own = [place.base / "memory" / name for name in (_STATE, _BUFFER, f"{clock.day(clock.now())}.md")]
+    if place.is_global:
+        return place
+    is_tracked = not places.is_agent_workspace(str(place.base)) and any(it.exists() and place.tracks(it) for it in own)
+    is_barred = is_tracked or any(map(place.leads_out, own)) or any(event.unattended for event in session.events[-1:])
+    return workspace.global_workspace() if is_barred or (place.base / "memory").is_file() else place
+
+
+def _keep_from_git(top: Path) -> None:
+    if (top / ".git").is_dir():
+        for pattern in _PATTERNS:
+            files.edit(top / ".git" / "info" / "exclude", partial(lines.applied, edit=Edit(new=pattern)))

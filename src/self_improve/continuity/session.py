@@ -1,0 +1,130 @@
+"""Where one session stands, added up from its events."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+
+from self_improve.continuity import wal
+from self_improve.events import codec
+from self_improve.events.command import folder_in
+from self_improve.events.event import Event
+from self_improve.learn import intake
+from self_improve.store import ledger, pending, places
+from self_improve.store.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    status: str
+    time: float
+
+    @property
+    def line(self) -> str:
+        doing = " (in progress)" * (self.status == "in_progress")
+        return f"[{'x' if self.status == 'completed' else ' '}] {self.text}{doing}"
+
+
+@dataclass
+class Session:
+    id: str
+    events: list[Event]
+    project: str = ""
+    steps: dict[str, Step] = field(default_factory=dict)
+    finished: dict[str, float] = field(default_factory=dict)
+    """Every step that was ever ticked off, though later lists may have dropped it."""
+    files: list[str] = field(default_factory=list)
+    """The latest last."""
+    log: list[wal.Entry] = field(default_factory=list)
+
+    def notes(self, *kinds: str) -> list[Event]:
+        """Each text once, where it was last said."""
+        own = [event for event in self.events if event.kind == "note" and event.cue in kinds]
+        return sorted({event.text: event for event in own}.values(), key=lambda event: event.time)
+
+    @property
+    def requests(self) -> list[str]:
+        """The first, and the latest if there is another."""
+        asked = [event.text for event in self.events if event.kind == "note" and event.cue == "request"]
+        return list(dict.fromkeys(asked[:1] + asked[-1:]))
+
+    @property
+    def exchanges(self) -> list[Event]:
+        """Since the context last became crowded. They outlast the compaction, and go when it fills up again."""
+        kept: list[Event] = []
+        is_stale = False
+        for event in self.events:
+            is_stale |= (event.kind, event.cue) == ("mark", "compact")
+            if event.kind == "note" and event.cue in ("user", "agent"):
+                kept, is_stale = [*([] if is_stale else kept[-19:]), event], False
+        return kept
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.events) and (self.events[-1].kind, self.events[-1].cue) == ("mark", "end")
+
+    @property
+    def open_entries(self) -> list[wal.Entry]:
+        return [entry for entry in self.log if entry.is_open]
+
+    @property
+    def open_steps(self) -> list[Step]:
+        return [step for step in self.steps.values() if step.status != "completed"]
+
+    @property
+    def was_cut_off(self) -> bool:
+        """In the middle of a turn, or with steps left."""
+        last = next((it for it in reversed(self.events) if not it.agent and it.kind != "shown"), None)
+        is_at_rest = last is None or last.kind in ("answer", "verdict") or last.cue in ("stop", "agent")
+        return not self.has_ended and (not is_at_rest or bool(self.open_steps))
+
+
+def load(book: Ledger, session: str) -> Session:
+    """With what has not been drained yet, since a drain may be busy or unable to write."""
+    events = {(it.kind, it.id): it for name in pending.logs_of(session) for it in _undrained(book, name)}
+    events |= {(it.kind, it.id): it for it in ledger.decoded(book.records(session))}
+    return added_up(
+        session, sorted((it for it in events.values() if it.kind != "mark" or it.cue), key=lambda it: it.time)
+    )
+
+
+def _undrained(book: Ledger, name: str) -> list[Event]:
+    path = places.state("pending", name)
+    return intake.read_log(path, book.offset(path))[0] if os.path.exists(path) else []
+
+
+def latest_of(book: Ledger, project: str, since: float) -> list[str]:
+    """The ids of a project's sessions, the one with the latest event first."""
+    logged = (it for name in pending.sizes() for it in intake.read_log(places.state("pending", name), 0)[0][-1:])
+    events = sorted((it for it in (*book.notes(since), *logged) if it.project == project), key=lambda it: -it.time)
+    return list(dict.fromkeys(event.session for event in events))
+
+
+def added_up(name: str, events: list[Event]) -> Session:
+    session = Session(name, [event for event in events if event.kind not in ("shown", "question")])
+    session.project = next((event.project for event in events if event.project), "")
+    files: dict[str, None] = {}
+    for call in (event for event in events if event.kind == "call" and event.outcome == "success"):
+        if call.plan and not call.agent:
+            _follow(session, call)
+        path = folder_in(session.project, call.text.rpartition("(")[0].strip()) if call.action == "edit" else "."
+        if path != ".":
+            files.pop(path, None)
+            files[path] = None
+    session.files, session.log = list(files), wal.entries(events)
+    return session
+
+
+def _follow(session: Session, call: Event) -> None:
+    items = codec.loads(call.plan)
+    if not any(name for name, _, _ in items):
+        session.steps = {}
+    for name, status, text in items:
+        name = str(len(session.steps) + 1) if name in ("", "new") else name
+        old = session.steps.get(name, Step("", "pending", 0))
+        step = session.steps[name] = Step(text or old.text, status or old.status, call.time)
+        if step.status in ("deleted", "cancelled") or not step.text:
+            del session.steps[name]
+        elif step.status == "completed":
+            session.finished.setdefault(step.text, call.time)

@@ -1,0 +1,24 @@
+"""Keeps the count for `events.loops`."""
+
+from __future__ import annotations
+
+from self_improve.events import loops
+from self_improve.events.event import Event
+from self_improve.events.signature import Signature
+from self_improve.store.seen import Seen
+
+_A_SESSION = 5
+
+
+def after_call(call: Event, failure: Signature | None, seen: Seen) -> str:
+    notes = seen.all("failed", since="changed")
+    if notes and loops.ends_the_count(call, notes, worked=call.outcome == "success" and not failure):
+        seen.add("changed")
+    note = loops.note_of(call, failure) if failure else ""
+    if not note:
+        return ""
+    seen.add("failed", note)
+    told = loops.diagnosis(seen.all("failed", since="changed")) if len(seen.all("looped")) < _A_SESSION else ""
+    if told:
+        seen.add("looped")
+    return told

@@ -1,0 +1,24 @@
+"""Keeps what a session would lose in a compaction."""
+
+from __future__ import annotations
+
+from self_improve.events.digest import digest
+from self_improve.events.event import Event
+from self_improve.events.excerpt import keep, one_line
+from self_improve.hosts.context_window import CROWDED
+from self_improve.store import pending
+from self_improve.store.seen import Seen
+
+
+def add(event: Event, notes: list[tuple[str, str]], seen: Seen) -> None:
+    fields = {name: getattr(event, name) for name in ("host", "session", "time", "project", "unattended")}
+    kept = (
+        Event(kind="note", id=digest(f"{it} {text} {event.time}"), cue=it, text=text, **fields) for it, text in notes
+    )
+    pending.append(*kept)
+    if any(kind not in ("request", "name") for kind, _ in notes):
+        seen.add("unrendered")
+
+
+def exchange(event: Event, speaker: str) -> list[tuple[str, str]]:
+    return [(speaker, one_line(keep(event.text, 900), 400))] if event.pressure >= CROWDED and event.text else []

@@ -1,0 +1,39 @@
+"""Gives a session its place back, and passes on the place of one that died."""
+
+from __future__ import annotations
+
+from self_improve.events import clock
+from self_improve.events.event import Event
+from self_improve.hosts import processes
+from self_improve.store import open_sessions, pending
+
+_GIVEN_UP = 6 * 3600
+"""After this long without an event, a session whose process cannot be asked counts as dead."""
+_TOO_OLD = 7 * clock.DAY
+
+
+def recovery(event: Event) -> str:
+    own, known = processes.of_the_host(), open_sessions.of_project(event.project)
+    if known.pop(event.session, ("", 0))[0] != own:
+        open_sessions.note(event.project, event.session, own, event.time)
+    if event.audience == "others":
+        return ""
+    is_new = not event.resumes and not event.unattended
+    dead = [name for name, (process, began) in known.items() if is_new and _is_dead(name, process, began, own, event)]
+    dead = [name for name in dead if open_sessions.drop(event.project, name)]
+    if not (event.resumes or dead):
+        return ""
+    from self_improve.continuity import recovery  # The cold path, but few sessions get here.
+
+    if event.resumes:
+        return recovery.of_session(event.session, only_if_unfinished=event.resumes == "restart")
+    return recovery.of_the_dead(dead, since=event.time - _TOO_OLD)
+
+
+def _is_dead(session: str, process: str, began: float, own: str, now: Event) -> bool:
+    if process == open_sessions.ENDED:
+        return True
+    is_alive = None if process == own else processes.is_alive(process)  # One process can hold many sessions in turn.
+    if is_alive is not None:
+        return not is_alive
+    return now.time - began > _GIVEN_UP and now.time - pending.last_time(session) > _GIVEN_UP

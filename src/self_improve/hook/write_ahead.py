@@ -1,0 +1,53 @@
+"""Records a destructive call before it runs, with what only that moment can tell: the commits that it will lose."""
+
+from __future__ import annotations
+
+import os
+
+from self_improve.events import codec, destructive
+from self_improve.events.destructive import Operation
+from self_improve.events.event import Event
+from self_improve.events.excerpt import keep
+from self_improve.store import pending, refs
+from self_improve.store.seen import Seen
+
+_LONGEST = 20_000
+
+
+def record(start: Event, command: str, checkout: str) -> None:
+    command, top = keep(command, _LONGEST), checkout.replace("\\", "/")
+    found = [it for it in destructive.operations(command, start.cwd or checkout, top) if _complete(it)]
+    if not found:
+        return
+    fields = {name: getattr(start, name) for name in ("id", "host", "session", "agent", "time", "project", "cwd")}
+    details = codec.dumps([vars(it) | {"resources": it.resources[:20]} for it in found[:10]])
+    pending.append(Event(kind="wal", text=keep(command), output=details, unattended=start.unattended, **fields))
+    seen = Seen(start.session)
+    seen.add("wal")
+    seen.add("unrendered")
+
+
+def _complete(operation: Operation) -> bool:
+    """Returns whether there is anything to lose."""
+    folder, resources = os.path.expanduser(operation.folder), operation.resources
+    if operation.host:
+        return True
+    if operation.kind == "delete":
+        is_pattern = "*?[{$:".__contains__
+        operation.resources = [
+            it for it in resources if any(map(is_pattern, it)) or os.path.lexists(os.path.expanduser(it))
+        ]
+    if not os.path.isdir(folder):
+        return True
+    if operation.kind == "push":
+        remote, branch = [*resources, "HEAD"][:2] if " " not in resources[0] else ("origin", "HEAD")
+        branch = branch.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+        operation.resources = [remote, refs.branch(folder) if branch == "HEAD" else branch, *resources[2:]]
+        operation.commit = refs.commit(folder, "refs/remotes/{}/{}".format(*operation.resources))
+    elif operation.kind == "branch":
+        operation.commit = refs.commit(folder, f"refs/heads/{resources[0]}")
+    elif operation.kind == "stash":
+        operation.commit = refs.commit(folder, "refs/stash") if resources[0] in ("stash@{0}", "every stash") else ""
+    else:
+        operation.commit = refs.commit(folder)
+    return bool(operation.resources)
