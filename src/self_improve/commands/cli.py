@@ -56,6 +56,12 @@ SECTIONS = {
         "rollback": "Undo a change.",
         "skill": "Draft a skill from what you do again and again.",
     },
+    "Insight": {
+        "analyze": "Find what is going wrong, here or in any log.",
+        "evolve": "Plan what to improve first.",
+        "gate": "Block a deploy whose log falls below a baseline.",
+        "report": "Write one HTML page on whether it is getting better.",
+    },
 }
 _VERBS = [verb for verbs in SECTIONS.values() for verb in verbs]
 _HIDDEN = ("merge-driver",)  # git runs it, not people.
