@@ -75,7 +75,7 @@ class Session:
     @property
     def was_cut_off(self) -> bool:
         """In the middle of a turn, or with steps left."""
-        last = next((it for it in reversed(self.events) if not it.agent and it.kind != "shown"), None)
+        last = next((it for it in reversed(self.events) if not it.agent), None)
         is_at_rest = last is None or last.kind in ("answer", "verdict") or last.cue in ("stop", "agent")
         return not self.has_ended and (not is_at_rest or bool(self.open_steps))
 
@@ -102,7 +102,7 @@ def latest_of(book: Ledger, project: str, since: float) -> list[str]:
 
 
 def added_up(name: str, events: list[Event]) -> Session:
-    session = Session(name, [event for event in events if event.kind not in ("shown", "question")])
+    session = Session(name, [event for event in events if event.kind not in ("shown", "cost", "question")])
     session.project = next((event.project for event in events if event.project), "")
     files: dict[str, None] = {}
     for call in (event for event in events if event.kind == "call" and event.outcome == "success"):

@@ -63,7 +63,7 @@ class Event:
     plan: str = ""
     """What a call did to the host's to-do list: see `hosts.plans`."""
     lines: int = 0
-    """How many an edit wrote."""
+    """How many an edit wrote. Of a `cost`, the bytes that the hook in `tool` added to the context."""
     pressure: int = 0
     """How full the context is, in percent."""
     arguments: dict[str, Any]

@@ -34,7 +34,9 @@ _DIAGNOSES = {
 def note_of(call: Event, failure: Signature) -> str:
     """What to remember of a failure. Nothing for an empty search, or while the agent is polling."""
     line = failure.line
-    if call.action != "shell":
+    if failure.family == "refusal":
+        cause = failure.key
+    elif call.action != "shell":
         line = line or call.output.strip().partition("\n")[0]
         cause = f"{call.tool} {call.text.rpartition('(')[0] if failure.family == 'noise' else ''} {masked(line)}"
     else:

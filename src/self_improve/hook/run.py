@@ -36,9 +36,20 @@ def run(hook: str, arguments: list[str]) -> None:
     faults.note_fired(hook, name)
     reply = _handle(hook, event, checkout)
     text = host.encode(hook, reply) if reply else ""
-    if text:
+    if reply and text:
         sys.stdout.write(text + "\n")
         sys.stdout.flush()
+        _note_cost(hook, event, reply)
+
+
+def _note_cost(hook: str, event: Event, reply: Reply) -> None:
+    """A brief that is repeated in each turn's system prompt takes its room only once."""
+    from self_improve.store.seen import Seen
+
+    brief = reply.brief if event.fresh or hook == "session-start" else ""
+    size = len(f"{brief}{reply.context}{reply.refusal}".encode(errors="replace"))
+    if size:
+        Seen(event.session).add("cost", f"{event.time} {hook} {size}")
 
 
 def _handle(hook: str, event: Event, checkout: str) -> Reply | None:

@@ -41,11 +41,13 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
 
 def _shown(last: Event) -> Iterator[Event]:
     """Hooks note this outside the pending log, so that a brief alone leaves nothing to drain."""
-    for number, note in enumerate(Seen(last.session).all("shown")):
-        time, _, names = note.partition(" ")
-        if time.replace(".", "", 1).isdecimal():
-            name = f"{number}@{time}"
-            yield Event(kind="shown", id=name, session=last.session, project=last.project, time=float(time), text=names)
+    seen, common = Seen(last.session), {"session": last.session, "project": last.project}
+    for kind in ("shown", "cost"):
+        for number, (time, _, rest) in enumerate(note.partition(" ") for note in seen.all(kind)):
+            hook, _, size = rest.partition(" ")
+            if time.replace(".", "", 1).isdecimal() and (kind == "shown" or size.isdecimal()):
+                fields = {"text": rest} if kind == "shown" else {"tool": hook, "lines": int(size)}
+                yield Event(kind=kind, id=f"{number}@{time}", time=float(time), **common, **fields)
 
 
 def read_log(path: str, offset: int) -> tuple[list[Event], int]:

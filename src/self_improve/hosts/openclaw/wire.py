@@ -167,6 +167,6 @@ def encode(hook: str, reply: Reply) -> str:
     if reply.refusal:
         parts = {"block": True, "blockReason": reply.refusal}
     elif hook == "prompt":
-        brief, reply.brief = reply.brief, ""
-        parts = {"appendSystemContext": brief, "prependContext": reply.for_the_model}
+        around = Reply(reply.context, reply.notice).for_the_model
+        parts = {"appendSystemContext": reply.brief, "prependContext": around}
     return codec.dumps({name: value for name, value in parts.items() if value}) if any(parts.values()) else ""
