@@ -43,11 +43,11 @@ def _shown(last: Event) -> Iterator[Event]:
     """Hooks note this outside the pending log, so that a brief alone leaves nothing to drain."""
     seen, common = Seen(last.session), {"session": last.session, "project": last.project}
     for kind in ("shown", "cost"):
-        for number, (time, _, rest) in enumerate(note.partition(" ") for note in seen.all(kind)):
+        for number, (when, _, rest) in enumerate(note.partition(" ") for note in seen.all(kind)):
             hook, _, size = rest.partition(" ")
-            if time.replace(".", "", 1).isdecimal() and (kind == "shown" or size.isdecimal()):
+            if when.replace(".", "", 1).isdecimal() and (kind == "shown" or size.isdecimal()):
                 fields = {"text": rest} if kind == "shown" else {"tool": hook, "lines": int(size)}
-                yield Event(kind=kind, id=f"{number}@{time}", time=float(time), **common, **fields)
+                yield Event(kind=kind, id=f"{number}@{when}", time=float(when), **common, **fields)
 
 
 def read_log(path: str, offset: int) -> tuple[list[Event], int]:
