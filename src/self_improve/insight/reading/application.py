@@ -1,0 +1,77 @@
+"""Lines that start with a time or a level, as logging libraries and their users lay them out."""
+
+from __future__ import annotations
+
+from self_improve.insight.reading.layout import reader
+from self_improve.insight.reading.levels import SHOUTED, WORD
+from self_improve.insight.reading.syslog import HOST_AND_PROGRAM
+from self_improve.insight.reading.times import CLOCK, MONTH, WEEKDAY
+
+_LEVEL = rf"(?P<level>{WORD})"
+_SHOUTED = rf"(?P<level>{SHOUTED})"
+_NAME = r"[A-Za-z_][\w.$/@-]{0,150}"
+_MODULE = rf"(?P<module>{_NAME})"
+_DOTTED = r"(?P<module>[A-Za-z_][\w$-]{0,60}\.[\w.$-]{1,150})"
+_THREAD = r"\[[^\]]{0,300}\]"
+_BRACKETED = r"\[ {0,40}(?P<module>[A-Za-z_][^\] ]{0,150}) {0,40}\]"
+_GAP = r" {1,40}"
+_BAR = r" {0,40}\| {0,40}"
+_LINE = r"(?::\d{1,6}|)"
+_NAMED = rf"(?:(?!{WORD}:){_MODULE}{_LINE}(?:: | {{1,40}}[-:] )|)"
+
+# What may follow a level. The first that fits is taken, and the last fits anything.
+_AFTER_LEVEL = (
+    rf"{_GAP}{_THREAD}{_GAP}{_DOTTED}{_LINE}(?:: |{_GAP}[-:] )",  # log4j
+    rf"{_GAP}{_DOTTED} \[(?:req-[^\]]{{0,250}}|None req-[^\]]{{0,250}}|-)\] ",  # OpenStack
+    rf"{_GAP}\d{{1,8}} --- (?:{_THREAD} ){{1,3}}(?P<module>\S{{1,150}}){_GAP}: ",  # Spring Boot
+    rf"{_GAP}\[[^@]{{0,200}}:(?P<module>[\w$]{{1,80}})@\d{{1,6}}\] - ",  # ZooKeeper
+    rf"{_GAP}{_THREAD}{_GAP}{_MODULE}{_LINE}{_GAP}- ",
+    rf"(?::| -|) {{0,40}}{_BRACKETED}(?::| -|)(?: |$)",
+    rf"{_BAR}(?:{_MODULE}(?::[\w<>]{{1,80}}:\d{{1,6}} - |{_BAR})|)",  # loguru
+    r"\t(?:(?P<module>[\w./-]{1,150})(?::\d{1,6}|)\t(?!\{)|)(?:\S{1,150}:\d{1,6}\t|)",  # zap
+    rf":{_MODULE}:(?!//)",  # Python's default
+    r" {8,40}(?P<module>[A-Z]{2,8}) {2,8}",  # Windows servicing
+    r" \d{1,8}#\d{1,20}: (?:\*\d{1,20} |)",  # nginx
+    rf"(?:{_GAP}-|)(?:{_GAP}{_NAMED}|:{_GAP}|:?$)",
+)
+
+
+_PID = r"(?:\d{1,8} |\[\d{1,8}\] |)"
+_HEADERS = (
+    (rf"{_PID}{_SHOUTED}", _AFTER_LEVEL),
+    (rf"\[ {{0,8}}{_LEVEL} {{0,8}}\]", _AFTER_LEVEL),
+    rf"{_THREAD}{_GAP}{_SHOUTED}{_GAP}{_MODULE}{_LINE}(?:{_GAP}--? |: )",  # logback
+    rf"{_BRACKETED}(?: -|:|) {{0,40}}\[? {{0,8}}{_LEVEL}(?: {{0,8}}\]:?|:|(?<=[A-Z])(?= ))(?: -|)",
+    rf"{_THREAD}{_GAP}\[?{_SHOUTED}\]?(?::| -|)",
+    (rf"{_LEVEL}(?![ ][a-z]{{1,20}} )", _AFTER_LEVEL),
+    rf"(?P<level>info|warn|debug){_GAP}{_NAMED}",
+    rf"{_MODULE}(?:{_GAP}-{_GAP}|{_BAR}|{_GAP}|[.:])\[?{_SHOUTED}\]?(?:{_GAP}- |{_BAR}|:| |$)",  # Python; Monolog
+    rf"{_BRACKETED}:? ",
+    r"(?P<module>[\w./-]{1,150}\.go):\d{1,6}: ",
+    HOST_AND_PROGRAM,
+    "",
+)
+_DAY = (
+    r"(?P<day>\d{4}[-/.]\d\d[-/.]\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d/\d\d/\d\d"
+    rf"|\d\d?[ -]{MONTH}[ -]\d{{4}}|{MONTH} \d\d?, \d{{4}})"
+)
+_STAMP = rf"{_DAY}(?:[ T_]|, ){CLOCK}"
+_THEN = r"(?:\]:?|[,:]|)(?: - | ?\| ?|[ \t]|(?=\[)|$) {0,40}"
+_ROTATED = r"[\w.-]{1,80}\.log[\w.:-]{0,60} "  # the file's name, left by whatever joined the logs
+
+READERS = (
+    reader(rf"(?!.{{20,40}} std(?:out|err) [FP](?: |$))\[?{_STAMP}{_THEN}", *_HEADERS),
+    reader(rf"{_ROTATED}{_STAMP}{_THEN}", *_HEADERS),
+    reader(r"(?P<day>\d{6}|\d{8}) (?P<minute>\d{4})(?P<second>\d\d) ", *_HEADERS[:1]),  # Hadoop
+    reader(rf"\[?{CLOCK}(?: (?P<level>[A-Z]{{3}})(?=\])|){_THEN}", *_HEADERS),  # with no day, it orders nothing
+    reader(rf"\[{_STAMP}:? {_SHOUTED}(?:/[\w-]{{1,60}}| {{1,3}}(?P<module>[\w:.]{{1,150}})|)\] ", ""),  # Celery; Rust
+    reader(rf"\[?{_LEVEL}\]?:?{_GAP}\[?{_STAMP}{_THEN}", rf"{_BRACKETED}:? ", _NAMED),
+    reader(rf"[DIWEF], \[{_STAMP} #\d{{1,8}}\]{_GAP}{_SHOUTED} -- (?P<module>[^:]{{0,80}}): ", ""),  # Ruby
+    reader(rf"{WEEKDAY},? {_STAMP}{_THEN}", *_HEADERS),
+    reader(
+        rf"(?!\[?{WORD}\]?:?{_GAP}\[?\d{{1,4}}[-/.]\d)(?=\[?{WORD})",
+        (_SHOUTED, _AFTER_LEVEL),
+        (rf"\[{_LEVEL} {{0,8}}\]", _AFTER_LEVEL),
+        rf"(?P<level>(?!Error){WORD}): ",  # `Error:` starts a stack trace
+    ),
+)

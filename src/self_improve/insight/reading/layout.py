@@ -1,0 +1,73 @@
+"""Turns the pattern of a line's header into a reader of such lines.
+
+Every pattern is anchored, and each repeat in it is bounded or ends at a character that it cannot take, so that a
+hostile line costs no more than a long one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from self_improve.insight.reading.levels import LEVELS, of_words
+from self_improve.insight.reading.times import DAYS, MINUTES, shift
+from self_improve.insight.record import Record
+
+Reader = Callable[[str], Record | None]
+Header = str | tuple[str, tuple[str, ...]]
+"""A pattern, or one with the choices that may follow it."""
+
+_PARTS = ("day", "minute", "second", "zone", "level", "module")
+
+
+def reader(start: str, *headers: Header) -> Reader:
+    """A line is `start`, then the first of `headers` that fits, then the message.
+
+    Both may name the groups `day`, `minute`, `second`, `zone`, `level` and `module`.
+    """
+    match: Callable[[str], re.Match[str] | None]
+    groups: dict[int | None, tuple[int, ...]] = {}
+    days, minutes, levels = DAYS, MINUTES, LEVELS
+
+    def compile_when_needed(line: str) -> re.Match[str] | None:
+        """Most logs need one layout, and compiling them all takes longer than reading such a log."""
+        nonlocal match
+        if not re.match(start, line, re.ASCII):
+            return None
+        ends: list[str] = []
+        pattern = re.compile(_branch((start, headers), "", ends), re.ASCII)
+        index = pattern.groupindex
+        for path in ends:
+            end = index[f"end{path}"]  # being empty, it stands in for the parts that a layout lacks
+            scopes = (path, path.rpartition("_")[0], "")
+            groups[end] = tuple(next((index[p + s] for s in scopes if p + s in index), end) for p in _PARTS)
+        match = pattern.match
+        return match(line)
+
+    match = compile_when_needed
+
+    def read(line: str) -> Record | None:
+        found = match(line)
+        if found is None:
+            return None
+        day, minute, second, zone, level, module = found.group(*groups[found.lastindex])
+        message = line[found.end() :].strip()
+        time = None
+        if day:
+            time = days[day] + minutes[minute] + float(second.replace(",", "."))
+            if zone and zone != "Z":
+                time += shift(minute, zone)
+            if not 0 <= time < 2.5e11:
+                time = None
+        return time, levels.get(level) or of_words(message), message, module or ""
+
+    return read
+
+
+def _branch(header: str | tuple[str, tuple[Header, ...]], path: str, ends: list[str]) -> str:
+    """Group names get the branch's path, since `re` takes each name once."""
+    if isinstance(header, str):
+        ends.append(path)
+        return re.sub(r"\(\?P<(\w+)>", rf"(?P<\g<1>{path}>", header + "(?P<end>)")
+    choices = "|".join(_branch(choice, f"{path}_{n}", ends) for n, choice in enumerate(header[1]))
+    return f"{_branch(header[0], path, []).removesuffix(f'(?P<end{path}>)')}(?:{choices})"
