@@ -1,88 +1,222 @@
-"""Times each hook as `install` wires it, as a multiple of `python -c pass` in the same fresh virtualenv.
+"""Times whole processes, as `install` wires them, against `python -c pass` in the same fresh virtualenv.
 
-    python scripts/bench_hooks.py [--runs 60] [--entries 100]
+    python scripts/bench_hooks.py [CORPUS] [--runs 40] [--entries 100 1000 10000] [--env VENV]
 
-The commands take turns, so that a busy moment costs all of them alike. Exits 1 if a per-call hook is over 2.0x.
+The commands take turns, so that a busy moment costs all of them alike, and medians are reported. With CORPUS, a
+folder of folders of Claude Code transcripts, the hooks around a call get its real calls.
+Exits 1 if a target is missed.
 """
 
 import argparse
 import json
-import shlex
+import os
+import random
+import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-LIMIT = 2.0
+BASE = "python -c pass"
 TESTS = "tests/test_cart.py::test_total PASSED\n" * 80
 NO_PYTHON = "Exit code 127\nbash: python: command not found"
+RAISES_NO_HOOK = ("<tool_use_error>", "The user doesn't", "Permission to", "requires approval", "blocked by hook")
+TARGETS = {"pre-tool": 1.25, "post-tool": 1.25, "tool-failure": 2, "prompt": 2, "session-start": 2, "session-end": 20}
+TARGETS |= {"--help": 8, "whereami": 8, "recall": 15, "waited for": 0.35}
 
 
 def shell(command, **fields):
     return {"tool_name": "Bash", "tool_input": {"command": command}, **fields}
 
 
-PER_CALL = {
-    "pre-tool": ("PreToolUse", shell("pytest -v | tail -80")),
-    "post-tool, shell": ("PostToolUse", shell("pytest -v | tail -80", tool_response={"stdout": TESTS})),
-    "post-tool, read": (
-        "PostToolUse",
-        {"tool_name": "Read", "tool_input": {"file_path": "/a.py"}, "tool_response": {"content": TESTS * 10}},
-    ),
-    "post-tool, with a secret": ("PostToolUse", shell("API_KEY=made-up-1234 make", tool_response={"stdout": "ok"})),
-    "tool-failure, a test": ("PostToolUseFailure", shell("pytest", error=f"Exit code 1\n{TESTS}1 failed in 2s")),
-    "tool-failure, with a hint": ("PostToolUseFailure", shell("python app.py", error=NO_PYTHON)),
-    "prompt": ("UserPromptSubmit", {"prompt": "Add a discount field to the cart, and make the totals test pass."}),
-    "stop": ("Stop", {"last_assistant_message": "Done."}),
-}
+def real_calls(corpus):
+    """Each as the event that it ends with, and that event's fields."""
+    asked = {}
+    for line in (line for file in sorted(Path(corpus).glob("*/*.jsonl")) for line in file.read_text().splitlines()):
+        content = json.loads(line).get("message", {}).get("content")
+        for block in content if isinstance(content, list) else ():
+            if block.get("type") == "tool_use":
+                asked[block["id"]] = {"tool_name": block["name"], "tool_input": block["input"]}
+            elif block.get("tool_use_id") in asked:
+                call, said = asked.pop(block["tool_use_id"]), block.get("content") or ""
+                said = said if isinstance(said, str) else "\n".join(part.get("text", "") for part in said)
+                if not block.get("is_error"):
+                    yield "PostToolUse", call | {"tool_response": {"stdout": said}}
+                else:
+                    is_silent = any(sign in said[:200] for sign in RAISES_NO_HOOK)
+                    yield None if is_silent else "PostToolUseFailure", call | {"error": said}
 
 
-def set_up(home, entries):
-    subprocess.run([sys.executable, "-m", "venv", home / "env"], check=True)
-    subprocess.run([home / "env/bin/python", "-m", "pip", "install", "--quiet", ROOT], check=True)
-    (home / ".claude/.learnings").mkdir(parents=True)
-    entry = "## [LRN-20990101-{0:05}] insight\n**Status**: resolved\n### Summary\nService{0} listens on socket{0}\n\n"
-    (home / ".claude/.learnings/LEARNINGS.md").write_text("".join(map(entry.format, range(entries))))
-    script = home / "env/bin/self-improve-hook"
-    for arguments in (
-        ["install"],
-        ["log", "error", "No python", "--command", "python a.py", "--error", NO_PYTHON, "--fix", "Use python3"],
-    ):
-        run([script, *arguments], home)
-    hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
-    return {event: shlex.split(groups[0]["hooks"][0]["command"]) for event, groups in hooks.items()}
+class Bench:
+    def __init__(self, home, environment, entries):
+        self.home, self.python, self.script = home, environment / "bin/python", environment / "bin/self-improve-hook"
+        self.times, self.calls = defaultdict(list), 0
+        for folder in (".claude/.learnings", "shop/.git", "bin"):
+            (home / folder).mkdir(parents=True)
+        (home / "bin/claude").write_text(
+            "#!/bin/sh\necho 2.1.358\n"
+        )  # Only so that `install` picks that version's form.
+        (home / "bin/claude").chmod(0o755)
+        entry = (
+            "## [LRN-20990101-{0:05}] insight\n**Status**: resolved\n### Summary\nService{0} listens on socket{0}\n\n"
+        )
+        (home / ".claude/.learnings/LEARNINGS.md").write_text("".join(map(entry.format, range(entries))))
+        self.run([self.script, "install", "--host", "claude"])
+        self.run(
+            [
+                self.script,
+                "log",
+                "error",
+                "No python",
+                "--command",
+                "python a.py",
+                "--error",
+                NO_PYTHON,
+                "--fix",
+                "Use python3",
+            ]
+        )
+        self.hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
+
+    def run(self, command, payload=None, name=""):
+        with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout:
+            stdin.write(json.dumps(payload).encode())
+            stdin.seek(0)
+            variables, start = {"HOME": str(self.home), "PATH": f"{self.home}/bin:/usr/bin:/bin"}, time.perf_counter()
+            subprocess.run(command, stdin=stdin, stdout=stdout, cwd=self.home / "shop", env=variables, check=True)
+            seconds = time.perf_counter() - start
+            self.times[name].append(seconds)
+            stdout.seek(0)
+            return seconds, stdout.read()
+
+    def lines(self, event, tool):
+        groups = (it for it in self.hooks[event] if re.fullmatch(it.get("matcher", "*").replace("*", ".*"), tool))
+        return [(it.get("async"), [it["command"], *it["args"]]) for group in groups for it in group["hooks"]]
+
+    def payload(self, session, fields):
+        self.calls += 1
+        return {"session_id": session, "cwd": str(self.home / "shop"), **fields, "tool_use_id": f"t{self.calls}"}
+
+    def hook(self, name, event, session, fields, says=None):
+        """The Python process that does all the work."""
+        for _, command in self.lines(event, fields.get("tool_name", ""))[-1:]:
+            reply = self.run([word for word in command if word != "--unwaited"], self.payload(session, fields), name)[1]
+            assert says in (None, bool(reply)), (name, reply)
+
+    def waited(self, event, session, fields):
+        """What the host waits for: the lines that match and are not async."""
+        lines = [line for is_async, line in self.lines(event, fields["tool_name"]) if not is_async] if event else []
+        return sum(self.run(line, self.payload(session, fields))[0] for line in lines)
+
+    def settle(self):
+        self.run([self.script, "drain"])
+        self.hook("", "SessionStart", "warm", {})
+
+    def around_calls(self, calls):
+        waits = []
+        for number, (event, fields) in enumerate(calls):
+            session, before = f"c{number // 60}", {name: fields[name] for name in ("tool_name", "tool_input")}
+            base = self.run([self.python, "-c", "pass"], name=f"{BASE}, among the calls")[0]
+            waits.append(
+                (self.waited("PreToolUse", f"w{session}", before) + self.waited(event, f"w{session}", fields), base)
+            )
+            self.hook("pre-tool", "PreToolUse", session, before)
+            if event == "PostToolUse":
+                self.hook("post-tool", event, session, fields)
+            self.forget_the_others()
+            if number % 12 == 11:  # A turn ends.
+                (self.home / ".local/state/self-improve-hook/expecting").unlink(missing_ok=True)
+        return sum(wait for wait, _ in waits) / sum(base for _, base in waits)
+
+    def forget_the_others(self):
+        """These sessions stand for one after another, so none has to wait for another's lesson."""
+        shutil.rmtree(self.home / ".local/state/self-improve-hook/promising", ignore_errors=True)
+
+    def the_rest(self, runs):
+        append = 'jq -c "{tool_name, tool_input}" >> log.jsonl'
+        others = {"node -e 0": ["node", "-e", "0"], "bash + jq": ["jq", "-n"]}
+        others = {name: [shutil.which(it[0]), *it[1:]] for name, it in others.items() if shutil.which(it[0])}
+        others |= {"bash + jq": ["bash", "-c", append]} if "bash + jq" in others else {}
+        for number in range(runs):
+            self.run([self.python, "-c", "pass"], name=BASE)
+            self.hook("session-start", "SessionStart", f"s{number}", {"source": "startup"}, says=True)
+            for name, command in others.items():
+                self.run(command, shell("ls"), name)
+            for words in (["--help"], ["whereami"], ["recall", "socket77"]):
+                self.run([self.script, *words], name=words[0])
+        for session in (f"s{number}" for number in range(runs)):
+            self.run([self.python, "-c", "pass"], name=BASE)
+            self.hook(
+                "prompt", "UserPromptSubmit", session, {"prompt": "Add a discount to the cart, and keep the API."}
+            )
+            self.hook(
+                "tool-failure, with a hint", "PostToolUseFailure", session, shell("python a.py", error=NO_PYTHON), True
+            )
+            self.hook("post-tool, with a secret", "PostToolUse", session, shell("API_KEY=made-up-1234 make"), False)
+        for session in (f"long{number}" for number in range(3)):
+            self.settle()
+            self.hook("", "PostToolUse", session, shell("pytest | tail", tool_response={"stdout": TESTS}))
+            (log,) = (self.home / ".local/state/self-improve-hook/pending").glob(f"{session}-*")
+            log.write_text("".join(log.read_text().replace('"id":"', f'"id":"{call}') for call in range(500)))
+            self.hook("session-end, 500 calls", "SessionEnd", session, {})
+        self.settle()
+
+    def megabytes(self):
+        _, line = self.lines("PostToolUse", "Bash")[-1]
+        report = "lambda code, end=os._exit: (os.write(1, open('/proc/self/status', 'rb').read()), end(code))"
+        code = f"import os; os._exit = {report}; {line[3]}"
+        status = self.run(
+            [*line[:3], code, *line[4:-1]], self.payload("m", shell("ls", tool_response={"stdout": TESTS}))
+        )[1]
+        return int(re.search(rb"VmHWM:\s*(\d+)", status)[1]) / 1024
 
 
-def run(command, home, payload=None):
-    stdin, start = json.dumps(payload).encode(), time.perf_counter()
-    done = subprocess.run(command, input=stdin, cwd=home, env={"HOME": str(home)}, capture_output=True, check=True)
-    return time.perf_counter() - start, done.stdout
+def measure(environment, entries, calls, runs):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        bench = Bench(Path(scratch), environment, entries)
+        bench.settle()
+        bench.the_rest(runs)
+        ratios = {"waited for, a call": bench.around_calls(calls)}
+        medians = {name: statistics.median(values) for name, values in bench.times.items() if name}
+        among = medians.pop(f"{BASE}, among the calls")
+        ratios |= {
+            name: it / (among if name in ("pre-tool", "post-tool") else medians[BASE]) for name, it in medians.items()
+        }
+        memory = f", post-tool peaks at {bench.megabytes():.1f} MB" if sys.platform == "linux" else ""
+        print(f"{entries} entries: {BASE} takes {medians[BASE] * 1000:.1f} ms{memory}", flush=True)
+        assert not list(bench.home.rglob("faults.jsonl")), "a hook that fails is quick for the wrong reason"
+        return ratios
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=60)
-    parser.add_argument("--entries", type=int, default=100)
+    parser.add_argument("corpus", nargs="?")
+    parser.add_argument("--runs", type=int, default=40)
+    parser.add_argument("--calls", type=int, default=1000, help="a seeded sample of the corpus's")
+    parser.add_argument("--entries", type=int, nargs="+", default=[100, 1000, 10_000])
+    parser.add_argument("--env", type=Path, help="a virtualenv that has the package; by default a fresh one")
     options = parser.parse_args()
+    made_up = [("PostToolUse", shell("pytest -v | tail -80", tool_response={"stdout": TESTS}))] * options.runs
+    calls = list(real_calls(options.corpus)) if options.corpus else made_up
+    calls = random.Random(1).sample(calls, min(options.calls, len(calls)))
     with tempfile.TemporaryDirectory() as scratch:
-        home = Path(scratch)
-        wired = set_up(home, options.entries)
-        times = {name: [] for name in ("python -c pass", *PER_CALL)}
-        for number in range(options.runs):
-            times["python -c pass"].append(run([home / "env/bin/python", "-c", "pass"], home)[0])
-            for name, (event, fields) in PER_CALL.items():
-                payload = {"session_id": f"s{number}", "cwd": scratch, "tool_use_id": name, **fields}
-                seconds, reply = run(wired[event], home, payload)
-                assert bool(reply) == ("hint" in name), (name, reply)
-                times[name].append(seconds)
-        assert not list(home.rglob("faults.jsonl")), "a hook that fails is quick for the wrong reason"
-    medians = {name: statistics.median(values) for name, values in times.items()}
-    for name, median in medians.items():
-        print(f"{name:28}{median * 1000:6.1f} ms{median / medians['python -c pass']:6.2f}x")
-    return max(medians.values()) > LIMIT * medians["python -c pass"]
+        if not options.env:
+            subprocess.run([sys.executable, "-m", "venv", scratch], check=True)
+            subprocess.run([os.path.join(scratch, "bin/python"), "-m", "pip", "install", "--quiet", ROOT], check=True)
+        columns = [measure(options.env or Path(scratch), entries, calls, options.runs) for entries in options.entries]
+    print(f"{'entries':28}" + "".join(f"{entries:8}" for entries in options.entries) + "  target")
+    missed = False
+    for name in columns[0]:
+        target = None if "secret" in name else TARGETS.get(name.partition(",")[0])
+        is_over = bool(target) and max(column[name] for column in columns) > target
+        print(f"{name:28}" + "".join(f"{it[name]:8.2f}" for it in columns) + f"{target or '':>8}" + " missed" * is_over)
+        missed |= is_over
+    return missed
 
 
 if __name__ == "__main__":

@@ -27,7 +27,9 @@ def examples():
         "openclaw": host.installer("openclaw").rewired("", Path(), launchers["linux"]),
     }
     for system, launcher in launchers.items():
-        texts[f"claude-{system}"] = text(install.hooks_for(launcher, True))
+        texts[f"claude-{system}"] = text(
+            install.hooks_for(launcher, True, system={"macos": "darwin", "windows": "win32"}.get(system, system))
+        )
         texts[f"openclaw-launch-{system}"] = json.dumps(launcher) + "\n"
         texts |= {
             f"{name}-{system}": host.installer(name).rewired("", Path(), launcher) for name in ("codex", "copilot")

@@ -28,6 +28,8 @@ def test_a_loop_behind_exit_0_is_one_too(user):
         lambda session: session.works("sed -i s/1/2/ cart.py"),
         lambda session: session.works("cat > cart.py <<E\nx\nE"),
         lambda session: session.works("npm install"),
+        lambda session: session.works("python3 scripts/codemod.py"),
+        lambda session: session.works("", tool_name="mcp__files__edit_file", tool_input={"path": "cart.py"}),
         lambda session: session.works("pytest"),
         lambda session: session.says("I changed it, once more"),
     ],
@@ -53,3 +55,13 @@ def test_a_retry_storm_needs_no_common_signature(user):
     session.fails("curl -f api.example.com/a", "curl: (22) The requested URL returned error: 429")
     assert "It is a rate limit" in session.fails("sleep 1; npm view a", "npm error 429 Too Many Requests")
     assert "address and port" in [session.fails(f"curl localhost:8080/{page}", REFUSED) for page in "abc"][-1]
+
+
+def test_other_tests_paths_and_ports_are_other_failures(user):
+    session = user.session()
+    for name in "123":
+        assert not session.fails("pytest", FAILING.replace("test_cart", f"test_timeout_{name}"))
+        assert not session.fails(
+            f"ls src/quota{name}", f"ls: cannot access 'src/quota{name}': No such file or directory"
+        )
+        assert not session.fails(f"curl localhost:808{name}", REFUSED.replace("8080", f"808{name}"))

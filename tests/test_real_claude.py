@@ -184,6 +184,7 @@ def test_a_constraint_outlasts_a_compaction_and_stays_in_its_own_session(install
         assert own in seen.partition("kept this session's place")[2]
         assert own not in seen.partition("kept this session's place")[0]
         assert other not in seen
+        assert seen.count("kept this session's place") < 3  # The host keeps the one from just before `/compact`.
 
 
 def test_a_session_killed_in_a_destructive_call_resumes_with_the_open_wal_entry(installed):

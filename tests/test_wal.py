@@ -1,10 +1,13 @@
 """Destructive calls are written down before they run."""
 
+import json
+import subprocess
+
 import pytest
 from other_hosts import Copilot
 
 from self_improve.events.destructive import operations
-from self_improve.hook.pre_tool import MAY_DESTROY
+from self_improve.hosts.claude import gates
 
 
 @pytest.mark.parametrize(
@@ -33,7 +36,7 @@ from self_improve.hook.pre_tool import MAY_DESTROY
 def test_what_destroys(command, kind, resource):
     (found,) = operations(command, "/work/shop", "/work/shop")
     assert (found.kind, found.resources[0]) == (kind, resource)
-    assert any(word in command.lower() for word in MAY_DESTROY)
+    assert gates.passes("pre-tool", {"tool_name": "Bash"}, json.dumps({"tool_input": {"command": command}}))
 
 
 @pytest.mark.parametrize(
@@ -102,3 +105,23 @@ def test_no_secret_gets_into_an_entry(user):
     runs(user.session(), "kubectl delete pod web --token hunter2hunter2 --password=tr0ub4dor")
     assert user.json("resume")["wal"]
     assert not any(secret in user.everything_written() for secret in (b"hunter2", b"tr0ub4dor"))
+
+
+def test_a_rollback_really_undoes_the_call_and_none_is_given_for_a_ref_that_moved_first(user, head):
+    for name in ("one", "two"):
+        user.git("branch", name)
+    user.write("app.py", "edited", user.project)
+    session = user.session()
+    for command in (
+        "git checkout app.py",
+        "git checkout one && git reset --hard HEAD~1",
+        "git switch one; git push -f",
+    ):
+        runs(session, command)
+    assert [head in entry["rollback"] for entry in user.json("resume")["wal"]] == [False] * 3
+    for command in ("git branch -D one two", "(cd build && rm out); rm *.py"):
+        runs(session, command)
+        for line in (command, user.json("resume")["wal"][-1]["rollback"].split("`")[1]):
+            subprocess.run(line, shell=True, cwd=user.project, env=user.environment, check=True)
+    assert len(user.git("branch").splitlines()) == 3
+    assert (user.project / "app.py").exists()

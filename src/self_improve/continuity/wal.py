@@ -16,6 +16,7 @@ from self_improve.events.signature import signature
 from self_improve.store import git, places
 
 _UNKNOWN = "none known"
+_LONGEST_ROLLBACK = 600
 # The blast radius, and the way back when git has no commit to offer.
 _KINDS = {
     "delete": ("these paths, and all that is under them", _UNKNOWN),
@@ -57,7 +58,7 @@ class Entry:
         names = [
             code(f"{it.host}:{name}" if it.host else self._short(it, name), 80)
             for it in self.operations
-            for name in (["/".join(it.resources[:2])] if it.kind == "push" else it.resources)
+            for name in ([" ".join(it.resources)] if it.kind == "push" else it.resources)
         ]
         return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
 
@@ -73,22 +74,26 @@ class Entry:
         return folder_in(self.intent.project, name) if operation.kind == "delete" else name
 
     def _way_back(self, operation: Operation) -> str:
-        kind, commit, names = operation.kind, operation.commit, operation.resources
         folder = os.path.expanduser(operation.folder)
-        words = {
-            "reset": ["reset", "--hard", commit],
-            "push": ["push", "--force-with-lease", names[0], f"{commit}:refs/heads/{names[1:2] and names[1]}"],
-            "branch": ["branch", names[0], commit],
-            "stash": ["stash", "apply", commit],
-        }.get(kind)
-        if kind == "delete" and commit:
-            paths = [folder_in(folder, path) for path in names]
-            tracked = [it for it in paths[:6] if git.ask(Path(folder), "ls-tree", "--name-only", commit, "--", it)]
-            words = ["checkout", commit, "--", *tracked] if tracked else None
-        if not (commit and words):
-            return ""
-        line = shlex.join(["git", *(["-C", folder] if folder != self.intent.cwd else []), *words])
-        return code(line, 600) + (", for what was committed" if kind in ("reset", "delete") else "")
+        start = ["git", *(["-C", folder] if folder != self.intent.cwd else [])]
+        commands = _undoing(operation, folder) if operation.commit else []
+        line = " && ".join(shlex.join([*start, *words]) for words in commands)
+        if not line or len(line) > _LONGEST_ROLLBACK:
+            return f"the commit before it was {operation.commit[:40]}" if line else ""
+        return code(line, _LONGEST_ROLLBACK) + ", for what was committed" * (operation.kind in ("reset", "delete"))
+
+
+def _undoing(operation: Operation, folder: str) -> list[list[str]]:
+    kind, commit, names = operation.kind, operation.commit, operation.resources
+    if kind == "branch":
+        return [["branch", *pair] for pair in zip(names, commit.split(), strict=False)]
+    if kind == "push":
+        return [["push", "--force-with-lease", names[0], f"{commit}:refs/heads/{names[1]}"]]
+    if kind == "delete":
+        paths = [":(glob)" * ("*" in path) + folder_in(folder, path) for path in names]
+        tracked = [it for it in paths if git.ask(Path(folder), "ls-files", f"--with-tree={commit}", "--", it)]
+        return [["checkout", commit, "--", *tracked]] if tracked else []
+    return {"reset": [["reset", "--hard", commit]], "stash": [["stash", "apply", commit]]}.get(kind, [])
 
 
 def entries(events: list[Event]) -> list[Entry]:

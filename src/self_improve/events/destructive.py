@@ -44,7 +44,9 @@ class Operation:
         self.folder = folder
         self.host = host
         self.commit = ""
-        """What it is about to lose, if git has a name for that."""
+        """What it is about to lose, if git has a name for that. Of several branches, each one's."""
+        self.after: list[str] = []
+        """What git did earlier in the same command. The refs may no longer be those from before the call."""
 
 
 def operations(command: str, cwd: str, project: str) -> list[Operation]:
@@ -58,12 +60,18 @@ def operations(command: str, cwd: str, project: str) -> list[Operation]:
             if step.program == "git" and "-C" in step.arguments[:-1]:
                 folder = _resolved(folder, step.arguments[step.arguments.index("-C") + 1], command)
             kind, resources = _of_step(step, command, steps)
+            if step.job == "git checkout" and not resources and not step.host:  # A file, and no branch.
+                resources = [name for name in _operands(step)[1:] if os.path.isfile(os.path.join(folder, name))]
             if kind == "delete":
-                paths = (_resolved(folder, path, command) for path in resources)
+                starts = (
+                    (folder, cwd) if "(cd " in command and not step.host else (folder,)
+                )  # A subshell's may be over.
+                paths = (_resolved(start, path, command) for start in starts for path in resources)
                 resources = [path for path in paths if not is_scratch(path, project)]
             is_local = kind in ("reset", "discard", "clean", "branch", "stash")
             if resources and not (is_local and is_scratch(folder, project)):
                 found.append(Operation(kind, list(dict.fromkeys(resources)), folder, step.host))
+                found[-1].after = [it.verb for it in steps[: steps.index(step)] if it.program in ("git", "gh")]
     return found
 
 
@@ -146,8 +154,10 @@ def _of_git(step: Invocation, operands: list[str]) -> tuple[str, list[str]]:
         return "push", ([*operands] or ["the upstream branch"]) if is_forced or deletes else []
     if verb == "clean" and is_forced and not step.has("-n"):
         return "clean", operands or ["all untracked files"]
-    if verb == "checkout" and ("--" in step.arguments or "." in operands or is_forced):
-        return "discard", operands or ["the working tree"]
+    if verb in ("checkout", "switch") and (is_forced or step.has("--discard-changes")):
+        return "discard", ["the working tree"]
+    if verb == "checkout":
+        return "discard", operands if "--" in step.arguments or "." in operands else []
     if verb == "restore" and (step.has("--worktree") or not (step.has("--staged") or step.has("-S"))):
         return "discard", operands
     if verb == "branch" and (step.has("-D") or (is_forced and (step.has("-d") or step.has("--delete")))):

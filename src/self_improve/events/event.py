@@ -17,6 +17,8 @@ HOOKS = (
     "precompact",
     "session-end",
 )
+UNWAITED = "--unwaited"
+"""On a hook line that the host does not wait for."""
 GUARD = "A self-improve guard"
 """How our own refusals begin. They are no lesson."""
 

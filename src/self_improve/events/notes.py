@@ -10,7 +10,26 @@ from self_improve.events.terms import terms
 
 _LENGTH = 240
 _MOST = 8
-_PASTED = (">", "|", "#", "$", "+", "//", "{", "}", "<", "@@", "at ", "File ", "Error", "error")
+_PASTED = (
+    ">",
+    "|",
+    "#",
+    "$",
+    "+",
+    "//",
+    "{",
+    "}",
+    "<",
+    "@@",
+    "at ",
+    "File ",
+    "Error",
+    "error",
+    "ERR",
+    "WARN",
+    "INFO",
+    "[",
+)
 _KINDS = {
     "decision": phrases(
         """we decided, i decided, weve decided, ive decided, we agreed, we chose, i chose, we settled on, ^decision,
@@ -31,9 +50,13 @@ _KINDS = {
         ^stay, ^stop, ^make sure, ^ensure, not allowed, off limits, off-limits, constraint, constraints, at most,
         without changing, without touching, without modifying, without breaking, without adding, without using,
         instead of, rather than, ^not, i meant, ^it should be, ^its not, ^thats not, ^thats wrong, ^important,
+        ^we cant, ^we cannot, ask me before, ask me first, check with me, ^you can, ^you may, ^its ok to, ^its fine to,
+        ^never mind, ^forget what,
         不要, 不能, 不许, 不得, 必须, 只能, 只用, 别动, 别改, 而不是, 我是说"""
     ),
 }
+_FIGURES_OF_SPEECH = phrases("dont worry, that must be, it must be, must have been, dont know, keep going, keep it up")
+_DATES = ("day", "days")
 _NAMED = frozenset("called named".split())
 _THINGS = frozenset(
     """cluster namespace bucket database server host account team branch ticket customer client region environment queue
@@ -53,7 +76,8 @@ def of_prompt(prompt: str) -> list[tuple[str, str]]:
     for sentence in sentences_of(prose, longest=1000)[:60]:
         plain, is_question = plain_words(sentence), sentence.endswith(("?", "？"))
         kinds = (kind for kind, signs in _KINDS.items() if any(map(plain.__contains__, signs)))
-        kind = "" if is_question or not terms(sentence) else next(kinds, "")
+        is_idle = is_question or not terms(sentence) or any(map(plain.__contains__, _FIGURES_OF_SPEECH))
+        kind = "" if is_idle else next(kinds, "")
         kind = kind or ("constraint" if sentence[:3].lower() == "no " and len(sentence) < 80 else "")
         if kind:
             found.append((kind, one_line(sentence, _LENGTH)))
@@ -89,7 +113,13 @@ def _names(sentence: str) -> list[str]:
     for at, word in enumerate(words):
         is_identifier = len(word) > 3 and any(letter in "-_" or letter.isdigit() for letter in word)
         is_beside = not _THINGS.isdisjoint((lower[at + 1], lower[at + 3], lower[at] if lower[at + 1] == "is" else ""))
-        is_capital = at and not is_shouted and word[:1].isupper() and (word[1:2].islower() or is_identifier)
+        is_capital = (
+            not word.endswith(_DATES)
+            and at
+            and not is_shouted
+            and word[:1].isupper()
+            and (word[1:2].islower() or is_identifier)
+        )
         if (is_capital or lower[at + 1] in _NAMED or (is_identifier and is_beside)) and len(word) < 60 and terms(word):
             joins = is_capital and found and found[-1].endswith(words[at - 1]) and f"{found[-1]} {word}" in sentence
             found.append(f"{found.pop()} {word}" if joins else word)

@@ -10,6 +10,10 @@ def note_settings(index: Index, seen: Seen) -> None:
     value = str(index.get("settings")["self_evaluation"])
     if (seen.all("evaluates") or ["False"])[-1] != value:
         seen.add("evaluates", value)
+    if value == "True":
+        from self_improve.store import expecting
+
+        expecting.begin()
 
 
 def current_index(checkout: str, event: Event) -> Index:

@@ -2,30 +2,9 @@
 
 import os
 
+from self_improve.events import signs
 from self_improve.events.event import Event, Reply
 from self_improve.store import pending, places
-
-# Every command that `events.destructive` knows has one of these. The rest are spared its import.
-MAY_DESTROY = (
-    *(
-        "rm ",
-        "xargs",
-        "unlink",
-        "shred",
-        "remove",
-        "del ",
-        "rd ",
-        "delete",
-        "of=",
-        "mkfs",
-        "reset",
-        "push",
-        "clean",
-        "checkout",
-    ),
-    *("restore", "branch ", "drop", "clear", "filter-", "apply", "destroy", "pulumi", " rb ", "drain", "uninstall"),
-    *("flush", "prune", "terminate", " down", "truncate"),
-)
 
 
 def handle(event: Event, checkout: str) -> Reply | None:
@@ -36,7 +15,7 @@ def handle(event: Event, checkout: str) -> Reply | None:
         reply = guarding.check(event, arguments, checkout)
     pending.append(event)
     command = arguments.get("command", "")
-    if any(map(command.lower().__contains__, MAY_DESTROY)) and not (reply and reply.refusal):
+    if signs.has(f" {command.lower()}", signs.OF_DESTRUCTION) and not (reply and reply.refusal):
         from self_improve.hook import write_ahead
 
         write_ahead.record(event, command, checkout)

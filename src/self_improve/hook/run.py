@@ -6,7 +6,7 @@ import os
 import sys
 
 from self_improve.events import codec
-from self_improve.events.event import Event, Reply
+from self_improve.events.event import UNWAITED, Event, Reply
 from self_improve.hosts.host import sender, wire
 from self_improve.store import faults, places, switch
 
@@ -21,7 +21,12 @@ def run(hook: str, arguments: list[str]) -> None:
     raw = _read_input()
     if switch.is_off_by_variable() or switch.is_off_in(""):
         return
-    named, payload = _host(hook, arguments), _parse(hook, raw)
+    named, payload = _host(hook, [word for word in arguments if word != UNWAITED]), _parse(hook, raw)
+    if UNWAITED in arguments:
+        from self_improve.hosts.claude import gates
+
+        if gates.passes(hook, payload, raw.decode("latin-1")):
+            return
     name = sender(named, payload)
     host = wire(name)
     directory = host.directory(payload)

@@ -3,7 +3,7 @@
 from self_improve.events.event import Event
 from self_improve.events.excerpt import keep, one_line
 from self_improve.hosts.context_window import CROWDED
-from self_improve.store import pending
+from self_improve.store import expecting, pending
 from self_improve.store.seen import Seen
 
 _DECLINES = ("none", "n/a", "nothing", "no lesson", "no lasting", "no new", "not applicable", "<", "无")
@@ -13,6 +13,7 @@ def handle(event: Event, checkout: str) -> None:
     seen, message = Seen(event.session), event.text
     if message and event.pressure >= CROWDED:
         _note_the_reply(event, seen, checkout)
+    expecting.end()
     asked, evaluating = seen.all("asked", since="stopped"), seen.all("evaluating", since="evaluated")
     answers = []
     if asked and not event.agent:

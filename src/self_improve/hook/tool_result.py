@@ -23,7 +23,7 @@ def handle(event: Event, checkout: str) -> Reply | None:
         from self_improve.events.signature import signature
 
         failure = signature(event)
-    if not failure and (event.outcome != "success" or (event.action not in ("shell", "edit") and not event.plan)):
+    if not failure and (event.outcome != "success" or event.action == "read"):
         return None
     seen, loop = Seen(event.session), ""
     if failure or seen.all("failed", since="changed"):
@@ -61,6 +61,10 @@ def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: In
             pending.note_promising(event)
         if failure.family == "other" and failure.culprit and not (failure.culprit.displays or event.agent):
             seen.add("unexplained", f"{event.id} {' '.join(failure.job.split())}")
+            if event.owner_is_there and len(seen.all("asked")) < index.get("limits")["questions"]:
+                from self_improve.store import expecting
+
+                expecting.begin()
         return ""
     name, hint = known
     given = seen.all("hinted")
@@ -78,7 +82,7 @@ def _after_success(event: Event, seen: Seen, checkout: str) -> str:
     if event.action == "shell" and seen.all("troubled") and len(seen.all("tried", since="troubled")) < _TRIES:
         seen.add("tried")
         pending.note_promising(event)
-    if not event.owner_is_there:
+    if not event.owner_is_there or event.action == "other":
         return ""
     question = _ask_why(event, seen, checkout)
     if event.action == "edit" and seen.all("evaluates")[-1:] == ["True"]:
@@ -94,7 +98,7 @@ def _ask_why(event: Event, seen: Seen, checkout: str) -> Reply | None:
     if not unexplained:
         return None
     if event.action == "edit":
-        seen.add("settled")
+        _settle(seen)
         return None
     from self_improve.events.command import invocations
 
@@ -104,5 +108,13 @@ def _ask_why(event: Event, seen: Seen, checkout: str) -> Reply | None:
     from self_improve.hook import asking
     from self_improve.hook.lookup import current_index
 
-    seen.add("settled")
+    _settle(seen)
     return asking.ask(asking.ABOUT_FAILURE, about, event, seen, current_index(checkout, event))
+
+
+def _settle(seen: Seen) -> None:
+    from self_improve.store import expecting
+
+    seen.add("settled")
+    if seen.all("evaluates")[-1:] != ["True"]:
+        expecting.end()

@@ -12,6 +12,15 @@ from self_improve.store import pending, refs
 from self_improve.store.seen import Seen
 
 _LONGEST = 20_000
+_SWITCHES = {"checkout", "switch", "pr checkout", "pull", "rebase"}
+_COMMITS = {"commit", "merge", "cherry-pick", "revert", "reset", "am"}
+_MOVES = {
+    "reset": _SWITCHES | _COMMITS,
+    "push": _SWITCHES | {"fetch", "push"},
+    "branch": _COMMITS | {"rebase", "pull"},
+    "stash": {"stash"},
+}
+"""For each kind of operation, what changes the ref that it is about."""
 
 
 def record(start: Event, command: str, checkout: str) -> None:
@@ -39,15 +48,21 @@ def _complete(operation: Operation) -> bool:
         ]
     if not os.path.isdir(folder):
         return True
+    if not _MOVES.get(operation.kind, _MOVES["reset"]).isdisjoint(operation.after):
+        return bool(operation.resources)  # A wrong rollback would be worse than none.
     if operation.kind == "push":
-        remote, branch = [*resources, "HEAD"][:2] if " " not in resources[0] else ("origin", "HEAD")
+        is_implied = " " in resources[0]
+        remote, branch = (refs.remote(folder), "HEAD") if is_implied else [*resources, "HEAD"][:2]
         branch = branch.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
         operation.resources = [remote, refs.branch(folder) if branch == "HEAD" else branch, *resources[2:]]
-        operation.commit = refs.commit(folder, "refs/remotes/{}/{}".format(*operation.resources))
+        operation.commit = (
+            "" if resources[2:] else refs.commit(folder, f"refs/remotes/{remote}/{operation.resources[1]}")
+        )
     elif operation.kind == "branch":
-        operation.commit = refs.commit(folder, f"refs/heads/{resources[0]}")
+        commits = [refs.commit(folder, f"refs/heads/{name}") for name in resources[:20]]
+        operation.commit = " ".join(commits) if all(commits) else ""
     elif operation.kind == "stash":
-        operation.commit = refs.commit(folder, "refs/stash") if resources[0] in ("stash@{0}", "every stash") else ""
+        operation.commit = refs.commit(folder, "refs/stash") if resources == ["stash@{0}"] else ""
     else:
         operation.commit = refs.commit(folder)
     return bool(operation.resources)

@@ -47,7 +47,9 @@ class HooksFile(Installer):
             yield from ((hook, handler) for group in hooks.get(event, []) for handler in _handlers(group))
 
     def wired(self, file: Path) -> list[Wired]:
-        return [Wired(file, hook, _argv(handler)) for hook, handler in self.handlers(file) if is_ours(handler)]
+        """A gate goes with the line beside it, which starts the same program."""
+        ours = [(hook, _argv(handler)) for hook, handler in self.handlers(file) if is_ours(handler)]
+        return [Wired(file, hook, argv) for hook, argv in ours if argv[3:4] != ["gate"]]
 
     def rewired(self, text: str, file: Path, launcher: list[str] | None) -> str:
         return self._replaced(text, file, _is_only_ours, self.groups(file, launcher) if launcher else {})

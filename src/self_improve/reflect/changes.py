@@ -94,7 +94,8 @@ def _finish(book: Ledger, change: Change) -> None:
     if proposal.kind == "global":
         generalise.add_entry(book, proposal)
     if proposal.kind == "guard":
-        places.write_private(places.state("guarded"), "")
+        guards = [proposal, *(it.proposal for it in book.journal.in_force("guard"))]
+        files.write(Path(places.state("guarded")), "".join(f"{it.trigger['start'][0]}\n" for it in guards).encode())
     change.state = "applied"
     _record(book, change, "applied")
 

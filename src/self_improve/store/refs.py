@@ -24,6 +24,12 @@ def branch(folder: str) -> str:
     return _text(_directories(folder)[0], "HEAD").partition("refs/heads/")[2]
 
 
+def remote(folder: str) -> str:
+    """Of the present branch."""
+    section = _text(_directories(folder)[1], "config").partition(f'[branch "{branch(folder)}"]')[2].partition("[")[0]
+    return section.partition("remote =")[2].partition("\n")[0].strip() or "origin"
+
+
 def commit(folder: str, ref: str = "HEAD") -> str:
     """Empty if there is none."""
     own, common = _directories(folder)

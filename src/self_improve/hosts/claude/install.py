@@ -6,11 +6,14 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from self_improve.hosts import host, shell_lines
+from self_improve.events.event import UNWAITED
+from self_improve.hosts import host, launch, shell_lines
+from self_improve.hosts.claude import gates
 from self_improve.hosts.claude.wire import EVENTS, SHELLS
 from self_improve.hosts.hooks_file import HooksFile, is_ours
 from self_improve.hosts.installer import TIMEOUT, Json, Remark, Wired
@@ -38,7 +41,8 @@ class Claude(HooksFile):
 
     def groups(self, file: Path, launcher: list[str]) -> Json:
         if file == self.user_settings():
-            return hooks_for(launcher, takes_args())
+            is_direct = takes_args()
+            return hooks_for(launch.without_site(launcher) if is_direct else launcher, is_direct, system=sys.platform)
         return hooks_for(launcher, with_args=False, is_borrowed=True)
 
     def plugins(self, file: Path) -> list[Wired]:
@@ -79,8 +83,8 @@ def takes_args() -> bool:
     return version is not None and tuple(map(int, version.groups())) >= _FIRST_WITH_ARGS
 
 
-def hooks_for(launcher: list[str], with_args: bool, is_borrowed: bool = False) -> Json:
-    """A project's settings are borrowed by Copilot, which ignores `args`."""
+def hooks_for(launcher: list[str], with_args: bool, is_borrowed: bool = False, system: str = "win32") -> Json:
+    """A project's settings are borrowed by Copilot, which ignores `args`. Windows has no `sh` for the gates."""
 
     def start(hook: str) -> Json:
         if with_args:
@@ -88,7 +92,16 @@ def hooks_for(launcher: list[str], with_args: bool, is_borrowed: bool = False) -
         ending = shell_lines.NEVER_FAILS if is_borrowed and hook == "pre-tool" else ""
         return {"command": shell_lines.any_shell([*launcher, hook]) + ending}
 
-    return {event: [group(hook, start(hook))] for hook, event in EVENTS.items()}
+    def gate(hook: str, tools: str) -> Json:
+        arguments = ["-c", gates.script(hook, tools, system), "gate", *launcher, hook]
+        return group(hook, {"command": "/bin/sh", "args": arguments}) | {"matcher": tools}
+
+    hooks = {event: [group(hook, start(hook))] for hook, event in EVENTS.items()}
+    if with_args and system != "win32":
+        for hook, gated in {"pre-tool": ["Bash"], "post-tool": ["Bash", "|".join(gates.EDITS)]}.items():
+            unwaited = {"command": launcher[0], "args": [*launcher[1:], hook, UNWAITED], "async": True}
+            hooks[EVENTS[hook]] = [*(gate(hook, tools) for tools in gated), group(hook, unwaited)]
+    return hooks
 
 
 def group(hook: str, start: Json) -> Json:

@@ -1,0 +1,68 @@
+"""Lets Claude Code wait for Python only when there may be something to say before the model goes on.
+
+Around a call, each hook is wired twice: once unwaited, and once behind a gate, which is a few lines of `sh`. The gate
+starts Python only if the payload has one of the `signs` or a marker file asks for it, and the unwaited line then stands
+aside. The host's own `if` filters would not do: on a heredoc or a loop it starts every one of them.
+"""
+
+from __future__ import annotations
+
+import os
+
+from self_improve.events import signs
+from self_improve.store import places
+
+EDITS = ("Edit", "MultiEdit", "Write")
+_ANY_CASE = ("remove-item", "delete", "drop", "truncate", "flush")
+
+
+def passes(hook: str, fields: dict[str, object], payload: str) -> bool:
+    """What `script` decides."""
+    tool = fields.get("tool_name")
+    if tool != "Bash" and (hook == "pre-tool" or tool not in EDITS):
+        return False
+    if hook == "pre-tool":
+        text = payload.partition("tool_input")[2]
+        guarded = places.state("guarded")
+        is_guarded = os.path.exists(guarded) and any(
+            map(text.__contains__, places.read_private(guarded).split() or [""])
+        )
+        exact = tuple(sign for sign in signs.OF_DESTRUCTION if sign not in _ANY_CASE)
+        return is_guarded or signs.has(text, exact) or signs.has(text.lower(), _ANY_CASE)
+    is_piped = tool == "Bash" and ("|" in payload or ";" in payload)
+    return os.path.exists(places.state("expecting")) or (is_piped and signs.has(payload, signs.OF_A_HIDDEN_FAILURE))
+
+
+def script(hook: str, tool: str, system: str) -> str:
+    """Its arguments are the hook's own command. It finds the state directory as `places` does."""
+    usual = "Library/Application Support" if system == "darwin" else ".local/state"
+    lines = [
+        f'd="${{XDG_STATE_HOME:-$HOME/{usual}}}/{places.NAME}"',
+        '[ -z "$SELF_IMPROVE_HOME" ] || d="$SELF_IMPROVE_HOME/state"',
+    ]
+    if hook == "post-tool":
+        lines.append('[ -e "$d/expecting" ] && exec "$@"')
+    if tool != "Bash":
+        return "; ".join([*lines, "exec cat >/dev/null"])
+    lines += ["p=$(cat)", 'run() { printf %s "$p" | "$@"; exit; }']
+    if hook == "post-tool":
+        lines.append(
+            f'case $p in *[\\|\\;]*) case $p in {_patterns(signs.OF_A_HIDDEN_FAILURE)}) run "$@";; esac;; esac'
+        )
+    else:
+        lines += [
+            "t=${p#*tool_input}",
+            f'case $t in {_patterns(signs.OF_DESTRUCTION)}) run "$@";; esac',
+            '[ -e "$d/guarded" ] || exit 0',
+            '[ -s "$d/guarded" ] || run "$@"',
+            'while read -r w; do case $t in *"$w"*) run "$@";; esac; done <"$d/guarded"',
+        ]
+    return "; ".join(lines)
+
+
+def _patterns(table: tuple[str, ...]) -> str:
+    def pattern(sign: str) -> str:
+        letters = (f"[{it.upper()}{it}]" if sign in _ANY_CASE and it.isalpha() else it for it in sign)
+        return "*{}*".format("".join(letters).replace(" ", "\\ "))
+
+    return "|".join(map(pattern, table))
