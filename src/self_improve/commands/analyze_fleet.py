@@ -39,7 +39,8 @@ def run(here: Here, sources: Sequence[str], target: Path | None, as_json: bool) 
                 notes.append(f"{name} has no entries that can be read. It has no score, but counts as an agent.")
             if tally.overflowed:
                 notes.append(f"{name} has too many distinct messages: the rarest were dropped.")
-    result = fleet.compare(agents) | {"unreadable": log_input.unread_record(unread)}
+    result = fleet.compare(agents)
+    result["unreadable"] = log_input.unread_record(unread)
     result["notes"] += notes
     if target:
         result["bundle"] = _write(target, agents, failures)

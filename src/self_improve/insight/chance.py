@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import exp, lgamma
 
 LIMIT = 0.002
-"""At most this share of shuffled logs may show a regression, and as many a cascade."""
+"""A finding counts if no more than this share of shuffled logs would show one like it."""
 
 
 def _log_choose(n: int, k: int) -> float:

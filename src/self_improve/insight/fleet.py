@@ -51,7 +51,9 @@ def compare(agents: list[Agent]) -> dict[str, Any]:
         advice.append(f"{who}: {pattern.advice}")
     modules = _shared_modules(agents)
     advice[10:] = []
-    advice += [f"{it['module']} fails for {len(it['affected_agents'])} agents, {times(it['errors'])}." for it in modules[:3]]
+    advice += [
+        f"{it['module']} fails for {len(it['affected_agents'])} agents, {times(it['errors'])}." for it in modules[:3]
+    ]
     healths = [agent.health for agent in agents if agent.health]
     scores = [it.score for it in healths if it.score is not None]
     reaches = Counter(reach for reach, _, _ in found)

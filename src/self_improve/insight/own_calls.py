@@ -17,7 +17,11 @@ from self_improve.learn import drain, failures, filing, grouping, intake
 from self_improve.recall import catalog
 from self_improve.store import ledger, pending, places
 from self_improve.store.ledger import Ledger
+from self_improve.store.lesson import Lesson
 from self_improve.store.workspace import Workspace
+
+_Line = tuple[tuple[str, str], float, str, str]
+"""A call's session and id, its time, its program, and what its failure is if it is no lesson."""
 
 
 @dataclass
@@ -30,7 +34,8 @@ class OwnCalls:
 
 def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCalls:
     """With no project, of all."""
-    found, calls = OwnCalls(), []
+    found = OwnCalls()
+    calls: list[_Line] = []
     with ledger.reading() as book:
         undrained, stale = _undrained(book), set(book.unlearned(drain.VERSION))
         stale |= undrained.keys()
@@ -44,7 +49,7 @@ def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCa
         lessons = grouping.lessons(sorted(sightings, key=lambda it: (it.time, it.event)))
         stored, verdicts = book.lessons(), book.verdicts()
         entries = {it.key: known for known in catalog.load(workspaces, today, book).known for it in known.lessons}
-    judged = {}
+    judged: dict[tuple[str, str], tuple[str, Lesson]] = {}
     for key, lesson in lessons.items():
         is_lesson = (key in stored and stored[key].entry_id) or filing.deserves_entry(lesson, verdicts)
         if lesson.best.kind == "error" and (is_lesson or (lesson.sessions_needed and lesson.sessions > 1)):
@@ -62,7 +67,7 @@ def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCa
     return found
 
 
-def _line(call: Event) -> tuple[tuple[str, str], float, str, str]:
+def _line(call: Event) -> _Line:
     failure = signature(call)
     ran = [failure.culprit] if failure and failure.culprit else invocations(call.text) if call.action == "shell" else []
     program = next((step.program for step in ran if step.program != "cd"), call.tool)

@@ -31,7 +31,9 @@ def find(timeline: Timeline, patterns: list[list[Kind]]) -> list[Regression]:
     for kind in everything:
         by_module[kind.module].append(kind)
     groups = (*patterns, *(by_module[name] for name in sorted(by_module)), everything)
-    suspects = {frozenset(it.key for it in kinds): kinds for kinds in groups if sum(it.count for it in kinds) >= _FEWEST}
+    suspects = {
+        frozenset(it.key for it in kinds): kinds for kinds in groups if sum(it.count for it in kinds) >= _FEWEST
+    }
     moments = defaultdict(list)
     for moment, key in timeline.errors:
         moments[key].append(moment)
@@ -61,7 +63,12 @@ def _onset(timeline: Timeline, kinds: list[Kind], moments: list[float]) -> Regre
     if errors < _FEWEST:
         return None
     clean = lines.before(first)
-    return Regression(kinds, first, clean, errors, chance.of_none(lines.total, errors, clean))
+    p_value = chance.of_none(lines.total, errors, clean)
+    if 3 * clean >= lines.total and len(moments) == errors:
+        # One outbreak in the middle. Any of its errors might have been the first, and this is a second look.
+        outside = lines.total - (lines.until(moments[-1]) - clean)
+        p_value = min(p_value, 4 * errors * chance.of_none(lines.total - 1, errors - 1, outside))
+    return Regression(kinds, first, clean, errors, p_value)
 
 
 def _return(timeline: Timeline, kinds: list[Kind], moments: list[float]) -> Regression | None:

@@ -49,8 +49,8 @@ def _masked(word: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _joined(text: str) -> str:
-    """A date, a list of ids, and a number with its unit are one value each."""
-    return _RUN.sub(ANY, _DATE.sub("", text))
+    """A date, a list of ids, and a number with its unit are one value each. Empty brackets stand for one too."""
+    return _RUN.sub(ANY, _DATE.sub("", text)).replace(" ()", f" ({ANY})")
 
 
 def generalised(shapes: Iterable[str]) -> dict[str, str]:
