@@ -121,4 +121,4 @@ def _has_direction(cause: _Errors, effect: _Errors, lags: list[float]) -> bool:
     for moment in effect.moments:
         at = bisect_left(cause.moments, moment)
         ahead += at < len(cause.moments) and 0 < cause.moments[at] - moment <= reach + 1e-6
-    return after >= 5 * ahead or (after >= 2 * ahead and after - ahead >= 2.5 * math.sqrt(after + ahead))
+    return after >= 3 * ahead or (after >= 2 * ahead and after - ahead >= 2.5 * math.sqrt(after + ahead))
