@@ -7,7 +7,7 @@ import re
 from self_improve.insight.reading.layout import reader
 from self_improve.insight.reading.levels import of_words
 from self_improve.insight.reading.syslog import PROGRAM
-from self_improve.insight.reading.times import CLOCK, DAYS, MINUTES, MONTH
+from self_improve.insight.reading.times import CLOCK, DAYS, LAST, MINUTES, MONTH
 from self_improve.insight.record import Record
 
 _NODE = r"\S{1,20} (\d{9,10}) \d{4}\.\d\d\.\d\d \S{1,60} "
@@ -36,7 +36,7 @@ def _health_app(line: str) -> Record | None:
     day, minute, second, milli, module = found.groups()
     message = line[found.end() :].strip()
     time = DAYS[day] + MINUTES[minute] + int(second) + int(milli) / 1000
-    return time if 0 <= time < 2.5e11 else None, of_words(message), message, module
+    return time if 0.0 <= time < LAST else None, of_words(message), message, module
 
 
 READERS = (

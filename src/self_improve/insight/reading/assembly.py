@@ -28,10 +28,13 @@ _READERS: tuple[Reader, ...] = tuple(read for one in _FORMATS for read in one.RE
 
 
 def _find(line: str, tried: Reader | None) -> tuple[Record, Reader] | None:
-    if line[:1] not in " \t":
-        for read in _READERS:
-            if read is not tried and (record := read(line)):
-                return record, read
+    if line[:1] in " \t":  # part of a trace, unless it starts with a date
+        line, tried = line.lstrip(), None
+        if not (line[:4].isdigit() and line[4:5] == "-"):
+            return None
+    for read in _READERS:
+        if read is not tried and (record := read(line)):
+            return record, read
     return None
 
 

@@ -89,7 +89,7 @@ def records(
             else:
                 skip(number, f"a CSV row of {len(row)} fields under a header of {width}", line)
                 continue
-        record = read(dict(zip(names, map(str.strip, row), strict=False)))
+        record = read(dict(zip(names, map(str.strip, row))))  # noqa: B905 (the keyword costs a tenth of a row)
         if record and record[1]:
             yield record
         elif row != heading and line.strip():  # files that were joined repeat it

@@ -20,12 +20,13 @@ Entry = dict[str, Any]
 # Each in order of preference, in lower case and without `_`, `-`, `.` or spaces.
 _SPELLINGS = {
     "time": "timestamp @timestamp time ts @t datetime asctime timeunixnano realtimetimestamp eventtime logtime "
-    "timegenerated timecreated createdat created timemillis timelocal timeiso8601 date t metadate recordtimetimestamp "
-    "observedtimeunixnano observedtimestamp receivetimestamp",
+    "timegenerated timecreated createdat created timemillis timelocal timeiso8601 date t metadate "
+    "recordtimetimestamp observedtimeunixnano observedtimestamp receivetimestamp",
     "level": "levelname loglevel level severitytext severity lvl @l @level leveldisplayname entrytype priority "
     "metaloglevelname recordlevelname severitynumber levelno s type",
-    "message": "message msg @mt @m @message shortmessage renderedmessage messagetemplate textpayload jsonpayloadmessage "
-    "jsonpayloadmsg body bodystringvalue fieldsmessage recordmessage event content text log description",
+    "message": "message msg @mt @m @message shortmessage renderedmessage messagetemplate textpayload "
+    "jsonpayloadmessage jsonpayloadmsg body bodystringvalue fieldsmessage recordmessage event content text log "
+    "description",
     "module": "context logger loggername loglogger module component subsystem sourcecontext @module category "
     "scopename instrumentationscopename service servicename resourceservicename resourceattributesservicename "
     "attributesservicename syslogidentifier systemdunit comm name channel target source providername app application "
@@ -42,7 +43,6 @@ _NESTS = frozenset(
 )
 _PUNCTUATION = str.maketrans("", "", "_-. ")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_WEAK_LEVELS = ("type", "status", "s", "priority")
 
 
 def _plain(key: str) -> str:
@@ -68,58 +68,83 @@ def read(entry: Entry) -> Record | None:
 
 
 @lru_cache(maxsize=64)
-def plan(keys: tuple[str, ...]) -> Callable[[Entry], Record | None]:
+def plan(keys: tuple[str, ...], flat: bool = False) -> Callable[[Entry], Record | None]:
     """A log has few sets of keys, so what they mean is worked out once for each."""
     if "log" in keys and "stream" in keys:
         return containers.docker
     if "_meta" in keys and "0" in keys:
         return _openclaw
     role = roles(keys)
-    nests = [key for key in keys if _plain(key) in _NESTS]
+    nests = [] if flat else [key for key in keys if _plain(key) in _NESTS]
     thorough = _thorough(keys, role)
 
     def nested(entry: Entry) -> Record | None:
-        flat = _flat(entry, nests)
-        return thorough(entry) if flat is entry else _flat_plan(tuple(flat))(flat)
+        added = _flat(entry, nests)
+        if not added:
+            return thorough(entry)
+        added.update(entry)
+        return (plan if len(added) < 100 else plan.__wrapped__)(tuple(added), True)(added)
 
     general = nested if nests else thorough
-    if not (role["level"] and role["message"]) or role["trace"] or _plain(role["level"][0]) in _WEAK_LEVELS:
-        return general
     time_key, level_key, message_key, module_key = ((role[part] or [""])[0] for part in tuple(_SPELLINGS)[:4])
-    if nests and not module_key:
+    if not (level_key and message_key) or role["trace"] or {"date", "time"} <= set(map(_plain, keys)):
         return general
-    if {"date", "time"} <= set(map(_plain, keys)):
+    if nests and not (module_key and time_key):
         return general
+    read_level, known = _level_reader(level_key), dict[str | int, str]()
 
     def usual(entry: Entry) -> Record | None:
-        level, message, module = entry[level_key], entry[message_key], entry[module_key] if module_key else ""
-        level = LEVELS.get(level) if type(level) is str else of_field(level)
-        time = seconds(entry[time_key]) if time_key else None
-        if not (level and message and (time or not time_key)) or type(message) is not str or type(module) is not str:
+        """The likeliest key for each part holds it, as it nearly always does."""
+        message = entry[message_key]
+        try:
+            level = known[entry[level_key]]
+            module = _MODULES[entry[module_key]] if module_key else ""
+        except KeyError:
+            value = entry[level_key]
+            if type(value) in (str, int) and len(known) < 50 and (word := read_level(value)):
+                known[value] = word
             return general(entry)
-        if message.isprintable() and module.isprintable() and ":" not in module:
+        except TypeError:
+            return general(entry)
+        time = seconds(entry[time_key]) if time_key else None
+        if type(message) is str and message.isprintable() and message and (time or not time_key):
             return time, level, message, module
         return general(entry)
 
     return usual
 
 
-@lru_cache(maxsize=64)
-def _flat_plan(keys: tuple[str, ...]) -> Callable[[Entry], Record | None]:
-    return _thorough(keys, roles(keys))
+class _Modules(dict[str, str]):
+    """Names on one line, and without the line number that `caller` has."""
+
+    def __missing__(self, text: object) -> str:
+        if type(text) is not str or not text:
+            raise TypeError
+        if len(self) > 5000:
+            self.clear()
+        name, _, line = text.rpartition(":")
+        name = " ".join(_whole(name if name and line.isdigit() else text).split())
+        if len(text) < 500:
+            self[text] = name
+        return name
 
 
-def _flat(entry: Entry, nests: Iterable[str], depth: int = 3) -> Entry:
-    flat = entry
+_MODULES = _Modules()
+
+
+def _flat(entry: Entry, nests: Iterable[str], prefix: str = "", depth: int = 3) -> Entry:
+    """What is inside the objects under these keys, by dotted names."""
+    flat = {}
     for key in nests:
         value = entry[key]
         if type(value) is list and key == "attributes":  # OTLP's pairs
             value = {str(pair.get("key")): pair.get("value") for pair in value if type(pair) is dict}
             value = {name: one.get("stringValue") for name, one in value.items() if type(one) is dict}
-        if type(value) is dict and len(value) < 100:
-            flat = dict(entry) if flat is entry else flat
-            for name, inner in (_flat(value, value, depth - 1) if depth > 1 else value).items():
-                flat[f"{key}.{name}"] = inner
+        if type(value) is dict:
+            for name, inner in value.items():
+                flat[f"{prefix}{key}.{name}"] = inner
+                if depth > 1 and type(inner) in (dict, list):
+                    flat |= _flat(value, (name,), f"{prefix}{key}.", depth - 1)
     return flat
 
 
@@ -156,9 +181,7 @@ def _thorough(keys: tuple[str, ...], role: dict[str, list[str]]) -> Callable[[En
         if trace or not message.isprintable():
             message = traces.joined(_whole(message), _whole(trace))
         module = _text(entry, modules)
-        if ":" in module and module.rpartition(":")[2].isdigit():
-            module = module.rpartition(":")[0]
-        return time, level, message, module if module.isprintable() else " ".join(_whole(module).split())
+        return time, level, message, module and _MODULES[module]
 
     return thorough
 
@@ -166,7 +189,7 @@ def _thorough(keys: tuple[str, ...], role: dict[str, list[str]]) -> Callable[[En
 def _text(entry: Entry, keys: list[str]) -> str:
     for key in keys:
         value = entry[key]
-        if type(value) is str and value not in ("", "null", "<nil>"):
+        if type(value) is str and value not in ("", "<nil>"):
             return value
     return ""
 
@@ -225,7 +248,7 @@ def _openclaw(entry: Entry) -> Record | None:
     meta = entry["_meta"]
     if type(meta) is not dict:
         return None
-    words = [word for n in "0123" if type(word := entry.get(n)) is str]
+    words = [word for word in map(entry.get, "0123") if type(word) is str]
     name = meta.get("name")
     if words and words[0].startswith('{"') and (len(words) > 1 or words[0] == name):
         name = words.pop(0)
@@ -237,4 +260,4 @@ def _openclaw(entry: Entry) -> Record | None:
         "message": entry.get("message") or " ".join(words) or entry["0"],
         "module": name or "",
     }
-    return read(flat)
+    return plan(("time", "level", "message", "module"))(flat)

@@ -12,6 +12,7 @@ import orjson
 
 from self_improve.insight.reading import fields
 from self_improve.insight.reading.json_lines import LISTS, NO_RECORD, note
+from self_improve.insight.reading.levels import of_words
 from self_improve.insight.reading.stream import BLOCK, LONGEST, TOO_LONG
 from self_improve.insight.record import Record
 
@@ -20,6 +21,7 @@ _ARRAY = re.compile(r'\s*\[\s*(?:[{"]|\]\s*$|null\b|\d{1,20}\s*,|\[\s*[\[{]|$)')
 _KEY = re.compile(r'\s*[{,]\s*"([^"\\]{0,200})"\s*:\s*').match
 _SOLID = re.compile(r"\S").search
 _BETWEEN = re.compile(r"\}\s{0,200},\s{0,200}(?=\{)").search
+_TOO_DEEP = "JSON nested too deeply"
 
 
 class _Damaged(Exception):
@@ -129,14 +131,13 @@ class Document:
 
     def _value(self) -> tuple[Any, int]:
         while True:
-            cause = "broken JSON"
             try:
                 value, end = _decode(self._text, self._at)
                 if end < len(self._text) or not self._more():
                     return value, end
                 continue
             except RecursionError:
-                raise _Damaged("JSON nested too deeply") from None
+                raise _Damaged(_TOO_DEEP) from None
             except json.JSONDecodeError as error:
                 unfinished = error.pos > len(self._text) - 12 or error.msg.startswith("Unterminated")
             except ValueError:  # a number of thousands of digits
@@ -144,13 +145,14 @@ class Document:
             if unfinished and len(self._text) - self._at > LONGEST:
                 raise _Damaged(TOO_LONG)
             if not (unfinished and self._more()):
-                raise _Damaged("JSON that is cut short" if unfinished else cause)
+                raise _Damaged("JSON that is cut short" if unfinished else "broken JSON")
 
     def _entry(self) -> Iterator[Record]:
         value, end = self._value()
         record = fields.read(value) if type(value) is dict else self._read_text(value) if type(value) is str else None
         if record and not record[1]:
-            record = self._read_text(record[2])
+            inner = self._read_text(record[2]) or (None, of_words(record[2]), record[2], "")
+            record = record[0] or inner[0], inner[1], inner[2], inner[3]
         if record:
             yield record
         else:
@@ -161,6 +163,8 @@ class Document:
         """Moves to the next entry. With none in sight, each line that is left counts as unread."""
         line = self.line
         self._skip(line, cause, self._text[self._at : self._at + 1000])
+        if cause == _TOO_DEEP:  # it is at least this long, and trying each of its levels in turn is slow
+            self._at = min(self._at + 800, len(self._text))
         while not (found := _BETWEEN(self._text, self._at)):
             self._at = max(self._at, len(self._text) - 500)
             if not self._more():
@@ -178,13 +182,14 @@ class Document:
             if len(self._text) - self._at < BLOCK:
                 self._more()
             if not (key := _KEY(self._text, self._at)):
-                self._at += 1
                 break
             self._at = key.end()
             try:
                 value, end = self._value()
             except _Damaged:
-                return  # the caller reads what is left as lines, and counts them
+                if self._peek():
+                    return  # the caller reads what is left as lines, and counts them
+                break
             if key[1].lower() in LISTS and value:
                 self._skip(self.line, "a second list of entries", key[1])
             note({key[1]: value}, request)

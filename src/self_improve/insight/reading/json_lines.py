@@ -29,8 +29,8 @@ def parse(text: str) -> Any:
         return None
 
 
-def _read(line: str) -> Record | None:
-    if not line.startswith("{"):
+def read(line: str) -> Record | None:
+    if line[:1] != "{":
         return None
     try:
         return fields.read(orjson.loads(line))
@@ -65,4 +65,4 @@ def _objects(value: dict[str, Any], key: str) -> list[dict[str, Any]]:
     return [item if type(item) is dict else {} for item in items] if type(items) is list else []
 
 
-READERS = (_read,)
+READERS = (read,)

@@ -9,12 +9,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from self_improve.insight.reading import json_lines, logfmt
 from self_improve.insight.reading.levels import LEVELS, of_words
-from self_improve.insight.reading.times import DAYS, MINUTES, shift
+from self_improve.insight.reading.times import DAYS, LAST, MINUTES, shift
 from self_improve.insight.record import Record
 
 Reader = Callable[[str], Record | None]
-Header = str | tuple[str, tuple[str, ...]]
+Header = str | tuple[str, tuple["Header", ...]]
 """A pattern, or one with the choices that may follow it."""
 
 _PARTS = ("day", "minute", "second", "zone", "level", "module")
@@ -39,7 +40,7 @@ def reader(start: str, *headers: Header) -> Reader:
         index = pattern.groupindex
         for path in ends:
             end = index[f"end{path}"]  # being empty, it stands in for the parts that a layout lacks
-            scopes = (path, path.rpartition("_")[0], "")
+            scopes = [path.rsplit("_", up)[0] for up in range(path.count("_") + 1)]
             groups[end] = tuple(next((index[p + s] for s in scopes if p + s in index), end) for p in _PARTS)
         match = pattern.match
         return match(line)
@@ -54,17 +55,24 @@ def reader(start: str, *headers: Header) -> Reader:
         message = line[found.end() :].strip()
         time = None
         if day:
-            time = days[day] + minutes[minute] + float(second.replace(",", "."))
+            time = days[day] + minutes[minute] + float(second.replace(",", ".") or 0)
             if zone and zone != "Z":
                 time += shift(minute, zone)
-            if not 0 <= time < 2.5e11:
+            if not 0.0 <= time < LAST:
                 time = None
-        return time, levels.get(level) or of_words(message), message, module or ""
+        if level:
+            return time, levels.get(level) or of_words(message), message, module or ""
+        # Syslog and `docker logs -t` put their header before what a program wrote.
+        if message[:1] == "{" or "level=" in message:
+            inner = json_lines.read(message) or logfmt.read(message)
+            if inner and inner[1] and inner[2]:
+                return time or inner[0], inner[1], inner[2], inner[3] or module or ""
+        return time, of_words(message), message, module or ""
 
     return read
 
 
-def _branch(header: str | tuple[str, tuple[Header, ...]], path: str, ends: list[str]) -> str:
+def _branch(header: Header, path: str, ends: list[str]) -> str:
     """Group names get the branch's path, since `re` takes each name once."""
     if isinstance(header, str):
         ends.append(path)

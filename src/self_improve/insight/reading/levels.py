@@ -7,43 +7,37 @@ import re
 from self_improve.insight.record import DEBUG, ERROR, INFO, WARN
 
 _WORDS = {
-    ERROR: "error err fatal critical crit severe emerg emergency alert panic dpanic erro fata ftl crt eror fail",
-    WARN: "warn warning wrn",
-    INFO: "info information informational notice inf success",
-    DEBUG: "debug trace verbose fine finer finest dbg dbug debu trc trce vrb silly",
-}
-_ONLY_IN_FIELDS = {
-    ERROR: "e f a exception failure failed",
-    WARN: "w",
-    INFO: "i n log default note system http config ok",
-    DEBUG: "d v t d1 d2 d3 d4 d5",
+    ERROR: "error err erro eror e fatal fata ftl f critical crit crt severe emerg emergency alert a panic dpanic "
+    "exception fail failed failure",
+    WARN: "warn warning wrn w",
+    INFO: "info information informational inf i notice note success ok log default system http config",
+    DEBUG: "debug debu dbug dbg d d1 d2 d3 d4 d5 trace trce trc t verbose vrb v fine finer finest silly",
 }
 LEVELS = {
     spelling: level
-    for table in (_WORDS, _ONLY_IN_FIELDS)
-    for level, words in table.items()
+    for level, words in _WORDS.items()
     for word in words.split()
     for spelling in (word, word.upper(), word.title())
 }
 SYSLOG = (ERROR, ERROR, ERROR, ERROR, WARN, INFO, INFO, DEBUG)
 
-
-def _any_of(words: list[str]) -> str:
-    """Branches that share a first letter are joined, since `re` tries them one by one."""
-    firsts = dict.fromkeys(word[0] for word in words)
-    return "|".join(f"{first}(?:{'|'.join(word[1:] for word in words if word[0] == first)})" for first in firsts)
-
-
-_ALL = sorted(" ".join(_WORDS.values()).split(), key=lambda word: word not in ("info", "error", "warn", "debug"))
-SHOUTED = "(?:" + _any_of([word.upper() for word in _ALL]) + r")\b"
-WORD = "(?:" + _any_of([form(word) for form in (str.upper, str.lower, str.title) for word in _ALL]) + r")\b"
+# In a text line. They are short and factored, since each use is compiled while the user waits.
+_CAPITALS = (
+    "INF(?:O|ORMATION|)|ERR(?:OR|O|)|W(?:ARN(?:ING|)|RN)|D(?:EBUG?|BG|PANIC)|TR(?:ACE|C)|F(?:ATAL?|TL|INE(?:R|ST|))"
+    "|CRIT(?:ICAL|)|S(?:EVERE|UCCESS)|NOTICE|EMERG(?:ENCY|)|ALERT|PANIC|V(?:ERBOSE|RB)"
+)
+SHOUTED = rf"(?:{_CAPITALS})\b"
+WORD = (
+    rf"(?:{_CAPITALS}|[Ii]nfo(?:rmation|)|[Ee]rr(?:or|)|[Ww]arn(?:ing|)|[Dd]ebug|[Tt]race|[Ff]atal|[Cc]rit(?:ical|)"
+    r"|[Nn]otice|[Vv]erbose|emerg|alert|panic)\b"
+)
 
 _FAILED = re.compile(
     r"(?<![\w/.=-])(?<!\bno )(?<!\b0 )(?<!without )(?:errors?|fail(?:ed|ures?|s)?|fatal|panic|exception|segfault|"
     r"denied|refused|timed out|out of memory)(?![\w/-]|\.\w|[=:] ?(?:0|<?nil|null|none|false)\b)"
 ).search
 _WARNED = re.compile(r"(?<![\w/.=-])(?<!\bno )(?<!\b0 )warn(?:ing)?(?![\w/-]|\.\w)").search
-_LEADING = re.compile(rf"[\[<]?({WORD})[\]>:]").match
+_LEADING = re.compile(rf"[\[<]?({WORD})(?:[\]>:]|(?<=[A-Z]) )").match
 
 
 def of_field(value: object) -> str | None:
@@ -68,6 +62,8 @@ def of_status(status: int) -> str:
 
 def of_words(message: str) -> str:
     """For a format that has no level. Substring tests come first, being ten times quicker than the patterns."""
+    if (message[1:3].isupper() or message[:1] == "[") and (stated := _LEADING(message)):
+        return LEVELS[stated[1]]
     low = message[:300].lower()
     if (
         "error" in low
@@ -76,7 +72,7 @@ def of_words(message: str) -> str:
         or "panic" in low
         or "denied" in low
         or "refused" in low
-        or "out" in low
+        or " out" in low
     ):
         for word in (
             "error",

@@ -14,6 +14,7 @@ from self_improve.events.excerpt import keep, one_line
 from self_improve.insight.reading import delimited, json_document
 from self_improve.insight.reading.assembly import Assembly, read_text
 from self_improve.insight.reading.stream import Stream, lines
+from self_improve.insight.reading.times import across_new_year
 from self_improve.insight.record import Record, Unread
 from self_improve.store.problem import Problem
 
@@ -63,7 +64,7 @@ class Log:
         first = next((one for one in numbered if one[1].strip() and one[1][:-1] != "sep="), (0, ""))
         if header := delimited.header(first[1]):
             return delimited.records(numbered, *header, self._skip)
-        return Assembly(self._skip, self.request).records(chain([first], numbered))
+        return across_new_year(Assembly(self._skip, self.request).records(chain([first], numbered)))
 
     def _open(self) -> AbstractContextManager[IO[bytes]]:
         if self._path is None:

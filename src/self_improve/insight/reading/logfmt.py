@@ -14,7 +14,7 @@ _ESCAPE = re.compile(r'\\([nt"\\])')
 _ESCAPED = {"n": "\n", "t": "\t", '"': '"', "\\": "\\"}
 
 
-def _read(line: str) -> Record | None:
+def read(line: str) -> Record | None:
     if not _STARTS(line):
         return None
     entry = {key: quoted or bare for key, quoted, bare in _PAIRS(" " + line)}
@@ -25,4 +25,4 @@ def _read(line: str) -> Record | None:
     return fields.read(entry)
 
 
-READERS = (_read,)
+READERS = (read,)

@@ -48,11 +48,15 @@ class Stream:
             head, rest = _head(self._unpacked(chain([head], rest)))
         decoder = codecs.getincrementaldecoder(self._encoding(head))("replace")
         line_ends = io.IncrementalNewlineDecoder(decoder, translate=True)
+        only_nuls = bool(head) and not head.strip(b"\0")
         for data in chain([head], rest):
             # Logs that were joined with `cat` keep their marks, and one that was rotated in place starts with NULs.
             if text := line_ends.decode(data).replace("\ufeff", "").replace("\0", ""):
+                only_nuls = False
                 self.lines += text.count("\n")
                 yield text
+        if only_nuls:
+            raise self._binary()
         if text := line_ends.decode(b"", final=True):
             yield text
 
@@ -96,13 +100,14 @@ class Stream:
         for encoding, high, low in (("utf-16-le", start[1::2], start[::2]), ("utf-16-be", start[::2], start[1::2])):
             if high.count(0) > 0.7 * len(high) and low and 0 not in low:
                 return encoding
-        sample = head.strip(b"\0") or head
-        while b"\0" * 256 in sample:  # the hole that a crash leaves
-            sample = sample.replace(b"\0" * 256, b"")
+        sample = head.strip(b"\0").replace(b"\0" * 64, b"")  # without the hole that a crash leaves
         controls = len(sample) - len(sample.translate(None, _CONTROLS))
         if controls > max(4, len(sample) // 20) and not _has_lines(sample):
-            raise Problem(f"{self._name} is binary data, not a log. Name a text, JSON or CSV log, or a gzip of one.")
+            raise self._binary()
         return "utf-8"
+
+    def _binary(self) -> Problem:
+        return Problem(f"{self._name} is binary data, not a log. Name a text, JSON or CSV log, or a gzip of one.")
 
 
 def _has_lines(sample: bytes) -> bool:

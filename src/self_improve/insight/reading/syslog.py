@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 
+from self_improve.insight.reading.application import dated
 from self_improve.insight.reading.layout import reader
 from self_improve.insight.reading.levels import SYSLOG
 from self_improve.insight.reading.times import CLOCK, MONTH, seconds
 from self_improve.insight.record import Record
 
-HOST_AND_PROGRAM = (
-    r"[\w.-]{1,80} (?:(?=[^\s\[]{1,100}\[\d{1,8}\]: |kernel: |sudo: )(?P<module>[^\s\[:]{1,100})\S{0,10}: )"
-)
-"""After a date with a year, only what no sentence looks like."""
 PROGRAM = r"(?P<module>[^\[:]{1,100})(?:\[\d{1,10}\](?: \([^)]{0,150}\)|)|):(?: |$)"
 
 _traditional = reader(
@@ -32,7 +29,7 @@ def _with_priority(line: str) -> Record | None:
     if found := _MODERN(line):
         priority, time, program = found.groups()
         return seconds(time), SYSLOG[int(priority) & 7], line[found.end() :].strip(), program.strip("-")
-    if (found := _PRIORITY(line)) and (record := _traditional(line[found.end() :])):
+    if (found := _PRIORITY(line)) and (record := _traditional(line[found.end() :]) or dated(line[found.end() :])):
         return record[0], SYSLOG[int(found[1]) & 7], record[2], record[3]
     return None
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from datetime import date, datetime
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime, timezone
+
+from self_improve.insight.record import Record
 
 NO_YEAR = 2000  # a leap year, so that 29 February is a date
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
@@ -19,7 +21,9 @@ CLOCK = rf"(?P<minute>\d\d?:\d\d):(?P<second>\d\d(?:[.,]\d{{1,9}}|))(?P<zone>(?:
 """With a group `day` before it, this is what `layout.reader` takes for a time."""
 
 _EPOCH = datetime(1970, 1, 1)
-_LAST = 253402300800  # the year 10000, which nothing can print
+_EPOCH_UTC = _EPOCH.replace(tzinfo=timezone.utc)
+_YEARLESS, _YEAR = (datetime(NO_YEAR, 1, 1) - _EPOCH).total_seconds(), 366 * 86400.0
+LAST = 2.5e11  # short of the year 10000, which nothing can print
 NEVER = float("nan")
 """What an impossible part adds to a time, so that one comparison checks the sum."""
 
@@ -35,9 +39,23 @@ class _Memo(dict[str, float]):
             self.clear()
         try:
             self[text] = self._parse(text)
-        except (ValueError, IndexError):
+        except (ValueError, IndexError, OverflowError):
             self[text] = NEVER
         return self[text]
+
+
+def across_new_year(records: Iterable[Record]) -> Iterator[Record]:
+    """Among dates with no year, a January that follows a December is in the next one."""
+    years, before, end = 0.0, None, _YEARLESS + _YEAR
+    for record in records:
+        time = record[0]
+        if time and time < end and time >= _YEARLESS:
+            if before and abs(time - before) > _YEAR - 45 * 86400:
+                years += _YEAR if time < before else -_YEAR
+            before = time
+            if years:
+                record = time + years, record[1], record[2], record[3]
+        yield record
 
 
 def _day(text: str) -> float:
@@ -69,12 +87,12 @@ def _zone(text: str) -> float:
 
 
 DAYS, MINUTES, _ZONES = _Memo(_day), _Memo(_minute), _Memo(_zone)
-DAYS[""] = NEVER
+_UTC_MINUTES = _Memo(lambda text: DAYS[text[:10]] + MINUTES[text[11:]])
 
 
 def shift(minute: str, zone: str) -> float:
     """What to add for the zone, and for AM or PM."""
-    if zone.startswith((" AM", " PM")) and MINUTES[minute] < 13 * 3600:
+    if "M" in zone and zone.startswith((" AM", " PM")) and MINUTES[minute] < 13 * 3600:
         return 43200 * ((zone[1] == "P") - minute.startswith("12")) - _ZONES[zone]
     return -_ZONES[zone]
 
@@ -97,14 +115,19 @@ def seconds(value: object) -> float | None:
         return None
     if value[4:5] == "-":
         try:
+            if value[-1] == "Z" and value[16:17] == ":":  # by far the commonest, and quicker by its minute
+                time = _UTC_MINUTES[value[:16]] + (second := float(value[17:-1]))
+                if 0.0 <= time < LAST and 0.0 <= second < 61.0:
+                    return time
             moment = _from_iso(value)
-            return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
+            time = (moment - (_EPOCH_UTC if moment.tzinfo else _EPOCH)).total_seconds()
+            return time if 0.0 <= time < LAST else None
         except ValueError:
             pass  # Python 3.10 takes few forms
-    elif found := _WRITTEN(value):
+    elif not value.isdigit() and (found := _WRITTEN(value)):
         return _written(found)
     try:
-        return _from_epoch(float(value.removeprefix("/Date(").removesuffix(")/")))
+        return _from_epoch(float(value.strip("/Date()")))
     except ValueError:
         found = _WRITTEN(value.strip())
         return _written(found) if found else None
@@ -113,7 +136,7 @@ def seconds(value: object) -> float | None:
 def _written(found: re.Match[str]) -> float | None:
     day, minute, second, zone, year = found.groups("")
     time = DAYS[day + year] + MINUTES[minute] + (shift(minute, zone) if zone else 0) + float(second.replace(",", "."))
-    return time if 0 <= time < _LAST else None
+    return time if 0.0 <= time < LAST else None
 
 
 def _from_epoch(number: float) -> float | None:

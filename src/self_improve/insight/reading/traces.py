@@ -45,7 +45,9 @@ class Trace:
             # After ordinary news, or after a whole trace, it is a crash that nobody logged.
             if not self._chained and (level == INFO or (self._exception and (self._lines or self._alone))):
                 return False
-            self._in_python, self._chained = True, False
+            if self._exception:
+                self.keep(self._exception)
+            self._in_python, self._chained, self._exception = True, False, ""
         elif self._in_python:
             self._in_python, self._exception = False, line  # of a chain, the last is the one that was raised
             return True

@@ -6,7 +6,7 @@ import re
 
 from self_improve.insight.reading.layout import reader
 from self_improve.insight.reading.levels import of_status
-from self_improve.insight.reading.times import CLOCK, DAYS, MINUTES, MONTH, WEEKDAY, shift
+from self_improve.insight.reading.times import CLOCK, DAYS, LAST, MINUTES, MONTH, WEEKDAY, shift
 from self_improve.insight.record import Record
 
 _ACCESS = re.compile(
@@ -32,7 +32,7 @@ def _access(line: str) -> Record | None:
     request = request.partition(" HTTP/")[0].partition("?")[0]
     _, slash, path = request.partition(" /")
     module = "/" + path.partition("/")[0] if slash else ""
-    return time if 0 <= time < 2.5e11 else None, of_status(int(status)), f"{request} {status}", module
+    return time if 0.0 <= time < LAST else None, of_status(int(status)), f"{request} {status}", module
 
 
 def _apache(line: str) -> Record | None:
