@@ -345,6 +345,11 @@ def test_csv_quotes_may_span_lines_and_a_stray_one_costs_one_row(read):
     assert numbers(unread) == [4, 6, 7]
 
 
+def test_a_title_above_a_csv_header_is_counted_and_the_rows_are_read(read):
+    records, unread = read("Exported logs\n\n" + WHOLE["csv"])
+    assert (records, numbers(unread)) == ([RECORD] * 2, [1])
+
+
 def test_stdin_is_read_like_a_file(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(LINE.encode()))))
     log = Log("-", Unread())

@@ -19,6 +19,7 @@ from self_improve.insight.record import Record, Unread
 from self_improve.store.problem import Problem
 
 _SAMPLE = 100
+_TITLES = 8  # lines that an export may put above its header
 
 
 class Log:
@@ -61,10 +62,19 @@ class Log:
                 self._skip(stream.lines + 1, stream.damage, "")
 
     def _lines(self, numbered: Iterator[tuple[int, str]]) -> Iterator[Record]:
-        first = next((one for one in numbered if one[1].strip() and one[1][:-1] != "sep="), (0, ""))
-        if header := delimited.header(first[1]):
-            return delimited.records(numbered, *header, self._skip)
-        return across_new_year(Assembly(self._skip, self.request).records(chain([first], numbered)))
+        above: list[tuple[int, str]] = []
+        for number, line in numbered:
+            if not (line.strip() or above) or line[:-1] == "sep=":  # Excel's hint
+                continue
+            if header := delimited.header(line):
+                for title in above:
+                    if title[1].strip():
+                        self._skip(title[0], "above the CSV header", title[1])
+                return delimited.records(numbered, *header, self._skip)
+            above.append((number, line))
+            if len(above) > _TITLES or len(line) > 1000 or line[:1] in ("{", "[") or read_text(line):
+                break
+        return across_new_year(Assembly(self._skip, self.request).records(chain(above, numbered)))
 
     def _open(self) -> AbstractContextManager[IO[bytes]]:
         if self._path is None:
