@@ -61,6 +61,7 @@ def pytest_runtest_setup(item):
         pytest.skip("a real host runs only inside `unshare -n`, which needs Linux")
     needs = [name for marker in item.iter_markers("host") for name in marker.args or ["claude"]]
     needs += [marker.name for marker in item.iter_markers("packaging")]
+    needs += ["chromium" for _ in item.iter_markers("browser")]
     for name in needs:
         if not os.environ.get(variable := f"SELF_IMPROVE_TEST_{name.upper()}"):
             pytest.skip(f"set {variable} to run the {name} tests; .ci/run does")

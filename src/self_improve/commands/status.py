@@ -1,4 +1,6 @@
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
 
 import click
 
@@ -7,12 +9,13 @@ from self_improve.commands.output import count, json_option, path, print_json, s
 from self_improve.events.excerpt import keep, one_line
 from self_improve.hosts import usage
 from self_improve.hosts.host import HOSTS
+from self_improve.insight.report import chart, context, rates, repeats
 from self_improve.recall import brief, catalog, indexing, serving, tiers, views, waiting, week
 from self_improve.recall.catalog import Known
 from self_improve.recall.effect import effect
 from self_improve.store import config, ledger, lines, pending, switch, workspace
 
-_SHOWN = 10
+_SHOWN, _REPEATS = 10, 3
 
 
 @click.command()
@@ -44,6 +47,10 @@ def status(here: Here, host: str | None, by_tier: bool, digest: bool, size: str 
     with ledger.reading() as book:
         totals, shown, in_force = book.totals(), book.shown(), book.journal.in_force("rule", "guard")
         questions += len(book.journal.waiting(here.project.root))
+        sessions = [it for it in book.tally.sessions() if it.project == here.project.root]
+        change = rates.change(rates.latest(book.tally, sessions))
+        cost = context.context(book, sessions, here.project.root)
+    costliest = repeats.costliest(lessons, here.project.root, _REPEATS)
     standing = {known: [it for it in in_force if it.proposal.is_about(known.entry)] for known in lessons}
     effects = {
         known: effect(known, shown.get(known.name, []), min((it.time for it in standing[known]), default=None))
@@ -62,17 +69,20 @@ def status(here: Here, host: str | None, by_tier: bool, digest: bool, size: str 
         facts["effects"] = [{"id": known.entry.id, **vars(counted)} for known, counted in effects.items()]
         facts |= {"rules": [known.entry.id for known in rules], "guards": [known.entry.id for known, _ in guards]}
         facts["overruled"] = [{"id": it.entry.id, "by": by.entry.id} for it, by in settled.overruled.items()]
+        facts |= {"failure_rate": asdict(change), "repeats": list(map(asdict, costliest)), "context": asdict(cost)}
         print_json(facts | {"lessons": len(lessons), "waiting": questions, "brief": list(map(views.record, chosen))})
         return
     say(f"Project:   {path(here.project.root)}{'' if is_on else ' (off; `self-improve-hook on` starts it)'}")
     say(f"Workspace: {path(here.for_writing.directory)}")
     say(f"Seen:      {count(totals['calls'], 'call')} in {count(totals['sessions'], 'session')}, over all projects")
     say(f"Lessons:   {len(lessons)} for this project, {len(chosen)} of them in the brief")
+    for line in _headlines(change, cost, costliest) if sessions else ():
+        say(line)
     for title, group in {"In the brief:": chosen, "Rules:": rules}.items():
         if group:
             say("\n".join([title, *(f"  - {brief.line(it)}\n    {it.entry.id}: {effects[it]}" for it in group)]))
-    for known, change in guards:
-        say(f"{change.proposal.title} ({known.entry.id}: {effects[known]})")
+    for known, guard in guards:
+        say(f"{guard.proposal.title} ({known.entry.id}: {effects[known]})")
     for known, winner in list(settled.overruled.items())[:_SHOWN]:
         say(f"Overruled here by {winner.entry.id}: {_named(known)}")
     notes = {
@@ -84,6 +94,24 @@ def status(here: Here, host: str | None, by_tier: bool, digest: bool, size: str 
     }
     for note in (note for note, applies in notes.items() if applies):
         say(note)
+
+
+def _headlines(change: rates.Change, cost: context.Context, costliest: list[repeats.Repeat]) -> Iterator[str]:
+    now, before, verdict = change.now, change.before, rates.VERDICTS[change.verdict].lower()
+    if now and before:
+        compared = f"{now.per_hundred} in 100 over the latest {now.calls:,} calls, {before.per_hundred} before"
+        yield f"Failures:  {compared}: {verdict} {chart.sparkline(change.steps)}".rstrip()
+    elif now:
+        yield f"Failures:  {now.failures} of {count(now.calls, 'call')} here: {verdict}"
+    fixed = f"rules {cost.rule_bytes:,}, the skill's description {cost.skill_bytes:,}"
+    if cost.bytes is None:
+        yield f"Context:   not recorded for the hooks; in bytes a session, {fixed}"
+    else:
+        yield f"Context:   {cost.bytes:,} bytes a session (hooks {cost.hook_bytes:,}, {fixed})"
+    if costliest:
+        yield "Costliest repeats (`self-improve-hook report` shows more):"
+    for it in costliest:
+        yield f"  {count(it.calls, 'call')}, {it.times} times: {it.id} {one_line(it.summary, 80)}"
 
 
 def _named(known: Known) -> str:

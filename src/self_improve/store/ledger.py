@@ -16,6 +16,7 @@ from self_improve.store.journal import Journal
 from self_improve.store.lesson import Lesson, Sighting, Trial
 from self_improve.store.problem import Refused
 from self_improve.store.purge import Purge
+from self_improve.store.tally import Tally
 from self_improve.store.tombstones import Tombstones
 
 MIGRATIONS = (
@@ -53,6 +54,7 @@ class Ledger:
         self.journal = Journal(connection)
         self.tombstones = Tombstones(connection)
         self.purge = Purge(connection)
+        self.tally = Tally(connection)
 
     def commit(self) -> None:
         self._connection.commit()
