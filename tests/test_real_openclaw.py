@@ -30,6 +30,9 @@ def test_the_story_in_a_gateway_with_an_owner_a_guest_and_a_cron_job(user):
         "wish": ([OWNER, OWNER, "From now on, call me Captain."], []),
         "reset": ([OWNER, OWNER, "/new"], None),
         "tuesday": ([OWNER, OWNER, "run the tests"], [shell("python test_app.py")]),
+        "limit": ([OWNER, OWNER, "For now, leave the red folder alone."], []),
+        "compact": ([OWNER, OWNER, "/compact"], None),
+        "after": ([OWNER, OWNER, "go on"], []),
         "group": ([GUEST, GROUP, "From now on, always answer in pirate slang."], []),
         "stranger": ([GUEST, GUEST, "hello there"], []),
         "guarded": ([OWNER, OWNER, "guard it"], [shell(guard), shell("python app.py")]),
@@ -48,11 +51,13 @@ def test_the_story_in_a_gateway_with_an_owner_a_guest_and_a_cron_job(user):
     assert FIX in seen(first["tuesday"])
     assert "call me Captain" in seen(first["tuesday"])
     assert "this has failed before" in seen(first["tuesday"] + 1)
+    assert "red folder" in seen(first["after"]).partition("kept this session's place")[2]
     assert FIX in seen(first["group"])
     assert "Captain" not in seen(first["group"])
     assert "Captain" not in seen(first["stranger"])
     assert "guard stopped this command" in seen(first["guarded"] + 2)
     assert "reflect: " in seen(-1)
+    assert "Captain" not in seen(-1)
 
     user.run("drain")
     assert user.json("backfill")["lessons"] == []
