@@ -1,9 +1,13 @@
 """The commands that read and write entries, in the forms that existing scripts rely on."""
 
 import re
+from pathlib import Path
 
 import pytest
-from world import NO_PYTHON
+from click.testing import CliRunner
+from world import NO_PYTHON, SCRIPT
+
+from self_improve.commands.cli import VERBS, cli
 
 TODAY = ("--today", "2026-06-01")
 
@@ -169,7 +173,18 @@ def test_resolving_can_add_a_resolution(user):
 
 
 def test_help_leads_with_the_five_and_every_verb_has_its_own(user):
-    verbs = re.findall(r"(?m)^  ([a-z][a-z-]+)  ", user.run("--help").stdout)
-    assert verbs[:5] == ["install", "status", "review", "recall", "doctor"]
-    for verb in [*verbs, "prompt"]:
-        assert f"self-improve-hook {verb}" in user.run(verb, "--help").stdout
+    page = user.run("--help").stdout
+    assert re.findall(r"(?m)^  ([a-z][a-z-]+)  ", page) == ["install", "status", "review", "recall", "doctor"]
+    assert len(page.splitlines()) < 35
+    for verb in [*VERBS, "prompt"]:
+        assert verb in page
+        assert f"Usage: cli {verb}" in CliRunner().invoke(cli, [verb, "--help"]).output
+
+
+def test_bash_completes_verbs_options_and_their_values(user):
+    script = """eval "$(self-improve-hook --completion bash)"
+        ask() { COMPREPLY=(); COMP_WORDS="self-improve-hook $1" COMP_CWORD=$2
+                _self_improve_hook_completion self-improve-hook; echo "${COMPREPLY[@]}"; }
+        ask rec 1; ask "install --dr" 2; ask "install --host co" 3"""
+    user.command = ["bash", "-c", script]
+    assert user.run(PATH=f"{Path(SCRIPT).parent}:/usr/bin:/bin").stdout == "recall\n--dry-run\ncodex copilot\n"

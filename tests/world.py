@@ -10,6 +10,8 @@ import time
 import uuid
 from pathlib import Path
 
+from filelock import FileLock
+
 from self_improve.hosts.claude.wire import EVENTS
 from self_improve.hosts.launch import launcher
 
@@ -125,6 +127,15 @@ class User:
         file.write_bytes(text if isinstance(text, bytes) else text.encode())
         return file
 
+    def is_at_rest(self):
+        """Every log has been drained, and no drain still runs."""
+        sizes = sorted([log.name, log.stat().st_size] for log in self.state.glob("pending/*"))
+        try:
+            with FileLock(self.state / "writer.lock", timeout=0):
+                return json.loads((self.state / "drained").read_text())[1] == sizes
+        except (OSError, ValueError):
+            return False
+
     def faults(self):
         file = self.state / "faults.jsonl"
         return file.read_text(encoding="utf-8") if file.exists() else ""
@@ -189,7 +200,8 @@ class Session:
     def end(self):
         """The drain is for a slow machine, where the hook's own outlives it."""
         self.hook("session-end")
-        self.user.run("drain", **self.variables)
+        if not self.user.is_at_rest():
+            self.user.run("drain", **self.variables)
 
 
 class Transcript:

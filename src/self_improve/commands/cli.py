@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import io
 import sys
+import textwrap
 from datetime import date, datetime
 from importlib import import_module
 from keyword import iskeyword
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from self_improve.events import clock
 from self_improve.events.event import HOOKS
 from self_improve.store.problem import Problem
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 SECTIONS = {
     "Most used": {
@@ -63,34 +68,59 @@ SECTIONS = {
         "report": "Write one HTML page on whether it is getting better.",
     },
 }
-_VERBS = [verb for verbs in SECTIONS.values() for verb in verbs]
+VERBS = {verb: purpose for verbs in SECTIONS.values() for verb, purpose in verbs.items()}
 _HIDDEN = ("merge-driver",)  # git runs it, not people.
 
 
 class _Verbs(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return _VERBS
+        return list(VERBS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in HOOKS:  # Only with --help: `entry` runs the hooks themselves.
             return click.Command(cmd_name, help="A hook. The host runs it with a JSON payload on standard input.")
-        if cmd_name not in (*_VERBS, *_HIDDEN):
+        if cmd_name not in (*VERBS, *_HIDDEN):
             return None
         name = cmd_name.replace("-", "_") + ("_" if iskeyword(cmd_name) else "")
         command: click.Command = getattr(import_module(f"self_improve.commands.{name}"), name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, verbs in SECTIONS.items():
-            with formatter.section(title):
-                formatter.write_dl(list(verbs.items()))
-        with formatter.section("Hooks, which the host runs"):
-            formatter.write_text(", ".join(HOOKS))
+        (first, most_used), *others = SECTIONS.items()
+        with formatter.section(first):
+            formatter.write_dl(list(most_used.items()))
+        with formatter.section("The rest; COMMAND --help explains each"):
+            for title, verbs in (*others, ("Hooks", HOOKS)):
+                lines = textwrap.wrap(", ".join(verbs), max(formatter.width - 12, 20), break_on_hyphens=False)
+                formatter.write(f"  {title:10}" + f"\n{'':12}".join(lines) + "\n")
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        """Without importing every verb, as click would."""
+        from click.shell_completion import CompletionItem
+
+        verbs = [CompletionItem(verb, help=purpose) for verb, purpose in VERBS.items() if verb.startswith(incomplete)]
+        return verbs + click.Command.shell_complete(self, ctx, incomplete)
+
+
+def _print_completion(context: click.Context, _: click.Parameter, shell: str | None) -> None:
+    if not shell or context.resilient_parsing:
+        return
+    from click.shell_completion import shell_complete
+
+    context.exit(shell_complete(cli, {}, "self-improve-hook", "_SELF_IMPROVE_HOOK_COMPLETE", f"{shell}_source"))
 
 
 @click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--base", type=click.Path(file_okay=False, path_type=Path), help="Use only DIRECTORY/.learnings.")
 @click.option("--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Judge dates as of this day.")
+@click.option(
+    "--completion",
+    type=click.Choice(["bash", "zsh", "fish"]),
+    metavar="SHELL",
+    callback=_print_completion,
+    expose_value=False,
+    help="Print the completion script for bash, zsh or fish.",
+)
 @click.version_option(package_name="self-improve-hook")
 @click.pass_context
 def cli(context: click.Context, base: Path | None, today: datetime | None) -> None:
