@@ -47,3 +47,13 @@ def test_nothing_is_promised_for_an_empty_or_a_sound_log(user):
     empty = user.json("evolve", written(user, ""))
     assert (empty["recommendations"], empty["estimated_improvement"]) == ([], "unknown")
     assert "nothing to do" in user.run("evolve", written(user, "....."), "--strategy", "repair-only").stdout
+
+
+def test_for_our_own_calls_it_proposes_a_skill_rather_than_redesigning_a_program(user):
+    session = user.session()
+    for flag in ("--color", "--zero", "--hyperlink"):
+        session.fails(f"ls {flag} src", f"ls: unrecognized option '{flag}'")
+        session.works("ls src")
+    session.end()
+    [step] = user.json("evolve", "--strategy", "innovate")["recommendations"][:1]
+    assert step["description"].startswith("Write a skill on how to use ls here: it fails in 3 ways")

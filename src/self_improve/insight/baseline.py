@@ -38,7 +38,7 @@ def load(file: Path) -> dict[str, Any]:
             raise Refused(f'{file}: "{name}" must be {wanted}, not {shown(repr(value), 60)}. {way_out}')
     if not given:
         raise Refused(f"{file}: it sets none of {', '.join(_WANTED)}. {way_out}")
-    return given
+    return {name: given[name] for name in _WANTED if name in given}
 
 
 def of(analysis: Analysis) -> dict[str, Any]:

@@ -96,15 +96,22 @@ def _redesigns(analysis: Analysis) -> Iterator[Step]:
             by_module[module].append(pattern)
     for module, patterns in by_module.items():
         if len(patterns) >= 3:
-            words = f'Redesign {shown(module)}: it fails in {len(patterns)} ways, such as "{patterns[0].message}".'
+            name = shown(module)
+            typical = min(patterns, key=lambda it: it.kinds[0].module != module)
+            what, risk = (
+                (f"Write a skill on how to use {name} here", LOW)  # The ledger's modules are other people's programs.
+                if analysis.tally.is_grouped
+                else (f"Redesign {name}", HIGH)
+            )
+            words = f'{what}: it fails in {len(patterns)} ways, such as "{typical.message}".'
             cures = frozenset(key for it in patterns for key in it.keys if key[2] == module)
-            yield Step(MEDIUM, ARCHITECTURE, HIGH, words, [shown(module)], cures)
+            yield Step(MEDIUM, ARCHITECTURE, risk, words, [name], cures)
 
 
 def _room_to_grow(analysis: Analysis) -> Iterator[Step]:
     lines, troubled = analysis.tally.modules, {kind.module for kind in analysis.tally.kinds}
     sound = [name for name in analysis.modules or lines if name and name not in troubled and lines[name] >= 10]
-    if sound and not analysis.tally.is_grouped:  # The ledger's modules are other people's programs.
+    if sound and not analysis.tally.is_grouped:
         name = min(sound, key=lambda name: (-lines[name], name))
         words = f"Build new features on {shown(name)} first: {lines[name]:,} lines, and no error or warning."
         yield Step(LOW, ARCHITECTURE, MEDIUM, words, [shown(name)])
@@ -144,16 +151,14 @@ def propose(analysis: Analysis, asked: str) -> dict[str, Any]:
         }
         for it in steps
     ]
-    is_known = score is not None and projected is not None
+    estimate = "unknown" if score is None or projected is None else f"{score} → {projected} ({projected - score:+})"
     return {
         "evolution_id": "evo-" + digest(repr((strategy, listed, analysis.health))),
         "strategy": strategy,
         "requested_strategy": asked,
         "recommendations": listed,
         "risk_assessment": _risk(analysis, steps),
-        "estimated_improvement": f"{score} → {projected} ({(projected or 0) - (score or 0):+})"
-        if is_known
-        else "unknown",
+        "estimated_improvement": estimate,
         "health_score": score,
         "projected_health_score": projected,
         "notes": analysis.notes,
