@@ -5,6 +5,7 @@ import click
 
 from self_improve.commands import evolve, log_input
 from self_improve.commands.here import Here
+from self_improve.commands.log_remarks import say_nothing_read, say_remarks
 from self_improve.commands.output import json_option, print_json, say
 
 _SHOWN = 15
@@ -58,7 +59,7 @@ def analyze(
 def _print(result: dict[str, Any]) -> None:
     summary, patterns = result["summary"], result.get("patterns", [])
     if result["health_score"] is None:
-        log_input.say_nothing_read(result)
+        say_nothing_read(result)
     else:
         say(f"Health {result['health_score']}/100 for {result['source']}")
         say(
@@ -74,4 +75,4 @@ def _print(result: dict[str, Any]) -> None:
         say(f"  … and {summary['unique_patterns'] - _SHOWN:,} more; --json lists more.")
     for number, advice in enumerate(result.get("recommendations", ()), 1):
         say("\nRecommendations\n" * (number == 1) + f"{number:3}. {advice}")
-    log_input.say_remarks(result)
+    say_remarks(result)

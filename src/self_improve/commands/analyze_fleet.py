@@ -11,11 +11,12 @@ import click
 
 from self_improve.commands import log_input
 from self_improve.commands.here import Here
+from self_improve.commands.log_remarks import say_remarks
 from self_improve.commands.output import count, path, print_json, say
 from self_improve.exchange import bundle, shared_fixes
 from self_improve.insight import fleet, health
-from self_improve.insight.pattern import shown
 from self_improve.insight.record import Unread
+from self_improve.insight.text import shown
 from self_improve.store import files
 from self_improve.store.problem import Refused
 
@@ -93,6 +94,6 @@ def _print(result: dict[str, Any]) -> None:
             say(f"  {it['description']} [{', '.join(it['affected_agents'])}]")
     for number, advice in enumerate(result["recommendations"], 1):
         say("\nRecommendations\n" * (number == 1) + f"{number:3}. {advice}")
-    log_input.say_remarks(result)
+    say_remarks(result)
     if "bundle" in result:
         say("\n" + result["bundle"]["remark"])

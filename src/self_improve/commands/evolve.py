@@ -4,6 +4,7 @@ import click
 
 from self_improve.commands import log_input
 from self_improve.commands.here import Here
+from self_improve.commands.log_remarks import say_nothing_read, say_remarks
 from self_improve.commands.output import json_option, print_json, say
 from self_improve.insight import evolution
 
@@ -31,8 +32,8 @@ def run(given: log_input.Input, target: str, strategy: str | None, as_json: bool
     if as_json:
         print_json(result)
     else:
-        (log_input.say_nothing_read if result["health_score"] is None else _print)(result)
-        log_input.say_remarks(result)
+        (say_nothing_read if result["health_score"] is None else _print)(result)
+        say_remarks(result)
     log_input.fail_if_unreadable(given)
 
 

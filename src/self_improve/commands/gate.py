@@ -5,6 +5,7 @@ import click
 
 from self_improve.commands import log_input
 from self_improve.commands.here import Here
+from self_improve.commands.log_remarks import say_remarks
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.insight import baseline
 from self_improve.insight.analysis import Analysis
@@ -67,7 +68,7 @@ def gate(
             say(f"Passed: {against}, with health {analysis.health.score}/100.", colour="green")
         for reason in reasons:
             say(f"  - {reason}")
-        log_input.say_remarks(result)
+        say_remarks(result)
     sys.exit(1 if reasons else 0)
 
 
@@ -82,4 +83,4 @@ def _save(file: Path, given: log_input.Input, analysis: Analysis, as_json: bool)
         print_json(result)
     else:
         say(f"Wrote {path(file)}: health {analysis.health.score}/100, {analysis.health.error_rate:.2%} errors.")
-        log_input.say_remarks(result)
+        say_remarks(result)

@@ -15,12 +15,12 @@ from typing import Any
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, say
+from self_improve.commands.output import say
 from self_improve.insight.analysis import Analysis, analyse, is_target
-from self_improve.insight.pattern import shown
 from self_improve.insight.reading.log import Log
 from self_improve.insight.record import Record, Unread
 from self_improve.insight.tally import Tally
+from self_improve.insight.text import shown
 from self_improve.store.problem import Problem
 
 Advance = Callable[[int], None]
@@ -127,24 +127,6 @@ def progress(files: Sequence[str]) -> Iterator[Advance]:
 def unread_record(unread: Unread) -> dict[str, Any]:
     samples = [{"file": shown(file), "line": line, "cause": shown(cause)} for file, line, cause in unread.samples]
     return {"count": unread.count, "samples": samples}
-
-
-def say_remarks(result: dict[str, Any]) -> None:
-    """What the reader should know about the input."""
-    unread, other = result["unreadable"], result.get("other_failures", {})
-    for note in result["notes"]:
-        say(f"Note: {note}")
-    if any(other.values()):
-        say(f"Failed calls that are no lessons, and not counted: {other['work']} of work, {other['noise']} of noise.")
-    if unread["count"]:
-        say(f"{count(unread['count'], 'line')} could not be read:", colour="yellow")
-        for it in unread["samples"]:
-            say(f"  {it['file']}:{it['line']}: {it['cause']}")
-
-
-def say_nothing_read(result: dict[str, Any]) -> None:
-    hint = "Name a log FILE, or run `backfill` to read earlier sessions." if "other_failures" in result else ""
-    say(f"No entries in {result['source']}, so there is no health score. {hint}".rstrip())
 
 
 def fail_if_unreadable(given: Input) -> None:

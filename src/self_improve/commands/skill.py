@@ -13,8 +13,7 @@ from self_improve.recall.catalog import Known
 from self_improve.skills import drafting, fallbacks, lessons, naming, procedures, recipe, shelf, validation
 from self_improve.skills.drafting import Draft
 from self_improve.skills.procedures import Procedure
-from self_improve.store import edits, ledger, locks, manual, workspace
-from self_improve.store.entry import Entry
+from self_improve.store import ledger, locks, workspace
 from self_improve.store.problem import Problem, Refused
 from self_improve.store.workspace import Project
 
@@ -128,7 +127,7 @@ def generate(
     with locks.writer():
         file = shelf.put(draft, place)
         if known:
-            manual.edit(known.entry, lambda entry: _promoted(entry, file.parent.relative_to(place.base)))
+            shelf.link(known.entry, file, place)
     flaws = validation.flaws(file)
     if as_json:
         print_json({"name": draft.name, "form": draft.form, "file": file, "findings": list(map(vars, flaws))})
@@ -169,11 +168,6 @@ def _of_name(name: str, transcripts: tuple[Path, ...], project: str, here: Here)
             say(f"{name} is still cooling off, and needs {procedure.waits_for}. It may be a one-off.", err=True)
         known = _known(here, Project(procedure.project))
         return drafting.of_procedure(procedure, fallbacks.of(procedure, book, known))
-
-
-def _promoted(entry: Entry, folder: Path) -> str:
-    changed = edits.alone(entry, edits.with_status(entry, "promoted_to_skill"))
-    return edits.with_values(changed, {"Skill-Path": folder.as_posix()})
 
 
 @skill.command()

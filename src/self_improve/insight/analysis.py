@@ -9,25 +9,13 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from self_improve.insight import cascades, health, regressions, templates, wording
+from self_improve.insight import cascades, health, regressions, severity, templates, wording
 from self_improve.insight.health import Health
-from self_improve.insight.pattern import (
-    CASCADE,
-    CRITICAL,
-    HIGH,
-    INEFFICIENCY,
-    LOW,
-    MEDIUM,
-    REGRESSION,
-    REPEATED,
-    SINGLE,
-    Pattern,
-    commonest_first,
-    shown,
-    stamp,
-)
+from self_improve.insight.pattern import CASCADE, INEFFICIENCY, REGRESSION, REPEATED, SINGLE, Pattern, commonest_first
 from self_improve.insight.record import ERROR, WARN
+from self_improve.insight.severity import CRITICAL, HIGH, LOW, MEDIUM
 from self_improve.insight.tally import MOST_KINDS, MOST_MODULES, Kind, Tally
+from self_improve.insight.text import shown, stamp
 from self_improve.insight.timeline import MOST_ERRORS, Key, Timeline
 from self_improve.store.problem import Problem
 
@@ -130,19 +118,12 @@ def _focus(tally: Tally, target: str) -> frozenset[str]:
     raise Problem(f"No line comes from the target file {shown(target)}. {known}")
 
 
-def severity(count: int, lines: int) -> str:
-    share = count / max(lines, 1)
-    if (count >= 10 and share >= 0.05) or (count >= 5 and share >= 0.2):
-        return CRITICAL
-    return HIGH if count >= 100 or (count >= 3 and share >= 0.01) else MEDIUM if count >= 2 else LOW
-
-
 def _repeats(groups: list[list[Kind]], lines: int) -> Iterator[Pattern]:
     scattered: dict[str, list[Kind]] = defaultdict(list)
     for kinds in groups:
         count = sum(kind.count for kind in kinds)
         if kinds[0].level == ERROR:
-            yield Pattern(REPEATED if count > 1 else SINGLE, severity(count, lines), kinds, count)
+            yield Pattern(REPEATED if count > 1 else SINGLE, severity.of(count, lines), kinds, count)
         elif count >= 3:
             yield Pattern(INEFFICIENCY, MEDIUM if 10 * count >= lines else LOW, kinds, count)
         elif kinds[0].level == WARN:
@@ -163,7 +144,7 @@ def _regression(found: regressions.Regression, timeline: Timeline) -> Pattern:
         "distinct_messages": len({kind.shape for kind in found.kinds}),
         "p_value": float(f"{found.p_value:.2g}"),
     }
-    is_critical = severity(found.errors, timeline.lines.total) == CRITICAL
+    is_critical = severity.of(found.errors, timeline.lines.total) == CRITICAL
     level = CRITICAL if is_critical else MEDIUM if found.has_stopped else HIGH
     return Pattern(REGRESSION, level, commonest_first(found.kinds), found.errors, details=details)
 
@@ -183,7 +164,7 @@ def _cascade(found: cascades.Cascade, known: dict[Key, Kind], timeline: Timeline
     }
     # An error that mostly comes by itself would still be there without the cascade.
     cured = frozenset({cause.key, *(key for key, count in counts[1].items() if 2 * count > known[key].count)})
-    level = CRITICAL if severity(len(found.effects), timeline.lines.total) == CRITICAL else HIGH
+    level = CRITICAL if severity.of(len(found.effects), timeline.lines.total) == CRITICAL else HIGH
     return Pattern(CASCADE, level, [cause, effect], len(found.effects), details=details, cured=cured)
 
 

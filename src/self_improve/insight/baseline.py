@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.insight.analysis import Analysis
-from self_improve.insight.pattern import REGRESSION, Pattern, shown
+from self_improve.insight.pattern import REGRESSION, Pattern
+from self_improve.insight.text import shown
 from self_improve.store import files, json_file
 from self_improve.store.problem import Refused
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,19 +11,9 @@ from typing import Any
 
 from self_improve.insight import health
 from self_improve.insight.analysis import Analysis, distinct
-from self_improve.insight.pattern import (
-    CASCADE,
-    CRITICAL,
-    HIGH,
-    INEFFICIENCY,
-    LOW,
-    MEDIUM,
-    REGRESSION,
-    SINGLE,
-    Pattern,
-    digest,
-    shown,
-)
+from self_improve.insight.pattern import CASCADE, INEFFICIENCY, REGRESSION, SINGLE, Pattern
+from self_improve.insight.severity import CRITICAL, HIGH, LOW, MEDIUM
+from self_improve.insight.text import shown
 from self_improve.insight.timeline import Key
 
 RELIABILITY, PERFORMANCE, ARCHITECTURE = "reliability", "performance", "architecture"
@@ -152,8 +143,9 @@ def propose(analysis: Analysis, asked: str) -> dict[str, Any]:
         for it in steps
     ]
     estimate = "unknown" if score is None or projected is None else f"{score} → {projected} ({projected - score:+})"
+    plan = repr((strategy, listed, analysis.health)).encode("utf-8", "replace")
     return {
-        "evolution_id": "evo-" + digest(repr((strategy, listed, analysis.health))),
+        "evolution_id": "evo-" + hashlib.sha256(plan).hexdigest()[:12],
         "strategy": strategy,
         "requested_strategy": asked,
         "recommendations": listed,

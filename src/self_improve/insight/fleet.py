@@ -6,11 +6,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from self_improve.insight import analysis, templates, wording
+from self_improve.insight import analysis, severity, templates, wording
 from self_improve.insight.health import Health
-from self_improve.insight.pattern import INEFFICIENCY, REPEATED, SINGLE, Pattern, commonest_first, shown, times
+from self_improve.insight.pattern import INEFFICIENCY, REPEATED, SINGLE, Pattern, commonest_first
 from self_improve.insight.record import ERROR
 from self_improve.insight.tally import Kind
+from self_improve.insight.text import shown, times
 
 REACHES = SYSTEMIC, COMMON, ISOLATED = "systemic", "common", "isolated"
 
@@ -37,7 +38,7 @@ def compare(agents: list[Agent]) -> dict[str, Any]:
         if is_error or total >= 3:
             reach = ISOLATED if len(counts) == 1 else SYSTEMIC if 2 * len(counts) > len(agents) else COMMON
             sort = (REPEATED if total > 1 else SINGLE) if is_error else INEFFICIENCY
-            level = analysis.severity(total, lines or 100) if is_error else "low"
+            level = severity.of(total, lines or 100) if is_error else severity.LOW
             found.append((reach, counts, Pattern(sort, level, kinds, total)))
     found.sort(key=lambda it: (REACHES.index(it[0]), it[2].type == INEFFICIENCY, -len(it[1]), it[2].rank))
     fixes = {summary: fix for agent in agents for summary, fix in agent.fixes.items()}

@@ -1,22 +1,19 @@
-"""Something that is wrong in a log, in words that are safe to show."""
+"""Something that is wrong in a log."""
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
-from self_improve.events import clock
-from self_improve.events.excerpt import keep
 from self_improve.insight import templates
+from self_improve.insight.severity import SEVERITIES
 from self_improve.insight.tally import Kind
+from self_improve.insight.text import shown, stamp
 from self_improve.insight.timeline import Key
 
 REPEATED, SINGLE, CASCADE = "repeated_error", "single_error", "cascade"
 REGRESSION, INEFFICIENCY = "regression", "inefficiency"
-SEVERITIES = CRITICAL, HIGH, MEDIUM, LOW = "critical", "high", "medium", "low"
 _NAMED = 20
 
 
@@ -82,25 +79,3 @@ class Pattern:
 
 def commonest_first(kinds: list[Kind]) -> list[Kind]:
     return sorted(kinds, key=lambda kind: (-kind.count, kind.key))
-
-
-@lru_cache(maxsize=4096)
-def shown(text: str, limit: int = 300) -> str:
-    """Redacted, on one line, and with nothing that steers a terminal or reorders what it shows."""
-    text = " ".join(keep(text, limit).split())
-    return text if text.isprintable() else "".join(letter if letter.isprintable() else "?" for letter in text)
-
-
-def stamp(moment: float) -> str | None:
-    try:
-        return clock.stamp(moment)
-    except (OverflowError, OSError, ValueError):  # No time is known, or none that the calendar has.
-        return None
-
-
-def times(count: int) -> str:
-    return "once" if count == 1 else f"{count:,} times"
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:12]

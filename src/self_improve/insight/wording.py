@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from self_improve.insight.pattern import CASCADE, INEFFICIENCY, REGRESSION, SINGLE, Pattern, shown, times
+from self_improve.insight.pattern import CASCADE, INEFFICIENCY, REGRESSION, SINGLE, Pattern
 from self_improve.insight.record import INFO
 from self_improve.insight.tally import RETRY
+from self_improve.insight.text import shown, times
 
 _FIRST_STEPS = (
     (r"rate.?limit|too many requests|quota|\b429\b", "Slow the callers down, and back off between tries."),

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from self_improve.events.digest import digest
 from self_improve.skills.drafting import Draft
-from self_improve.store import files
+from self_improve.store import edits, files, manual
+from self_improve.store.entry import Entry
 from self_improve.store.problem import Refused
 from self_improve.store.workspace import Workspace
 
@@ -41,6 +42,16 @@ def put(draft: Draft, place: Workspace) -> Path:
     for old in set(earlier) - {file}:
         files.remove(old)
     return file
+
+
+def link(entry: Entry, draft: Path, place: Workspace) -> None:
+    """Notes in the entry that it has become this draft. Hold the writer's lock."""
+
+    def promoted(current: Entry) -> str:
+        changed = edits.alone(current, edits.with_status(current, "promoted_to_skill"))
+        return edits.with_values(changed, {"Skill-Path": draft.parent.relative_to(place.base).as_posix()})
+
+    manual.edit(entry, promoted)
 
 
 def _check_replaceable(file: Path, source: str) -> None:

@@ -1,0 +1,22 @@
+"""What `analyze`, `evolve` and `gate` say about their input."""
+
+from typing import Any
+
+from self_improve.commands.output import count, say
+
+
+def say_remarks(result: dict[str, Any]) -> None:
+    unread, other = result["unreadable"], result.get("other_failures", {})
+    for note in result["notes"]:
+        say(f"Note: {note}")
+    if any(other.values()):
+        say(f"Failed calls that are no lessons, and not counted: {other['work']} of work, {other['noise']} of noise.")
+    if unread["count"]:
+        say(f"{count(unread['count'], 'line')} could not be read:", colour="yellow")
+        for it in unread["samples"]:
+            say(f"  {it['file']}:{it['line']}: {it['cause']}")
+
+
+def say_nothing_read(result: dict[str, Any]) -> None:
+    hint = "Name a log FILE, or run `backfill` to read earlier sessions." if "other_failures" in result else ""
+    say(f"No entries in {result['source']}, so there is no health score. {hint}".rstrip())
