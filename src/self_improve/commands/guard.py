@@ -10,7 +10,7 @@ from self_improve.store.problem import Refused
 
 
 @click.command()
-@click.argument("entry_id", metavar="ENTRY")
+@click.argument("entry_id", metavar="ID")
 @click.option("--rewrite", is_flag=True, help="Correct the command instead of refusing it.")
 @click.option("--remove", is_flag=True, help="Take the guard away.")
 @click.pass_obj
