@@ -1,0 +1,83 @@
+"""Keys are known by their shape or their setting, and what only resembles one is left alone."""
+
+import random
+import string
+import uuid
+
+import pytest
+
+from self_improve.events.redact import MASK, redact
+
+HEX = "0123456789abcdef"
+BASE36 = string.ascii_lowercase + string.digits
+BASE62 = string.ascii_letters + string.digits
+ID = str(uuid.uuid5(uuid.NAMESPACE_DNS, "example.com"))
+
+
+def drawn(alphabet, length, seed=0):
+    return "".join(random.Random(seed).choices(alphabet, k=length))
+
+
+@pytest.mark.parametrize(
+    ("setting", "alphabet", "length"),
+    [
+        ("tool {} now", BASE62, 24),
+        ("tool acme_{} now", BASE36, 32),
+        ("tool {} now", BASE62 + "+/", 64),
+        ("tool {} now", BASE62 + "-_", 43),
+        ("tool {} now", HEX, 32),
+        ("tool acme-{} now", HEX, 40),
+        ('acme := "{}"', HEX, 64),
+        ("acme: {}", BASE36, 20),
+    ],
+)
+def test_keys_of_an_unknown_vendor_go(setting, alphabet, length):
+    keys = [drawn(alphabet, length, seed) for seed in range(100)]
+    left = [key for key in keys if any(key[at : at + 12] in redact(setting.format(key)) for at in range(length - 11))]
+    assert len(left) <= 2
+
+
+def test_the_words_around_a_key_stay():
+    key = drawn(BASE62, 30)
+    assert redact(f"open https://example.com/invite/{key} 好") == f"open https://example.com/invite/{MASK} 好"
+    assert redact(f"好 HEROKU={ID} make") == f"好 HEROKU={MASK} make"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pw: {}",
+        "Log in as admin / {}",
+        "creds: ann/{}",
+        "['password' => '{}']",
+        'if password == "{}":',
+        "<db:password>{}</db:password>",
+        '<add key="ClearTextPassword" value="{}" />',
+        'curl -u "ann:two {}" localhost',
+        "curl localhost \\\n\t-u ann:'two {}'",
+    ],
+)
+def test_a_password_that_reads_like_words_goes_by_its_setting(text):
+    assert redact(text.format("Hunter2Zebra")).count(MASK) == 1
+    assert "Zebra" not in redact(text.format("Hunter2Zebra"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"git diff {drawn(HEX, 40)}..{drawn(HEX, 40, 1)}",
+        f"gh api repos/a/b/statuses -f sha={drawn(HEX, 40)}",
+        f"docker pull app@sha256:{drawn(HEX, 64)}",
+        f"cat /tmp/runs/{ID}/out-{drawn(HEX, 32)}.log",
+        f'{{"session_id": "{ID}", "tool_use_id": "toolu_{drawn(BASE62, 24)}"}}',
+        f"claude --resume {ID}",
+        f"ls /nix/store/{drawn(BASE36, 32)}-python3-3.12.1/bin",
+        "cargo build --target x86_64-unknown-linux-gnu && ls dist/app-1.2.0-cp312-cp312-manylinux2014_x86_64.whl",
+        "go test -run TestParseHTTP2FrameWithUTF8Headers ./pkg/k8s/v1alpha1/...",
+        "pass: 120000, pwd: /home/ann2/shop",
+        "log in as admin / editor, then see credentials docs/oauth2-setup.md",
+        "curl -s localhost && docker run -u 1000:1000 app && date -u +%H:%M",
+    ],
+)
+def test_hashes_ids_and_names_stay(text):
+    assert redact(text) == text
