@@ -12,7 +12,7 @@ from self_improve.store import files, places
 from self_improve.store.edits import newline_of
 
 _BLOCK = re.compile(
-    r"<!-- self-improve session (\S+) (\d+) (\w+) -->\s*?\n((?:(?!<!-- self-improve session ).*\n)*?)"
+    r"<!-- self-improve session (\S+) (\d+) (\w+) -->[^\S\n]*\n((?:(?!.*<!-- self-improve session ).*\n)*?)"
     r"<!-- end of \1 -->[ \t]*(?:\r?\n){0,2}"
 )
 _ENDED_KEPT, _OPEN_KEPT = 5, 20

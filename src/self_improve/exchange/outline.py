@@ -17,7 +17,7 @@ _LABELS = {
     **dict.fromkeys(("project", "namespace", "scope"), "project"),
     **{name: name for name in ("type", "count", "source", "action", "why", "reason", "used", "last updated", "time")},
 }
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+(.*?)[\s#]*)?$")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+(?!\s)(.*[^\s#])?[\s#]*)?$")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+(?:\[[ xX]\]\s+)?|$)")
 _LABEL = re.compile(r"\*{0,2}([^:：*]{1,20}?)\*{0,2} ?[:：]\*{0,2}\s*(.*)")
 _PLACEHOLDER = re.compile(

@@ -17,7 +17,7 @@ from self_improve.store.problem import Refused
 _CONSOLE_SCRIPT = re.compile(rf"""(?:^|[\s/\\"'])self-improve-hook(?:\.exe)?["']? (?:{"|".join(HOOKS)})\b""")
 _OLDER = re.compile(
     r"self-improve-hook\.(?:sh|ps1)\b|\.pending-errors\.log|openclaw-reflect[/\\]"
-    r"|(?i:self-improv)\S*[/\\](?:activator|error-detector)\.(?:sh|ps1)\b"
+    r"|(?i:self-improv)\S{0,300}[/\\](?:activator|error-detector)\.(?:sh|ps1)\b"
     r"|\.claude[/\\]+scripts[/\\]+session-(?:start-reminder|end)\.(?:sh|ps1)\b"
 )
 

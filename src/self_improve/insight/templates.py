@@ -14,10 +14,10 @@ _VARIANTS = 4  # Three verbs can end the same sentence. With four words in one p
 _AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _IN_A_WORD = r"""[^\s=:,;()\[\]{}<>"'`|\x80-\U0010ffff]"""
 _VOLATILE = re.compile(
-    rf"""\w+://[^\s"'<>]+|\b[A-Za-z]:\\[^\s"']*"""
+    rf"""\b\w+://[^\s"'<>]+|\b[A-Za-z]:\\[^\s"']*"""
     rf"|(?<!{_IN_A_WORD})(?:(?={_IN_A_WORD}*?[\d/\\@]){_IN_A_WORD}+"
-    rf"|(?:[a-f]{{7,}}|(?:[\w-]+\.){{2,}}[a-z]{{2,4}}"
-    rf"|[\w-]+\.(?:py|[jt]sx?|go|rs|rb|java|json|ya?ml|toml|txt|csv|log|md|html|pdf|png|jpg|conf|xml|sql))"
+    rf"|(?:[a-f]{{7,}}|(?:[\w-]{{1,63}}\.){{2,20}}[a-z]{{2,4}}"
+    rf"|[\w-]{{1,255}}\.(?:py|[jt]sx?|go|rs|rb|java|json|ya?ml|toml|txt|csv|log|md|html|pdf|png|jpg|conf|xml|sql))"
     rf"(?!{_IN_A_WORD}))"
 )
 _DATE = re.compile(

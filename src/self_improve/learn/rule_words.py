@@ -19,7 +19,7 @@ def of_failure(case: Case, finding: Finding, fix: str) -> str:
     if cure and cure.kind == "fixer":
         return f"Before {case.job}, {fix[0].lower()}{fix[1:].replace(' to correct them', '')}"
     whole = f"{finding.summary} {fix}".strip()
-    is_own = finding.is_general or all(_was_typed(case, span) for span in re.findall(r"`+([^`]+)`+", finding.summary))
+    is_own = finding.is_general or all(_was_typed(case, span) for span in re.findall(r"`([^`]+)`+", finding.summary))
     if is_own and "…" not in finding.summary and len(whole) <= RULE_LENGTH:
         return whole
     if not fix or fix.startswith(("This worked", "It worked")) or "…" in fix:

@@ -69,7 +69,7 @@ def edit_for(known: Known, checkout: str, rule: str, domain: str, target: str) -
         return replace(place, new=line)
     file = instructions.rules_folder("" if is_global else checkout) / f"{domain}.md"
     paths, text = (
-        sorted({glob.strip() for glob in re.split(r",(?![^{]*\})", entry.get("paths"))} - {""}),
+        sorted({glob.strip() for glob in re.split(r",(?![^{]{0,300}\})", entry.get("paths"))} - {""}),
         files.read(file),
     )
     if text.strip() and _paths_of(text) != paths:

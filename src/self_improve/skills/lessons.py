@@ -94,7 +94,7 @@ def clusters(lessons: list[Known], project: Project) -> list[Cluster]:
 def _subjects(known: Known, project: Project) -> set[str]:
     """Its area, its tags, its programs, and pairs of its words: one shared word is mostly chance."""
     entry = known.entry
-    labels = re.split(r"\s*[,|]\s*", portable(f"{entry.get('area')},{entry.get('tags')}").lower())
+    labels = re.split(r"[,|]", portable(f"{entry.get('area')},{entry.get('tags')}").lower())
     found = {one_line(label, 40) for label in labels} | {job.split()[0] for job in jobs(known)}
     if entry.kind == "learning":
         said = re.findall(r"[^\W\d_]{2,}", re.sub(r"<[\w-]+>", "", portable(entry.summary, project.root)).lower())

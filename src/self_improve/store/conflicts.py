@@ -9,7 +9,10 @@ from self_improve.store import markdown
 
 _LINE = r"[^\n]*\n"
 _HUNK = re.compile(
-    rf"^(?P<start><{{7}} [^\r\n]*)\r?\n(?P<ours>(?:(?!<{{7}} ){_LINE})*?)"
+    rf"^(?P<start><{{7}} [^\r\n]*)\r?\n"
+    # Without this look at whether the hunk ends, each pair of markers in an open one would be tried.
+    rf"(?=(?:(?!<{{7}} |={{7}} *\r?\n){_LINE})*={{7}} *\r?\n(?:(?!<{{7}} ){_LINE})*?>{{7}} )"
+    rf"(?P<ours>(?:(?!<{{7}} ){_LINE})*?)"
     rf"(?:\|{{7}}(?: [^\n]*)?\r?\n(?P<base>(?:(?!<{{7}} ){_LINE})*?))?"
     rf"={{7}} *\r?\n(?P<theirs>(?:(?!<{{7}} ){_LINE})*?)(?P<end>>{{7}} [^\r\n]*)(?:\r?\n|\Z)",
     re.MULTILINE,

@@ -12,7 +12,7 @@ from self_improve.store.entry import FIELDS, SECTIONS, Entry, Part
 
 _ID = r"(?:LRN|ERR|FEAT)-\d[\d-]{3,12}(?:[A-Za-z0-9_-]*[A-Za-z0-9])?"
 _ENTRY = re.compile(rf" {{0,3}}(#{{1,4}})[ \t]*(?:\*\*)?(\[)?({_ID})\]?(?:\*\*)?(.*)")
-_ALMOST_ENTRY = re.compile(r"\s*#*\s*\[(?:LRN|ERR|FEAT)-[^\]]*\]|\s*#+\s*(?:LRN|ERR|FEAT)-", re.IGNORECASE)
+_ALMOST_ENTRY = re.compile(r"\s*(?:#+\s*)?\[(?:LRN|ERR|FEAT)-[^\]]*\]|\s*#+\s*(?:LRN|ERR|FEAT)-", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"YYYY|XXX|NNN")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})(.*)")

@@ -90,7 +90,7 @@ def _with(entry: Entry, values: dict[str, str]) -> str:
 
 
 def _lines(text: str, newline: str) -> list[str]:
-    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)", text + newline)
+    return re.findall(r"(?<![^\r\n])[^\r\n]*(?:\r\n|\r|\n)", text + newline)
 
 
 def _bare(lines: list[str]) -> list[str]:

@@ -19,8 +19,8 @@ from self_improve.store.phrases import strings
 
 _SAME_MOMENT = 600
 _COMMON_FIRST = " etaoinsrlcdh/pum.-fgbywv_012k"
-_ESCAPE = re.compile(r'(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt"/]')
-_THE_COMMAND = re.compile(r"self.improve.*\bforget\b", re.DOTALL)
+_ESCAPE = re.compile(r'(?<!\\)(?:(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt"/])')
+_THE_COMMAND = re.compile(r"self.improve.{0,2000}\bforget\b", re.DOTALL)
 
 
 @dataclass

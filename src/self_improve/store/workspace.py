@@ -35,7 +35,7 @@ class Project:
     def ids(self) -> tuple[str, ...]:
         """The id to write comes first. The path's stays valid, so that adding a remote orphans no entry."""
         config = files.read(Path(self.root, ".git", "config"))
-        origin = re.search(r'^\s*\[remote "origin"\][^[]*?^\s*url\s*=\s*(.+?)\s*$', config, re.MULTILINE)
+        origin = re.search(r'^[ \t]*\[remote "origin"\][^[]*?^[ \t]*url\s*=\s*(\S(?:.*\S)?)', config, re.MULTILINE)
         names = [_bare_url(origin[1]), self.root] if origin else [self.root]
         return tuple(hashlib.sha256(os.fsencode(name)).hexdigest()[:12] for name in names)
 

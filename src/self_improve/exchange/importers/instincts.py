@@ -93,7 +93,7 @@ def _find(file: Path, line: int, head: dict[str, str], body: str, project: Proje
     opening, *parts = re.split(r"(?m)^#{2,}[ \t]+(.*)$", body)
     sections = {name.strip(" :").lower(): text for name, text in zip(parts[::2], parts[1::2], strict=True)}
     text = sections.get("action", re.sub(r"(?m)^#.*", "", opening))
-    action = words(re.sub(r"(?m)^\s*(?:[-*] +|```\w*$)", "", text))
+    action = words(re.sub(r"(?m)^[^\S\n]*(?:[-*] +|```\w*$)", "", text))
     if is_placeholder(action):
         return None
     trigger = words(head.get("trigger")).rstrip(".:,")

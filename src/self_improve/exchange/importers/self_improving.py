@@ -28,7 +28,7 @@ _AGENTS = re.compile(r"(?i)pattern|recent|observ|tentative|candidate|unconfirmed
 _WITHDRAWN = re.compile(r"no\b|reject|revok|archiv|supersed")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _STAMP = re.compile(r"^(?:[\[(*]*(?:\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?|\d\d?:\d\d)[\])*]*[\s:—–|-]*)+")
-_TALLY = re.compile(r"(?i)\s*\((?:confirmed|used|seen|added)\b[^)]*\)\s*$")
+_TALLY = re.compile(r"(?i)\((?:confirmed|used|seen|added)\b[^)]{0,200}\)\s*$")
 
 
 def locate(path: Path) -> Path | None:

@@ -79,7 +79,7 @@ def takes_args() -> bool:
         output = subprocess.run([claude, "--version"], capture_output=True, timeout=20).stdout if claude else b""
     except (OSError, subprocess.TimeoutExpired):
         return False
-    version = re.search(rb"(\d+)\.(\d+)\.(\d+)", output)
+    version = re.search(rb"(?<!\d)(\d+)\.(\d+)\.(\d+)", output)
     return version is not None and tuple(map(int, version.groups())) >= _FIRST_WITH_ARGS
 
 

@@ -56,5 +56,5 @@ def context(book: Ledger, sessions: list[Session], project: str | None) -> Conte
 def _skill_bytes() -> int:
     """A host lists each skill's description in every session, and reads the rest only on demand."""
     text = files.read(Path(launch.shipped(), "skills", bundled_skill.NAME, "SKILL.md"))
-    found = re.search(r"^description: *(.*?)\s*$", text, re.MULTILINE)
+    found = re.search(r"^description: *(.*\S|)", text, re.MULTILINE)
     return len(found[1].encode()) if found else 0

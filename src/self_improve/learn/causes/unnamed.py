@@ -14,7 +14,7 @@ from self_improve.recall.safety import is_unsafe
 FAMILIES = ("other", "work")
 
 _TELLS_HOW_TO_CALL = re.compile(
-    r"(?im)^\s*usage:|--help\b|did you mean|accepts \w+ arg|(?:required|missing) (?:flag|arg|option)"
+    r"(?im)^[^\S\n]*usage:|--help\b|did you mean|accepts \w+ arg|(?:required|missing) (?:flag|arg|option)"
 )
 
 

@@ -73,7 +73,7 @@ def _redacted(value: object) -> object:
 
 def _parsed(text: str) -> Any:
     """A server that ignores the schema may fence its JSON, or answer in `DECISION:` lines."""
-    lines = dict(re.findall(r"(?m)^(DECISION|CONFIDENCE|REASONING): *(.+?)\s*$", text))
+    lines = dict(re.findall(r"(?m)^(DECISION|CONFIDENCE|REASONING):[ \t]*(\S(?:.*\S)?)", text))
     if len(lines) == 3 and text.count("DECISION:") == 1:
         return {
             "decision": lines["DECISION"].lower(),

@@ -36,7 +36,7 @@ def standing_lines(scene: Scene, proposal: Proposal) -> Iterator[tuple[str, str]
     for file, text in scene.loaded_beside(proposal).items():
         for number, line in enumerate(text.split("\n"), 1):
             if 3 < len(line) < 1000 and lines.marker(proposal.entry_id) not in line:
-                yield f"{places.shown(str(file))}#{number}", re.sub(r"<!--.*?-->", "", line).strip()
+                yield f"{places.shown(str(file))}#{number}", re.sub(r"<!--(?:(?!<!--).)*?-->", "", line).strip()
 
 
 def advice(rule: str) -> str:

@@ -88,5 +88,5 @@ def _cell(row: dict[str, str], start: str, unless: str = "\0") -> str:
 
 def _minutes(text: str) -> float:
     """`1:30` is hours and minutes. Of `5-10 min`, the upper end counts."""
-    text = re.sub(r"(\d+):(\d\d)", r"\1h \2m", re.split(r"[-–]| to ", text)[-1])
+    text = re.sub(r"(?<!\d)(\d+):(\d\d)", r"\1h \2m", re.split(r"[-–]| to ", text)[-1])
     return sum(float(n) * _MINUTES[unit] for n, unit in re.findall(r"(\d+(?:\.\d+)?) ?([smhd]?)", text.lower()))
