@@ -153,7 +153,7 @@ def seconds(scan, attack, size, tries=1):
     opening, piece = attack
     line, times = opening + piece * (size // len(piece)) + "\0!", []
     for _ in range(tries):
-        start = time.process_time()
+        start = time.thread_time()  # With a timer set, the process clock moves only in whole ticks.
         signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE)
         try:
             scan(line)
@@ -161,7 +161,7 @@ def seconds(scan, attack, size, tries=1):
             return float("inf")
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        times.append(time.process_time() - start)
+        times.append(time.thread_time() - start)
         if times[-1] > 0.1:
             break
     return min(times)
