@@ -76,6 +76,10 @@ SCANNERS = {
 }
 
 
+class TooSlow(BaseException):
+    """No Exception, which a scanner might catch."""
+
+
 class Names(dict):
     """A module's names. A pattern that is built around a local variable gets a word in its place."""
 
@@ -157,10 +161,9 @@ def seconds(scan, attack, size, tries=1):
         signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE)
         try:
             scan(line)
-        except TimeoutError:
-            return float("inf")
-        finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        except TooSlow:
+            return float("inf")
         times.append(time.thread_time() - start)
         if times[-1] > 0.1:
             break
@@ -184,11 +187,11 @@ def subjects():
         yield place, scan, lambda source=source: attacks_on(source), 3
     attacks = [(opening, piece) for opening in OPENINGS for piece in PIECES + SHELL_PIECES]
     for name, scan in SCANNERS.items():
-        yield f"scanner {name}", scan, lambda: attacks, 25
+        yield f"scanner {name}", scan, lambda: attacks, 12
 
 
 def give_up(*_):
-    raise TimeoutError
+    raise TooSlow
 
 
 def main():

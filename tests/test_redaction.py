@@ -74,6 +74,7 @@ def test_a_password_that_reads_like_words_goes_by_its_setting(text):
         f"ls /nix/store/{drawn(BASE36, 32)}-python3-3.12.1/bin",
         "cargo build --target x86_64-unknown-linux-gnu && ls dist/app-1.2.0-cp312-cp312-manylinux2014_x86_64.whl",
         "go test -run TestParseHTTP2FrameWithUTF8Headers ./pkg/k8s/v1alpha1/...",
+        r"post \u84dd\u9e1f\u7f51\u5173 %E8%93%9D%E9%B8%9F%E7%BD%91",
         "pass: 120000, pwd: /home/ann2/shop",
         "log in as admin / editor, then see credentials docs/oauth2-setup.md",
         "curl -s localhost && docker run -u 1000:1000 app && date -u +%H:%M",

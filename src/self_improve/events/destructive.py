@@ -15,6 +15,7 @@ _SCRATCH_ENDINGS = (".pyc", ".tmp", ".tsbuildinfo", ".pid", ".sock", ".swp")
 _REMOVERS = frozenset("rm unlink shred remove-item del rd".split())
 _DATABASES = frozenset("psql mysql mariadb sqlite3 sqlcmd duckdb clickhouse-client cockroach mongosh d1 turso".split())
 _SQL = ("drop table", "drop database", "drop schema", "drop column", "truncate table", "truncate", "delete from")
+_LONGEST_PATH = 1024
 _NOT_A_NAME = ("if", "exists", "only", "table")
 _TRIES_ONLY = ("--dry-run", "--dryrun", "--help", "-help", "-whatif")
 _BY_WORDS = {
@@ -52,14 +53,18 @@ class Operation:
 def operations(command: str, cwd: str, project: str) -> list[Operation]:
     steps, found = invocations(command), []
     folders = {"": cwd}
-    for step in steps:
+    verbs: dict[str, None] = {}
+    statements = None
+    for previous, step in zip(steps[-1:] + steps, steps, strict=False):
         folder = folders.get(step.host, "~")
         if step.program in ("cd", "pushd") and step.arguments:
-            folders[step.host] = _resolved(folder, step.arguments[-1], command)
+            folders[step.host] = _resolved(folder, step.arguments[-1], command)[:_LONGEST_PATH]
         elif not any(word.lower().startswith(_TRIES_ONLY) for word in step.arguments):
             if step.program == "git" and "-C" in step.arguments[:-1]:
                 folder = _resolved(folder, step.arguments[step.arguments.index("-C") + 1], command)
-            kind, resources = _of_step(step, command, steps)
+            kind, resources = _of_step(step, previous)
+            if kind == "database" and not resources:
+                resources = statements = _statements(command) if statements is None else statements
             if step.job == "git checkout" and not resources and not step.host:  # A file, and no branch.
                 resources = [name for name in _operands(step)[1:] if os.path.isfile(os.path.join(folder, name))]
             if kind == "delete":
@@ -71,7 +76,9 @@ def operations(command: str, cwd: str, project: str) -> list[Operation]:
             is_local = kind in ("reset", "discard", "clean", "branch", "stash")
             if resources and not (is_local and is_scratch(folder, project)):
                 found.append(Operation(kind, list(dict.fromkeys(resources)), folder, step.host))
-                found[-1].after = [it.verb for it in steps[: steps.index(step)] if it.program in ("git", "gh")]
+                found[-1].after = list(verbs)
+        if step.program in ("git", "gh") and len(verbs) < 100:
+            verbs[step.verb] = None
     return found
 
 
@@ -91,7 +98,9 @@ def _resolved(folder: str, path: str, command: str) -> str:
     path = path.replace("\\", "/")
     if path.startswith("$"):
         name, slash, rest = path[1:].replace("{", "").replace("}", "").partition("/")
-        value = command.partition(f"{name}=")[2].lstrip("\"'").replace(";", " ").split(maxsplit=1)[:1] or [""]
+        value = command.partition(f"{name}=")[2][:_LONGEST_PATH].lstrip("\"'").replace(";", " ").split(maxsplit=1)[
+            :1
+        ] or [""]
         if "mktemp" in value[0] or "TMP" in name.upper() or "TEMP" in name.upper():
             path = f"/tmp/{name}{slash}{rest}"
         elif name == "HOME" or value[0].startswith(("/", "~")):
@@ -107,12 +116,11 @@ def _operands(step: Invocation) -> list[str]:
     return [word for before, word in pairs if word[:1] != "-" and (is_remover or before not in _TAKES_VALUE)]
 
 
-def _of_step(step: Invocation, command: str, steps: list[Invocation]) -> tuple[str, list[str]]:
+def _of_step(step: Invocation, previous: Invocation) -> tuple[str, list[str]]:
     program, operands = step.program.lower(), _operands(step)
     if program in _REMOVERS:
         if "xargs" in step.prefix:
-            listed = steps[steps.index(step) - 1]
-            return "delete", _found_by(listed) if listed.program == "find" else ["*"]
+            return "delete", _found_by(previous) if previous.program == "find" else ["*"]
         return "delete", operands
     if program == "find" and ("-delete" in step.arguments or "rm" in step.arguments):
         return "delete", _found_by(step)
@@ -133,7 +141,7 @@ def _of_step(step: Invocation, command: str, steps: list[Invocation]) -> tuple[s
     if "down" in operands[:4] and "compose" in said and (step.has("-v") or step.has("--volumes")):
         return "volume", ["the volumes of this Compose project"]
     if not step.displays and not _DATABASES.isdisjoint([program, *step.arguments]):
-        return "database", _statements(command)
+        return "database", []  # Its statements may be anywhere in the command.
     return "", []
 
 

@@ -265,7 +265,10 @@ def redact(text: str) -> str:
 
 def _without_random_keys(text: str) -> str:
     kept, done, at = [], 0, 0
-    for shape in text.encode("ascii", "replace").replace(b"\\n", b"  ").translate(_AS_SHAPE).split(b" "):
+    raw = text.encode("ascii", "replace")
+    for escape in (b"\\n", b"\\u", b"\\x"):  # Escaped Chinese would pass for a key.
+        raw = raw.replace(escape, b"  ")
+    for shape in raw.translate(_AS_SHAPE).split(b" "):
         if len(shape) >= 12 and (sum(map(shape.count, _SWITCHES)) > 2 or max(map(len, shape.split(b"-"))) >= 14):
             from self_improve.events.randomness import keys_in
 
