@@ -3,9 +3,8 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.events.excerpt import one_line
-from self_improve.recall import catalog, search, serving, views
-from self_improve.recall.catalog import Known
-from self_improve.recall.search import Match
+from self_improve.recall import cards, search
+from self_improve.recall.cards import Card
 
 
 @click.command()
@@ -19,48 +18,47 @@ def recall(here: Here, terms: tuple[str, ...], everything: bool, limit: int, as_
     words = " ".join(terms).lower().split()
     if not words:
         raise click.UsageError("Give at least one term to search for.")
-    found = catalog.load(here.existing(as_json), here.today)
-    matches = search.search(found.known, words, here.project)
+    box = cards.opened(here.existing(as_json), here.project, here.today)
+    matches = search.search(box.rows, words)
     shown = [match for match in matches if everything or not match.excluded]
-    loose = [(doc.file, *line) for doc in found.documents for line in search.loose_lines(doc, words)][:limit]
-    own = [it for it in found.known if it.is_live and it.applies_in(here.project) and it.entry.kind != "feature"]
-    overruled = serving.settled(own).overruled if shown else {}
+    best = [(match, box.card(match.number)) for match in shown[:limit]]
+    loose = box.loose_lines(words, limit)
     if as_json:
-        records = [_record(match, overruled.get(match.known)) for match in shown[:limit]]
+        records = [_record(match, card) for match, card in best]
         print_json(records + [{"id": None, "file": file, "line": at, "summary": text} for file, at, text in loose])
         return
     hidden = {} if everything else search.tally(matches)
     reasons = ", ".join(f"{number} {reason}" for reason, number in hidden.items())
     excluded = f" ({sum(hidden.values())} excluded: {reasons}; --all shows them)" if hidden else ""
     say(f'recall: {f"{len(shown)} match(es)" if shown else "no matches"} for "{" ".join(words)}"{excluded}')
-    for match in shown[:limit]:
-        _print(match, here, overruled.get(match.known))
+    for match, card in best:
+        _print(match, card, here)
     if loose:
         say("Outside any entry:")
     for file, number, text in loose:
         say(f"    {path(file)}:{number}: {one_line(text, 200)}")
 
 
-def _record(match: Match, winner: Known | None) -> dict[str, object]:
-    found = {"score": match.score, "excluded": match.excluded or None, "overruled_by": winner and winner.entry.id}
-    return views.record(match.known) | found
+def _record(match: search.Match, card: Card) -> dict[str, object]:
+    found = {"score": match.score, "excluded": match.excluded or None, "overruled_by": card.overruled_by}
+    return card.record | found
 
 
-def _print(match: Match, here: Here, winner: Known | None) -> None:
-    known, entry = match.known, match.known.entry
+def _print(match: search.Match, card: Card, here: Here) -> None:
+    entry = card.entry
     source, verified, scope = (
         value or "unknown" for value in (entry.source, entry.get("verified"), entry.get("scope"))
     )
     flags = {
         " STALE": entry.days_stale(here.today),
         " EXPIRED": entry.is_expired(here.today),
-        " OTHER-PROJECT": not known.applies_in(here.project),
-        f" OVERRULED by {winner and winner.entry.id}": winner,
+        " OTHER-PROJECT": not card.applies,
+        f" OVERRULED by {card.overruled_by}": card.overruled_by,
         " | verify before use": source in ("unknown", "inferred"),
     }
     marks = "".join(mark for mark, applies in flags.items() if applies)
     status = entry.status or "unknown"
     say(f"[{match.score}] {entry.id} {status} | source={source} verified={verified} | scope={scope}{marks}")
     # The second dialect's scripts expect the content alone.
-    fix = "" if entry.dialect == "fields" else "(Its fix waits in `review`.)" if known.is_withheld else entry.fix
+    fix = "" if entry.dialect == "fields" else "(Its fix waits in `review`.)" if card.is_withheld else entry.fix
     say(f"    {entry.summary} {fix}".rstrip())

@@ -1,4 +1,4 @@
-"""The index, rebuilt first if its sources changed. Only then does a hook pay for the cold path."""
+"""The index, rebuilt first if its sources changed. A large one is served as it is, while another process does that."""
 
 from self_improve.events.event import Event
 from self_improve.store.index import Index, path_of
@@ -19,8 +19,13 @@ def note_settings(index: Index, seen: Seen) -> None:
 def current_index(checkout: str, event: Event) -> Index:
     is_overheard = event.audience == "others"
     index = Index(path_of(checkout, event.host, is_overheard))
-    if not index.is_current():
-        from self_improve.recall.indexing import rebuild
+    if index.is_current():
+        return index
+    if index.may_lag():
+        from self_improve.recall import renewal
 
-        return rebuild(checkout, event.host, is_overheard)
-    return index
+        if renewal.start(index):
+            return index
+    from self_improve.recall.indexing import rebuild
+
+    return rebuild(checkout, event.host, is_overheard)

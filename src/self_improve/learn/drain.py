@@ -86,7 +86,7 @@ def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = 
     changes = book.changes
     filed = filing.file_all(lessons, book, attempts)
     if book.changes != changes:
-        commit_learned(book)
+        _commit(book, note_learned)
     return filed
 
 
@@ -106,7 +106,17 @@ def note_learned() -> None:
 
 
 def commit_learned(book: Ledger) -> None:
+    """For a change that the very next hook must see, however large its index: a rule, a guard, `forget`."""
+    _commit(book, _note_decided)
+
+
+def _note_decided() -> None:
+    places.write_private(places.state("decided"), "\n")
+    note_learned()
+
+
+def _commit(book: Ledger, note: Callable[[], None]) -> None:
     """The indexes are told before the commit in case of a kill, and after it for a hook that came between."""
-    note_learned()
+    note()
     book.commit()
-    note_learned()
+    note()

@@ -12,7 +12,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall import safety
 from self_improve.recall.confidence import confidence
-from self_improve.store import ledger, markdown, workspace
+from self_improve.store import index, ledger, markdown, workspace
 from self_improve.store.entry import RETIRED, Entry, as_date
 from self_improve.store.lesson import Lesson, Sighting, Trial
 from self_improve.store.workspace import FILES, Project, Workspace
@@ -195,6 +195,10 @@ class Catalog:
     documents: list[markdown.Document]
     known: list[Known]
 
+    @property
+    def is_large(self) -> bool:
+        return len(self.known) + sum(len(it.sightings) for it in self.known) // 10 >= index.LARGE
+
 
 def load(workspaces: list[Workspace], today: date | None = None, book: ledger.Ledger | None = None) -> Catalog:
     if not book:
@@ -233,5 +237,8 @@ def all_workspaces(first: list[Workspace]) -> list[Workspace]:
 
 def for_project(project: Project, book: ledger.Ledger | None = None) -> list[Known]:
     """What may be put before an agent there."""
-    found = load(workspace.for_reading(project), book=book).known
+    return servable(load(workspace.for_reading(project), book=book).known, project)
+
+
+def servable(found: list[Known], project: Project) -> list[Known]:
     return [known for known in found if known.is_live and known.applies_in(project) and known.entry.kind != "feature"]

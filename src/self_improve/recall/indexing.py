@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 from self_improve.events import clock
@@ -14,7 +13,7 @@ from self_improve.recall import brief, catalog, news, serving
 from self_improve.recall.catalog import Known
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.serving import usable
-from self_improve.store import config, faults, index, ledger, places, workspace
+from self_improve.store import config, index, index_writing, ledger, places, workspace
 from self_improve.store.workspace import FILES, Project
 
 _RECENT = 12
@@ -23,12 +22,23 @@ _COMMON_TERM = 12  # A term of more lessons than this tells nothing about which 
 
 def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
     """`is_overheard`: others than the owner read the agent's replies, so nothing personal goes in."""
+    path = index.path_of(checkout, host, is_overheard)
+    with index_writing.replacing(path) as values:
+        values |= _values(checkout, host, is_overheard)
+    return index.Index(path, values)
+
+
+def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     project = Project(places.main_checkout(checkout))
-    sources = [str(path) for path in (*_sources(project), *instructions(host).candidates(checkout))]
-    stamp = index.stamp(sources)  # Before they are read, so that a change meanwhile is noticed.
+    footing = [str(config.user_file()), str(config.project_file(project.root)), places.state("decided"), __file__]
+    entries = [place.file(kind) for place in workspace.for_reading(project) for kind in FILES]
+    sources = [*footing, places.state("learned"), *map(str, (*entries, *instructions(host).candidates(checkout)))]
+    # Before they are read, so that a change meanwhile is noticed.
+    stamp, footing_stamp = index.stamp(sources), index.undated_stamp(footing)
     settings = config.values(project.root)
     with ledger.reading() as book:
-        everything = catalog.for_project(project, book)
+        found = catalog.load(workspace.for_reading(project), book=book)
+        everything = catalog.servable(found.known, project)
         # A guard is the user's own decision, so no other entry overrules it.
         guarded = [it for it in usable(everything) if it.is_impersonal or not is_overheard]
         questions, from_the_journal = _questions(book), _from_the_journal(book, guarded, project)
@@ -36,8 +46,10 @@ def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
     lessons = [it for it in settled.served if it.is_impersonal or not is_overheard]
     fresh = serving.unsaid(lessons, loaded_text(checkout, host))
     briefs = brief.compose(fresh, [] if is_overheard else settled.ties, settings["brief_bytes"])
-    values = {
+    return {
         "sources": [sources, stamp],
+        "footing": [footing, footing_stamp] if found.is_large else None,
+        "built for": [checkout, host, is_overheard],
         "limits": {"hints": settings["hints_per_session"], "questions": questions if settings["ask"] else 0},
         "settings": {name: settings[name] for name in ("continuity", "self_evaluation")},
         **{
@@ -49,32 +61,10 @@ def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
         **_hints(lessons),
         **_terms(fresh),
     }
-    path = index.path_of(checkout, host, is_overheard)
-    _replace(path, index.encode(values))
-    return index.Index(path, values)
 
 
 def loaded_text(checkout: str, host: str) -> str:
     return "\n".join(instructions(host).loaded(checkout).values())
-
-
-def _sources(project: Project) -> list[object]:
-    entries = [place.file(kind) for place in workspace.for_reading(project) for kind in FILES]
-    settings = [config.user_file(), config.project_file(project.root)]
-    return [*entries, *settings, places.state("learned"), __file__]
-
-
-def _replace(path: str, content: bytes) -> None:
-    """Hooks take no lock, so each has a temporary file of its own. A cache needs no fsync."""
-    temporary = f"{path}.{os.getpid()}"
-    try:
-        with open(places.open_private(temporary, os.O_TRUNC), "wb") as file:
-            file.write(content)
-        os.replace(temporary, path)
-    except OSError as error:  # A read-only disk, or Windows while another hook reads it.
-        faults.log("index", f"{path} cannot be written: {error.strerror}")
-        if os.path.exists(temporary):
-            os.remove(temporary)
 
 
 def _questions(book: ledger.Ledger) -> int:

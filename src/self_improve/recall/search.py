@@ -3,50 +3,53 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from self_improve.recall.catalog import Known
-from self_improve.store import files
 from self_improve.store.entry import Entry
 from self_improve.store.markdown import Document
-from self_improve.store.workspace import Project
 
 REASONS = ("revoked", "superseded", "discarded", "expired", "other-project")
 
+Row = Sequence[str]
+"""Why an entry is excluded, and then its `texts`."""
 
-@dataclass
-class Match:
-    known: Known
+
+class Match(NamedTuple):
+    number: int
     score: int
     excluded: str
 
 
-def score(entry: Entry, terms: list[str]) -> int:
-    """2 in the content, 1 in the context, 5 for the id. A term found only elsewhere in the entry counts 1."""
-    content, context = entry.summary.lower(), entry.get("context").lower()
+def texts(entry: Entry) -> list[str]:
+    """The id, the content, the context, and all but labels and bookkeeping."""
     rest = entry.text.lower()
     for name in ("status", "source", "scope", "verified", "supersedes", "priority", "project-id"):
         rest = rest.replace(entry.get(name).lower() or "\0", "", 1)
     for label in (entry.id.lower(), *entry.parts):
         rest = rest.replace(label, "", 1)
-    return sum(
-        5 * (term == entry.id.lower()) + 2 * (term in content) + (term in context) or (term in rest) for term in terms
-    )
+    # A term holds no white space, so each word is needed only once.
+    return [
+        entry.id.lower(),
+        entry.summary.lower(),
+        entry.get("context").lower(),
+        " ".join(dict.fromkeys(rest.split())),
+    ]
 
 
-def search(everything: list[Known], terms: list[str], project: Project) -> list[Match]:
-    """Best first; of equals, the newest id."""
-    scored = ((known, score(known.entry, terms)) for known in everything if known.entry.status != "example")
-    matches = [Match(known, points, _why_excluded(known, project)) for known, points in scored if points]
-    return sorted(matches, key=lambda match: (match.score, match.known.entry.id.partition("-")[2]), reverse=True)
+def search(rows: Iterable[Row], terms: list[str]) -> list[Match]:
+    """Best first, and equals in the order given.
 
-
-def _why_excluded(known: Known, project: Project) -> str:
-    if known.entry.status in REASONS:
-        return known.entry.status
-    if known.entry.is_expired(known.today):
-        return "expired"
-    return "" if known.applies_in(project) else "other-project"
+    A term counts 2 in the content, 1 in the context, and 5 as the id. One found only elsewhere in the entry counts 1.
+    """
+    matches = []
+    for number, (excluded, name, content, context, rest) in enumerate(rows):
+        score = 0
+        for term in terms:
+            score += 5 * (term == name) + 2 * (term in content) + (term in context) or (term in rest)
+        if score:
+            matches.append(Match(number, score, excluded))
+    return sorted(matches, key=lambda match: -match.score)
 
 
 def tally(excluded: list[Match]) -> dict[str, int]:
@@ -57,9 +60,8 @@ def tally(excluded: list[Match]) -> dict[str, int]:
 def loose_lines(document: Document, terms: list[str]) -> list[tuple[int, str]]:
     """Matching lines that belong to no entry: notes in a form of the writer's own."""
     owned = {entry.line + offset for entry in document.entries for offset in range(entry.text.count("\n") + 1)}
-    lines = enumerate(files.read(document.file).split("\n"), 1)
     return [
         (number, line.strip())
-        for number, line in lines
+        for number, line in enumerate(document.text.split("\n"), 1)
         if number not in owned and not line.lstrip("\ufeff").startswith("# ") and any(t in line.lower() for t in terms)
     ]

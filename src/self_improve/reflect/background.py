@@ -3,21 +3,47 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from self_improve.continuity import rendering
 from self_improve.hosts import launch
 from self_improve.learn import drain
+from self_improve.recall import renewal
 from self_improve.reflect import run
-from self_improve.store import config, faults, ledger, locks, pending, places, switch
+from self_improve.store import config, faults, ledger, locks, pending, places, switch, workspace
 from self_improve.store.problem import Busy, Problem, Refused
 from self_improve.store.workspace import Project
 
+_QUICKLY_READ = 200_000
+"""Bytes of entries."""
 
-def drain_and_reflect(attempts: int | None = None) -> drain.Drained:
-    """Hold the writer's lock."""
+
+def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> drain.Drained:
+    """Hold the writer's lock. A hook that awaits the lessons is not kept for a reflection on a large store."""
     done = drain.drain(attempts)
     with ledger.writing() as book:
         rendering.render(book)
+        roots = list(book.due())
+    if is_awaited and any(
+        map(_is_large, roots)
+    ):  # If that process is killed, the projects stay due for the next drain.
+        launch.detached("background-reflect")
+    else:
+        done.filed.problems += _reflect()
+        renewal.after_a_drain(roots, at_once=not is_awaited)
+    if not done.filed.problems:
+        pending.note_drained(done.sizes)
+    return done
+
+
+def _is_large(root: str) -> bool:
+    files = (place.file(kind) for place in workspace.for_reading(Project(root)) for kind in workspace.FILES)
+    return sum(os.path.getsize(file) for file in files if os.path.isfile(file)) > _QUICKLY_READ
+
+
+def _reflect() -> list[Problem]:
+    problems = []
+    with ledger.writing() as book:
         due = book.due()
         for root, attended in due.items():
             try:
@@ -25,22 +51,29 @@ def drain_and_reflect(attempts: int | None = None) -> drain.Drained:
                     run.reflect(book, Project(root), attended)
                 book.clear_due(root)
             except Problem as problem:
-                done.filed.problems.append(problem)
+                problems.append(problem)
             except OSError as error:
-                done.filed.problems.append(
-                    Refused(f"{error.filename}: {error.strerror}. Correct that, then run `reflect`.")
-                )
-    if not done.filed.problems:
-        pending.note_drained(done.sizes)
+                problems.append(Refused(f"{error.filename}: {error.strerror}. Correct that, then run `reflect`."))
     if due and config.values(places.home())["evaluator"] != "rules":
         launch.detached("background-consult", *(f"{int(attended)}{root}" for root, attended in due.items()))
-    return done
+    return problems
 
 
 def after_a_session() -> None:
+    _unwatched(lambda: [] if pending.is_drained() else drain_and_reflect(attempts=1, is_awaited=True).filed.problems)
+
+
+def reflect_on_what_is_due() -> None:
+    with ledger.reading() as book:
+        roots = list(book.due())
+    _unwatched(_reflect)
+    renewal.after_a_drain(roots, at_once=False)
+
+
+def _unwatched(job: Callable[[], list[Problem]]) -> None:
     try:
         with locks.writer(seconds=60):
-            problems = [] if pending.is_drained() else drain_and_reflect(attempts=1).filed.problems
+            problems = job()
     except Busy:
         return  # The logs keep. The next session start drains them.
     for problem in problems:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 SECTIONS, FIELDS = "sections", "fields"
@@ -71,7 +72,9 @@ class Entry:
 
     def part(self, name: str) -> Part | None:
         name = name.lower()
-        found = [self.parts[known] for known in PARTS.get(name, (name,)) if known in self.parts]
+        if name not in PARTS:
+            return self.parts.get(name)
+        found = [self.parts[known] for known in PARTS[name] if known in self.parts]
         return next((part for part in found if part.value), found[0] if found else None)
 
     def get(self, name: str) -> str:
@@ -82,7 +85,7 @@ class Entry:
     def kind(self) -> str:
         return {"LRN": "learning", "FEAT": "feature"}.get(self.id.partition("-")[0], "error")
 
-    @property
+    @cached_property
     def status(self) -> str:
         return known_status(self.get("status")) or self.get("status").lower()
 
@@ -91,11 +94,11 @@ class Entry:
         written = self.get("source").lower()
         return _SOURCE_SYNONYMS.get(written, written)
 
-    @property
+    @cached_property
     def summary(self) -> str:
         return _flat(self.get("summary")) or self.title
 
-    @property
+    @cached_property
     def fix(self) -> str:
         # The sweep of the older OpenClaw hook fills this section with the same filler every time.
         is_filler = self.source == "openclaw-error-sweep" or self.get("fix") == NO_FIX
@@ -116,6 +119,7 @@ class Entry:
         return age if self.status in ACTIVE and self.stale_after and age > self.stale_after else 0
 
 
+@lru_cache(maxsize=256)
 def known_status(written: str) -> str | None:
     """Reads `✅ Resolved (in v2)` as `resolved`, and `pending → fixed` too."""
     last = re.split("→|->", written.lower().partition("(")[0])[-1]
@@ -127,6 +131,7 @@ def known_status(written: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def as_date(text: str) -> date | None:
     try:
         return date.fromisoformat(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else None
@@ -135,4 +140,6 @@ def as_date(text: str) -> date | None:
 
 
 def _flat(text: str) -> str:
-    return " ".join(re.sub(r"(?m)^ *(?:```+|~~~+)\w*\s*$", "", text).split())
+    if "```" in text or "~~~" in text:
+        text = re.sub(r"(?m)^ *(?:```+|~~~+)\w*\s*$", "", text)
+    return " ".join(text.split())

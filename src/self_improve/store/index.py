@@ -1,6 +1,6 @@
 """A hash table in a file, one for each checkout and host, so that a look-up costs the same at any number of entries.
 
-It is only a cache. It names the files that it was built from, and counts as missing once one of them changes.
+It is only a cache. It names the files that it was built from, and is out of date once one of them changes.
 
     header: MAGIC, then the number of buckets | offsets: one a bucket, and one more | buckets: JSON objects
 """
@@ -15,9 +15,12 @@ from self_improve.store import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 MAGIC = b"self-improve index 1\n"
+LARGE = 1000
+"""From so many entries on, a rebuild is too long to wait for. Ten sightings weigh as much as an entry."""
 _WIDTH = 8
 
 
@@ -27,12 +30,16 @@ def path_of(checkout: str, host: str, is_overheard: bool) -> str:
 
 def stamp(paths: list[str]) -> str:
     """Changes with any of the files, with a setting in the environment, and with the day, since entries expire."""
-    parts = [clock.day(clock.now()), places.global_base()]
+    return f"{clock.day(clock.now())}|{undated_stamp(paths)}"
+
+
+def undated_stamp(paths: list[str]) -> str:
+    parts = [places.global_base()]
     parts += sorted(f"{name}={value}" for name, value in os.environ.items() if _is_setting(name))
     for path in paths:
         try:
             status = os.stat(path)
-            parts.append(f"{status.st_mtime_ns} {status.st_size}")
+            parts.append(f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}")
         except OSError:
             parts.append("")
     return "|".join(parts)
@@ -43,10 +50,13 @@ def _is_setting(name: str) -> bool:
 
 
 def encode(values: dict[str, Any]) -> bytes:
+    from json import JSONEncoder
+
+    dumps = JSONEncoder(separators=(",", ":"), check_circular=False).encode
     buckets: list[dict[str, Any]] = [{} for _ in range(len(values) | 1)]
     for key, value in values.items():
         buckets[number(key) % len(buckets)][key] = value
-    bodies = [codec.dumps(bucket).encode() for bucket in buckets]
+    bodies = [dumps(bucket).encode() if bucket else b"{}" for bucket in buckets]
     numbers = [len(buckets), len(MAGIC) + _WIDTH * (len(buckets) + 2)]
     for body in bodies:
         numbers.append(numbers[-1] + len(body))
@@ -56,7 +66,7 @@ def encode(values: dict[str, Any]) -> bytes:
 class Index:
     def __init__(self, path: str, values: dict[str, Any] | None = None) -> None:
         """With the `values` that it was just built from, the file is not needed."""
-        self._path = path
+        self.path = path
         self._values = values
 
     def get(self, key: str) -> Any:
@@ -66,23 +76,30 @@ class Index:
         if self._values:
             return [self._values.get(key) for key in keys]
         values = []
-        with open(self._path, "rb", buffering=0) as file:
+        with open(self.path, "rb", buffering=0) as file:
             head, size = file.read(len(MAGIC) + _WIDTH), os.fstat(file.fileno()).st_size
             buckets = int.from_bytes(head[len(MAGIC) :], "big")
             if not head.startswith(MAGIC) or not 0 < buckets < size:
-                raise ValueError(f"{self._path} is not an index")
+                raise ValueError(f"{self.path} is not an index")
             for key in keys:
                 file.seek(len(head) + _WIDTH * (number(key) % buckets))
                 start, end = (int.from_bytes(file.read(_WIDTH), "big") for _ in range(2))
                 if not start <= end <= size:
-                    raise ValueError(f"{self._path} is cut short")
+                    raise ValueError(f"{self.path} is cut short")
                 file.seek(start)
                 values.append(codec.loads(file.read(end - start).decode()).get(key))
         return values
 
     def is_current(self) -> bool:
+        return self._holds("sources", stamp)
+
+    def may_lag(self) -> bool:
+        """It is large, and no setting, `forget` or decision on a rule or guard has come since it was built."""
+        return self._holds("footing", undated_stamp)
+
+    def _holds(self, key: str, stamp_of: Callable[[list[str]], str]) -> bool:
         try:
-            paths, built_from = self.get("sources")
-            return bool(stamp(paths) == built_from)
+            paths, built_from = self.get(key)
+            return bool(stamp_of(paths) == built_from)
         except (OSError, ValueError, TypeError, AttributeError):
             return False

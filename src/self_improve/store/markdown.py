@@ -22,7 +22,7 @@ _RULE = re.compile(r"-{3,}\s*$")
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}$")
 
 
-@dataclass
+@dataclass(slots=True)
 class Line:
     number: int
     start: int
@@ -39,6 +39,7 @@ class Line:
 class Document:
     file: Path
     entries: list[Entry] = field(default_factory=list)
+    text: str = ""
     flaws: list[tuple[str, int, str]] = field(default_factory=list)
     """Severity, line and cause of what may hide or garble an entry."""
 
@@ -48,14 +49,14 @@ def load(file: Path) -> Document:
 
 
 def parse(text: str, file: Path) -> Document:
-    document = Document(file)
+    document = Document(file, text=text)
     lines = _lines(text)
     if _mark_quoted(lines):
         for number in _mark_quoted(lines, forgiving=True):
             document.flaws.append(("WARN", number, "this fenced block or comment is never closed; close it"))
     starts = []
     for at, line in enumerate(lines):
-        if line.quoted:
+        if line.quoted or not (line.text.startswith("<") or _may_name_entry(line.text)):
             continue
         if _entry_heading(line.text):
             starts.append(at)
@@ -70,6 +71,11 @@ def parse(text: str, file: Path) -> Document:
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         document.entries.append(_entry(lines[start:end], text, file))
     return document
+
+
+def _may_name_entry(line: str) -> bool:
+    """Spares most lines the patterns. Only an unprintable character could hide an id from this."""
+    return not line.isprintable() or ("-" in line and ("#" in line or "[" in line))
 
 
 def lines_of(text: str) -> list[Line]:
@@ -104,6 +110,8 @@ def _mark_quoted(lines: list[Line], forgiving: bool = False) -> list[int]:
             unclosed.append(opened)
             closer = ""
         line.quoted = bool(closer)
+        if not closer and "```" not in line.text and "~~~" not in line.text and "<!--" not in line.text:
+            continue
         fence = _FENCE.match(line.text)
         if closer == "-->":
             closer = "" if "-->" in line.text else closer

@@ -1,0 +1,74 @@
+"""With many entries, no hook waits for the index, and `recall` keeps cards."""
+
+from world import eventually
+
+from self_improve.store import index_writing
+
+ENTRY = "## [LRN-20990101-{0:03}] insight\n**Status**: resolved\n### Summary\nService{0} listens on socket{0}\n\n"
+MANY = "".join(map(ENTRY.format, range(1000)))
+
+
+def is_at_rest(user):
+    return not list((user.state / "index").glob("*.rebuilding"))
+
+
+def test_a_hook_serves_the_old_index_while_another_process_rebuilds_it_but_never_what_was_forgotten(user):
+    user.write("LEARNINGS.md", MANY.replace("socket319", "the teapot"))
+    assert "teapot" in user.session().says("where is the teapot of service319")
+    user.write("LEARNINGS.md", MANY.replace("socket319", "the red teapot"))
+    assert "on the teapot" in user.session().says("where is the teapot of service319")
+    assert eventually(lambda: is_at_rest(user))
+    assert "red teapot" in user.session().says("where is the teapot of service319")
+
+    (index,) = (user.state / "index").iterdir()
+    before = index.read_bytes()
+    user.run("forget", "red teapot", "--yes")
+    index.write_bytes(before)  # As if `forget` had been killed before it got there.
+    assert not user.session().says("where is the teapot of service319")
+    assert not user.faults()
+
+
+def test_an_index_that_was_being_built_during_a_forget_is_not_put_in_place(tmp_path):
+    with index_writing.replacing(str(tmp_path / "one")) as values:
+        values["brief"] = "what is being forgotten"
+        for file in tmp_path.glob("one*"):
+            file.unlink()
+    assert not list(tmp_path.glob("one*"))
+
+
+def test_a_large_store_is_reflected_on_and_indexed_after_the_session_without_being_asked(user):
+    user.write("LEARNINGS.md", MANY.replace("\n\n", "\n### Details\n" + "More words. " * 12 + "\n\n"))
+    user.brief()
+    for _ in range(3):
+        session = user.session().stumbles()
+        session.hook("session-end")
+    assert eventually(user.rules.exists)
+    assert eventually(lambda: b"python3" in next((user.state / "index").glob("*.claude")).read_bytes())
+    assert eventually(lambda: is_at_rest(user))
+
+
+def test_recall_says_the_same_from_its_cards_sees_an_edit_at_once_and_copies_no_secret(user):
+    secret = "ghp_" + "a1B2" * 9
+    text = "A loose note on socket31\n\n" + MANY.replace("socket310", f"socket310 with {secret}")
+    user.write("LEARNINGS.md", text)
+    first = user.json("recall", "socket31", secret, "--limit", "20")
+    assert [it["id"] for it in first[:2]] == ["LRN-20990101-310", "LRN-20990101-319"]
+    assert first[-1]["summary"] == "A loose note on socket31"
+    (cards,) = (user.state / "index").iterdir()
+    made = cards.stat().st_mtime_ns
+    assert user.json("recall", "socket31", secret, "--limit", "20") == first
+    assert cards.stat().st_mtime_ns == made
+    assert secret.lower().encode() not in cards.read_bytes().lower()
+
+    user.write("LEARNINGS.md", text.replace("socket200", "pocket200"))
+    assert "Service200 listens on pocket200" in user.run("recall", "pocket").stdout
+    cards.write_bytes(cards.read_bytes()[:5000])
+    assert "Service200 listens on pocket200" in user.run("recall", "pocket").stdout
+
+
+def test_recall_needs_no_cards_where_nothing_can_be_written(ordinary_user):
+    ordinary_user.write("LEARNINGS.md", MANY)
+    ordinary_user.home.chmod(0o500)
+    assert "1 match(es)" in ordinary_user.run("recall", "socket200").stdout
+    ordinary_user.home.chmod(0o700)
+    assert not ordinary_user.state.exists()
