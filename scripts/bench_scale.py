@@ -143,7 +143,8 @@ def entries(folder, options):
     sizes = (100, 1000, 10_000)
     homes = [Home(folder, size) for size in sizes]
     jobs = {"drain of 30 calls": Home.short_drain, "lint": lambda it: it.run("lint"), "index rebuild": Home.rebuild}
-    return all([growth(f"{name}, entries", sizes, homes, job, options.runs) for name, job in jobs.items()])
+    held = [growth(f"{name}, entries", sizes, homes, job, options.runs) for name, job in jobs.items()]
+    return all(held)
 
 
 def calls(folder, options):

@@ -19,10 +19,10 @@ from self_improve.store.lesson import Lesson
 
 def write(book: Ledger, file: Path, session: Session, lessons: list[Lesson], label: str) -> None:
     """Each item is written once, so one that the user deletes stays deleted."""
-    today, noted = file.stem, book.verdicts()
+    today, noted = file.stem, book.noted(session.id)
     new: dict[str, Edit] = {}
     for section, time, text in sorted(_items(session, lessons), key=lambda item: item[1]):
-        key, when = f"noted:{digest(f'{session.id} {section} {text}')}", clock.minute(time).removeprefix(f"{today} ")
+        key, when = digest(f"{section} {text}"), clock.minute(time).removeprefix(f"{today} ")
         if key not in noted:
             line = f"- {when} — {one_line(text, 300)}{label}"
             new.setdefault(key, Edit(new=line, section=f"## {section}", header=f"# Daily Notes — {today}\n"))
@@ -34,7 +34,7 @@ def write(book: Ledger, file: Path, session: Session, lessons: list[Lesson], lab
 
     files.edit(file, change)
     for key in new:
-        book.set_verdict(key, True)
+        book.set_noted(session.id, key)
 
 
 def _items(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, float, str]]:
@@ -44,7 +44,11 @@ def _items(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, float
         if call.kind == "call" and call.outcome == "success" and "commit" in call.text and not call.output:
             yield from (("Completed", call.time, f"committed: {subject}") for subject in _commits(call.text))
     for lesson in lessons:
-        best, time = lesson.best, next(seen.time for seen in lesson.sightings if seen.session == session.id)
+        # What lies before the first event was noted before the session was archived.
+        own = (seen.time for seen in lesson.sightings if seen.session == session.id)
+        best, time = lesson.best, next((it for it in own if it >= session.events[0].time), None)
+        if time is None:
+            continue
         if best.kind == "learning":
             yield "Discoveries", time, f"{best.summary} ({lesson.entry_id})"
         elif best.kind == "error" and (best.fix or session.has_ended):

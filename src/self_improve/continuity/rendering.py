@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from self_improve.continuity import blocks, daily, sections
@@ -21,14 +21,16 @@ _PATTERNS = (f"/memory/{_STATE}", f"/memory/{_BUFFER}", "/memory/[0-9][0-9][0-9]
 
 
 def render(book: Ledger) -> None:
-    everything = cache(lambda: [lesson for lesson in book.lessons().values() if lesson.entry_id])
-    for name in book.unrendered():
+    names = book.unrendered()
+    lessons: dict[str, list[Lesson]] = {name: [] for name in names}
+    for lesson in book.lessons(names[0] if len(names) == 1 else None).values() if names else ():
+        for name in {seen.session for seen in lesson.sightings if lesson.entry_id} & lessons.keys():
+            lessons[name].append(lesson)
+    for name in names:
         try:
             session = sessions.load(book, name)
             if session.events and config.values(session.project)["continuity"]:
-                _render(
-                    book, session, [it for it in everything() if any(seen.session == name for seen in it.sightings)]
-                )
+                _render(book, session, lessons[name])
         except (Problem, OSError, ValueError) as error:  # The session's next events bring another try.
             faults.log("drain", f"the notes of session {name} were not written: {error}")
         book.set_unrendered(name, False)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from self_improve.events import signature
 from self_improve.events.event import Event
-from self_improve.learn import failures, filing, grouping, intake, statements, trials
+from self_improve.learn import failures, filing, grouping, intake, rotation, statements, trials
 from self_improve.learn.filing import Filed
 from self_improve.learn.workers import Workers
 from self_improve.store import faults, ledger, pending, places
@@ -50,6 +50,7 @@ def drain(attempts: int | None = None) -> Drained:
 
 
 def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
+    book.archive.drop_what_is_forgotten()
     sessions = book.unlearned(VERSION)
     for session, found in zip(
         sessions, workers.map(partial(_of_session, _sightings), map(book.records, sessions)), strict=True
@@ -74,7 +75,7 @@ def _sightings(events: list[Event]) -> list[Sighting]:
 def _of_session(find: Callable[[list[Event]], list[Found]], records: list[str]) -> list[Found]:
     events = ledger.decoded(records)
     try:
-        return find(events)
+        return find(events) if events else []
     except Exception as error:  # One odd session must not stop every later drain.
         faults.log("drain", f"nothing was learned from session {events[0].session}: {type(error).__name__}: {error}")
         return []
@@ -87,6 +88,7 @@ def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = 
     filed = filing.file_all(lessons, book, attempts)
     if book.changes != changes:
         _commit(book, note_learned)
+    rotation.rotate(book, lessons, VERSION)
     return filed
 
 

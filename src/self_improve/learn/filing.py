@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from self_improve.learn.page import Page
@@ -63,7 +62,8 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
             after for before, after in zip(wanted, written, strict=True) if after.written and not before.entry_id
         ]
         for lesson in written:
-            book.set_lesson(lesson)
+            if lesson != stored.get(lesson.key):
+                book.set_lesson(lesson)
     for key, old in stored.items():
         if key not in lessons and old.file not in stuck:
             book.drop_lesson(key)
@@ -100,7 +100,8 @@ def _write(
     page = Page(file, first.best.kind, dialect, place.in_repository, is_tracked, used_ids, orphans=orphans)
 
     def change(text: str) -> str:
-        page.lessons = copy.deepcopy(lessons)  # It runs again if an editor saves meanwhile.
+        # Copies, since it runs again if an editor saves meanwhile.
+        page.lessons = [replace(lesson, written=dict(lesson.written)) for lesson in lessons]
         return page.updated(text)
 
     try:

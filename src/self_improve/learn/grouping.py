@@ -16,8 +16,8 @@ def lessons(sightings: list[Sighting]) -> dict[str, Lesson]:
     groups: dict[str, list[Sighting]] = {}
     for seen in [*failures, *_paraphrased([seen for seen in sightings if seen.kind != "error"])]:
         groups.setdefault(f"{'' if seen.everywhere else seen.project}|{seen.key}", []).append(seen)
-    found = (Lesson(key, _best(group), group) for key, group in groups.items())
-    return {lesson.key: lesson for lesson in found if lesson.sessions_needed}
+    hopeful = {key: group for key, group in groups.items() if any(seen.sessions_needed for seen in group)}
+    return {key: Lesson(key, _best(group), group) for key, group in hopeful.items()}
 
 
 def _explained(failures: list[Sighting]) -> list[Sighting]:
@@ -31,7 +31,9 @@ def _explained(failures: list[Sighting]) -> list[Sighting]:
     for seen in failures:
         model = chosen.get((seen.project, f"{seen.signature}@{seen.folder}")) if not seen.fix else None
         model = model or chosen.get((seen.project, seen.signature))
-        result.append(replace(seen, key=model.key, signature=model.signature) if model else seen)
+        if model and (seen.key, seen.signature) != (model.key, model.signature):
+            seen = replace(seen, key=model.key, signature=model.signature)
+        result.append(seen)
     return result
 
 
@@ -39,7 +41,8 @@ def _scoped(failures: list[Sighting]) -> list[Sighting]:
     """Where a project has a cure of its own, the failure is that project's lesson and not the machine's."""
     own = {(seen.project, seen.key) for seen in failures if seen.fix and not seen.everywhere}
     shared = {seen.key for seen in failures if seen.everywhere}
-    return [replace(seen, everywhere=seen.key in shared and (seen.project, seen.key) not in own) for seen in failures]
+    scopes = ((seen, seen.key in shared and (seen.project, seen.key) not in own) for seen in failures)
+    return [seen if seen.everywhere == wide else replace(seen, everywhere=wide) for seen, wide in scopes]
 
 
 def _paraphrased(statements: list[Sighting]) -> list[Sighting]:
@@ -61,9 +64,10 @@ def _paraphrased(statements: list[Sighting]) -> list[Sighting]:
 def _best(group: list[Sighting]) -> Sighting:
     """Of equals the first, so that an entry's words don't change with every repeat."""
     votes = Counter(seen.fix for seen in group)
+    is_safe = {fix: not is_unsafe(fix) for fix in votes}
 
     def merit(seen: Sighting) -> tuple[object, ...]:
         sureness = -(seen.sessions_needed or 99)
-        return seen.source == "inferred", bool(seen.fix), not is_unsafe(seen.fix), sureness, votes[seen.fix]
+        return seen.source == "inferred", bool(seen.fix), is_safe[seen.fix], sureness, votes[seen.fix]
 
     return max(group, key=merit)

@@ -152,7 +152,7 @@ class Known:
         """The part that tells the agent what to do. An error's summary only quotes what went wrong."""
         return self.entry.fix if self._is_only_observed else f"{self.entry.summary} {self.entry.fix}"
 
-    @property
+    @cached_property
     def is_withheld(self) -> bool:
         if self.is_users_word or not safety.is_unsafe(self.advice):
             return False

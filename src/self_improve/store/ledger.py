@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import ast
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import orjson
 
-from self_improve.events import codec
+from self_improve.events import clock, codec
 from self_improve.events.event import Event
 from self_improve.store import places
+from self_improve.store.archive import KEPT_FOR, KEPT_ON_ARRIVAL, SAME_MOMENT, STUB, Archive
 from self_improve.store.journal import Journal
 from self_improve.store.lesson import Lesson, Sighting, Trial
 from self_improve.store.problem import Refused
@@ -39,12 +42,25 @@ MIGRATIONS = (
     """
     CREATE TABLE unrendered (session PRIMARY KEY);
     CREATE INDEX notes_by_time ON events (time) WHERE kind = 'note';
-    CREATE TABLE tombstones (data);
+    CREATE INDEX prompts_by_session ON events (session, time) WHERE kind = 'prompt';
+    CREATE INDEX questions_by_time ON events (time) WHERE kind = 'question';
+    CREATE INDEX shown_by_time ON events (time) WHERE kind = 'shown';
+    CREATE TABLE tombstones (data, is_sifted);
+    CREATE TABLE noted (session, item, UNIQUE (session, item));
+    ALTER TABLE sessions ADD COLUMN kept_until;
+    UPDATE sessions SET kept_until = strftime('%s', 'now') + 60 * 86400;
+    CREATE TABLE old_sessions (part INTEGER PRIMARY KEY, session, first_call, last, calls);
+    CREATE INDEX old_sessions_by_session ON old_sessions (session);
+    CREATE TABLE fingerprints (print INTEGER PRIMARY KEY, part);
+    CREATE TABLE old_sightings (data);
+    CREATE TABLE old_trials (key, data);
+    CREATE TABLE old_sittings (session, time, calls, failures);
+    CREATE INDEX old_sittings_by_session ON old_sittings (session);
+    CREATE TABLE old_counts (session PRIMARY KEY, data);
+    CREATE TABLE old_shown (name PRIMARY KEY, first, times);
     """,
 )
 """The format version is the number of these that have run."""
-
-_SAME_MOMENT = 600
 
 
 class Ledger:
@@ -55,6 +71,7 @@ class Ledger:
         self.tombstones = Tombstones(connection)
         self.purge = Purge(connection)
         self.tally = Tally(connection)
+        self.archive = Archive(connection, self.tally, self.tombstones)
 
     def commit(self) -> None:
         self._connection.commit()
@@ -75,20 +92,29 @@ class Ledger:
         if offset:
             self._sql("INSERT INTO offsets VALUES (?, ?)", (ascii(file), offset))
 
+    def files_read(self) -> list[str]:
+        return [ast.literal_eval(file) for (file,) in self._sql("SELECT file FROM offsets")]
+
     def add(self, events: Iterable[Event], *, replayed: bool = False) -> int:
         """Returns how many were new. A transcript is `replayed`: a forked session's repeats its parent's events."""
-        added, sessions = 0, set()
+        added, latest = 0, dict[str, float]()
+        has_archive = self._sql("SELECT 1 FROM fingerprints").fetchone()
         for event in events:
             if (replayed and self._has_twin(event)) or self.tombstones.bar_event(event):
+                continue
+            if has_archive and self.archive.had(event, replayed):
                 continue
             if event.kind == "prompt" and not replayed and self._is_said_again(event):
                 event.id = f"{event.id}@{event.time}"
             row = (event.session, event.kind, event.id, event.time, _encoded(event))
             if self._sql("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", row).rowcount:
                 added += 1
-                sessions.add(event.session)
-        for session in sessions:
-            self._sql("INSERT OR REPLACE INTO sessions VALUES (?, 0)", (session,))
+                latest[event.session] = max(event.time, latest.get(event.session, 0))
+        query = """INSERT INTO sessions VALUES (?, 0, ?) ON CONFLICT (session)
+                   DO UPDATE SET learned_by = 0, kept_until = max(coalesce(kept_until, 0), excluded.kept_until)"""
+        for session, time in latest.items():
+            now = clock.now()
+            self._sql(query, (session, max(min(time, now) + KEPT_FOR, now + KEPT_ON_ARRIVAL)))
         return added
 
     def _is_said_again(self, prompt: Event) -> bool:
@@ -99,13 +125,19 @@ class Ledger:
 
     def _has_twin(self, event: Event) -> bool:
         query = "SELECT 1 FROM events WHERE id = ? AND kind = ? AND abs(time - ?) < ?"
-        return bool(self._sql(query, (event.id, event.kind, event.time, _SAME_MOMENT)).fetchone())
+        return bool(self._sql(query, (event.id, event.kind, event.time, SAME_MOMENT)).fetchone())
 
     def records(self, session: str) -> list[str]:
         """Its events, for `decoded`. Text is far cheaper to hand to another process."""
-        return [
-            data for (data,) in self._sql("SELECT data FROM events WHERE session = ? ORDER BY time, rowid", (session,))
-        ]
+        query = "SELECT data FROM events WHERE session = ? AND kind != ? ORDER BY time, rowid"
+        return [data for (data,) in self._sql(query, (session, STUB))]
+
+    def noted(self, session: str) -> set[str]:
+        """Its items that have been put in a daily note."""
+        return {item for (item,) in self._sql("SELECT item FROM noted WHERE session = ?", (session,))}
+
+    def set_noted(self, session: str, item: str) -> None:
+        self._sql("INSERT OR IGNORE INTO noted VALUES (?, ?)", (session, item))
 
     def notes(self, since: float) -> list[Event]:
         """Of all sessions."""
@@ -122,7 +154,8 @@ class Ledger:
 
     def totals(self) -> dict[str, int]:
         sessions = self._sql("SELECT count(*) FROM sessions").fetchone()[0]
-        return {"sessions": sessions, "calls": self._sql("SELECT count(*) FROM events WHERE kind='call'").fetchone()[0]}
+        query = "SELECT count(*) + (SELECT total(calls) FROM old_sessions) FROM events WHERE kind = 'call'"
+        return {"sessions": sessions, "calls": int(self._sql(query).fetchone()[0])}
 
     def recent_questions(self, since: float, limit: int) -> list[bool]:
         """For the latest times that the agent was asked for a lesson, whether it gave one."""
@@ -140,7 +173,8 @@ class Ledger:
         self._sql("UPDATE sessions SET learned_by = ? WHERE session = ?", (version, session))
 
     def sightings(self) -> list[Sighting]:
-        found = [Sighting(**codec.loads(data)) for (data,) in self._sql("SELECT data FROM sightings")]
+        query = "SELECT data FROM old_sightings UNION ALL SELECT data FROM sightings"
+        found = [Sighting(**_loads(data)) for (data,) in self._sql(query)]
         return sorted(found, key=lambda sighting: (sighting.time, sighting.event))
 
     def set_trials(self, session: str, trials: list[tuple[str, Trial]]) -> None:
@@ -149,21 +183,23 @@ class Ledger:
             self._sql("INSERT INTO trials VALUES (?, ?, ?)", (session, key, codec.dumps(vars(trial))))
 
     def trials(self) -> list[tuple[str, Trial]]:
-        found = [(key, Trial(**codec.loads(data))) for key, data in self._sql("SELECT key, data FROM trials")]
+        query = "SELECT key, data FROM old_trials UNION ALL SELECT key, data FROM trials"
+        found = [(key, Trial(**_loads(data))) for key, data in self._sql(query)]
         return sorted(found, key=lambda pair: (pair[1].time, pair[1].kind))
 
     def shown(self) -> dict[str, list[float]]:
-        """When each lesson was put before an agent, by its name in the index."""
-        times: dict[str, list[float]] = {}
+        """When each lesson was put before an agent, by its name in the index. Archived times read as the first."""
+        times = {name: [first] * number for name, first, number in self._sql("SELECT * FROM old_shown")}
         for time, data in self._sql("SELECT time, data FROM events WHERE kind = 'shown'"):
             for name in codec.loads(data).get("text", "").split():
                 times.setdefault(name, []).append(time)
         return times
 
-    def lessons(self) -> dict[str, Lesson]:
-        found = {}
-        for key, data in self._sql("SELECT key, data FROM lessons ORDER BY key"):
-            fields = codec.loads(data)
+    def lessons(self, naming: str | None = None) -> dict[str, Lesson]:
+        """All, or those in which a session is named."""
+        found, query = {}, "SELECT key, data FROM lessons WHERE instr(data, ?) ORDER BY key"
+        for key, data in self._sql(query, ("{" if naming is None else codec.dumps(naming),)):
+            fields = _loads(data)
             fields["best"] = Sighting(**fields["best"])
             fields["sightings"] = [Sighting(**sighting) for sighting in fields["sightings"]]
             fields["trials"] = [Trial(**trial) for trial in fields["trials"]]
@@ -203,7 +239,14 @@ class Ledger:
 
 
 def decoded(records: Iterable[str]) -> list[Event]:
-    return [Event(**(codec.loads(data) if "\\ud" in data else orjson.loads(data))) for data in records]
+    return [Event(**_loads(data)) for data in records]
+
+
+def _loads(data: str) -> Any:
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:  # It refuses lone surrogates.
+        return codec.loads(data)
 
 
 def _encoded(event: Event) -> str:

@@ -70,7 +70,7 @@ class Tombstones:
             stone.events.setdefault(stone.hash(event.id.partition("@")[0]), []).append((event.session, event.time))
         stone.lessons = sorted(map(stone.hash, {*keys, *(_words(it.summary, it.fix) for it in entries)}))
         self._stones.append(stone)
-        self._sql("INSERT INTO tombstones VALUES (?)", (codec.dumps(asdict(stone)),))
+        self._sql("INSERT INTO tombstones (data) VALUES (?)", (codec.dumps(asdict(stone)),))
 
     def phrases_in(self, text: str, time: float = 0) -> list[str]:
         """The forgotten texts that this one holds, if it is from before they were forgotten."""
