@@ -102,7 +102,7 @@ class Home:
             if luck < 0.01 and made + 1 < calls:
                 program = word(self.random.randrange(programs))
                 call(f"{program} build {module}", f"Exit code 127\nbash: {program}: command not found")
-                call(f"npx {program} build {module}")
+                call(f"{program}3 build {module}")
                 made += 1
             elif luck < 0.04:
                 call(
@@ -178,7 +178,6 @@ def year(folder, options):
     for week in range(1, weeks + 1):
         while home.sessions * 200 < options.year_calls * week / weeks:
             home.session(200)
-        home.run("drain")
         for log in (home.state / "pending").iterdir():  # Logs age by the real clock.
             os.utime(log, (0, 0))
         home.run("drain")

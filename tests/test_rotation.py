@@ -8,6 +8,11 @@ import pytest
 from kills import kill_at_every_write
 from world import Transcript
 
+from self_improve.events.event import Event
+from self_improve.learn import drain
+from self_improve.store import ledger
+from self_improve.store.lesson import Sighting
+
 MARCH, MAY, AUGUST = ({"SELF_IMPROVE_NOW": f"2026-{month}-10T10:00:00Z"} for month in ("03", "05", "08"))
 
 
@@ -43,8 +48,8 @@ def test_old_events_go_while_counts_stay_and_nothing_is_counted_twice(user, old)
     before = seen(user)
     assert before[0]["effects"][0]["shown"] == 1
     user.run("drain", **AUGUST)
-    ledger = (user.state / "ledger.sqlite").read_bytes()
-    assert b"walrus" not in ledger and b"narwhal" not in ledger
+    stored = (user.state / "ledger.sqlite").read_bytes()
+    assert b"walrus" not in stored and b"narwhal" not in stored
     assert seen(user) == before
 
     shutil.copy(old.file, user.home / "logs/moved.jsonl")
@@ -74,8 +79,8 @@ def test_forget_reaches_an_archived_lesson_and_spares_its_neighbour(user, old):
     (gone,) = (it["id"] for it in user.entries(**AUGUST) if "uv run" in it["fix"])
     user.run("forget", gone, "--yes", **AUGUST)
     user.run("backfill", user.home / "logs", **AUGUST)
-    ledger = (user.state / "ledger.sqlite").read_bytes()
-    assert b"uv run" not in ledger and b"pytest tests" not in ledger
+    stored = (user.state / "ledger.sqlite").read_bytes()
+    assert b"uv run" not in stored and b"pytest tests" not in stored
     assert [(it["count"], len(it["evidence"])) for it in user.entries(**AUGUST)] == [(1, 1)]
 
 
@@ -87,3 +92,14 @@ def test_a_drain_that_is_killed_while_it_rotates_loses_nothing(user, old, tmp_pa
         user.run("drain")
         assert sql(user, "SELECT sum(calls) FROM old_sessions WHERE session = 'first'") == [(5,)]
     assert (user.entries(), user.json("status")["calls"]) == before
+
+
+def test_a_model_can_still_word_a_candidate_whose_events_are_gone(user):
+    said = Sighting("said", "p1", 1772445600.0, str(user.project), "learning", "said:1", "correction", "no, tabs", 2)
+    with ledger.writing() as book:
+        book.add([Event(kind="prompt", id="p1", session="said", time=said.time, project=said.project)])
+        book.set_sightings("said", [said], drain.VERSION)
+        book.archive.take("said", lambda seen: True)
+        book.add([Event(kind="answer", id="p1", session="said", time=said.time, text="Indent with tabs.", cue="model")])
+    user.run("drain", **AUGUST)
+    assert ("Indent with tabs.", "inferred") in [(it["summary"], it["source"]) for it in user.entries(**AUGUST)]

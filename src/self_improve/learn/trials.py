@@ -48,10 +48,16 @@ def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[str, Tri
     """One trial of each kind for each lesson, with a count and the latest time."""
     own = [watch for watch in watched if events and (watch.everywhere or events[0].project in watch.projects)]
     rewritten = {event.id for event in events if event.kind == "start" and event.cue}
+    by_program: dict[str, list[int]] = {}
+    for number, watch in enumerate(own):
+        for trigger in filter(None, (watch.bad, watch.good)):
+            by_program.setdefault(trigger["start"][0], []).append(number)
     found: dict[tuple[str, str], Trial] = {}
     for call in calls_of(events) if own else ():
         if call.event.action == "shell" and call.event.id not in rewritten:
-            for key, kind in _of_call(own, call):
+            text = call.event.text
+            named = {number for program in by_program if program in text for number in by_program[program]}
+            for key, kind in _of_call([own[number] for number in sorted(named)], call):
                 known = found.get((key, kind), Trial(call.event.session, kind, 0, 0))
                 found[key, kind] = replace(known, time=call.event.time, count=known.count + 1)
     return [(key, trial) for (key, _), trial in found.items()]
@@ -60,8 +66,7 @@ def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[str, Tri
 def _of_call(watched: list[Watch], call: Call) -> Iterator[tuple[str, str]]:
     event, steps = call.event, list[Invocation]()
     for watch in watched:
-        triggers = [it for it in (watch.bad, watch.good) if it and it["start"][0] in event.text]
-        if not triggers or event.time <= watch.since:
+        if event.time <= watch.since:
             continue
         steps = steps or invocations(event.text)
         folder = call.folder(call.cwd)

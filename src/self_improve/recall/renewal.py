@@ -41,8 +41,6 @@ def after_a_drain(projects: list[str], at_once: bool) -> None:
     """So that the next session in one of these starts with what was learned."""
     from contextlib import suppress
 
-    from self_improve.recall import indexing
-
     folder = places.state("index")
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         index = Index(os.path.join(folder, name))
@@ -50,7 +48,9 @@ def after_a_drain(projects: list[str], at_once: bool) -> None:
             built_for = index.get("built for") if index.may_lag() and not index.is_current() else None
             if built_for and places.main_checkout(built_for[0]) in projects:
                 if at_once:
-                    indexing.rebuild(*built_for)
+                    from self_improve.recall.indexing import rebuild
+
+                    rebuild(*built_for)
                 else:
                     start(index)
 

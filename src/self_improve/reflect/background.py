@@ -30,10 +30,18 @@ def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> 
         launch.detached("background-reflect")
     else:
         done.filed.problems += _reflect()
-        renewal.after_a_drain(roots, at_once=not is_awaited)
+        renewal.after_a_drain(roots if is_awaited else [*roots, *_current_project()], at_once=not is_awaited)
     if not done.filed.problems:
         pending.note_drained(done.sizes)
     return done
+
+
+def _current_project() -> list[str]:
+    """A hook's own drain may have come first, and left nothing due."""
+    try:
+        return [places.main_checkout(places.find_checkout(os.getcwd()))]
+    except FileNotFoundError:
+        return []
 
 
 def _is_large(root: str) -> bool:

@@ -77,6 +77,15 @@ class Archive:
                 return True
         return False
 
+    def reword(self, answer: Event) -> None:
+        """A model has worded a candidate. With its events gone, learning the session again would not show that."""
+        query = "SELECT rowid, data FROM old_sightings WHERE instr(data, ?)"
+        for row, data in self._sql(query, (codec.dumps(answer.id),)).fetchall():
+            seen = codec.loads(data)
+            if (seen["session"], seen["event"]) == (answer.session, answer.id):
+                seen |= {"summary": answer.text, "rule": answer.text, "source": "inferred", "sessions_needed": 1}
+                self._sql("UPDATE old_sightings SET data = ? WHERE rowid = ?", (codec.dumps(seen), row))
+
     def drop_what_is_forgotten(self) -> None:
         """Old sightings are not learned again, so each new tombstone is held against them once."""
         if self._sql("UPDATE tombstones SET is_sifted = 1 WHERE is_sifted IS NULL").rowcount:
