@@ -35,7 +35,10 @@ def entries(
     if as_instincts:
         found = sorted(filter(instincts.is_one, found), key=lambda known: known.confidence, reverse=True)
     if corrections:
-        found = sorted((it for it in found if it.is_correction and it.entry.status != "example"), key=_when)[::-1]
+        told = (
+            it for it in found if it.is_correction or (it.lesson and it.is_users_word and it.entry.kind == "learning")
+        )
+        found = sorted((it for it in told if it.entry.status != "example"), key=_when)[::-1]
     found = found[: limit or (_LAST_CORRECTIONS if corrections else None)]
     if as_json:
         print_json(list(map(instincts.record if as_instincts else views.record, found)))
