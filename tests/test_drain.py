@@ -3,19 +3,24 @@
 import os
 import shutil
 import sqlite3
+import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from kills import kill_at_every_write
-from world import NO_PYTHON
+from kills import kill_at_writes
+from world import NO_PYTHON, Transcript
+
+from self_improve.store import editors, files
 
 
 def outcome(user):
     return sorted((entry["summary"], entry["fix"] or "", entry["count"]) for entry in user.entries())
 
 
-def test_a_drain_killed_at_any_write_ends_in_the_same_state(user, tmp_path):
+def test_a_drain_killed_at_a_write_ends_in_the_same_state(user, tmp_path):
+    """`scripts/faults` kills it at every one."""
     user.run("init", "local")
     first = user.session()
     first.fails("python app.py", NO_PYTHON)
@@ -23,7 +28,7 @@ def test_a_drain_killed_at_any_write_ends_in_the_same_state(user, tmp_path):
     first.works("python3 app.py")
     first.says("Never commit generated files.")
     user.session().stumbles().needs_runner()
-    for _ in kill_at_every_write(user, tmp_path, "drain"):
+    for _ in kill_at_writes(user, tmp_path, "drain", most=2):
         user.run("drain")
         assert sorted((count, bool(fix)) for _, fix, count in outcome(user)) == [(1, False), (1, True), (2, True)]
         assert not list(user.home.rglob(".drain.lock"))
@@ -45,6 +50,35 @@ def test_many_sessions_write_while_drains_run(user):
     (entry,) = user.entries()
     assert (entry["count"], entry["sessions"]) == (24, 8)
     assert not user.faults()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can tell")
+@pytest.mark.parametrize("way", ["in place", "by rename"])
+def test_a_save_in_the_instant_before_our_write_is_kept(user, monkeypatch, way):
+    file, swap = user.write("ERRORS.md", "old\n"), editors.swap
+
+    def saves_first(*paths):
+        monkeypatch.setattr(editors, "swap", swap)
+        if way == "by rename":
+            user.write("ERRORS.md~", "saved\n").replace(file)
+        else:
+            emptied = file.open("w")
+            threading.Timer(0.2, lambda: (emptied.write("saved\n"), emptied.close())).start()
+        return swap(*paths)
+
+    monkeypatch.setattr(editors, "swap", saves_first)
+    files.edit(file, lambda text: text + "ours\n")
+    assert file.read_text() == "saved\nours\n"
+
+
+def test_with_a_damaged_record_of_a_pause_nothing_from_before_it_is_learned(user):
+    transcript = Transcript(user.home / "old.jsonl", user.project).stumbles()
+    user.run("off", SELF_IMPROVE_NOW="2026-03-01T10:00:00Z")
+    user.run("on", SELF_IMPROVE_NOW="2026-03-03T10:00:00Z")
+    (times,) = user.state.glob("off/*.times")
+    times.write_text("?" + times.read_text())
+    user.run("backfill", transcript.file)
+    assert not user.entries()
 
 
 def test_a_late_fix_amends_its_entry(user):

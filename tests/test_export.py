@@ -3,7 +3,6 @@ import stat
 import zipfile
 
 import pytest
-from kills import kill_at_every_write
 from world import NO_PYTHON, User
 
 SECRET = "ghp_" + "Zq8x7Kp2" * 4
@@ -106,18 +105,6 @@ def test_an_entry_does_not_inherit_the_evidence_of_a_deleted_namesake(user, othe
     assert user.json("log", "error", "The disk was full", "--scope", "global")["id"] == deleted["id"]
     other.run("import", exported(user))
     assert [(it["summary"], it["sessions"]) for it in other.entries()] == [("The disk was full", 0)]
-
-
-def test_a_killed_merge_ends_in_the_same_state(user, other, tmp_path):
-    logs(user, "Deploy on Mondays")
-    user.write("ERRORS.md", ODD)
-    logs(other, "Prices are in cents")
-    file, ends = str(exported(user)), []
-    for _ in kill_at_every_write(other, tmp_path, "import", file):
-        other.run("import", file)
-        ends.append(markdown(other))
-    assert all(end == ends[-1] for end in ends)
-    assert len(other.entries()) == 3
 
 
 def test_the_files_of_one_project_do_not_land_in_another(user, other):

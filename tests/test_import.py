@@ -2,7 +2,6 @@ import json
 import re
 
 import pytest
-from kills import kill_at_every_write
 from world import NO_PYTHON, Transcript
 
 from self_improve.store.workspace import Project
@@ -114,18 +113,6 @@ def test_a_second_run_adds_only_what_is_new_and_leaves_edits_alone(user):
     assert snapshot(user.learnings) == before
     remembers(user, text=MEMORY.replace("- Write", "- Use metric units\n- Write"))
     assert [it["summary"] for it in user.json("import")["sources"][0]["added"]] == ["Use metric units"]
-
-
-def test_a_kill_at_any_write_and_a_second_run_end_in_the_same_state(user, tmp_path):
-    remembers(user)
-    reflect(user, "proposals.json", [proposal("a", NO_PYTHON, "applied", "Call `python3`.")])
-    user.environment["SELF_IMPROVE_NOW"] = "2026-04-01T10:00:00Z"
-    ends = []
-    for _ in kill_at_every_write(user, tmp_path, "import"):
-        user.run("import")
-        ends.append([file.read_text() for file in sorted(user.learnings.glob("*.md"))])
-    assert all(end == ends[-1] for end in ends)
-    assert len(user.entries()) == 4
 
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])

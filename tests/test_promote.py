@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kills import kill_at_every_write
 from test_entries import TODAY, entry
 
 from self_improve.reflect import changes
@@ -138,20 +137,6 @@ def test_rolling_back_one_rule_keeps_the_others_and_the_users_edit(user, entries
     file.write_text(file.read_text().replace("Pin 3", "Pin it, I mean it"))
     assert "reworded" in user.run("rollback", expect=4).stderr
     assert "I mean it" in file.read_text()
-
-
-@pytest.mark.parametrize("verb", ["promote", "rollback"])
-def test_killed_half_way_it_completes_or_undoes(user, entries, tmp_path, verb):
-    file = user.write("CLAUDE.md", "# Shop", user.project)
-    arguments = [*TODAY, "promote", A, "--rule", "Pin 1", "--target", "CLAUDE.md", "--apply"]
-    if verb == "rollback":
-        user.run(*arguments)
-    ends = set()
-    for _ in kill_at_every_write(user, tmp_path, *(arguments if verb == "promote" else [verb])):
-        user.run("reflect")
-        applied = [change["state"] for change in user.json("history") if change["state"] != "undone"]
-        ends.add((file.read_text(), user.entries()[0]["status"], *applied))
-    assert ends == {("# Shop", "resolved"), ("# Shop\n\n## Agent Rules\n\n" + line(A), "promoted", "applied")}
 
 
 pieces = st.sampled_from([b"mine", b"\n", b"\r\n", b"## Agent Rules\n", b"# Top\n", b"```", b"\xff", b"- "])

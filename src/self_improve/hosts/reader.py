@@ -13,6 +13,8 @@ from self_improve.hosts.fields import text_of
 from self_improve.store import json_lines
 
 Json = dict[str, Any]
+_FAR_OFF = 4e9
+"""In 2096. A time near the end of the calendar breaks the sums that are made with it."""
 
 
 class Reader:
@@ -35,7 +37,7 @@ class Reader:
         position = self.offset
         with self.file.open("rb", buffering=1 << 20) as lines:
             lines.seek(position)
-            for line in lines:
+            for line, size in json_lines.bounded(lines):
                 record = json_lines.parse(line)
                 if record is None and not line.endswith(b"\n"):
                     self.unreadable += line.count(b"}\r{")
@@ -43,13 +45,20 @@ class Reader:
                 if record is None:
                     self.unreadable += bool(line.strip())
                 else:
-                    yield from self._of_record(record, position)
-                position += len(line)
+                    yield from self._unless_too_deep(record, position)
+                position += size
         self.offset = min((start for start, _, _ in self._open.values()), default=position)
+
+    def _unless_too_deep(self, record: Json, position: int) -> Iterator[Event]:
+        try:
+            yield from self._of_record(record, position)
+        except RecursionError:
+            self.unreadable += 1
 
     def _time_of(self, record: Json) -> float:
         try:
-            self._time = clock.parse(text_of(record, "timestamp"))
+            time = clock.parse(text_of(record, "timestamp"))
+            self._time = time if 0 <= time < _FAR_OFF else self._time
         except (ValueError, OverflowError, OSError):
             pass  # It keeps its place after the record before it.
         return self._time

@@ -21,7 +21,12 @@ class Running:
 
     def take(self, handle: str) -> str:
         notes = Seen(self._session).all("running") if self._session else []
-        command = str((dict(map(codec.loads, notes)) or self._commands).get(handle, ""))
+        for note in notes:
+            try:
+                self._commands.update([codec.loads(note)])
+            except (ValueError, TypeError):
+                continue  # It is damaged.
+        command = str(self._commands.get(handle, ""))
         if command:
             self.add(handle, "")
         return command

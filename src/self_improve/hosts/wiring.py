@@ -19,19 +19,28 @@ def backups(file: Path) -> list[Path]:
 
 
 def back_up(file: Path) -> Path:
+    content = files.read_bytes(file)
+    for latest in backups(file)[-1:]:
+        if files.read_bytes(latest) == content:  # From an install that was killed, or found the disk full.
+            return latest
     stamp = time.strftime("%Y%m%d-%H%M%S")
     names = (file.with_name(f"{file.name}.self-improve-{stamp}-{number}.bak") for number in range(1, 1000))
     backup = next(name for name in names if not name.exists())
-    backup.touch(0o600)  # Settings can hold keys.
-    shutil.copyfile(file, backup)
+    temporary = file.with_name(f".{file.name}.bak.new")
+    try:
+        temporary.touch(0o600)  # Settings can hold keys.
+        shutil.copyfile(file, temporary)
+        os.replace(temporary, backup)
+    finally:
+        files.discard(temporary)
     return backup
 
 
 def rewrite(file: Path, change: Callable[[str], str]) -> Path | None:
     """Returns the backup, if there was a file to back up."""
     backup = back_up(file) if file.exists() else None
+    note(file)  # First, since after a kill the next install may find nothing to do.
     files.edit(file, lambda text: _as_it_once_was(change(text), file))
-    note(file)
     return backup
 
 
@@ -54,4 +63,5 @@ def _as_it_once_was(text: str, file: Path) -> str:
 
 
 def ever_wired() -> list[Path]:
-    return [Path(places.read_private(str(note))) for note in sorted(Path(places.state("wired")).glob("*"))]
+    named = (places.read_private(str(note)) for note in sorted(Path(places.state("wired")).glob("*")))
+    return [Path(name) for name in named if os.path.isabs(name) and "\0" not in name]  # A note may be damaged.

@@ -11,11 +11,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from self_improve.store import editors
 from self_improve.store.problem import Busy, Refused
 
 _T = TypeVar("_T")
 _WINDOWS = sys.platform == "win32"
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+_TRIES = 5
+LARGEST = 64 << 20
 
 
 def patiently(path: Path, action: Callable[[], _T]) -> _T:
@@ -57,6 +60,8 @@ def _codec(raw: bytes) -> tuple[str, str]:
 
 def read_bytes(path: Path) -> bytes:
     try:
+        if patiently(path, path.stat).st_size > LARGEST:
+            raise Refused(f"{path} is over {LARGEST >> 20} MB, and was left alone. Move part of it to another file.")
         return patiently(path, path.read_bytes)
     except (FileNotFoundError, NotADirectoryError):
         return b""
@@ -80,12 +85,15 @@ def recoded(raw: bytes, change: Callable[[str], str]) -> bytes:
 
 def edit(path: Path, change: Callable[[str], str]) -> bool:
     """Applies `change` to the text, again if an editor saved meanwhile. Returns whether anything changed."""
-    for _ in range(5):
+    for _ in range(_TRIES):
+        editors.wait_for(path)
         raw = read_bytes(path)
         new = recoded(raw, change)
         if new == raw:
-            return False
-        if write(path, new, replacing=raw):
+            editors.wait_for(path)
+            if read_bytes(path) == raw:  # Otherwise we judged half a save.
+                return False
+        elif write(path, new, replacing=raw):
             return True
     raise Busy(f"{path} keeps changing while it is being written. Close what is writing it, and try again.")
 
@@ -104,6 +112,8 @@ def write(path: Path, content: bytes, replacing: bytes | None = None) -> bool:
         # Compared at every try: whoever kept the file open may have been saving it.
         if replacing is not None and read_bytes(target) != replacing:
             return False
+        if replacing is not None and not _WINDOWS and editors.swap(temporary, target):
+            return _keep_or_swap_back(temporary, target, replacing)
         os.replace(temporary, target)
         return True
 
@@ -116,5 +126,19 @@ def write(path: Path, content: bytes, replacing: bytes | None = None) -> bool:
             file.flush()
             os.fsync(file.fileno())
         return patiently(target, put_in_place)
+    except OSError as error:
+        error.filename = error.filename or str(target)  # A full disk names no file.
+        raise
     finally:
         discard(temporary)
+
+
+def _keep_or_swap_back(old: Path, target: Path, expected: bytes) -> bool:
+    """An editor may have saved since the comparison, or be about to write to the file that we took away."""
+    is_unchanged = False
+    try:
+        is_unchanged = not editors.is_being_written(old) and read_bytes(old) == expected
+    finally:
+        if not is_unchanged:
+            editors.swap(old, target)
+    return is_unchanged

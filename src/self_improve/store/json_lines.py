@@ -3,9 +3,24 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from collections.abc import Iterator
+from typing import IO, Any
 
 import orjson
+
+LONGEST = 64 << 20
+"""Bytes in a line. A transcript's longest hold pictures."""
+
+
+def bounded(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:
+    """Each line, with its size. One that is too long comes as a stand-in that is no record."""
+    while line := file.readline(LONGEST):
+        size = len(line)
+        if size == LONGEST and not line.endswith(b"\n"):
+            while not line.endswith(b"\n") and (line := file.readline(1 << 20)):
+                size += len(line)
+            line = b"?" + line[-1:]
+        yield line, size
 
 
 def parse(line: bytes) -> dict[str, Any] | None:

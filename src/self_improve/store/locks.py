@@ -63,9 +63,9 @@ def _create(lock: Path) -> bool:
     # A link makes the file appear with our mark already in it, so no kill can leave an unmarked one.
     marked = lock.with_name(".drain.lock.new")
     files.remove(marked)
-    with files.patiently(marked, lambda: marked.open("xb")) as file:
-        file.write(_OURS)
     try:
+        with files.patiently(marked, lambda: marked.open("xb")) as file:
+            file.write(_OURS)
         try:
             os.link(marked, lock)
         except OSError:  # It is held, or this file system has no links.
@@ -73,6 +73,9 @@ def _create(lock: Path) -> bool:
                 file.write(_OURS)
     except FileExistsError:
         return False
+    except OSError as error:
+        error.filename = error.filename or str(lock)  # A full disk names no file.
+        raise
     finally:
         files.discard(marked)
     return True
@@ -96,4 +99,5 @@ def _break(lock: Path) -> bool:
 
 
 def _is_stale(lock: Path) -> bool:
-    return time.time() - lock.stat().st_mtime > _STALE_AFTER
+    """One from the future was made before the clock was put back."""
+    return abs(time.time() - lock.stat().st_mtime) > _STALE_AFTER

@@ -14,7 +14,8 @@ def _folder(project: str) -> str:
 
 
 def note(project: str, session: str, process: str, time: float) -> None:
-    faults.append(os.path.join(_folder(project), file_name(session)), f"{session} {process or '-'} {time}\n")
+    # The first newline closes whatever a killed writer left half written.
+    faults.append(os.path.join(_folder(project), file_name(session)), f"\n{session} {process or '-'} {time}\n")
 
 
 def drop(project: str, session: str) -> bool:
@@ -30,7 +31,7 @@ def of_project(project: str) -> dict[str, tuple[str, float]]:
     """With the time at which each began, or was last resumed."""
     found, folder = {}, _folder(project)
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        last = places.read_private(os.path.join(folder, name)).rstrip().rpartition("\n")[2].split()
-        if len(last) == 3 and last[2].replace(".", "", 1).isdecimal():
-            found[last[0]] = last[1], float(last[2])
+        for words in map(str.split, places.read_private(os.path.join(folder, name)).split("\n")[:-1]):
+            if len(words) == 3 and file_name(words[0]) == name and words[2].replace(".", "", 1).isdecimal():
+                found[words[0]] = words[1], float(words[2])
     return found

@@ -112,7 +112,12 @@ def write_private(path: str, text: str, mode: int = os.O_APPEND) -> None:
     """One `write`, so that lines from processes that run side by side never mix."""
     descriptor = open_private(path, mode)
     try:
-        os.write(descriptor, text.encode("utf-8", "replace"))
+        rest = text.encode("utf-8", "replace")
+        while rest:  # A disk that fills up takes a part, and names the cause only at the next try.
+            rest = rest[os.write(descriptor, rest) :]
+    except OSError as error:
+        error.filename = path
+        raise
     finally:
         os.close(descriptor)
 

@@ -7,11 +7,14 @@ from self_improve.store import faults, places
 class Seen:
     def __init__(self, session: str) -> None:
         self._path = places.state("seen", file_name(session) + ".v1")
-        self._notes = [line.partition(" ")[::2] for line in places.read_private(self._path).split("\n")]
+        *lines, self._torn = places.read_private(self._path).split("\n")
+        self._notes = [line.partition(" ")[::2] for line in lines if "\0" not in line]
 
     def add(self, kind: str, value: str = "") -> None:
         self._notes.append((kind, value))
-        faults.append(self._path, f"{kind} {value}\n")
+        # Half a note, from a full disk or a kill, must neither pass for a whole one nor swallow this one.
+        faults.append(self._path, "\0\n" * bool(self._torn) + f"{kind} {value}\n")
+        self._torn = ""
 
     def all(self, kind: str, since: str = "") -> list[str]:
         """The notes of one kind, optionally only those after the last note of the kind `since`."""

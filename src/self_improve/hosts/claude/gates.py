@@ -23,14 +23,20 @@ def passes(hook: str, fields: dict[str, object], payload: str) -> bool:
         return False
     if hook == "pre-tool":
         text = payload.partition("tool_input")[2]
-        guarded = places.state("guarded")
-        is_guarded = os.path.exists(guarded) and any(
-            map(text.__contains__, places.read_private(guarded).split() or [""])
-        )
+        is_guarded = any(map(text.__contains__, _guarded_words()))
         exact = tuple(sign for sign in signs.OF_DESTRUCTION if sign not in _ANY_CASE)
         return is_guarded or signs.has(text, exact) or signs.has(text.lower(), _ANY_CASE)
     is_piped = tool == "Bash" and ("|" in payload or ";" in payload)
     return os.path.exists(places.state("expecting")) or (is_piped and signs.has(payload, signs.OF_A_HIDDEN_FAILURE))
+
+
+def _guarded_words() -> list[str]:
+    """A marker that names none, or cannot be read, stands for every command."""
+    marker = places.state("guarded")
+    try:
+        return (places.read_private(marker).split() or [""]) if os.path.exists(marker) else []
+    except OSError:
+        return [""]
 
 
 def script(hook: str, tool: str, system: str) -> str:
@@ -54,8 +60,9 @@ def script(hook: str, tool: str, system: str) -> str:
             "t=${p#*tool_input}",
             f'case $t in {_patterns(signs.OF_DESTRUCTION)}) run "$@";; esac',
             '[ -e "$d/guarded" ] || exit 0',
-            '[ -s "$d/guarded" ] || run "$@"',
-            'while read -r w; do case $t in *"$w"*) run "$@";; esac; done <"$d/guarded"',
+            # A redirection that fails makes `sh` exit 2, which would refuse the call.
+            '[ -f "$d/guarded" ] && [ -r "$d/guarded" ] && [ -s "$d/guarded" ] || run "$@"',
+            'while read -r w || [ -n "$w" ]; do case $t in *"$w"*) run "$@";; esac; done <"$d/guarded"',
         ]
     return "; ".join(lines)
 

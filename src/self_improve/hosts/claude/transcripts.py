@@ -31,7 +31,7 @@ def is_first_record(record: Json) -> bool:
 class Transcript(Reader):
     def start_directory(self) -> str:
         with self.file.open("rb") as lines:
-            for line in lines:
+            for line, _ in json_lines.bounded(lines):
                 cwd = text_of(json_lines.parse(line) or {}, "cwd") if b'"cwd"' in line else ""
                 if cwd:
                     return cwd

@@ -90,10 +90,11 @@ def _pressure(event: Event, size: object) -> int:
     names = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
     used = 0 if b'"compact_boundary"' in last else sum(window.number(last.partition(b"\n")[0], it) for it in names)
     seen = Seen(event.session)
-    known = next(map(int, reversed(seen.all("window"))), 0)
-    if isinstance(size, int) and size != known:
+    known = next((int(note) for note in reversed(seen.all("window")) if note.isdecimal()), 0)
+    size = size if type(size) is int and size > 0 else known
+    if size != known:
         seen.add("window", str(size))
-    return window.percent(used, size or known)
+    return window.percent(used, size)
 
 
 def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:

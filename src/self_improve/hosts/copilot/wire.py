@@ -40,10 +40,13 @@ def _native(payload: dict[str, Any]) -> dict[str, Any]:
         payload = {_camel_case(name): value for name, value in payload.items()}
         payload["toolResult"] = {_camel_case(name): value for name, value in part_of(payload, "toolResult").items()}
         payload["toolArgs"] = payload.get("toolInput")
-    if isinstance(payload.get("timestamp"), str):
-        payload["timestamp"] = round(clock.parse(payload["timestamp"]) * 1000)
-    if text_of(payload, "toolArgs").startswith("{"):  # Older versions send them as JSON text.
-        payload["toolArgs"] = codec.loads(payload["toolArgs"])
+    try:
+        if text_of(payload, "toolArgs").startswith("{"):  # Older versions send them as JSON text.
+            payload["toolArgs"] = codec.loads(payload["toolArgs"])
+        if isinstance(payload.get("timestamp"), str):
+            payload["timestamp"] = round(clock.parse(payload["timestamp"]) * 1000)
+    except (ValueError, OverflowError, OSError):
+        pass  # The event is still of use without them.
     return payload
 
 

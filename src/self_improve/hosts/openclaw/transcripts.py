@@ -17,8 +17,6 @@ from self_improve.hosts.reader import Json, Reader, first_record, statement
 from self_improve.hosts.running import Running
 from self_improve.store import json_lines
 
-_LARGEST_ROW = 64 << 20
-
 
 def stored() -> list[Path]:
     agents = Path(home(), "agents")
@@ -59,7 +57,7 @@ class Transcript(Reader):
                         self._begin(digest(str(session)), key.decode("utf-8", "replace"))
                     record = json_lines.parse(plain or _unpacked(packed))
                     self.unreadable += record is None
-                    yield from self._of_record(record or {}, 0)
+                    yield from self._unless_too_deep(record or {}, 0)
         except sqlite3.Error as error:
             raise OSError(0, f"{error}. This version reads the databases of OpenClaw 2026.9") from None
 
@@ -107,6 +105,6 @@ def _unpacked(packed: object) -> bytes:
 
     try:
         with zstandard.ZstdDecompressor().stream_reader(packed if isinstance(packed, bytes) else b"") as stream:
-            return stream.read(_LARGEST_ROW)
+            return stream.read(json_lines.LONGEST)
     except zstandard.ZstdError:
         return b""
