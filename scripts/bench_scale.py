@@ -127,6 +127,13 @@ class Home:
         self.session(30)
         return self.run("drain")
 
+    def awaited_drain(self):
+        """As a hook starts it. On a large store it leaves the reflection to a process that is not counted."""
+        self.session(30)
+        seconds = self.run("background-drain")
+        self.run("drain")
+        return seconds
+
     def rebuild(self):
         return self.cpu(sys.executable, "-I", "-c", REBUILD)
 
@@ -143,6 +150,7 @@ def entries(folder, options):
     sizes = (100, 1000, 10_000)
     homes = [Home(folder, size) for size in sizes]
     jobs = {"drain of 30 calls": Home.short_drain, "lint": lambda it: it.run("lint"), "index rebuild": Home.rebuild}
+    jobs["awaited drain"] = Home.awaited_drain
     held = [growth(f"{name}, entries", sizes, homes, job, options.runs) for name, job in jobs.items()]
     return all(held)
 
@@ -183,6 +191,7 @@ def year(folder, options):
         home.run("drain")
         if week in (1, 13, 26, 52):
             jobs = {"drain of 30 calls": Home.short_drain, "index rebuild": Home.rebuild}
+            jobs["awaited drain"] = Home.awaited_drain
             jobs["status"] = lambda it: it.run("status", "--json")
             times = [f"{name} {min(job(home) for _ in range(options.runs)):.2f} s" for name, job in jobs.items()]
             size, facts = (home.state / "ledger.sqlite").stat().st_size / 1e6, json.loads(home.said)
@@ -202,7 +211,7 @@ def main():
     options = parser.parse_args()
     if set(options.parts) - set(parts):
         parser.error(f"the parts are {', '.join(parts)}")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         missed = [name for name in options.parts or parts if not parts[name](folder, options)]
     return f"missed: {', '.join(missed)}" if missed else 0
 

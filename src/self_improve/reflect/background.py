@@ -14,7 +14,7 @@ from self_improve.store import config, faults, ledger, locks, pending, places, s
 from self_improve.store.problem import Busy, Problem, Refused
 from self_improve.store.workspace import Project
 
-_QUICKLY_READ = 200_000
+_QUICKLY_READ = 50_000
 """Bytes of entries."""
 
 
