@@ -25,6 +25,7 @@ import self_improve
 from self_improve.events import command, destructive, excerpt, loops, notes, redact, signature, signs, statement, terms
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
+from self_improve.events.secret_table import PATTERNS
 from self_improve.hosts.prompts import owners_words
 
 PACKAGE = Path(self_improve.__file__).parent
@@ -120,7 +121,7 @@ def regexes():
             for pattern in held_in(value):
                 if not any(pattern == known for known, _ in found):
                     found[pattern, "findall"] = f"{place} {name}"
-    return found | {(re.compile(row[2]), "findall"): f"events/redact.py {row[0]}" for row in redact.PATTERNS}
+    return found | {(re.compile(row[2]), "findall"): f"events/secret_table.py {row[0]}" for row in PATTERNS}
 
 
 def compiled(call, names):

@@ -190,12 +190,12 @@ def leaks(samples, direct):
 
 
 class WatchedImport:
-    """Counts the texts for which redaction imports `re`."""
+    """Counts the texts for which redaction imports its table, and `re` with it."""
 
     count = 0
 
     def __call__(self, name, *rest, real=__import__):
-        self.count += name == "re" and rest[0]["__name__"].startswith("self_improve.events")
+        self.count += name == "self_improve.events.secret_table"
         return real(name, *rest)
 
 

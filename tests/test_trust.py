@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from self_improve.events.excerpt import keep, of_failure
-from self_improve.events.redact import MASK, PATTERNS, redact
+from self_improve.events.redact import MASK, TRIGGERS, redact
+from self_improve.events.secret_table import PATTERNS
 
 TOKEN = "ghp_" + "aB3dE6gH9" * 4
 
@@ -18,6 +19,10 @@ def test_every_pattern_masks_its_sample(sample):
     assert MASK in masked
     assert "x7Kp2" not in masked
     assert "1111" not in masked
+
+
+def test_the_cheap_test_knows_every_trigger_of_the_table():
+    assert set(TRIGGERS) == {trigger for row in PATTERNS for trigger in row[1] if not trigger.startswith("<")}
 
 
 @pytest.mark.parametrize(
