@@ -87,6 +87,8 @@ def with_status(entry: Entry, status: str, note: str = "") -> str:
         raise Finding(f"{entry.id} in {entry.file} has no Status line. Add `**Status**: pending` under its heading.")
     first_line = entry.text[part.start : part.end].splitlines() or [""]
     gap = "" if entry.text[part.start - 1].isspace() or part.value else " "
+    if part.is_section and not part.value:  # On the heading's own line, it would become part of the heading.
+        gap = newline_of(entry.text)
     text = entry.text[: part.start] + gap + status + entry.text[part.start + len(first_line[0].rstrip()) :]
     if not note:
         return text

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from self_improve.store import editors
+from self_improve.store import editors, leftovers
 from self_improve.store.problem import Busy, Refused
 
 _T = TypeVar("_T")
@@ -106,6 +106,7 @@ def write(path: Path, content: bytes, replacing: bytes | None = None) -> bool:
     target.parent.mkdir(parents=True, exist_ok=True)
     # Writers take turns, so one name will do, and the next writer clears what a killed one left.
     temporary = target.with_name(f".{target.name}.new")
+    leftovers.note(temporary)
     remove(temporary)
 
     def put_in_place() -> bool:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from self_improve.store import files, places
+from self_improve.store import files, leftovers, places
 from self_improve.store.problem import Busy
 
-_OURS = b"self-improve-hook\n"
+_OURS = leftovers.LOCK_MARK
 _STALE_AFTER = 600
 
 
@@ -38,7 +38,8 @@ def writer(seconds: float | None = None, name: str = "writer") -> Iterator[None]
     except Timeout:
         raise Busy(f"Busy: another self-improve-hook holds {lock.lock_file}. Nothing changed; try again.") from None
     try:
-        yield
+        with leftovers.tracked() if name == "writer" else nullcontext():
+            yield
     finally:
         lock.release()
 
@@ -62,6 +63,8 @@ def workspace(directory: Path, attempts: int | None = None) -> Iterator[None]:
 def _create(lock: Path) -> bool:
     # A link makes the file appear with our mark already in it, so no kill can leave an unmarked one.
     marked = lock.with_name(".drain.lock.new")
+    leftovers.note(marked)
+    leftovers.note(lock)
     files.remove(marked)
     try:
         with files.patiently(marked, lambda: marked.open("xb")) as file:

@@ -23,7 +23,8 @@ _INTERRUPTED = ("Operation aborted", "The execution of this tool")
 def call_id(arguments: dict[str, Any], milliseconds: object) -> str:
     """Hooks are given none. The transcript has their payloads, so it arrives at the same one."""
     subject = arguments.get("command") or sorted(arguments)
-    return f"{digest(str(subject)[:2000])}@{milliseconds}"
+    moment = str(milliseconds)[:40].encode("ascii", "ignore").decode()  # The ledger takes no half of an emoji.
+    return f"{digest(str(subject)[:2000])}@{moment}"
 
 
 def fill_call(event: Event, tool: str, arguments: dict[str, Any], failed: bool, text: str, running: Running) -> None:
