@@ -14,7 +14,8 @@ PAYLOADS = {
     "not UTF-8": lambda: b'{"session_id": "s", "prompt": "\xff\xfe", "error": "\xe9"}',
     "over 16 MB": lambda: json.dumps({"session_id": "s", "error": "x" * 20_000_000}).encode(),
     "not a JSON object": lambda: b"[1]",
-    "RecursionError": lambda: b"[" * 200_000,
+    "nested over 100 deep": lambda: b"[" * 200_000,
+    "is nested over": lambda: b'{"tool_input": ' + b"[" * 100 + b"]" * 100 + b"}",
 }
 
 

@@ -28,7 +28,7 @@ def _overwritten(raw, patch, chance):
 def lived_in(user):
     """Returns two sessions that are under way."""
     wired.install(user)
-    for verb in (["init", "local"], ["off"], ["on"]):
+    for verb in (["init", "local"], ["off"], ["on"], ["config", "self_evaluation", "true"]):
         user.run(*verb)
     user.run("guard", user.stumbles(1)[0]["id"])
     user.run("stop", stdin=b"")
@@ -82,3 +82,12 @@ def test_a_damaged_ledger(user, tried, harm):
     )
     assert "python3" in Wired(user).does_everything()[1]
     tried("damaged ledgers")
+
+
+def test_one_damaged_bucket_of_an_index_costs_one_hook(user):
+    user.stumbles(1)
+    user.brief()
+    for index in user.state.glob("index/*.claude"):
+        index.write_bytes(index.read_bytes().replace(b'"brief":', b'"brief"?'))
+    assert ["python3" in user.brief() for _ in range(2)] == [False, True]
+    assert "is damaged" in user.faults()

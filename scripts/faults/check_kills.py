@@ -57,10 +57,7 @@ def install(user):
     return ["install", *(f"--host={host}" for host in ("claude", "codex", "copilot", "openclaw"))]
 
 
-APPLY = pytest.param(apply, marks=pytest.mark.xfail(reason="`promote` leaves a killed change to the next `reflect`"))
-
-
-@pytest.mark.parametrize("story", [drain, APPLY, rollback, import_of_other_tools, import_of_an_export, install])
+@pytest.mark.parametrize("story", [drain, apply, rollback, import_of_other_tools, import_of_an_export, install])
 def test_the_next_run_ends_in_the_same_state(user, tmp_path, tried, story):
     user.environment["SELF_IMPROVE_NOW"] = "2026-06-01T10:00:00Z"
     arguments, wrong = story(user), {}

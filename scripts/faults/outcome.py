@@ -26,7 +26,6 @@ def ledger_rows(user):
     with closing(sqlite3.connect(user.state / "ledger.sqlite")) as ledger:
         assert ledger.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         tables = [name for (name,) in ledger.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-        tables.remove("verdicts")  # A kill can lose the note that an entry's priority was raised.
         return {f"rows of {it}": ledger.execute(f"SELECT count(*) FROM {it}").fetchone()[0] for it in tables}
 
 

@@ -25,6 +25,9 @@ def promote(here: Here, entry_id: str, domain: str, rule: str, target: str, allo
     if redact(rule) != rule:
         raise Problem(f"--rule seems to hold a secret: {redact(rule)} Word it without that part.")
     promotion.check_words(rule, domain, target)
+    if apply:
+        with changes.writing():  # It finishes a promotion that was killed, which would pass for a whole one below.
+            pass
     known = here.find(entry_id)
     entry = known.entry
     promotion.check_entry(known, here.project, allow_inferred)

@@ -16,8 +16,8 @@ def after_edit(event: Event, seen: Seen) -> str:
     if seen.all("evaluating", since="evaluated"):
         return ""
     seen.add("wrote", f"{digest(event.text.rpartition('(')[0])} {event.lines}")
-    edits = [note.split() for note in seen.all("wrote", since="evaluated")]
-    if len({file for file, _ in edits}) < _FILES and sum(int(lines) for _, lines in edits) < _LINES:
+    edits = [note.partition(" ")[::2] for note in seen.all("wrote", since="evaluated")]
+    if len({file for file, _ in edits}) < _FILES and sum(int(it) for _, it in edits if it.isdecimal()) < _LINES:
         return ""
     seen.add("evaluating", event.id)
     return _QUESTION

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 PAYLOAD_LIMIT = 16 << 20
+DEEPEST = 100
+_TOO_DEEP = f"the payload is nested over {DEEPEST} deep; this one event was skipped"
 
 
 def run(hook: str, arguments: list[str]) -> None:
@@ -103,8 +105,21 @@ def _parse(hook: str, raw: bytes) -> dict[str, Any]:
         text = raw.decode("utf-8", "replace")
     try:
         payload = codec.loads(text)
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
     except ValueError as error:
         raise ValueError(f"the payload is not whole JSON ({error}); this one event was skipped") from None
     if not isinstance(payload, dict):
         raise ValueError("the payload is not a JSON object; this one event was skipped")
+    if _is_too_deep(payload):
+        raise ValueError(_TOO_DEEP)
     return payload
+
+
+def _is_too_deep(payload: dict[str, Any]) -> bool:
+    level: list[Any] = [payload]
+    for _ in range(DEEPEST):
+        inside = (it for one in level for it in (one.values() if isinstance(one, dict) else one))
+        if not (level := [it for it in inside if isinstance(it, (dict, list))]):
+            return False
+    return True

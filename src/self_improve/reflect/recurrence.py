@@ -67,3 +67,5 @@ def link(scene: Scene) -> None:
             manual.edit(entry, partial(edits.with_values, values=values))
             for subject in (f"raised:{known.name}", *(f"linked:{known.name}:{it}" for it in new)):
                 scene.book.set_verdict(subject, True)
+        elif f"raised:{known.name}" not in verdicts and entry.get("priority") == "high":
+            scene.book.set_verdict(f"raised:{known.name}", True)  # A kill came between the edit and this note.

@@ -75,6 +75,14 @@ class Index:
     def get_all(self, keys: list[str]) -> list[Any]:
         if self._values:
             return [self._values.get(key) for key in keys]
+        try:
+            return self._read(keys)
+        except (ValueError, AttributeError):
+            # Damage to one bucket leaves the index looking current, so it would fail until its sources changed.
+            os.remove(self.path)
+            raise ValueError(f"{self.path} is damaged; the next hook builds it again") from None
+
+    def _read(self, keys: list[str]) -> list[Any]:
         values = []
         with open(self.path, "rb", buffering=0) as file:
             head, size = file.read(len(MAGIC) + _WIDTH), os.fstat(file.fileno()).st_size
@@ -99,7 +107,7 @@ class Index:
 
     def _holds(self, key: str, stamp_of: Callable[[list[str]], str]) -> bool:
         try:
-            paths, built_from = self.get(key)
+            paths, built_from = self.get(key) if self._values else self._read([key])[0]
             return bool(stamp_of(paths) == built_from)
         except (OSError, ValueError, TypeError, AttributeError):
             return False
