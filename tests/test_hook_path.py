@@ -14,7 +14,7 @@ from self_improve.events import codec
 from self_improve.hosts.launch import CODE
 from self_improve.store import index, places
 
-ALLOWED = {"_json", "__future__"}
+ALLOWED = {"_json", "__future__", "gc"}
 LAYERS = {"entry", "hook", "hosts", "store", "events"}
 CALL = {"tool_name": "Bash", "tool_input": {"command": "python app.py | tail"}, "tool_use_id": "t"}
 

@@ -1,5 +1,6 @@
 """Picks the path from argv before anything is imported, and is the one place that catches a hook's faults."""
 
+import gc
 import os
 import sys
 
@@ -9,30 +10,22 @@ _BACKGROUND = ("background-drain", "background-reflect", "background-consult", "
 
 
 def main() -> None:
+    # At its usual threshold, the collector walks a hook's imports, or a large store's entries, again and again.
+    gc.set_threshold(200_000, 20, 100)
     arguments = sys.argv[1:]
     # Hosts put `--host` after the hook's name, but a line edited by hand must not exit 2 either.
     at = 2 if arguments[:1] == ["--host"] else 1 if arguments and arguments[0].startswith("--host=") else 0
     verb = arguments[at] if at < len(arguments) else ""
     if verb in _BACKGROUND or (verb in HOOKS and "--help" not in arguments):
         _quietly(verb, arguments[:at] + arguments[at + 1 :])
-    _collect_less()
     from self_improve.commands.cli import run
 
     run()
 
 
-def _collect_less() -> None:
-    """At its usual threshold, the collector walks a large store's entries again and again."""
-    import gc
-
-    gc.set_threshold(200_000, 20, 100)
-
-
 def _quietly(verb: str, arguments: list[str]) -> None:
     """Exits 0 whatever happens: to a host, exit 2 refuses the tool call or throws the prompt away."""
     try:
-        if verb in _BACKGROUND:
-            _collect_less()
         if verb == "background-index":
             from self_improve.recall.renewal import finish
 
