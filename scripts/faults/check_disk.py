@@ -90,7 +90,8 @@ def test_a_write_that_is_cut_short_is_reported_and_costs_only_itself(user):
     session = user.session()
     session.fails("python app.py", NO_PYTHON)
     (log,) = user.state.glob("pending/*")
-    usual, user.command = user.command, ["prlimit", f"--fsize={log.stat().st_size + 40}", *user.command]
+    usual = user.command  # With -B, or Python would cut its own bytecode files short too.
+    user.command = ["prlimit", f"--fsize={log.stat().st_size + 40}", usual[0], "-B", *usual[1:]]
     session.works("ls")
     user.command = usual
     assert "cannot be written" in user.faults()

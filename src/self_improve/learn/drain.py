@@ -107,9 +107,9 @@ def note_learned() -> None:
     places.write_private(places.state("learned"), os.urandom(8).hex(), os.O_TRUNC)
 
 
-def commit_learned(book: Ledger) -> None:
-    """For a change that the very next hook must see, however large its index: a rule, a guard, `forget`."""
-    _commit(book, _note_decided)
+def commit_learned(book: Ledger, is_urgent: bool = True) -> None:
+    """An urgent change, such as a guard or `forget`, is seen by the very next hook, however large its index."""
+    _commit(book, _note_decided if is_urgent else note_learned)
 
 
 def _note_decided() -> None:

@@ -170,7 +170,8 @@ def _forget(book: Ledger, change: Change) -> None:
 def _record(book: Ledger, change: Change, status: str) -> None:
     book.journal.save(change)
     book.journal.save(replace(change.proposal, status=status, reason="", time=clock.now()))
-    commit_learned(book)
+    # An index that lacks a new rule merely repeats it in the brief, so no hook has to wait for a large one's rebuild.
+    commit_learned(book, is_urgent=change.by == "user" or change.proposal.kind in ("guard", "removal"))
 
 
 def _entry(proposal: Proposal) -> Entry | None:
