@@ -130,7 +130,7 @@ class User:
     def is_at_rest(self):
         """Every log has been drained, and no drain still runs."""
         sizes = sorted([log.name, log.stat().st_size] for log in self.state.glob("pending/*"))
-        if not sizes:  # The state is somewhere else.
+        if not (self.state / "pending").is_dir():  # The state is somewhere else.
             return False
         try:
             with FileLock(self.state / "writer.lock", timeout=0):
