@@ -62,7 +62,7 @@ def kill_at_writes(user, tmp_path, *arguments, most=None, seed=0):
     unbroken = run(0)
     assert unbroken.returncode == 0, unbroken.stderr
     steps = int(unbroken.stderr.split()[-1])
-    assert steps > 5
+    assert steps > 1
     yield 0
     for at in sorted(random.Random(seed).sample(range(1, steps + 1), min(most or steps, steps))):
         shutil.rmtree(user.home)

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from kills import kill_at_every_write
+from kills import kill_at_writes
 from world import Transcript
 
 from self_improve.events.event import Event
@@ -88,7 +88,7 @@ def test_a_drain_that_is_killed_while_it_rotates_loses_nothing(user, old, tmp_pa
     before = user.entries(**AUGUST), user.json("status", **AUGUST)["calls"]
     user.environment |= AUGUST
     user.write("pending/old.jsonl", "\n", user.state)
-    for _ in kill_at_every_write(user, tmp_path, "drain"):
+    for _ in kill_at_writes(user, tmp_path, "drain"):
         user.run("drain")
         assert sql(user, "SELECT sum(calls) FROM old_sessions WHERE session = 'first'") == [(5,)]
     assert (user.entries(), user.json("status")["calls"]) == before
