@@ -45,3 +45,10 @@ def test_ordinary_work_starts_no_drain_and_a_lesson_is_written_when_the_turn_end
     assert not (user.state / "ledger.sqlite").exists()
     worker.needs_runner().hook("stop")
     assert eventually(user.entries)
+
+
+def test_questions_whose_turns_are_still_open_do_not_count_as_unanswered(user):
+    for number in range(13):
+        assert "Lesson:" in user.session().says(f"Don't touch the lock file of service {number}")
+        if number == 11:
+            user.run("drain")

@@ -160,9 +160,14 @@ class Ledger:
         return {"sessions": sessions, "calls": int(self._sql(query).fetchone()[0])}
 
     def recent_questions(self, since: float, limit: int) -> list[bool]:
-        """For the latest times that the agent was asked for a lesson, whether it gave one."""
+        """For the latest times that the agent was asked for a lesson, whether it gave one.
+
+        A drain can come in the middle of a turn, and a question counts only once its turn is over.
+        """
         query = """SELECT EXISTS (SELECT 1 FROM events WHERE id = q.id AND kind = 'answer' AND session = q.session)
-                   FROM events q WHERE kind = 'question' AND time > ? ORDER BY time DESC LIMIT ?"""
+                   FROM events q WHERE kind = 'question' AND time > ? AND EXISTS (
+                       SELECT 1 FROM events WHERE session = q.session AND kind IN ('mark', 'answer') AND time >= q.time
+                   ) ORDER BY time DESC LIMIT ?"""
         return [bool(answered) for (answered,) in self._sql(query, (since, limit))]
 
     def unlearned(self, version: int) -> list[str]:
