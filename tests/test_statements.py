@@ -170,7 +170,9 @@ def test_nobody_is_asked_unattended_or_against_the_setting(user):
 
 def test_asking_stops_while_it_yields_nothing(user):
     for number in range(12):
-        assert user.session().says(f"Don't touch the file{number}")
+        session = user.session()
+        assert session.says(f"Don't touch the file{number}")
+        session.hook("stop", last_assistant_message="Done.")
     user.run("drain")
     assert user.session().says("Don't touch the lock file") == ""
     assert user.session(SELF_IMPROVE_NOW="2099-01-01T00:00:00Z").says("Don't touch the lock file")
