@@ -23,11 +23,8 @@ def handle(event: Event, checkout: str) -> None:
         seen.add("evaluated")
         answers.append(("verdict", evaluating[-1], _line_in(message, "top fix")))
     said = [Event(**vars(event) | {"kind": kind, "id": about, "text": text}) for kind, about, text in answers if text]
-    event.kind, event.cue, event.text = (
-        "mark",
-        "stop",
-        "",
-    )  # It also tells the next drain that the transcript has grown.
+    # The mark also tells the next drain that the transcript has grown.
+    event.kind, event.cue, event.text = "mark", "stop", ""
     pending.append(*said, event)
     if said:
         pending.note_promising(event)
