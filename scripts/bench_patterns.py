@@ -22,11 +22,15 @@ from pathlib import Path
 import rstr
 
 import self_improve
-from self_improve.events import command, destructive, excerpt, loops, notes, redact, signature, signs, statement, terms
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
-from self_improve.events.secret_table import PATTERNS
 from self_improve.hosts.prompts import owners_words
+from self_improve.text import excerpt
+from self_improve.text.failures import loops, signature
+from self_improve.text.language import notes, statement, terms
+from self_improve.text.redaction import redact
+from self_improve.text.redaction.secret_table import PATTERNS
+from self_improve.text.shell import command, destructive, prefilter
 
 PACKAGE = Path(self_improve.__file__).parent
 SHORT, SIZE, GROWTH, BOUND = 1200, 5000, 4, 8
@@ -71,7 +75,7 @@ SCANNERS = {
     "redact.redact": redact.redact,
     "signature.masked": signature.masked,
     "signature.signature": lambda line: signature.signature(failed(line, line)),
-    "signs.has": lambda line: signs.has(line, signs.OF_DESTRUCTION),
+    "signs.has": lambda line: prefilter.has(line, prefilter.OF_DESTRUCTION),
     "statement.read": statement.read,
     "terms.terms": terms.terms,
 }

@@ -16,13 +16,13 @@ from collections import Counter
 from pathlib import Path
 
 from self_improve.events import clock
-from self_improve.events.command import invocations
-from self_improve.events.trigger import is_met
 from self_improve.hosts.claude.transcripts import Transcript
 from self_improve.hosts.launch import launcher
 from self_improve.learn.calls import calls_of
 from self_improve.recall import catalog, indexing
-from self_improve.store.workspace import Project
+from self_improve.store.entries.workspace import Project
+from self_improve.text.shell.command import invocations
+from self_improve.text.shell.trigger import is_met
 
 
 def run(project, moment, *arguments):

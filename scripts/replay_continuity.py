@@ -10,11 +10,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from self_improve.events import destructive
-from self_improve.events.signature import signature
 from self_improve.hook import looping
 from self_improve.hosts.claude.transcripts import Transcript
-from self_improve.store.seen import Seen
+from self_improve.store.state.seen import Seen
+from self_improve.text.failures.signature import signature
+from self_improve.text.shell import destructive
 
 
 class Unwritten(Seen):

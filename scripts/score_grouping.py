@@ -15,7 +15,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from self_improve.insight import templates
+from self_improve.logs import templates
 
 TUNED_ON = {"Android", "Apache", "BGL", "HDFS", "Hadoop", "Linux", "OpenSSH", "Spark"}
 

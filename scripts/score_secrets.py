@@ -31,10 +31,10 @@ import tomllib
 from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 from detect_secrets.plugins.keyword import QUOTES_REQUIRED_DENYLIST_REGEX_TO_GROUP
 
-from self_improve.events import excerpt
 from self_improve.events.event import Event
-from self_improve.events.redact import redact
 from self_improve.hosts.claude.calls import fill_call
+from self_improve.text import excerpt
+from self_improve.text.redaction.redact import redact
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from world import Transcript, User
@@ -195,7 +195,7 @@ class WatchedImport:
     count = 0
 
     def __call__(self, name, *rest, real=__import__):
-        self.count += name == "self_improve.events.secret_table"
+        self.count += name == "self_improve.text.redaction.secret_table"
         return real(name, *rest)
 
 

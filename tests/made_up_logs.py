@@ -4,8 +4,8 @@ import json
 import random
 from datetime import datetime, timezone
 
-from self_improve.insight.analysis import analyse
-from self_improve.insight.tally import Tally
+from self_improve.logs.analysis import analyse
+from self_improve.logs.tally import Tally
 
 START = 1_772_445_600  # 2026-03-02T10:00:00Z
 MODULES = ("api", "db", "auth", "cache", "queue", "mail")

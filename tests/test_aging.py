@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from world import NO_PYTHON, User
 
-from self_improve.recall import kinship
-from self_improve.recall.stance import stance
-from self_improve.store.index import Index
+from self_improve.store.state.index import Index
+from self_improve.text.language import kinship
+from self_improve.text.language.stance import stance
 
 TABS, SPACES = "Indent with tabs", "Indent with spaces"
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from made_up_logs import analysed, found, sketched, written
 
-from self_improve.insight import tally, templates, timeline
+from self_improve.logs import tally, templates, timeline
 
 CASCADE = "..da.....da......da....da....."
 REGRESSION = "." * 18 + "dd.dd.d"

@@ -8,7 +8,7 @@ import pytest
 from world import ROOT
 
 from self_improve.commands.cli import VERBS, cli
-from self_improve.store.config import SETTINGS
+from self_improve.store.disk.config import SETTINGS
 
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("hooks/skills/**/*.md")])
 TEXT = "\n".join(page.read_text("utf-8") for page in PAGES)

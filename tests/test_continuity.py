@@ -7,7 +7,7 @@ import pytest
 from other_hosts import Codex, Copilot, OpenClaw
 from world import Transcript, eventually
 
-from self_improve.events import notes
+from self_improve.text.language import notes
 
 TASK = "Move the invoices to Postgres. For now, don't touch the billing API. We decided to use Alembic."
 

@@ -12,7 +12,7 @@ import pytest
 from kills import kill_at_writes
 from world import NO_PYTHON, Transcript
 
-from self_improve.store import editors, files
+from self_improve.store.disk import editors, files
 
 
 def outcome(user):

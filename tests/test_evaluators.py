@@ -8,8 +8,9 @@ import pytest
 from filelock import FileLock
 from world import SCRIPT, Transcript, eventually
 
-from self_improve.reflect.evaluators import model, ollama
-from self_improve.reflect.evaluators.question import NoAnswer
+from self_improve.judge import model
+from self_improve.judge.backends import ollama
+from self_improve.judge.question import NoAnswer
 
 APPROVE = json.dumps({"reasoning": "Three sessions.", "decision": "approve", "confidence": 0.9})
 REPLIES = {

@@ -1,7 +1,7 @@
 import pytest
 from made_up_logs import analysed, sketched, written
 
-from self_improve.insight.evolution import propose
+from self_improve.logs.evolution import propose
 
 TROUBLED = "w.da..g.w....r..da...w..m....r...da...g..w..r...da....." * 3 + "." * 60 + "m"
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from self_improve.events import shapes
 from self_improve.events.event import Event
-from self_improve.events.signature import signature
 from self_improve.hosts.claude.calls import fill_call
 from self_improve.learn import failures, grouping
+from self_improve.text.failures import wordings
+from self_improve.text.failures.signature import signature
 
 
 def call(command, output="", outcome="success", tool="Bash", **fields):
@@ -188,7 +188,9 @@ WORDS = (
         " "
     )
 )
-WORDINGS = [shape for table in (shapes.OF_THE_HOST, shapes.OF_PROGRAMS) for group in table.values() for shape in group]
+WORDINGS = [
+    shape for table in (wordings.OF_THE_HOST, wordings.OF_PROGRAMS) for group in table.values() for shape in group
+]
 commands = st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join)
 outputs = st.builds(
     lambda shape, word: shape.lstrip("^").replace("*", "").replace("{}", word),

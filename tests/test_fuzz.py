@@ -14,11 +14,14 @@ from world import NO_PYTHON
 from self_improve.events.event import HOOKS, Event
 from self_improve.hook import run
 from self_improve.hosts import host
-from self_improve.insight.reading.log import Log
-from self_improve.insight.record import Unread
-from self_improve.store import edits, json_lines, ledger, markdown, merge
-from self_improve.store.conflicts import Markers
+from self_improve.logs.reading.log import Log
+from self_improve.logs.record import Unread
+from self_improve.store.disk import json_lines
+from self_improve.store.entries import edits, markdown
+from self_improve.store.ledger import ledger
 from self_improve.store.problem import Finding, Problem
+from self_improve.team import merge
+from self_improve.team.conflicts import Markers
 
 CASES = 3000 if EXHAUSTIVE else 150
 FILE, WHEN = Path("ERRORS.md"), "2026-03-02T10:00:00Z"

@@ -9,10 +9,22 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from world import NO_PYTHON
 
-from self_improve.events import signs
 from self_improve.hosts.claude import gates
+from self_improve.text.shell import prefilter
 
-WORDS = [*signs.OF_DESTRUCTION, *signs.OF_A_HIDDEN_FAILURE, "DROP", "RM ", "python", "|", ";", "'", "\\", "%s", "é\n"]
+WORDS = [
+    *prefilter.OF_DESTRUCTION,
+    *prefilter.OF_A_HIDDEN_FAILURE,
+    "DROP",
+    "RM ",
+    "python",
+    "|",
+    ";",
+    "'",
+    "\\",
+    "%s",
+    "é\n",
+]
 texts = st.lists(st.sampled_from([word.replace("*", " x ") for word in WORDS]) | st.text(max_size=3), max_size=3)
 
 

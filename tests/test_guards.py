@@ -3,9 +3,9 @@
 import pytest
 from world import NO_PYTHON
 
-from self_improve.events.command import invocations
-from self_improve.events.trigger import is_met
-from self_improve.learn import rewriting
+from self_improve.text.shell import rewriting
+from self_improve.text.shell.command import invocations
+from self_improve.text.shell.trigger import is_met
 
 PYTHON = {"start": ["python"], "swap": ["python", "python3"]}
 WRAPPED = {"start": ["wrap", "bun"], "swap": ["wrap", ""]}

@@ -12,7 +12,8 @@ from world import NO_PYTHON
 
 from self_improve.events import codec
 from self_improve.hosts.launch import CODE
-from self_improve.store import index, places
+from self_improve.store.disk import places
+from self_improve.store.state import index
 
 ALLOWED = {"_json", "__future__", "gc"}
 LAYERS = {"entry", "hook", "hosts", "store", "events"}

@@ -4,7 +4,7 @@ import re
 import pytest
 from world import NO_PYTHON, Transcript
 
-from self_improve.store.workspace import Project
+from self_improve.store.entries.workspace import Project
 
 SECRET = "ghp_" + "Zq8x7Kp2" * 4
 MEMORY = """# Memory

@@ -2,7 +2,7 @@
 
 from world import eventually
 
-from self_improve.store import index_writing
+from self_improve.store.state import index_writing
 
 ENTRY = "## [LRN-20990101-{0:03}] insight\n**Status**: resolved\n### Summary\nService{0} listens on socket{0}\n\n"
 MANY = "".join(map(ENTRY.format, range(1000)))

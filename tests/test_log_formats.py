@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from self_improve.insight.reading.log import Log
-from self_improve.insight.reading.stream import BLOCK, LONGEST
-from self_improve.insight.record import Unread
+from self_improve.logs.reading.log import Log
+from self_improve.logs.reading.stream import BLOCK, LONGEST
+from self_improve.logs.record import Unread
 from self_improve.store.problem import Problem
 
 ISO = "2024-03-05T10:20:30Z"

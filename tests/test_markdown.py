@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from self_improve.store import drafts, edits, manual, markdown
-from self_improve.store.workspace import FILES, Workspace
+from self_improve.store.entries import drafts, edits, manual, markdown
+from self_improve.store.entries.workspace import FILES, Workspace
 
 CLEAN = """## [ERR-20260115-A3F] build
 

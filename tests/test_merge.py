@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from self_improve.store import conflicts, markdown, merge
+from self_improve.store.entries import markdown
 from self_improve.store.problem import Finding
+from self_improve.team import conflicts, merge
 
 FILE, TITLE = Path("ERRORS.md"), "# Errors\n\n"
 

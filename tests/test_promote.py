@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 from test_entries import TODAY, entry
 
 from self_improve.reflect import changes
-from self_improve.store import ledger, lines
-from self_improve.store.change import Edit, Proposal
+from self_improve.store.disk import lines
+from self_improve.store.disk.lines import Edit
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import Proposal
 
 A, B, C = (f"LRN-20260530-00{number}" for number in (1, 2, 3))
 

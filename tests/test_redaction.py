@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from self_improve.events.redact import MASK, redact
+from self_improve.text.redaction.redact import MASK, redact
 
 HEX = "0123456789abcdef"
 BASE36 = string.ascii_lowercase + string.digits

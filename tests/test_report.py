@@ -5,8 +5,8 @@ from datetime import date, timedelta
 import pytest
 from world import NO_PYTHON, Transcript
 
-from self_improve.insight.report import chart, rates
-from self_improve.store.tally import Sitting
+from self_improve.report import chart, rates
+from self_improve.store.ledger.tally import Sitting
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 

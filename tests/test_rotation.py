@@ -8,10 +8,10 @@ import pytest
 from kills import kill_at_writes
 from world import Transcript
 
+from self_improve.drain import drain
 from self_improve.events.event import Event
-from self_improve.learn import drain
-from self_improve.store import ledger
-from self_improve.store.lesson import Sighting
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.lesson import Sighting
 
 MARCH, MAY, AUGUST = ({"SELF_IMPROVE_NOW": f"2026-{month}-10T10:00:00Z"} for month in ("03", "05", "08"))
 

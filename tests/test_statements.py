@@ -3,9 +3,9 @@
 import pytest
 from world import Transcript
 
-from self_improve.events.statement import ASKED_ABOUT, SURE, read
 from self_improve.hosts.prompts import owners_words
-from self_improve.recall.stance import stance
+from self_improve.text.language.stance import stance
+from self_improve.text.language.statement import ASKED_ABOUT, SURE, read
 
 
 def cue(prompt):

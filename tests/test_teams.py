@@ -9,7 +9,7 @@ import pytest
 from test_merge import TITLE, fields, sections
 from world import User
 
-from self_improve.store import team
+from self_improve.team import git_setup
 
 PERSONAL = ".claude/rules/self-improve.local.md"
 FIRST = "ERR-20260302-001"
@@ -127,7 +127,7 @@ def test_both_branches_create_the_file_and_one_does_so_on_windows(ann, mark, cod
 
 
 def test_a_worktree_sets_the_driver_up_and_merges_with_it(ann):
-    team.remove_driver(ann.project)
+    git_setup.remove_driver(ann.project)
     diverge(ann, TITLE + ONE, TITLE + sections(2, "the port is taken"))
     tree = ann.home / "tree"
     ann.git("worktree", "add", tree, "topic")
@@ -165,7 +165,7 @@ def test_without_its_program_git_merges_as_usual(ann, fate):
         "uninstalled": [sys.executable, "-c", "import no_longer_here"],
         "silent": [sys.executable, "-c", "pass"],
     }
-    team.add_driver(ann.project, launchers[fate])
+    git_setup.add_driver(ann.project, launchers[fate])
     diverge(ann, TITLE + ONE, TITLE + TWO)
     ann.git("merge", "topic", expect=1)
     assert "line by line" in ann.git_said
@@ -180,7 +180,7 @@ def test_without_its_program_git_merges_as_usual(ann, fate):
 def test_removing_the_driver_leaves_the_config_as_it_was(user):
     before = (user.project / ".git/config").read_bytes()
     user.run("init", "local")
-    assert [team.remove_driver(user.project) for _ in range(2)] == [True, False]
+    assert [git_setup.remove_driver(user.project) for _ in range(2)] == [True, False]
     assert (user.project / ".git/config").read_bytes() == before
 
 
@@ -276,7 +276,7 @@ def test_the_rule_of_a_hand_written_entry_follows_it(ann, bob):
 
 @pytest.mark.parametrize("style, is_committed", [("merge", False), ("merge", True), ("diff3", True), ("zdiff3", True)])
 def test_lint_untangles_what_git_interleaved(ann, style, is_committed):
-    team.remove_driver(ann.project)
+    git_setup.remove_driver(ann.project)
     diverge(ann, logs(ann, "make is missing"), logs(ann, "the port is taken"))
     written = whole_entries(ann, "main", "topic")
     ann.git("-c", f"merge.conflictStyle={style}", "merge", "topic", expect=1)
@@ -293,7 +293,7 @@ def test_lint_untangles_what_git_interleaved(ann, style, is_committed):
 
 
 def test_lint_untangles_a_conflict_that_cuts_through_fenced_blocks(ann):
-    team.remove_driver(ann.project)
+    git_setup.remove_driver(ann.project)
     log = "\n### Error\n```\n1\n2\n3\n4\n{}\n```\n"
     one, two = sections(1, "a", extra=log.format("left")), sections(2, "b", extra=log.format("right"))
     diverge(ann, *((TITLE + it).replace("\n", "\r\n") for it in (one, two)))
@@ -304,7 +304,7 @@ def test_lint_untangles_a_conflict_that_cuts_through_fenced_blocks(ann):
 
 
 def test_lint_repairs_the_worktree_that_it_runs_in(ann):
-    team.remove_driver(ann.project)
+    git_setup.remove_driver(ann.project)
     diverge(ann, TITLE + ONE, TITLE + sections(2, "the port is taken"))
     tree = ann.home / "tree"
     ann.git("worktree", "add", tree, "topic")

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from self_improve.events.excerpt import keep, of_failure
-from self_improve.events.redact import MASK, TRIGGERS, redact
-from self_improve.events.secret_table import PATTERNS
+from self_improve.text.excerpt import keep, of_failure
+from self_improve.text.redaction.redact import MASK, TRIGGERS, redact
+from self_improve.text.redaction.secret_table import PATTERNS
 
 TOKEN = "ghp_" + "aB3dE6gH9" * 4
 

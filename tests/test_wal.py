@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from other_hosts import Copilot
 
-from self_improve.events.destructive import operations
 from self_improve.hosts.claude import gates
+from self_improve.text.shell.destructive import operations
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from self_improve.store import faults, files, locks, places
+from self_improve.store.disk import files, locks, places
 from self_improve.store.problem import Busy
+from self_improve.store.state import faults
 
 
 @pytest.fixture(autouse=True)

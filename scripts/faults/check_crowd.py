@@ -11,7 +11,7 @@ import pytest
 from effort import EXHAUSTIVE, SEED
 from world import NO_PYTHON
 
-from self_improve.store import editors
+from self_improve.store.disk import editors
 
 SESSIONS, DRAINS, ROUNDS = (32, 4, 2) if EXHAUSTIVE else (8, 2, 1)
 

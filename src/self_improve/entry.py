@@ -47,7 +47,7 @@ def _quietly(verb: str, arguments: list[str]) -> None:
 
             run(verb, arguments)
     except BaseException as error:
-        from self_improve.store import faults
+        from self_improve.store.state import faults
 
         faults.log(verb, f"{type(error).__name__}: {error}")
     finally:

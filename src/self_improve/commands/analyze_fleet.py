@@ -14,10 +14,10 @@ from self_improve.commands.here import Here
 from self_improve.commands.log_remarks import say_remarks
 from self_improve.commands.output import count, path, print_json, say
 from self_improve.exchange import bundle, shared_fixes
-from self_improve.insight import fleet, health
-from self_improve.insight.record import Unread
-from self_improve.insight.text import shown
-from self_improve.store import files
+from self_improve.logs import fleet, health
+from self_improve.logs.record import Unread
+from self_improve.logs.text import shown
+from self_improve.store.disk import files
 from self_improve.store.problem import Refused
 
 _SHOWN = 10

@@ -8,12 +8,13 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress, SpinnerColumn
 
 from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.drain import backfill as history
+from self_improve.drain import drain, filing, workers
 from self_improve.hosts import host
-from self_improve.learn import backfill as history
-from self_improve.learn import drain, filing, workers
-from self_improve.store import config, ledger, locks, places
-from self_improve.store.lesson import Lesson
-from self_improve.store.workspace import Project
+from self_improve.store.disk import config, locks, places
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.lesson import Lesson
 
 Advance = Callable[[int], None]
 _WORTH_SPREADING = 20_000_000

@@ -13,9 +13,12 @@ from self_improve.commands.output import path
 from self_improve.commands.wiring_checks import Check, of_all_hosts
 from self_improve.events import clock
 from self_improve.hosts.launch import launcher
-from self_improve.store import config, faults, files, ledger, places, switch, team
+from self_improve.store.disk import config, files, places
+from self_improve.store.entries.workspace import FILES
+from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
-from self_improve.store.workspace import FILES
+from self_improve.store.state import faults, switch
+from self_improve.team import git_setup
 
 
 def checks(here: Here) -> list[Check]:
@@ -55,8 +58,12 @@ def _settings(here: Here) -> Iterator[Check]:
 
 def _merging(here: Here) -> Iterator[Check]:
     root = Path(here.project.root)
-    is_asked_for = f"merge={team.DRIVER}" in files.read(root / ".learnings" / ".gitattributes")
-    if is_asked_for and (root / ".git").exists() and team.configured_driver(root) != team.driver_line(launcher()):
+    is_asked_for = f"merge={git_setup.DRIVER}" in files.read(root / ".learnings" / ".gitattributes")
+    if (
+        is_asked_for
+        and (root / ".git").exists()
+        and git_setup.configured_driver(root) != git_setup.driver_line(launcher())
+    ):
         yield Check("note", "merging", "git merges the entries line by line here. Run `self-improve-hook init local`.")
 
 

@@ -5,10 +5,10 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
-from self_improve.store import config as settings
-from self_improve.store import locks
+from self_improve.store.disk import config as settings
+from self_improve.store.disk import locks
+from self_improve.store.entries.workspace import Workspace
 from self_improve.store.problem import Problem, Refused
-from self_improve.store.workspace import Workspace
 
 
 @click.command()

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
-from self_improve.learn.drain import note_learned
-from self_improve.recall import safety
+from self_improve.drain.drain import note_learned
 from self_improve.reflect import changes, generalise, outstanding
-from self_improve.reflect.scene import Scene
+from self_improve.reflect.reflection import Scene
+from self_improve.store.entries.workspace import Project
 from self_improve.store.problem import Problem, Refused
-from self_improve.store.workspace import Project
+from self_improve.text.shell import safety
 
 
 def decide(here: Here, proposal_id: str, approved: bool) -> None:

@@ -6,7 +6,7 @@ from self_improve.commands import checkup
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, print_json, say
 from self_improve.hosts.host import HOSTS
-from self_improve.store import faults
+from self_improve.store.state import faults
 
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 

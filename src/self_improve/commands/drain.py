@@ -2,7 +2,7 @@ import click
 
 from self_improve.commands.output import count, json_option, path, print_json, say
 from self_improve.reflect.background import drain_and_reflect
-from self_improve.store import locks
+from self_improve.store.disk import locks
 
 
 @click.command()

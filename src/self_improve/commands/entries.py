@@ -4,7 +4,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
 from self_improve.recall import catalog, instincts, tiers, views
 from self_improve.recall.catalog import Known
-from self_improve.store.entry import PRIORITIES, known_status
+from self_improve.store.entries.entry import PRIORITIES, known_status
 
 _LAST_CORRECTIONS = 10
 

@@ -6,7 +6,7 @@ from self_improve.commands import log_input
 from self_improve.commands.here import Here
 from self_improve.commands.log_remarks import say_nothing_read, say_remarks
 from self_improve.commands.output import json_option, print_json, say
-from self_improve.insight import evolution
+from self_improve.logs import evolution
 
 
 @click.command()

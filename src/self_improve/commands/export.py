@@ -6,7 +6,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, path, say
 from self_improve.exchange import bundle, instinct_file, packing
-from self_improve.store import files
+from self_improve.store.disk import files
 from self_improve.store.problem import Refused
 
 

@@ -6,14 +6,17 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, path, print_json, say
-from self_improve.events.excerpt import one_line
-from self_improve.reflect import changes, forgetting, traces
-from self_improve.reflect.traces import Traces
-from self_improve.store import edits, files, ledger, locks, manual
-from self_improve.store.change import Change
-from self_improve.store.entry import CATEGORIES, PRIORITIES, SOURCES, STATUSES, Entry
-from self_improve.store.ledger import Ledger
+from self_improve.forget import forgetting, traces
+from self_improve.forget.traces import Traces
+from self_improve.reflect import changes
+from self_improve.store.disk import files, locks
+from self_improve.store.entries import edits, manual
+from self_improve.store.entries.entry import CATEGORIES, PRIORITIES, SOURCES, STATUSES, Entry
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import Change
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Problem, Refused
+from self_improve.text.excerpt import one_line
 
 _ID = re.compile(r"(?:LRN|ERR|FEAT)-\d[\w-]{3,}")
 _SHORTEST, _LONGEST, _SHOWN = 3, 4000, 20

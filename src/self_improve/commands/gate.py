@@ -7,8 +7,8 @@ from self_improve.commands import log_input
 from self_improve.commands.here import Here
 from self_improve.commands.log_remarks import say_remarks
 from self_improve.commands.output import json_option, path, print_json, say
-from self_improve.insight import baseline
-from self_improve.insight.analysis import Analysis
+from self_improve.logs import baseline
+from self_improve.logs.analysis import Analysis
 from self_improve.store.problem import Refused
 
 

@@ -2,11 +2,11 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
-from self_improve.recall import safety
 from self_improve.reflect import changes, outstanding, propose
-from self_improve.reflect.scene import Scene
-from self_improve.store import manual
+from self_improve.reflect.reflection import Scene
+from self_improve.store.entries import manual
 from self_improve.store.problem import Refused
+from self_improve.text.shell import safety
 
 
 @click.command()

@@ -9,9 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from self_improve.store import places, workspace
+from self_improve.store.disk import places
+from self_improve.store.entries import workspace
+from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.problem import Problem
-from self_improve.store.workspace import Project, Workspace
 
 if TYPE_CHECKING:
     from self_improve.recall.catalog import Known
@@ -43,7 +44,7 @@ class Here:
 
     def find(self, entry_id: str) -> Known:
         from self_improve.recall import catalog
-        from self_improve.store import manual
+        from self_improve.store.entries import manual
 
         place, entry = manual.find(self.existing(), entry_id)
         return next(known for known in catalog.load([place], self.today).known if known.entry == entry)

@@ -2,8 +2,8 @@ import click
 
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.events import clock
-from self_improve.store import ledger
-from self_improve.store.change import Change
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import Change
 
 
 @click.command()

@@ -5,11 +5,12 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, path, print_json, say
-from self_improve.events.excerpt import one_line
 from self_improve.exchange import arrival, sources
+from self_improve.exchange.batch import Haul, Outcome
 from self_improve.exchange.destination import Destination
-from self_improve.exchange.haul import Haul, Outcome
-from self_improve.store import ledger, locks
+from self_improve.store.disk import locks
+from self_improve.store.ledger import ledger
+from self_improve.text.excerpt import one_line
 
 _SHOWN = 10
 

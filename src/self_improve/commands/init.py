@@ -5,8 +5,10 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.hosts.launch import launcher
-from self_improve.store import files, locks, places, team, workspace
-from self_improve.store.workspace import FILES, TITLES, Workspace
+from self_improve.store.disk import files, locks, places
+from self_improve.store.entries import workspace
+from self_improve.store.entries.workspace import FILES, TITLES, Workspace
+from self_improve.team import git_setup
 
 
 @click.command()
@@ -35,7 +37,7 @@ def _set_up_git(place: Workspace, checkout: Path) -> None:
         say("This is no git repository. If it becomes one, run `init local` again to set up merging.")
         return
     with locks.writer():
-        for file in team.write_git_files(place):
+        for file in git_setup.write_git_files(place):
             say(f"Wrote {path(file)}.")
-        if team.add_driver(checkout, launcher()):
+        if git_setup.add_driver(checkout, launcher()):
             say("git now merges the entries whole in this clone. Each teammate runs `init local` once for that.")

@@ -9,9 +9,9 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import count, path, say
 from self_improve.hosts import bundled_skill, host, launch
 from self_improve.hosts.installer import Installer
-from self_improve.store import files, locks
+from self_improve.store.disk import files, locks
+from self_improve.store.entries.workspace import Workspace
 from self_improve.store.problem import Problem
-from self_improve.store.workspace import Workspace
 
 
 @click.command()

@@ -7,9 +7,9 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
-from self_improve.store import markdown
-from self_improve.store.lint import check, lacks_metadata, real_entries
-from self_improve.store.workspace import FILES, Workspace
+from self_improve.store.entries import markdown
+from self_improve.store.entries.lint import check, lacks_metadata, real_entries
+from self_improve.store.entries.workspace import FILES, Workspace
 
 
 @click.command()
@@ -54,7 +54,7 @@ def _where_merges_land(here: Here, may_be_empty: bool) -> list[Workspace]:
 
 def _fix(workspaces: list[Workspace], quiet: bool) -> list[dict[str, Any]]:
     from self_improve.reflect import changes, rebinding
-    from self_improve.store.repair import repair
+    from self_improve.team.repair import repair
 
     done, report = [], (lambda line: None) if quiet else say
     with changes.writing() as book:

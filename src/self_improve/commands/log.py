@@ -5,12 +5,14 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
-from self_improve.events.excerpt import code, keep
 from self_improve.hosts.host import IN_AN_AGENTS_SHELL
 from self_improve.recall import catalog
-from self_improve.store import config, edits, ledger, locks, manual, workspace
-from self_improve.store.drafts import Draft
-from self_improve.store.entry import CATEGORIES, PRIORITIES, SOURCES, as_date
+from self_improve.store.disk import config, locks
+from self_improve.store.entries import edits, manual, workspace
+from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.entry import CATEGORIES, PRIORITIES, SOURCES, as_date
+from self_improve.store.ledger import ledger
+from self_improve.text.excerpt import code, keep
 
 _LIMIT = 20_000
 

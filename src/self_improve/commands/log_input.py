@@ -16,11 +16,11 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
-from self_improve.insight.analysis import Analysis, analyse, is_target
-from self_improve.insight.reading.log import Log
-from self_improve.insight.record import Record, Unread
-from self_improve.insight.tally import Tally
-from self_improve.insight.text import shown
+from self_improve.logs.analysis import Analysis, analyse, is_target
+from self_improve.logs.reading.log import Log
+from self_improve.logs.record import Record, Unread
+from self_improve.logs.tally import Tally
+from self_improve.logs.text import shown
 from self_improve.store.problem import Problem
 
 Advance = Callable[[int], None]
@@ -86,7 +86,7 @@ def _labelled(records: Iterable[Record], target: str) -> Iterator[Record]:
 
 
 def _ledger(here: Here, all_projects: bool) -> Input:
-    from self_improve.insight import own_calls
+    from self_improve.logs import own_calls
     from self_improve.recall import catalog
 
     workspaces = catalog.all_workspaces(here.for_reading) if all_projects else here.for_reading

@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from self_improve.commands.output import say
-from self_improve.store import files, merge, team
-from self_improve.store.conflicts import Markers
+from self_improve.store.disk import files
+from self_improve.team import git_setup, merge
+from self_improve.team.conflicts import Markers
 
 _VERSION = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -18,6 +19,6 @@ def merge_driver(base: Path, ours: Path, theirs: Path, name: Path) -> None:
     """Merge three versions of the entries in NAME into OURS. git runs this, once `init local` has set it up."""
     merged = merge.merge(files.read(base), files.read(ours), files.read(theirs), name, Markers())
     files.write(ours, files.encoded(merged.text, like=files.read_bytes(ours)))
-    say(team.CONFLICT if merged.conflicts else team.CLEAN)
+    say(git_setup.CONFLICT if merged.conflicts else git_setup.CLEAN)
     for note in (*merged.notes, *merged.conflicts):
         say(f"self-improve-hook: {name}: {note}.", err=True)

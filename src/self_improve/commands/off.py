@@ -2,7 +2,7 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
-from self_improve.store import switch
+from self_improve.store.state import switch
 
 everywhere_option = click.option("--everywhere", "--global", is_flag=True, help="In all projects, not only this one.")
 

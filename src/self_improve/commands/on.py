@@ -3,7 +3,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.off import everywhere_option
 from self_improve.commands.output import path, say
-from self_improve.store import switch
+from self_improve.store.state import switch
 
 
 @click.command()

@@ -6,8 +6,8 @@ import json
 
 import click
 
-from self_improve.events.excerpt import clean
-from self_improve.store import places
+from self_improve.store.disk import places
+from self_improve.text.excerpt import clean
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

@@ -5,10 +5,11 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.commands.proposals import show_diff
-from self_improve.events.redact import redact
 from self_improve.reflect import changes, promotion, targets
-from self_improve.store import ledger, lines
+from self_improve.store.disk import lines
+from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem, Refused
+from self_improve.text.redaction.redact import redact
 
 
 @click.command()

@@ -2,8 +2,9 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
-from self_improve.store import ledger, lines
-from self_improve.store.change import Proposal
+from self_improve.store.disk import lines
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import Proposal
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

@@ -2,9 +2,9 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
-from self_improve.events.excerpt import one_line
-from self_improve.recall import cards, search
-from self_improve.recall.cards import Card
+from self_improve.recall import search, search_cache
+from self_improve.recall.search_cache import Card
+from self_improve.text.excerpt import one_line
 
 
 @click.command()
@@ -18,7 +18,7 @@ def recall(here: Here, terms: tuple[str, ...], everything: bool, limit: int, as_
     words = " ".join(terms).lower().split()
     if not words:
         raise click.UsageError("Give at least one term to search for.")
-    box = cards.opened(here.existing(as_json), here.project, here.today)
+    box = search_cache.opened(here.existing(as_json), here.project, here.today)
     matches = search.search(box.rows, words)
     shown = [match for match in matches if everything or not match.excluded]
     best = [(match, box.card(match.number)) for match in shown[:limit]]

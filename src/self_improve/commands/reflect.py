@@ -4,10 +4,12 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, print_json, say
 from self_improve.commands.proposals import record, show
 from self_improve.continuity import rendering
-from self_improve.learn import drain, intake
+from self_improve.drain import drain, intake
+from self_improve.judge.question import NoAnswer
 from self_improve.reflect import run
-from self_improve.reflect.evaluators.question import NoAnswer
-from self_improve.store import config, ledger, locks, pending
+from self_improve.store.disk import config, locks
+from self_improve.store.ledger import ledger
+from self_improve.store.state import pending
 
 _BATCHES = 3
 

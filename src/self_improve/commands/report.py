@@ -5,8 +5,8 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
-from self_improve.insight.report import facts, page, saving
 from self_improve.recall import catalog
+from self_improve.report import facts, page, saving
 
 _FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 

@@ -11,8 +11,10 @@ from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.hosts.host import SESSION_VARIABLES
 from self_improve.reflect.background import drain_and_reflect
-from self_improve.store import ledger, locks, pending
+from self_improve.store.disk import locks
+from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
+from self_improve.store.state import pending
 
 
 @click.command()

@@ -9,10 +9,11 @@ from self_improve.commands import decisions, proposals
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, print_json, say
 from self_improve.continuity import follow_ups
-from self_improve.learn import drain
+from self_improve.drain import drain
 from self_improve.recall import catalog, waiting
 from self_improve.recall.waiting import Question
-from self_improve.store import ledger, locks
+from self_improve.store.disk import locks
+from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
 
 

@@ -3,10 +3,10 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.events import clock
-from self_improve.events.excerpt import keep
-from self_improve.store import edits, manual
-from self_improve.store.entry import SECTIONS, STATUSES, Entry, known_status
+from self_improve.store.entries import edits, manual
+from self_improve.store.entries.entry import SECTIONS, STATUSES, Entry, known_status
 from self_improve.store.problem import Problem
+from self_improve.text.excerpt import keep
 
 
 @click.command("set-status")

@@ -13,9 +13,11 @@ from self_improve.recall.catalog import Known
 from self_improve.skills import drafting, fallbacks, lessons, naming, procedures, recipe, shelf, validation
 from self_improve.skills.drafting import Draft
 from self_improve.skills.procedures import Procedure
-from self_improve.store import ledger, locks, workspace
+from self_improve.store.disk import locks
+from self_improve.store.entries import workspace
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem, Refused
-from self_improve.store.workspace import Project
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 _SHOWN = 20

@@ -6,14 +6,17 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, path, print_json, say
-from self_improve.events.excerpt import keep, one_line
 from self_improve.hosts import usage
 from self_improve.hosts.host import HOSTS
-from self_improve.insight.report import chart, context, rates, repeats
 from self_improve.recall import brief, catalog, indexing, serving, tiers, views, waiting, week
 from self_improve.recall.catalog import Known
 from self_improve.recall.effect import effect
-from self_improve.store import config, ledger, lines, pending, switch, workspace
+from self_improve.report import chart, context, rates, repeats
+from self_improve.store.disk import config, lines
+from self_improve.store.entries import workspace
+from self_improve.store.ledger import ledger
+from self_improve.store.state import pending, switch
+from self_improve.text.excerpt import keep, one_line
 
 _SHOWN, _REPEATS = 10, 3
 

@@ -12,9 +12,12 @@ from self_improve.commands.output import path, say
 from self_improve.hosts import host, wiring
 from self_improve.hosts.installer import Installer
 from self_improve.recall import catalog, search
-from self_improve.store import config, files, ledger, lines, locks, places, team, workspace
+from self_improve.store.disk import config, files, lines, locks, places
+from self_improve.store.entries import workspace
+from self_improve.store.entries.workspace import FILES, Workspace
+from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
-from self_improve.store.workspace import FILES, Workspace
+from self_improve.team import git_setup
 
 
 @click.command()
@@ -53,7 +56,7 @@ def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, ye
     if not found:
         say("No hooks of ours are in the settings.")
     if not (project or dry_run or any(_is_wired(host.installer(name), here) for name in host.HOSTS)):
-        for base in (place.base for place in workspace.pinned() if team.remove_driver(place.base)):
+        for base in (place.base for place in workspace.pinned() if git_setup.remove_driver(place.base)):
             say(f"Took the merge driver out of {path(base)}.")
     if not project:
         _rules_that_stay()

@@ -2,11 +2,11 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
-from self_improve.events.excerpt import keep
 from self_improve.reflect import changes, promotion
-from self_improve.store import edits, manual
-from self_improve.store.change import Edit
+from self_improve.store.disk.lines import Edit
+from self_improve.store.entries import edits, manual
 from self_improve.store.problem import Refused
+from self_improve.text.excerpt import keep
 
 
 @click.command()

@@ -16,8 +16,9 @@ from self_improve.commands.output import path
 from self_improve.hosts import host, rehearsal
 from self_improve.hosts.installer import Installer, Wired
 from self_improve.hosts.launch import launcher
-from self_improve.store import faults, files, lines, places
+from self_improve.store.disk import files, lines, places
 from self_improve.store.problem import Problem
+from self_improve.store.state import faults
 
 _REINSTALL = "Run `self-improve-hook install`"
 

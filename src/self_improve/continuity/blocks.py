@@ -8,8 +8,8 @@ from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.events.digest import digest, file_name
-from self_improve.store import files, places
-from self_improve.store.edits import newline_of
+from self_improve.store.disk import files, places
+from self_improve.text.newlines import newline_of
 
 _BLOCK = re.compile(
     r"<!-- self-improve session (\S+) (\d+) (\w+) -->[^\S\n]*\n((?:(?!.*<!-- self-improve session ).*\n)*?)"

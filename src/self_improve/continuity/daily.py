@@ -7,14 +7,14 @@ from pathlib import Path
 
 from self_improve.continuity.session import Session
 from self_improve.events import clock
-from self_improve.events.command import invocations
 from self_improve.events.digest import digest
-from self_improve.events.excerpt import one_line
-from self_improve.recall.safety import is_unsafe
-from self_improve.store import files, lines
-from self_improve.store.change import Edit
-from self_improve.store.ledger import Ledger
-from self_improve.store.lesson import Lesson
+from self_improve.store.disk import files, lines
+from self_improve.store.disk.lines import Edit
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson
+from self_improve.text.excerpt import one_line
+from self_improve.text.shell.command import invocations
+from self_improve.text.shell.safety import is_unsafe
 
 
 def write(book: Ledger, file: Path, session: Session, lessons: list[Lesson], label: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall.waiting import Question
-from self_improve.store.ledger import Ledger
+from self_improve.store.ledger.ledger import Ledger
 
 _FROM, _UNTIL = 7 * clock.DAY, 60 * clock.DAY
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from self_improve.continuity import session as sessions
 from self_improve.continuity.session import Session
 from self_improve.events import clock
-from self_improve.events.excerpt import code
-from self_improve.store import ledger
+from self_improve.store.ledger import ledger
+from self_improve.text.excerpt import code
 
 _BYTES = 1500
 _OWN = "Self-improve kept this session's place."

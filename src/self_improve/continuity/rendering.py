@@ -9,12 +9,14 @@ from self_improve.continuity import blocks, daily, sections
 from self_improve.continuity import session as sessions
 from self_improve.continuity.session import Session
 from self_improve.events import clock
-from self_improve.store import config, faults, files, lines, places, workspace
-from self_improve.store.change import Edit
-from self_improve.store.ledger import Ledger
-from self_improve.store.lesson import Lesson
+from self_improve.store.disk import config, files, lines, places
+from self_improve.store.disk.lines import Edit
+from self_improve.store.entries import workspace
+from self_improve.store.entries.workspace import Project, Workspace
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.problem import Problem
-from self_improve.store.workspace import Project, Workspace
+from self_improve.store.state import faults
 
 _STATE, _BUFFER = "SESSION-STATE.md", "working-buffer.md"
 _PATTERNS = (f"/memory/{_STATE}", f"/memory/{_BUFFER}", "/memory/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].md")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from self_improve.continuity.session import Session
 from self_improve.continuity.wal import Entry
 from self_improve.events import clock
-from self_improve.events.excerpt import code
-from self_improve.store.edits import inert
-from self_improve.store.workspace import Project
+from self_improve.store.entries.edits import inert
+from self_improve.store.entries.workspace import Project
+from self_improve.text.excerpt import code
 
 _MOST = 25
 _STATE = {

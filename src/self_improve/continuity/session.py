@@ -6,12 +6,14 @@ import os
 from dataclasses import dataclass, field
 
 from self_improve.continuity import wal
+from self_improve.drain import intake
 from self_improve.events import codec
-from self_improve.events.command import folder_in
 from self_improve.events.event import Event
-from self_improve.learn import intake
-from self_improve.store import ledger, pending, places
-from self_improve.store.ledger import Ledger
+from self_improve.store.disk import places
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.state import pending
+from self_improve.text.shell.command import folder_in
 
 
 @dataclass(frozen=True)

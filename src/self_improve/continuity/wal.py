@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from self_improve.events import codec
-from self_improve.events.command import folder_in
-from self_improve.events.destructive import Operation
 from self_improve.events.event import Event
-from self_improve.events.excerpt import code
-from self_improve.events.signature import signature
-from self_improve.store import git, places
+from self_improve.store.disk import git, places
+from self_improve.text.excerpt import code
+from self_improve.text.failures.signature import signature
+from self_improve.text.shell.command import folder_in
+from self_improve.text.shell.destructive import Operation
 
 _UNKNOWN = "none known"
 _LONGEST_ROLLBACK = 600

@@ -5,14 +5,15 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
+from self_improve.drain import backfill, drain
+from self_improve.drain.workers import Workers
 from self_improve.exchange import filing, merging
+from self_improve.exchange.batch import Added, Find, Haul, Outcome, words
 from self_improve.exchange.destination import Destination
-from self_improve.exchange.haul import Added, Find, Haul, Outcome, words
-from self_improve.learn import backfill, drain
-from self_improve.learn.workers import Workers
-from self_improve.store import erasure, files
-from self_improve.store.phrases import Phrases, strings
-from self_improve.store.tombstones import Tombstones
+from self_improve.forget import erasure
+from self_improve.store.disk import files
+from self_improve.store.ledger.tombstones import Tombstones
+from self_improve.text.stored_forms import Phrases, strings
 
 
 def bring_in(haul: Haul, to: Destination) -> Outcome:

@@ -16,8 +16,8 @@ from typing import Any
 
 import jsonschema
 
-from self_improve.events.excerpt import code
 from self_improve.store.problem import Refused
+from self_improve.text.excerpt import code
 
 FORMAT, VERSION = "self-improve-hook", 1
 MANIFEST = "manifest.json"

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from self_improve.store import edits, files, locks, markdown, workspace
-from self_improve.store.entry import Entry
-from self_improve.store.ledger import Ledger
+from self_improve.store.disk import files, locks
+from self_improve.store.entries import edits, markdown, workspace
+from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.workspace import FILES, Project, Workspace
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Busy
-from self_improve.store.workspace import FILES, Project, Workspace
 
 
 @dataclass

@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from self_improve.events import clock
+from self_improve.exchange.batch import Added, Find, Outcome
 from self_improve.exchange.destination import Destination, Write
-from self_improve.exchange.haul import Added, Find, Outcome
-from self_improve.recall.stance import rivals_of, stance
-from self_improve.store import config, drafts, edits
-from self_improve.store.entry import RETIRED, Entry
-from self_improve.store.workspace import TITLES
+from self_improve.store.disk import config
+from self_improve.store.entries import drafts, edits
+from self_improve.store.entries.entry import RETIRED, Entry
+from self_improve.store.entries.workspace import TITLES
+from self_improve.text.language.stance import rivals_of, stance
 
 
 def file_all(finds: list[Find], to: Destination, outcome: Outcome) -> None:

@@ -6,11 +6,11 @@ from datetime import date
 
 from self_improve.events.digest import digest
 from self_improve.exchange import bundle
-from self_improve.exchange.haul import words
+from self_improve.exchange.batch import words
 from self_improve.recall import catalog, instincts
 from self_improve.recall.catalog import Known
-from self_improve.store.edits import inert
-from self_improve.store.workspace import Workspace
+from self_improve.store.entries.edits import inert
+from self_improve.store.entries.workspace import Workspace
 
 SUFFIXES = (".md", ".yaml", ".yml")
 SOURCE = "self-improve-hook"

@@ -7,13 +7,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from self_improve.events.redact import redact
 from self_improve.exchange import packing
+from self_improve.exchange.batch import Added, Outcome, Parcel, key_of, origin
 from self_improve.exchange.destination import Destination, Write
-from self_improve.exchange.haul import Added, Outcome, Parcel, key_of, origin
-from self_improve.store import drafts, edits, files, markdown
-from self_improve.store.entry import FIELDS, RETIRED, Entry, as_date
-from self_improve.store.workspace import FILES, TITLES, Workspace
+from self_improve.store.disk import files
+from self_improve.store.entries import drafts, edits, markdown
+from self_improve.store.entries.entry import FIELDS, RETIRED, Entry, as_date
+from self_improve.store.entries.workspace import FILES, TITLES, Workspace
+from self_improve.text.redaction.redact import redact
 
 _TITLES = {f".learnings/{name}": TITLES[kind] for kind, name in FILES.items()}
 _MENTION = re.compile(r"(?<![\w-])(?:LRN|ERR|FEAT)-[\w-]*\w", re.ASCII)

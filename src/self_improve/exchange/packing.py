@@ -9,14 +9,14 @@ from datetime import date
 from pathlib import Path
 
 from self_improve.events import clock
-from self_improve.events.redact import redact
 from self_improve.exchange import bundle
+from self_improve.exchange.batch import key_of, origin
 from self_improve.exchange.bundle import Bundle
-from self_improve.exchange.haul import key_of, origin
 from self_improve.recall import catalog, views
-from self_improve.store import files, places
+from self_improve.store.disk import files, places
+from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.problem import Refused
-from self_improve.store.workspace import Project, Workspace
+from self_improve.text.redaction.redact import redact
 
 
 def exporter() -> str:

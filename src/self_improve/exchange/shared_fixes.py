@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.exchange import bundle, merging
-from self_improve.exchange.haul import words
-from self_improve.insight.fleet import Agent
-from self_improve.insight.record import ERROR
-from self_improve.insight.tally import Kind
-from self_improve.recall.safety import is_unsafe
-from self_improve.store.entry import RETIRED, as_date, known_status
+from self_improve.exchange.batch import words
+from self_improve.logs.fleet import Agent
+from self_improve.logs.record import ERROR
+from self_improve.logs.tally import Kind
+from self_improve.store.entries.entry import RETIRED, as_date, known_status
+from self_improve.text.shell.safety import is_unsafe
 
 _SAYS_SO = re.compile(rb'"format"\s*:\s*"%s"' % bundle.FORMAT.encode())
 _CARRIED = ("summary", "fix", "source", "scope", "project_id", "command", "error", "expires")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Protocol
 
-from self_improve.exchange.haul import Haul
+from self_improve.exchange.batch import Haul
 from self_improve.exchange.importers import exported, instincts, pending_errors, reflect, self_improving
-from self_improve.store import places
+from self_improve.store.disk import places
+from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.problem import Problem
-from self_improve.store.workspace import Project, Workspace
 
 
 class Importer(Protocol):

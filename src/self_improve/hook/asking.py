@@ -1,9 +1,9 @@
 """Asks the agent to word a lesson that the rules only suspect."""
 
 from self_improve.events.event import Event, Reply
-from self_improve.store import pending
-from self_improve.store.index import Index
-from self_improve.store.seen import Seen
+from self_improve.store.state import pending
+from self_improve.store.state.index import Index
+from self_improve.store.state.seen import Seen
 
 _HOW = "end your reply with one line, `Lesson: <one sentence>`. If it is only about this task, leave that line out."
 ABOUT_PROMPT = f"self-improve: if this message holds a preference or a fact that will matter in later sessions, {_HOW}"

@@ -1,6 +1,6 @@
 """Starts a drain, if there is anything to drain."""
 
-from self_improve.store import pending
+from self_improve.store.state import pending
 
 
 def drain(wait: float) -> None:

@@ -4,8 +4,8 @@ from self_improve.events.event import Event, Reply
 from self_improve.hook import background, sharing
 from self_improve.hook.lookup import current_index, note_settings
 from self_improve.hosts.context_window import CROWDED, NEARLY_FULL, still_holds
-from self_improve.store.index import Index
-from self_improve.store.seen import Seen
+from self_improve.store.state.index import Index
+from self_improve.store.state.seen import Seen
 
 
 def at_the_start(event: Event, checkout: str) -> Reply:

@@ -2,7 +2,7 @@
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
-from self_improve.store.seen import Seen
+from self_improve.store.state.seen import Seen
 
 _FILES, _LINES = 3, 50
 _QUESTION = (

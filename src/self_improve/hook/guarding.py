@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from self_improve.events import trigger
-from self_improve.events.command import folder_in, invocations
 from self_improve.events.digest import digest
 from self_improve.events.event import GUARD, Event, Reply
-from self_improve.events.excerpt import keep
 from self_improve.hook.lookup import current_index
-from self_improve.store.seen import Seen
+from self_improve.store.state.seen import Seen
+from self_improve.text.excerpt import keep
+from self_improve.text.shell import trigger
+from self_improve.text.shell.command import folder_in, invocations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def check(event: Event, arguments: dict[str, Any], checkout: str) -> Reply | Non
     seen, name = Seen(event.session), digest(command)
     if name in seen.all("let-through"):
         return None
-    from self_improve.learn import rewriting  # Slow to import, and a call that gets this far is rare.
+    from self_improve.text.shell import rewriting  # Slow to import, and a call that gets this far is rare.
 
     if not rewriting.is_bad(guard["bad"], command, folder):
         return None

@@ -1,8 +1,8 @@
 """The index, rebuilt first if its sources changed. A large one is served as it is, while another process does that."""
 
 from self_improve.events.event import Event
-from self_improve.store.index import Index, path_of
-from self_improve.store.seen import Seen
+from self_improve.store.state.index import Index, path_of
+from self_improve.store.state.seen import Seen
 
 
 def note_settings(index: Index, seen: Seen) -> None:
@@ -11,7 +11,7 @@ def note_settings(index: Index, seen: Seen) -> None:
     if (seen.all("evaluates") or ["False"])[-1] != value:
         seen.add("evaluates", value)
     if value == "True":
-        from self_improve.store import expecting
+        from self_improve.store.state import expecting
 
         expecting.begin()
 

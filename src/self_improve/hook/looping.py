@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from self_improve.events import loops
 from self_improve.events.event import Event
-from self_improve.events.signature import Signature
-from self_improve.store.seen import Seen
+from self_improve.store.state.seen import Seen
+from self_improve.text.failures import loops
+from self_improve.text.failures.signature import Signature
 
 _A_SESSION = 5
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
-from self_improve.events.excerpt import keep, one_line
 from self_improve.hosts.context_window import CROWDED
-from self_improve.store import pending
-from self_improve.store.seen import Seen
+from self_improve.store.state import pending
+from self_improve.store.state.seen import Seen
+from self_improve.text.excerpt import keep, one_line
 
 
 def add(event: Event, notes: list[tuple[str, str]], seen: Seen) -> None:

@@ -2,9 +2,10 @@
 
 import os
 
-from self_improve.events import signs
 from self_improve.events.event import Event, Reply
-from self_improve.store import pending, places
+from self_improve.store.disk import places
+from self_improve.store.state import pending
+from self_improve.text.shell import prefilter
 
 
 def handle(event: Event, checkout: str) -> Reply | None:
@@ -15,7 +16,7 @@ def handle(event: Event, checkout: str) -> Reply | None:
         reply = guarding.check(event, arguments, checkout)
     pending.append(event)
     command = arguments.get("command", "")
-    if signs.has(f" {command.lower()}", signs.OF_DESTRUCTION) and not (reply and reply.refusal):
+    if prefilter.has(f" {command.lower()}", prefilter.OF_DESTRUCTION) and not (reply and reply.refusal):
         from self_improve.hook import write_ahead
 
         write_ahead.record(event, command, checkout)

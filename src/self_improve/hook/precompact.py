@@ -2,7 +2,7 @@
 
 from self_improve.events.event import Event
 from self_improve.hook import background
-from self_improve.store import pending
+from self_improve.store.state import pending
 
 
 def handle(event: Event, checkout: str) -> None:

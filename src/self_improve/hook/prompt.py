@@ -1,13 +1,13 @@
 """Keeps what the session must not lose and what may last, and brings back a lesson that bears on the prompt."""
 
-from self_improve.events import notes, statement
 from self_improve.events.event import Event, Reply
-from self_improve.events.terms import terms
 from self_improve.hook import asking, noting, sharing
 from self_improve.hook.lookup import current_index, note_settings
-from self_improve.store import pending
-from self_improve.store.index import Index
-from self_improve.store.seen import Seen
+from self_improve.store.state import pending
+from self_improve.store.state.index import Index
+from self_improve.store.state.seen import Seen
+from self_improve.text.language import notes, statement
+from self_improve.text.language.terms import terms
 
 
 def handle(event: Event, checkout: str) -> Reply:

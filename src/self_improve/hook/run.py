@@ -8,7 +8,8 @@ import sys
 from self_improve.events import codec
 from self_improve.events.event import UNWAITED, Event, Reply
 from self_improve.hosts.host import sender, wire
-from self_improve.store import faults, places, switch
+from self_improve.store.disk import places
+from self_improve.store.state import faults, switch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def run(hook: str, arguments: list[str]) -> None:
 
 def _note_cost(hook: str, event: Event, reply: Reply) -> None:
     """A brief that is repeated in each turn's system prompt takes its room only once."""
-    from self_improve.store.seen import Seen
+    from self_improve.store.state.seen import Seen
 
     brief = reply.brief if event.fresh or hook == "session-start" else ""
     size = len(f"{brief}{reply.context}{reply.refusal}".encode(errors="replace"))

@@ -4,8 +4,9 @@ import os
 
 from self_improve.events.event import Event
 from self_improve.hook import background
-from self_improve.store import index, open_sessions, pending, places
-from self_improve.store.seen import Seen
+from self_improve.store.disk import places
+from self_improve.store.state import index, open_sessions, pending
+from self_improve.store.state.seen import Seen
 
 _LITTLE = 80_000
 

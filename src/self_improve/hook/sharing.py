@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from self_improve.events.event import Event
 from self_improve.hook import background
-from self_improve.store import pending
-from self_improve.store.index import Index
-from self_improve.store.seen import Seen
+from self_improve.store.state import pending
+from self_improve.store.state.index import Index
+from self_improve.store.state.seen import Seen
 
 _AT_ONCE, _A_SESSION = 2, 6
 

@@ -1,10 +1,10 @@
 """Reads the agent's `Lesson:` line, if we asked for one, and has the turn's lessons written down."""
 
 from self_improve.events.event import Event
-from self_improve.events.excerpt import keep, one_line
 from self_improve.hosts.context_window import CROWDED
-from self_improve.store import expecting, pending
-from self_improve.store.seen import Seen
+from self_improve.store.state import expecting, pending
+from self_improve.store.state.seen import Seen
+from self_improve.text.excerpt import keep, one_line
 
 _DECLINES = ("none", "n/a", "nothing", "no lesson", "no lasting", "no new", "not applicable", "<", "无")
 

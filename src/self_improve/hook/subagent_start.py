@@ -3,7 +3,7 @@
 from self_improve.events.event import Event, Reply
 from self_improve.hook.briefing import brief
 from self_improve.hook.lookup import current_index
-from self_improve.store.seen import Seen
+from self_improve.store.state.seen import Seen
 
 
 def handle(event: Event, checkout: str) -> Reply:

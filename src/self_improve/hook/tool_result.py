@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event, Reply
-from self_improve.store import pending
-from self_improve.store.seen import Seen
+from self_improve.store.state import pending
+from self_improve.store.state.seen import Seen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from self_improve.events.signature import Signature
-    from self_improve.store.index import Index
+    from self_improve.store.state.index import Index
+    from self_improve.text.failures.signature import Signature
 
 
 _TRIES = 5  # A cure that takes more successful calls than this is shared at the end of the turn.
@@ -20,7 +20,7 @@ def handle(event: Event, checkout: str) -> Reply | None:
     pending.append(event)
     failure = None
     if event.outcome == "failure" or event.output:
-        from self_improve.events.signature import signature
+        from self_improve.text.failures.signature import signature
 
         failure = signature(event)
     if not failure and (event.outcome != "success" or event.action == "read"):
@@ -46,7 +46,7 @@ def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) 
 
 
 def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: Index) -> str:
-    from self_improve.events.command import folder_in
+    from self_improve.text.shell.command import folder_in
 
     for note in seen.all("rewritten") if failure.family.startswith(("missing-", "usage", "not-")) else ():
         corrected, _, original = note.partition(" ")
@@ -62,7 +62,7 @@ def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: In
         if failure.family == "other" and failure.culprit and not (failure.culprit.displays or event.agent):
             seen.add("unexplained", f"{event.id} {' '.join(failure.job.split())}")
             if event.owner_is_there and len(seen.all("asked")) < index.get("limits")["questions"]:
-                from self_improve.store import expecting
+                from self_improve.store.state import expecting
 
                 expecting.begin()
         return ""
@@ -100,7 +100,7 @@ def _ask_why(event: Event, seen: Seen, checkout: str) -> Reply | None:
     if event.action == "edit":
         _settle(seen)
         return None
-    from self_improve.events.command import invocations
+    from self_improve.text.shell.command import invocations
 
     about, _, job = unexplained[-1].partition(" ")
     if all(step.job != job for step in invocations(event.text)):
@@ -118,7 +118,7 @@ def _evaluates(seen: Seen) -> bool:
 
 
 def _settle(seen: Seen) -> None:
-    from self_improve.store import expecting
+    from self_improve.store.state import expecting
 
     seen.add("settled")
     if not _evaluates(seen):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 
-from self_improve.events import codec, destructive
-from self_improve.events.destructive import Operation
+from self_improve.events import codec
 from self_improve.events.event import Event
-from self_improve.events.excerpt import keep
-from self_improve.store import pending, refs
-from self_improve.store.seen import Seen
+from self_improve.store.disk import refs
+from self_improve.store.state import pending
+from self_improve.store.state.seen import Seen
+from self_improve.text.excerpt import keep
+from self_improve.text.shell import destructive
+from self_improve.text.shell.destructive import Operation
 
 _LONGEST = 20_000
 _SWITCHES = {"checkout", "switch", "pr checkout", "pull", "rebase"}

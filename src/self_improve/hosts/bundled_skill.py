@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from self_improve.hosts import launch
-from self_improve.store import files
+from self_improve.store.disk import files
 
 NAME = "self-improve"
 _RECEIPT = ".installed.json"

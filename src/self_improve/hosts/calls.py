@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from self_improve.events import excerpt
-from self_improve.events.command import can_hide_failure
 from self_improve.events.event import GUARD, Event
+from self_improve.text import excerpt
+from self_improve.text.shell.command import can_hide_failure
 
 _NAMES_ITS_SUBJECT = ("file_path", "notebook_path", "path", "skill", "subagent_type", "agent_type", "url")
 _HOLDS_NEW_TEXT = ("content", "new_string", "new_source", "file_text", "new_str", "newText", "edits")

@@ -11,7 +11,7 @@ from typing import Any
 from self_improve.events.event import HOOKS
 from self_improve.hosts import launch, rehearsal, shell_lines
 from self_improve.hosts.installer import Installer, Json, Remark, Wired
-from self_improve.store import files, json_file, places
+from self_improve.store.disk import files, json_file, places
 from self_improve.store.problem import Refused
 
 _CONSOLE_SCRIPT = re.compile(rf"""(?:^|[\s/\\"'])self-improve-hook(?:\.exe)?["']? (?:{"|".join(HOOKS)})\b""")

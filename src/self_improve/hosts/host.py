@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from self_improve.hosts.installer import Installer
     from self_improve.hosts.reader import Reader
     from self_improve.hosts.rule_files import Need
-    from self_improve.store.change import Edit
+    from self_improve.store.disk.lines import Edit
 
     class Wire(Protocol):
         def is_second_copy(self, hook: str, payload: dict[str, Any], named: str) -> bool:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from self_improve.events import codec
-from self_improve.events.excerpt import keep, one_line
 from self_improve.hosts.fields import blocks_of, text_of
+from self_improve.text.excerpt import keep, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.events.statement import reduce_to_statement
 from self_improve.hosts.fields import text_of
-from self_improve.store import json_lines
+from self_improve.store.disk import json_lines
+from self_improve.text.language.statement import reduce_to_statement
 
 Json = dict[str, Any]
 _FAR_OFF = 4e9

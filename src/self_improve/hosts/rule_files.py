@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from self_improve.store.change import Edit
+from self_improve.store.disk.lines import Edit
 
 SECTION = "## Agent Rules"
 HEADER = "# Learned rules\n\n"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from self_improve.events import codec
-from self_improve.store.seen import Seen
+from self_improve.store.state.seen import Seen
 
 
 class Running:

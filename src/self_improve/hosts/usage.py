@@ -2,7 +2,8 @@
 
 from self_improve.events.event import HOOKS
 from self_improve.hosts.host import HOSTS
-from self_improve.store import faults, places
+from self_improve.store.disk import places
+from self_improve.store.state import faults
 
 
 def latest_first() -> list[str]:

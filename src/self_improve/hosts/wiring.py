@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from self_improve.events.digest import file_name
-from self_improve.store import files, json_file, places
+from self_improve.store.disk import files, json_file, places
 from self_improve.store.problem import Problem
 
 

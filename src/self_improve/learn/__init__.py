@@ -1,1 +1,1 @@
-"""From events to entries."""
+"""From a session's events to lessons."""

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from self_improve.events.command import folder_in
 from self_improve.events.event import Event
-from self_improve.events.signature import Signature, is_work, signature
-from self_improve.learn import roles, shell
-from self_improve.learn.shell import Step
-from self_improve.store import places
+from self_improve.store.disk import places
+from self_improve.text.failures.signature import Signature, is_work, signature
+from self_improve.text.shell import parser, roles
+from self_improve.text.shell.command import folder_in
+from self_improve.text.shell.parser import Step
 
 
 class Call:
@@ -26,7 +26,7 @@ class Call:
 
     @cached_property
     def steps(self) -> list[Step]:
-        return shell.steps(self.event.text, self.cwd) if self.event.action == "shell" else []
+        return parser.steps(self.event.text, self.cwd) if self.event.action == "shell" else []
 
     @cached_property
     def culprit(self) -> Step | None:
@@ -64,7 +64,7 @@ class Call:
         return self.event.text.rpartition("(")[2].rstrip(")") if self.event.action != "shell" else ""
 
     def folder(self, path: str) -> str:
-        return folder_in(shell.plain_path(self.top), shell.plain_path(path))
+        return folder_in(parser.plain_path(self.top), parser.plain_path(path))
 
 
 def calls_of(events: list[Event]) -> list[Call]:

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from rapidfuzz.distance import DamerauLevenshtein
 
-from self_improve.events.excerpt import code
-from self_improve.events.signature import Signature
-from self_improve.learn import cures
+from self_improve.learn import fixes
 from self_improve.learn.calls import Call
-from self_improve.learn.cures import Cure
 from self_improve.learn.difference import place
+from self_improve.learn.fixes import Cure
+from self_improve.text.excerpt import code
+from self_improve.text.failures.signature import Signature
 
 NEVER = 0
 """As a number of sessions: no amount of recurrence makes it a lesson."""
@@ -28,7 +28,7 @@ class Case:
 
     @cached_property
     def cure(self) -> Cure | None:
-        return cures.find(self.call, self.later)
+        return fixes.find(self.call, self.later)
 
     def cured_by(self, *kinds: str) -> Cure | None:
         return self.cure if self.cure and self.cure.kind in kinds else None

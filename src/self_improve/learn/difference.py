@@ -7,11 +7,12 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import NamedTuple
 
-from self_improve.events.command import is_assignment
-from self_improve.events.excerpt import code
-from self_improve.learn import retry, roles
+from self_improve.learn import retry
 from self_improve.learn.calls import Call
-from self_improve.learn.shell import Step
+from self_improve.text.excerpt import code
+from self_improve.text.shell import roles
+from self_improve.text.shell.command import is_assignment
+from self_improve.text.shell.parser import Step
 
 _COSMETIC = re.compile(r"-[vq]+|--?(?:verbose|quiet|silent|no-?logo|no-colou?r|no-pager|(?:reporter|tb|color)=.*)")
 

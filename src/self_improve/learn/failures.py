@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from self_improve.events.event import Event
-from self_improve.events.excerpt import code, one_line
 from self_improve.learn import rule_words, triggers
 from self_improve.learn.calls import calls_of
 from self_improve.learn.case import NEVER, Case, Finding
@@ -23,7 +22,8 @@ from self_improve.learn.causes import (
     unnamed,
     usage,
 )
-from self_improve.store.lesson import Sighting
+from self_improve.store.ledger.lesson import Sighting
+from self_improve.text.excerpt import code, one_line
 
 _CAUSES = (
     *(database, directory, host_tool, missing_module, missing_program),

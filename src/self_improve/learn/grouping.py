@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from self_improve.recall.safety import is_unsafe
-from self_improve.recall.stance import stance
-from self_improve.store.lesson import Lesson, Sighting
+from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.text.language.stance import stance
+from self_improve.text.shell.safety import is_unsafe
 
 
 def lessons(sightings: list[Sighting]) -> dict[str, Lesson]:
@@ -18,6 +18,10 @@ def lessons(sightings: list[Sighting]) -> dict[str, Lesson]:
         groups.setdefault(f"{'' if seen.everywhere else seen.project}|{seen.key}", []).append(seen)
     hopeful = {key: group for key, group in groups.items() if any(seen.sessions_needed for seen in group)}
     return {key: Lesson(key, _best(group), group) for key, group in hopeful.items()}
+
+
+def deserves_entry(lesson: Lesson, verdicts: dict[str, bool]) -> bool:
+    return verdicts.get(lesson.key, lesson.sessions >= lesson.sessions_needed)
 
 
 def _explained(failures: list[Sighting]) -> list[Sighting]:

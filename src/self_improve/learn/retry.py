@@ -6,10 +6,10 @@ import re
 
 from rapidfuzz import fuzz
 
-from self_improve.events.command import PACKAGE_MANAGERS, base_name
-from self_improve.learn import roles
 from self_improve.learn.calls import Call
-from self_improve.learn.shell import Step
+from self_improve.text.shell import roles
+from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name
+from self_improve.text.shell.parser import Step
 
 _ALIKE = [
     PACKAGE_MANAGERS,

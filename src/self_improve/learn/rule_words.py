@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from self_improve.events.excerpt import code
 from self_improve.learn.case import Case, Finding
 from self_improve.learn.difference import place
-from self_improve.store.change import RULE_LENGTH
+from self_improve.store.ledger.change import RULE_LENGTH
+from self_improve.text.excerpt import code
 
 
 def of_failure(case: Case, finding: Finding, fix: str) -> str:

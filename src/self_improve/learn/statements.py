@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from self_improve.events.event import Event
-from self_improve.events.excerpt import code
-from self_improve.events.statement import SURE
-from self_improve.store.lesson import Sighting
+from self_improve.store.ledger.lesson import Sighting
+from self_improve.text.excerpt import code
+from self_improve.text.language.statement import SURE
 
 _CATEGORIES = {"rule": "best_practice", "fact": "knowledge_gap", "praise": "best_practice", "feature": "request"}
 _EVERYWHERE = re.compile(

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from self_improve.events.command import Invocation, invocations
 from self_improve.events.event import Event
-from self_improve.events.trigger import is_met
 from self_improve.learn.calls import Call, calls_of
-from self_improve.learn.filing import deserves_entry
+from self_improve.learn.grouping import deserves_entry
 from self_improve.learn.triggers import Trigger
-from self_improve.store.lesson import Lesson, Trial
+from self_improve.store.ledger.lesson import Lesson, Trial
+from self_improve.text.shell.command import Invocation, invocations
+from self_improve.text.shell.trigger import is_met
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from self_improve.events.command import is_assignment
-from self_improve.learn import cures
+from self_improve.learn import fixes
 from self_improve.learn.case import Case, Finding
-from self_improve.learn.shell import Step
+from self_improve.text.shell.command import is_assignment
+from self_improve.text.shell.parser import Step
 
 Trigger = dict[str, Any]
 
@@ -16,7 +16,7 @@ Trigger = dict[str, Any]
 def bad(case: Case, finding: Finding) -> Trigger:
     """Empty unless the command's words and place are enough to tell that it will fail."""
     step, cure, family, subject = case.call.culprit, finding.cure, case.failure.family, case.failure.subject
-    if not step or (cure and cure.kind in (*cures.PREPARED, "step", "fixer", "variable")):
+    if not step or (cure and cure.kind in (*fixes.PREPARED, "step", "fixer", "variable")):
         return {}
     launch, trigger = _launch(step), _job(step)
     if family == "missing-program" and launch[:1] == [subject] and "/" not in subject:

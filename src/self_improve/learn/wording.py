@@ -6,10 +6,10 @@ import re
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.events.excerpt import code
-from self_improve.store.drafts import Draft
-from self_improve.store.lesson import Lesson
-from self_improve.store.workspace import Project
+from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.lesson import Lesson
+from self_improve.text.excerpt import code
 
 
 def pattern_key(lesson: Lesson) -> str:

@@ -7,14 +7,14 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from self_improve.events.excerpt import code, keep, one_line
 from self_improve.recall import tiers
 from self_improve.recall.catalog import Known
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.precedence import Tie, words
-from self_improve.recall.stance import Stance, stance
-from self_improve.store import places
-from self_improve.store.workspace import Workspace
+from self_improve.store.disk import places
+from self_improve.store.entries.workspace import Workspace
+from self_improve.text.excerpt import code, keep, one_line
+from self_improve.text.language.stance import Stance, stance
 
 SIZES = {"full": 1, "reduced": 2, "minimal": 4}
 """What the budget is divided by."""

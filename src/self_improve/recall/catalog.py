@@ -10,12 +10,14 @@ from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.recall import safety
 from self_improve.recall.confidence import confidence
-from self_improve.store import index, ledger, markdown, workspace
-from self_improve.store.entry import RETIRED, Entry, as_date
-from self_improve.store.lesson import Lesson, Sighting, Trial
-from self_improve.store.workspace import FILES, Project, Workspace
+from self_improve.store.entries import markdown, workspace
+from self_improve.store.entries.entry import RETIRED, Entry, as_date
+from self_improve.store.entries.workspace import FILES, Project, Workspace
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
+from self_improve.store.state import index
+from self_improve.text.shell import safety
 
 
 @dataclass(eq=False)

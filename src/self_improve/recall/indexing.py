@@ -6,15 +6,18 @@ from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.events.signature import signature
-from self_improve.events.terms import terms
 from self_improve.hosts.host import instructions
 from self_improve.recall import brief, catalog, news, serving
 from self_improve.recall.catalog import Known
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.serving import usable
-from self_improve.store import config, index, index_writing, ledger, places, workspace
-from self_improve.store.workspace import FILES, Project
+from self_improve.store.disk import config, places
+from self_improve.store.entries import workspace
+from self_improve.store.entries.workspace import FILES, Project
+from self_improve.store.ledger import ledger
+from self_improve.store.state import index, index_writing
+from self_improve.text.failures.signature import signature
+from self_improve.text.language.terms import terms
 
 _RECENT = 12
 _COMMON_TERM = 12  # A term of more lessons than this tells nothing about which one a prompt needs.

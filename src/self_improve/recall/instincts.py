@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from self_improve.events.excerpt import keep, one_line
 from self_improve.recall import serving, tiers
 from self_improve.recall.catalog import Known
+from self_improve.text.excerpt import keep, one_line
 
 _LIMIT = 4000
 _CONDITION = re.compile(

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from self_improve.events import clock
-from self_improve.store import places
-from self_improve.store.change import Change
-from self_improve.store.journal import Journal
-from self_improve.store.workspace import Project
+from self_improve.store.disk import places
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.change import Change
+from self_improve.store.ledger.journal import Journal
 
 _FRESH = 7 * clock.DAY  # After that, a proposal waits without nagging.
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from self_improve.events.digest import digest
-from self_improve.recall import kinship
 from self_improve.recall.catalog import Known
-from self_improve.recall.stance import Stance, stance
+from self_improve.text.language import kinship
+from self_improve.text.language.stance import Stance, stance
 
 _NO_AREA = ("general", "global", "all", "any", "none", "n/a", "-")
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from self_improve.store import places
-from self_improve.store.index import Index
+from self_improve.store.disk import places
+from self_improve.store.state.index import Index
 
 _GIVEN_UP = 120
 """Seconds, after which a rebuild is taken to have been killed."""
@@ -59,10 +59,10 @@ def finish(path: str) -> None:
     """If it fails, the claim stays, and once that is given up a hook does the work and reports the cause."""
     from contextlib import suppress
 
-    from self_improve.recall import cards, indexing
+    from self_improve.recall import indexing, search_cache
 
     with suppress(FileNotFoundError):  # `forget` has cleared the folder.
         checkout, host, is_overheard = Index(path).get("built for")
         indexing.rebuild(checkout, host, is_overheard)
         os.remove(_claim_of(path))
-        cards.renew(places.main_checkout(checkout))
+        search_cache.renew(places.main_checkout(checkout))

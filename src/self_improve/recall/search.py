@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from self_improve.store.entry import Entry
-from self_improve.store.markdown import Document
+from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.markdown import Document
 
 REASONS = ("revoked", "superseded", "discarded", "expired", "other-project")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from self_improve.recall import tiers
 from self_improve.recall.catalog import Known
-from self_improve.store.entry import FIELDS, Entry
+from self_improve.store.entries.entry import FIELDS, Entry
 
 
 def record(known: Known) -> dict[str, object]:

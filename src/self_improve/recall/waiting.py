@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from self_improve.events.digest import digest
-from self_improve.events.excerpt import keep, one_line
-from self_improve.recall import precedence, safety, serving
+from self_improve.recall import precedence, serving
 from self_improve.recall.catalog import Known
-from self_improve.store import ledger
-from self_improve.store.workspace import Project
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger import ledger
+from self_improve.text.excerpt import keep, one_line
+from self_improve.text.shell import safety
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from self_improve.events import clock
 from self_improve.recall import tiers
 from self_improve.recall.catalog import Known
-from self_improve.store.change import Change
+from self_improve.store.ledger.change import Change
 
 DAYS = 7
 TITLES = {

@@ -6,13 +6,16 @@ import os
 from collections.abc import Callable
 
 from self_improve.continuity import rendering
+from self_improve.drain import drain
 from self_improve.hosts import launch
-from self_improve.learn import drain
 from self_improve.recall import renewal
 from self_improve.reflect import run
-from self_improve.store import config, faults, ledger, locks, pending, places, switch, workspace
+from self_improve.store.disk import config, locks, places
+from self_improve.store.entries import workspace
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger import ledger
 from self_improve.store.problem import Busy, Problem, Refused
-from self_improve.store.workspace import Project
+from self_improve.store.state import faults, pending, switch
 
 _QUICKLY_READ = 50_000
 """Bytes of entries."""

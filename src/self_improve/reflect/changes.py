@@ -14,15 +14,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from self_improve.drain.drain import commit_learned
 from self_improve.events import clock
-from self_improve.learn.drain import commit_learned
 from self_improve.reflect import generalise, targets
-from self_improve.store import edits, files, ledger, lines, locks, manual, markdown, places
-from self_improve.store.change import RULE_LENGTH, Change, Proposal
-from self_improve.store.entry import Entry
-from self_improve.store.ledger import Ledger
+from self_improve.store.disk import files, lines, locks, places
+from self_improve.store.entries import edits, manual, markdown
+from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.workspace import Workspace
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import RULE_LENGTH, Change, Proposal
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Busy, Refused
-from self_improve.store.workspace import Workspace
 
 _ONE_LINE = {"type": "string", "pattern": r"^[^\r\n]*\Z"}
 _SCHEMA = {

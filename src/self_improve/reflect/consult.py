@@ -7,17 +7,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from self_improve.drain import drain
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.learn import drain
-from self_improve.recall.stance import stance
-from self_improve.reflect import run
-from self_improve.reflect.evaluators import model, rules
-from self_improve.reflect.scene import Scene
-from self_improve.store import ledger, locks
-from self_improve.store.change import Proposal
-from self_improve.store.lesson import Lesson
-from self_improve.store.workspace import Project
+from self_improve.judge import model
+from self_improve.reflect import evaluator, run
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk import locks
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.lesson import Lesson
+from self_improve.text.language.stance import stance
 
 _PROPOSALS_A_RUN = 10
 _BATCH = 10
@@ -48,7 +49,7 @@ def on_proposals(project: Project, settings: dict[str, Any]) -> int:
 def _facts(scene: Scene, proposal: Proposal) -> dict[str, Any]:
     known, topic = scene.subject_of(proposal), stance(proposal.rule).topic
     standing = sorted(
-        (line for _, line in rules.standing_lines(scene, proposal)), key=lambda it: -len(stance(it).topic & topic)
+        (line for _, line in evaluator.standing_lines(scene, proposal)), key=lambda it: -len(stance(it).topic & topic)
     )
     seen = [
         {"time": clock.stamp(it.time), "session": it.session[:8], "call": it.context, "error": it.error, "fix": it.fix}

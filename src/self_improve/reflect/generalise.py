@@ -7,17 +7,19 @@ from dataclasses import asdict, replace
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.events.excerpt import keep, one_line
-from self_improve.recall import catalog, kinship, serving
+from self_improve.recall import catalog, serving
 from self_improve.recall.catalog import Known
 from self_improve.recall.confidence import BRIEF_ABOVE
-from self_improve.recall.stance import Stance, stance
-from self_improve.reflect.scene import Scene
-from self_improve.store import config, edits, manual, markdown, places, workspace
-from self_improve.store.change import Proposal
-from self_improve.store.drafts import Draft
-from self_improve.store.entry import Entry
-from self_improve.store.ledger import Ledger
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk import config, places
+from self_improve.store.entries import edits, manual, markdown, workspace
+from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.entry import Entry
+from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.text.excerpt import keep, one_line
+from self_improve.text.language import kinship
+from self_improve.text.language.stance import Stance, stance
 
 _PROJECTS = 2
 

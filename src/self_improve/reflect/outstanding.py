@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from self_improve.events.digest import digest
-from self_improve.events.excerpt import one_line
-from self_improve.reflect.scene import Scene
-from self_improve.store import files
-from self_improve.store.edits import newline_of
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk import files
+from self_improve.text.excerpt import one_line
+from self_improve.text.newlines import newline_of
 
 TITLE = "# Outstanding\n\n"
 _OURS = re.compile(r"^## Waiting for approval: |`self-improve-hook approve \w+`\)$")

@@ -13,12 +13,14 @@ from self_improve.hosts.claude import instructions
 from self_improve.hosts.rule_files import SECTION, text_in
 from self_improve.recall.catalog import Known
 from self_improve.reflect import targets
-from self_improve.store import files, lines, lint, places
-from self_improve.store.change import RULE_LENGTH, Edit, Proposal
-from self_improve.store.entry import Entry
-from self_improve.store.journal import Journal
+from self_improve.store.disk import files, lines, places
+from self_improve.store.disk.lines import Edit
+from self_improve.store.entries import lint
+from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.change import RULE_LENGTH, Proposal
+from self_improve.store.ledger.journal import Journal
 from self_improve.store.problem import Problem, Refused
-from self_improve.store.workspace import Project
 
 _NAMED = (
     "CLAUDE.md",

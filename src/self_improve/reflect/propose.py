@@ -11,12 +11,13 @@ from pathlib import Path
 from self_improve.events.digest import digest
 from self_improve.recall import serving
 from self_improve.recall.catalog import Known
-from self_improve.recall.safety import is_unsafe
 from self_improve.reflect import recurrence, targets
-from self_improve.reflect.scene import Scene
-from self_improve.store import files, lines, places
-from self_improve.store.change import RULE_LENGTH, Edit, Proposal
-from self_improve.store.edits import inert
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk import files, lines, places
+from self_improve.store.disk.lines import Edit
+from self_improve.store.entries.edits import inert
+from self_improve.store.ledger.change import RULE_LENGTH, Proposal
+from self_improve.text.shell.safety import is_unsafe
 
 _EXPLICIT = re.compile(r"(?i)\b(?:always|never)\b|永远|总是|始终|一律")
 _STILL_RECURS = 2

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from self_improve.learn import binding
-from self_improve.learn.drain import commit_learned
+from self_improve.drain import binding
+from self_improve.drain.drain import commit_learned
 from self_improve.reflect import targets
-from self_improve.store import files, lines
-from self_improve.store.change import Edit, Proposal
-from self_improve.store.entry import Entry
-from self_improve.store.identity import Trail
-from self_improve.store.ledger import Ledger
-from self_improve.store.workspace import Workspace
+from self_improve.store.disk import files, lines
+from self_improve.store.disk.lines import Edit
+from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.identity import Trail
+from self_improve.store.entries.workspace import Workspace
+from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.ledger import Ledger
 
 
 def follow(book: Ledger, entries: list[Entry], may_write_checkout: bool = True) -> list[str]:

@@ -7,11 +7,11 @@ from functools import partial
 from itertools import combinations
 
 from self_improve.events import clock
-from self_improve.events.terms import terms
 from self_improve.recall.catalog import Known
-from self_improve.reflect.scene import Scene
-from self_improve.store import edits, manual
-from self_improve.store.lesson import Sighting
+from self_improve.reflect.reflection import Scene
+from self_improve.store.entries import edits, manual
+from self_improve.store.ledger.lesson import Sighting
+from self_improve.text.language.terms import terms
 
 _TOO_COMMON = 8  # More entries than this on one subject say nothing about any two of them.
 

@@ -11,9 +11,11 @@ from self_improve.events import clock
 from self_improve.recall.catalog import Known
 from self_improve.recall.confidence import HINT_FROM
 from self_improve.reflect import propose
-from self_improve.reflect.scene import Scene
-from self_improve.store import edits, files, lines, manual
-from self_improve.store.change import Edit, Proposal
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk import files, lines
+from self_improve.store.disk.lines import Edit
+from self_improve.store.entries import edits, manual
+from self_improve.store.ledger.change import Proposal
 
 _WHY = "later calls contradicted it"
 

@@ -7,17 +7,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from self_improve.learn.drain import note_learned
+from self_improve.drain.drain import note_learned
 from self_improve.recall.catalog import Known
-from self_improve.reflect import changes, generalise, outstanding, propose, rebinding, recurrence, retire, targets
-from self_improve.reflect.evaluators import rules
+from self_improve.reflect import (
+    changes,
+    evaluator,
+    generalise,
+    outstanding,
+    propose,
+    rebinding,
+    recurrence,
+    retire,
+    targets,
+)
+from self_improve.reflect.reflection import Scene
 from self_improve.reflect.scans import delegation, requests, skills, stale, theses, wins
-from self_improve.reflect.scene import Scene
-from self_improve.store.change import Proposal
-from self_improve.store.ledger import Ledger
-from self_improve.store.lesson import Lesson
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.problem import Problem
-from self_improve.store.workspace import Project
 
 AWAITS_MODEL = "the evaluator has not answered yet"
 _TURNED_DOWN = "you turned it down before, but there is new evidence"
@@ -94,7 +103,7 @@ def _renewed(draft: Proposal, old: Proposal | None) -> Proposal | None:
 
 def _decided(scene: Scene, proposal: Proposal, dry: bool) -> Proposal:
     known = scene.subject_of(proposal)
-    objection = rules.objection(scene, proposal, known) if known and proposal.rule else ""
+    objection = evaluator.objection(scene, proposal, known) if known and proposal.rule else ""
     if objection or proposal.verdict.startswith("reject"):
         return replace(proposal, status="declined", reason=objection or proposal.verdict)
     reason = _why_it_waits(scene, proposal, known)

@@ -9,10 +9,11 @@ from pathlib import Path
 from self_improve.hosts import host, usage
 from self_improve.hosts.rule_files import Need
 from self_improve.recall.catalog import Known
-from self_improve.store import config, files, lines, places
-from self_improve.store.change import Edit, Proposal
+from self_improve.store.disk import config, files, lines, places
+from self_improve.store.disk.lines import Edit
+from self_improve.store.entries.workspace import Workspace
+from self_improve.store.ledger.change import Proposal
 from self_improve.store.problem import Refused
-from self_improve.store.workspace import Workspace
 
 MEMORY_FROM, RULES_FROM = 0.7, 0.85
 

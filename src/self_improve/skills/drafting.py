@@ -7,15 +7,15 @@ import re
 from dataclasses import dataclass
 
 from self_improve.events import clock
-from self_improve.events.excerpt import code, one_line
 from self_improve.recall.catalog import Known
-from self_improve.recall.safety import is_unsafe
 from self_improve.skills import lessons, naming, recipe
 from self_improve.skills.lessons import Cluster
 from self_improve.skills.portable import portable
 from self_improve.skills.procedures import Procedure
-from self_improve.store.edits import inert
-from self_improve.store.workspace import Project
+from self_improve.store.entries.edits import inert
+from self_improve.store.entries.workspace import Project
+from self_improve.text.excerpt import code, one_line
+from self_improve.text.shell.safety import is_unsafe
 
 UNSAFE = "**Unsafe: ask the user first.**"
 _PLACEHOLDER = re.compile(r"<[a-z][a-z0-9-]*>")

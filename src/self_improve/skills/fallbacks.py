@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from self_improve.events.excerpt import code, one_line
 from self_improve.learn import failures
 from self_improve.learn.calls import calls_of
 from self_improve.recall.catalog import Known
 from self_improve.skills import lessons
-from self_improve.skills.deeds import job_of
+from self_improve.skills.jobs import job_of
 from self_improve.skills.portable import portable
 from self_improve.skills.procedures import Procedure
-from self_improve.store import ledger
-from self_improve.store.workspace import Project
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger import ledger
+from self_improve.text.excerpt import code, one_line
 
 _MOST = 10
 

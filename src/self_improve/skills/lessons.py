@@ -7,15 +7,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
-from self_improve.events.command import HAS_VERBS
-from self_improve.events.excerpt import one_line
-from self_improve.events.terms import terms
-from self_improve.learn import shell
 from self_improve.recall.catalog import Known
 from self_improve.skills import naming
-from self_improve.skills.deeds import job_of
+from self_improve.skills.jobs import job_of
 from self_improve.skills.portable import portable
-from self_improve.store.workspace import Project
+from self_improve.store.entries.workspace import Project
+from self_improve.text.excerpt import one_line
+from self_improve.text.language.terms import terms
+from self_improve.text.shell import parser
+from self_improve.text.shell.command import HAS_VERBS
 
 _SIZES = ((5, "agent"), (3, "skill"), (2, "command"))
 _ENTRY_ID = re.compile(r"\b(?:LRN|ERR)-[\w-]+")
@@ -60,7 +60,7 @@ def jobs(known: Known) -> list[str]:
     quoted = re.findall(r"`([^`]+)`", failed)[:1]
     text = entry.fix if entry.kind == "error" else f"{entry.summary} {entry.fix}"
     quoted += [it for it in re.findall(r"`([^`]+)`", text) if " " in it or it in HAS_VERBS]
-    found = (job_of(step) for command in quoted for step in shell.steps(command, ""))
+    found = (job_of(step) for command in quoted for step in parser.steps(command, ""))
     return list(dict.fromkeys(filter(None, found)))
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from self_improve.events.excerpt import keep
-from self_improve.events.redact import MASK
+from self_improve.text.excerpt import keep
+from self_improve.text.redaction.redact import MASK
 
 _REST = r"""[^\s"'`;,)]*"""
 MACHINE_PATH = re.compile(

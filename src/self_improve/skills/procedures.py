@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
+from self_improve.drain import backfill
+from self_improve.drain.workers import Workers
 from self_improve.events import clock
-from self_improve.learn import backfill
 from self_improve.learn.calls import Call, calls_of
-from self_improve.learn.workers import Workers
 from self_improve.skills import naming
-from self_improve.skills.deeds import Deed, deeds
-from self_improve.store import ledger
-from self_improve.store.ledger import Ledger
+from self_improve.skills.jobs import Deed, deeds
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.ledger import Ledger
 
 CALLS, STEPS, SESSIONS, DAYS = 5, 3, 3, 7
 """The least that a session and a procedure must have, and then the cooling-off."""

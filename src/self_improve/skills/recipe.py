@@ -6,14 +6,14 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from self_improve.events.command import is_assignment
 from self_improve.learn.calls import Call
-from self_improve.learn.shell import Step
-from self_improve.recall.safety import is_unsafe
 from self_improve.skills import naming
-from self_improve.skills.deeds import Deed
+from self_improve.skills.jobs import Deed
 from self_improve.skills.portable import portable
 from self_improve.skills.procedures import Procedure
+from self_improve.text.shell.command import is_assignment
+from self_improve.text.shell.parser import Step
+from self_improve.text.shell.safety import is_unsafe
 
 _RECENT = 20
 """Sessions to compare. Older ones show how it used to be done."""

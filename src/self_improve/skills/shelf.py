@@ -7,10 +7,11 @@ from pathlib import Path
 
 from self_improve.events.digest import digest
 from self_improve.skills.drafting import Draft
-from self_improve.store import edits, files, manual
-from self_improve.store.entry import Entry
+from self_improve.store.disk import files
+from self_improve.store.entries import edits, manual
+from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.workspace import Workspace
 from self_improve.store.problem import Refused
-from self_improve.store.workspace import Workspace
 
 FILES = {"skill": "SKILL.md", "command": "COMMAND.md", "agent": "AGENT.md"}
 # OpenClaw loads every SKILL.md below a workspace's `skills/`, but looks no deeper once it has found one.

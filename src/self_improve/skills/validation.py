@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from self_improve.events.redact import redact
-from self_improve.recall.safety import is_unsafe
 from self_improve.skills import naming
 from self_improve.skills.portable import MACHINE_PATH
 from self_improve.skills.shelf import FILES
-from self_improve.store import files
+from self_improve.store.disk import files
 from self_improve.store.problem import Problem
+from self_improve.text.redaction.redact import redact
+from self_improve.text.shell.safety import is_unsafe
 
 _LONGEST_DESCRIPTION = 1024
 # Each with the headings that people give it, and what belongs there. A heading counts for the first that it fits.

@@ -1,1 +1,1 @@
-"""Everything on disk: workspaces, entries, the pending log, the ledger and the index."""
+"""Everything on disk."""

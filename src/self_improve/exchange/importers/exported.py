@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.exchange import bundle, merging
-from self_improve.exchange.haul import GLOBAL, Find, Haul, Parcel, key_of, quoted, scope_of, words
-from self_improve.store.drafts import Draft
-from self_improve.store.entry import PREFIXES, SOURCES, as_date, known_status
-from self_improve.store.workspace import Project
+from self_improve.exchange.batch import GLOBAL, Find, Haul, Parcel, key_of, quoted, scope_of, words
+from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.entry import PREFIXES, SOURCES, as_date, known_status
+from self_improve.store.entries.workspace import Project
 
 NAME = "export"
 

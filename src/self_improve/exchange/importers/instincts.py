@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from self_improve.events.excerpt import clean
-from self_improve.exchange.haul import GLOBAL, Find, Haul, key_of, origin, scope_of, words
+from self_improve.exchange.batch import GLOBAL, Find, Haul, key_of, origin, scope_of, words
 from self_improve.exchange.instinct_file import HEADER, SOURCE, SUFFIXES
 from self_improve.exchange.outline import is_placeholder
 from self_improve.recall.confidence import HINT_FROM
-from self_improve.store import files, json_lines, places
-from self_improve.store.drafts import Draft
-from self_improve.store.workspace import Project
+from self_improve.store.disk import files, json_lines, places
+from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.workspace import Project
+from self_improve.text.excerpt import clean
 
 NAME = "instincts"
 

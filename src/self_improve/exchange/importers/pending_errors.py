@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from self_improve.exchange.haul import GLOBAL, Find, Haul, key_of, quoted, scope_of, words
+from self_improve.exchange.batch import GLOBAL, Find, Haul, key_of, quoted, scope_of, words
 from self_improve.hosts.claude import transcripts
-from self_improve.store import places
-from self_improve.store.drafts import Draft
-from self_improve.store.workspace import Project, Workspace
+from self_improve.store.disk import places
+from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.workspace import Project, Workspace
 
 NAME = "pending-errors"
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from self_improve.exchange.haul import Find, Haul, key_of, quoted, scope_of, words
-from self_improve.store import json_lines, places
-from self_improve.store.drafts import Draft
-from self_improve.store.workspace import Project
+from self_improve.exchange.batch import Find, Haul, key_of, quoted, scope_of, words
+from self_improve.store.disk import json_lines, places
+from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.workspace import Project
 
 NAME = "reflect"
 Json = dict[str, Any]

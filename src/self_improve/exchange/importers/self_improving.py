@@ -6,14 +6,14 @@ import os
 import re
 from pathlib import Path
 
-from self_improve.events import statement
 from self_improve.exchange import outline
-from self_improve.exchange.haul import GLOBAL, Find, Haul, key_of, origin, scope_of, words
+from self_improve.exchange.batch import GLOBAL, Find, Haul, key_of, origin, scope_of, words
 from self_improve.exchange.outline import Item
-from self_improve.store import markdown
-from self_improve.store.drafts import Draft
-from self_improve.store.entry import RETIRED
-from self_improve.store.workspace import Project
+from self_improve.store.entries import markdown
+from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.entry import RETIRED
+from self_improve.store.entries.workspace import Project
+from self_improve.text.language import statement
 
 NAME = "self-improving"
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import os
 
-from self_improve.events import signs
-from self_improve.store import places
+from self_improve.store.disk import places
+from self_improve.text.shell import prefilter
 
 EDITS = ("Edit", "MultiEdit", "Write")
 _ANY_CASE = ("remove-item", "delete", "drop", "truncate", "flush")
@@ -24,10 +24,12 @@ def passes(hook: str, fields: dict[str, object], payload: str) -> bool:
     if hook == "pre-tool":
         text = payload.partition("tool_input")[2]
         is_guarded = any(map(text.__contains__, _guarded_words()))
-        exact = tuple(sign for sign in signs.OF_DESTRUCTION if sign not in _ANY_CASE)
-        return is_guarded or signs.has(text, exact) or signs.has(text.lower(), _ANY_CASE)
+        exact = tuple(sign for sign in prefilter.OF_DESTRUCTION if sign not in _ANY_CASE)
+        return is_guarded or prefilter.has(text, exact) or prefilter.has(text.lower(), _ANY_CASE)
     is_piped = tool == "Bash" and ("|" in payload or ";" in payload)
-    return os.path.exists(places.state("expecting")) or (is_piped and signs.has(payload, signs.OF_A_HIDDEN_FAILURE))
+    return os.path.exists(places.state("expecting")) or (
+        is_piped and prefilter.has(payload, prefilter.OF_A_HIDDEN_FAILURE)
+    )
 
 
 def _guarded_words() -> list[str]:
@@ -53,12 +55,12 @@ def script(hook: str, tool: str, system: str) -> str:
     lines += ["p=$(cat)", 'run() { printf %s "$p" | "$@"; exit; }']
     if hook == "post-tool":
         lines.append(
-            f'case $p in *[\\|\\;]*) case $p in {_patterns(signs.OF_A_HIDDEN_FAILURE)}) run "$@";; esac;; esac'
+            f'case $p in *[\\|\\;]*) case $p in {_patterns(prefilter.OF_A_HIDDEN_FAILURE)}) run "$@";; esac;; esac'
         )
     else:
         lines += [
             "t=${p#*tool_input}",
-            f'case $t in {_patterns(signs.OF_DESTRUCTION)}) run "$@";; esac',
+            f'case $t in {_patterns(prefilter.OF_DESTRUCTION)}) run "$@";; esac',
             '[ -e "$d/guarded" ] || exit 0',
             # A redirection that fails makes `sh` exit 2, which would refuse the call.
             '[ -f "$d/guarded" ] && [ -r "$d/guarded" ] && [ -s "$d/guarded" ] || run "$@"',

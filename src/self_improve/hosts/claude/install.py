@@ -17,7 +17,7 @@ from self_improve.hosts.claude import gates
 from self_improve.hosts.claude.wire import EVENTS, SHELLS
 from self_improve.hosts.hooks_file import HooksFile, is_ours
 from self_improve.hosts.installer import TIMEOUT, Json, Remark, Wired
-from self_improve.store import places
+from self_improve.store.disk import places
 from self_improve.store.problem import Problem
 
 _MATCHERS = {"pre-tool": "|".join(SHELLS), "post-tool": "*", "tool-failure": "*"}

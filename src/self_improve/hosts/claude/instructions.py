@@ -6,8 +6,8 @@ from pathlib import Path
 
 from self_improve.hosts.claude.install import INSTALLER
 from self_improve.hosts.rule_files import HEADER, ROOM, Need, first_bytes, in_first_of, text_in
-from self_improve.store import files, places
-from self_improve.store.change import Edit
+from self_improve.store.disk import files, places
+from self_improve.store.disk.lines import Edit
 from self_improve.store.problem import Problem
 
 PERSONAL = ("self-improve.local.md",)

@@ -11,7 +11,7 @@ from self_improve.hosts.claude.calls import fill_call
 from self_improve.hosts.fields import blocks_of, name_of, text_of, words_of
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, statement
-from self_improve.store import json_lines, places
+from self_improve.store.disk import json_lines, places
 
 _REASON = "the user said:\n"
 

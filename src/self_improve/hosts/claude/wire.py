@@ -84,7 +84,7 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
 def _pressure(event: Event, size: object) -> int:
     """Only some events name the window's size, so it is remembered."""
     from self_improve.hosts import context_window as window
-    from self_improve.store.seen import Seen
+    from self_improve.store.state.seen import Seen
 
     last = window.after_last(window.tail_of(event.transcript), "usage")
     names = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")

@@ -11,7 +11,7 @@ from self_improve.hosts.codex import review
 from self_improve.hosts.codex.wire import EVENTS, home
 from self_improve.hosts.hooks_file import HooksFile
 from self_improve.hosts.installer import TIMEOUT, Json, Remark
-from self_improve.store import files, places
+from self_improve.store.disk import files, places
 
 _LONGEST_SESSION_END = 3
 _PLUGIN = rf'^\[plugins\."{places.NAME}@[^"]*"\]\s*enabled\s*=\s*true'

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from self_improve.hosts.codex.wire import home
 from self_improve.hosts.rule_files import ROOM, SECTION, Need, first_bytes, text_in
-from self_improve.store import places
-from self_improve.store.change import Edit
+from self_improve.store.disk import places
+from self_improve.store.disk.lines import Edit
 
 PERSONAL = ("AGENTS.override.md",)
 _NAMES = ("AGENTS.override.md", "AGENTS.md")

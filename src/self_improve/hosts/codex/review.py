@@ -13,7 +13,7 @@ from self_improve.hosts.codex.wire import EVENTS, home
 from self_improve.hosts.fields import blocks_of, part_of, text_of
 from self_improve.hosts.hooks_file import is_ours
 from self_improve.hosts.installer import Wired
-from self_improve.store import files, json_lines, places
+from self_improve.store.disk import files, json_lines, places
 
 
 def asked_of_the_host(checkout: str) -> list[str] | None:

@@ -16,7 +16,7 @@ from self_improve.hosts.codex.wire import home
 from self_improve.hosts.fields import name_of, part_of, text_of, words_of
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, first_record, statement
-from self_improve.store import json_lines
+from self_improve.store.disk import json_lines
 
 
 def stored() -> list[Path]:

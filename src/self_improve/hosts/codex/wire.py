@@ -8,7 +8,8 @@ from self_improve.events import codec
 from self_improve.events.event import Event
 from self_improve.hosts.claude import wire as claude
 from self_improve.hosts.fields import is_unattended, name_of, part_of, text_of, words_of
-from self_improve.store import claims, places
+from self_improve.store.disk import places
+from self_improve.store.state import claims
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,8 +79,8 @@ def _decode_call(event: Event, payload: dict[str, Any]) -> None:
     elif (code := _exit_code(event)) is not None:
         describe(event, tool, "shell", arguments, "failure" if code else "success", output)
     else:
-        from self_improve.events.excerpt import troubled_lines
-        from self_improve.events.signature import signature
+        from self_improve.text.excerpt import troubled_lines
+        from self_improve.text.failures.signature import signature
 
         describe(event, tool, "shell", arguments, "success", "")
         event.output = troubled_lines(output)

@@ -12,7 +12,7 @@ from self_improve.hosts.copilot.wire import EVENTS, home
 from self_improve.hosts.fields import blocks_of, part_of, text_of
 from self_improve.hosts.hooks_file import is_ours
 from self_improve.hosts.installer import TIMEOUT, Installer, Json, Remark, Wired
-from self_improve.store import files, json_file, places
+from self_improve.store.disk import files, json_file, places
 
 _FILE = f"{places.NAME}.json"
 _EMPTY = {"version": 1, "hooks": {}}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from self_improve.hosts.copilot.wire import home
 from self_improve.hosts.rule_files import HEADER, SECTION, Need, in_first_of, text_in
-from self_improve.store.change import Edit
+from self_improve.store.disk.lines import Edit
 
 PERSONAL = ("self-improve.local.instructions.md",)
 _SHARED = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")

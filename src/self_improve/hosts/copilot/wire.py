@@ -11,8 +11,9 @@ from self_improve.hosts import context_window as window
 from self_improve.hosts.copilot import calls
 from self_improve.hosts.fields import is_unattended, name_of, part_of, text_of
 from self_improve.hosts.running import Running
-from self_improve.store import claims, places
-from self_improve.store.seen import Seen
+from self_improve.store.disk import places
+from self_improve.store.state import claims
+from self_improve.store.state.seen import Seen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ import os
 
 from self_improve.events import clock, codec
 from self_improve.events.digest import file_name
-from self_improve.store import faults, places
+from self_improve.store.disk import places
+from self_improve.store.state import faults
 
 IDLE = 3600
 

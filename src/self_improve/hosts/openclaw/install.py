@@ -14,7 +14,7 @@ from self_improve.hosts import bundled_skill, launch, wiring
 from self_improve.hosts.fields import part_of
 from self_improve.hosts.installer import Installer, Json, Remark, Wired
 from self_improve.hosts.openclaw.wire import home
-from self_improve.store import files, json_file, places
+from self_improve.store.disk import files, json_file, places
 from self_improve.store.problem import Refused
 
 _ID = places.NAME

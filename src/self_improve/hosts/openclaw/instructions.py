@@ -6,7 +6,7 @@ from pathlib import Path
 
 from self_improve.hosts.openclaw.wire import home
 from self_improve.hosts.rule_files import ROOM, SECTION, Need, text_in
-from self_improve.store.change import Edit
+from self_improve.store.disk.lines import Edit
 
 PERSONAL = ("AGENTS.md", "MEMORY.md")
 _LIMITS = {"AGENTS.md": 20_000, "SOUL.md": 20_000, "IDENTITY.md": 20_000, "USER.md": 4_000, "MEMORY.md": 20_000}

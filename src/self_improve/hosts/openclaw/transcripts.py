@@ -15,7 +15,7 @@ from self_improve.hosts.openclaw.wire import home, is_typed_by_a_person
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, first_record, statement
 from self_improve.hosts.running import Running
-from self_improve.store import json_lines
+from self_improve.store.disk import json_lines
 
 
 def stored() -> list[Path]:

@@ -11,7 +11,7 @@ from self_improve.hosts.fields import blocks_of, is_unattended, name_of, part_of
 from self_improve.hosts.openclaw import calls
 from self_improve.hosts.openclaw.chat import Chat
 from self_improve.hosts.running import Running
-from self_improve.store import places
+from self_improve.store.disk import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from self_improve.events.excerpt import code
-from self_improve.learn import cures
+from self_improve.learn import fixes
 from self_improve.learn.case import NEVER, Case, Finding, by_cure
 from self_improve.learn.difference import place
+from self_improve.text.excerpt import code
 
 FAMILIES = ("no-project", "missing-script", "path")
 
@@ -21,7 +21,7 @@ def judge(case: Case) -> Finding | None:
     if family == "path" and f"{case.failure.subject.removeprefix('./')}/".startswith(here + "/"):
         summary = f"The shell was still in {place(here)}, so {code(case.failure.subject)} was not found."
         return Finding(summary, 2, key="directory:.", in_this_folder=True)
-    activated = case.cured_without_edit("operands", *cures.HOW_IT_IS_RUN)
+    activated = case.cured_without_edit("operands", *fixes.HOW_IT_IS_RUN)
     if activated and step and step.program in ("source", "."):
         return Finding(f"There is no {code(case.failure.subject)} to source {case.where}.", 1, activated)
     if family == "missing-script" and step and not (case.cured_by("nothing", "step", "add") or case.is_typo):

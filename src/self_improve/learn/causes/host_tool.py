@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from rapidfuzz import fuzz
 
-from self_improve.events.excerpt import code
 from self_improve.learn.case import Case, Finding
+from self_improve.text.excerpt import code
 
 FAMILIES = ("no-such-tool", "tool-input", "unreachable")
 

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import re
 
-from self_improve.events.command import base_name
-from self_improve.events.excerpt import code
-from self_improve.learn import cures, roles
+from self_improve.learn import fixes
 from self_improve.learn.calls import Call
 from self_improve.learn.case import Case, Finding, by_cure
+from self_improve.text.excerpt import code
+from self_improve.text.shell import roles
+from self_improve.text.shell.command import base_name
 
 FAMILIES = ("missing-module",)
 
 
 def judge(case: Case) -> Finding | None:
     name = case.failure.subject
-    if case.cured_by("add") or _is_being_written(case, case.later[: cures.WINDOW], "edit"):
+    if case.cured_by("add") or _is_being_written(case, case.later[: fixes.WINDOW], "edit"):
         return None
     is_own_file = name.startswith((".", "/", "@/", "~/"))
-    kinds = (*cures.HOW_IT_IS_RUN, *cures.PREPARED, "directory")
+    kinds = (*fixes.HOW_IT_IS_RUN, *fixes.PREPARED, "directory")
     cure = case.cured_without_edit(*kinds) if is_own_file else case.cured_by(*kinds)
     if cure:
         return by_cure(case, cure, 2 if cure.edited and cure.kind not in ("install", "through", "program") else 1)
@@ -41,5 +42,5 @@ def _is_being_written(case: Case, calls: list[Call], *actions: str) -> bool:
 
 
 def _gets_installed(case: Case) -> bool:
-    steps = (step for call in case.later[: cures.WINDOW] for step in call.steps)
+    steps = (step for call in case.later[: fixes.WINDOW] for step in call.steps)
     return any(roles.enabling(step) in ("add", "install") for step in steps)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from rapidfuzz.distance import DamerauLevenshtein
 
-from self_improve.events.command import PACKAGE_MANAGERS, base_name
-from self_improve.events.excerpt import code
-from self_improve.learn import cures, retry, roles
+from self_improve.learn import fixes, retry
 from self_improve.learn.case import NEVER, Case, Finding, by_cure
+from self_improve.text.excerpt import code
+from self_improve.text.shell import roles
+from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name
 
 FAMILIES = ("missing-program", "not-executable")
 
@@ -20,17 +21,17 @@ def judge(case: Case) -> Finding | None:
         return None
     if _gets_installed(case) and not (case.cure and case.cure.kind == "program" and "/" in case.cure.step.path):
         return None
-    prepared = case.cured_by(*cures.PREPARED)
+    prepared = case.cured_by(*fixes.PREPARED)
     if case.failure.family == "not-executable":
         return Finding(f"{code(name)} is not executable.", 2, case.cured_by("through", "program"))
     if "/" in name or "\\" in name:  # A file that is not there yet, or not where the agent stands.
-        cure = case.cured_without_edit("directory", "program", *cures.PREPARED)
+        cure = case.cured_without_edit("directory", "program", *fixes.PREPARED)
         return by_cure(case, cure, 2) if cure else Finding(case.fails_with, NEVER)
     if prepared and prepared.kind != "setup":
         return by_cure(case, prepared)
     if case.cured_by("nothing"):
         return None
-    cure = case.cured_by(*cures.HOW_IT_IS_RUN, "setup")
+    cure = case.cured_by(*fixes.HOW_IT_IS_RUN, "setup")
     if name != next((word for word in step.launch if "=" not in word), ""):  # A script or a runner wanted it.
         if case.cure and case.cure.edited and "/" in step.path:  # The script was being written.
             return None
@@ -69,7 +70,7 @@ def _is_typo(case: Case) -> bool:
 
 def _gets_installed(case: Case) -> bool:
     name = base_name(case.failure.subject)
-    steps = [step for call in case.later[: cures.WINDOW] if call.worked for step in call.steps]
+    steps = [step for call in case.later[: fixes.WINDOW] if call.worked for step in call.steps]
     return any(
         roles.enabling(step) == "add" and any(base_name(word).partition("@")[0] == name for word in step.operands)
         for step in steps

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from self_improve.events.excerpt import code
-from self_improve.learn import cures
+from self_improve.learn import fixes
 from self_improve.learn.case import Case, Finding
+from self_improve.text.excerpt import code
 
 FAMILIES = ("glob", "substitution", "shell")
 
@@ -24,7 +24,7 @@ def judge(case: Case) -> Finding:
 
 def _finding(case: Case) -> Finding:
     family, subject = case.failure.family, case.failure.subject
-    cure, everywhere = case.cured_by(*cures.ARGUMENTS), not case.host
+    cure, everywhere = case.cured_by(*fixes.ARGUMENTS), not case.host
     if family == "glob":
         pattern = case.failure.line.partition("found: ")[2]
         if cure and any(

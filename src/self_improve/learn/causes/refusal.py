@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from self_improve.events.excerpt import code
-from self_improve.events.signature import refusal_reason
 from self_improve.learn.calls import Call
 from self_improve.learn.case import Case, Finding
+from self_improve.text.excerpt import code
+from self_improve.text.failures.signature import refusal_reason
 
 FAMILIES = ("refusal", "approval")
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from self_improve.events.excerpt import code
 from self_improve.learn.case import Case, Finding
+from self_improve.text.excerpt import code
 
 FAMILIES = ("ignored-path", "commit-message", "protected-branch")
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from self_improve.events.excerpt import code
-from self_improve.learn import cures
+from self_improve.learn import fixes
 from self_improve.learn.case import Case, Finding
+from self_improve.text.excerpt import code
 
 FAMILIES = ("setup", "interpreter", "variable")
 
@@ -13,7 +13,7 @@ _OF_THE_MACHINE = ("git identity", "conda activate", "externally-managed-environ
 
 def judge(case: Case) -> Finding:
     family, subject = case.failure.family, case.failure.subject
-    cure = case.cured_without_edit(*cures.HOW_IT_IS_RUN, *cures.PREPARED, *cures.ARGUMENTS)
+    cure = case.cured_without_edit(*fixes.HOW_IT_IS_RUN, *fixes.PREPARED, *fixes.ARGUMENTS)
     if family == "variable":
         cure = case.cured_without_edit("variable", "through", "setup")
         is_work = bool(case.cure and case.cure.edited)
@@ -21,5 +21,5 @@ def judge(case: Case) -> Finding:
     if family == "interpreter":
         interpreter = code(subject) if subject.startswith("/") else "its interpreter"
         return Finding(f"{case.job} does not start, since {interpreter} does not exist {case.where}.", 1, cure)
-    is_own_cure = cure is not None and cure.kind in (*cures.HOW_IT_IS_RUN, "setup") and subject != "git identity"
+    is_own_cure = cure is not None and cure.kind in (*fixes.HOW_IT_IS_RUN, "setup") and subject != "git identity"
     return Finding(case.fails_with, 1, cure, everywhere=subject in _OF_THE_MACHINE and not (case.host or is_own_cure))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
-from self_improve.events.excerpt import code, is_troubled
-from self_improve.learn import cures, roles
+from self_improve.learn import fixes
 from self_improve.learn.case import NEVER, Case, Finding, by_cure
-from self_improve.learn.cures import Cure
-from self_improve.learn.shell import Step
-from self_improve.recall.safety import is_unsafe
+from self_improve.learn.fixes import Cure
+from self_improve.text.excerpt import code, is_troubled
+from self_improve.text.shell import roles
+from self_improve.text.shell.parser import Step
+from self_improve.text.shell.safety import is_unsafe
 
 FAMILIES = ("other", "work")
 
@@ -24,7 +25,7 @@ def judge(case: Case) -> Finding | None:
         return _of_a_tool(case)
     if not case.failure.line or not step or (step.displays and not step.verb):
         return None
-    cure = case.cured_without_edit(*cures.HOW_IT_IS_RUN, *cures.PREPARED, "directory")
+    cure = case.cured_without_edit(*fixes.HOW_IT_IS_RUN, *fixes.PREPARED, "directory")
     if cure and (case.failure.family == "other" or _is_same_work(step, cure)):
         return by_cure(case, cure, 2 if _may_be_chance(case, cure) else 1)
     switched = case.cured_by("program")
@@ -37,7 +38,7 @@ def judge(case: Case) -> Finding | None:
 
 
 def _by_weaker_evidence(case: Case, step: Step) -> Finding:
-    cure = case.cured_without_edit("step", *cures.ARGUMENTS)
+    cure = case.cured_without_edit("step", *fixes.ARGUMENTS)
     if cure:
         if cure.kind == "step":
             return Finding(case.fails_with, 1 if _is_named(case, cure) else 2, cure)
@@ -65,7 +66,7 @@ def _may_be_chance(case: Case, cure: Cure) -> bool:
     line, step = case.failure.line.lower(), cure.step
     if "assert" in line or "expect" in line.replace("unexpected", ""):
         return True
-    if cure.kind in cures.PREPARED and _is_named(case, cure):
+    if cure.kind in fixes.PREPARED and _is_named(case, cure):
         return False
     if not is_troubled(line) and step.job != "git commit":
         return True
@@ -87,4 +88,4 @@ def _is_named(case: Case, cure: Cure) -> bool:
 
 def _is_same_work(old: Step, cure: Cure) -> bool:
     """Running fewer tests, or another package's, is no cure."""
-    return old.operands == cure.step.operands or cure.kind in cures.PREPARED
+    return old.operands == cure.step.operands or cure.kind in fixes.PREPARED

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from self_improve.events.command import PACKAGE_MANAGERS
-from self_improve.events.excerpt import code
-from self_improve.learn import cures, roles
+from self_improve.learn import fixes
 from self_improve.learn.case import NEVER, Case, Finding, by_cure
+from self_improve.text.excerpt import code
+from self_improve.text.shell import roles
+from self_improve.text.shell.command import PACKAGE_MANAGERS
 
 FAMILIES = ("usage", "bsd-sed")
 
@@ -19,7 +20,7 @@ def judge(case: Case) -> Finding | None:
     step, word = case.call.culprit, case.failure.subject
     if not step or case.is_typo:
         return None
-    cure = case.cured_by(*cures.HOW_IT_IS_RUN, *cures.ARGUMENTS)
+    cure = case.cured_by(*fixes.HOW_IT_IS_RUN, *fixes.ARGUMENTS)
     if case.failure.family == "bsd-sed":
         summary = f"`sed` {case.where} is BSD's: `-i` needs a suffix, which may be `''`, and GNU syntax fails."
         return Finding(summary, 1, cure, everywhere=not case.host, is_general=True)
@@ -27,7 +28,7 @@ def judge(case: Case) -> Finding | None:
         prepared = case.cured_without_edit("install", "build")
         return by_cure(case, prepared, 2) if prepared else None
     if not word.strip("-") or not any(word.lstrip("-") in typed for typed in step.words):  # Some script passed it on.
-        if cure and cure.kind in cures.HOW_IT_IS_RUN and not cure.edited:
+        if cure and cure.kind in fixes.HOW_IT_IS_RUN and not cure.edited:
             return by_cure(case, cure)
         return Finding(case.fails_with, 2 if word.startswith("-") else NEVER)
     if cure and cure.edited and word in cure.step.words and cure.kind != "bare":

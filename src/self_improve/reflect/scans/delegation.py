@@ -9,12 +9,14 @@ from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.events.excerpt import code, keep
 from self_improve.recall import catalog
-from self_improve.reflect.scene import Scene
-from self_improve.store import files, manual, places
-from self_improve.store.change import Edit, Proposal
-from self_improve.store.drafts import Draft
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk import files, places
+from self_improve.store.disk.lines import Edit
+from self_improve.store.entries import manual
+from self_improve.store.entries.drafts import Draft
+from self_improve.store.ledger.change import Proposal
+from self_improve.text.excerpt import code, keep
 
 _MINUTES = {"s": 1 / 60, "m": 1, "h": 60, "d": 1440, "": 1}
 

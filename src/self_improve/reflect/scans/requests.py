@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
-from self_improve.events.terms import terms
-from self_improve.reflect.scene import Scene
-from self_improve.store.change import Edit, Proposal
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk.lines import Edit
+from self_improve.store.ledger.change import Proposal
+from self_improve.text.language.terms import terms
 
 _TIMES, _SESSIONS, _MOST = 3, 2, 3
 _ALIKE = 0.7

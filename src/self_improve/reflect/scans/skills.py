@@ -12,9 +12,10 @@ from self_improve.events import clock
 from self_improve.hosts import bundled_skill, host
 from self_improve.recall.catalog import Known
 from self_improve.reflect import propose, recurrence, targets
-from self_improve.reflect.scene import Scene
-from self_improve.store import files, lines
-from self_improve.store.change import Edit, Proposal
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk import files, lines
+from self_improve.store.disk.lines import Edit
+from self_improve.store.ledger.change import Proposal
 
 _SAYS_LITTLE = frozenset("skill skills helper helpers tool tools guide workflow best practices code test tests".split())
 

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from self_improve.recall.stance import stance
 from self_improve.reflect import propose
-from self_improve.reflect.evaluators.rules import advice
-from self_improve.reflect.scene import Scene
-from self_improve.store import files, places
-from self_improve.store.change import Edit, Proposal
+from self_improve.reflect.evaluator import advice
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk import files, places
+from self_improve.store.disk.lines import Edit
+from self_improve.store.ledger.change import Proposal
+from self_improve.text.language.stance import stance
 
 
 def scan(scene: Scene) -> Iterator[Proposal]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from self_improve.events.excerpt import code
 from self_improve.reflect import outstanding, recurrence
-from self_improve.reflect.scene import Scene
-from self_improve.store.change import Edit, Proposal
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk.lines import Edit
+from self_improve.store.ledger.change import Proposal
+from self_improve.text.excerpt import code
 
 _MOST = 3
 

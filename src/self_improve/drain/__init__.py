@@ -1,0 +1,1 @@
+"""Moves events into the ledger, and lessons into entries. It judges nothing."""

@@ -1,0 +1,127 @@
+"""From pending logs to entries. It may be killed at any instruction: the next drain ends in the same state."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar
+
+from self_improve.drain import filing, intake, rotation
+from self_improve.drain.filing import Filed
+from self_improve.drain.workers import Workers
+from self_improve.events.event import Event
+from self_improve.learn import failures, grouping, statements, trials
+from self_improve.store.disk import places
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.state import faults, pending
+from self_improve.text.failures import signature
+
+Found = TypeVar("Found")
+VERSION = signature.VERSION
+"""Sessions that an older learner went through are learned again."""
+
+
+@dataclass
+class Drained:
+    events: int = 0
+    sizes: dict[str, int] = field(default_factory=dict)
+    """Of the logs, as far as they were read."""
+    filed: Filed = field(default_factory=Filed)
+
+
+def drain(attempts: int | None = None) -> Drained:
+    """Hold the writer's lock."""
+    promising, sizes = pending.all_promising(), pending.sizes()
+    with ledger.writing() as book:
+        done = Drained()
+        for name, size in sorted(sizes.items()):
+            added, last = intake.from_pending(book, name, size)
+            done.events += added
+            if last:
+                book.set_due(last.project, not last.unattended)
+            book.commit()
+        done.filed = settle(book, attempts)
+        for name in intake.sweep(book):
+            sizes.pop(name, None)
+    done.sizes = sizes
+    pending.clear_promising(promising)
+    return done
+
+
+def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
+    book.archive.drop_what_is_forgotten()
+    sessions = book.unlearned(VERSION)
+    for session, found in zip(
+        sessions, workers.map(partial(_of_session, _sightings), map(book.records, sessions)), strict=True
+    ):
+        book.set_sightings(session, found, VERSION)
+    lessons = grouping.lessons(book.sightings())
+    watched = trials.watches(lessons, book.verdicts())
+    judge = partial(_of_session, partial(trials.of_session, watched))
+    tried = workers.map(judge, map(book.records, sessions)) if watched else ()
+    for session, results in zip(sessions, tried, strict=False):
+        book.set_trials(session, results)
+    for key, trial in book.trials():
+        if key in lessons:
+            lessons[key].trials.append(trial)
+    return lessons
+
+
+def _sightings(events: list[Event]) -> list[Sighting]:
+    return [*failures.sightings(events), *statements.sightings(events)]
+
+
+def _of_session(find: Callable[[list[Event]], list[Found]], records: list[str]) -> list[Found]:
+    events = ledger.decoded(records)
+    try:
+        return find(events) if events else []
+    except Exception as error:  # One odd session must not stop every later drain.
+        faults.log("drain", f"nothing was learned from session {events[0].session}: {type(error).__name__}: {error}")
+        return []
+
+
+def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = None) -> Filed:
+    lessons = learn(book, workers or Workers())
+    book.commit()
+    changes = book.changes
+    filed = filing.file_all(lessons, book, attempts)
+    if book.changes != changes:
+        _commit(book, note_learned)
+    rotation.rotate(book, lessons, VERSION)
+    return filed
+
+
+def refresh(book: Ledger, workers: Workers | None = None) -> list[Lesson]:
+    """For a dry run on a scratch ledger. Brings the lessons up to date, and returns those that would get an entry."""
+    stored, verdicts, unfiled = book.lessons(), book.verdicts(), []
+    for key, lesson in learn(book, workers or Workers()).items():
+        if key in stored and stored[key].entry_id:
+            book.set_lesson(replace(stored[key], sightings=lesson.sightings, trials=lesson.trials))
+        elif grouping.deserves_entry(lesson, verdicts):
+            unfiled.append(lesson)
+    return unfiled
+
+
+def note_learned() -> None:
+    places.write_private(places.state("learned"), os.urandom(8).hex(), os.O_TRUNC)
+
+
+def commit_learned(book: Ledger, is_urgent: bool = True) -> None:
+    """An urgent change, such as a guard or `forget`, is seen by the very next hook, however large its index."""
+    _commit(book, _note_decided if is_urgent else note_learned)
+
+
+def _note_decided() -> None:
+    places.write_private(places.state("decided"), "\n")
+    note_learned()
+
+
+def _commit(book: Ledger, note: Callable[[], None]) -> None:
+    """The indexes are told before the commit in case of a kill, and after it for a hook that came between."""
+    note()
+    book.commit()
+    note()

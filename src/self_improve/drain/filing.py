@@ -1,0 +1,110 @@
+"""Decides which lessons get an entry and in which file, writes the files, and then tells the ledger."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from self_improve.drain.page import Page
+from self_improve.learn.grouping import deserves_entry
+from self_improve.store.disk import config, files, locks
+from self_improve.store.entries import workspace
+from self_improve.store.entries.workspace import Project, Workspace
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.problem import Busy, Problem, Refused
+
+
+@dataclass
+class Filed:
+    new: list[Lesson] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    """Why some file could not be written. Its lessons wait in the ledger for the next drain."""
+
+    def raise_problems(self) -> None:
+        if self.problems:
+            raise type(self.problems[0])("\n".join(map(str, self.problems)))
+
+
+def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = None) -> Filed:
+    stored, verdicts = book.lessons(), book.verdicts()
+    kept = {key: lesson for key, lesson in lessons.items() if deserves_entry(lesson, verdicts)}
+    orphans = [old for key, old in stored.items() if old.entry_id and key not in kept]
+    heirlooms = {(seen.session, seen.event): old for old in orphans for seen in old.sightings}
+    by_file: dict[str, tuple[list[Lesson], list[Lesson]]] = {}
+    for key, lesson in kept.items():
+        old = stored.get(key)
+        if not old or not old.entry_id:
+            lesson.file = str(_workspace_for(lesson).file(lesson.best.kind))
+            earlier = (heirlooms.get((seen.session, seen.event)) for seen in lesson.sightings)
+            old = next((old for old in earlier if old and old.file == lesson.file and old in orphans), None)
+            if old:  # A late fix gave the failure another key. Its entry is amended, not replaced.
+                orphans.remove(old)
+        if old:
+            lesson.file, lesson.entry_id, lesson.written = old.file, old.entry_id, dict(old.written)
+        by_file.setdefault(lesson.file, ([], []))[0].append(lesson)
+    for orphan in orphans:
+        by_file.setdefault(orphan.file, ([], []))[1].append(orphan)
+
+    filed, stuck = Filed(), set()
+    for file, (wanted, unwanted) in by_file.items():
+        if not unwanted and all(lesson == stored.get(lesson.key) for lesson in wanted):
+            continue
+        try:
+            written = _write(Path(file), wanted, unwanted, book.entry_ids(), attempts)
+        except (Problem, OSError) as error:
+            filed.problems.append(_as_problem(error, file))
+            stuck.add(file)
+            continue
+        filed.new += [
+            after for before, after in zip(wanted, written, strict=True) if after.written and not before.entry_id
+        ]
+        for lesson in written:
+            if lesson != stored.get(lesson.key):
+                book.set_lesson(lesson)
+    for key, old in stored.items():
+        if key not in lessons and old.file not in stuck:
+            book.drop_lesson(key)
+    for key, candidate in lessons.items():
+        if key not in kept and candidate != stored.get(key) and (key not in stored or stored[key].file not in stuck):
+            book.set_lesson(candidate)
+    return filed
+
+
+def _as_problem(error: Exception, file: str) -> Problem:
+    if isinstance(error, Problem):
+        return error
+    return Refused(f"{file} could not be written ({error}). Nothing is lost: correct that, then run `drain`.")
+
+
+def _workspace_for(lesson: Lesson) -> Workspace:
+    project = Project(lesson.best.project)
+    if lesson.best.everywhere or all(seen.unattended for seen in lesson.sightings):
+        return workspace.for_machine(project)
+    return workspace.for_writing(project)
+
+
+def _write(
+    file: Path, lessons: list[Lesson], orphans: list[Lesson], used_ids: set[str], attempts: int | None
+) -> list[Lesson]:
+    place, first = Workspace(file.parent.parent), [*lessons, *orphans][0]
+    is_new = not all(lesson.entry_id for lesson in lessons)
+    newest = max((seen for lesson in [*lessons, *orphans] for seen in lesson.sightings), key=lambda seen: seen.time)
+    if not is_new and (not file.exists() or (newest.unattended and not place.is_global)):
+        return lessons
+    place.prepare()
+    place.check_inside(file)
+    dialect, is_tracked = config.values(first.best.project)["dialect"], place.tracks(file)
+    page = Page(file, first.best.kind, dialect, place.in_repository, is_tracked, used_ids, orphans=orphans)
+
+    def change(text: str) -> str:
+        # Copies, since it runs again if an editor saves meanwhile.
+        page.lessons = [replace(lesson, written=dict(lesson.written)) for lesson in lessons]
+        return page.updated(text)
+
+    try:
+        with locks.workspace(place.directory, attempts):
+            files.edit(file, change)
+    except Busy as busy:
+        raise Busy(f"{busy} The lessons wait in the ledger.") from None
+    return page.lessons

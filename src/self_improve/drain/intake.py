@@ -1,0 +1,150 @@
+"""Moves events into the ledger, from pending logs and from transcripts. An offset commits with its events."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from self_improve.events import clock
+from self_improve.events.event import Event
+from self_improve.hosts import archive
+from self_improve.store.disk import files, json_lines, places
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.state import faults, pending, switch
+from self_improve.store.state.seen import Seen
+
+_KEEP_LOGS = 7 * clock.DAY
+_KEEP_NOTES = 30 * clock.DAY
+
+
+def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]:
+    """Returns how many events were new, and the last one."""
+    path = places.state("pending", name)
+    offset = book.offset(path)
+    if offset == size:
+        return 0, None
+    events, offset = read_log(path, offset if offset < size else 0)
+    added = book.add(event for event in events if event.kind != "mark")
+    book.add(event for event in events if event.kind == "mark" and event.cue)
+    if events:
+        book.set_unrendered(events[-1].session, True)
+    for transcript, last in {event.transcript: event for event in events if event.transcript}.items():
+        found = archive.under(Path(transcript)) if os.path.isfile(transcript) else []
+        added += sum(_catch_up(book, file.resolve(), last) for file in found)
+    book.set_offset(path, offset)
+    return added + book.add(_shown(events[-1]) if events else ()), events[-1] if events else None
+
+
+def _shown(last: Event) -> Iterator[Event]:
+    """Hooks note this outside the pending log, so that a brief alone leaves nothing to drain."""
+    seen, common = Seen(last.session), {"session": last.session, "project": last.project}
+    for kind in ("shown", "cost"):
+        for number, (when, _, rest) in enumerate(note.partition(" ") for note in seen.all(kind)):
+            hook, _, size = rest.partition(" ")
+            if when.replace(".", "", 1).isdecimal() and (kind == "shown" or size.isdecimal()):
+                fields = {"text": rest} if kind == "shown" else {"tool": hook, "lines": int(size)}
+                yield Event(kind=kind, id=f"{number}@{when}", time=float(when), **common, **fields)
+
+
+def read_log(path: str, offset: int) -> tuple[list[Event], int]:
+    events = []
+    with open(path, "rb") as log:
+        log.seek(offset)
+        for line in log:
+            if not line.endswith(b"\n"):
+                break
+            record = _record(line) if line.strip() else None
+            if record and record["v"] > pending.FORMAT:
+                faults.log("drain", f"{path} was written by a newer self-improve-hook, and is left alone; upgrade")
+                break
+            if record:
+                events.append(Event(**{name: value for name, value in record.items() if name != "v"}))
+            elif line.strip():
+                faults.log("drain", f"{path}: the line at byte {offset} is damaged, and was skipped")
+            offset += len(line)
+    return events, offset
+
+
+def _record(line: bytes) -> dict[str, Any] | None:
+    record = json_lines.parse(line)
+    if record is None or not isinstance(record.get("v"), int):
+        return None
+    is_sound = all(type(value) is type(getattr(Event, name, value)) for name, value in record.items())
+    return record if is_sound or record["v"] > pending.FORMAT else None
+
+
+@dataclass
+class Passage:
+    """The part of a transcript that has not been read yet."""
+
+    file: Path
+    project: str
+    offset: int
+    known: set[str] = field(default_factory=set)
+    """Calls that a hook has reported."""
+    events: list[Event] = field(default_factory=list)
+    flaw: str = ""
+
+
+def read(passage: Passage) -> Passage:
+    """It leaves the ledger alone, so it can run in another process."""
+    project_of, pauses = cache(_project), cache(switch.pauses)
+    try:
+        reader = archive.opened(passage.file, passage.offset, passage.known.__contains__)
+        events = list(reader.events())
+    except OSError as error:
+        return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")
+    for event in events:
+        event.project = project_of(event.project) if event.project else passage.project
+    events = [it for it in events if not any(start <= it.time <= end for start, end in pauses(it.project))]
+    cause = f"are not JSON records, or are over {json_lines.LONGEST >> 20} MB or nested too deeply"
+    flaw = f"{passage.file}: skipped {reader.unreadable} line(s) that {cause}" if reader.unreadable else ""
+    return replace(passage, events=events, offset=reader.offset, flaw=flaw)
+
+
+def _project(workspace: str) -> str:
+    """One database can hold the sessions of several workspaces, so its events name their own."""
+    return places.main_checkout(os.path.realpath(workspace)) if os.path.isdir(workspace) else workspace
+
+
+def store(book: Ledger, passage: Passage) -> int:
+    book.set_offset(str(passage.file), passage.offset)
+    return book.add(passage.events, replayed=True)
+
+
+def _catch_up(book: Ledger, file: Path, live: Event) -> int:
+    """`live` is a hook's event from the same session."""
+    passage = read(Passage(file, live.project, book.offset(str(file)), book.call_ids(live.session)))
+    for event in passage.events:
+        event.session, event.unattended = live.session, live.unattended
+    if passage.flaw:
+        faults.log("drain", passage.flaw)
+    return store(book, passage)
+
+
+def sweep(book: Ledger) -> list[str]:
+    """Deletes what sessions that ended long ago left behind, and returns the names of the logs among it."""
+    gone = []
+    for log in _older(places.state("pending"), _KEEP_LOGS):
+        if book.offset(str(log)) == log.stat().st_size:
+            book.set_offset(str(log), 0)
+            book.commit()  # First: a log that is read again does no harm, but a new one read from an old offset would.
+            files.discard(log)
+            gone += [] if log.exists() else [log.name]
+    for file in (file for name in ("seen", "index", "open") for file in _older(places.state(name), _KEEP_NOTES)):
+        files.discard(file)
+    return gone
+
+
+def _older(folder: str, seconds: float) -> Iterator[Path]:
+    for file in filter(Path.is_file, Path(folder).rglob("*")):
+        try:
+            if time.time() - os.path.getmtime(file) > seconds:
+                yield file
+        except FileNotFoundError:
+            continue

@@ -1,0 +1,1 @@
+"""Takes a text or an entry out of everything that we keep."""

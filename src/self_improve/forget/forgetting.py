@@ -1,0 +1,135 @@
+"""Removes the traces that were found. Hold the writer's lock.
+
+The tombstone comes first and the entries go last, so that after a kill the same `forget` finishes the job.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from self_improve.drain import drain
+from self_improve.drain.page import UNTOUCHED
+from self_improve.events import clock
+from self_improve.forget import erasure
+from self_improve.forget.traces import Traces, sources
+from self_improve.recall import catalog
+from self_improve.reflect import targets
+from self_improve.store.disk import files, lines, locks, places
+from self_improve.store.disk.lines import Edit
+from self_improve.store.entries import edits, manual, markdown
+from self_improve.store.entries.workspace import Workspace
+from self_improve.store.ledger.change import Change, Proposal
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.problem import Problem
+from self_improve.text.stored_forms import Phrases
+
+
+def forget(book: Ledger, traces: Traces) -> list[str]:
+    """Returns why some files could not be changed. One that cannot does not keep the text in the others."""
+    book.purge.overwrite_what_is_deleted()
+    keys = {it.key for it in traces.lessons}
+    keys |= {f"{seen.project}|{seen.key}" for seen in book.sightings() if (seen.session, seen.event) in traces.named}
+    book.tombstones.add(clock.now(), traces.phrases.texts, traces.events, keys, [it.entry for it in traces.entries])
+    book.commit()
+    problems = _tried([partial(_remove_rule, traces, file, line) for file, line in traces.rules])
+    problems += _tried([partial(files.remove, file) for file in traces.snapshots])
+    problems += _tried([partial(erasure.blank_lines, file, traces.is_in_line) for file in traces.logs])
+    problems += _tried(list(_from_the_ledger(book, traces)))
+    book.commit()
+    holders = {it.entry.file for it in traces.entries}
+    notes = sorted(traces.notes.items(), key=lambda pair: pair[0] in holders)
+    problems += _tried([partial(_erase, traces, file, place) for file, place in notes])
+    problems += map(str, drain.settle(book).problems)
+    drain.commit_learned(book)
+    book.purge.compact()
+    return problems + _tried([partial(files.remove, file) for file in Path(places.state("index")).glob("*")])
+
+
+def _tried(steps: list[Callable[[], object]]) -> list[str]:
+    problems = []
+    for step in steps:
+        try:
+            step()
+        except FileNotFoundError:
+            continue
+        except Problem as problem:
+            problems.append(str(problem))
+        except OSError as error:
+            problems.append(f"{error.filename}: {error.strerror}.")
+    return problems
+
+
+def _remove_rule(traces: Traces, file: Path, line: str) -> None:
+    for change in (it for it in traces.journal if isinstance(it, Change) and it.proposal.edit.file == str(file)):
+        targets.check_place(change.proposal)
+
+    def without(text: str) -> str:
+        while lines.has_line(text, line):
+            text = lines.applied(text, Edit(str(file), old=line))
+        return text
+
+    files.edit(file, without)
+
+
+def _erase(traces: Traces, file: Path, place: Workspace | None) -> None:
+    if place:
+        place.check_inside(file)
+    with locks.workspace(place.directory) if place and place.exists else nullcontext():
+        files.edit(file, partial(traces.erased, file))
+
+
+def _from_the_ledger(book: Ledger, traces: Traces) -> Iterator[Callable[[], object]]:
+    """Yields what is left to do in the entries that stay."""
+    gone, dropped = {it.key for it in traces.lessons}, {(it.session, it.id) for it in traces.events}
+    entries = {(str(it.entry.file), it.entry.id) for it in traces.entries}
+    for key, lesson in book.lessons().items():
+        kept = _without(lesson, traces.phrases, dropped)
+        is_gone = key in gone or traces.phrases.are_in(key)
+        if lesson.written and (is_gone or kept != lesson) and (lesson.file, lesson.entry_id) not in entries:
+            book.set_verdict(catalog.authorship_of(lesson.file, lesson.entry_id), True)
+        if is_gone:
+            book.drop_lesson(key)
+        elif kept != lesson:
+            book.set_lesson(kept)
+    for session in {session for lesson in traces.lessons for session, _ in sources(lesson)}:
+        book.purge.learn_again(session)
+    book.purge.drop_events(traces.events)
+    book.purge.drop_rows(traces.phrases)
+    for session in {it.session for it in traces.events}:
+        book.set_unrendered(session, True)
+    for item in traces.journal:
+        book.journal.drop(item)
+        if isinstance(item, Change) and (Path(item.proposal.edit.file), item.proposal.edit.new) in traces.rules:
+            yield partial(_demote, item.proposal)
+
+
+def _without(lesson: Lesson, phrases: Phrases, dropped: set[tuple[str, str]]) -> Lesson:
+    """A lesson that only shared a call with the text keeps its entry and its words, though it loses that evidence."""
+    written = {name: phrases.blanked(value) for name, value in lesson.written.items()}
+    if sources(lesson) & dropped:
+        intact = (it for it in lesson.sightings if not {(it.session, it.event), (it.session, it.fix_event)} & dropped)
+        written.pop(UNTOUCHED, None)
+        written = written if any(it.fix == lesson.best.fix for it in intact) else {}
+    best, *sightings = (Sighting(**_blanked(vars(it), phrases)) for it in (lesson.best, *lesson.sightings))
+    return replace(lesson, best=best, sightings=sightings, written=written)
+
+
+def _blanked(value: Any, phrases: Phrases) -> Any:
+    if isinstance(value, dict):
+        return {name: _blanked(item, phrases) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_blanked(item, phrases) for item in value]
+    return phrases.blanked(value) if isinstance(value, str) else value
+
+
+def _demote(proposal: Proposal) -> None:
+    """The text was only in the rule's own words, so its entry goes back into the brief."""
+    for entry in markdown.load(Path(proposal.entry_file)).entries if proposal.kind == "rule" else ():
+        if (entry.id, entry.status) == (proposal.entry_id, "promoted"):
+            manual.edit(entry, partial(edits.with_status, status="resolved"))

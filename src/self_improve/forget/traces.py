@@ -1,0 +1,215 @@
+"""Finds every trace of a text or of an entry in what we keep. It changes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from self_improve.events import codec
+from self_improve.events.event import Event
+from self_improve.forget import erasure
+from self_improve.hosts import host
+from self_improve.recall import catalog
+from self_improve.recall.catalog import Known
+from self_improve.store.disk import files, lines, places
+from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.workspace import Workspace
+from self_improve.store.ledger.change import Change, Proposal
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson
+from self_improve.text.stored_forms import Phrases, strings
+
+_NOTES_BESIDE = ("OUTSTANDING.md", "NEXT_TICKET.md", "MODEL_ROUTING_PROTOCOL.md", "SESSION-STATE.md")
+_PATHS_ONLY = ("pinned", "wired", "off", "agents")
+"""Folders of the state that hold the paths by which we find things."""
+_NO_LOGS = (*_PATHS_ONLY, "snapshots", "repaired", "index", "fired", "drained", "learned")
+_TELLING, _UNCUT = 12, 100
+"""An entry's words are looked for elsewhere only if they are so long, and only so far, since a note may cut them."""
+
+
+@dataclass
+class Traces:
+    phrases: Phrases
+    """What must not come back."""
+    signs: Phrases
+    """The phrases, and whatever else tells a line about one of the entries."""
+    entries: list[Known]
+    """Those that go whole."""
+    lessons: list[Lesson] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    journal: list[Proposal | Change] = field(default_factory=list)
+    rows: int = 0
+    rules: list[tuple[Path, str]] = field(default_factory=list)
+    """Lines that we wrote in files that are not ours."""
+    notes: dict[Path, Workspace | None] = field(default_factory=dict)
+    """Markdown, the entries' own files included."""
+    snapshots: list[Path] = field(default_factory=list)
+    logs: list[Path] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
+    """Where it stays, and why."""
+
+    def __post_init__(self) -> None:
+        self._entries = {(it.entry.id, it.entry.summary) for it in self.entries}
+        self.named: set[tuple[str, str]] = set()
+        """The sessions and ids of the events that the entries came from."""
+
+    @property
+    def is_empty(self) -> bool:
+        parts = (self.entries, self.lessons, self.events, self.journal, self.rules, self.notes, self.snapshots)
+        return not (any(parts) or self.logs or self.rows)
+
+    def erased(self, file: Path, text: str) -> str:
+        """Only the entry's own file loses it by its id: a namesake in another workspace stays."""
+        is_holder = file.is_relative_to(places.state_dir()) or any(it.entry.file == file for it in self.entries)
+        return erasure.erased(text, self.signs, lambda it: is_holder and (it.id, it.summary) in self._entries)
+
+    def is_in_line(self, line: str) -> bool:
+        if self.signs.are_in_record(line):
+            return True
+        try:
+            record = codec.loads(line) if self.named and line.startswith("{") else {}
+        except ValueError:
+            return False
+        return (str(record.get("session")), str(record.get("id"))) in self.named
+
+
+def workspaces(book: Ledger, near: list[Workspace]) -> list[Workspace]:
+    roots = {Path(it.file).parent.parent for it in book.lessons().values() if it.file}
+    roots |= {Path(project) for project in book.purge.projects() if project}
+    found = catalog.all_workspaces([*near, *map(Workspace, sorted(roots))])
+    shared = Workspace(Path(places.global_base()))  # It may have notes before it has entries.
+    return found if any(place.is_global for place in found) else [*found, shared]
+
+
+def find(book: Ledger, near: list[Workspace], checkout: str, wanted: str | Entry) -> Traces:
+    everywhere = workspaces(book, near)
+    everything = catalog.load(everywhere, book=book).known
+    if isinstance(wanted, str):
+        phrases = Phrases([wanted])
+        traces = Traces(phrases, phrases, [it for it in everything if erasure.is_about(it.entry, phrases)])
+    else:
+        traces = _of_an_entry(wanted, everything)
+    _in_the_ledger(traces, book)
+    for place in everywhere:
+        _in_notes(traces, place, _notes_of(place))
+    _in_notes(traces, None, sorted(Path(places.state("repaired")).glob("*")))
+    _in_rules(traces, book, checkout)
+    _in_the_state(traces)
+    return traces
+
+
+def _of_an_entry(entry: Entry, everything: list[Known]) -> Traces:
+    """Words that another entry has too are that entry's, and stay."""
+    known = next(
+        it for it in everything if it.entry.file.resolve() == entry.file.resolve() and it.entry.line == entry.line
+    )
+    own = [entry.summary, *(seen.summary for seen in known.sightings)]
+    rest = [entry.fix, *(seen.rule for seen in known.sightings)]
+    kept: dict[str, list[str]] = {}
+    for words in {
+        words[:_UNCUT].rstrip(".。") for words in (*own, *rest) if len(words.encode(errors="replace")) >= _TELLING
+    }:
+        phrase = Phrases([words])
+        kept[words] = [it.entry.id for it in everything if it is not known and phrase.are_in(it.entry.text)]
+    free = [words for words, holders in kept.items() if not holders]
+    phrases = Phrases(words for words in free if any(it.startswith(words) for it in own))
+    traces = Traces(phrases, Phrases(free), [known])
+    if twins := kept.get(entry.summary[:_UNCUT].rstrip(".。")):
+        traces.left.append(f"{', '.join(twins[:5])}: the same words in another entry; `forget TEXT` removes all")
+    return traces
+
+
+def _in_the_ledger(traces: Traces, book: Ledger) -> None:
+    gone, signs = {(str(it.entry.file), it.entry.id) for it in traces.entries}, traces.signs
+    needed = set()
+    for it in book.lessons().values():
+        says_it = any(map(traces.phrases.are_in, (it.best.summary, it.best.fix)))
+        if (it.file, it.entry_id) in gone or says_it:
+            traces.lessons.append(it)
+        else:
+            needed |= sources(it)
+    traces.named = {source for lesson in traces.lessons for source in sources(lesson)} - needed
+    traces.events = book.purge.events(traces.phrases, traces.named)
+    traces.rows = len(list(book.purge.rows(traces.phrases)))
+    traces.rows += sum(signs.are_in_record(codec.dumps(asdict(it))) for it in book.lessons().values())
+    items: list[Proposal | Change] = [*book.journal.proposals().values(), *book.journal.changes()]
+    for item in items:
+        about = item.proposal if isinstance(item, Change) else item
+        is_stale = about.status == "waiting" and item is about and about.kind == "global"
+        is_stale = is_stale and any(tuple(it) in gone for it in about.trigger["entries"])
+        if is_stale or (about.entry_file, about.entry_id) in gone or any(map(signs.are_in, strings(asdict(item)))):
+            traces.journal.append(item)
+    waiting = [f"self-improve-hook approve {it.id}" for it in traces.journal if isinstance(it, Proposal)]
+    traces.signs = Phrases([*signs.texts, *waiting])
+
+
+def sources(lesson: Lesson) -> set[tuple[str, str]]:
+    return {(seen.session, name) for seen in lesson.sightings for name in (seen.event, seen.fix_event) if name}
+
+
+def _in_rules(traces: Traces, book: Ledger, checkout: str) -> None:
+    written: dict[Path, list[Proposal]] = {}
+    for change in (it for it in book.journal.changes() if it.proposal.edit.file):
+        written.setdefault(Path(change.proposal.edit.file), []).append(change.proposal)
+    loaded = {file for name in host.HOSTS for file in host.instructions(name).candidates(checkout)}
+    gone = {(str(it.entry.file), it.entry.id) for it in traces.entries}
+    for file in {it.resolve(): it for it in (*sorted(loaded), *written) if it.is_file()}.values():
+        text, own = files.read(file), written.get(file, [])
+        # Ids repeat between workspaces, so a marker counts only where the journal or the checkout ties it to the entry.
+        ids = {it.entry_id for it in own if (it.entry_file, it.entry_id) in gone}
+        ids |= {it.entry.id for it in traces.entries if it.entry.status == "promoted" and _is_near(it, file, checkout)}
+        found = [line for name in sorted(ids) for line in lines.marked(text, name)]
+        found += [line for line in lines.marked(text) if traces.phrases.are_in(line)]
+        for it in (it for it in own if it.edit.new and lines.has_line(text, it.edit.new)):
+            found += [it.edit.new] if (it.entry_file, it.entry_id) in gone or traces.signs.are_in(it.edit.new) else []
+        if file in loaded and file not in written and _leads_out(file, checkout):
+            found = []
+        traces.rules += [(file, line) for line in dict.fromkeys(found)]
+        rest = "\n".join(line for line in text.lstrip("\ufeff").splitlines() if line not in found)
+        if traces.phrases.are_in(rest) and file not in traces.notes:
+            traces.left.append(f"{places.shown(str(file))}: in lines that are not ours; edit it yourself")
+
+
+def _is_near(known: Known, file: Path, checkout: str) -> bool:
+    return not known.workspace.is_global and known.workspace.base == Path(checkout) and file.is_relative_to(checkout)
+
+
+def _leads_out(file: Path, checkout: str) -> bool:
+    return file.is_relative_to(checkout) and Workspace(Path(checkout)).leads_out(file)
+
+
+def _notes_of(place: Workspace) -> Iterator[Path]:
+    for folder in (place.directory, place.base / "memory", place.base / "skills/_drafts"):
+        yield from (file for file in sorted(folder.rglob("*")) if file.suffix.lower() in (".md", ".log", ".new"))
+    yield from (place.base / name for name in _NOTES_BESIDE)
+
+
+def _in_notes(traces: Traces, place: Workspace | None, candidates: Iterator[Path] | list[Path]) -> None:
+    holders = {it.entry.file for it in traces.entries}
+    for file in filter(Path.is_file, candidates):
+        text = files.read(file)
+        if file in holders or traces.signs.are_in(text) or (not place and traces.erased(file, text) != text):
+            traces.notes[file] = place
+
+
+def _in_the_state(traces: Traces) -> None:
+    top = Path(places.state_dir())
+    own = {it.id for it in traces.journal if isinstance(it, Change)}
+    signs = Phrases([*traces.signs.texts, *(lines.marker(it.entry.id) for it in traces.entries)])
+    for file in sorted(filter(os.path.isfile, top.rglob("*"))):
+        part = file.relative_to(top).parts[0]
+        try:
+            if part == "snapshots" and (file.name in own or signs.are_in(files.read(file))):
+                traces.snapshots.append(file)
+            elif part in _PATHS_ONLY and traces.phrases.are_in(files.read(file)):
+                traces.left.append(f"{places.shown(str(file))}: in the path of a project or of its settings")
+            elif _is_log(part) and any(erasure.lines_of_log(file, traces.is_in_line)):
+                traces.logs.append(file)
+        except FileNotFoundError:
+            continue  # A hook's temporary file.
+
+
+def _is_log(name: str) -> bool:
+    return name not in _NO_LOGS and not name.startswith("ledger.sqlite") and not name.endswith(".lock")

@@ -1,0 +1,1 @@
+"""What the model that the user chose is asked, and how its answers are checked."""

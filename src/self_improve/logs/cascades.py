@@ -1,0 +1,124 @@
+"""Errors of one module that follow those of another, more often than chance has it and in one direction."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import permutations
+
+from self_improve.logs import chance
+from self_improve.logs.timeline import Key, Timeline
+
+MOST_MODULES = 40
+_FEWEST = 3
+_LONGEST_LAG = 300
+_WINDOWS = (0, 1, 3, 10, 30, 100, 300, 1000, 10_000)
+"""In lines, so that a busy hour, when everything is close in time, proves nothing. 0 is the same timestamp."""
+
+
+@dataclass
+class Cascade:
+    cause: str
+    effect: str
+    causes: list[Key]
+    effects: list[Key]
+    """For each time that it happened, the error before and the error after."""
+    expected: float
+    lag: float
+    """The median. With 0, the timestamps are too coarse to tell which came first."""
+    p_value: float
+
+
+class _Errors:
+    """Those of one module."""
+
+    def __init__(self, errors: list[tuple[float, Key]], timeline: Timeline, skipped: int) -> None:
+        self.moments = [moment for moment, _ in errors]
+        self.keys = [key for _, key in errors]
+        self.ends = list(map(timeline.lines.until, self.moments))
+        starts = list(map(timeline.lines.before, self.moments))
+        self.lines = timeline.lines.total - skipped
+        self.covered = {window: _covered(starts, self.ends, window, timeline.lines.total) for window in _WINDOWS}
+
+
+def _covered(starts: list[int], ends: list[int], window: int, lines: int) -> int:
+    """How many lines lie in the window after any of the errors."""
+    total = reached = 0
+    for start, end in zip(starts, ends, strict=True):
+        if end + window > reached:
+            total += end + window - (reached if reached > start else start + 1)
+            reached = end + window
+    return total - max(reached - lines, 0)
+
+
+def find(timeline: Timeline) -> tuple[list[Cascade], int]:
+    """Also returns how many modules were too many to compare."""
+    by_module = defaultdict(list)
+    for error in timeline.errors:
+        by_module[error[1][2]].append(error)
+    names = [name for name, errors in by_module.items() if name and len(errors) >= _FEWEST]
+    names.sort(key=lambda name: (-len(by_module[name]), name))
+    skipped = timeline.lines.before(timeline.errors[0][0]) if timeline.is_cut else 0
+    modules = {name: _Errors(by_module[name], timeline, skipped) for name in names[:MOST_MODULES] if len(names) > 1}
+    pairs = list(permutations(sorted(modules), 2))
+    longest = _LONGEST_LAG if timeline.is_timed else math.inf
+    found = {
+        (cause, effect): cascade
+        for cause, effect in pairs
+        if (cascade := _judge(modules[cause], modules[effect], len(pairs), longest))
+    }
+    return [it for it in found.values() if not _is_implied(it, found)], max(len(names) - MOST_MODULES, 0)
+
+
+def _is_implied(cascade: Cascade, found: dict[tuple[str, str], Cascade]) -> bool:
+    """By its mirror image, or by two shorter steps."""
+    mirror = found.get((cascade.effect, cascade.cause))
+    if mirror and not cascade.lag:
+        return bool(mirror.lag) or mirror.cause < cascade.cause
+    steps = [(first, found.get((first.effect, cascade.effect))) for first in found.values()]
+    return any(
+        first.cause == cascade.cause and second and max(first.lag, second.lag) < cascade.lag for first, second in steps
+    )
+
+
+def _judge(cause: _Errors, effect: _Errors, pairs: int, longest: float) -> Cascade | None:
+    before = [bisect_right(cause.moments, moment) - 1 for moment in effect.moments]
+    near = [
+        (effect.ends[own] - cause.ends[other], own)
+        for own, other in enumerate(before)
+        if other >= 0 and effect.moments[own] - cause.moments[other] <= longest
+    ]
+    distances = sorted([distance for distance, _ in near])
+    fewest = max(_FEWEST, min(len(cause.moments), len(effect.moments)) / 5)
+    options, tests = [], pairs
+    for window in (window for window in _WINDOWS if cause.covered[window]):
+        tests *= 2  # Each wider window gets half of the chance that is left.
+        hits, expected = bisect_right(distances, window), len(effect.moments) * cause.covered[window] / cause.lines
+        if hits >= max(fewest, 1.5 * expected):
+            p_value = tests * chance.of_at_least(cause.lines, len(effect.moments), cause.covered[window], hits)
+            options.append((p_value, window, expected))
+    p_value, window, expected = min(options, default=(1.0, 0, 0.0))
+    if p_value > chance.LIMIT:
+        return None
+    followers = [own for distance, own in near if distance <= window]
+    lags = sorted(effect.moments[own] - cause.moments[before[own]] for own in followers)
+    if not _has_direction(cause, effect, lags):
+        return None
+    causes, effects = [cause.keys[before[own]] for own in followers], [effect.keys[own] for own in followers]
+    return Cascade(causes[0][2], effects[0][2], causes, effects, expected, lags[len(lags) // 2], p_value)
+
+
+def _has_direction(cause: _Errors, effect: _Errors, lags: list[float]) -> bool:
+    """Two modules that are merely busy in the same hour come before each other as often as after."""
+    reach = lags[len(lags) * 3 // 4]
+    if not reach:
+        shared = set(cause.moments) & set(effect.moments)
+        return len(shared) >= max(_FEWEST, 0.8 * min(len(set(cause.moments)), len(set(effect.moments))))
+    after = bisect_right(lags, reach) - bisect_right(lags, 0)
+    ahead = 0
+    for moment in effect.moments:
+        at = bisect_left(cause.moments, moment)
+        ahead += at < len(cause.moments) and 0 < cause.moments[at] - moment <= reach + 1e-6
+    return after >= 3 * ahead or (after >= 2 * ahead and after - ahead >= 2.5 * math.sqrt(after + ahead))

@@ -1,0 +1,173 @@
+"""A plan of what to improve first, under one of five strategies."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from self_improve.logs import health
+from self_improve.logs.analysis import Analysis, distinct
+from self_improve.logs.pattern import CASCADE, INEFFICIENCY, REGRESSION, SINGLE, Pattern
+from self_improve.logs.severity import CRITICAL, HIGH, LOW, MEDIUM
+from self_improve.logs.text import shown
+from self_improve.logs.timeline import Key
+
+RELIABILITY, PERFORMANCE, ARCHITECTURE = "reliability", "performance", "architecture"
+_RISKS = (LOW, MEDIUM, HIGH)
+_MOST = 10
+
+
+@dataclass
+class Step:
+    priority: str
+    category: str
+    risk: str
+    description: str
+    modules: list[str]
+    cures: frozenset[Key] = frozenset()
+
+
+def _step(pattern: Pattern) -> Step:
+    category = {CASCADE: ARCHITECTURE, INEFFICIENCY: PERFORMANCE}.get(pattern.type, RELIABILITY)
+    # A change is the riskier the more modules it touches.
+    risk = _RISKS[min(max(len(pattern.modules) - 1, 0), 2)]
+    return Step(pattern.severity, category, risk, pattern.advice, pattern.modules[:20], pattern.keys)
+
+
+def _errors(analysis: Analysis) -> list[Pattern]:
+    return [it for it in distinct(analysis.listed) if it.type != INEFFICIENCY]
+
+
+def _repair_only(analysis: Analysis) -> list[Step]:
+    """What is critical, or else the one worst thing that is high."""
+    errors = _errors(analysis)
+    chosen = [it for it in errors if it.severity == CRITICAL] or [it for it in errors[:1] if it.severity == HIGH]
+    return list(map(_step, chosen[:_MOST]))
+
+
+def _harden(analysis: Analysis) -> list[Step]:
+    """Every error, down to the single ones, and a safeguard for the worst."""
+    errors = _errors(analysis)[:_MOST]
+    return [*map(_step, errors), *map(_safeguard, [it for it in errors if it.type != SINGLE][:3])]
+
+
+def _safeguard(pattern: Pattern) -> Step:
+    if pattern.type == CASCADE:
+        words = f"Put a timeout and a circuit breaker between {pattern.details['to']} and {pattern.details['from']}."
+    elif pattern.type == REGRESSION:
+        words = f'Add a test that fails on "{pattern.message}"{pattern.where}, and run `gate` before each deploy.'
+    else:
+        words = f'Alert on "{pattern.message}"{pattern.where}, so that it cannot come back unseen.'
+    return Step(LOW, RELIABILITY, LOW, words, pattern.modules[:20])
+
+
+def _balanced(analysis: Analysis) -> list[Step]:
+    """Repairs and improvements by turns."""
+    steps = [_step(it) for it in distinct(analysis.listed) if it.type != SINGLE] or list(map(_step, analysis.listed))
+    repairs, others = ([it for it in steps if (it.category == RELIABILITY) == wanted] for wanted in (True, False))
+    return [it for pair in zip_longest(repairs[: _MOST // 2], others[: _MOST // 2]) for it in pair if it]
+
+
+def _innovate(analysis: Analysis) -> list[Step]:
+    """Design and speed first. Of the repairs, only the critical ones."""
+    steps = list(map(_step, distinct(analysis.listed)))
+    ahead = [*(it for it in steps if it.category != RELIABILITY), *_redesigns(analysis)][: _MOST - 3]
+    urgent = [it for it in steps if it.category == RELIABILITY and it.priority == CRITICAL][:3]
+    return [*ahead, *_room_to_grow(analysis), *urgent]
+
+
+def _redesigns(analysis: Analysis) -> Iterator[Step]:
+    by_module = defaultdict(list)
+    for pattern in (it for it in analysis.listed if it.type not in (CASCADE, REGRESSION, INEFFICIENCY)):
+        for module in filter(None, dict.fromkeys(kind.module for kind in pattern.kinds)):
+            by_module[module].append(pattern)
+    for module, patterns in by_module.items():
+        if len(patterns) >= 3:
+            name = shown(module)
+            typical = min(patterns, key=lambda it: it.kinds[0].module != module)
+            what, risk = (
+                (f"Write a skill on how to use {name} here", LOW)  # The ledger's modules are other people's programs.
+                if analysis.tally.is_grouped
+                else (f"Redesign {name}", HIGH)
+            )
+            words = f'{what}: it fails in {len(patterns)} ways, such as "{typical.message}".'
+            cures = frozenset(key for it in patterns for key in it.keys if key[2] == module)
+            yield Step(MEDIUM, ARCHITECTURE, risk, words, [name], cures)
+
+
+def _room_to_grow(analysis: Analysis) -> Iterator[Step]:
+    lines, troubled = analysis.tally.modules, {kind.module for kind in analysis.tally.kinds}
+    sound = [name for name in analysis.modules or lines if name and name not in troubled and lines[name] >= 10]
+    if sound and not analysis.tally.is_grouped:
+        name = min(sound, key=lambda name: (-lines[name], name))
+        words = f"Build new features on {shown(name)} first: {lines[name]:,} lines, and no error or warning."
+        yield Step(LOW, ARCHITECTURE, MEDIUM, words, [shown(name)])
+
+
+_PLANS: dict[str, Callable[[Analysis], list[Step]]] = {
+    "balanced": _balanced,
+    "innovate": _innovate,
+    "harden": _harden,
+    "repair-only": _repair_only,
+}
+STRATEGIES = ("auto", *_PLANS)
+
+
+def _automatic(analysis: Analysis, score: int) -> str:
+    if score < 40 and analysis.critical:
+        return "repair-only"
+    if score < 70:
+        return "harden"
+    return "balanced" if score < 90 or any(it.type != SINGLE for it in _errors(analysis)) else "innovate"
+
+
+def propose(analysis: Analysis, asked: str) -> dict[str, Any]:
+    score = analysis.health.score
+    strategy = _automatic(analysis, score) if asked == "auto" and score is not None else asked
+    steps = _PLANS[strategy](analysis) if score is not None else []
+    cured = frozenset(key for step in steps for key in step.cures)
+    after = health.measure(analysis.tally, analysis.modules, cured)
+    projected = None if score is None else after.score if after.lines else 100
+    listed = [
+        {
+            "priority": it.priority,
+            "category": it.category,
+            "description": it.description,
+            "affected_files": it.modules,
+            "risk": it.risk,
+        }
+        for it in steps
+    ]
+    estimate = "unknown" if score is None or projected is None else f"{score} → {projected} ({projected - score:+})"
+    plan = repr((strategy, listed, analysis.health)).encode("utf-8", "replace")
+    return {
+        "evolution_id": "evo-" + hashlib.sha256(plan).hexdigest()[:12],
+        "strategy": strategy,
+        "requested_strategy": asked,
+        "recommendations": listed,
+        "risk_assessment": _risk(analysis, steps),
+        "estimated_improvement": estimate,
+        "health_score": score,
+        "projected_health_score": projected,
+        "notes": analysis.notes,
+    }
+
+
+def _risk(analysis: Analysis, steps: list[Step]) -> dict[str, Any]:
+    if analysis.health.score is None:
+        return {"level": "unknown", "factors": ["There are no log entries to judge by."]}
+    cured = {key for step in steps for key in step.cures}
+    left = sum(not it.keys <= cured for it in analysis.critical)
+    high, medium = (sum(step.risk == risk for step in steps) for risk in (HIGH, MEDIUM))
+    factors = (
+        (HIGH, left, f"Critical patterns that this plan leaves: {left}."),
+        (HIGH, high, f"Changes that redesign a module, or touch three or more: {high}."),
+        (MEDIUM, medium, f"Changes that add a feature, or touch two modules: {medium}."),
+        (MEDIUM, steps and analysis.health.score < 40, "The system is unstable, so a change is hard to verify."),
+    )
+    present = [(level, words) for level, holds, words in factors if holds]
+    return {"level": present[0][0] if present else LOW, "factors": [words for _, words in present]}

@@ -1,0 +1,96 @@
+"""Our own ledger as a log: a line for each tool call. It writes nothing, and includes what is not drained yet."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+
+from self_improve.drain import drain, intake
+from self_improve.events.event import Event
+from self_improve.learn import failures, grouping
+from self_improve.logs.record import ERROR, INFO, WARN, Record
+from self_improve.recall import catalog
+from self_improve.store.disk import places
+from self_improve.store.entries.workspace import Workspace
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.state import pending
+from self_improve.text.failures.signature import signature
+from self_improve.text.shell.command import invocations
+
+_Line = tuple[tuple[str, str], float, str, str]
+"""A call's session and id, its time, its program, and what its failure is if it is no lesson."""
+
+
+@dataclass
+class OwnCalls:
+    records: list[Record] = field(default_factory=list)
+    """A failure that is a lesson is an error, and a candidate a warning. The job's own failures are neither."""
+    other_failures: Counter[str] = field(default_factory=lambda: Counter(work=0, noise=0))
+    fixes: dict[str, str] = field(default_factory=dict)
+
+
+def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCalls:
+    """With no project, of all."""
+    found = OwnCalls()
+    calls: list[_Line] = []
+    with ledger.reading() as book:
+        undrained, stale = _undrained(book), set(book.unlearned(drain.VERSION))
+        stale |= undrained.keys()
+        sightings = [it for it in book.sightings() if it.session not in stale]
+        for session in sorted({*book.unlearned(sys.maxsize), *undrained}):
+            both = (*undrained.get(session, ()), *ledger.decoded(book.records(session)))
+            events = sorted({(it.kind, it.id): it for it in both}.values(), key=lambda it: it.time)
+            if session in stale:
+                sightings += (it for it in failures.sightings(events) if not book.tombstones.bar_sighting(it))
+            calls += (_line(it) for it in events if it.kind == "call" and project in (None, it.project))
+        lessons = grouping.lessons(sorted(sightings, key=lambda it: (it.time, it.event)))
+        stored, verdicts = book.lessons(), book.verdicts()
+        entries = {it.key: known for known in catalog.load(workspaces, today, book).known for it in known.lessons}
+    judged: dict[tuple[str, str], tuple[str, Lesson]] = {}
+    for key, lesson in lessons.items():
+        is_lesson = (key in stored and stored[key].entry_id) or grouping.deserves_entry(lesson, verdicts)
+        if lesson.best.kind == "error" and (is_lesson or (lesson.sessions_needed and lesson.sessions > 1)):
+            judged |= {(it.session, it.event): (ERROR if is_lesson else WARN, lesson) for it in lesson.sightings}
+    for name, time, program, failure in calls:
+        if name in judged:
+            level, lesson = judged[name]
+            found.records.append((time, level, lesson.best.summary, program))
+            known = entries.get(lesson.key)
+            if known and known.entry.fix and known.is_live and not known.is_withheld:
+                found.fixes[lesson.best.summary] = f"{known.entry.fix} ({known.entry.id})"
+        else:
+            found.records.append((time, INFO, "", program))
+            found.other_failures.update([failure] if failure else [])
+    return found
+
+
+def _line(call: Event) -> _Line:
+    failure = signature(call)
+    ran = [failure.culprit] if failure and failure.culprit else invocations(call.text) if call.action == "shell" else []
+    program = next((step.program for step in ran if step.program != "cd"), call.tool)
+    has_failed = failure or call.outcome == "failure"
+    kind = "work" if failure and failure.family == "work" else "noise" if has_failed else ""
+    return (call.session, call.id), call.time, program, kind
+
+
+def _undrained(book: Ledger) -> dict[str, list[Event]]:
+    found = defaultdict(list)
+    for event in _pending(book):
+        if event.kind in ("start", "call", "answer") and not book.tombstones.bar_event(event):
+            found[event.session].append(event)
+    return found
+
+
+def _pending(book: Ledger) -> Iterator[Event]:
+    for name, size in sorted(pending.sizes().items()):
+        path = places.state("pending", name)
+        offset = book.offset(path)
+        if offset != size:
+            with suppress(FileNotFoundError):  # A drain has just swept it.
+                yield from intake.read_log(path, offset if offset < size else 0)[0]

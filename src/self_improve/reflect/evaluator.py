@@ -1,0 +1,88 @@
+"""The default evaluator: four questions, answered from the files and the ledger."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from self_improve.recall.catalog import Known
+from self_improve.reflect import recurrence
+from self_improve.reflect.reflection import Scene
+from self_improve.store.disk import lines, places
+from self_improve.store.ledger.change import Proposal
+from self_improve.text.language.stance import rivals_of, stance
+
+_BANNED = re.compile(
+    r"(?i)\b(?:never|don'?t|do not|avoid)(?: us(?:e|ing)| run| call)? `?([\w-]+)`?(?= directly|[.,;]|$)"
+)
+_VAGUE = re.compile(
+    r"(?i)avoid (?:this|that|the) (?:error|mistake|failure|problem)|be (?:more )?careful|try (?:it )?again"
+    r"|\bretry\b[^`]*$|\binvestigate\b|double.check|make sure it works|fix (?:it|this|the error)"
+)
+
+
+def objection(scene: Scene, proposal: Proposal, known: Known) -> str:
+    """Empty if it passes."""
+    return (
+        _contradiction(scene, proposal, known)
+        or _artefact(scene, known)
+        or _excess(scene, proposal)
+        or _regression(known)
+    )
+
+
+def standing_lines(scene: Scene, proposal: Proposal) -> Iterator[tuple[str, str]]:
+    """Each line that the host already loads, with its place. The entry's own rule does not count."""
+    for file, text in scene.loaded_beside(proposal).items():
+        for number, line in enumerate(text.split("\n"), 1):
+            if 3 < len(line) < 1000 and lines.marker(proposal.entry_id) not in line:
+                yield f"{places.shown(str(file))}#{number}", re.sub(r"<!--(?:(?!<!--).)*?-->", "", line).strip()
+
+
+def advice(rule: str) -> str:
+    """Of a rule that first says what fails, the part that says what to do."""
+    return re.split(r"(?<=[.]) (?=Use |Run |Put |Add |Leave )", rule)[-1]
+
+
+def _contradiction(scene: Scene, proposal: Proposal, known: Known) -> str:
+    own = stance(advice(proposal.rule))
+    is_advice = known.entry.kind != "error" or bool(known.entry.fix)
+    named = {term for span in re.findall(r"`([^`]+)`", advice(proposal.rule)) for term in stance(span).topic}
+    recommended = own.wants & named if known.entry.kind == "error" else own.wants
+    for where, line in standing_lines(scene, proposal) if is_advice else ():
+        said = stance(line)
+        prefers_rival = any(rivals_of(term) & said.wants and term not in said.wants for term in recommended)
+        is_bare_choice = known.entry.kind == "error" or len(own.topic) <= 3
+        banned = {term for word in _BANNED.findall(line) for term in stance(word).topic}
+        # "Use Python 3.12" is about the language, not about the name of a command.
+        is_opposite = own.opposes(said) and (known.entry.kind != "error" or "`" in line or line.islower())
+        if is_opposite or (is_bare_choice and (prefers_rival or banned & recommended)):
+            return f"it contradicts {where}: {line[:120]}"
+    return ""
+
+
+def _artefact(scene: Scene, known: Known) -> str:
+    if known.entry.kind != "error" or known.entry.get("priority") == "critical":
+        return ""
+    # Failures that one fix ended, or that none did, are one episode however often the agent tried.
+    episodes = {(seen.session, seen.fix_event) for seen in recurrence.recent(known, scene)}
+    if len(episodes) < scene.settings["rule_occurrences"]:
+        return f"it may be a burst of retries: {len(known.sightings)} failures, but only {len(episodes)} episodes"
+    return ""
+
+
+def _excess(scene: Scene, proposal: Proposal) -> str:
+    own = stance(advice(proposal.rule))
+    if _VAGUE.search(proposal.rule) or not own.topic:
+        return "it neither says what to do nor states a fact"
+    for where, line in standing_lines(scene, proposal) if proposal.kind == "rule" else ():
+        if proposal.rule in line or own.stands_in(stance(line)):
+            return f"{where} says it already: {line[:120]}"
+    return ""
+
+
+def _regression(known: Known) -> str:
+    worked, failed = known.times("contradicted"), known.times("fix failed")
+    if worked and 4 * worked > len(known.sightings):
+        return f"it could stop what works: the command that it warns of has worked {worked} time(s)"
+    return f"its fix has failed {failed} times" if failed > 1 else ""

@@ -1,0 +1,137 @@
+"""Each entry with its before and after, and the evidence for it."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from self_improve.events import clock
+from self_improve.recall import tiers
+from self_improve.recall.catalog import Known
+from self_improve.recall.effect import Effect, effect
+from self_improve.report.text import shown
+from self_improve.store.disk import places
+from self_improve.store.ledger.change import Change
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.tally import Session
+
+_EVIDENCE, _MOMENTS = 5, 60
+
+OUTCOMES = {
+    "recurred": "Came back",
+    "quiet": "Not seen since",
+    "served": "Served",
+    "unserved": "Not served yet",
+    "retired": "Retired",
+}
+"""In the order of the page. Only a failure that we can recognise can be said not to have been seen."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    time: str
+    session: str
+    call_id: str | None
+    context: str
+    error: str
+    fix: str
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    anchor: str
+    kind: str
+    summary: str
+    fix: str
+    scope: str
+    place: str
+    confidence: float
+    tags: list[str]
+    outcome: str
+    effect: Effect
+    first_served: float | None
+    sessions_since: int
+    """Those whose calls all came later, so not the one in which a failure brought the first hint."""
+    seen_at: list[float]
+    evidence: list[Evidence]
+    more_evidence: int
+    """Older, or from other projects."""
+
+
+def rows(book: Ledger, entries: list[Known], sessions: list[Session], project: str | None) -> list[Row]:
+    """`sessions` are those of all projects, since a lesson about the machine is counted in all, as by `status`."""
+    served, standing = book.shown(), dict[tuple[str, str], list[Change]]()
+    for change in book.journal.in_force("rule", "guard"):
+        standing.setdefault((change.proposal.entry_file, change.proposal.entry_id), []).append(change)
+    times: dict[str | None, list[float]] = {None: []}
+    for time, where in sorted((it.first_call, it.project) for it in sessions if it.first_call):
+        times[None].append(time)
+        times.setdefault(where, []).append(time)
+
+    def row(known: Known) -> Row:
+        entry, seen, shown_at = known.entry, known.sightings, served.get(known.name, [])
+        changes = standing.get((str(entry.file), entry.id), [])
+        promoted = min((it.time for it in changes), default=None)
+        counted = effect(known, shown_at, promoted)
+        start = min([*shown_at, *([promoted] if promoted else [])], default=None)
+        chances = times.get(_home(known, project), [])
+        since = len(chances) - bisect_right(chances, start) if start else 0
+        evidence = [_evidence(it) for it in [it for it in seen if project in (None, it.project)][-_EVIDENCE:]]
+        return Row(
+            shown(entry.id),
+            known.name,
+            entry.kind,
+            shown(entry.summary),
+            shown(entry.fix),
+            shown(known.project_name) or "everywhere",
+            shown(f"{places.shown(str(entry.file))}:{entry.line}"),
+            known.confidence,
+            list(_tags(known, changes)),
+            _outcome(known, counted, start, since),
+            counted,
+            start,
+            since,
+            [it.time for it in seen[-_MOMENTS:]],
+            evidence[::-1],
+            len(seen) - len(evidence),
+        )
+
+    order = list(OUTCOMES)
+    return sorted(
+        map(row, entries), key=lambda it: (order.index(it.outcome), -it.effect.failures_after, -len(it.seen_at))
+    )
+
+
+def _home(known: Known, project: str | None) -> str | None:
+    """The project whose sessions it applies in. None stands for all."""
+    if not known.project_name:
+        return None
+    return project or (known.sightings[0].project if known.sightings else str(known.workspace.base))
+
+
+def _outcome(known: Known, counted: Effect, start: float | None, sessions_since: int) -> str:
+    if not known.is_live:
+        return "retired"
+    if not start:
+        return "unserved"
+    if counted.failures_after:
+        return "recurred"
+    return "quiet" if sessions_since and any(it.kind == "error" for it in known.sightings) else "served"
+
+
+def _tags(known: Known, changes: list[Change]) -> Iterator[str]:
+    yield from sorted({it.proposal.kind for it in changes})
+    yield tiers.tier(known)
+    if known.is_withheld:
+        yield "unsafe fix, withheld"
+    if known.is_foreign:
+        yield "came with the checkout"
+
+
+def _evidence(seen: Sighting) -> Evidence:
+    call_id = shown(seen.event) if seen.kind == "error" else None
+    texts = (shown(text, 300) for text in (seen.context or seen.summary, seen.error, seen.fix))
+    return Evidence(clock.minute(seen.time), shown(seen.session), call_id, *texts)

@@ -1,0 +1,173 @@
+"""Failures in a hundred calls: now against before, and period by period."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from statistics import median
+
+from self_improve.events import clock
+from self_improve.store.ledger.tally import Session, Sitting, Tally
+
+ENOUGH = 50
+"""With fewer calls than this, no rate is given."""
+_WINDOW = 2000  # Calls on each side of the comparison, which is all that `status` reads.
+_SITTINGS = 3  # On each side, for a verdict.
+_PERIODS = 60
+_Z = 1.96
+
+VERDICTS = {
+    "lower": "Fewer calls fail than before",
+    "higher": "More calls fail than before",
+    "unclear": "No clear change",
+    "too few": "Too little to compare",
+}
+
+
+@dataclass(frozen=True)
+class Rate:
+    start: str
+    end: str
+    calls: int
+    failures: int
+    per_hundred: float | None
+
+
+@dataclass(frozen=True)
+class Change:
+    now: Rate | None
+    before: Rate | None
+    verdict: str
+    steps: list[float]
+    """The same calls in a few parts of about equal size, the oldest first."""
+
+
+@dataclass(frozen=True)
+class Period:
+    start: str
+    calls: int
+    failures: int
+    mistakes: int
+    """The failures that have an entry."""
+    per_hundred: float | None
+    mistakes_per_hundred: float | None
+    interval: tuple[float, float] | None
+
+
+def _per_hundred(part: int, calls: int) -> float | None:
+    return round(100 * part / calls, 1) if calls >= ENOUGH else None
+
+
+def _calls(sittings: Iterable[Sitting]) -> int:
+    return sum(it.calls for it in sittings)
+
+
+def rate(sittings: Sequence[Sitting]) -> Rate | None:
+    if not sittings:
+        return None
+    calls, failures, days = _calls(sittings), sum(it.failures for it in sittings), [it.day for it in sittings]
+    return Rate(min(days), max(days), calls, failures, _per_hundred(failures, calls))
+
+
+def latest(tally: Tally, sessions: list[Session]) -> list[Sitting]:
+    """Enough for `change`."""
+    found: list[Sitting] = []
+    calls = 0
+    for number, session in enumerate(sessions):
+        if calls >= 2 * _WINDOW and number >= 4 * _SITTINGS:
+            break
+        own = tally.sittings(session.id)
+        found += own
+        calls += _calls(own)
+    return found
+
+
+def change(sittings: list[Sitting]) -> Change:
+    """The later half of the latest calls against the earlier half. A sitting is never split."""
+    recent, calls = list[Sitting](), 0
+    for it in sorted(sittings, key=lambda it: (it.time, it.session), reverse=True):
+        if calls >= 2 * _WINDOW and len(recent) >= 4 * _SITTINGS:
+            break
+        recent.insert(0, it)
+        calls += it.calls
+    before, now = _parts(recent, 2)
+    if min(_calls(before), _calls(now)) < ENOUGH:
+        return Change(rate(recent), None, "too few", [])
+    steps = (rate(part) for part in _parts(recent, min(12, calls // (2 * ENOUGH))))
+    sure = [it.per_hundred for it in steps if it and it.per_hundred is not None]
+    verdict = _verdict(before, now)
+    return Change(rate(now), rate(before), verdict, sure if len(sure) > 3 and verdict != "too few" else [])
+
+
+def _parts(sittings: list[Sitting], number: int) -> list[list[Sitting]]:
+    parts: list[list[Sitting]] = [[] for _ in range(number)]
+    total, passed = _calls(sittings), 0
+    for it in sittings:
+        parts[int(number * (passed + it.calls / 2) / total)].append(it)
+        passed += it.calls
+    return parts
+
+
+def _verdict(before: list[Sitting], now: list[Sitting]) -> str:
+    freedom = min(len(before), len(now)) - 1
+    if freedom + 1 < _SITTINGS:
+        return "too few"
+    (old, old_variance), (new, new_variance) = _share(before), _share(now)
+    critical = _Z + 2.4 / freedom + 4.6 / freedom**2  # Student's t at 95%, to within 3%.
+    if abs(new - old) <= critical * math.sqrt(old_variance + new_variance):
+        return "unclear"
+    return "lower" if new < old else "higher"
+
+
+def _share(sittings: list[Sitting]) -> tuple[float, float]:
+    """With its variance. Failures come in runs, so one bad afternoon counts as one observation, not as fifty."""
+    calls, number = _calls(sittings), len(sittings)
+    share = sum(it.failures for it in sittings) / calls
+    between = sum((it.failures - share * it.calls) ** 2 for it in sittings) / calls**2 * number / (number - 1)
+    return share, max(between, share * (1 - share) / calls)
+
+
+def periods(sittings: list[Sitting], mistakes: list[float]) -> tuple[str, list[Period]]:
+    """By `day`, `week` or `month`, with the empty ones. `mistakes` are the times of failures that have an entry."""
+    if not sittings:
+        return "day", []
+    unit = _unit(sittings)
+    calls, failures = Counter[date](), Counter[date]()
+    for it in sittings:
+        start = _start(date.fromisoformat(it.day), unit)
+        calls[start] += it.calls
+        failures[start] += it.failures
+    known = Counter(_start(date.fromisoformat(clock.day(time)), unit) for time in mistakes)
+    found, at, first = list[Period](), max(calls), min(calls)
+    while at >= first and len(found) < _PERIODS:
+        rates = _per_hundred(failures[at], calls[at]), _per_hundred(known[at], calls[at])
+        found.append(Period(str(at), calls[at], failures[at], known[at], *rates, _wilson(failures[at], calls[at])))
+        at = _start(at - timedelta(1), unit)
+    while not found[-1].calls:
+        found.pop()
+    return unit, found[::-1]
+
+
+def _unit(sittings: list[Sitting]) -> str:
+    daily = Counter[str]()
+    for it in sittings:
+        daily[it.day] += it.calls
+    span = (date.fromisoformat(max(daily)) - date.fromisoformat(min(daily))).days
+    if span < 14 or (span < 45 and median(daily.values()) >= ENOUGH):
+        return "day"
+    return "week" if span < 7 * (_PERIODS - 1) else "month"
+
+
+def _start(day: date, unit: str) -> date:
+    return day - timedelta({"day": 0, "week": day.weekday(), "month": day.day - 1}[unit])
+
+
+def _wilson(failures: int, calls: int) -> tuple[float, float] | None:
+    if calls < ENOUGH:
+        return None
+    middle = (failures + _Z**2 / 2) / (calls + _Z**2)
+    half = _Z * math.sqrt(failures * (calls - failures) / calls + _Z**2 / 4) / (calls + _Z**2)
+    return round(100 * max(middle - half, 0), 1), round(100 * (middle + half), 1)

@@ -1,0 +1,108 @@
+"""The commands of a session that did a job, without the looking around and the rounds of edit and test."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from self_improve.learn.calls import Call
+from self_improve.text.shell import roles
+from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name
+from self_improve.text.shell.parser import Step
+
+_INTERPRETERS = re.compile(r"python[\d.]*|node|bash|sh|zsh|ruby|perl|php|tsx|ts-node|pwsh|powershell")
+_HOUSEKEEPING = frozenset(
+    """mkdir rmdir rm mv cp touch chmod chown ln export unset source . local declare kill pkill killall pgrep ss netstat
+    nc dig ping df free top open xargs tr nl od xxd basename dirname realpath readlink mktemp sysctl id hostname eval
+    timeout break continue return trap cmp comm column paste ssh""".split()
+)
+_ASKS = re.compile(
+    r"(?:^|[ :_-])(?:status|list|ls|show|view|info|get|describe|inspect|search|logs?|ps|diff|grep|read|find|eval"
+    r"|reflog|stash|merge-base|merge-tree|rev-list|cat-file|check-ignore|shortlog|config|why|outdated)(?:$|[ _-])"
+)
+_CHECKS = re.compile(
+    r"(?:^|[ :_./-])(?:tests?|spec|lint|check|typecheck|vet|clippy|fmt|format|build|compile|pytest|unittest|jest|vitest"
+    r"|mocha|rspec|tsc|mypy|pyright|ruff|eslint|biome|flake8|shellcheck|shellspec|tox|pre-commit)(?:$|[ :_.-])"
+)
+_GIT_VERBS = "add commit push pull fetch merge rebase checkout switch restore reset".split()
+_EVERYDAY = frozenset(("curl", *(f"git {verb}" for verb in _GIT_VERBS)))
+_PROXIES = ("rtk", "proxychains", "caffeinate")
+_WORD = re.compile(r"[a-z][a-z:_-]{1,24}")
+_PROGRAM = re.compile(r"[A-Za-z][\w.@+-]*")
+_DATABASES = frozenset("psql mysql sqlite3 duckdb".split())
+_QUERY = r"(?i)\s*(?:select|show|explain|with|\\[dl]|\.tables|\.schema)"
+_TAKES_FILES = _DATABASES | frozenset("rsync scp pg_dump pg_restore createdb dropdb tar zip unzip".split())
+
+
+@dataclass
+class Deed:
+    """One job, with each different command by which it was done in a row."""
+
+    job: str
+    time: float
+    runs: list[tuple[Step, Call]] = field(default_factory=list)
+
+    @property
+    def is_check(self) -> bool:
+        step = self.runs[0][0]
+        is_image = step.program in ("docker", "podman")
+        return not is_image and (bool(_CHECKS.search(self.job)) or roles.enabling(step) == "fixer")
+
+    @property
+    def is_everyday(self) -> bool:
+        """It may be part of a procedure, but any agent does it untold."""
+        return self.is_check or self.job in _EVERYDAY or roles.enabling(self.runs[0][0]) in ("install", "add")
+
+
+def job_of(step: Step) -> str:
+    """What stays the same when the arguments change. Empty for a step that does no job of its own."""
+    if step.program in _PROXIES and step.arguments:
+        return job_of(step.after(len(step.words) - len(step.arguments)))
+    sends = step.program == "curl" and any(map(step.has, ("-d", "--data", "-T", "-F", "POST", "PUT", "DELETE")))
+    if sends:
+        return "curl"
+    if roles.only_looks(step) or step.displays or roles.does_no_job(step) or step.program in _HOUSEKEEPING:
+        return ""
+    if (step.piped and not step.verb) or not _PROGRAM.fullmatch(step.program):
+        return ""
+    words = step.job.split()
+    if _INTERPRETERS.fullmatch(step.program):
+        if {"-c", "-e", "-"} & set(step.arguments[:2]) or not step.operands:
+            return ""  # A script that was written for the moment.
+        words = [base_name(step.operands[0]), *(word for word in step.arguments[1:2] if _WORD.fullmatch(word))]
+    elif not step.verb and step.program not in _TAKES_FILES and not _CHECKS.search(step.program):
+        words += [word for word in step.arguments[:1] if _WORD.fullmatch(word)]
+    elif step.job in ("git worktree", "kubectl rollout", "nix flake"):
+        words += step.operands[:1]
+    job = " ".join(map(base_name, words))
+    is_inline = step.program in PACKAGE_MANAGERS and "-e" in step.options
+    is_inline |= step.program in _DATABASES and any(re.match(_QUERY, word) for word in step.arguments)
+    lists_tags = job == "git tag" and (not step.operands or step.has("-l") or step.has("--list"))
+    is_plain = all(map(_PROGRAM.fullmatch, job.replace(":", "-").split()))
+    return job if is_plain and not (is_inline or lists_tags or _ASKS.search(job.partition(" ")[2])) else ""
+
+
+def deeds(calls: list[Call]) -> list[Deed]:
+    """Of one agent."""
+    found: list[Deed] = []
+    checks: dict[str, Deed] = {}  # Since the last deed of another kind. Only the last run of each check counts.
+    for deed in _single(calls):
+        if deed.is_check:
+            checks.pop(deed.job, None)
+            checks[deed.job] = deed
+            continue
+        found += checks.values()
+        checks = {}
+        if not found or found[-1].job != deed.job:
+            found.append(deed)
+        elif found[-1].runs[-1][0].words != deed.runs[0][0].words:
+            found[-1].runs += deed.runs
+    return [*found, *checks.values()]
+
+
+def _single(calls: list[Call]) -> Iterator[Deed]:
+    for call in calls:
+        jobs = [(job, step) for step in call.steps if (job := job_of(step))]
+        if jobs and call.worked:
+            yield from (Deed(job, call.event.time, [(step, call)]) for job, step in jobs)

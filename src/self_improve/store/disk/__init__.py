@@ -1,0 +1,1 @@
+"""Where things live, and how a file is read, locked and written."""

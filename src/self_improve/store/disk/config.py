@@ -1,0 +1,126 @@
+"""Settings: the environment over the project's file over the user's, checked against one schema."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from self_improve.store.disk import files, json_file, places
+from self_improve.store.problem import Problem
+
+SETTINGS: dict[str, dict[str, Any]] = {
+    "ask": {"type": "boolean", "default": True},
+    "auto_apply": {"type": "boolean", "default": True},
+    "brief_bytes": {"type": "integer", "minimum": 0, "maximum": 8000, "default": 2000},
+    "continuity": {"type": "boolean", "default": True},
+    "dialect": {"enum": ["sections", "fields"], "default": "sections"},
+    "hints_per_session": {"type": "integer", "minimum": 0, "maximum": 100, "default": 5},
+    "evaluator": {"enum": ["rules", "anthropic", "openai", "ollama", "claude"], "default": "rules"},
+    "evaluator_model": {"type": "string", "default": ""},
+    "evaluator_seconds": {"type": "integer", "minimum": 1, "maximum": 600, "default": 60},
+    "rule_days": {"type": "integer", "minimum": 1, "default": 30},
+    "rule_files": {"enum": ["personal", "team"], "default": "personal"},
+    "rule_occurrences": {"type": "integer", "minimum": 1, "default": 3},
+    "rule_sessions": {"type": "integer", "minimum": 1, "default": 2},
+    "rules_bytes": {"type": "integer", "minimum": 0, "default": 4000},
+    "self_evaluation": {"type": "boolean", "default": False},
+    "vfm_threshold": {"type": "integer", "minimum": 0, "maximum": 100, "default": 50},
+}
+_VARIABLES = {
+    "evaluator": "REFLECT_EVALUATOR",
+    "evaluator_model": "REFLECT_EVAL_MODEL",
+    "vfm_threshold": "VFM_THRESHOLD",
+}
+_BOLDER = (("rule_files", "team"), ("auto_apply", True), ("continuity", True))
+DEFAULTS = {name: schema["default"] for name, schema in SETTINGS.items()}
+
+
+@dataclass(frozen=True)
+class Setting:
+    value: Any
+    origin: str
+
+
+def user_file() -> Path:
+    if os.environ.get("SELF_IMPROVE_HOME"):
+        return Path(places.config_dir(), "config.json")
+    from platformdirs import user_config_path
+
+    return user_config_path(places.NAME, appauthor=False) / "config.json"
+
+
+def project_file(project: str) -> Path:
+    return Path(project, ".learnings", "config.json")
+
+
+def load(project: str) -> tuple[dict[str, Setting], list[str]]:
+    """The settings, and what is wrong with them. A wrong value is passed over, so that the hooks keep working."""
+    settings = {name: Setting(value, "default") for name, value in DEFAULTS.items()}
+    given: list[tuple[str, Any, str]] = []
+    problems = []
+    for file in (user_file(), project_file(project)):
+        try:
+            for name, value in json_file.parse(files.read(file), file).items():
+                if file == user_file() or is_for_projects(name, value):
+                    given.append((name, value, str(file)))
+                else:
+                    problems.append(f"{file}: a project may not set {name} so. Move it to your own settings.")
+        except (Problem, OSError) as problem:
+            problems.append(str(problem))
+    for name in SETTINGS:
+        for variable in filter(os.environ.get, (_VARIABLES.get(name, ""), f"SELF_IMPROVE_{name.upper()}")):
+            given.append((name, from_text(name, os.environ[variable]), variable))
+    for name, value, origin in given:
+        try:
+            settings[name] = Setting(checked(name, value), origin)
+        except Problem as problem:
+            problems.append(f"{origin}: {problem}")
+    return settings, problems
+
+
+def is_for_projects(name: str, value: Any) -> bool:
+    """A clone may be more careful than its user, but it cannot choose where text is sent or which files change."""
+    return not (name.startswith("evaluator") or (name, value) in _BOLDER)
+
+
+def values(project: str) -> dict[str, Any]:
+    return {name: setting.value for name, setting in load(project)[0].items()}
+
+
+def from_text(name: str, text: str) -> Any:
+    if SETTINGS.get(name, {}).get("type") == "string":
+        return text
+    if SETTINGS.get(name, {}).get("type") == "boolean":
+        text = {"1": "true", "on": "true", "0": "false", "off": "false"}.get(text.lower(), text.lower())
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def check_name(name: str) -> None:
+    if name not in SETTINGS:
+        raise Problem(f'"{name}" is no setting. The settings are {", ".join(SETTINGS)}.')
+
+
+def checked(name: str, value: Any) -> Any:
+    from jsonschema import Draft202012Validator  # Slow to import, and most people have no settings.
+
+    check_name(name)
+    for error in Draft202012Validator(SETTINGS[name]).iter_errors(value):
+        raise Problem(f"{name}: {error.message}. Correct it, or remove it to get {json.dumps(DEFAULTS[name])}.")
+    return int(value) if SETTINGS[name].get("type") == "integer" else value
+
+
+def store(file: Path, name: str, value: Any) -> None:
+    """A value of None removes the setting."""
+
+    def change(text: str) -> str:
+        known = json_file.parse(text, file)
+        new = {key: item for key, item in (known | {name: value}).items() if key != name or value is not None}
+        return text if new == known else json_file.render(new, like=text)
+
+    files.edit(file, change)

@@ -1,0 +1,145 @@
+"""The one way that text is read from and written to a user's file: losslessly and atomically."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from self_improve.store.disk import editors, leftovers
+from self_improve.store.problem import Busy, Refused
+
+_T = TypeVar("_T")
+_WINDOWS = sys.platform == "win32"
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+_TRIES = 5
+LARGEST = 64 << 20
+
+
+def patiently(path: Path, action: Callable[[], _T]) -> _T:
+    """Windows denies a rename or a delete while a reader, an editor or a virus scanner has the file open."""
+    for pause in _PAUSES if _WINDOWS else ():
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(pause)
+    try:
+        return action()
+    except PermissionError:
+        if not _WINDOWS:
+            raise
+        raise Busy(
+            f"{path} is open in another program, or you may not change it. Close that program, and try again."
+        ) from None
+
+
+def remove(path: Path) -> None:
+    patiently(path, lambda: path.unlink(missing_ok=True))
+
+
+def discard(path: Path) -> None:
+    """For a file that the next writer clears anyway. Failing here would hide what really happened."""
+    try:
+        remove(path)
+    except Busy:
+        pass
+
+
+def _codec(raw: bytes) -> tuple[str, str]:
+    """Windows PowerShell writes UTF-16. The byte order mark stays in the text, so that it is written back."""
+    for mark, name in ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")):
+        if raw.startswith(mark) and len(raw) % 2 == 0:
+            return name, "surrogatepass"
+    return "utf-8", "surrogateescape"
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if patiently(path, path.stat).st_size > LARGEST:
+            raise Refused(f"{path} is over {LARGEST >> 20} MB, and was left alone. Move part of it to another file.")
+        return patiently(path, path.read_bytes)
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+
+
+def read(path: Path) -> str:
+    return decoded(read_bytes(path))
+
+
+def decoded(raw: bytes) -> str:
+    return raw.decode(*_codec(raw))
+
+
+def encoded(text: str, like: bytes) -> bytes:
+    return text.encode(*_codec(like))
+
+
+def recoded(raw: bytes, change: Callable[[str], str]) -> bytes:
+    return encoded(change(decoded(raw)), like=raw)
+
+
+def edit(path: Path, change: Callable[[str], str]) -> bool:
+    """Applies `change` to the text, again if an editor saved meanwhile. Returns whether anything changed."""
+    for _ in range(_TRIES):
+        editors.wait_for(path)
+        raw = read_bytes(path)
+        new = recoded(raw, change)
+        if new == raw:
+            editors.wait_for(path)
+            if read_bytes(path) == raw:  # Otherwise we judged half a save.
+                return False
+        elif write(path, new, replacing=raw):
+            return True
+    raise Busy(f"{path} keeps changing while it is being written. Close what is writing it, and try again.")
+
+
+def write(path: Path, content: bytes, replacing: bytes | None = None) -> bool:
+    """Replaces the file that a symlink points to, and keeps its mode."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not os.access(target, os.W_OK):
+        raise Refused(f"{target} is read-only. Make it writable, and try again.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # Writers take turns, so one name will do, and the next writer clears what a killed one left.
+    temporary = target.with_name(f".{target.name}.new")
+    leftovers.note(temporary)
+    remove(temporary)
+
+    def put_in_place() -> bool:
+        # Compared at every try: whoever kept the file open may have been saving it.
+        if replacing is not None and read_bytes(target) != replacing:
+            return False
+        if replacing is not None and not _WINDOWS and editors.swap(temporary, target):
+            return _keep_or_swap_back(temporary, target, replacing)
+        os.replace(temporary, target)
+        return True
+
+    try:
+        # On Windows a deleted file keeps its name until its last reader closes it.
+        with patiently(temporary, lambda: temporary.open("xb")) as file:
+            if target.exists():
+                shutil.copymode(target, temporary)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        return patiently(target, put_in_place)
+    except OSError as error:
+        error.filename = error.filename or str(target)  # A full disk names no file.
+        raise
+    finally:
+        discard(temporary)
+
+
+def _keep_or_swap_back(old: Path, target: Path, expected: bytes) -> bool:
+    """An editor may have saved since the comparison, or be about to write to the file that we took away."""
+    is_unchanged = False
+    try:
+        is_unchanged = not editors.is_being_written(old) and read_bytes(old) == expected
+    finally:
+        if not is_unchanged:
+            editors.swap(old, target)
+    return is_unchanged

@@ -1,0 +1,115 @@
+"""An Edit as a change to a file's text, and its undoing. No other line is touched."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+from self_improve.store.disk import files
+from self_improve.store.problem import Refused
+from self_improve.text.newlines import newline_of
+
+
+@dataclass
+class Edit:
+    """One line goes into a file, comes out of it, or takes another's place."""
+
+    file: str = ""
+    new: str = ""
+    old: str = ""
+    section: str = ""
+    """The heading under which `new` goes last. With none, it goes at the end."""
+    header: str = ""
+    """What a new file starts with."""
+
+
+def marker(entry_id: str) -> str:
+    return f"<!-- self-improve:{entry_id} -->"
+
+
+def rule_line(text: str, entry_id: str) -> str:
+    return f"- {text} {marker(entry_id)}"
+
+
+def marked(text: str, entry_id: str = "") -> list[str]:
+    """The lines of one entry's rule, or of all rules."""
+    sign = marker(entry_id) if entry_id else "<!-- self-improve:"
+    return [_bare(line) for line in _split(text) if sign in line]
+
+
+def has_line(text: str, line: str) -> bool:
+    return line in map(_bare, _split(text))
+
+
+def _split(text: str) -> list[str]:
+    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+
+
+def _bare(line: str) -> str:
+    return line.lstrip("\ufeff").rstrip("\r\n")
+
+
+def applied(text: str, edit: Edit) -> str:
+    if edit.old:
+        return _swapped(text, edit.old, edit.new, edit.file)
+    if has_line(text, edit.new):
+        return text
+    newline = newline_of(text)
+    if not text.strip("\ufeff"):
+        text += edit.header.replace("\n", newline)
+    lines = _split(text)
+    at, heading = _end_of_section(lines, edit.section), ""
+    if at is None:
+        at, heading = len(lines), newline * bool(lines and _bare(lines[-1])) + edit.section + newline * 2
+    before = "".join(lines[:at])
+    gap = newline if _bare(before) and not before.endswith(("\n", "\r")) else ""
+    return f"{before}{gap}{heading}{edit.new}{newline}{''.join(lines[at:])}"
+
+
+def _end_of_section(lines: list[str], section: str) -> int | None:
+    if not section:
+        return len(lines)
+    end, fenced = None, False
+    for at, line in enumerate(map(_bare, lines)):
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if end is None:
+            end = at + 1 if not fenced and line.strip().lower() == section.lower() else None
+        elif not fenced and re.match(r"#{1,2} ", line):
+            break
+        elif line.strip():
+            end = at + 1
+    return end
+
+
+def _swapped(text: str, old: str, new: str, file: str) -> str:
+    lines = _split(text)
+    for at, line in enumerate(lines):
+        if _bare(line) == old:
+            lines[at] = line.replace(old, new, 1) if new else "\ufeff" * line.startswith("\ufeff")
+            return "".join(lines)
+    raise Refused(f"{file} no longer has the line `{old}`. Nothing changed; edit the file by hand.")
+
+
+def section_of(text: str, line: str) -> str:
+    above = takewhile(lambda it: it != line, map(_bare, _split(text)))
+    return next((it.strip() for it in reversed(list(above)) if re.match(r"#{1,2} ", it)), "")
+
+
+def undone(text: str, edit: Edit) -> str:
+    """For a file that was edited since. A line of ours that the user has reworded is theirs, and stays."""
+    if not edit.new:
+        return applied(text, Edit(new=edit.old, section=edit.section))
+    return _swapped(text, edit.new, edit.old, edit.file) if has_line(text, edit.new) else text
+
+
+def diff(edit: Edit) -> str:
+    """Against the file as it is now."""
+    if not edit.file:
+        return ""
+    old = files.read(Path(edit.file))
+    new = applied(old, edit) if not edit.old or has_line(old, edit.old) else old
+    before, after = ([_bare(line) for line in _split(text)] for text in (old, new))
+    return "\n".join(difflib.unified_diff(before, after, edit.file, edit.file, n=2, lineterm=""))

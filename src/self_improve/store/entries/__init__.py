@@ -1,0 +1,1 @@
+"""The entries in `.learnings/`, read and edited without loss."""

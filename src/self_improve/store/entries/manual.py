@@ -1,0 +1,72 @@
+"""Adds one entry, or changes one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from self_improve.events import clock
+from self_improve.store.disk import files, locks
+from self_improve.store.entries import drafts, edits, markdown
+from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.workspace import FILES, TITLES, Workspace
+from self_improve.store.problem import Problem, Refused
+
+
+def add(place: Workspace, draft: Draft, day: str, dialect: str, taken: set[str]) -> Entry:
+    """Hold the writer's lock. `taken` has the ids of the other workspace that is read beside this one."""
+    file = place.file(draft.kind)
+    place.prepare()
+    place.check_inside(file)
+    added = []
+
+    def append(text: str) -> str:
+        entries = markdown.parse(text, file).entries
+        entry_id = drafts.Ids(draft.kind, day, taken | {entry.id for entry in entries}, place.in_repository).take()
+        block = drafts.render(draft, entry_id, drafts.dialect_for(entries, dialect), clock.now())
+        text = edits.append(text or TITLES[draft.kind], [block])
+        added.append(markdown.parse(text, file).entries[-1])
+        return text
+
+    with locks.workspace(place.directory):
+        files.edit(file, append)
+    return added[-1]
+
+
+def find(workspaces: list[Workspace], entry_id: str, line: int | None = None) -> tuple[Workspace, Entry]:
+    found = [
+        (place, entry)
+        for place in workspaces
+        for kind in FILES
+        for entry in markdown.load(place.file(kind)).entries
+        if entry.id == entry_id and line in (None, entry.line)
+    ]
+    found = [pair for pair in found if pair[1].status != "example"] or found
+    if not found:
+        searched = " or ".join(str(place.directory) for place in workspaces)
+        raise Problem(f"No entry {entry_id} in {searched}. `self-improve-hook entries` lists the ids.")
+    if len(found) > 1:
+        where = ", ".join(f"{entry.file}:{entry.line}" for _, entry in found)
+        raise Refused(f"Several entries are {entry_id}: {where}. Give one another id; `set-status` also takes --line.")
+    return found[0]
+
+
+def change(workspaces: list[Workspace], entry_id: str, new_text: Callable[[Entry], str], line: int | None) -> None:
+    with locks.writer():
+        edit(find(workspaces, entry_id, line)[1], new_text)
+
+
+def edit(found: Entry, new_text: Callable[[Entry], str]) -> None:
+    """Hold the writer's lock."""
+    place = Workspace(found.file.parent.parent)
+    place.check_inside(found.file)
+
+    def rewrite(text: str) -> str:
+        same = [entry for entry in markdown.parse(text, found.file).entries if entry.id == found.id]
+        entry = min(same, key=lambda entry: abs(entry.line - found.line), default=None)
+        if not entry:
+            raise Problem(f"{found.id} has just been taken out of {found.file}. Nothing changed.")
+        return edits.replace(text, [(entry, new_text(entry))])
+
+    with locks.workspace(place.directory):
+        files.edit(found.file, rewrite)

@@ -1,0 +1,135 @@
+"""Which project this is, and which `.learnings/` directories are read and written for it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from self_improve.events.digest import file_name
+from self_improve.store.disk import files, places
+from self_improve.store.problem import Refused
+
+FILES = {"learning": "LEARNINGS.md", "error": "ERRORS.md", "feature": "FEATURE_REQUESTS.md"}
+TITLES = {"learning": "# Learnings\n", "error": "# Errors\n", "feature": "# Feature Requests\n"}
+
+
+@dataclass(frozen=True)
+class Project:
+    root: str
+    """The main checkout. One named by an old transcript may be gone, or on another machine."""
+
+    @property
+    def name(self) -> str:
+        last = re.split(r"[/\\]", self.root.rstrip("/\\"))[-1]
+        return re.sub(r"[^A-Za-z0-9._]+", "-", last).strip("-") or "project"
+
+    @property
+    def scope(self) -> str:
+        return f"project:{self.name}"
+
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        """The id to write comes first. The path's stays valid, so that adding a remote orphans no entry."""
+        config = files.read(Path(self.root, ".git", "config"))
+        origin = re.search(r'^[ \t]*\[remote "origin"\][^[]*?^[ \t]*url\s*=\s*(\S(?:.*\S)?)', config, re.MULTILINE)
+        names = [_bare_url(origin[1]), self.root] if origin else [self.root]
+        return tuple(hashlib.sha256(os.fsencode(name)).hexdigest()[:12] for name in names)
+
+
+def _bare_url(url: str) -> str:
+    is_network = not url.startswith("file://") and bool(re.match(r"[\w+.-]+://|[^/@]+@[^/:]+:", url))
+    url = re.sub(r"^[\w+.-]+://(?:[^/@]*@)?", "", url) if "://" in url else re.sub(r"^[^/@]+@([^/:]+):", r"\1/", url)
+    url = url.rstrip("/").removesuffix(".git")
+    return url.lower() if is_network else url
+
+
+@dataclass(frozen=True)
+class Workspace:
+    base: Path
+
+    @cached_property
+    def is_global(self) -> bool:
+        return os.path.realpath(self.base) == os.path.realpath(places.global_base())
+
+    @property
+    def directory(self) -> Path:
+        return self.base / ".learnings"
+
+    @property
+    def exists(self) -> bool:
+        return os.path.isdir(self.directory)
+
+    @property
+    def in_repository(self) -> bool:
+        return os.path.exists(self.base / ".git")
+
+    def file(self, kind: str) -> Path:
+        return self.directory / FILES[kind]
+
+    def tracks(self, file: Path) -> bool:
+        if not self.in_repository:
+            return False
+        import subprocess
+
+        command = ["git", "-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", file.name]
+        try:
+            return subprocess.run(command, cwd=file.parent, capture_output=True, timeout=10).returncode == 0
+        except (OSError, subprocess.TimeoutExpired):
+            return False
+
+    def leads_out(self, path: Path) -> bool:
+        """A clone can hold symlinks, and they must not lead a write elsewhere."""
+        return not self.is_global and not path.resolve().is_relative_to(self.base.resolve())
+
+    def check_inside(self, path: Path) -> None:
+        if self.leads_out(path):
+            raise Refused(f"{path} links to {path.resolve()}, outside the project. Replace the link with a real file.")
+
+    def prepare(self) -> None:
+        """Makes it ready for a write."""
+        self.check_inside(self.directory)
+        self.directory.mkdir(parents=True, exist_ok=True)
+        if not self.is_global:
+            pin(self.base)
+
+
+def global_workspace() -> Workspace:
+    return Workspace(Path(places.global_base()))
+
+
+def _pin_of(base: Path) -> str:
+    return places.state("pinned", file_name(os.path.realpath(base)))
+
+
+def pin(base: Path) -> None:
+    """From now on this project's lessons stay in it, even once there is a global workspace."""
+    places.write_private(_pin_of(base), str(base), os.O_TRUNC)
+
+
+def pinned() -> list[Workspace]:
+    found = (Workspace(Path(places.read_private(str(pin)))) for pin in Path(places.state("pinned")).glob("*"))
+    return [workspace for workspace in found if workspace.exists]
+
+
+def for_writing(project: Project) -> Workspace:
+    local, shared = Workspace(Path(project.root)), global_workspace()
+    if places.is_agent_workspace(project.root) and local.base.is_dir():
+        return local
+    return local if local.exists and (os.path.exists(_pin_of(local.base)) or not shared.exists) else shared
+
+
+def for_machine(project: Project) -> Workspace:
+    """The global workspace. Creating it must not draw away the lessons of a project that has its own."""
+    own = for_writing(project)
+    if not own.is_global:
+        pin(own.base)
+    return global_workspace()
+
+
+def for_reading(project: Project) -> list[Workspace]:
+    local = Workspace(Path(project.root))
+    return [global_workspace()] if local.is_global else [local, global_workspace()]

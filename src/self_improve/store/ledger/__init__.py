@@ -1,0 +1,1 @@
+"""What happened on this machine, in SQLite."""

@@ -1,0 +1,67 @@
+"""A proposal, and the change that applying it makes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from self_improve.store.disk.lines import Edit
+from self_improve.store.entries.entry import Entry
+
+RULE_LENGTH = 160
+
+
+@dataclass
+class Proposal:
+    id: str
+    kind: str
+    """`rule`, `guard`, `removal`, `skill`, `thesis`, `stale`, `ticket`, `routing`, `automation` or `global`."""
+    title: str
+    project: str
+    """Empty if it is about the machine."""
+    pattern_key: str
+    evidence: list[str]
+    confidence: float
+    risk: str
+    edit: Edit = field(default_factory=Edit)
+    rule: str = ""
+    entry_id: str = ""
+    entry_file: str = ""
+    by_hand: bool = False
+    """The user worded the rule."""
+    trigger: dict[str, Any] = field(default_factory=dict)
+    """For a guard: what it matches, as it was approved. With a `swap`, it rewrites."""
+    judged_in: str = ""
+    """The project whose files the evaluator read."""
+    weight: int = 0
+    """How much evidence there was. One that was turned down returns only with more."""
+    status: str = "waiting"
+    """Or `applied`, `declined` (by the evaluator), `rejected` (by the user), `rolled_back` or `retired`."""
+    reason: str = ""
+    """Why it has that status."""
+    held: str = ""
+    """Why only the user may apply it, if so."""
+    verdict: str = ""
+    """A model's, for this weight."""
+    time: float = 0.0
+
+    def is_about(self, entry: Entry) -> bool:
+        return (self.entry_file, self.entry_id) == (str(entry.file), entry.id)
+
+
+@dataclass
+class Change:
+    """A line of the journal. It is written before the file is, so that a kill in between can be made good."""
+
+    id: str
+    time: float
+    proposal: Proposal
+    by: str
+    """`user`, or the evaluator's name."""
+    state: str = "applying"
+    """Then `applied`, and maybe `undoing` and `undone`."""
+    existed: bool = False
+    after: str = ""
+    """The digest of the file as we left it."""
+    old_status: str = ""
+    note: str = ""

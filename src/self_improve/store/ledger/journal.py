@@ -1,0 +1,46 @@
+"""The ledger's proposals, and its journal of changes."""
+
+from __future__ import annotations
+
+import sqlite3
+from dataclasses import asdict
+from typing import Any
+
+from self_improve.events import codec
+from self_improve.store.disk.lines import Edit
+from self_improve.store.ledger.change import Change, Proposal
+
+
+class Journal:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._sql = connection.execute
+
+    def proposals(self) -> dict[str, Proposal]:
+        rows = self._sql("SELECT id, data FROM proposals ORDER BY rowid")
+        return {name: _proposal(codec.loads(data)) for name, data in rows}
+
+    def waiting(self, project: str) -> list[Proposal]:
+        return [it for it in self.proposals().values() if it.status == "waiting" and it.project in ("", project)]
+
+    def changes(self) -> list[Change]:
+        """The oldest first."""
+        rows = (codec.loads(data) for (data,) in self._sql("SELECT data FROM changes ORDER BY rowid"))
+        return [Change(**fields | {"proposal": _proposal(fields["proposal"])}) for fields in rows]
+
+    def in_force(self, *kinds: str) -> list[Change]:
+        return [it for it in self.changes() if it.state == "applied" and it.proposal.kind in kinds]
+
+    def save(self, item: Proposal | Change) -> None:
+        query = f"INSERT INTO {_table(item)} VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET data = excluded.data"
+        self._sql(query + " WHERE data != excluded.data", (item.id, codec.dumps(asdict(item))))
+
+    def drop(self, item: Proposal | Change) -> None:
+        self._sql(f"DELETE FROM {_table(item)} WHERE id = ?", (item.id,))
+
+
+def _table(item: Proposal | Change) -> str:
+    return "proposals" if isinstance(item, Proposal) else "changes"
+
+
+def _proposal(fields: dict[str, Any]) -> Proposal:
+    return Proposal(edit=Edit(**fields.pop("edit")), **fields)

@@ -1,0 +1,315 @@
+"""The ledger: what happened on this machine, in SQLite."""
+
+from __future__ import annotations
+
+import ast
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from self_improve.events import clock, codec
+from self_improve.events.event import Event
+from self_improve.store.disk import places
+from self_improve.store.ledger.archive import KEPT_FOR, KEPT_ON_ARRIVAL, SAME_MOMENT, STUB, Archive
+from self_improve.store.ledger.journal import Journal
+from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
+from self_improve.store.ledger.purge import Purge
+from self_improve.store.ledger.tally import Tally
+from self_improve.store.ledger.tombstones import Tombstones
+from self_improve.store.problem import Refused
+
+MIGRATIONS = (
+    """
+    CREATE TABLE events (session, kind, id, time, data, UNIQUE (id, kind, session));
+    CREATE INDEX events_by_session ON events (session);
+    CREATE TABLE offsets (file PRIMARY KEY, offset);
+    CREATE TABLE sessions (session PRIMARY KEY, learned_by);
+    CREATE TABLE sightings (session, data);
+    CREATE INDEX sightings_by_session ON sightings (session);
+    CREATE TABLE lessons (key PRIMARY KEY, data);
+    CREATE TABLE trials (session, key, data);
+    CREATE INDEX trials_by_session ON trials (session);
+    CREATE TABLE due (project PRIMARY KEY, attended);
+    CREATE TABLE proposals (id PRIMARY KEY, data);
+    CREATE TABLE changes (id PRIMARY KEY, data);
+    CREATE TABLE verdicts (subject PRIMARY KEY, verdict);
+    """,
+    # Sightings also name their host now. Those of version 1 are Claude Code's.
+    """
+    CREATE TABLE unrendered (session PRIMARY KEY);
+    CREATE INDEX notes_by_time ON events (time) WHERE kind = 'note';
+    CREATE INDEX prompts_by_session ON events (session, time) WHERE kind = 'prompt';
+    CREATE INDEX questions_by_time ON events (time) WHERE kind = 'question';
+    CREATE INDEX shown_by_time ON events (time) WHERE kind = 'shown';
+    CREATE TABLE tombstones (data, is_sifted);
+    CREATE TABLE noted (session, item, UNIQUE (session, item));
+    ALTER TABLE sessions ADD COLUMN kept_until;
+    UPDATE sessions SET kept_until = strftime('%s', 'now') + 60 * 86400;
+    CREATE TABLE old_sessions (part INTEGER PRIMARY KEY, session, first_call, last, calls);
+    CREATE INDEX old_sessions_by_session ON old_sessions (session);
+    CREATE TABLE fingerprints (print INTEGER PRIMARY KEY, part);
+    CREATE TABLE old_sightings (data);
+    CREATE TABLE old_trials (key, data);
+    CREATE TABLE old_sittings (session, time, calls, failures);
+    CREATE INDEX old_sittings_by_session ON old_sittings (session);
+    CREATE TABLE old_counts (session PRIMARY KEY, data);
+    CREATE TABLE old_shown (name PRIMARY KEY, first, times);
+    """,
+)
+"""The format version is the number of these that have run."""
+
+
+class Ledger:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._sql = connection.execute
+        self._connection = connection
+        self.journal = Journal(connection)
+        self.tombstones = Tombstones(connection)
+        self.purge = Purge(connection)
+        self.tally = Tally(connection)
+        self.archive = Archive(connection, self.tally, self.tombstones)
+
+    def commit(self) -> None:
+        self._connection.commit()
+
+    @property
+    def changes(self) -> int:
+        return self._connection.total_changes
+
+    def call_ids(self, session: str) -> set[str]:
+        return {name for (name,) in self._sql("SELECT id FROM events WHERE session = ? AND kind = 'call'", (session,))}
+
+    def offset(self, file: str) -> int:
+        row = self._sql("SELECT offset FROM offsets WHERE file = ?", (ascii(file),)).fetchone()
+        return int(row[0]) if row else 0
+
+    def set_offset(self, file: str, offset: int) -> None:
+        self._sql("DELETE FROM offsets WHERE file = ?", (ascii(file),))
+        if offset:
+            self._sql("INSERT INTO offsets VALUES (?, ?)", (ascii(file), offset))
+
+    def files_read(self) -> list[str]:
+        return [ast.literal_eval(file) for (file,) in self._sql("SELECT file FROM offsets")]
+
+    def add(self, events: Iterable[Event], *, replayed: bool = False) -> int:
+        """Returns how many were new. A transcript is `replayed`: a forked session's repeats its parent's events."""
+        added, latest = 0, dict[str, float]()
+        has_archive = self._sql("SELECT 1 FROM fingerprints").fetchone()
+        for event in events:
+            if (replayed and self._has_twin(event)) or self.tombstones.bar_event(event):
+                continue
+            if has_archive and self.archive.had(event, replayed):
+                continue
+            if has_archive and (event.kind, event.cue) == ("answer", "model"):
+                self.archive.reword(event)
+            if event.kind == "prompt" and not replayed and self._is_said_again(event):
+                event.id = f"{event.id}@{event.time}"
+            row = (event.session, event.kind, event.id, event.time, _encoded(event))
+            if self._sql("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", row).rowcount:
+                added += 1
+                latest[event.session] = max(event.time, latest.get(event.session, 0))
+        query = """INSERT INTO sessions VALUES (?, 0, ?) ON CONFLICT (session)
+                   DO UPDATE SET learned_by = 0, kept_until = max(coalesce(kept_until, 0), excluded.kept_until)"""
+        for session, time in latest.items():
+            now = clock.now()
+            self._sql(query, (session, max(min(time, now) + KEPT_FOR, now + KEPT_ON_ARRIVAL)))
+        return added
+
+    def _is_said_again(self, prompt: Event) -> bool:
+        """A prompt's id comes from its words. Going back to them after saying something else is a new event."""
+        query = "SELECT id FROM events WHERE session = ? AND kind = 'prompt' AND time < ? ORDER BY time"
+        earlier = [name.partition("@")[0] for (name,) in self._sql(query, (prompt.session, prompt.time))]
+        return prompt.id in earlier and earlier[-1] != prompt.id
+
+    def _has_twin(self, event: Event) -> bool:
+        query = "SELECT 1 FROM events WHERE id = ? AND kind = ? AND abs(time - ?) < ?"
+        return bool(self._sql(query, (event.id, event.kind, event.time, SAME_MOMENT)).fetchone())
+
+    def records(self, session: str) -> list[str]:
+        """Its events, for `decoded`. Text is far cheaper to hand to another process."""
+        query = "SELECT data FROM events WHERE session = ? AND kind != ? ORDER BY time, rowid"
+        return [data for (data,) in self._sql(query, (session, STUB))]
+
+    def noted(self, session: str) -> set[str]:
+        """Its items that have been put in a daily note."""
+        return {item for (item,) in self._sql("SELECT item FROM noted WHERE session = ?", (session,))}
+
+    def set_noted(self, session: str, item: str) -> None:
+        self._sql("INSERT OR IGNORE INTO noted VALUES (?, ?)", (session, item))
+
+    def notes(self, since: float) -> list[Event]:
+        """Of all sessions."""
+        query = "SELECT data FROM events WHERE kind = 'note' AND time > ? ORDER BY time"
+        return decoded(data for (data,) in self._sql(query, (since,)))
+
+    def set_unrendered(self, session: str, is_due: bool) -> None:
+        """Its part of the files in `memory/` is out of date."""
+        change = "INSERT OR IGNORE INTO unrendered VALUES (?)" if is_due else "DELETE FROM unrendered WHERE session = ?"
+        self._sql(change, (session,))
+
+    def unrendered(self) -> list[str]:
+        return [session for (session,) in self._sql("SELECT session FROM unrendered")]
+
+    def totals(self) -> dict[str, int]:
+        sessions = self._sql("SELECT count(*) FROM sessions").fetchone()[0]
+        query = "SELECT count(*) + (SELECT total(calls) FROM old_sessions) FROM events WHERE kind = 'call'"
+        return {"sessions": sessions, "calls": int(self._sql(query).fetchone()[0])}
+
+    def recent_questions(self, since: float, limit: int) -> list[bool]:
+        """For the latest times that the agent was asked for a lesson, whether it gave one.
+
+        A drain can come in the middle of a turn, and a question counts only once its turn is over.
+        """
+        query = """SELECT EXISTS (SELECT 1 FROM events WHERE id = q.id AND kind = 'answer' AND session = q.session)
+                   FROM events q WHERE kind = 'question' AND time > ? AND EXISTS (
+                       SELECT 1 FROM events WHERE session = q.session AND kind IN ('mark', 'answer') AND time >= q.time
+                   ) ORDER BY time DESC LIMIT ?"""
+        return [bool(answered) for (answered,) in self._sql(query, (since, limit))]
+
+    def unlearned(self, version: int) -> list[str]:
+        return [session for (session,) in self._sql("SELECT session FROM sessions WHERE learned_by < ?", (version,))]
+
+    def set_sightings(self, session: str, sightings: list[Sighting], version: int) -> None:
+        self._sql("DELETE FROM sightings WHERE session = ?", (session,))
+        for sighting in (it for it in sightings if not self.tombstones.bar_sighting(it)):
+            self._sql("INSERT INTO sightings VALUES (?, ?)", (session, codec.dumps(vars(sighting))))
+        self._sql("UPDATE sessions SET learned_by = ? WHERE session = ?", (version, session))
+
+    def sightings(self) -> list[Sighting]:
+        query = "SELECT data FROM old_sightings UNION ALL SELECT data FROM sightings"
+        found = [Sighting(**_loads(data)) for (data,) in self._sql(query)]
+        return sorted(found, key=lambda sighting: (sighting.time, sighting.event))
+
+    def set_trials(self, session: str, trials: list[tuple[str, Trial]]) -> None:
+        self._sql("DELETE FROM trials WHERE session = ?", (session,))
+        for key, trial in trials:
+            self._sql("INSERT INTO trials VALUES (?, ?, ?)", (session, key, codec.dumps(vars(trial))))
+
+    def trials(self) -> list[tuple[str, Trial]]:
+        query = "SELECT key, data FROM old_trials UNION ALL SELECT key, data FROM trials"
+        found = [(key, Trial(**_loads(data))) for key, data in self._sql(query)]
+        return sorted(found, key=lambda pair: (pair[1].time, pair[1].kind))
+
+    def shown(self) -> dict[str, list[float]]:
+        """When each lesson was put before an agent, by its name in the index. Archived times read as the first."""
+        times = {name: [first] * number for name, first, number in self._sql("SELECT * FROM old_shown")}
+        for time, data in self._sql("SELECT time, data FROM events WHERE kind = 'shown'"):
+            for name in codec.loads(data).get("text", "").split():
+                times.setdefault(name, []).append(time)
+        return times
+
+    def lessons(self, naming: str | None = None) -> dict[str, Lesson]:
+        """All, or those in which a session is named."""
+        found, query = {}, "SELECT key, data FROM lessons WHERE instr(data, ?) ORDER BY key"
+        for key, data in self._sql(query, ("{" if naming is None else codec.dumps(naming),)):
+            fields = _loads(data)
+            fields["best"] = Sighting(**fields["best"])
+            fields["sightings"] = [Sighting(**sighting) for sighting in fields["sightings"]]
+            fields["trials"] = [Trial(**trial) for trial in fields["trials"]]
+            found[key] = Lesson(**fields)
+        return found
+
+    def entry_ids(self) -> set[str]:
+        return {name for (name,) in self._sql("SELECT json_extract(data, '$.entry_id') FROM lessons")}
+
+    def set_lesson(self, lesson: Lesson) -> None:
+        fields = vars(lesson) | {"best": vars(lesson.best), "sightings": list(map(vars, lesson.sightings))}
+        fields["trials"] = list(map(vars, lesson.trials))
+        self._sql("INSERT OR REPLACE INTO lessons VALUES (?, ?)", (lesson.key, codec.dumps(fields)))
+
+    def drop_lesson(self, key: str) -> None:
+        self._sql("DELETE FROM lessons WHERE key = ?", (key,))
+
+    def set_due(self, project: str, attended: bool) -> None:
+        """The project has had a session since it was last reflected on."""
+        query = (
+            "INSERT INTO due VALUES (?, ?) ON CONFLICT (project) DO UPDATE SET attended = attended OR excluded.attended"
+        )
+        self._sql(query, (codec.dumps(project), attended))
+
+    def due(self) -> dict[str, bool]:
+        return {codec.loads(project): bool(attended) for project, attended in self._sql("SELECT * FROM due")}
+
+    def clear_due(self, project: str) -> None:
+        self._sql("DELETE FROM due WHERE project = ?", (codec.dumps(project),))
+
+    def verdicts(self) -> dict[str, bool]:
+        """What the user accepted or turned down in `review`."""
+        return {subject: bool(verdict) for subject, verdict in self._sql("SELECT subject, verdict FROM verdicts")}
+
+    def set_verdict(self, subject: str, verdict: bool) -> None:
+        self._sql("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (subject, verdict))
+
+
+def decoded(records: Iterable[str]) -> list[Event]:
+    return [Event(**_loads(data)) for data in records]
+
+
+def _loads(data: str) -> Any:
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:  # It refuses lone surrogates.
+        return codec.loads(data)
+
+
+def _encoded(event: Event) -> str:
+    kept = {name: value for name, value in vars(event).items() if value and name != "transcript"}
+    try:
+        return orjson.dumps(kept).decode()
+    except orjson.JSONEncodeError:  # A path that is not UTF-8.
+        return codec.dumps(kept)
+
+
+def path() -> Path:
+    return Path(places.state("ledger.sqlite"))
+
+
+@contextmanager
+def _opened(connection: sqlite3.Connection, in_place: bool = True) -> Iterator[Ledger]:
+    try:
+        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise Refused(f"{path()} was written by a newer self-improve-hook, and is left alone. Upgrade this one.")
+        if version < len(MIGRATIONS) and not in_place:  # A reader holds no lock, so it migrates a copy.
+            with closing(connection) as original:
+                original.backup(connection := sqlite3.connect(""))
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+        yield Ledger(connection)
+        connection.commit()
+    except sqlite3.OperationalError as error:
+        raise Refused(f"{path()}: {error}. Check that its disk is writable and not full, and try again.") from error
+    except sqlite3.DatabaseError as error:
+        raise Refused(f"{path()}: {error}. Move it aside; entries stay, and `backfill` restores the counts.") from error
+    finally:
+        connection.close()
+
+
+@contextmanager
+def writing() -> Iterator[Ledger]:
+    """Hold the writer's lock."""
+    places.write_private(str(path()), "")
+    with _opened(sqlite3.connect(path(), timeout=10)) as ledger:
+        yield ledger
+
+
+@contextmanager
+def reading() -> Iterator[Ledger]:
+    """Creates nothing, so it works where nothing can be written."""
+    has_tables = path().exists() and path().stat().st_size
+    with _opened(sqlite3.connect(path() if has_tables else ":memory:", timeout=10), in_place=not has_tables) as ledger:
+        yield ledger
+
+
+@contextmanager
+def scratch_copy() -> Iterator[Ledger]:
+    """For a dry run. SQLite keeps a database with no name in a temporary file that it deletes."""
+    copy = sqlite3.connect("")
+    with reading() as real:
+        real._connection.backup(copy)
+    with _opened(copy) as ledger:
+        yield ledger

@@ -1,0 +1,1 @@
+"""The small files that hooks use without a lock: pending logs, what a session has seen, the index."""

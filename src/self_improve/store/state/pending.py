@@ -1,0 +1,79 @@
+"""The pending logs: one a session, appended to by hooks without a lock, and never renamed."""
+
+import os
+import sys
+
+from self_improve.events import codec
+from self_improve.events.digest import file_name
+from self_improve.events.event import Event
+from self_improve.store.disk import places
+from self_improve.store.state import faults
+
+FORMAT = 1
+
+
+def append(*events: Event) -> None:
+    """They are of one session."""
+    records = [codec.dumps({"v": FORMAT, **{name: it for name, it in vars(one).items() if it}}) for one in events]
+    if records:
+        # Appends from two processes can overwrite each other on Windows, so there each has a log of its own.
+        name = file_name(events[0].session) + (f".{os.getpid()}" if sys.platform == "win32" else "")
+        # The first newline closes whatever a killed writer left half written.
+        faults.append(places.state("pending", name + ".jsonl"), "\n".join(["", *records, ""]))
+
+
+def logs_of(session: str) -> list[str]:
+    return [name for name in sizes() if name.startswith(file_name(session) + ".")]
+
+
+def last_time(session: str) -> float:
+    """Of its latest event that is still in a log."""
+    texts = (places.read_private(places.state("pending", name)) for name in logs_of(session))
+    times = (text.rpartition('"time":')[2].partition(",")[0].partition("}")[0] for text in texts)
+    return max((float(time) for time in times if time.replace(".", "", 1).isdecimal()), default=0)
+
+
+def sizes() -> dict[str, int]:
+    try:
+        with os.scandir(places.state("pending")) as logs:
+            return {log.name: log.stat().st_size for log in logs if log.name.endswith(".jsonl")}
+    except FileNotFoundError:
+        return {}
+
+
+def _summary(drained: dict[str, int]) -> str:
+    return codec.dumps([FORMAT, sorted(drained.items())])
+
+
+def note_drained(drained: dict[str, int]) -> None:
+    places.write_private(places.state("drained"), _summary(drained), os.O_TRUNC)
+
+
+def is_drained() -> bool:
+    """Lets a hook skip the drain without opening the ledger."""
+    now = sizes()
+    return not now or places.read_private(places.state("drained")) == _summary(now)
+
+
+def note_promising(event: Event) -> None:
+    """The session may just have taught something, which the project's other sessions should not have to wait for."""
+    faults.append(places.state("promising", file_name(event.project)), f"{event.session} {event.time}\n")
+
+
+def promising(project: str) -> list[str]:
+    return places.read_private(places.state("promising", file_name(project))).splitlines()
+
+
+def all_promising() -> dict[str, str]:
+    folder = places.state("promising")
+    paths = [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
+    return {path: places.read_private(path) for path in paths}
+
+
+def clear_promising(before_the_drain: dict[str, str]) -> None:
+    for path, notes in before_the_drain.items():
+        if places.read_private(path) == notes:
+            try:
+                os.remove(path)
+            except OSError:
+                pass  # On Windows, a hook is reading it. That costs one needless look at the logs.

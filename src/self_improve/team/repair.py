@@ -1,0 +1,98 @@
+"""Repairs what a merge without our driver has done to a workspace. Hold the writer's lock."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from self_improve.events import clock
+from self_improve.store.disk import files, git, locks, places
+from self_improve.store.entries import edits, identity, markdown
+from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.workspace import FILES, Workspace
+from self_improve.store.problem import Busy, Finding
+from self_improve.team import conflicts, merge, union
+
+
+@dataclass
+class Repair:
+    file: Path
+    changes: list[str]
+    backup: Path
+
+
+def repair(place: Workspace) -> Iterator[Repair]:
+    paths = [place.file(kind) for kind in FILES]
+    taken = {entry.id for file in paths for entry in markdown.load(file).entries}
+    earlier: dict[str, list[Entry]] = {}
+    for file in paths:
+        before = files.read_bytes(file)
+        text, changes = _repaired(files.decoded(before), file, place, earlier, taken)
+        if not changes:
+            continue
+        place.check_inside(file)
+        backup = _backup(file, before)
+        with locks.workspace(place.directory):
+            if not files.write(file, files.encoded(text, like=before), replacing=before):
+                raise Busy(f"{file} was saved by something else just now, and is left as it is. Try again.")
+        yield Repair(file, changes, backup)
+
+
+def _backup(file: Path, content: bytes) -> Path:
+    name = f"{clock.day(clock.now())}-{hashlib.sha256(content).hexdigest()[:8]}-{file.name}"
+    backup = Path(places.state("repaired", name))
+    files.write(backup, content)
+    return backup
+
+
+def _repaired(
+    text: str, file: Path, place: Workspace, earlier: dict[str, list[Entry]], taken: set[str]
+) -> tuple[str, list[str]]:
+    one_project = not place.is_global
+    text, changes = _merged_again(text, file, one_project)
+    if conflicts.starts(text):  # Until the user has chosen, it is not known which entries there are.
+        return text, changes
+    text, parted = union.parted(text, file, one_project) if text and place.in_repository else (text, [])
+    text, renumbered = _with_distinct_ids(text, file, earlier, taken)
+    twins = identity.twins(markdown.parse(text, file).entries, one_project)
+    text = edits.replace(text, [(entry, identity.as_duplicate(entry, best)) for entry, best in twins])
+    return text, [*changes, *parted, *renumbered, *(merge.duplication(*pair) for pair in twins)]
+
+
+def _merged_again(text: str, file: Path, one_project: bool) -> tuple[str, list[str]]:
+    mark = "\ufeff" * text.startswith("\ufeff")
+    sides = conflicts.sides(text.removeprefix(mark))
+    if not sides:
+        return text, []
+    staged = git.ask(file.parent, "cat-file", "blob", f":1:./{file.name}")  # There while the merge is under way.
+    base = sides.base if staged is None else files.decoded(staged)
+    try:
+        merged = merge.merge(base, mark + sides.ours, sides.theirs, file, sides.markers, one_project)
+    except Finding:
+        return text, []
+    if merged.text.split() == text.split():
+        return text, []
+    left = f", except that {' and '.join(merged.conflicts)}: choose by hand" if merged.conflicts else ""
+    return merged.text, [f"merged the two sides of the conflict, entry by entry{left}", *merged.notes]
+
+
+def _with_distinct_ids(
+    text: str, file: Path, earlier: dict[str, list[Entry]], taken: set[str]
+) -> tuple[str, list[str]]:
+    """The first keeps the id, and with it the references from other entries: whose they are cannot be told."""
+    changes, notes = [], []
+    for entry in (entry for entry in markdown.parse(text, file).entries if entry.status != "example"):
+        namesakes = earlier.setdefault(entry.id, [])
+        if any(identity.flat(it.text) == identity.flat(entry.text) for it in namesakes):
+            changes.append((entry, ""))
+            notes.append(f"took out an exact copy of {entry.id}")
+        elif namesakes:
+            new_id = identity.new_id(entry, taken)
+            taken.add(new_id)
+            new = edits.alone(entry, entry.text.replace(entry.id, new_id, 1))
+            changes.append((entry, edits.with_values(new, {identity.FORMER_ID: identity.first_id(entry)})))
+            notes.append(merge.renumbering(entry.id, new))
+        namesakes.append(entry)
+    return edits.replace(text, changes), notes

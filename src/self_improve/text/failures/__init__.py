@@ -1,0 +1,1 @@
+"""What a call's output says went wrong."""

@@ -1,0 +1,35 @@
+"""Which of many sentences could repeat or oppose each other, without comparing each with all the others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+
+from self_improve.text.language.stance import Stance, rivals_of
+
+_A_LIST = 4
+"""So many sentences that differ only in their numbers are a list of things, not a dispute about one."""
+
+
+def pairs(stances: Iterable[Stance]) -> Iterator[tuple[Stance, Stance]]:
+    """Two stances bear on each other only if one has all the other's terms, but for a rival tool. Pairs may repeat."""
+    numbered: dict[frozenset[str], list[Stance]] = {}
+    distinct = list(dict.fromkeys(stances))
+    for it in (it for it in distinct if it.numbers):
+        numbered.setdefault(it.wants or it.rejects, []).append(it)
+    lists = {words for words, group in numbered.items() if len({it.numbers for it in group}) >= _A_LIST}
+    for words in numbered.keys() - lists:
+        yield from combinations(numbered[words], 2) if words else ()
+    distinct = [it for it in distinct if it.topic and not (it.numbers and (it.wants or it.rejects) in lists)]
+    postings: dict[str, set[int]] = {}
+    for number, it in enumerate(distinct):
+        for term in it.topic:
+            postings.setdefault(term, set()).add(number)
+    for number, it in enumerate(distinct):
+        wanted = [it.topic]
+        for term in it.wants:
+            rivals = rivals_of(term)
+            wanted += [it.topic - rivals - {term} | {rival} for rival in rivals]
+        for terms in wanted:
+            holders = sorted((postings.get(term, set()) for term in terms), key=len)
+            yield from ((it, distinct[other]) for other in set.intersection(*holders) if other != number)

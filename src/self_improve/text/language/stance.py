@@ -1,0 +1,107 @@
+"""What a sentence is for and against, to tell the same advice in other words from its opposite."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from self_improve.text.language.terms import terms
+
+_AGAINST = (
+    r"\b(?:not|never|no|don'?t|doesn'?t|shouldn'?t|avoid|stop|without|instead of|rather than|over)\b"
+    r"|不要|不用|不是|不需要|禁止|别"
+)
+_CLAUSE = r"[,;:，；。]|\. | - |\bbut\b|\band always\b"
+_NUMBER = r"(?<![a-z0-9.])\d+(?:\.\d+)*"
+_RIVALS = (
+    "npm pnpm yarn bun",
+    "pip uv poetry pipenv conda",
+    "tabs spaces",
+    "jest vitest mocha",
+    "pytest unittest",
+    "rebase merge",
+    "single double",
+    "docker podman",
+    "english chinese",
+    "英文 中文",
+)
+
+
+_SAME_WORD = {
+    r"edit|touch|modify|change|alter": "edit",
+    r"write|include|put|create|leave": "",
+    r"(?:this|the|our) (?:project|repo|repository|codebase)|(?:i )?(?:already )?told you(?: before)?|everything": "",
+}
+
+
+@dataclass(frozen=True)
+class Stance:
+    """Two sentences are about one thing only if the words of one are all in the other. `src/api` is not `src/db`."""
+
+    wants: frozenset[str]
+    rejects: frozenset[str]
+    numbers: frozenset[str]
+    earlier: frozenset[str]
+    """In `A before B`, the words of A."""
+
+    @property
+    def topic(self) -> frozenset[str]:
+        return self.wants | self.rejects
+
+    def _is_about_the_same(self, other: Stance) -> bool:
+        smaller, larger = sorted((self.topic, other.topic), key=len)
+        return bool(smaller) and smaller <= larger and 2 * len(smaller) >= len(larger)
+
+    def _differs(self, other: Stance) -> bool:
+        flipped = (self.wants & other.rejects) or (self.rejects & other.wants)
+        reordered = self.earlier and other.earlier and not self.earlier & other.earlier
+        return bool(flipped or reordered)
+
+    def opposes(self, other: Stance) -> bool:
+        if self._is_about_the_same(other) and self._differs(other):
+            return True
+        if self.wants and self.wants == other.wants and self.numbers and other.numbers:
+            return self.numbers != other.numbers
+        for rivals in _rivals():
+            mine, theirs = self.wants & rivals, other.wants & rivals
+            rest = sorted((self.topic - rivals, other.topic - rivals), key=len)
+            if mine and theirs and not mine & theirs and rest[0] <= rest[1] and len(rest[1] - rest[0]) < 3:
+                return True
+        return False
+
+    def repeats(self, other: Stance) -> bool:
+        is_same = self._is_about_the_same(other) and self.numbers == other.numbers
+        return is_same and not self._differs(other) and not self.opposes(other)
+
+    def stands_in(self, line: Stance) -> bool:
+        """A line of a rules file says all this, and maybe more."""
+        has_all = len(self.topic) > 1 and self.topic <= line.topic and self.numbers <= line.numbers
+        return self.repeats(line) or (has_all and not self._differs(line))
+
+
+@lru_cache(maxsize=1)
+def _rivals() -> list[frozenset[str]]:
+    return [frozenset(terms(group)) for group in _RIVALS]
+
+
+def rivals_of(term: str) -> frozenset[str]:
+    return next((group - {term} for group in _rivals() if term in group), frozenset())
+
+
+@lru_cache(maxsize=32768)
+def stance(sentence: str) -> Stance:
+    text = sentence.lower().replace("’", "'")
+    numbers = frozenset(re.findall(_NUMBER, text))
+    text = re.sub(_NUMBER, " ", text)
+    for words, meaning in _SAME_WORD.items():
+        text = re.sub(rf"\b(?:{words})(?:ing)?\b", meaning, text)
+    text = re.sub(r"\b(?:never|don'?t|do not) ([^,;]{1,80}) without ([^,;]{1,80})", r"\2 before \1", text)
+    wants: set[str] = set()
+    rejects: set[str] = set()
+    for clause in re.split(_CLAUSE, text):
+        before, *after = re.split(_AGAINST, clause, maxsplit=1)
+        wants.update(terms(before))
+        rejects.update(terms("".join(after)))
+    earlier = text.partition(" before ")[0] if " before " in text else text.partition(" after ")[2]
+    return Stance(frozenset(wants), frozenset(rejects - wants), numbers, frozenset(terms(earlier)))

@@ -1,0 +1,1 @@
+"""What a command line runs, and what that does."""
