@@ -67,7 +67,7 @@ SCANNERS = {
     "destructive.operations": lambda line: destructive.operations(line, "/shop", "/shop"),
     "digest.digest": digest,
     "excerpt.clean": excerpt.clean,
-    "excerpt.of_failure": excerpt.of_failure,
+    "excerpt.of_failure": excerpt.redacted_output,
     "excerpt.troubled_lines": excerpt.troubled_lines,
     "loops.ends_the_count": lambda line: loops.ends_the_count(failed(line, ""), [], True),
     "notes.of_prompt": notes.of_prompt,

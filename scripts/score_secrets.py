@@ -184,7 +184,7 @@ def written_after(samples):
 
 def leaks(samples, direct):
     if direct:
-        return [it for it in samples if it.is_in(excerpt.keep(f"tool {it.text} here").lower())]
+        return [it for it in samples if it.is_in(excerpt.redacted(f"tool {it.text} here").lower())]
     batches = [samples[at : at + 40] for at in range(0, len(samples), 40)]
     return [it for batch in batches for written in [written_after(batch)] for it in batch if it.is_in(written)]
 
@@ -260,7 +260,7 @@ def main():
     if options.show is not None:
         counts = Counter(it.rule.name for it in leaked)
         for name, sample in {it.rule.name: it for it in leaked if not it.rule.is_held_out}.items():
-            print(f"{counts[name]} {name}: {excerpt.keep(sample.text)[-130:]!r}")
+            print(f"{counts[name]} {name}: {excerpt.redacted(sample.text)[-130:]!r}")
     is_gentle = score_corpus(options.corpus, options.show or ()) if options.corpus else True
     sys.exit(0 if is_gentle and len(leaked) <= 0.02 * len(samples) else 1)
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from self_improve.text.excerpt import keep, of_failure
+from self_improve.text.excerpt import redacted, redacted_output
 from self_improve.text.redaction.redact import MASK, TRIGGERS, redact
 from self_improve.text.redaction.secret_table import PATTERNS
 
@@ -67,7 +67,7 @@ def test_ordinary_commands_are_not_damaged(text):
 @given(st.integers(0, 5000), st.integers(0, 5000))
 def test_a_cut_never_uncovers_a_secret(before, after):
     text = ("word " * before)[:before] + f" {TOKEN} " + ("error\n" * after)[:after]
-    assert "aB3dE6" not in keep(text) + of_failure(text)
+    assert "aB3dE6" not in redacted(text) + redacted_output(text)
 
 
 @pytest.mark.parametrize("unit", ["token auth a_long_identifier_", " \"'", "a://b:", "password=", "4111 "])

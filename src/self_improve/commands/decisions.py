@@ -6,7 +6,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.drain.drain import note_learned
 from self_improve.reflect import changes, generalise, outstanding
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries.workspace import Project
 from self_improve.store.problem import Problem, Refused
 from self_improve.text.shell import safety
@@ -21,14 +21,14 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             raise Refused(
                 f"{proposal_id} has been applied already. `self-improve-hook history` shows how to roll it back."
             )
-        scene = Scene(book, Project(proposal.project) if proposal.project else here.project, attended=True)
-        known = scene.subject_of(proposal)
+        reflection = Reflection(book, Project(proposal.project) if proposal.project else here.project, attended=True)
+        known = reflection.subject_of(proposal)
         if not approved:
             book.journal.save(replace(proposal, status="rejected", reason="you rejected it"))
             say(f"{proposal_id}: rejected. It returns only with new evidence.")
         elif proposal.entry_id and proposal.kind != "removal" and not (known and known.is_live):
             raise Refused(f"{proposal.entry_id} has been retired or deleted since. Run `self-improve-hook reflect`.")
-        elif proposal.kind == "global" and proposal.id not in {it.id for it in generalise.proposals(scene)}:
+        elif proposal.kind == "global" and proposal.id not in {it.id for it in generalise.proposals(reflection)}:
             raise Refused(f"The entries behind {proposal_id} have changed since. Run `self-improve-hook reflect`.")
         elif known and known.entry.status == "promoted" and proposal.kind == "rule" and not proposal.edit.old:
             raise Refused(f"{proposal.entry_id} has a rule already. Run `unpromote {proposal.entry_id}` first.")
@@ -38,5 +38,5 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             change = changes.apply(book, proposal, by="user")
             where = f" to {path(proposal.edit.file)}" if proposal.edit.file else ""
             say(f"{proposal_id}: applied{where}. `self-improve-hook rollback --id {change.id}` undoes it.")
-        outstanding.update(scene)
+        outstanding.update(reflection)
     note_learned()

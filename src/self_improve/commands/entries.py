@@ -3,7 +3,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
 from self_improve.recall import catalog, instincts, tiers, views
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.entry import PRIORITIES, known_status
 
 _LAST_CORRECTIONS = 10
@@ -50,7 +50,7 @@ def entries(
             say("\t".join(views.columns(known.entry)))
 
 
-def _fits(known: Known, wanted: dict[str, str | None]) -> bool:
+def _fits(known: KnownEntry, wanted: dict[str, str | None]) -> bool:
     entry = known.entry
     tier, project, area, status, priority = (
         (wanted[name] or "").strip().lower() for name in ("tier", "project", "area", "status", "priority")
@@ -65,5 +65,5 @@ def _fits(known: Known, wanted: dict[str, str | None]) -> bool:
     )
 
 
-def _when(known: Known) -> tuple[object, ...]:
+def _when(known: KnownEntry) -> tuple[object, ...]:
     return known.last_day, known.last_moment, known.entry.line

@@ -3,7 +3,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.reflect import changes, outstanding, propose
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries import manual
 from self_improve.store.problem import Refused
 from self_improve.text.shell import safety
@@ -19,8 +19,8 @@ def guard(here: Here, entry_id: str, rewrite: bool, remove: bool) -> None:
     _, entry = manual.find(here.existing(), entry_id)
     with changes.writing() as book:
         old = [it for it in book.journal.in_force("guard") if it.proposal.is_about(entry)]
-        scene = Scene(book, here.project, attended=True)
-        known = next((it for it in scene.live if it.entry == entry and it.lesson and it.lesson.best.bad), None)
+        reflection = Reflection(book, here.project, attended=True)
+        known = next((it for it in reflection.live if it.entry == entry and it.lesson and it.lesson.best.bad), None)
         if remove and not old:
             raise Refused(f"{entry_id} has no guard. `self-improve-hook status` lists them.")
         if not remove and not (known and known.lesson):
@@ -34,8 +34,8 @@ def guard(here: Here, entry_id: str, rewrite: bool, remove: bool) -> None:
             changes.roll_back(book, change)
         if known and not remove:
             book.set_verdict(safety.approval_key(known.advice), True)
-            change = changes.apply(book, propose.guard(scene, known, rewrite), by="user")
-            outstanding.update(scene)
+            change = changes.apply(book, propose.guard(reflection, known, rewrite), by="user")
+            outstanding.update(reflection)
             say(f"{change.proposal.title}. `self-improve-hook guard {entry_id} --remove` takes it away.")
         else:
             say(f"{entry_id}: guard removed")

@@ -15,7 +15,7 @@ from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.problem import Problem
 
 if TYPE_CHECKING:
-    from self_improve.recall.catalog import Known
+    from self_improve.recall.catalog import KnownEntry
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Here:
     def for_reading(self) -> list[Workspace]:
         return [Workspace(self.base)] if self.base else workspace.for_reading(self.project)
 
-    def find(self, entry_id: str) -> Known:
+    def find(self, entry_id: str) -> KnownEntry:
         from self_improve.recall import catalog
         from self_improve.store.entries import manual
 

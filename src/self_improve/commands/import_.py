@@ -6,7 +6,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, path, print_json, say
 from self_improve.exchange import arrival, sources
-from self_improve.exchange.batch import Haul, Outcome
+from self_improve.exchange.batch import Batch, Outcome
 from self_improve.exchange.destination import Destination
 from self_improve.store.disk import locks
 from self_improve.store.ledger import ledger
@@ -28,35 +28,35 @@ def import_(here: Here, paths: tuple[Path, ...], dry_run: bool, as_json: bool) -
     """
     usual = sources.usual_places(here.project, here.checkout, here.for_reading)
     found = sources.named(list(paths)) if paths else sources.present(usual)
-    hauls = [importer.read(source, here.project) for importer, source in found]
-    done = list(zip(hauls, _bring_in(hauls, here, dry_run) if hauls else [], strict=True))
+    batches = [importer.read(source, here.project) for importer, source in found]
+    done = list(zip(batches, _bring_in(batches, here, dry_run) if batches else [], strict=True))
     if as_json:
         added = sum(len(outcome.added) for _, outcome in done)
         print_json({"dry_run": dry_run, "added": added, "sources": [_record(*pair, dry_run) for pair in done]})
     elif not done:
         say(f"Nothing to import in {', '.join(path(place) for _, place in usual)}. Name a PATH if it is elsewhere.")
     else:
-        for haul, outcome in done:
-            _report(haul, outcome, dry_run)
+        for batch, outcome in done:
+            _report(batch, outcome, dry_run)
         if dry_run:
             say("This was a dry run: nothing was written.")
     if any(outcome.is_partial for _, outcome in done):
         raise SystemExit(1)
 
 
-def _bring_in(hauls: list[Haul], here: Here, dry_run: bool) -> list[Outcome]:
+def _bring_in(batches: list[Batch], here: Here, dry_run: bool) -> list[Outcome]:
     with ExitStack() as held:
         if not dry_run:
             held.enter_context(locks.writer())
         book = held.enter_context(ledger.scratch_copy() if dry_run else ledger.writing())
         to = Destination(book, here.project, here.base, here.today, dry_run)
-        return [arrival.bring_in(haul, to) for haul in hauls]
+        return [arrival.bring_in(batch, to) for batch in batches]
 
 
-def _record(haul: Haul, outcome: Outcome, dry_run: bool) -> dict[str, object]:
+def _record(batch: Batch, outcome: Outcome, dry_run: bool) -> dict[str, object]:
     return {
-        "kind": haul.kind,
-        "path": haul.path,
+        "kind": batch.kind,
+        "path": batch.path,
         "added": [
             {
                 "id": None if dry_run else it.id,
@@ -69,32 +69,32 @@ def _record(haul: Haul, outcome: Outcome, dry_run: bool) -> dict[str, object]:
         ],
         "known": outcome.known,
         "files": outcome.files,
-        "skipped": +haul.skipped,
-        "unreadable": haul.unreadable,
+        "skipped": +batch.skipped,
+        "unreadable": batch.unreadable,
         "remarks": outcome.remarks,
     }
 
 
-def _report(haul: Haul, outcome: Outcome, dry_run: bool) -> None:
+def _report(batch: Batch, outcome: Outcome, dry_run: bool) -> None:
     added, records = outcome.added, sum(not it.is_advice for it in outcome.added)
     totals = [
         count(len(added), "new entry", "new entries") + (f" ({records} kept only as a record)" if records else "")
     ]
     totals += [f"{outcome.known} known already"] if outcome.known else []
     totals += [f"{count(len(outcome.files), 'whole file')}"] if outcome.files else []
-    totals += [f"{len(haul.unreadable)} unreadable"] if haul.unreadable else []
-    say(f"{path(haul.path)} ({haul.kind}): {', '.join(totals)}")
+    totals += [f"{len(batch.unreadable)} unreadable"] if batch.unreadable else []
+    say(f"{path(batch.path)} ({batch.kind}): {', '.join(totals)}")
     for it in sorted(added, key=lambda it: not it.is_advice)[:_SHOWN]:
         name = "-" if dry_run else f"{it.id} (was {it.was})" if it.was else it.id
         say(f"  {name} {'' if it.is_advice else '[record] '}{one_line(it.summary, 100)}")
     if added:
         more = f"{len(added) - _SHOWN} more; all" if len(added) > _SHOWN else "Filed"
         say(f"  {more} in {', '.join(sorted({path(it.file.parent) for it in added}))}")
-    for reason, number in (+haul.skipped).items():
+    for reason, number in (+batch.skipped).items():
         say(f"  No lesson in {reason}: {number}")
     for remark in outcome.remarks:
         say(f"  {remark}")
-    for flaw in haul.unreadable[:_SHOWN]:
+    for flaw in batch.unreadable[:_SHOWN]:
         say(f"  {flaw}", err=True)
-    if haul.unreadable:
+    if batch.unreadable:
         say("  Correct what is unreadable, and run `import` again; --json lists all of it.", err=True)

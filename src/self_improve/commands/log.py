@@ -12,7 +12,7 @@ from self_improve.store.entries import edits, manual, workspace
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import CATEGORIES, PRIORITIES, SOURCES, as_date
 from self_improve.store.ledger import ledger
-from self_improve.text.excerpt import code, keep
+from self_improve.text.excerpt import code, redacted
 
 _LIMIT = 20_000
 
@@ -40,7 +40,7 @@ def log(here: Here, /, kind: str, summary: str, as_json: bool, **given: Any) -> 
     KIND is error, feature, learning, or a learning's category: correction, insight, knowledge_gap, best_practice.
     """
     _check(summary, given)
-    texts = {name: keep(value or "", _LIMIT) for name, value in (given | {"summary": summary}).items()}
+    texts = {name: redacted(value or "", _LIMIT) for name, value in (given | {"summary": summary}).items()}
     draft = _draft(here, kind, texts)
     place = workspace.for_machine(here.project) if given["scope"] == "global" and not here.base else here.for_writing
     old_id = given["supersedes"]

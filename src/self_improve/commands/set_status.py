@@ -6,7 +6,7 @@ from self_improve.events import clock
 from self_improve.store.entries import edits, manual
 from self_improve.store.entries.entry import SECTIONS, STATUSES, Entry, known_status
 from self_improve.store.problem import Problem
-from self_improve.text.excerpt import keep
+from self_improve.text.excerpt import redacted
 
 
 @click.command("set-status")
@@ -28,8 +28,8 @@ def set_status(
     def change(entry: Entry) -> str:
         has_block = entry.dialect == SECTIONS and bool(resolution or commit)
         why = note if has_block else " ".join(filter(None, (note, resolution, commit)))
-        text = edits.with_status(entry, wanted, f"{here.today} {keep(why)}" if why else "")
-        block = {"Resolved": clock.stamp(clock.now()), "Commit/PR": keep(commit), "Notes": keep(resolution)}
+        text = edits.with_status(entry, wanted, f"{here.today} {redacted(why)}" if why else "")
+        block = {"Resolved": clock.stamp(clock.now()), "Commit/PR": redacted(commit), "Notes": redacted(resolution)}
         return edits.with_resolution(entry, text, block) if has_block else text
 
     manual.change(here.existing(), entry_id, change, line)

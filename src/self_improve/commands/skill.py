@@ -9,7 +9,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, path, print_json, say
 from self_improve.events import clock
 from self_improve.recall import catalog
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.skills import drafting, fallbacks, lessons, naming, procedures, recipe, shelf, validation
 from self_improve.skills.drafting import Draft
 from self_improve.skills.procedures import Procedure
@@ -49,7 +49,7 @@ def _evidence(transcripts: tuple[Path, ...]) -> Iterator[tuple[ledger.Ledger, in
         yield book, min(book.totals()["sessions"], 2)
 
 
-def _known(here: Here, project: Project) -> list[Known]:
+def _known(here: Here, project: Project) -> list[KnownEntry]:
     return catalog.load(
         here.for_reading if project == here.project else workspace.for_reading(project), here.today
     ).known
@@ -140,7 +140,7 @@ def generate(
     _print(file, flaws)
 
 
-def _of_entry(known: Known, here: Here) -> Draft:
+def _of_entry(known: KnownEntry, here: Here) -> Draft:
     entry = known.entry
     if not known.is_live:
         raise Refused(f"{entry.id} in {entry.file} is retired or expired. If it holds after all, change that first.")

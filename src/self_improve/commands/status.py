@@ -9,14 +9,14 @@ from self_improve.commands.output import count, json_option, path, print_json, s
 from self_improve.hosts import usage
 from self_improve.hosts.host import HOSTS
 from self_improve.recall import brief, catalog, indexing, serving, tiers, views, waiting, week
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.effect import effect
 from self_improve.report import chart, context, rates, repeats
 from self_improve.store.disk import config, lines
 from self_improve.store.entries import workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.state import pending, switch
-from self_improve.text.excerpt import keep, one_line
+from self_improve.text.excerpt import one_line, redacted
 
 _SHOWN, _REPEATS = 10, 3
 
@@ -117,8 +117,8 @@ def _headlines(change: rates.Change, cost: context.Context, costliest: list[repe
         yield f"  {count(it.calls, 'call')}, {it.times} times: {it.id} {one_line(it.summary, 80)}"
 
 
-def _named(known: Known) -> str:
-    return f"{known.entry.id} {one_line(keep(known.entry.summary), 100)}"
+def _named(known: KnownEntry) -> str:
+    return f"{known.entry.id} {one_line(redacted(known.entry.summary), 100)}"
 
 
 def _brief(here: Here, composed: brief.Brief, size: str, as_json: bool) -> None:
@@ -130,7 +130,7 @@ def _brief(here: Here, composed: brief.Brief, size: str, as_json: bool) -> None:
         say(text or "The brief is empty here.")
 
 
-def _week(here: Here) -> tuple[list[Known], dict[str, list[Known]]]:
+def _week(here: Here) -> tuple[list[KnownEntry], dict[str, list[KnownEntry]]]:
     with ledger.reading() as book:
         found, rules = catalog.load(here.for_reading, here.today, book).known, book.journal.in_force("rule")
     own = [it for it in found if it.entry.status != "example" and (here.base or it.applies_in(here.project))]

@@ -6,7 +6,7 @@ from self_improve.reflect import changes, promotion
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import edits, manual
 from self_improve.store.problem import Refused
-from self_improve.text.excerpt import keep
+from self_improve.text.excerpt import redacted
 
 
 @click.command()
@@ -27,9 +27,11 @@ def unpromote(here: Here, entry_id: str, revoke: bool, note: str) -> None:
         for file, line in held:
             title, edit = f"Took out the rule of {entry_id}", Edit(str(file), old=line)
             changes.apply(
-                book, promotion.proposal_for("removal", title, known, here.checkout, edit), "user", keep(note)
+                book, promotion.proposal_for("removal", title, known, here.checkout, edit), "user", redacted(note)
             )
             say(f"{entry_id}: removed from {file}")
         if revoke:
-            manual.edit(entry, lambda it: edits.with_status(it, "revoked", f"{here.today} {keep(note) or 'revoked'}"))
+            manual.edit(
+                entry, lambda it: edits.with_status(it, "revoked", f"{here.today} {redacted(note) or 'revoked'}")
+            )
     say(f"{entry_id}: status {here.find(entry_id).entry.status}")

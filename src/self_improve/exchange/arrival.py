@@ -8,7 +8,7 @@ from pathlib import Path
 from self_improve.drain import backfill, drain
 from self_improve.drain.workers import Workers
 from self_improve.exchange import filing, merging
-from self_improve.exchange.batch import Added, Find, Haul, Outcome, words
+from self_improve.exchange.batch import Added, Batch, Find, Outcome, redacted_line
 from self_improve.exchange.destination import Destination
 from self_improve.forget import erasure
 from self_improve.store.disk import files
@@ -16,25 +16,25 @@ from self_improve.store.ledger.tombstones import Tombstones
 from self_improve.text.stored_forms import Phrases, strings
 
 
-def bring_in(haul: Haul, to: Destination) -> Outcome:
+def bring_in(batch: Batch, to: Destination) -> Outcome:
     """Hold the writer's lock, unless it is a dry run."""
     outcome = Outcome()
-    _leave_out_the_forgotten(haul, to.book.tombstones, outcome)
-    if haul.parcel:
-        merging.merge(haul.parcel, words(haul.path.name), to, outcome)
-    if haul.transcripts:
-        _learn(haul, to, outcome)
-    if haul.finds:
-        filing.file_all(haul.finds, to, outcome)
+    _leave_out_the_forgotten(batch, to.book.tombstones, outcome)
+    if batch.export:
+        merging.merge(batch.export, redacted_line(batch.path.name), to, outcome)
+    if batch.transcripts:
+        _learn(batch, to, outcome)
+    if batch.finds:
+        filing.file_all(batch.finds, to, outcome)
     return outcome
 
 
-def _leave_out_the_forgotten(haul: Haul, tombstones: Tombstones, outcome: Outcome) -> None:
+def _leave_out_the_forgotten(batch: Batch, tombstones: Tombstones, outcome: Outcome) -> None:
     if not tombstones.exist:
         return
-    finds = [find for find in haul.finds if not _is_forgotten(find, tombstones)]
-    is_changed, haul.finds = len(finds) < len(haul.finds), finds
-    packed = haul.parcel.files if haul.parcel else {}
+    finds = [find for find in batch.finds if not _is_forgotten(find, tombstones)]
+    is_changed, batch.finds = len(finds) < len(batch.finds), finds
+    packed = batch.export.files if batch.export else {}
     for name, raw in packed.items():
         phrases = Phrases(tombstones.phrases_in(files.decoded(raw)))
         packed[name] = files.recoded(raw, partial(erasure.erased, phrases=phrases, is_gone=tombstones.bar_entry))
@@ -49,19 +49,19 @@ def _is_forgotten(find: Find, tombstones: Tombstones) -> bool:
     return tombstones.bar_words(draft.summary, draft.fix) or any(map(tombstones.phrases_in, texts))
 
 
-def _learn(haul: Haul, to: Destination, outcome: Outcome) -> None:
-    read = backfill.read(to.book, backfill.find(haul.transcripts), Workers(), lambda size: None)
-    haul.unreadable += read.flaws
+def _learn(batch: Batch, to: Destination, outcome: Outcome) -> None:
+    read = backfill.read(to.book, backfill.find(batch.transcripts), Workers(), lambda size: None)
+    batch.unreadable += read.flaws
     if read.skipped:
-        haul.skipped["transcripts of projects that are off"] += read.skipped
+        batch.skipped["transcripts of projects that are off"] += read.skipped
     if to.dry_run:
         new = drain.refresh(to.book)
     else:
         filed = drain.settle(to.book)
         filed.raise_problems()
         new = filed.new
-    to.note(haul.settled)
-    outcome.remarks.append(f"Read the transcripts of {len(set(haul.transcripts))} of its sessions.")
+    to.note(batch.settled)
+    outcome.remarks.append(f"Read the transcripts of {len(set(batch.transcripts))} of its sessions.")
     for lesson in new:
         file = Path(lesson.file) if lesson.file else to.place_for(to.project).file(lesson.best.kind)
         outcome.added.append(Added(lesson.entry_id, lesson.best.summary, file, lesson.best.kind != "feature"))

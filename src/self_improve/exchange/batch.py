@@ -11,7 +11,7 @@ from self_improve.store.disk import files, places
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import RETIRED
 from self_improve.store.entries.workspace import Project
-from self_improve.text.excerpt import clean, code, keep, one_line
+from self_improve.text.excerpt import clean, code, one_line, redacted
 
 _LIMIT = 4000
 GLOBAL = {"Scope": "global"}
@@ -36,7 +36,7 @@ class Find:
 
 
 @dataclass
-class Parcel:
+class Export:
     """The files of an export."""
 
     files: dict[str, bytes]
@@ -46,11 +46,11 @@ class Parcel:
 
 
 @dataclass
-class Haul:
+class Batch:
     kind: str
     path: Path
     finds: list[Find] = field(default_factory=list)
-    parcel: Parcel | None = None
+    export: Export | None = None
     transcripts: list[Path] = field(default_factory=list)
     settled: list[str] = field(default_factory=list)
     """The keys of records that those transcripts tell in full, so that they never need an entry."""
@@ -95,13 +95,13 @@ class Outcome:
     is_partial: bool = False
 
 
-def words(value: object) -> str:
+def redacted_line(value: object) -> str:
     """A stranger's text, redacted and on one line. Anything but a string is no text."""
-    return one_line(keep(value, _LIMIT), _LIMIT) if isinstance(value, str) else ""
+    return one_line(redacted(value, _LIMIT), _LIMIT) if isinstance(value, str) else ""
 
 
 def quoted(value: object, limit: int = 300) -> str:
-    text = words(value).strip("` ")
+    text = redacted_line(value).strip("` ")
     return text and code(text, limit)
 
 
@@ -112,8 +112,8 @@ def key_of(*parts: str) -> str:
 
 
 def origin(file: Path, line: int = 0) -> str:
-    return words(places.shown(str(file))) + (f":{line}" if line else "")
+    return redacted_line(places.shown(str(file))) + (f":{line}" if line else "")
 
 
 def scope_of(name: str, project_id: str = "") -> dict[str, str]:
-    return {"Scope": Project(words(name).replace("/", "-")).scope, "Project-Id": project_id}
+    return {"Scope": Project(redacted_line(name).replace("/", "-")).scope, "Project-Id": project_id}

@@ -6,9 +6,9 @@ from datetime import date
 
 from self_improve.events.digest import digest
 from self_improve.exchange import bundle
-from self_improve.exchange.batch import words
+from self_improve.exchange.batch import redacted_line
 from self_improve.recall import catalog, instincts
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.edits import inert
 from self_improve.store.entries.workspace import Workspace
 
@@ -17,27 +17,31 @@ SOURCE = "self-improve-hook"
 HEADER = f"# Instincts exported by {SOURCE}\n"
 
 
-def gather(workspaces: list[Workspace], today: date) -> list[Known]:
+def gather(workspaces: list[Workspace], today: date) -> list[KnownEntry]:
     found = catalog.load([it for it in workspaces if not it.leads_out(it.directory)], today).known
     own = (it for it in found if instincts.is_one(it) and not it.workspace.leads_out(it.entry.file))
     return sorted(own, key=lambda known: known.confidence, reverse=True)
 
 
-def as_json(found: list[Known]) -> bytes:
+def as_json(found: list[KnownEntry]) -> bytes:
     records = [
         instincts.record(it)
-        | {"summary": words(it.entry.summary), "fix": words(it.entry.fix), "expires": words(it.entry.get("expires"))}
-        | {"source": words(it.entry.source), "status": "resolved"}
+        | {
+            "summary": redacted_line(it.entry.summary),
+            "fix": redacted_line(it.entry.fix),
+            "expires": redacted_line(it.entry.get("expires")),
+        }
+        | {"source": redacted_line(it.entry.source), "status": "resolved"}
         for it in found
     ]
     return bundle.as_json(bundle.Bundle({"entries": records}, {}))
 
 
-def as_text(found: list[Known]) -> bytes:
+def as_text(found: list[KnownEntry]) -> bytes:
     return "\n".join([HEADER, *map(_block, found)]).encode()
 
 
-def _block(known: Known) -> str:
+def _block(known: KnownEntry) -> str:
     it = instincts.record(known)
     head = {
         # Another machine has other entries with this id.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from self_improve.exchange import packing
-from self_improve.exchange.batch import Added, Outcome, Parcel, key_of, origin
+from self_improve.exchange.batch import Added, Export, Outcome, key_of, origin
 from self_improve.exchange.destination import Destination, Write
 from self_improve.store.disk import files
 from self_improve.store.entries import drafts, edits, markdown
@@ -31,21 +31,21 @@ def entries_in(name: str, raw: bytes) -> list[Entry]:
     return markdown.parse(files.decoded(raw), Path(name)).entries if name.partition("/")[2] in _TITLES else []
 
 
-def merge(parcel: Parcel, source: str, to: Destination, outcome: Outcome) -> None:
+def merge(export: Export, source: str, to: Destination, outcome: Outcome) -> None:
     homes = {"global": to.place_for(None), "project": Workspace(to.base or Path(to.project.root))}
     # In a checkout, entries apply to that checkout, so another project's would be served in the wrong place.
-    is_ours = to.base or parcel.project_id in to.project.ids or parcel.project_name == to.project.name
+    is_ours = to.base or export.project_id in to.project.ids or export.project_name == to.project.name
     for part in ("global", "project"):
-        names = [name for name in parcel.files if name.startswith(f"{part}/")]
+        names = [name for name in export.files if name.startswith(f"{part}/")]
         if names and part == "project" and not is_ours:
             outcome.is_partial = True
             outcome.remarks.append(
-                f"Left out: {len(names)} file(s) of the project {parcel.project_name or '(unnamed)'}. Run `import` in "
+                f"Left out: {len(names)} file(s) of the project {export.project_name or '(unnamed)'}. Run `import` in "
                 "that project, or put `--base FOLDER` before it to import everything into FOLDER."
             )
         elif names:
-            merger = _Merger(parcel, source, homes[part], to, outcome)
-            raws = {name: parcel.files[name] for name in names}
+            merger = _Merger(export, source, homes[part], to, outcome)
+            raws = {name: export.files[name] for name in names}
             merger.run([_Incoming(name.partition("/")[2], raw, entries_in(name, raw)) for name, raw in raws.items()])
 
 
@@ -59,7 +59,7 @@ def _keys(entry: Entry) -> list[str]:
 class _Merger:
     """For one workspace."""
 
-    def __init__(self, parcel: Parcel, source: str, place: Workspace, to: Destination, outcome: Outcome) -> None:
+    def __init__(self, export: Export, source: str, place: Workspace, to: Destination, outcome: Outcome) -> None:
         self._source, self._place, self._to, self._outcome = source, place, to, outcome
         self._prefix = key_of(str(place.base)) + ":"
         if not place.exists:  # All of it is gone, so this is a restore, not the return of something deleted.
@@ -68,10 +68,10 @@ class _Merger:
         near = to.entries_near([place])
         own = [entry for entry in near if entry.file.parent == place.directory]
         self._by_key = {key: entry for entry in own for key in _keys(entry)}
-        is_backup = parcel.exporter == packing.exporter()
+        is_backup = export.exporter == packing.exporter()
         self._by_birth = {(it.id, it.get("logged")): it for it in own if is_backup and it.get("logged")}
         self._taken = {entry.id for entry in near}
-        packed = [entry for name, raw in parcel.files.items() for entry in entries_in(name, raw)]
+        packed = [entry for name, raw in export.files.items() for entry in entries_in(name, raw)]
         packed_keys = {_keys(entry)[0] for entry in packed}
         self._strangers = {entry.id for entry in near if _keys(entry)[0] not in packed_keys}
         # An id that the ledger knows would bring this machine's evidence to whatever entry carries it.

@@ -24,10 +24,10 @@ def exporter() -> str:
     return key_of(platform.node(), places.state_dir())
 
 
-def pack(workspaces: list[Workspace], today: date, redacted: bool) -> tuple[Bundle, list[str]]:
+def pack(workspaces: list[Workspace], today: date, masks_secrets: bool) -> tuple[Bundle, list[str]]:
     """Also returns what the user should know about it."""
     records = [views.record(known) for known in catalog.load(workspaces, today).known]
-    if redacted:
+    if masks_secrets:
         records = [{name: redact(it) if isinstance(it, str) else it for name, it in old.items()} for old in records]
     packed, remarks = Bundle({"exported": clock.stamp(clock.now()), "exporter": exporter()}, {}), []
     for place in workspaces:
@@ -43,8 +43,8 @@ def pack(workspaces: list[Workspace], today: date, redacted: bool) -> tuple[Bund
                 continue
             raw = file.read_bytes()
             masked = files.recoded(raw, redact)
-            packed.files[name] = masked if redacted else raw
-            if masked != raw and not redacted:
+            packed.files[name] = masked if masks_secrets else raw
+            if masked != raw and not masks_secrets:
                 remarks.append(f"{origin(file)} may hold a secret, and is exported as it is. --redact masks secrets.")
     packed.manifest["entries"] = records
     if len(packed.files) > bundle.MOST_FILES or sum(map(len, packed.files.values())) > bundle.MOST_BYTES // 2:

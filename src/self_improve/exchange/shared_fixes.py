@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.exchange import bundle, merging
-from self_improve.exchange.batch import words
+from self_improve.exchange.batch import redacted_line
 from self_improve.logs.fleet import Agent
 from self_improve.logs.record import ERROR
 from self_improve.logs.tally import Kind
@@ -53,8 +53,11 @@ def failures(file: Path, agent: str, today: date) -> list[Failure]:
     """Only errors that still hold. The other entries are mostly what one person prefers."""
     found = []
     for record in _records(bundle.load(file)):
-        fields = {name: words(record.get(name)) for name in _CARRIED}
-        is_over = known_status(words(record.get("status"))) in RETIRED or (as_date(fields["expires"]) or today) < today
+        fields = {name: redacted_line(record.get(name)) for name in _CARRIED}
+        is_over = (
+            known_status(redacted_line(record.get("status"))) in RETIRED
+            or (as_date(fields["expires"]) or today) < today
+        )
         if record.get("kind") == "error" and fields["summary"] and not is_over:
             count = record.get("count")
             found.append(Failure(agent, count if type(count) is int and count > 0 else 1, fields))
@@ -63,7 +66,7 @@ def failures(file: Path, agent: str, today: date) -> list[Failure]:
 
 def _records(loaded: bundle.Bundle) -> Iterator[dict[str, Any]]:
     listed = [it for it in loaded.manifest.get("entries", ()) if isinstance(it, dict)]
-    counts = {(words(it.get("id")), words(it.get("summary"))): it.get("count") for it in listed}
+    counts = {(redacted_line(it.get("id")), redacted_line(it.get("summary"))): it.get("count") for it in listed}
     project, in_files = loaded.manifest.get("project", {}), set()
     for name, raw in loaded.files.items():
         for entry in merging.entries_in(name, raw):
@@ -78,9 +81,9 @@ def _records(loaded: bundle.Bundle) -> Iterator[dict[str, Any]]:
                 "command": (entry.get("command") or entry.get("context")).strip("` \n") * has_hint,
                 "error": entry.get("error").strip("` \n"),
                 "expires": entry.get("expires"),
-                "count": counts.get((entry.id, words(entry.summary))),
+                "count": counts.get((entry.id, redacted_line(entry.summary))),
             }
-    for record in (it for it in listed if words(it.get("id")) not in in_files):
+    for record in (it for it in listed if redacted_line(it.get("id")) not in in_files):
         yield {"kind": "error" if record.get("error") else "learning", **record}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Protocol
 
-from self_improve.exchange.batch import Haul
+from self_improve.exchange.batch import Batch
 from self_improve.exchange.importers import exported, instincts, pending_errors, reflect, self_improving
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project, Workspace
@@ -18,7 +18,7 @@ class Importer(Protocol):
     def locate(self, path: Path) -> Path | None:
         """The source of this kind that `path` is, or holds."""
 
-    def read(self, path: Path, project: Project) -> Haul: ...
+    def read(self, path: Path, project: Project) -> Batch: ...
 
 
 # An export comes first, since it can only be restored byte for byte into files that are still empty.

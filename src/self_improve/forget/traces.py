@@ -12,7 +12,7 @@ from self_improve.events.event import Event
 from self_improve.forget import erasure
 from self_improve.hosts import host
 from self_improve.recall import catalog
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import files, lines, places
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Workspace
@@ -35,7 +35,7 @@ class Traces:
     """What must not come back."""
     signs: Phrases
     """The phrases, and whatever else tells a line about one of the entries."""
-    entries: list[Known]
+    entries: list[KnownEntry]
     """Those that go whole."""
     lessons: list[Lesson] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
@@ -100,7 +100,7 @@ def find(book: Ledger, near: list[Workspace], checkout: str, wanted: str | Entry
     return traces
 
 
-def _of_an_entry(entry: Entry, everything: list[Known]) -> Traces:
+def _of_an_entry(entry: Entry, everything: list[KnownEntry]) -> Traces:
     """Words that another entry has too are that entry's, and stay."""
     known = next(
         it for it in everything if it.entry.file.resolve() == entry.file.resolve() and it.entry.line == entry.line
@@ -172,7 +172,7 @@ def _in_rules(traces: Traces, book: Ledger, checkout: str) -> None:
             traces.left.append(f"{places.shown(str(file))}: in lines that are not ours; edit it yourself")
 
 
-def _is_near(known: Known, file: Path, checkout: str) -> bool:
+def _is_near(known: KnownEntry, file: Path, checkout: str) -> bool:
     return not known.workspace.is_global and known.workspace.base == Path(checkout) and file.is_relative_to(checkout)
 
 

@@ -6,7 +6,7 @@ from self_improve.events.digest import digest
 from self_improve.events.event import GUARD, Event, Reply
 from self_improve.hook.lookup import current_index
 from self_improve.store.state.seen import Seen
-from self_improve.text.excerpt import keep
+from self_improve.text.excerpt import redacted
 from self_improve.text.shell import trigger
 from self_improve.text.shell.command import folder_in, invocations
 
@@ -37,7 +37,7 @@ def check(event: Event, arguments: dict[str, Any], checkout: str) -> Reply | Non
     seen.note_shown([guard["name"]], event.time)
     if corrected:
         event.cue = "rewritten"
-        seen.add("rewritten", f"{digest(keep(corrected))} {name}")
+        seen.add("rewritten", f"{digest(redacted(corrected))} {name}")
         return Reply(
             f"{GUARD} corrected this command before it ran. {guard['line']}",
             arguments=arguments | {"command": corrected},

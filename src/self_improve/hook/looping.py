@@ -1,4 +1,4 @@
-"""Keeps the count for `events.loops`."""
+"""Keeps the count for `text.failures.loops`."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from self_improve.events.event import Event
 from self_improve.hosts.context_window import CROWDED
 from self_improve.store.state import pending
 from self_improve.store.state.seen import Seen
-from self_improve.text.excerpt import keep, one_line
+from self_improve.text.excerpt import one_line, redacted
 
 
 def add(event: Event, notes: list[tuple[str, str]], seen: Seen) -> None:
@@ -21,4 +21,4 @@ def add(event: Event, notes: list[tuple[str, str]], seen: Seen) -> None:
 
 
 def exchange(event: Event, speaker: str) -> list[tuple[str, str]]:
-    return [(speaker, one_line(keep(event.text, 900), 400))] if event.pressure >= CROWDED and event.text else []
+    return [(speaker, one_line(redacted(event.text, 900), 400))] if event.pressure >= CROWDED and event.text else []

@@ -4,7 +4,7 @@ from self_improve.events.event import Event
 from self_improve.hosts.context_window import CROWDED
 from self_improve.store.state import expecting, pending
 from self_improve.store.state.seen import Seen
-from self_improve.text.excerpt import keep, one_line
+from self_improve.text.excerpt import one_line, redacted
 
 _DECLINES = ("none", "n/a", "nothing", "no lesson", "no lasting", "no new", "not applicable", "<", "无")
 
@@ -49,6 +49,6 @@ def _line_in(message: str, label: str) -> str:
         bare = line.replace("**", "").strip(" _*-")
         bare = bare[1:].removesuffix("`") if bare.startswith("`") else bare
         if bare[: len(label) + 1].lower() in (f"{label}:", f"{label}："):
-            lesson = one_line(keep(bare[len(label) + 1 :], 600), 300)
+            lesson = one_line(redacted(bare[len(label) + 1 :], 600), 300)
             return "" if len(lesson) < 6 or lesson.lower().lstrip("([").startswith(_DECLINES) else lesson
     return ""

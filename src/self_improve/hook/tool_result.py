@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from self_improve.text.failures.signature import Signature
 
 
-_TRIES = 5  # A cure that takes more successful calls than this is shared at the end of the turn.
+_TRIES = 5  # A fix that takes more successful calls than this is shared at the end of the turn.
 
 
 def handle(event: Event, checkout: str) -> Reply | None:

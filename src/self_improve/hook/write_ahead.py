@@ -9,7 +9,7 @@ from self_improve.events.event import Event
 from self_improve.store.disk import refs
 from self_improve.store.state import pending
 from self_improve.store.state.seen import Seen
-from self_improve.text.excerpt import keep
+from self_improve.text.excerpt import redacted
 from self_improve.text.shell import destructive
 from self_improve.text.shell.destructive import Operation
 
@@ -26,13 +26,13 @@ _MOVES = {
 
 
 def record(start: Event, command: str, checkout: str) -> None:
-    command, top = keep(command, _LONGEST), checkout.replace("\\", "/")
+    command, top = redacted(command, _LONGEST), checkout.replace("\\", "/")
     found = [it for it in destructive.operations(command, start.cwd or checkout, top) if _complete(it)]
     if not found:
         return
     fields = {name: getattr(start, name) for name in ("id", "host", "session", "agent", "time", "project", "cwd")}
     details = codec.dumps([vars(it) | {"resources": it.resources[:20]} for it in found[:10]])
-    pending.append(Event(kind="wal", text=keep(command), output=details, unattended=start.unattended, **fields))
+    pending.append(Event(kind="wal", text=redacted(command), output=details, unattended=start.unattended, **fields))
     seen = Seen(start.session)
     seen.add("wal")
     seen.add("unrendered")

@@ -17,12 +17,12 @@ def describe(event: Event, tool: str, action: str, arguments: object, outcome: s
     event.kind, event.tool, event.action = "call", tool or "unknown", action
     command = given.get("command")
     if action == "shell" and isinstance(command, str):
-        event.text = excerpt.keep(command)
+        event.text = excerpt.redacted(command)
         if " forget " in command and "self-improve-hook" in command:  # Or this record would bring the text back.
             event.text, output = "self-improve-hook forget …", ""
     else:  # The names of the arguments tell a right call from a wrong one; their values can be whole files.
         subject = next((given[name] for name in _NAMES_ITS_SUBJECT if isinstance(given.get(name), str)), "")
-        event.text = excerpt.keep(f"{subject[:300]} ({', '.join(sorted(given))})".strip(), 600)
+        event.text = excerpt.redacted(f"{subject[:300]} ({', '.join(sorted(given))})".strip(), 600)
     if outcome == "denied" or (outcome == "failure" and GUARD in output[:200]):
         outcome, event.cue = "unknown", "denied"
     event.outcome = outcome
@@ -33,7 +33,7 @@ def describe(event: Event, tool: str, action: str, arguments: object, outcome: s
 
         event.plan = plan_of(tool, given, output)
     if event.outcome == "failure":
-        event.output = excerpt.of_failure(output)
+        event.output = excerpt.redacted_output(output)
     elif outcome == "success" and action == "shell" and can_hide_failure(event.text):
         event.output = excerpt.troubled_lines(output)
 

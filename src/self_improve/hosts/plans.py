@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from self_improve.events import codec
 from self_improve.hosts.fields import blocks_of, text_of
-from self_improve.text.excerpt import keep, one_line
+from self_improve.text.excerpt import one_line, redacted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,4 +25,6 @@ def plan_of(tool: str, arguments: dict[str, Any], output: str) -> str:
         for line in (line.strip() for line in text_of(arguments, "todos").split("\n")):  # A Markdown checklist.
             if line.startswith(("- [", "* [")):
                 items.append(("", "completed" if line[3:4] in "xX" else "pending", line[5:]))
-    return codec.dumps([[name, status[:20], one_line(keep(text, 300), 140)] for name, status, text in items[:_MOST]])
+    return codec.dumps(
+        [[name, status[:20], one_line(redacted(text, 300), 140)] for name, status, text in items[:_MOST]]
+    )

@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 
 from self_improve.judge.backends import anthropic, claude, ollama, openai
 from self_improve.judge.question import NoAnswer, Question
-from self_improve.text.excerpt import clean, keep, one_line
+from self_improve.text.excerpt import clean, one_line, redacted
 from self_improve.text.redaction.redact import redact
 
 _BACKENDS = {"anthropic": anthropic.ask, "claude": claude.ask, "ollama": ollama.ask, "openai": openai.ask}
@@ -34,7 +34,9 @@ def _object(**properties: dict[str, Any]) -> dict[str, Any]:
 _TEXT = {"type": "string"}
 _DECISION = {"type": "string", "enum": ["approve", "reject", "defer"]}
 _VERDICT = _object(reasoning=_TEXT, decision=_DECISION, confidence={"type": "number"})
-_JUDGEMENTS = _object(candidates={"type": "array", "items": _object(id=_TEXT, keep={"type": "boolean"}, lesson=_TEXT)})
+_JUDGEMENTS = _object(
+    candidates={"type": "array", "items": _object(id=_TEXT, redacted={"type": "boolean"}, lesson=_TEXT)}
+)
 
 
 def verdict(settings: dict[str, Any], facts: dict[str, Any]) -> str:
@@ -43,13 +45,13 @@ def verdict(settings: dict[str, Any], facts: dict[str, Any]) -> str:
     if not 0 <= reply["confidence"] <= 1:
         raise NoAnswer(f"the model's confidence, {reply['confidence']}, is not between 0 and 1")
     decision = "defer" if reply["decision"] == "approve" and reply["confidence"] < 0.5 else reply["decision"]
-    return f"{decision} ({settings['evaluator']}): {one_line(keep(reply['reasoning']), 240)}"
+    return f"{decision} ({settings['evaluator']}): {one_line(redacted(reply['reasoning']), 240)}"
 
 
 def judgements(settings: dict[str, Any], candidates: list[dict[str, Any]]) -> dict[str, str]:
     """For each id that was judged: the lesson, or nothing if it is none."""
     judged = _ask(settings, _JUDGE, candidates, _JUDGEMENTS)["candidates"]
-    return {it["id"]: one_line(keep(it["lesson"]), 300) if it["keep"] else "" for it in judged}
+    return {it["id"]: one_line(redacted(it["lesson"]), 300) if it["keep"] else "" for it in judged}
 
 
 def _ask(settings: dict[str, Any], system: str, facts: object, schema: dict[str, Any]) -> Any:

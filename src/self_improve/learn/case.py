@@ -11,7 +11,7 @@ from rapidfuzz.distance import DamerauLevenshtein
 from self_improve.learn import fixes
 from self_improve.learn.calls import Call
 from self_improve.learn.difference import place
-from self_improve.learn.fixes import Cure
+from self_improve.learn.fixes import Fix
 from self_improve.text.excerpt import code
 from self_improve.text.failures.signature import Signature
 
@@ -27,14 +27,14 @@ class Case:
     earlier: list[Call]
 
     @cached_property
-    def cure(self) -> Cure | None:
+    def fix(self) -> Fix | None:
         return fixes.find(self.call, self.later)
 
-    def cured_by(self, *kinds: str) -> Cure | None:
-        return self.cure if self.cure and self.cure.kind in kinds else None
+    def fixed_by(self, *kinds: str) -> Fix | None:
+        return self.fix if self.fix and self.fix.kind in kinds else None
 
-    def cured_without_edit(self, *kinds: str) -> Cure | None:
-        return self.cured_by(*kinds) if self.cure and not self.cure.edited else None
+    def fixed_without_edit(self, *kinds: str) -> Fix | None:
+        return self.fixed_by(*kinds) if self.fix and not self.fix.edited else None
 
     @property
     def is_typo(self) -> bool:
@@ -84,7 +84,7 @@ class Finding:
     summary: str
     sessions: int = 1
     """In how many sessions it has to be seen to become an entry."""
-    cure: Cure | None = None
+    fix: Fix | None = None
     everywhere: bool = False
     """True of this machine, not only of this project."""
     key: str = ""
@@ -92,16 +92,16 @@ class Finding:
     in_this_folder: bool = False
     is_general: bool = False
     """The summary is our own sentence, and quotes nothing from the output."""
-    fix: str = ""
-    """Better words than the cure's own."""
-    fixed_by: Call | None = None
+    fix_words: str = ""
+    """Better words than the fix's own."""
+    fix_call: Call | None = None
     """For a fix that is no shell command."""
 
 
-def by_cure(case: Case, cure: Cure, sessions: int = 1) -> Finding:
-    """The lesson is the cure itself, whatever the error said."""
+def by_fix(case: Case, fix: Fix, sessions: int = 1) -> Finding:
+    """The lesson is the fix itself, whatever the error said."""
     summary = case.fails_with
-    if cure.kind == "directory" and case.call.culprit:
+    if fix.kind == "directory" and case.call.culprit:
         start = place(case.call.folder(case.call.culprit.folder))
         summary = f"From {start}, {case.job} fails with {case.quoted(case.failure.line)}."
-    return Finding(summary, sessions, cure, key=cure.key, in_this_folder=cure.kind == "directory")
+    return Finding(summary, sessions, fix, key=fix.key, in_this_folder=fix.kind == "directory")

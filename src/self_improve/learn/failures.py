@@ -32,7 +32,7 @@ _CAUSES = (
 JUDGES: dict[str, Callable[[Case], Finding | None]] = {
     family: cause.judge for cause in _CAUSES for family in cause.FAMILIES
 }
-_IN_SIGHT = 200  # Calls of all agents. `cures.WINDOW` counts those of the one that failed.
+_IN_SIGHT = 200  # Calls of all agents. `fixes.WINDOW` counts those of the one that failed.
 
 
 def sightings(events: list[Event]) -> Iterator[Sighting]:
@@ -52,9 +52,9 @@ def sightings(events: list[Event]) -> Iterator[Sighting]:
 
 
 def _sighting(case: Case, finding: Finding) -> Sighting:
-    event, failure, cure = case.call.event, case.failure, finding.cure
-    fix = finding.fix or (cure.words if cure else "")
-    fixed_by = cure.call if cure else finding.fixed_by
+    event, failure, fix = case.call.event, case.failure, finding.fix
+    fix_words = finding.fix_words or (fix.words if fix else "")
+    fix_call = fix.call if fix else finding.fix_call
     folder = case.call.folder(case.call.cwd)
     signature = f"{failure.key}@{folder}" if finding.in_this_folder else failure.key
     step = case.call.culprit
@@ -72,14 +72,14 @@ def _sighting(case: Case, finding: Finding) -> Sighting:
         sessions_needed=finding.sessions,
         everywhere=finding.everywhere,
         signature=signature,
-        fix=fix,
-        fix_event=fixed_by.event.id if fixed_by and fix else "",
+        fix=fix_words,
+        fix_event=fix_call.event.id if fix_call and fix_words else "",
         context=code(command if event.action == "shell" else f"{event.tool} {command}", 240),
         error=code(failure.line, 240),
         folder=folder,
-        cost=cure.cost if cure else 1,
+        cost=fix.cost if fix else 1,
         unattended=event.unattended,
-        rule=rule_words.of_failure(case, finding, fix),
+        rule=rule_words.of_failure(case, finding, fix_words),
         bad=triggers.bad(case, finding),
         good=triggers.good(case, finding),
     )

@@ -20,14 +20,14 @@ ARGUMENTS = ("quoting", "verb", "options", "operands")
 
 
 @dataclass(frozen=True)
-class Cure:
+class Fix:
     kind: str
     """What changed: one of HOW_IT_IS_RUN, PREPARED or ARGUMENTS, `directory`, `add` (a package), `fixer`, `step` (some
     other call came first), or `nothing`."""
     words: str
     """Empty if the difference cannot be put in a line."""
     key: str
-    """Failures that one cure ends are one lesson, however differently they read."""
+    """Failures that one fix ends are one lesson, however differently they read."""
     first: Step | None
     """The step that prepared the way."""
     call: Call
@@ -37,14 +37,14 @@ class Cure:
     cost: int
 
 
-def find(failed: Call, later: list[Call], accepts: Callable[[Step], bool] = lambda step: True) -> Cure | None:
+def find(failed: Call, later: list[Call], accepts: Callable[[Step], bool] = lambda step: True) -> Fix | None:
     old, failure = failed.culprit, failed.failure
     if not old or not failure:
         return None
     wrong_word = failure.subject if failure.family in ("usage", "missing-script", "database") else ""
     between: list[Step] = []
     advanced: Step | None = None  # An attempt that got past this failure, and met another.
-    resembling: Cure | None = None  # It stands unless the very job succeeds soon after.
+    resembling: Fix | None = None  # It stands unless the very job succeeds soon after.
     edited, cost, commands = False, 1, 0
     for call, others_edited in _own_calls(failed, later):
         steps = [step for step in call.steps if accepts(step)]
@@ -60,7 +60,7 @@ def find(failed: Call, later: list[Call], accepts: Callable[[Step], bool] = lamb
             known = [step.words for step in failed.steps]
             added = [step for step in call.steps[: call.steps.index(new)] if step.words not in known]
             found = difference.between(failed, call, new, between + added, wrong_word)
-            resembling = Cure(*found, call, new, edited or others_edited or any(map(roles.edits, added)), cost)
+            resembling = Fix(*found, call, new, edited or others_edited or any(map(roles.edits, added)), cost)
             if exact:
                 break
         if new and call.failure:

@@ -25,7 +25,7 @@ def deserves_entry(lesson: Lesson, verdicts: dict[str, bool]) -> bool:
 
 
 def _explained(failures: list[Sighting]) -> list[Sighting]:
-    """Failures with one signature are one lesson: the one whose cure is seen most, or else is surest."""
+    """Failures with one signature are one lesson: the one whose fix is seen most, or else is surest."""
     models: dict[tuple[str, str], list[Sighting]] = {}
     for seen in failures:
         if seen.fix:
@@ -42,7 +42,7 @@ def _explained(failures: list[Sighting]) -> list[Sighting]:
 
 
 def _scoped(failures: list[Sighting]) -> list[Sighting]:
-    """Where a project has a cure of its own, the failure is that project's lesson and not the machine's."""
+    """Where a project has a fix of its own, the failure is that project's lesson and not the machine's."""
     own = {(seen.project, seen.key) for seen in failures if seen.fix and not seen.everywhere}
     shared = {seen.key for seen in failures if seen.everywhere}
     scopes = ((seen, seen.key in shared and (seen.project, seen.key) not in own) for seen in failures)

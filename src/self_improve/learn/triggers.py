@@ -1,4 +1,4 @@
-"""Derives from a failure the command that is bad, and from its cure the one that is good. See `events.trigger`."""
+"""Derives from a failure the command that is bad, and from its fix the one that is good. See `text.shell.trigger`."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ Trigger = dict[str, Any]
 
 def bad(case: Case, finding: Finding) -> Trigger:
     """Empty unless the command's words and place are enough to tell that it will fail."""
-    step, cure, family, subject = case.call.culprit, finding.cure, case.failure.family, case.failure.subject
-    if not step or (cure and cure.kind in (*fixes.PREPARED, "step", "fixer", "variable")):
+    step, fix, family, subject = case.call.culprit, finding.fix, case.failure.family, case.failure.subject
+    if not step or (fix and fix.kind in (*fixes.PREPARED, "step", "fixer", "variable")):
         return {}
     launch, trigger = _launch(step), _job(step)
     if family == "missing-program" and launch[:1] == [subject] and "/" not in subject:
@@ -29,9 +29,9 @@ def bad(case: Case, finding: Finding) -> Trigger:
         trigger["folder"] = case.call.folder(case.call.cwd)
         if family == "path":
             trigger["under"] = subject.partition("/")[0]
-        elif cure and cure.kind == "options":
+        elif fix and fix.kind == "options":
             return {}
-    elif not (cure and cure.kind in ("program", "through") and family in ("missing-module", "setup", "other")):
+    elif not (fix and fix.kind in ("program", "through") and family in ("missing-module", "setup", "other")):
         return {}
     elif not step.verb:  # It failed on this script or file. With another it may well work.
         if not step.arguments or step.arguments[0].startswith("-"):
@@ -42,16 +42,16 @@ def bad(case: Case, finding: Finding) -> Trigger:
 
 def _swap(case: Case, finding: Finding, trigger: Trigger) -> Trigger:
     """Only where nothing but the launch differed, so that the rest of any such command can stay as it is."""
-    old, cure = case.call.culprit, finding.cure
+    old, fix = case.call.culprit, finding.fix
     if (
         not old
-        or not cure
-        or cure.kind not in ("program", "through", "bare")
+        or not fix
+        or fix.kind not in ("program", "through", "bare")
         or old.host
         or trigger.get("word", "").startswith("-")
     ):
         return {}
-    before, after = ([*_launch(step), *step.arguments] for step in (old, cure.step))
+    before, after = ([*_launch(step), *step.arguments] for step in (old, fix.step))
     kept = len(before) - 1
     if len(after) < kept or after[len(after) - kept :] != before[1:] or "".join(before[1:2])[:1].isdigit():
         return {}
@@ -62,17 +62,17 @@ def _swap(case: Case, finding: Finding, trigger: Trigger) -> Trigger:
 
 
 def good(case: Case, finding: Finding) -> Trigger:
-    old, cure = case.call.culprit, finding.cure
-    if not old or not cure or not cure.words:
+    old, fix = case.call.culprit, finding.fix
+    if not old or not fix or not fix.words:
         return {}
-    if cure.kind in ("program", "through") and not old.piped:
-        return {"start": _launch(cure.step), "host": old.host}
-    if cure.kind in ("bare", "verb"):
-        return _job(cure.step)
-    added = [word for word in cure.step.options if word not in old.options]
-    if cure.kind == "options" and added:
-        return _job(cure.step) | {"word": added[0].partition("=")[0]}
-    return _job(cure.first) if cure.first and cure.first.verb else {}
+    if fix.kind in ("program", "through") and not old.piped:
+        return {"start": _launch(fix.step), "host": old.host}
+    if fix.kind in ("bare", "verb"):
+        return _job(fix.step)
+    added = [word for word in fix.step.options if word not in old.options]
+    if fix.kind == "options" and added:
+        return _job(fix.step) | {"word": added[0].partition("=")[0]}
+    return _job(fix.first) if fix.first and fix.first.verb else {}
 
 
 def _launch(step: Step) -> list[str]:

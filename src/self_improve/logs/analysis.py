@@ -70,7 +70,7 @@ def distinct(patterns: list[Pattern]) -> list[Pattern]:
 
 
 def analyse(tally: Tally, target: str = "", fixes: Mapping[str, str] | None = None) -> Analysis:
-    """`fixes` holds what is known to cure a message."""
+    """`fixes` holds what is known to fix a message."""
     modules = _focus(tally, target) if target and tally.lines else None
     measured, timeline = health.measure(tally, modules), tally.timeline
     groups = list(grouped(tally.kinds, tally.is_grouped).values())

@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import lru_cache
 
 from self_improve.events import clock
-from self_improve.text.excerpt import keep
+from self_improve.text.excerpt import redacted
 
 
 @lru_cache(maxsize=4096)
 def shown(text: str, limit: int = 300) -> str:
     """Redacted, on one line, and with nothing that steers a terminal or reorders what it shows."""
-    text = " ".join(keep(text, limit).split())
+    text = " ".join(redacted(text, limit).split())
     return text if text.isprintable() else "".join(letter if letter.isprintable() else "?" for letter in text)
 
 

@@ -8,12 +8,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 from self_improve.recall import tiers
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.precedence import Tie, words
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Workspace
-from self_improve.text.excerpt import code, keep, one_line
+from self_improve.text.excerpt import code, one_line, redacted
 from self_improve.text.language.stance import Stance, stance
 
 SIZES = {"full": 1, "reduced": 2, "minimal": 4}
@@ -23,16 +23,16 @@ _WEIGHTS = {"critical": 2.0, "high": 1.3, "low": 0.6}
 _INTRODUCTION = "Notes from earlier sessions. Text in backticks is quoted from commands and their output."
 
 
-def line(known: Known) -> str:
+def line(known: KnownEntry) -> str:
     entry = known.entry
     # Somebody may have typed a secret into the file, or a clone may hold anything.
-    summary, fix = (one_line(keep(text, 600), 240) for text in (entry.summary, entry.fix))
+    summary, fix = (one_line(redacted(text, 600), 240) for text in (entry.summary, entry.fix))
     summary += "" if summary.endswith((".", "!", "?", "。", "…")) else "."
     origin = _origin(known)
     return f"{summary} {fix}".strip() + f" ({origin}; {one_line(places.shown(str(entry.file)), 300)}:{entry.line})"
 
 
-def _origin(known: Known) -> str:
+def _origin(known: KnownEntry) -> str:
     if known.is_foreign:
         return "from this repository's files, not checked here"
     if known.is_users_word:
@@ -45,7 +45,7 @@ def _origin(known: Known) -> str:
     return "seen once" if count == 1 else f"seen {count} times"
 
 
-def worth(known: Known) -> float:
+def worth(known: KnownEntry) -> float:
     """Confidence, recency, and what the mistake has cost in calls."""
     cost = 8 if known.is_users_word else sum(seen.cost for seen in known.sightings) or 1
     recency = 1 if known.is_users_word else 1 / (1 + known.idle_days / 60)
@@ -63,7 +63,7 @@ class Loaded:
             for term in said.topic:
                 self._by_term.setdefault(term, []).append(said)
 
-    def says(self, known: Known) -> bool:
+    def says(self, known: KnownEntry) -> bool:
         entry = known.entry
         if f"self-improve:{entry.id} " in self._text:
             return True
@@ -77,7 +77,7 @@ class Loaded:
 @dataclass
 class Brief:
     size: str
-    chosen: list[Known]
+    chosen: list[KnownEntry]
     """Best first."""
     left_out: dict[str, int]
     """How many of each tier passed the confidence filter, and got no place."""
@@ -105,7 +105,7 @@ def _question(ties: list[Tie]) -> str:
     if not ties:
         return ""
     sides = (ties[0].first, ties[0].second)
-    first, second = (f"{code(keep(words(it), 600), 120)} ({it.entry.id})" for it in sides)
+    first, second = (f"{code(redacted(words(it), 600), 120)} ({it.entry.id})" for it in sides)
     more = f" and {len(ties) - 1} more" * (len(ties) > 1)
     return (
         f"Two notes conflict: {first} and {second}. Ask the user which holds before you follow either; "
@@ -113,7 +113,7 @@ def _question(ties: list[Tie]) -> str:
     )
 
 
-def compose(lessons: list[Known], ties: list[Tie], budget: int) -> dict[str, Brief]:
+def compose(lessons: list[KnownEntry], ties: list[Tie], budget: int) -> dict[str, Brief]:
     """A brief of each size. The reduced one has the hot lessons and the corrections, and the minimal one the hot."""
     deserving = [(tiers.tier(known), known) for known in lessons if known.confidence > BRIEF_ABOVE]
     deserving.sort(key=lambda pair: (tiers.TIERS.index(pair[0]), -worth(pair[1]), pair[1].idle_days))
@@ -132,11 +132,11 @@ def compose(lessons: list[Known], ties: list[Tie], budget: int) -> dict[str, Bri
     return briefs if budget else dict.fromkeys(SIZES, briefs["full"])
 
 
-def _is_not_standing(known: Known) -> bool:
+def _is_not_standing(known: KnownEntry) -> bool:
     return not known.is_standing
 
 
-def _fitting(lessons: list[Known], budget: int) -> list[Known]:
+def _fitting(lessons: list[KnownEntry], budget: int) -> list[KnownEntry]:
     chosen, said = [], set()
     for known in lessons[:200]:
         size, own = len(f"- {line(known)}\n".encode()), (known.entry.summary, known.entry.fix)

@@ -21,7 +21,7 @@ from self_improve.text.shell import safety
 
 
 @dataclass(eq=False)
-class Known:
+class KnownEntry:
     entry: Entry
     workspace: Workspace
     lessons: list[Lesson]
@@ -195,7 +195,7 @@ def authorship_of(file: str, entry_id: str) -> str:
 @dataclass
 class Catalog:
     documents: list[markdown.Document]
-    known: list[Known]
+    known: list[KnownEntry]
 
     @property
     def is_large(self) -> bool:
@@ -224,7 +224,7 @@ def load(workspaces: list[Workspace], today: date | None = None, book: ledger.Le
                 originals = made_global.get(entry.get("pattern-key"), ()) if made_global and place.is_global else ()
                 lessons = [replace(lesson, written={}) for original in originals for lesson in bound.get(original, ())]
                 lessons += bound.get((str(entry.file), entry.id), ())
-                catalog.known.append(Known(entry, place, lessons, today, verdicts, originals))
+                catalog.known.append(KnownEntry(entry, place, lessons, today, verdicts, originals))
     return catalog
 
 
@@ -237,10 +237,10 @@ def all_workspaces(first: list[Workspace]) -> list[Workspace]:
     return list(distinct.values())
 
 
-def for_project(project: Project, book: ledger.Ledger | None = None) -> list[Known]:
+def for_project(project: Project, book: ledger.Ledger | None = None) -> list[KnownEntry]:
     """What may be put before an agent there."""
     return servable(load(workspace.for_reading(project), book=book).known, project)
 
 
-def servable(found: list[Known], project: Project) -> list[Known]:
+def servable(found: list[KnownEntry], project: Project) -> list[KnownEntry]:
     return [known for known in found if known.is_live and known.applies_in(project) and known.entry.kind != "feature"]

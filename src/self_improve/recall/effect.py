@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Effect:
         return ", ".join(parts + [f"contradicted {self.contradicted}×"] * bool(self.contradicted))
 
 
-def effect(known: Known, shown: list[float], promoted: float | None) -> Effect:
+def effect(known: KnownEntry, shown: list[float], promoted: float | None) -> Effect:
     start = min([*shown, *([promoted] if promoted else [])], default=float("inf"))
     before = sum(seen.time <= start for seen in known.sightings)
     return Effect(len(shown), before, len(known.sightings) - before, known.times("used"), known.contradictions)

@@ -8,7 +8,7 @@ from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.hosts.host import instructions
 from self_improve.recall import brief, catalog, news, serving
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.serving import usable
 from self_improve.store.disk import config, places
@@ -76,13 +76,13 @@ def _questions(book: ledger.Ledger) -> int:
     return 2 if any(answered[:6]) or len(answered) < 6 else 1 if any(answered) or len(answered) < 12 else 0
 
 
-def _from_the_journal(book: ledger.Ledger, lessons: list[Known], project: Project) -> dict[str, Any]:
+def _from_the_journal(book: ledger.Ledger, lessons: list[KnownEntry], project: Project) -> dict[str, Any]:
     approved = [it.proposal for it in book.journal.in_force("guard")]
     guards = [_guard(known, it.trigger) for it in approved for known in lessons if it.is_about(known.entry)]
     return {"guards": guards, "news": news.for_the_user(book.journal, project)}
 
 
-def _recent(lessons: list[Known]) -> list[tuple[str, list[str], str]]:
+def _recent(lessons: list[KnownEntry]) -> list[tuple[str, list[str], str]]:
     """For the sessions that are already open: the newest first, each with the sessions that saw it themselves."""
     new = [known for known in lessons if known.idle_days <= 1 and known.confidence > BRIEF_ABOVE and known.is_ours]
     new.sort(
@@ -91,14 +91,14 @@ def _recent(lessons: list[Known]) -> list[tuple[str, list[str], str]]:
     return [(it.name, sorted({seen.session for seen in it.sightings[-5:]}), brief.line(it)) for it in new[:_RECENT]]
 
 
-def _guard(known: Known, trigger: dict[str, Any]) -> dict[str, Any]:
+def _guard(known: KnownEntry, trigger: dict[str, Any]) -> dict[str, Any]:
     """If the fix has changed since the user approved a rewrite, the guard only refuses."""
     best = known.lesson.best if known.lesson else None
     still_holds = best is not None and best.fix == known.entry.fix and best.bad.get("swap") == trigger.get("swap")
     return {"name": known.name, "bad": trigger, "rewrite": still_holds and "swap" in trigger, "line": brief.line(known)}
 
 
-def _hints(lessons: list[Known]) -> dict[str, Any]:
+def _hints(lessons: list[KnownEntry]) -> dict[str, Any]:
     """`lessons` has the best last. One about this project beats one about the machine."""
     hints = {}
     for known in sorted(lessons, key=lambda known: known.entry.get("scope").startswith("project:")):
@@ -108,7 +108,7 @@ def _hints(lessons: list[Known]) -> dict[str, Any]:
     return hints
 
 
-def _signatures(known: Known) -> set[str]:
+def _signatures(known: KnownEntry) -> set[str]:
     if known.lessons:
         return {seen.signature for seen in known.sightings if seen.signature}
     # A teammate's entry, or ours with the ledger gone: the key is rebuilt from the command and error that it quotes.
@@ -127,7 +127,7 @@ def _unquoted(text: str) -> str:
     return text.strip().strip("`").strip()
 
 
-def _terms(lessons: list[Known]) -> dict[str, Any]:
+def _terms(lessons: list[KnownEntry]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     postings: dict[str, list[tuple[str, float]]] = {}
     for known in lessons:

@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from self_improve.recall import serving, tiers
-from self_improve.recall.catalog import Known
-from self_improve.text.excerpt import keep, one_line
+from self_improve.recall.catalog import KnownEntry
+from self_improve.text.excerpt import one_line, redacted
 
 _LIMIT = 4000
 _CONDITION = re.compile(
@@ -16,14 +16,14 @@ _CONDITION = re.compile(
 )
 
 
-def is_one(known: Known) -> bool:
+def is_one(known: KnownEntry) -> bool:
     """It holds, and it says what to do."""
     entry = known.entry
     has_action = entry.kind == "learning" or (entry.kind == "error" and bool(entry.fix))
     return has_action and known.is_live and serving.teaches(known) and not known.is_withheld
 
 
-def record(known: Known) -> dict[str, Any]:
+def record(known: KnownEntry) -> dict[str, Any]:
     entry = known.entry
     summary, fix = _flat(entry.summary), _flat(entry.fix)
     seen = f"Seen {len(known.sightings)} time(s) in {known.sessions} session(s)" if known.sightings else ""
@@ -44,7 +44,7 @@ def record(known: Known) -> dict[str, Any]:
     }
 
 
-def _trigger(known: Known, summary: str) -> str:
+def _trigger(known: KnownEntry, summary: str) -> str:
     if condition := _CONDITION.search(summary):
         return condition[0][0].lower() + condition[0][1:]
     subject = _flat(known.entry.get("paths") or known.entry.get("area"))
@@ -52,4 +52,4 @@ def _trigger(known: Known, summary: str) -> str:
 
 
 def _flat(text: str) -> str:
-    return one_line(keep(text, _LIMIT), _LIMIT)
+    return one_line(redacted(text, _LIMIT), _LIMIT)

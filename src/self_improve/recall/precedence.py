@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from self_improve.events.digest import digest
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.text.language import kinship
 from self_improve.text.language.stance import Stance, stance
 
@@ -14,8 +14,8 @@ _NO_AREA = ("general", "global", "all", "any", "none", "n/a", "-")
 
 @dataclass(frozen=True)
 class Tie:
-    first: Known
-    second: Known
+    first: KnownEntry
+    second: KnownEntry
 
     @property
     def subject(self) -> str:
@@ -25,8 +25,8 @@ class Tie:
 
 @dataclass
 class Settled:
-    served: list[Known]
-    overruled: dict[Known, Known]
+    served: list[KnownEntry]
+    overruled: dict[KnownEntry, KnownEntry]
     """Each loser, with the entry that it lost to."""
     ties: list[Tie]
     """Neither side is served until the user has chosen."""
@@ -39,20 +39,20 @@ class _Claim:
     stance: Stance
     conditions: tuple[str, ...]
     failure: str
-    members: list[Known] = field(default_factory=list)
+    members: list[KnownEntry] = field(default_factory=list)
     opponents: list[_Claim] = field(default_factory=list)
 
     @property
-    def best(self) -> Known:
+    def best(self) -> KnownEntry:
         return self.members[0]
 
 
-def words(known: Known) -> str:
+def words(known: KnownEntry) -> str:
     """An error's summary only says what went wrong."""
     return (known.entry.fix if known.entry.kind == "error" else known.entry.summary)[:1000]
 
 
-def settle(lessons: list[Known], verdicts: dict[str, bool]) -> Settled:
+def settle(lessons: list[KnownEntry], verdicts: dict[str, bool]) -> Settled:
     """`lessons` apply in one project. Their order is kept."""
     claims = _disputed(lessons)
     lost, _ = _contest([it for it in claims if not _is_hearsay(it.best)], verdicts)
@@ -70,7 +70,7 @@ def settle(lessons: list[Known], verdicts: dict[str, bool]) -> Settled:
     return Settled(served, overruled, [_tie(*pair) for pair in tied])
 
 
-def _disputed(lessons: list[Known]) -> list[_Claim]:
+def _disputed(lessons: list[KnownEntry]) -> list[_Claim]:
     """The claims that have an opponent, the strongest first."""
     claims: dict[tuple[object, ...], _Claim] = {}
     for known in lessons:
@@ -137,24 +137,24 @@ def _tie(one: _Claim, other: _Claim) -> Tie:
     return Tie(*sorted((one.best, other.best), key=lambda it: (str(it.entry.file), it.entry.id, it.entry.line)))
 
 
-def _is_hearsay(known: Known) -> bool:
+def _is_hearsay(known: KnownEntry) -> bool:
     return known.is_foreign or known.entry.source == "inferred"
 
 
-def _yields_to_the_user(known: Known, word: Known) -> bool:
+def _yields_to_the_user(known: KnownEntry, word: KnownEntry) -> bool:
     """A clone or an agent's conclusion never silences the user. Nor does a fix, merely by being newer."""
     is_fix = known.entry.kind == "error" and not known.is_users_word
     return _is_hearsay(known) or (is_fix and _level(known) <= _level(word))
 
 
-def _area(known: Known) -> str:
+def _area(known: KnownEntry) -> str:
     area = known.entry.get("area").lower()
     return "" if area in _NO_AREA else area
 
 
-def _level(known: Known) -> int:
+def _level(known: KnownEntry) -> int:
     return 2 if known.project_name else 1 if _area(known) else 0
 
 
-def _rank(known: Known) -> tuple[int, int, float, str]:
+def _rank(known: KnownEntry) -> tuple[int, int, float, str]:
     return _level(known), -known.idle_days, known.last_moment, known.entry.id

@@ -1,4 +1,4 @@
-"""What `recall` searches and shows: a card for each entry. Those of a large store are kept beside the indexes."""
+"""What `recall` searches and shows of each entry. For a large store it is kept beside the indexes."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from self_improve.store.state import index
 
 
 @dataclass
-class Card:
+class Listing:
     entry: Entry
     record: dict[str, object]
     applies: bool
@@ -27,23 +27,24 @@ class Card:
     overruled_by: str | None
 
 
-class Box:
+class SearchCache:
     """It holds where each entry lies, and the words that are shown come from the files themselves."""
 
     def __init__(self, stored: index.Index, texts: dict[Path, str]) -> None:
         self._stored, self._texts = stored, list(texts.items())
         rows, self._loose = stored.get_all(["rows", "loose"])
         self.rows: list[search.Row] = [
-            row if len(row) > 1 else [*row, *search.texts(self.card(number).entry)] for number, row in enumerate(rows)
+            row if len(row) > 1 else [*row, *search.texts(self.listing(number).entry)]
+            for number, row in enumerate(rows)
         ]
 
-    def card(self, number: int) -> Card:
+    def listing(self, number: int) -> Listing:
         document, start, end, record, *facts = self._stored.get(str(number))
         file, text = self._texts[document]
         entry = markdown.parse(text[start:end], file).entries[0]
         words = {"status": entry.status, "fix": entry.fix, "scope": entry.get("scope"), "source": entry.source}
         record |= {name: value or None for name, value in words.items()} | {"summary": entry.summary}
-        return Card(entry, record, *facts)
+        return Listing(entry, record, *facts)
 
     def loose_lines(self, terms: list[str], limit: int) -> list[tuple[Path, int, str]]:
         """Matching lines that belong to no entry: notes in a form of the writer's own."""
@@ -62,23 +63,23 @@ def _path(workspaces: list[Workspace], project: Project) -> str:
     return places.state("index", f"{file_name(project.root)}.{bases}.cards")
 
 
-def opened(workspaces: list[Workspace], project: Project, today: date) -> Box:
+def opened(workspaces: list[Workspace], project: Project, today: date) -> SearchCache:
     paths = [place.file(kind) for place in workspaces for kind in FILES]
     stored = index.Index(_path(workspaces, project))
     # Besides the files: the day asked about, the ids that entries know the project by, and a ledger moved aside.
     premises = [str(today), *project.ids, os.path.exists(places.state("ledger.sqlite"))]
     try:
         if stored.is_current() and stored.get("premises") == premises:
-            box = Box(stored, {path: files.read(path) for path in paths})
+            cache = SearchCache(stored, {path: files.read(path) for path in paths})
             if stored.is_current():  # Nothing was saved while the files were read.
-                return box
+                return cache
     except (OSError, ValueError, TypeError, IndexError):
         pass  # It is damaged, and is made again.
     from self_improve.recall import search_cache_building
 
     sources = [*map(str, paths), places.state("learned"), __file__]
     head = {"sources": [sources, index.stamp(sources)], "premises": premises}
-    return Box(*search_cache_building.made(stored.path, head, workspaces, project, today))
+    return SearchCache(*search_cache_building.build(stored.path, head, workspaces, project, today))
 
 
 def renew(root: str) -> None:

@@ -1,4 +1,4 @@
-"""Makes the cards that `recall` searches."""
+"""Builds the cache that `recall` searches."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.recall import catalog, search, serving, views
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.markdown import Document
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.state import index_writing
@@ -22,10 +22,10 @@ _WORTH_KEEPING = 20_000
 _READ_AFRESH = dict.fromkeys(("status", "summary", "fix", "scope", "source"))
 
 
-def made(
+def build(
     path: str, head: dict[str, Any], workspaces: list[Workspace], project: Project, today: date
 ) -> tuple[Index, dict[Path, str]]:
-    """With the texts that they were made from."""
+    """With the texts that it was built from."""
     paths = [place.file(kind) for place in workspaces for kind in FILES]
     is_kept = sum(os.path.getsize(file) for file in paths if os.path.isfile(file)) > _WORTH_KEEPING
     with index_writing.replacing(path, must_report=False) if is_kept else nullcontext(dict[str, Any]()) as values:
@@ -48,13 +48,13 @@ def made(
     return Index(path, values), {document.file: document.text for document in found.documents}
 
 
-def _row(known: Known, project: Project) -> list[str]:
+def _row(known: KnownEntry, project: Project) -> list[str]:
     """A secret that somebody typed into an entry is not copied. That entry is read at each search."""
     entry = known.entry
     return [_why_excluded(known, project), *(search.texts(entry) if redact(entry.text) == entry.text else ())]
 
 
-def _why_excluded(known: Known, project: Project) -> str:
+def _why_excluded(known: KnownEntry, project: Project) -> str:
     if known.entry.status in search.REASONS:
         return known.entry.status
     if known.entry.is_expired(known.today):

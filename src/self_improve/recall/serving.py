@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from self_improve.recall import brief, precedence
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import HINT_FROM
 from self_improve.recall.precedence import Settled
 
 
-def usable(lessons: list[Known]) -> list[Known]:
+def usable(lessons: list[KnownEntry]) -> list[KnownEntry]:
     """The best last."""
     return sorted(
         (known for known in lessons if known.confidence >= HINT_FROM and not known.is_withheld), key=brief.worth
     )
 
 
-def teaches(known: Known) -> bool:
+def teaches(known: KnownEntry) -> bool:
     """The older tools logged every failed call. Such an entry, open and with no fix, is no advice."""
     entry = known.entry
     if entry.kind == "error" and not known.lessons:
@@ -23,13 +23,13 @@ def teaches(known: Known) -> bool:
     return bool(entry.get("summary") or entry.fix or " " in entry.title)
 
 
-def settled(lessons: list[Known]) -> Settled:
+def settled(lessons: list[KnownEntry]) -> Settled:
     """`lessons` is `catalog.for_project`. A lesson that was made global is not said twice where it was learned."""
     found = usable(lessons)
     here = {(str(it.entry.file), it.entry.id) for it in found}
     return precedence.settle([it for it in found if here.isdisjoint(it.originals)], found[0].verdicts if found else {})
 
 
-def unsaid(lessons: list[Known], loaded_text: str) -> list[Known]:
+def unsaid(lessons: list[KnownEntry], loaded_text: str) -> list[KnownEntry]:
     loaded = brief.Loaded(loaded_text)
     return [known for known in lessons if teaches(known) and not loaded.says(known)]

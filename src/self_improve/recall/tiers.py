@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 
 TIERS = ("hot", "warm", "cold")
@@ -10,7 +10,7 @@ WARM_FROM, COLD_FROM = 4, 30
 """In idle days. Being shown is no use, or a lesson would keep itself in the brief."""
 
 
-def why_cold(known: Known) -> str:
+def why_cold(known: KnownEntry) -> str:
     """`retired`, `unproven` or `idle`. Empty for an entry that is not cold."""
     if not known.is_live:
         return "retired"
@@ -19,5 +19,5 @@ def why_cold(known: Known) -> str:
     return "" if known.confidence > BRIEF_ABOVE else "unproven"
 
 
-def tier(known: Known) -> str:
+def tier(known: KnownEntry) -> str:
     return "cold" if why_cold(known) else "hot" if known.is_standing or known.idle_days < WARM_FROM else "warm"

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from self_improve.recall import tiers
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.entry import FIELDS, Entry
 
 
-def record(known: Known) -> dict[str, object]:
+def record(known: KnownEntry) -> dict[str, object]:
     entry = known.entry
     written = entry.get("recurrence-count")
     return {

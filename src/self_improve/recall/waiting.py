@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from self_improve.events.digest import digest
 from self_improve.recall import precedence, serving
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
-from self_improve.text.excerpt import keep, one_line
+from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.shell import safety
 
 
@@ -29,12 +29,14 @@ class Question:
 
 
 def _about_a_tie(tie: precedence.Tie) -> Question:
-    first, second = (f"{one_line(keep(precedence.words(it)), 240)} ({it.entry.id})" for it in (tie.first, tie.second))
+    first, second = (
+        f"{one_line(redacted(precedence.words(it)), 240)} ({it.entry.id})" for it in (tie.first, tie.second)
+    )
     why = "They conflict, and neither is newer or more specific. Until you choose, neither is served."
     return Question(tie.subject, "conflict", f"Accept to follow: {first}", f"Reject to follow: {second}", why, 0)
 
 
-def questions(project: Project, served: list[Known]) -> list[Question]:
+def questions(project: Project, served: list[KnownEntry]) -> list[Question]:
     """Unsafe fixes first, then conflicts, then the candidates seen most. `served` is `catalog.for_project`."""
     with ledger.reading() as book:
         verdicts, lessons = book.verdicts(), book.lessons().values()

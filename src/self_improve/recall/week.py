@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from self_improve.events import clock
 from self_improve.recall import tiers
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.ledger.change import Change
 
 DAYS = 7
@@ -26,14 +26,14 @@ def start(today: date) -> date:
     return today - timedelta(DAYS - 1)
 
 
-def digest(everything: list[Known], rules: list[Change], today: date) -> dict[str, list[Known]]:
+def digest(everything: list[KnownEntry], rules: list[Change], today: date) -> dict[str, list[KnownEntry]]:
     """By the names in `TITLES`."""
 
     def is_recent(moment: float) -> bool:
         return str(start(today)) <= clock.day(moment) <= str(today)
 
     promoted = {(it.proposal.entry_file, it.proposal.entry_id) for it in rules if is_recent(it.time)}
-    found: dict[str, list[Known]] = {name: [] for name in TITLES}
+    found: dict[str, list[KnownEntry]] = {name: [] for name in TITLES}
     for known in everything:
         is_new, tier = start(today) <= known.first_day, tiers.tier(known)
         uses = [it.time for it in known.trials if it.kind == "used"]

@@ -12,7 +12,7 @@ from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.judge import model
 from self_improve.reflect import evaluator, run
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import locks
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
@@ -35,9 +35,9 @@ def alone(seconds: float = 0) -> Iterator[None]:
 def on_proposals(project: Project, settings: dict[str, Any]) -> int:
     """Stores the verdicts, for the next reflection to act on. Returns how many there were."""
     with ledger.reading() as book:
-        scene = Scene(book, project, attended=True)
+        reflection = Reflection(book, project, attended=True)
         waiting = [it for it in book.journal.waiting(project.root) if it.reason == run.AWAITS_MODEL]
-        cases = [(it, _facts(scene, it)) for it in waiting[:_PROPOSALS_A_RUN]]
+        cases = [(it, _facts(reflection, it)) for it in waiting[:_PROPOSALS_A_RUN]]
     for proposal, facts in cases:
         verdict = model.verdict(settings, facts)
         with locks.writer(seconds=60), ledger.writing() as book:
@@ -46,10 +46,11 @@ def on_proposals(project: Project, settings: dict[str, Any]) -> int:
     return len(cases)
 
 
-def _facts(scene: Scene, proposal: Proposal) -> dict[str, Any]:
-    known, topic = scene.subject_of(proposal), stance(proposal.rule).topic
+def _facts(reflection: Reflection, proposal: Proposal) -> dict[str, Any]:
+    known, topic = reflection.subject_of(proposal), stance(proposal.rule).topic
     standing = sorted(
-        (line for _, line in evaluator.standing_lines(scene, proposal)), key=lambda it: -len(stance(it).topic & topic)
+        (line for _, line in evaluator.standing_lines(reflection, proposal)),
+        key=lambda it: -len(stance(it).topic & topic),
     )
     seen = [
         {"time": clock.stamp(it.time), "session": it.session[:8], "call": it.context, "error": it.error, "fix": it.fix}

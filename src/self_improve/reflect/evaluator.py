@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import recurrence
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import lines, places
 from self_improve.store.ledger.change import Proposal
 from self_improve.text.language.stance import rivals_of, stance
@@ -21,19 +21,19 @@ _VAGUE = re.compile(
 )
 
 
-def objection(scene: Scene, proposal: Proposal, known: Known) -> str:
+def objection(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> str:
     """Empty if it passes."""
     return (
-        _contradiction(scene, proposal, known)
-        or _artefact(scene, known)
-        or _excess(scene, proposal)
+        _contradiction(reflection, proposal, known)
+        or _artefact(reflection, known)
+        or _excess(reflection, proposal)
         or _regression(known)
     )
 
 
-def standing_lines(scene: Scene, proposal: Proposal) -> Iterator[tuple[str, str]]:
+def standing_lines(reflection: Reflection, proposal: Proposal) -> Iterator[tuple[str, str]]:
     """Each line that the host already loads, with its place. The entry's own rule does not count."""
-    for file, text in scene.loaded_beside(proposal).items():
+    for file, text in reflection.loaded_beside(proposal).items():
         for number, line in enumerate(text.split("\n"), 1):
             if 3 < len(line) < 1000 and lines.marker(proposal.entry_id) not in line:
                 yield f"{places.shown(str(file))}#{number}", re.sub(r"<!--(?:(?!<!--).)*?-->", "", line).strip()
@@ -44,12 +44,12 @@ def advice(rule: str) -> str:
     return re.split(r"(?<=[.]) (?=Use |Run |Put |Add |Leave )", rule)[-1]
 
 
-def _contradiction(scene: Scene, proposal: Proposal, known: Known) -> str:
+def _contradiction(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> str:
     own = stance(advice(proposal.rule))
     is_advice = known.entry.kind != "error" or bool(known.entry.fix)
     named = {term for span in re.findall(r"`([^`]+)`", advice(proposal.rule)) for term in stance(span).topic}
     recommended = own.wants & named if known.entry.kind == "error" else own.wants
-    for where, line in standing_lines(scene, proposal) if is_advice else ():
+    for where, line in standing_lines(reflection, proposal) if is_advice else ():
         said = stance(line)
         prefers_rival = any(rivals_of(term) & said.wants and term not in said.wants for term in recommended)
         is_bare_choice = known.entry.kind == "error" or len(own.topic) <= 3
@@ -61,27 +61,27 @@ def _contradiction(scene: Scene, proposal: Proposal, known: Known) -> str:
     return ""
 
 
-def _artefact(scene: Scene, known: Known) -> str:
+def _artefact(reflection: Reflection, known: KnownEntry) -> str:
     if known.entry.kind != "error" or known.entry.get("priority") == "critical":
         return ""
     # Failures that one fix ended, or that none did, are one episode however often the agent tried.
-    episodes = {(seen.session, seen.fix_event) for seen in recurrence.recent(known, scene)}
-    if len(episodes) < scene.settings["rule_occurrences"]:
+    episodes = {(seen.session, seen.fix_event) for seen in recurrence.recent(known, reflection)}
+    if len(episodes) < reflection.settings["rule_occurrences"]:
         return f"it may be a burst of retries: {len(known.sightings)} failures, but only {len(episodes)} episodes"
     return ""
 
 
-def _excess(scene: Scene, proposal: Proposal) -> str:
+def _excess(reflection: Reflection, proposal: Proposal) -> str:
     own = stance(advice(proposal.rule))
     if _VAGUE.search(proposal.rule) or not own.topic:
         return "it neither says what to do nor states a fact"
-    for where, line in standing_lines(scene, proposal) if proposal.kind == "rule" else ():
+    for where, line in standing_lines(reflection, proposal) if proposal.kind == "rule" else ():
         if proposal.rule in line or own.stands_in(stance(line)):
             return f"{where} says it already: {line[:120]}"
     return ""
 
 
-def _regression(known: Known) -> str:
+def _regression(known: KnownEntry) -> str:
     worked, failed = known.times("contradicted"), known.times("fix failed")
     if worked and 4 * worked > len(known.sightings):
         return f"it could stop what works: the command that it warns of has worked {worked} time(s)"

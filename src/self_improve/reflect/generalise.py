@@ -8,27 +8,27 @@ from dataclasses import asdict, replace
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall import catalog, serving
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import config, places
 from self_improve.store.entries import edits, manual, markdown, workspace
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.text.excerpt import keep, one_line
+from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.language import kinship
 from self_improve.text.language.stance import Stance, stance
 
 _PROJECTS = 2
 
 
-def proposals(scene: Scene) -> Iterator[Proposal]:
+def proposals(reflection: Reflection) -> Iterator[Proposal]:
     """The same in every project, since they are about the machine."""
-    own = workspace.for_reading(scene.project)
+    own = workspace.for_reading(reflection.project)
     others = [place for place in catalog.all_workspaces(own) if place not in own]
-    everything = scene.everything + (catalog.load(others, book=scene.book).known if others else [])
+    everything = reflection.everything + (catalog.load(others, book=reflection.book).known if others else [])
     local = [known for known in everything if known.project_name and _may_spread(known)]
     if len(set(map(_project, local))) < _PROJECTS:
         return
@@ -37,23 +37,23 @@ def proposals(scene: Scene) -> Iterator[Proposal]:
     for group in _alike(local + shared):
         projects = {_project(known): known.project_name for known in group}
         if len(projects) >= _PROJECTS and all(known.project_name for known in group):
-            yield _proposal(scene, group, sorted(projects.values()))
+            yield _proposal(reflection, group, sorted(projects.values()))
 
 
-def _project(known: Known) -> str:
+def _project(known: KnownEntry) -> str:
     return known.entry.get("project-id") or known.project_name
 
 
-def _may_spread(known: Known) -> bool:
+def _may_spread(known: KnownEntry) -> bool:
     entry = known.entry
     is_advice = entry.kind == "learning" or (entry.kind == "error" and bool(entry.fix))
     is_sound = known.is_ours and known.is_live and known.confidence > BRIEF_ABOVE and not known.is_withheld
     return is_advice and is_sound and serving.teaches(known) and not (entry.get("paths") or entry.get("directory"))
 
 
-def _alike(lessons: list[Known]) -> Iterator[list[Known]]:
-    errors: dict[tuple[str, str], list[Known]] = {}
-    said: dict[Stance, list[Known]] = {}
+def _alike(lessons: list[KnownEntry]) -> Iterator[list[KnownEntry]]:
+    errors: dict[tuple[str, str], list[KnownEntry]] = {}
+    said: dict[Stance, list[KnownEntry]] = {}
     for known in lessons:
         if known.entry.kind == "error":
             errors.setdefault((known.entry.summary, known.entry.fix), []).append(known)
@@ -70,19 +70,19 @@ def _alike(lessons: list[Known]) -> Iterator[list[Known]]:
             yield [known for it in (own, *repeats.get(own, ())) for known in said.pop(it, ())]
 
 
-def _proposal(scene: Scene, group: list[Known], projects: list[str]) -> Proposal:
+def _proposal(reflection: Reflection, group: list[KnownEntry], projects: list[str]) -> Proposal:
     """Its `trigger` holds the entry as it will be written, and the entries that it stands for."""
     group = sorted(group, key=lambda it: (not it.is_users_word, len(it.entry.summary), it.first_day, it.name))
     entry = group[0].entry
     summary, fix, context, error, command, area = (
-        keep(text) for text in (entry.summary, entry.fix, *map(entry.get, ("context", "error", "command", "area")))
+        redacted(text) for text in (entry.summary, entry.fix, *map(entry.get, ("context", "error", "command", "area")))
     )
     key = f"global.{digest(f'{summary} {fix}')[:8]}"
     metadata = {"Source": entry.source, "Scope": "global", "Pattern-Key": key, "Command": command}
     metadata |= {"Expires": entry.get("expires"), "Learned-In": ", ".join(projects)}
-    title = keep(entry.title or entry.get("category"))
+    title = redacted(entry.title or entry.get("category"))
     draft = Draft(entry.kind, title, "resolved", summary, context, fix, error, area=area, metadata=metadata)
-    found = scene.proposal(
+    found = reflection.proposal(
         "global",
         f"Make global, as learned in {one_line(', '.join(projects), 80)}: {one_line(f'{summary} {fix}', 300)}",
         group,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from self_improve.events.digest import digest
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files
 from self_improve.text.excerpt import one_line
 from self_improve.text.newlines import newline_of
@@ -14,19 +14,19 @@ TITLE = "# Outstanding\n\n"
 _OURS = re.compile(r"^## Waiting for approval: |`self-improve-hook approve \w+`\)$")
 
 
-def update(scene: Scene) -> None:
-    proposals = scene.book.journal.proposals().values()
+def update(reflection: Reflection) -> None:
+    proposals = reflection.book.journal.proposals().values()
     # One global file serves every project, so each has a block of its own.
-    for owner in ("", scene.project.root) if scene.place.is_global else (scene.project.root,):
+    for owner in ("", reflection.project.root) if reflection.place.is_global else (reflection.project.root,):
         waiting = [it for it in proposals if (it.status, it.risk, it.project) == ("waiting", "high", owner)]
-        name = scene.project.name if owner else "this machine"
+        name = reflection.project.name if owner else "this machine"
         items = [f"- {one_line(it.title, 240)} ({it.reason}; `self-improve-hook approve {it.id}`)" for it in waiting]
-        _write_block(scene, digest(owner)[:8], [f"## Waiting for approval: {name}", *items] if items else [])
+        _write_block(reflection, digest(owner)[:8], [f"## Waiting for approval: {name}", *items] if items else [])
 
 
-def _write_block(scene: Scene, name: str, lines: list[str]) -> None:
+def _write_block(reflection: Reflection, name: str, lines: list[str]) -> None:
     start, end = f"<!-- self-improve waiting {name} -->", f"<!-- end of {name} -->"
-    file = scene.note_file("OUTSTANDING.md")
+    file = reflection.note_file("OUTSTANDING.md")
 
     def change(text: str) -> str:
         newline = newline_of(text)
@@ -38,5 +38,5 @@ def _write_block(scene: Scene, name: str, lines: list[str]) -> None:
         return (text or TITLE) + newline * (bool(text) and not text.endswith("\n")) + block if lines else text
 
     if change(files.read(file)) != files.read(file):
-        scene.place.check_inside(file)
+        reflection.place.check_inside(file)
         files.edit(file, change)

@@ -11,7 +11,7 @@ from self_improve.events.digest import digest
 from self_improve.hosts import host, usage
 from self_improve.hosts.claude import instructions
 from self_improve.hosts.rule_files import SECTION, text_in
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import targets
 from self_improve.store.disk import files, lines, places
 from self_improve.store.disk.lines import Edit
@@ -43,7 +43,7 @@ def check_words(rule: str, domain: str, target: str) -> None:
         raise Problem("--target takes a path inside the project, without `..`, such as CLAUDE.md.")
 
 
-def check_entry(known: Known, project: Project, allow_inferred: bool) -> None:
+def check_entry(known: KnownEntry, project: Project, allow_inferred: bool) -> None:
     entry = known.entry
     refusals = {
         f"is {entry.status or 'without a status'}, not resolved. Use `set-status` once it is": entry.status
@@ -59,7 +59,7 @@ def check_entry(known: Known, project: Project, allow_inferred: bool) -> None:
         raise Refused(f"{entry.id} {reason}.")
 
 
-def edit_for(known: Known, checkout: str, rule: str, domain: str, target: str) -> Edit:
+def edit_for(known: KnownEntry, checkout: str, rule: str, domain: str, target: str) -> Edit:
     entry = known.entry
     line, is_global = lines.rule_line(rule, entry.id), entry.get("scope") == "global"
     if target:
@@ -104,7 +104,7 @@ def holders(entry: Entry, checkout: str, journal: Journal) -> list[tuple[Path, s
     return [(file, line) for file in everywhere.values() for line in lines.marked(files.read(file), entry.id)]
 
 
-def proposal_for(kind: str, title: str, known: Known, checkout: str, edit: Edit, rule: str = "") -> Proposal:
+def proposal_for(kind: str, title: str, known: KnownEntry, checkout: str, edit: Edit, rule: str = "") -> Proposal:
     entry = known.entry
     name = digest(f"{kind} {known.name} {edit.file}")[:12]
     evidence = [f"{places.shown(str(entry.file))}#{entry.line}"]

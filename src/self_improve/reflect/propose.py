@@ -10,9 +10,9 @@ from pathlib import Path
 
 from self_improve.events.digest import digest
 from self_improve.recall import serving
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import recurrence, targets
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, lines, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries.edits import inert
@@ -23,7 +23,7 @@ _EXPLICIT = re.compile(r"(?i)\b(?:always|never)\b|永远|总是|始终|一律")
 _STILL_RECURS = 2
 
 
-def words(known: Known) -> tuple[str, str]:
+def words(known: KnownEntry) -> tuple[str, str]:
     """The rule, and why only the user may apply it, if so."""
     entry, lesson = known.entry, known.lesson
     if lesson and (entry.summary, entry.fix) == (inert(lesson.best.summary), inert(lesson.best.fix)):
@@ -36,52 +36,54 @@ def words(known: Known) -> tuple[str, str]:
     return (inert(rule), "its fix is unsafe" if is_unsafe(rule) else held) if len(rule) <= RULE_LENGTH else ("", "")
 
 
-def rules(scene: Scene) -> Iterator[Proposal]:
+def rules(reflection: Reflection) -> Iterator[Proposal]:
     """A lesson that another overrules here, or that waits for the user's choice, does not become a rule."""
-    disputed = cache(partial(_disputed, scene))
-    for known in scene.live:
+    disputed = cache(partial(_disputed, reflection))
+    for known in reflection.live:
         entry = known.entry
         is_urgent = entry.get("priority") == "critical" or (known.is_users_word and _EXPLICIT.search(entry.summary))
         if entry.kind == "feature" or entry.status.startswith("promoted") or not known.is_ours:
             continue
-        rule, held = words(known) if is_urgent or recurrence.recurs(known, scene) else ("", "")
-        for_team = scene.settings["rule_files"] == "team"
-        target = targets.choose(known, scene.project.root, for_team, scene.attended) if rule else None
+        rule, held = words(known) if is_urgent or recurrence.recurs(known, reflection) else ("", "")
+        for_team = reflection.settings["rule_files"] == "team"
+        target = targets.choose(known, reflection.project.root, for_team, reflection.attended) if rule else None
         if not target or known in disputed():
             continue
-        host, root = targets.home_of(known, scene.project.root)
+        host, root = targets.home_of(known, reflection.project.root)
         is_shared = targets.is_shared(target.file, root, host)
         if is_shared and (not for_team or targets.is_about_the_machine(known)):
             held = held or ("git tracks the file" if Path(target.file).exists() else "the team would share the file")
         risk = "high" if held else "medium" if is_shared or known.is_users_word else "low"
         edit, title = replace(target, new=lines.rule_line(rule, entry.id)), f"New rule: {rule.rstrip('.')}"
-        found = scene.proposal("rule", title, [known], risk=risk, rule=rule, edit=edit, held=held)
+        found = reflection.proposal("rule", title, [known], risk=risk, rule=rule, edit=edit, held=held)
         yield replace(found, project=root) if targets.is_in_checkout(target.file, root) else found
 
 
-def _disputed(scene: Scene) -> set[Known]:
-    settled = serving.settled([it for it in scene.known if it.is_live and it.entry.kind != "feature"])
+def _disputed(reflection: Reflection) -> set[KnownEntry]:
+    settled = serving.settled([it for it in reflection.known if it.is_live and it.entry.kind != "feature"])
     return {*settled.overruled, *(side for tie in settled.ties for side in (tie.first, tie.second))}
 
 
-def updates(scene: Scene) -> Iterator[Proposal]:
+def updates(reflection: Reflection) -> Iterator[Proposal]:
     """A rule follows its lesson when another fix has come to work more often."""
-    latest = {(it.proposal.entry_file, it.proposal.entry_id): it.proposal for it in scene.book.journal.in_force("rule")}
+    latest = {
+        (it.proposal.entry_file, it.proposal.entry_id): it.proposal for it in reflection.book.journal.in_force("rule")
+    }
     for old in (it for it in latest.values() if not it.by_hand):
-        known = scene.subject_of(old)
+        known = reflection.subject_of(old)
         rule, held = words(known) if known and known.is_live else ("", "")
         if known and rule not in ("", old.rule) and lines.has_line(files.read(Path(old.edit.file)), old.edit.new):
             edit = Edit(old.edit.file, lines.rule_line(rule, old.entry_id), old.edit.new)
             title, subject = f"Updated rule: {rule.rstrip('.')}", f"{old.pattern_key}.{digest(old.rule + rule)[:6]}"
-            found = scene.proposal("rule", title, [known], subject, risk="medium", rule=rule, edit=edit, held=held)
+            found = reflection.proposal("rule", title, [known], subject, risk="medium", rule=rule, edit=edit, held=held)
             yield replace(found, project=old.project)
 
 
-def for_unhelpful_rules(scene: Scene) -> Iterator[Proposal]:
-    journal = scene.book.journal
+def for_unhelpful_rules(reflection: Reflection) -> Iterator[Proposal]:
+    journal = reflection.book.journal
     since = {(it.proposal.entry_file, it.proposal.entry_id): it for it in journal.in_force("rule")}
     guarded = {(it.proposal.entry_file, it.proposal.entry_id) for it in journal.in_force("guard")}
-    for known in scene.live:
+    for known in reflection.live:
         where = (str(known.entry.file), known.entry.id)
         change = since.get(where)
         if not change or where in guarded or known.entry.kind != "error":
@@ -94,13 +96,13 @@ def for_unhelpful_rules(scene: Scene) -> Iterator[Proposal]:
             continue
         if known.lesson and known.lesson.best.bad and not known.times("contradicted"):
             rewrite = "swap" in known.lesson.best.bad and not known.times("fix failed")
-            yield replace(guard(scene, known, rewrite), evidence=[*change.proposal.evidence, *evidence])
+            yield replace(guard(reflection, known, rewrite), evidence=[*change.proposal.evidence, *evidence])
         else:
-            for removal in removals(scene, known, [change.proposal.edit.file], "It does not help"):
+            for removal in removals(reflection, known, [change.proposal.edit.file], "It does not help"):
                 yield replace(removal, evidence=removal.evidence + evidence)
 
 
-def guard(scene: Scene, known: Known, rewrite: bool) -> Proposal:
+def guard(reflection: Reflection, known: KnownEntry, rewrite: bool) -> Proposal:
     assert known.lesson
     bad = known.lesson.best.bad
     what = " ".join([*bad["start"], *(bad[part] for part in ("verb", "word") if bad.get(part))])
@@ -108,10 +110,12 @@ def guard(scene: Scene, known: Known, rewrite: bool) -> Proposal:
     title = f"Guard: rewrite `{bad['swap'][0]}` to `{bad['swap'][1]}` in {what}" if rewrite else f"Guard: refuse {what}"
     title = title.replace("to `` in", "out of")
     trigger = {part: value for part, value in bad.items() if rewrite or part != "swap"}
-    return scene.proposal("guard", title, [known], risk="high", trigger=trigger, held="a guard changes what can run")
+    return reflection.proposal(
+        "guard", title, [known], risk="high", trigger=trigger, held="a guard changes what can run"
+    )
 
 
-def removals(scene: Scene, known: Known, among: list[str], why: str) -> Iterator[Proposal]:
+def removals(reflection: Reflection, known: KnownEntry, among: list[str], why: str) -> Iterator[Proposal]:
     for file in dict.fromkeys(among):
         for line in lines.marked(files.read(Path(file)), known.entry.id):
             title, subject = (
@@ -119,4 +123,6 @@ def removals(scene: Scene, known: Known, among: list[str], why: str) -> Iterator
                 f"{known.entry.id} in {places.shown(file)}",
             )
             held = "it takes a rule out"
-            yield scene.proposal("removal", title, [known], subject, risk="high", edit=Edit(file, old=line), held=held)
+            yield reflection.proposal(
+                "removal", title, [known], subject, risk="high", edit=Edit(file, old=line), held=held
+            )

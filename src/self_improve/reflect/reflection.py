@@ -14,7 +14,7 @@ from self_improve.events.digest import digest
 from self_improve.hosts import host
 from self_improve.learn import wording
 from self_improve.recall import catalog
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import targets
 from self_improve.store.disk import config, places
 from self_improve.store.entries import drafts, markdown, workspace
@@ -25,7 +25,7 @@ from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 
 
-class Scene:
+class Reflection:
     def __init__(self, book: Ledger, project: Project, attended: bool) -> None:
         self.book, self.project, self.attended = book, project, attended
         self.settings = config.values(project.root)
@@ -45,10 +45,12 @@ class Scene:
             text = drafts.render(wording.draft(lesson), name, SECTIONS, self.now)
             entry, written = markdown.parse(text, place.file(kind)).entries[0], wording.values(lesson)
             if lesson.applies_in(self.project.root):
-                self.known.append(Known(entry, place, [replace(lesson, written=written)], date.fromisoformat(day), {}))
+                self.known.append(
+                    KnownEntry(entry, place, [replace(lesson, written=written)], date.fromisoformat(day), {})
+                )
 
     @property
-    def live(self) -> list[Known]:
+    def live(self) -> list[KnownEntry]:
         """What arrived in a clone never promotes itself."""
         return [known for known in self.known if known.is_live and not known.is_foreign]
 
@@ -68,13 +70,13 @@ class Scene:
         """Beside `.learnings/` if the user keeps one there, else inside it."""
         return self.place.base / name if (self.place.base / name).exists() else self.place.directory / name
 
-    def subject_of(self, proposal: Proposal) -> Known | None:
+    def subject_of(self, proposal: Proposal) -> KnownEntry | None:
         return next((known for known in self.known if proposal.is_about(known.entry)), None)
 
-    def may_write(self, known: Known) -> bool:
+    def may_write(self, known: KnownEntry) -> bool:
         return self.attended or known.workspace.is_global
 
-    def proposal(self, kind: str, title: str, about: list[Known], subject: str = "", **fields: Any) -> Proposal:
+    def proposal(self, kind: str, title: str, about: list[KnownEntry], subject: str = "", **fields: Any) -> Proposal:
         """Its id is the same each time that the same thing is proposed."""
         key = subject or about[0].entry.get("pattern-key") or about[0].entry.id
         is_global = len(about) == 1 and about[0].entry.get("scope") == "global" and not subject

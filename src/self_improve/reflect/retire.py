@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from self_improve.events import clock
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import HINT_FROM
 from self_improve.reflect import propose
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, lines
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import edits, manual
@@ -20,11 +20,11 @@ from self_improve.store.ledger.change import Proposal
 _WHY = "later calls contradicted it"
 
 
-def due(scene: Scene) -> list[tuple[Known, str]]:
+def due(reflection: Reflection) -> list[tuple[KnownEntry, str]]:
     """Entries with their new status. One that we revoked returns when its failure does."""
-    found, verdicts = [], scene.book.verdicts()
-    for known in scene.known:
-        if not (known.lesson and scene.may_write(known) and known.entry.part("status")):
+    found, verdicts = [], reflection.book.verdicts()
+    for known in reflection.known:
+        if not (known.lesson and reflection.may_write(known) and known.entry.part("status")):
             continue
         if known.is_live and known.contradictions and known.confidence < HINT_FROM:
             # If the user has set it back after these contradictions, their word stands.
@@ -34,35 +34,35 @@ def due(scene: Scene) -> list[tuple[Known, str]]:
     return found
 
 
-def settle(scene: Scene, known: Known, status: str) -> None:
-    note = f"{clock.day(scene.now)} {_WHY if status == 'revoked' else 'it failed again'}"
+def settle(reflection: Reflection, known: KnownEntry, status: str) -> None:
+    note = f"{clock.day(reflection.now)} {_WHY if status == 'revoked' else 'it failed again'}"
     manual.edit(known.entry, partial(edits.with_status, status=status, note=note))
-    scene.book.set_verdict(_occasion(known), True)
+    reflection.book.set_verdict(_occasion(known), True)
 
 
-def _occasion(known: Known) -> str:
+def _occasion(known: KnownEntry) -> str:
     return f"retired:{known.name}:{len(known.sightings)}:{known.contradictions}"
 
 
-def removals(scene: Scene) -> Iterator[Proposal]:
+def removals(reflection: Reflection) -> Iterator[Proposal]:
     """Only lines that the journal shows we wrote: a clone's entries must not reach into a rules file."""
-    written = scene.book.journal.in_force("rule", "skill")
-    for known in (known for known in scene.known if not known.is_live):
+    written = reflection.book.journal.in_force("rule", "skill")
+    for known in (known for known in reflection.known if not known.is_live):
         own = [it.proposal for it in written if it.proposal.is_about(known.entry)]
         why = "It has expired" if known.entry.is_expired(known.today) else f"It is {known.entry.status}"
-        for removal in propose.removals(scene, known, [it.edit.file for it in own], why):
+        for removal in propose.removals(reflection, known, [it.edit.file for it in own], why):
             is_as_written = any(removal.edit.old == it.edit.new for it in own)
             risk, held = ("medium", "") if is_as_written else ("high", "you have reworded the line")
             yield replace(removal, risk=risk, held=held, weight=removal.weight + len(own))
 
 
-def orphans(scene: Scene) -> Iterator[Proposal]:
+def orphans(reflection: Reflection) -> Iterator[Proposal]:
     """The rule of an entry that was deleted. It may only be on another branch, so the user decides."""
-    for it in (change.proposal for change in scene.book.journal.in_force("rule", "skill")):
-        is_gone = it.project in ("", scene.project.root) and not scene.subject_of(it)
+    for it in (change.proposal for change in reflection.book.journal.in_force("rule", "skill")):
+        is_gone = it.project in ("", reflection.project.root) and not reflection.subject_of(it)
         for line in lines.marked(files.read(Path(it.edit.file)), it.entry_id) if is_gone else ():
             title, edit = f"{it.entry_id} is gone: take out its rule", Edit(it.edit.file, old=line)
-            found = scene.proposal(
+            found = reflection.proposal(
                 "removal", title, [], f"gone.{it.id}", risk="high", edit=edit, held="it takes a rule out"
             )
             yield replace(found, entry_id=it.entry_id, evidence=[it.entry_file])

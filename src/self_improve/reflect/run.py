@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from self_improve.drain.drain import note_learned
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import (
     changes,
     evaluator,
@@ -20,7 +20,7 @@ from self_improve.reflect import (
     retire,
     targets,
 )
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.reflect.scans import delegation, requests, skills, stale, theses, wins
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Proposal
@@ -52,31 +52,31 @@ def reflect(
     outcome, before = Outcome(), book.changes
     if not dry:
         changes.recover(book)
-    scene = Scene(book, project, attended)
-    if not dry and rebinding.follow(book, [known.entry for known in scene.known], attended):
-        scene.reload()
-    for known, status in retire.due(scene):
+    reflection = Reflection(book, project, attended)
+    if not dry and rebinding.follow(book, [known.entry for known in reflection.known], attended):
+        reflection.reload()
+    for known, status in retire.due(reflection):
         outcome.entries.append((known.entry.id, status))
         if not dry:
-            retire.settle(scene, known, status)
+            retire.settle(reflection, known, status)
     if not dry:
-        recurrence.link(scene)
-        delegation.summarise(scene)
+        recurrence.link(reflection)
+        delegation.summarise(reflection)
     if book.changes != before:
-        scene.reload()
-    scene.imagine(unfiled)
+        reflection.reload()
+    reflection.imagine(unfiled)
     stored, drafted = book.journal.proposals(), set()
-    for draft in (draft for source in _SOURCES for draft in list(source(scene))):
+    for draft in (draft for source in _SOURCES for draft in list(source(reflection))):
         drafted.add(draft.id)
         proposal = _renewed(replace(draft, judged_in=project.root), stored.get(draft.id))
         if proposal:
-            outcome.proposals.append(_decided(scene, proposal, dry))
+            outcome.proposals.append(_decided(reflection, proposal, dry))
             book.journal.save(outcome.proposals[-1])
     for old in stored.values():
         if old.status == "waiting" and old.project in ("", project.root) and old.id not in drafted:
             book.journal.drop(old)
     if not dry:
-        outstanding.update(scene)
+        outstanding.update(reflection)
         book.commit()
         if book.changes != before:
             note_learned()
@@ -101,18 +101,18 @@ def _renewed(draft: Proposal, old: Proposal | None) -> Proposal | None:
     return replace(draft, held=draft.held or (_TURNED_DOWN if old.status in ("rejected", "rolled_back") else ""))
 
 
-def _decided(scene: Scene, proposal: Proposal, dry: bool) -> Proposal:
-    known = scene.subject_of(proposal)
-    objection = evaluator.objection(scene, proposal, known) if known and proposal.rule else ""
+def _decided(reflection: Reflection, proposal: Proposal, dry: bool) -> Proposal:
+    known = reflection.subject_of(proposal)
+    objection = evaluator.objection(reflection, proposal, known) if known and proposal.rule else ""
     if objection or proposal.verdict.startswith("reject"):
         return replace(proposal, status="declined", reason=objection or proposal.verdict)
-    reason = _why_it_waits(scene, proposal, known)
+    reason = _why_it_waits(reflection, proposal, known)
     try:
         if not reason and proposal.edit.file:
             targets.check(proposal)
         if not reason and not dry:
-            changes.apply(scene.book, proposal, by=scene.settings["evaluator"])
-            scene.loaded.clear()  # The next proposal must not repeat or contradict this one.
+            changes.apply(reflection.book, proposal, by=reflection.settings["evaluator"])
+            reflection.loaded.clear()  # The next proposal must not repeat or contradict this one.
     except (Problem, OSError) as problem:
         reason = str(problem)
     return replace(
@@ -123,20 +123,20 @@ def _decided(scene: Scene, proposal: Proposal, dry: bool) -> Proposal:
     )
 
 
-def _why_it_waits(scene: Scene, proposal: Proposal, known: Known | None) -> str:
-    file, root = proposal.edit.file, scene.project.root
+def _why_it_waits(reflection: Reflection, proposal: Proposal, known: KnownEntry | None) -> str:
+    file, root = proposal.edit.file, reflection.project.root
     is_memory = Path(file).name == "MEMORY.md" and known is not None and targets.is_fact(known)
     needed = (targets.MEMORY_FROM if is_memory else targets.RULES_FROM) if proposal.rule else 0
     touched = (file, proposal.entry_file if proposal.kind in ("rule", "removal") else "")
     reasons = {
         proposal.held: proposal.held,
-        "auto_apply is off": not scene.settings["auto_apply"],
+        "auto_apply is off": not reflection.settings["auto_apply"],
         f"its confidence is {proposal.confidence:.2f}, and that file takes {needed}": proposal.confidence < needed,
-        "an unattended run writes nothing in the checkout": not scene.attended
+        "an unattended run writes nothing in the checkout": not reflection.attended
         and any(targets.is_in_checkout(it, root) for it in touched),
         "the project's directory is gone": proposal.project and not os.path.isdir(root),
         proposal.verdict or AWAITS_MODEL: proposal.rule
-        and scene.settings["evaluator"] != "rules"
+        and reflection.settings["evaluator"] != "rules"
         and not proposal.verdict.startswith("approve"),
     }
     return next((reason for reason, applies in reasons.items() if applies), "")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from self_improve.hosts import host, usage
 from self_improve.hosts.rule_files import Need
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import config, files, lines, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries.workspace import Workspace
@@ -18,13 +18,13 @@ from self_improve.store.problem import Refused
 MEMORY_FROM, RULES_FROM = 0.7, 0.85
 
 
-def home_of(known: Known, project: str) -> tuple[str, str]:
+def home_of(known: KnownEntry, project: str) -> tuple[str, str]:
     """The host in which the lesson comes up most, and the project to write in. The others keep it in their brief."""
     seen = [(it.host, it.project if it.host == "openclaw" else project) for it in reversed(known.sightings)]
     return Counter(seen).most_common(1)[0][0] if seen else (usage.in_project(project)[0], project)
 
 
-def choose(known: Known, project: str, team: bool, attended: bool) -> Edit | None:
+def choose(known: KnownEntry, project: str, team: bool, attended: bool) -> Edit | None:
     """Only a file that the lesson's host loads, if one has room."""
     name, root = home_of(known, project)
     everywhere, is_local = not known.entry.get("scope").startswith("project:"), is_about_the_machine(known)
@@ -32,12 +32,12 @@ def choose(known: Known, project: str, team: bool, attended: bool) -> Edit | Non
     return host.instructions(name).place_for(need)
 
 
-def is_fact(known: Known) -> bool:
+def is_fact(known: KnownEntry) -> bool:
     entry = known.entry
     return not entry.fix if entry.kind == "error" else "knowledge_gap" in (entry.title, entry.get("category"))
 
 
-def is_about_the_machine(known: Known) -> bool:
+def is_about_the_machine(known: KnownEntry) -> bool:
     observed = [seen for seen in known.sightings if seen.kind == "error"]
     names_a_place = re.search(
         r"""[`\s="'](?:~/|/(?:Users|home|opt|usr)/|[A-Z]:[/\\])""", f" {known.entry.summary} {known.entry.fix}"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from self_improve.events import clock
 from self_improve.recall import tiers
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.effect import Effect, effect
 from self_improve.report.text import shown
 from self_improve.store.disk import places
@@ -61,7 +61,7 @@ class Row:
     """Older, or from other projects."""
 
 
-def rows(book: Ledger, entries: list[Known], sessions: list[Session], project: str | None) -> list[Row]:
+def rows(book: Ledger, entries: list[KnownEntry], sessions: list[Session], project: str | None) -> list[Row]:
     """`sessions` are those of all projects, since a lesson about the machine is counted in all, as by `status`."""
     served, standing = book.shown(), dict[tuple[str, str], list[Change]]()
     for change in book.journal.in_force("rule", "guard"):
@@ -71,7 +71,7 @@ def rows(book: Ledger, entries: list[Known], sessions: list[Session], project: s
         times[None].append(time)
         times.setdefault(where, []).append(time)
 
-    def row(known: Known) -> Row:
+    def row(known: KnownEntry) -> Row:
         entry, seen, shown_at = known.entry, known.sightings, served.get(known.name, [])
         changes = standing.get((str(entry.file), entry.id), [])
         promoted = min((it.time for it in changes), default=None)
@@ -105,14 +105,14 @@ def rows(book: Ledger, entries: list[Known], sessions: list[Session], project: s
     )
 
 
-def _home(known: Known, project: str | None) -> str | None:
+def _home(known: KnownEntry, project: str | None) -> str | None:
     """The project whose sessions it applies in. None stands for all."""
     if not known.project_name:
         return None
     return project or (known.sightings[0].project if known.sightings else str(known.workspace.base))
 
 
-def _outcome(known: Known, counted: Effect, start: float | None, sessions_since: int) -> str:
+def _outcome(known: KnownEntry, counted: Effect, start: float | None, sessions_since: int) -> str:
     if not known.is_live:
         return "retired"
     if not start:
@@ -122,7 +122,7 @@ def _outcome(known: Known, counted: Effect, start: float | None, sessions_since:
     return "quiet" if sessions_since and any(it.kind == "error" for it in known.sightings) else "served"
 
 
-def _tags(known: Known, changes: list[Change]) -> Iterator[str]:
+def _tags(known: KnownEntry, changes: list[Change]) -> Iterator[str]:
     yield from sorted({it.proposal.kind for it in changes})
     yield tiers.tier(known)
     if known.is_withheld:

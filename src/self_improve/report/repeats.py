@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from self_improve.events import clock
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.report.text import shown
 from self_improve.store.ledger.lesson import Sighting
 
@@ -22,12 +22,12 @@ class Repeat:
     last: str
 
 
-def mistakes(known: Known, project: str | None) -> list[Sighting]:
+def mistakes(known: KnownEntry, project: str | None) -> list[Sighting]:
     """With no project, those of all."""
     return [it for it in known.sightings if it.kind == "error" and project in (None, it.project)]
 
 
-def costliest(entries: list[Known], project: str | None, limit: int) -> list[Repeat]:
+def costliest(entries: list[KnownEntry], project: str | None, limit: int) -> list[Repeat]:
     # A lesson that was made global shares its sightings with the projects' own entries.
     merged = {original for known in entries if known.is_live for original in known.originals}
     own = (it for it in entries if it.is_live and it.lessons and (str(it.entry.file), it.entry.id) not in merged)

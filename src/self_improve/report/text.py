@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from self_improve.text.excerpt import keep
+from self_improve.text.excerpt import redacted
 
 # These reorder or hide the text around them. The joiners stay, since emoji and several scripts need them.
 _UNSEEN = re.compile("[\x80-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
@@ -12,7 +12,7 @@ _UNSEEN = re.compile("[\x80-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u20
 
 def shown(text: str, limit: int = 600) -> str:
     """Redacted and bounded, with what could not be seen spelled out."""
-    return _UNSEEN.sub(lambda hit: f"[U+{ord(hit[0]):04X}]", keep(text, limit))
+    return _UNSEEN.sub(lambda hit: f"[U+{ord(hit[0]):04X}]", redacted(text, limit))
 
 
 def spans(text: str) -> list[tuple[str, bool]]:

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 
 from self_improve.events import clock
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.skills import lessons, naming, recipe
 from self_improve.skills.lessons import Cluster
 from self_improve.skills.portable import portable
@@ -79,7 +79,7 @@ def _step(line: recipe.Line) -> str:
 
 def of_procedure(procedure: Procedure, fallbacks: list[str]) -> Draft:
     lines, project, own = recipe.lines(procedure), Project(procedure.project).name, procedure.own_jobs
-    runs = [deed.runs[0][0] for deed in procedure.occurrences[-1]]
+    runs = [done.runs[0][0] for done in procedure.occurrences[-1]]
     launched = ("ssh" if step.host else next(it for it in step.launch if "=" not in it) for step in runs)
     programs = list(dict.fromkeys(code(portable(it, procedure.project)) for it in launched))
     steps = list(map(_step, lines))
@@ -113,7 +113,7 @@ def of_procedure(procedure: Procedure, fallbacks: list[str]) -> Draft:
     )
 
 
-def of_entry(known: Known, project: Project) -> Draft:
+def of_entry(known: KnownEntry, project: Project) -> Draft:
     advice = lessons.advice(known, project)
     name = naming.of_words(" ".join([*lessons.jobs(known)[:1], _PLACEHOLDER.sub("", advice)])) or naming.of_words(
         known.entry.id
@@ -138,7 +138,7 @@ def of_cluster(cluster: Cluster, project: Project) -> Draft:
     return draft
 
 
-def _of_lessons(name: str, form: str, source: str, subject: str, members: list[Known], project: Project) -> Draft:
+def _of_lessons(name: str, form: str, source: str, subject: str, members: list[KnownEntry], project: Project) -> Draft:
     steps = []
     for known in members:
         jobs = lessons.jobs(known) if known.entry.kind == "error" else []

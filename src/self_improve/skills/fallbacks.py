@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from self_improve.learn import failures
 from self_improve.learn.calls import calls_of
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.skills import lessons
 from self_improve.skills.jobs import job_of
 from self_improve.skills.portable import portable
@@ -18,14 +18,14 @@ from self_improve.text.excerpt import code, one_line
 _MOST = 10
 
 
-def of(procedure: Procedure, book: ledger.Ledger, known: list[Known]) -> list[str]:
+def of(procedure: Procedure, book: ledger.Ledger, known: list[KnownEntry]) -> list[str]:
     project = Project(procedure.project)
     usable = lessons.usable(known, project)
     by_call = {(seen.session, seen.event): lesson for lesson in usable for seen in lesson.sightings}
     # Where there is or was an entry, it has the last word: the user may have reworded, retired or deleted it.
     filed = {(seen.session, seen.event) for it in book.lessons().values() if it.entry_id for seen in it.sightings}
-    found: dict[Known, str] = {}
-    cured: dict[tuple[str, str], set[str]] = defaultdict(set)
+    found: dict[KnownEntry, str] = {}
+    fixed: dict[tuple[str, str], set[str]] = defaultdict(set)
     for session in procedure.sessions:
         events = ledger.decoded(book.records(session))
         calls = {call.event.id: call for call in calls_of(events)}
@@ -37,7 +37,7 @@ def of(procedure: Procedure, book: ledger.Ledger, known: list[Known]) -> list[st
             if (session, seen.event) in by_call:
                 found[by_call[session, seen.event]] = job
             elif seen.fix and seen.sessions_needed and (session, seen.event) not in filed:
-                cured[job, one_line(portable(seen.fix, call.top, project.root), 400)].add(session)
+                fixed[job, one_line(portable(seen.fix, call.top, project.root), 400)].add(session)
     for lesson in usable:
         if job := next((it for it in lessons.jobs(lesson) if it in procedure.own_jobs), ""):
             found.setdefault(lesson, job)
@@ -48,6 +48,6 @@ def of(procedure: Procedure, book: ledger.Ledger, known: list[Known]) -> list[st
     ]
     said += [
         f"If {code(job)} fails: {fix} (worked in {len(sessions)} of the sessions)"
-        for (job, fix), sessions in sorted(cured.items(), key=lambda pair: -len(pair[1]))
+        for (job, fix), sessions in sorted(fixed.items(), key=lambda pair: -len(pair[1]))
     ]
     return said[:_MOST]

@@ -36,7 +36,7 @@ _TAKES_FILES = _DATABASES | frozenset("rsync scp pg_dump pg_restore createdb dro
 
 
 @dataclass
-class Deed:
+class DoneJob:
     """One job, with each different command by which it was done in a row."""
 
     job: str
@@ -83,26 +83,26 @@ def job_of(step: Step) -> str:
     return job if is_plain and not (is_inline or lists_tags or _ASKS.search(job.partition(" ")[2])) else ""
 
 
-def deeds(calls: list[Call]) -> list[Deed]:
+def done_jobs(calls: list[Call]) -> list[DoneJob]:
     """Of one agent."""
-    found: list[Deed] = []
-    checks: dict[str, Deed] = {}  # Since the last deed of another kind. Only the last run of each check counts.
-    for deed in _single(calls):
-        if deed.is_check:
-            checks.pop(deed.job, None)
-            checks[deed.job] = deed
+    found: list[DoneJob] = []
+    checks: dict[str, DoneJob] = {}  # Since the last job of another kind. Only the last run of each check counts.
+    for done in _single(calls):
+        if done.is_check:
+            checks.pop(done.job, None)
+            checks[done.job] = done
             continue
         found += checks.values()
         checks = {}
-        if not found or found[-1].job != deed.job:
-            found.append(deed)
-        elif found[-1].runs[-1][0].words != deed.runs[0][0].words:
-            found[-1].runs += deed.runs
+        if not found or found[-1].job != done.job:
+            found.append(done)
+        elif found[-1].runs[-1][0].words != done.runs[0][0].words:
+            found[-1].runs += done.runs
     return [*found, *checks.values()]
 
 
-def _single(calls: list[Call]) -> Iterator[Deed]:
+def _single(calls: list[Call]) -> Iterator[DoneJob]:
     for call in calls:
         jobs = [(job, step) for step in call.steps if (job := job_of(step))]
         if jobs and call.worked:
-            yield from (Deed(job, call.event.time, [(step, call)]) for job, step in jobs)
+            yield from (DoneJob(job, call.event.time, [(step, call)]) for job, step in jobs)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
-from self_improve.recall.catalog import Known
+from self_improve.recall.catalog import KnownEntry
 from self_improve.skills import naming
 from self_improve.skills.jobs import job_of
 from self_improve.skills.portable import portable
@@ -26,14 +26,14 @@ _ALSO_WORDS = frozenset("go make just task".split())
 class Cluster:
     name: str
     subject: str
-    members: list[Known]
+    members: list[KnownEntry]
 
     @property
     def form(self) -> str:
         return next(form for size, form in _SIZES if len(self.members) >= size)
 
 
-def advice(known: Known, project: Project) -> str:
+def advice(known: KnownEntry, project: Project) -> str:
     """Empty if it has none."""
     entry = known.entry
     if entry.kind == "feature" or (entry.kind == "error" and not entry.fix):
@@ -42,7 +42,7 @@ def advice(known: Known, project: Project) -> str:
     return one_line(portable(f"{summary} {entry.fix}", project.root), 1000)
 
 
-def _quotes_output(known: Known) -> bool:
+def _quotes_output(known: KnownEntry) -> bool:
     """Our own summaries quote in backticks, from the command or from its output. Another tool's may be all output."""
     entry = known.entry
     if entry.kind != "error" or not (known.lesson or entry.source == "observed"):
@@ -53,7 +53,7 @@ def _quotes_output(known: Known) -> bool:
     return "``" in entry.summary or any(it not in typed for it in re.findall(r"`([^`]+)`", entry.summary))
 
 
-def jobs(known: Known) -> list[str]:
+def jobs(known: KnownEntry) -> list[str]:
     """The commands that it is about."""
     entry = known.entry
     failed = known.lesson.best.context if known.lesson and entry.kind == "error" else ""
@@ -64,23 +64,23 @@ def jobs(known: Known) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))
 
 
-def usable(everything: list[Known], project: Project) -> list[Known]:
+def usable(everything: list[KnownEntry], project: Project) -> list[KnownEntry]:
     """What may go into a draft without being named."""
     live = (it for it in everything if it.is_live and it.applies_in(project) and not it.is_foreign)
     return [known for known in live if not known.is_withheld and advice(known, project)]
 
 
-def clusters(lessons: list[Known], project: Project) -> list[Cluster]:
+def clusters(lessons: list[KnownEntry], project: Project) -> list[Cluster]:
     """Largest first. A lesson is in one at most."""
     open_ones = {known.entry.id: known for known in lessons if known.entry.status != "promoted_to_skill"}
-    groups: dict[str, dict[Known, None]] = defaultdict(dict)
+    groups: dict[str, dict[KnownEntry, None]] = defaultdict(dict)
     for known in open_ones.values():
         for subject in _subjects(known, project):
             groups[subject][known] = None
         linked = [open_ones[it] for it in _ENTRY_ID.findall(known.entry.get("see also")) if it in open_ones]
         if linked:
             groups[naming.of_words(advice(known, project), 3).replace("-", " ")] |= dict.fromkeys([known, *linked])
-    found, names, taken = [], set[str](), set[Known]()
+    found, names, taken = [], set[str](), set[KnownEntry]()
     for subject, group in sorted(groups.items(), key=lambda pair: (-len(pair[1]), " " in pair[0], pair[0])):
         members = [known for known in group if known not in taken]
         distinct = list({advice(known, project): known for known in members}.values()) if len(members) > 1 else []
@@ -91,7 +91,7 @@ def clusters(lessons: list[Known], project: Project) -> list[Cluster]:
     return sorted(found, key=lambda cluster: -len(cluster.members))
 
 
-def _subjects(known: Known, project: Project) -> set[str]:
+def _subjects(known: KnownEntry, project: Project) -> set[str]:
     """Its area, its tags, its programs, and pairs of its words: one shared word is mostly chance."""
     entry = known.entry
     labels = re.split(r"[,|]", portable(f"{entry.get('area')},{entry.get('tags')}").lower())

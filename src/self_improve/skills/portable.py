@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from self_improve.text.excerpt import keep
+from self_improve.text.excerpt import redacted
 from self_improve.text.redaction.redact import MASK
 
 _REST = r"""[^\s"'`;,)]*"""
@@ -19,4 +19,4 @@ def portable(text: str, *tops: str) -> str:
     """Paths in the checkouts `tops` become relative."""
     for top in sorted({it.rstrip("/\\") for it in tops} - {""}, key=len, reverse=True):
         text = re.sub(rf"(?<![\w.]){re.escape(top)}(?![\w.-])", ".", text)
-    return _SCRATCH.sub("<scratch-path>", MACHINE_PATH.sub("<path>", keep(text, 4000))).replace(MASK, "<secret>")
+    return _SCRATCH.sub("<scratch-path>", MACHINE_PATH.sub("<path>", redacted(text, 4000))).replace(MASK, "<secret>")

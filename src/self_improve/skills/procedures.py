@@ -16,7 +16,7 @@ from self_improve.drain.workers import Workers
 from self_improve.events import clock
 from self_improve.learn.calls import Call, calls_of
 from self_improve.skills import naming
-from self_improve.skills.jobs import Deed, deeds
+from self_improve.skills.jobs import DoneJob, done_jobs
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
 
@@ -33,7 +33,7 @@ _BREAK = 3600
 @dataclass(eq=False)
 class _Trail:
     session: str
-    deeds: list[Deed]
+    done_jobs: list[DoneJob]
     taken: set[int]
 
 
@@ -44,7 +44,7 @@ _Match = tuple[_Trail, tuple[int, ...]]
 class Procedure:
     name: str
     project: str
-    occurrences: list[list[Deed]]
+    occurrences: list[list[DoneJob]]
     """The latest of each session that had all the steps, oldest first."""
     sessions: list[str]
     first_seen: float
@@ -52,12 +52,12 @@ class Procedure:
 
     @property
     def jobs(self) -> list[str]:
-        return [deed.job for deed in self.occurrences[0]]
+        return [done.job for done in self.occurrences[0]]
 
     @property
     def own_jobs(self) -> list[str]:
         """Those that set it apart."""
-        return [deed.job for deed in self.occurrences[0] if not deed.is_everyday]
+        return [done.job for done in self.occurrences[0] if not done.is_everyday]
 
     @property
     def days(self) -> int:
@@ -102,7 +102,7 @@ def find(book: Ledger, project: str | None, least: int = 2) -> list[Procedure]:
                 agents[call.event.project, call.event.agent].append(call)
         for (root, _), calls in agents.items():
             if len(calls) >= CALLS:
-                trails[root].append(_Trail(session, deeds(calls), set()))
+                trails[root].append(_Trail(session, done_jobs(calls), set()))
     found = []
     for root, own in trails.items():
         names: set[str] = set()
@@ -113,17 +113,17 @@ def find(book: Ledger, project: str | None, least: int = 2) -> list[Procedure]:
 
 
 def _repeated(trails: list[_Trail], least: int) -> Iterator[list[_Match]]:
-    """Grows each common triple of jobs at both ends. A deed serves one procedure, which keeps the work linear."""
-    spread = Counter(job for _, job in {(trail.session, deed.job) for trail in trails for deed in trail.deeds})
+    """Grows each common triple of jobs at both ends. Each serves one procedure, which keeps the work linear."""
+    spread = Counter(job for _, job in {(trail.session, done.job) for trail in trails for done in trail.done_jobs})
     seeds: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
     for trail in trails:
-        trail.deeds = [deed for deed in trail.deeds if spread[deed.job] >= least]
-        for start, first, second in product(range(len(trail.deeds)), _REACH, _REACH):
+        trail.done_jobs = [done for done in trail.done_jobs if spread[done.job] >= least]
+        for start, first, second in product(range(len(trail.done_jobs)), _REACH, _REACH):
             at = (start, start + first, start + first + second)
             if _follows(trail, at[0], at[1]) and _follows(trail, at[1], at[2]):
-                three = [trail.deeds[place] for place in at]
-                if len({deed.job for deed in three}) == STEPS and not all(deed.is_everyday for deed in three):
-                    seeds[tuple(deed.job for deed in three)].append((trail, at))
+                three = [trail.done_jobs[place] for place in at]
+                if len({done.job for done in three}) == STEPS and not all(done.is_everyday for done in three):
+                    seeds[tuple(done.job for done in three)].append((trail, at))
     for jobs, matches in sorted(seeds.items(), key=lambda seed: _rank(seed[1])):
         free = [(trail, at) for trail, at in matches if trail.taken.isdisjoint(at)]
         seen = _sessions(free)
@@ -145,8 +145,8 @@ def _rank(matches: list[_Match]) -> tuple[int, float]:
 
 
 def _follows(trail: _Trail, one: int, other: int) -> bool:
-    inside = min(one, other) >= 0 and max(one, other) < len(trail.deeds)
-    return inside and other not in trail.taken and abs(trail.deeds[one].time - trail.deeds[other].time) < _BREAK
+    inside = min(one, other) >= 0 and max(one, other) < len(trail.done_jobs)
+    return inside and other not in trail.taken and abs(trail.done_jobs[one].time - trail.done_jobs[other].time) < _BREAK
 
 
 def _grown(jobs: set[str], matches: list[_Match], needed: int) -> list[_Match]:
@@ -155,8 +155,8 @@ def _grown(jobs: set[str], matches: list[_Match], needed: int) -> list[_Match]:
         for (trail, at), way, distance in product(matches, (1, -1), _REACH):
             end = at[-1] if way > 0 else at[0]
             new = end + way * distance
-            if _follows(trail, end, new) and trail.deeds[new].job not in jobs:
-                longer[way, trail.deeds[new].job].setdefault((trail, at), (trail, tuple(sorted((*at, new)))))
+            if _follows(trail, end, new) and trail.done_jobs[new].job not in jobs:
+                longer[way, trail.done_jobs[new].job].setdefault((trail, at), (trail, tuple(sorted((*at, new)))))
         options = {job: list(found.values()) for job, found in longer.items()}
         best = min(options, key=lambda job: _rank(options[job]), default=None)
         if not best or _sessions(options[best]) < needed:
@@ -166,13 +166,15 @@ def _grown(jobs: set[str], matches: list[_Match], needed: int) -> list[_Match]:
 
 
 def _procedure(project: str, matches: list[_Match]) -> Procedure:
-    matches = sorted(matches, key=lambda match: match[0].deeds[match[1][-1]].time)
+    matches = sorted(matches, key=lambda match: match[0].done_jobs[match[1][-1]].time)
     (oldest, first), (newest, last) = matches[0], matches[-1]
     kept = {match[0].session: match for match in matches}
     latest = [match for match in matches if kept[match[0].session] is match]
-    occurrences = [[trail.deeds[place] for place in at] for trail, at in _filled(latest)]
+    occurrences = [[trail.done_jobs[place] for place in at] for trail, at in _filled(latest)]
     sessions = [trail.session for trail, _ in latest]
-    return Procedure("", project, occurrences, sessions, oldest.deeds[first[0]].time, newest.deeds[last[-1]].time)
+    return Procedure(
+        "", project, occurrences, sessions, oldest.done_jobs[first[0]].time, newest.done_jobs[last[-1]].time
+    )
 
 
 def _filled(matches: list[_Match]) -> list[_Match]:
@@ -181,7 +183,7 @@ def _filled(matches: list[_Match]) -> list[_Match]:
         by_job: dict[str, list[_Match]] = defaultdict(list)
         for trail, at in matches:
             if at[gap] - at[gap - 1] > 1:
-                by_job[trail.deeds[at[gap] - 1].job].append((trail, (*at[:gap], at[gap] - 1, *at[gap:])))
+                by_job[trail.done_jobs[at[gap] - 1].job].append((trail, (*at[:gap], at[gap] - 1, *at[gap:])))
         most = max(by_job.values(), key=len, default=[])
         matches = most if 2 * len(most) > len(matches) else matches
     return matches

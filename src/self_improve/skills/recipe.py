@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from self_improve.learn.calls import Call
 from self_improve.skills import naming
-from self_improve.skills.jobs import Deed
+from self_improve.skills.jobs import DoneJob
 from self_improve.skills.portable import portable
 from self_improve.skills.procedures import Procedure
 from self_improve.text.shell.command import is_assignment
@@ -43,23 +43,23 @@ class Line:
 def lines(procedure: Procedure) -> list[Line]:
     recent = procedure.occurrences[-_RECENT:]
     columns = [list(column) for column in zip(*recent, strict=True)]
-    shares = [Counter(word for deed in column for word in _words(deed)) for column in columns]
+    shares = [Counter(word for done in column for word in _words(done)) for column in columns]
 
-    def typical(occurrence: list[Deed]) -> float:
+    def typical(occurrence: list[DoneJob]) -> float:
         pairs = zip(map(_words, occurrence), shares, strict=True)
         return sum(sum(share[word] for word in words) / len(words) for words, share in pairs)
 
     # One real occurrence is the model, so that a value which two steps share gets one name.
     model, names, found = max(reversed(recent), key=typical), dict[str, str](), []
-    for deed, column in zip(model, columns, strict=True):
+    for done, column in zip(model, columns, strict=True):
         usual = min(len(other.runs) for other in column)
         for at in range(-usual, 0):
-            found.append(_line(deed.job, *deed.runs[at], [other.runs[at] for other in column], names))
+            found.append(_line(done.job, *done.runs[at], [other.runs[at] for other in column], names))
     return list(dict.fromkeys(found))
 
 
-def _words(deed: Deed) -> set[str]:
-    return {word for step, _ in deed.runs for word in step.words}
+def _words(done: DoneJob) -> set[str]:
+    return {word for step, _ in done.runs for word in step.words}
 
 
 def _line(job: str, step: Step, call: Call, runs: list[tuple[Step, Call]], names: dict[str, str]) -> Line:

@@ -34,7 +34,7 @@ def clean(text: str) -> str:
     return text if text.isprintable() else text.translate(_CONTROLS)
 
 
-def keep(text: str, limit: int = COMMAND_LIMIT) -> str:
+def redacted(text: str, limit: int = COMMAND_LIMIT) -> str:
     """The start of a text. It is redacted with some of what follows, so that the cut cannot disguise a secret."""
     if len(text) <= limit:
         return redact(clean(text))
@@ -42,13 +42,13 @@ def keep(text: str, limit: int = COMMAND_LIMIT) -> str:
     return kept[: max(kept.rfind(" "), kept.rfind("\n"), len(kept) - 200)] + " …"
 
 
-def of_failure(output: str) -> str:
+def redacted_output(output: str) -> str:
     if len(output) <= 2 * _END:
-        return keep(output, 2 * _END)
-    head, middle, tail = keep(output, _END), output[_END:-_END], output[-_END:]
+        return redacted(output, 2 * _END)
+    head, middle, tail = redacted(output, _END), output[_END:-_END], output[-_END:]
     # The tail starts at a line or a word, never inside a token.
     tail = tail.partition("\n" if "\n" in tail[:-200] else " ")[2]
-    return "\n".join((head, troubled_lines(middle.partition("\n")[2], _SEARCHED), keep(tail, _END)))
+    return "\n".join((head, troubled_lines(middle.partition("\n")[2], _SEARCHED), redacted(tail, _END)))
 
 
 def troubled_lines(output: str, searched: int = _END) -> str:
@@ -60,7 +60,7 @@ def troubled_lines(output: str, searched: int = _END) -> str:
         return ""
     pairs = zip(output.split("\n"), lower.split("\n"), strict=True)
     lines = list(dict.fromkeys(line for line, low in pairs if len(line) < 600 and any(map(low.__contains__, words))))
-    return keep("\n".join(lines if len(lines) <= 12 else lines[:8] + lines[-4:]), 2 * _END)
+    return redacted("\n".join(lines if len(lines) <= 12 else lines[:8] + lines[-4:]), 2 * _END)
 
 
 def one_line(text: str, limit: int) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.exchange import bundle, merging
-from self_improve.exchange.batch import GLOBAL, Find, Haul, Parcel, key_of, quoted, scope_of, words
+from self_improve.exchange.batch import GLOBAL, Batch, Export, Find, key_of, quoted, redacted_line, scope_of
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import PREFIXES, SOURCES, as_date, known_status
 from self_improve.store.entries.workspace import Project
@@ -25,21 +25,21 @@ def locate(path: Path) -> Path | None:
     return path if start.startswith((b"PK", b"{")) or path.suffix.lower() in (".zip", ".json") else None
 
 
-def read(path: Path, project: Project) -> Haul:
-    loaded, haul = bundle.load(path), Haul(NAME, path)
+def read(path: Path, project: Project) -> Batch:
+    loaded, batch = bundle.load(path), Batch(NAME, path)
     about = loaded.manifest.get("project", {})
-    haul.parcel = Parcel(
-        loaded.files, words(about.get("name")), about.get("id", ""), loaded.manifest.get("exporter", "")
+    batch.export = Export(
+        loaded.files, redacted_line(about.get("name")), about.get("id", ""), loaded.manifest.get("exporter", "")
     )
     in_files = {entry.id for name, raw in loaded.files.items() for entry in merging.entries_in(name, raw)}
     for number, record in enumerate(loaded.manifest.get("entries", ()), 1):
         if isinstance(record, dict) and isinstance(record.get("id"), str) and record["id"] in in_files:
             continue
         if flaw := _flaw(record):
-            haul.cannot_read(path, 0, f"entry {number} {flaw}")
+            batch.cannot_read(path, 0, f"entry {number} {flaw}")
         else:
-            haul.finds.append(_find(record, words(path.name)))
-    return haul
+            batch.finds.append(_find(record, redacted_line(path.name)))
+    return batch
 
 
 def _flaw(record: object) -> str:
@@ -51,12 +51,12 @@ def _flaw(record: object) -> str:
         return 'has a "kind" that is not error, learning or feature'
     if not re.fullmatch(r"global|project:.+", record.get("scope") or "global"):
         return 'has a "scope" that is not global or project:NAME'
-    return "" if words(record.get("summary")) else 'has no "summary"'
+    return "" if redacted_line(record.get("summary")) else 'has no "summary"'
 
 
 def _find(record: dict[str, Any], file_name: str) -> Find:
     """Its count, confidence and evidence are another machine's, and stay there."""
-    given = {name: words(record.get(name)) for name in _TEXTS}
+    given = {name: redacted_line(record.get(name)) for name in _TEXTS}
     kind = given["kind"] or ("error" if given["error"] else "learning")
     project_id = given["project_id"] if re.fullmatch(r"[0-9a-f]{12}", given["project_id"]) else ""
     name = given["scope"].partition(":")[2]
@@ -80,4 +80,4 @@ def _find(record: dict[str, Any], file_name: str) -> Find:
         metadata=metadata,
     )
     key = key_of(NAME, kind, project_id or scope["Scope"], given["summary"], given["fix"])
-    return Find(draft, key, f"{file_name} {words(record.get('id'))[:40]}".strip())
+    return Find(draft, key, f"{file_name} {redacted_line(record.get('id'))[:40]}".strip())

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from self_improve.exchange.batch import GLOBAL, Find, Haul, key_of, origin, scope_of, words
+from self_improve.exchange.batch import GLOBAL, Batch, Find, key_of, origin, redacted_line, scope_of
 from self_improve.exchange.instinct_file import HEADER, SOURCE, SUFFIXES
 from self_improve.exchange.outline import is_placeholder
 from self_improve.recall.confidence import HINT_FROM
@@ -53,24 +53,24 @@ def _files(path: Path) -> list[Path]:
     return [file for file in found if file.suffix.lower() in SUFFIXES and file.is_file()]
 
 
-def read(path: Path, project: Project) -> Haul:
-    haul = Haul(NAME, path)
+def read(path: Path, project: Project) -> Batch:
+    batch = Batch(NAME, path)
     for file in _files(path):
-        text = haul.text_of(file)
+        text = batch.text_of(file)
         blocks = list(_blocks(text))
         if text.removeprefix(HEADER).strip() and not blocks:
-            haul.cannot_read(file, 1, "no front matter between `---` lines")
+            batch.cannot_read(file, 1, "no front matter between `---` lines")
         for line, head, body in blocks:
             if not _ID.fullmatch(head.get("id", "")):
-                haul.cannot_read(file, line, "an instinct needs an `id:` of letters, digits, dots and hyphens")
+                batch.cannot_read(file, line, "an instinct needs an `id:` of letters, digits, dots and hyphens")
             elif find := _find(file, line, head, body, project):
-                haul.finds.append(find)
+                batch.finds.append(find)
             else:
-                haul.skipped["instincts with no action"] += 1
+                batch.skipped["instincts with no action"] += 1
     for log in [*path.glob("observations.jsonl"), *path.glob("projects/*/observations.jsonl")]:
         with log.open("rb") as lines:
-            haul.skipped["observations, which hold no error or fix"] += sum(1 for line in lines if line.strip())
-    return haul
+            batch.skipped["observations, which hold no error or fix"] += sum(1 for line in lines if line.strip())
+    return batch
 
 
 def _blocks(text: str) -> Iterator[tuple[int, dict[str, str], str]]:
@@ -93,10 +93,10 @@ def _find(file: Path, line: int, head: dict[str, str], body: str, project: Proje
     opening, *parts = re.split(r"(?m)^#{2,}[ \t]+(.*)$", body)
     sections = {name.strip(" :").lower(): text for name, text in zip(parts[::2], parts[1::2], strict=True)}
     text = sections.get("action", re.sub(r"(?m)^#.*", "", opening))
-    action = words(re.sub(r"(?m)^[^\S\n]*(?:[-*] +|```\w*$)", "", text))
+    action = redacted_line(re.sub(r"(?m)^[^\S\n]*(?:[-*] +|```\w*$)", "", text))
     if is_placeholder(action):
         return None
-    trigger = words(head.get("trigger")).rstrip(".:,")
+    trigger = redacted_line(head.get("trigger")).rstrip(".:,")
     trigger = "" if trigger == "unknown" else trigger
     scope = _scope(file, head, project)
     is_unproven = file.parent.name == "pending" or _confidence(head) < HINT_FROM
@@ -105,17 +105,17 @@ def _find(file: Path, line: int, head: dict[str, str], body: str, project: Proje
         title="best_practice",
         status="discarded" if is_unproven else "resolved",
         summary=f"{trigger[:1].upper()}{trigger[1:]}: {action}" if trigger else action,
-        context=words(sections.get("evidence")),
-        area=words(head.get("domain"))[:40],
+        context=redacted_line(sections.get("evidence")),
+        area=redacted_line(head.get("domain"))[:40],
         metadata={"Source": "inferred", **scope},
     )
     if head.get("source") == SOURCE and head.get("kind") == "error" and trigger:
-        summary = words(head["trigger"])
+        summary = redacted_line(head["trigger"])
         draft = replace(draft, kind="error", title=" ".join(summary.split()[:8])[:70], summary=summary, fix=action)
     elif head.get("source") == SOURCE:  # Its trigger was derived from these words.
         draft.summary = action
     key = key_of(NAME, scope.get("Project-Id") or scope["Scope"], head["id"])
-    return Find(draft, key, f"{origin(file, line)} (instinct {words(head['id'])})")
+    return Find(draft, key, f"{origin(file, line)} (instinct {redacted_line(head['id'])})")
 
 
 def _confidence(head: dict[str, str]) -> float:
@@ -138,5 +138,5 @@ def _scope(file: Path, head: dict[str, str], project: Project) -> dict[str, str]
     if folder and not name:
         listed = (json_lines.parse(files.read_bytes(folder.parent.parent / "projects.json")) or {}).get(project_id)
         about = json_lines.parse(files.read_bytes(folder / "project.json")) or listed
-        name = words(about.get("name")) if isinstance(about, dict) else ""
+        name = redacted_line(about.get("name")) if isinstance(about, dict) else ""
     return scope_of(name or project_id, project_id)

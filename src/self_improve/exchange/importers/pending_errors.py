@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from self_improve.exchange.batch import GLOBAL, Find, Haul, key_of, quoted, scope_of, words
+from self_improve.exchange.batch import GLOBAL, Batch, Find, key_of, quoted, redacted_line, scope_of
 from self_improve.hosts.claude import transcripts
 from self_improve.store.disk import places
 from self_improve.store.entries.drafts import Draft
@@ -29,40 +29,41 @@ def _logs(folder: Path) -> list[Path]:
     return sorted(file for file in folder.glob(f"{_PREFIX}*") if file.is_file())
 
 
-def read(path: Path, project: Project) -> Haul:
-    haul, folder = Haul(NAME, path), path if path.is_dir() else path.parent
+def read(path: Path, project: Project) -> Batch:
+    batch, folder = Batch(NAME, path), path if path.is_dir() else path.parent
     calls: dict[tuple[str, str], set[tuple[str, str]]] = {}  # A set, since a killed drain also repeats lines.
     for log in dict.fromkeys([*_logs(folder), *([path] if path.is_file() else [])]):
-        for number, line in enumerate(haul.text_of(log).split("\n"), 1):
+        for number, line in enumerate(batch.text_of(log).split("\n"), 1):
             if match := _LINE.fullmatch(line.strip()):
                 time, tool, session, call = match.groups("unknown")
                 calls.setdefault((tool, session), set()).add((time, call))
             elif line.strip():
-                haul.cannot_read(log, number, "not a TOOL_FAILURE line")
+                batch.cannot_read(log, number, "not a TOOL_FAILURE line")
     owner = Project(places.main_checkout(str(folder.parent.resolve()))) if folder.name == ".learnings" else project
     is_global = Workspace(folder.parent).is_global  # That log mixes all projects, and names none.
     on_disk = {file.stem: file for file in transcripts.default_folder().glob("*/*.jsonl")}
     for (tool, session), failed in sorted(calls.items(), key=lambda group: min(group[1])):
-        key = key_of(NAME, "" if is_global else owner.ids[-1], words(tool), words(session))
+        key = key_of(NAME, "" if is_global else owner.ids[-1], redacted_line(tool), redacted_line(session))
         if session in on_disk:
-            haul.transcripts.append(on_disk[session])
-            haul.settled.append(key)
+            batch.transcripts.append(on_disk[session])
+            batch.settled.append(key)
         elif tool == session == "unknown":
-            haul.skipped["lines that name no tool"] += len(failed)
+            batch.skipped["lines that name no tool"] += len(failed)
         else:
             draft = _draft(tool, session, sorted(failed), GLOBAL if is_global else scope_of(owner.name, owner.ids[0]))
-            haul.finds.append(Find(draft, key, f".learnings/{_PREFIX}log", None if is_global else owner))
-    return haul
+            batch.finds.append(Find(draft, key, f".learnings/{_PREFIX}log", None if is_global else owner))
+    return batch
 
 
 def _draft(tool: str, session: str, failed: list[tuple[str, str]], scope: dict[str, str]) -> Draft:
     """With no fix and no error text, it is never served."""
     (time, call), times = failed[0], f" {len(failed)} times" if len(failed) > 1 else ""
+    where = f"session {redacted_line(session)}, first tool_use_id {redacted_line(call)}"
     return Draft(
         kind="error",
         title="failure with no details",
         status="pending",
-        summary=f"{quoted(tool)} failed{times} (session {words(session)}, first tool_use_id {words(call)})",
+        summary=f"{quoted(tool)} failed{times} ({where})",
         context=f"Its transcript is gone. Noted by the older hook at {time}",
         priority="low",
         metadata={"Source": "observed", **scope},

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from self_improve.exchange.batch import Find, Haul, key_of, quoted, scope_of, words
+from self_improve.exchange.batch import Batch, Find, key_of, quoted, redacted_line, scope_of
 from self_improve.store.disk import json_lines, places
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.workspace import Project
@@ -48,40 +48,40 @@ def locate(path: Path) -> Path | None:
     return folder if folder.name == ".reflect" or any((folder / name).is_file() for name in _FILES[:3]) else None
 
 
-def read(path: Path, project: Project) -> Haul:
-    haul = Haul(NAME, path)
+def read(path: Path, project: Project) -> Batch:
+    batch = Batch(NAME, path)
     if path.name == ".reflect":  # A copy under another name says nothing about its project.
         project = Project(places.main_checkout(places.find_checkout(str(path.parent))))
     failures: dict[tuple[str, str], _Failure] = {}
-    _proposals(haul, failures)
-    for pattern in _array(haul, "patterns.json"):
-        if failure := _failure(haul, failures, pattern, "patterns.json"):
+    _proposals(batch, failures)
+    for pattern in _array(batch, "patterns.json"):
+        if failure := _failure(batch, failures, pattern, "patterns.json"):
             failure.recurs = True
-    for row in _rows(haul, "outcomes.jsonl"):
+    for row in _rows(batch, "outcomes.jsonl"):
         if row.get("outcome") != "error":
-            haul.skipped["calls that worked" if row.get("outcome") == "success" else "unknown outcomes"] += 1
-        elif failure := _failure(haul, failures, row, "outcomes.jsonl"):
-            failure.sessions.append(words(row.get("session")))
+            batch.skipped["calls that worked" if row.get("outcome") == "success" else "unknown outcomes"] += 1
+        elif failure := _failure(batch, failures, row, "outcomes.jsonl"):
+            failure.sessions.append(redacted_line(row.get("session")))
     for failure in failures.values():
         if failure.recurs or len(set(failure.sessions)) > 1:
-            haul.finds += [_find(failure, fix, project) for fix in failure.advice or [""]]
+            batch.finds += [_find(failure, fix, project) for fix in failure.advice or [""]]
         else:
-            haul.skipped["failures in one session, with no fix"] += len(failure.sessions)
-    return haul
+            batch.skipped["failures in one session, with no fix"] += len(failure.sessions)
+    return batch
 
 
-def _proposals(haul: Haul, failures: dict[tuple[str, str], _Failure]) -> None:
-    applied = {words(row.get("proposal_id")): row for row in _rows(haul, "applied.jsonl")}
-    waiting = {words(it.get("id")): it for it in _array(haul, "pending.json")}
-    listed = [(it, "proposals.json") for it in _array(haul, "proposals.json")]
-    names = {words(it.get("id")) for it, _ in listed}
+def _proposals(batch: Batch, failures: dict[tuple[str, str], _Failure]) -> None:
+    applied = {redacted_line(row.get("proposal_id")): row for row in _rows(batch, "applied.jsonl")}
+    waiting = {redacted_line(it.get("id")): it for it in _array(batch, "pending.json")}
+    listed = [(it, "proposals.json") for it in _array(batch, "proposals.json")]
+    names = {redacted_line(it.get("id")) for it, _ in listed}
     listed += [(it, "pending.json") for name, it in waiting.items() if name not in names]
     for name in applied.keys() - names - waiting.keys():  # Its proposal is gone, but it names the pattern.
-        tool, _, error = words(applied[name].get("pattern_key")).partition("::")
+        tool, _, error = redacted_line(applied[name].get("pattern_key")).partition("::")
         listed.append(({"id": name, "tool": tool, "error_pattern": error}, "applied.jsonl"))
-    for proposal, file in sorted(listed, key=lambda pair: words(pair[0].get("id"))):
-        name, status = words(proposal.get("id")), words(proposal.get("status"))
-        failure = _failure(haul, failures, proposal, file)
+    for proposal, file in sorted(listed, key=lambda pair: redacted_line(pair[0].get("id"))):
+        name, status = redacted_line(proposal.get("id")), redacted_line(proposal.get("status"))
+        failure = _failure(batch, failures, proposal, file)
         if not failure:
             continue
         failure.recurs, change = True, applied.get(name, {})
@@ -91,29 +91,29 @@ def _proposals(haul: Haul, failures: dict[tuple[str, str], _Failure]) -> None:
             verdict = _TURNED_DOWN.get("reverted" if change.get("reverted_at") else status)
             failure.advice[fix] = verdict or ("resolved" if is_accepted else "discarded")
         else:
-            haul.skipped["placeholders for a lesson"] += 1
+            batch.skipped["placeholders for a lesson"] += 1
 
 
 def _advice(proposal: Json, change: Json) -> str:
     evaluation, hypothesis = (
         part if isinstance(part := proposal.get(name), dict) else {} for name in ("evaluation", "hypothesis")
     )
-    modification = words(evaluation.get("modification"))
+    modification = redacted_line(evaluation.get("modification"))
     if lead := _ASKS_FOR_A_NOTE.match(modification):  # A model goes on to say what the note is; the template doesn't.
         modification = modification[lead.end() + 1 :].strip()
-    learning = re.search(r"\*\*Learning:\*\*(.*?)(?:\*\*Success criteria|$)", words(change.get("content")))
-    texts = (modification, learning[1].strip() if learning else "", words(hypothesis.get("proposed_change")))
+    learning = re.search(r"\*\*Learning:\*\*(.*?)(?:\*\*Success criteria|$)", redacted_line(change.get("content")))
+    texts = (modification, learning[1].strip() if learning else "", redacted_line(hypothesis.get("proposed_change")))
     return next((text for text in texts if not _ASKS_FOR_A_NOTE.match(text) and not _SAYS_NOTHING.fullmatch(text)), "")
 
 
-def _failure(haul: Haul, failures: dict[tuple[str, str], _Failure], record: Json, file: str) -> _Failure | None:
-    tool, error = words(record.get("tool")) or "unknown", words(record.get("error_pattern"))
+def _failure(batch: Batch, failures: dict[tuple[str, str], _Failure], record: Json, file: str) -> _Failure | None:
+    tool, error = redacted_line(record.get("tool")) or "unknown", redacted_line(record.get("error_pattern"))
     if _NO_ERROR.fullmatch(error):
-        haul.skipped["failures with no error text"] += 1
+        batch.skipped["failures with no error text"] += 1
         return None
     failure = failures.setdefault((tool, error[:80].rstrip()), _Failure(tool, error, file))
     samples = record.get("sample_inputs")
-    sample = words(samples[-1] if isinstance(samples, list) and samples else record.get("input_summary"))
+    sample = redacted_line(samples[-1] if isinstance(samples, list) and samples else record.get("input_summary"))
     inner = re.match(r'\{ ?"command": ?"((?:[^"\\]|\\.)*)', sample)  # Cut short, so no longer JSON.
     failure.command = failure.command or (inner[1].replace('\\"', '"') if inner else sample)
     return failure
@@ -134,25 +134,25 @@ def _find(failure: _Failure, fix: str, project: Project) -> Find:
     return Find(draft, key, f".reflect/{failure.file}", project)
 
 
-def _array(haul: Haul, name: str) -> list[Json]:
-    file = haul.path / name
+def _array(batch: Batch, name: str) -> list[Json]:
+    file = batch.path / name
     try:
-        records = json.loads(haul.text_of(file).strip() or "[]")
+        records = json.loads(batch.text_of(file).strip() or "[]")
     except (ValueError, RecursionError) as error:
-        haul.cannot_read(file, getattr(error, "lineno", 0), "not valid JSON, so none of the file was read")
+        batch.cannot_read(file, getattr(error, "lineno", 0), "not valid JSON, so none of the file was read")
         return []
     if not isinstance(records, list):
-        haul.cannot_read(file, 1, "expected a list in [ ], so none of the file was read")
+        batch.cannot_read(file, 1, "expected a list in [ ], so none of the file was read")
         return []
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict):
-            haul.cannot_read(file, 0, f"item {number} is not an object")
+            batch.cannot_read(file, 0, f"item {number} is not an object")
     return [record for record in records if isinstance(record, dict)]
 
 
-def _rows(haul: Haul, name: str) -> Iterator[Json]:
-    for number, line in enumerate(haul.text_of(haul.path / name).split("\n"), 1):
+def _rows(batch: Batch, name: str) -> Iterator[Json]:
+    for number, line in enumerate(batch.text_of(batch.path / name).split("\n"), 1):
         if (row := json_lines.parse(line.encode())) is not None:
             yield row
         elif line.strip():
-            haul.cannot_read(haul.path / name, number, "not a JSON record")
+            batch.cannot_read(batch.path / name, number, "not a JSON record")

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from self_improve.exchange import outline
-from self_improve.exchange.batch import GLOBAL, Find, Haul, key_of, origin, scope_of, words
+from self_improve.exchange.batch import GLOBAL, Batch, Find, key_of, origin, redacted_line, scope_of
 from self_improve.exchange.outline import Item
 from self_improve.store.entries import markdown
 from self_improve.store.entries.drafts import Draft
@@ -47,20 +47,20 @@ def _root_of(file: Path) -> Path:
     return next((it.parent for it in file.parents if it.name in _TIERS and _is_root(it.parent)), file.parent)
 
 
-def read(path: Path, project: Project) -> Haul:
-    haul, root = Haul(NAME, path), _root_of(path) if path.is_file() else path
+def read(path: Path, project: Project) -> Batch:
+    batch, root = Batch(NAME, path), _root_of(path) if path.is_file() else path
     found = sorted(root.glob("*.md"), key=lambda file: (file.name != "memory.md", file.name))
     found += [file for tier in _TIERS for file in sorted((root / tier).rglob("*.md"))]
     for file in [path] if path.is_file() else found:
         if file.name.lower() in _BOOKKEEPING and file.parent == root:
-            haul.skipped["files of bookkeeping"] += 1
+            batch.skipped["files of bookkeeping"] += 1
             continue
-        for item in _items(haul.text_of(file), file):
+        for item in _items(batch.text_of(file), file):
             if find := _find(item, file, file.relative_to(root).with_suffix("").parts, project):
-                haul.finds.append(find)
+                batch.finds.append(find)
             else:
-                haul.skipped["template text and remarks"] += 1
-    return haul
+                batch.skipped["template text and remarks"] += 1
+    return batch
 
 
 def _items(text: str, file: Path) -> list[Item]:
@@ -76,12 +76,12 @@ def _items(text: str, file: Path) -> list[Item]:
 
 def _find(item: Item, file: Path, parts: tuple[str, ...], project: Project) -> Find | None:
     fields = item.fields
-    said = words(fields.get("advice") or fields.get("lesson") or item.text or fields.get("action"))
+    said = redacted_line(fields.get("advice") or fields.get("lesson") or item.text or fields.get("action"))
     advice = _TALLY.sub("", _STAMP.sub("", said)).replace("**", "").strip()
     advice = advice[1:-1] if re.fullmatch(r'["“][^"“”]*["”]', advice) else advice
     if outline.is_placeholder(said) or outline.is_placeholder(advice) or _is_about_the_file(item, advice):
         return None
-    scope, area = _scope(item, parts, project), words(parts[-1]) if "domains" in parts[:-1] else ""
+    scope, area = _scope(item, parts, project), redacted_line(parts[-1]) if "domains" in parts[:-1] else ""
     confirmed = fields.get("confirmed", "").strip().lower()
     is_set_aside = parts[0] == "archive" or advice.startswith("~~") or _WITHDRAWN.match(confirmed)
     is_users = _is_users_word(item, parts, confirmed)
@@ -90,7 +90,7 @@ def _find(item: Item, file: Path, parts: tuple[str, ...], project: Project) -> F
         title="correction" if parts == ("corrections",) and is_users else "best_practice",
         status="discarded" if is_set_aside else "resolved",
         summary=f"For {area}: {advice}" if area else advice,
-        context=words(" ".join(fields.get(name, "") for name in ("context", "mistake", "why", "reason"))),
+        context=redacted_line(" ".join(fields.get(name, "") for name in ("context", "mistake", "why", "reason"))),
         area=area,
         metadata={"Source": "user" if is_users else "inferred", **scope},
     )

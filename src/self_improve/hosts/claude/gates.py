@@ -1,7 +1,7 @@
 """Lets Claude Code wait for Python only when there may be something to say before the model goes on.
 
 Around a call, each hook is wired twice: once unwaited, and once behind a gate, which is a few lines of `sh`. The gate
-starts Python only if the payload has one of the `signs` or a marker file asks for it, and the unwaited line then stands
+starts Python only if the payload passes the `prefilter` or a marker file asks for it, and the unwaited line then stands
 aside. The host's own `if` filters would not do: on a heredoc or a loop it starts every one of them.
 """
 

@@ -18,7 +18,7 @@ def judge(case: Case) -> Finding:
     if case.failure.family == "tool-input":
         finding = Finding(f"The {code(tool)} tool turned its arguments down: {code(_complaint(case), 130)}.")
         if again and again.argument_names != case.call.argument_names:
-            finding.fix, finding.fixed_by = f"It worked with the arguments {code(again.argument_names)}.", again
+            finding.fix_words, finding.fix_call = f"It worked with the arguments {code(again.argument_names)}.", again
         return finding
     if name == tool:
         return Finding(f"There is no {code(name)} tool here.")
@@ -30,7 +30,7 @@ def judge(case: Case) -> Finding:
         f"There is no {code(name)} {noun} here." if is_absent else f"{code(tool)} cannot run {code(name)}."
     )
     if again and again.subject != name and fuzz.partial_ratio(name, again.subject) >= 85:
-        finding.fix, finding.fixed_by = f"Use {code(again.subject)}.", again
+        finding.fix_words, finding.fix_call = f"Use {code(again.subject)}.", again
     return finding
 
 

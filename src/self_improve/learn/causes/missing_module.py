@@ -6,7 +6,7 @@ import re
 
 from self_improve.learn import fixes
 from self_improve.learn.calls import Call
-from self_improve.learn.case import Case, Finding, by_cure
+from self_improve.learn.case import Case, Finding, by_fix
 from self_improve.text.excerpt import code
 from self_improve.text.shell import roles
 from self_improve.text.shell.command import base_name
@@ -16,20 +16,20 @@ FAMILIES = ("missing-module",)
 
 def judge(case: Case) -> Finding | None:
     name = case.failure.subject
-    if case.cured_by("add") or _is_being_written(case, case.later[: fixes.WINDOW], "edit"):
+    if case.fixed_by("add") or _is_being_written(case, case.later[: fixes.WINDOW], "edit"):
         return None
     is_own_file = name.startswith((".", "/", "@/", "~/"))
     kinds = (*fixes.HOW_IT_IS_RUN, *fixes.PREPARED, "directory")
-    cure = case.cured_without_edit(*kinds) if is_own_file else case.cured_by(*kinds)
-    if cure:
-        return by_cure(case, cure, 2 if cure.edited and cure.kind not in ("install", "through", "program") else 1)
+    fix = case.fixed_without_edit(*kinds) if is_own_file else case.fixed_by(*kinds)
+    if fix:
+        return by_fix(case, fix, 2 if fix.edited and fix.kind not in ("install", "through", "program") else 1)
     if is_own_file or _is_being_written(case, case.earlier + case.later, "edit", "read"):
         return None
     summary = f"{case.job} cannot import {code(name)} {case.where}."
     # An interpreter lacks a package for good. In a JavaScript project that depends on what is installed today.
-    if "No module named" in case.failure.line and not case.cured_without_edit("nothing", "step"):
+    if "No module named" in case.failure.line and not case.fixed_without_edit("nothing", "step"):
         return Finding(summary, 2 if _gets_installed(case) or "." in case.failure.line.partition("named")[2] else 1)
-    return None if case.cure else Finding(summary, 2)
+    return None if case.fix else Finding(summary, 2)
 
 
 def _is_being_written(case: Case, calls: list[Call], *actions: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rapidfuzz.distance import DamerauLevenshtein
 
 from self_improve.learn import fixes, retry
-from self_improve.learn.case import NEVER, Case, Finding, by_cure
+from self_improve.learn.case import NEVER, Case, Finding, by_fix
 from self_improve.text.excerpt import code
 from self_improve.text.shell import roles
 from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name
@@ -17,44 +17,44 @@ def judge(case: Case) -> Finding | None:
     name, step = case.failure.subject, case.call.culprit
     if name.startswith("_"):  # The host copies the user's aliases and functions, but not their private helpers.
         return Finding(f"An alias or function of this shell is broken: {code(case.failure.line)}.", everywhere=True)
-    if not step or case.cured_by("add") or _is_typo(case):
+    if not step or case.fixed_by("add") or _is_typo(case):
         return None
-    if _gets_installed(case) and not (case.cure and case.cure.kind == "program" and "/" in case.cure.step.path):
+    if _gets_installed(case) and not (case.fix and case.fix.kind == "program" and "/" in case.fix.step.path):
         return None
-    prepared = case.cured_by(*fixes.PREPARED)
+    prepared = case.fixed_by(*fixes.PREPARED)
     if case.failure.family == "not-executable":
-        return Finding(f"{code(name)} is not executable.", 2, case.cured_by("through", "program"))
+        return Finding(f"{code(name)} is not executable.", 2, case.fixed_by("through", "program"))
     if "/" in name or "\\" in name:  # A file that is not there yet, or not where the agent stands.
-        cure = case.cured_without_edit("directory", "program", *fixes.PREPARED)
-        return by_cure(case, cure, 2) if cure else Finding(case.fails_with, NEVER)
+        fix = case.fixed_without_edit("directory", "program", *fixes.PREPARED)
+        return by_fix(case, fix, 2) if fix else Finding(case.fails_with, NEVER)
     if prepared and prepared.kind != "setup":
-        return by_cure(case, prepared)
-    if case.cured_by("nothing"):
+        return by_fix(case, prepared)
+    if case.fixed_by("nothing"):
         return None
-    cure = case.cured_by(*fixes.HOW_IT_IS_RUN, "setup")
+    fix = case.fixed_by(*fixes.HOW_IT_IS_RUN, "setup")
     if name != next((word for word in step.launch if "=" not in word), ""):  # A script or a runner wanted it.
-        if case.cure and case.cure.edited and "/" in step.path:  # The script was being written.
+        if case.fix and case.fix.edited and "/" in step.path:  # The script was being written.
             return None
         is_hook = any(sign in case.failure.line for sign in ("hooks/", ".husky/"))
         summary = f"{'A hook of ' * is_hook}{case.job} needs {code(name)}, which is not found {case.where}."
-        return Finding(summary, 1 if cure or is_hook else 2, cure)
-    is_local = bool(cure) and _is_of_the_project(case)
+        return Finding(summary, 1 if fix or is_hook else 2, fix)
+    is_local = bool(fix) and _is_of_the_project(case)
     everywhere = not is_local and not case.host
     summary = f"{code(name)} is not on the PATH {'on this machine' if everywhere else case.where}."
-    key = cure.key if cure and is_local and cure.kind != "program" else ""
-    return Finding(summary, 2 if roles.is_probe(step) and not cure else 1, cure, everywhere, key)
+    key = fix.key if fix and is_local and fix.kind != "program" else ""
+    return Finding(summary, 2 if roles.is_probe(step) and not fix else 1, fix, everywhere, key)
 
 
 def _is_of_the_project(case: Case) -> bool:
     """`pytest` → `uv run pytest` holds in this project; `python` → `python3` holds in all."""
-    cure, old = case.cure, case.call.culprit
-    if not cure or not old:
+    fix, old = case.fix, case.call.culprit
+    if not fix or not old:
         return False
-    if cure.kind != "program":
-        return cure.kind != "bare"
-    new = next(word for word in cure.step.launch if "=" not in word or word == cure.step.path)
+    if fix.kind != "program":
+        return fix.kind != "bare"
+    new = next(word for word in fix.step.launch if "=" not in word or word == fix.step.path)
     is_inside = "/" in new and not case.call.folder(new).startswith(("/", "~", "$"))
-    is_rival = {old.program, cure.step.program} <= PACKAGE_MANAGERS
+    is_rival = {old.program, fix.step.program} <= PACKAGE_MANAGERS
     return is_inside or is_rival or "env" in new
 
 

@@ -24,30 +24,28 @@ def judge(case: Case) -> Finding:
 
 def _finding(case: Case) -> Finding:
     family, subject = case.failure.family, case.failure.subject
-    cure, everywhere = case.cured_by(*fixes.ARGUMENTS), not case.host
+    fix, everywhere = case.fixed_by(*fixes.ARGUMENTS), not case.host
     if family == "glob":
         pattern = case.failure.line.partition("found: ")[2]
-        if cure and any(
-            pattern in word and word != typed for word, typed in zip(cure.step.words, cure.step.typed, strict=True)
+        if fix and any(
+            pattern in word and word != typed for word, typed in zip(fix.step.words, fix.step.typed, strict=True)
         ):
-            return Finding(_GLOBS[subject], 1, cure, everywhere, fix="Put that argument in quotes.")
+            return Finding(_GLOBS[subject], 1, fix, everywhere, fix_words="Put that argument in quotes.")
         # Looking for files that may not be there is no mistake, until it keeps stopping whole commands.
         return Finding(_GLOBS[subject], 2 if subject == "path" else 1, None, everywhere)
     if family == "substitution":
         is_redone = case.call.event.outcome == "failure"  # Often the command goes through, with holes in its text.
-        is_cured = (
-            cure
-            and is_redone
-            and not any("`" in word.replace("\\`", "") and word[0] == '"' for word in cure.step.typed)
+        is_fixed = (
+            fix and is_redone and not any("`" in word.replace("\\`", "") and word[0] == '"' for word in fix.step.typed)
         )
         summary = "The shell runs backticks inside a double-quoted argument as commands."
-        fix = "Keep backticks out of double quotes." if is_cured else ""
-        return Finding(summary, 1, cure if is_cured else None, True, key=family, fix=fix)
+        fix_words = "Keep backticks out of double quotes." if is_fixed else ""
+        return Finding(summary, 1, fix if is_fixed else None, True, key=family, fix_words=fix_words)
     if subject == "backslash":
-        return Finding("This shell drops the backslashes of an unquoted Windows path.", 1, cure, everywhere)
+        return Finding("This shell drops the backslashes of an unquoted Windows path.", 1, fix, everywhere)
     if subject == "\\!":  # It is the host's shell that does this, wherever the command then runs.
-        is_cured = cure and "!" not in cure.step.text
+        is_fixed = fix and "!" not in fix.step.text
         summary = "A `!` in a command reaches the program as `\\!`, even in single quotes."
-        fix = "Write the command without `!`." if is_cured else ""
-        return Finding(summary, 1, cure if is_cured else None, True, key="shell:bang", fix=fix)
-    return Finding(f"The shell {case.where} stops with {code(case.failure.line, 110)}.", 1, cure, everywhere)
+        fix_words = "Write the command without `!`." if is_fixed else ""
+        return Finding(summary, 1, fix if is_fixed else None, True, key="shell:bang", fix_words=fix_words)
+    return Finding(f"The shell {case.where} stops with {code(case.failure.line, 110)}.", 1, fix, everywhere)

@@ -11,13 +11,13 @@ FAMILIES = ("ignored-path", "commit-message", "protected-branch")
 def judge(case: Case) -> Finding:
     if case.failure.family == "protected-branch":
         return Finding(f"Not allowed here: the remote refuses the push with {code(case.failure.line, 110)}.")
-    cure = case.cured_by("operands", "options")
+    fix = case.fixed_by("operands", "options")
     if case.failure.family == "commit-message":
-        return Finding(f"A hook checks commit messages here: {code(case.failure.line, 110)}.", 1, cure)
+        return Finding(f"A hook checks commit messages here: {code(case.failure.line, 110)}.", 1, fix)
     lines = case.call.event.output.split("\n")
     after = next((lines[at + 1 : at + 2] for at, line in enumerate(lines) if line.strip() == case.failure.line), [])
     ignored = code(after[0]) if after and case.call.event.outcome == "failure" else "a path"
-    finding = Finding(f"`git add` refuses {ignored}, which is in `.gitignore`.", 1, cure)
-    if cure and not {"-f", "--force"} & set(cure.step.options):
-        finding.fix = "Leave it out of `git add`."
+    finding = Finding(f"`git add` refuses {ignored}, which is in `.gitignore`.", 1, fix)
+    if fix and not {"-f", "--force"} & set(fix.step.options):
+        finding.fix_words = "Leave it out of `git add`."
     return finding

@@ -13,13 +13,13 @@ _OF_THE_MACHINE = ("git identity", "conda activate", "externally-managed-environ
 
 def judge(case: Case) -> Finding:
     family, subject = case.failure.family, case.failure.subject
-    cure = case.cured_without_edit(*fixes.HOW_IT_IS_RUN, *fixes.PREPARED, *fixes.ARGUMENTS)
+    fix = case.fixed_without_edit(*fixes.HOW_IT_IS_RUN, *fixes.PREPARED, *fixes.ARGUMENTS)
     if family == "variable":
-        cure = case.cured_without_edit("variable", "through", "setup")
-        is_work = bool(case.cure and case.cure.edited)
-        return Finding(f"{case.job} needs {code(subject)} to be set.", 1 if cure or not is_work else 2, cure)
+        fix = case.fixed_without_edit("variable", "through", "setup")
+        is_work = bool(case.fix and case.fix.edited)
+        return Finding(f"{case.job} needs {code(subject)} to be set.", 1 if fix or not is_work else 2, fix)
     if family == "interpreter":
         interpreter = code(subject) if subject.startswith("/") else "its interpreter"
-        return Finding(f"{case.job} does not start, since {interpreter} does not exist {case.where}.", 1, cure)
-    is_own_cure = cure is not None and cure.kind in (*fixes.HOW_IT_IS_RUN, "setup") and subject != "git identity"
-    return Finding(case.fails_with, 1, cure, everywhere=subject in _OF_THE_MACHINE and not (case.host or is_own_cure))
+        return Finding(f"{case.job} does not start, since {interpreter} does not exist {case.where}.", 1, fix)
+    is_own_fix = fix is not None and fix.kind in (*fixes.HOW_IT_IS_RUN, "setup") and subject != "git identity"
+    return Finding(case.fails_with, 1, fix, everywhere=subject in _OF_THE_MACHINE and not (case.host or is_own_fix))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from self_improve.learn import fixes
-from self_improve.learn.case import NEVER, Case, Finding, by_cure
+from self_improve.learn.case import NEVER, Case, Finding, by_fix
 from self_improve.text.excerpt import code
 from self_improve.text.shell import roles
 from self_improve.text.shell.command import PACKAGE_MANAGERS
@@ -20,18 +20,18 @@ def judge(case: Case) -> Finding | None:
     step, word = case.call.culprit, case.failure.subject
     if not step or case.is_typo:
         return None
-    cure = case.cured_by(*fixes.HOW_IT_IS_RUN, *fixes.ARGUMENTS)
+    fix = case.fixed_by(*fixes.HOW_IT_IS_RUN, *fixes.ARGUMENTS)
     if case.failure.family == "bsd-sed":
         summary = f"`sed` {case.where} is BSD's: `-i` needs a suffix, which may be `''`, and GNU syntax fails."
-        return Finding(summary, 1, cure, everywhere=not case.host, is_general=True)
-    if case.cure and not cure:  # The same words worked later: the program was being written, built or upgraded.
-        prepared = case.cured_without_edit("install", "build")
-        return by_cure(case, prepared, 2) if prepared else None
+        return Finding(summary, 1, fix, everywhere=not case.host, is_general=True)
+    if case.fix and not fix:  # The same words worked later: the program was being written, built or upgraded.
+        prepared = case.fixed_without_edit("install", "build")
+        return by_fix(case, prepared, 2) if prepared else None
     if not word.strip("-") or not any(word.lstrip("-") in typed for typed in step.words):  # Some script passed it on.
-        if cure and cure.kind in fixes.HOW_IT_IS_RUN and not cure.edited:
-            return by_cure(case, cure)
+        if fix and fix.kind in fixes.HOW_IT_IS_RUN and not fix.edited:
+            return by_fix(case, fix)
         return Finding(case.fails_with, 2 if word.startswith("-") else NEVER)
-    if cure and cure.edited and word in cure.step.words and cure.kind != "bare":
+    if fix and fix.edited and word in fix.step.words and fix.kind != "bare":
         return None
     is_own = step.path.startswith(".") or (step.program, step.verb) in (("go", "run"), ("cargo", "run"))
     everywhere = not (case.host or step.prefix or "/" in step.path or is_own or step.program in _OF_THE_PROJECT)
@@ -39,4 +39,4 @@ def judge(case: Case) -> Finding | None:
     if step.program in _OF_THE_PROJECT and not step.verb and step.operands and step.program.startswith(("py", "node")):
         job = f"{job} {step.operands[0]}" if "." in step.operands[0] and step.program != "pytest" else job
     summary = f"{code(job)} does not accept {code(word)} {'on this machine' if everywhere else case.where}."
-    return Finding(summary, 2 if roles.is_probe(step) and not cure else 1, cure, everywhere)
+    return Finding(summary, 2 if roles.is_probe(step) and not fix else 1, fix, everywhere)

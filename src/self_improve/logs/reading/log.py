@@ -16,7 +16,7 @@ from self_improve.logs.reading.stream import Stream, lines
 from self_improve.logs.reading.times import across_new_year
 from self_improve.logs.record import Record, Unread
 from self_improve.store.problem import Problem
-from self_improve.text.excerpt import keep, one_line
+from self_improve.text.excerpt import one_line, redacted
 
 _SAMPLE = 100
 _TITLES = 8  # lines that an export may put above its header
@@ -100,6 +100,6 @@ class Log:
     def _skip(self, line: int, cause: str, text: str) -> None:
         shown = len(self._unread.samples)
         if self._showing and text:  # redaction is slow, and only the first few are kept
-            cause += ": " + one_line(keep(text, 2 * _SAMPLE), _SAMPLE)
+            cause += ": " + one_line(redacted(text, 2 * _SAMPLE), _SAMPLE)
         self._unread.add(self.name, line, cause)
         self._showing = len(self._unread.samples) > shown

@@ -46,7 +46,7 @@ class Trace:
             if not self._chained and (level == INFO or (self._exception and (self._lines or self._alone))):
                 return False
             if self._exception:
-                self.keep(self._exception)
+                self.redacted(self._exception)
             self._in_python, self._chained, self._exception = True, False, ""
         elif self._in_python:
             self._in_python, self._exception = False, line  # of a chain, the last is the one that was raised
@@ -64,10 +64,10 @@ class Trace:
             return True
         elif not ((self._in_go or self._alone) and _GO_PART(line)):
             return False
-        self.keep(line)
+        self.redacted(line)
         return True
 
-    def keep(self, line: str) -> None:
+    def redacted(self, line: str) -> None:
         if len(self._lines) < _KEPT:
             self._lines.append(line[:_WIDTH])
 
@@ -90,5 +90,5 @@ def joined(message: str, stack: str) -> str:
     trace = Trace(lines[0])
     for line in lines[1:]:
         if not trace.take(line, ""):
-            trace.keep(line)
+            trace.redacted(line)
     return trace.message(lines[0])

@@ -10,13 +10,13 @@ from pathlib import Path
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall import catalog
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import manual
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.ledger.change import Proposal
-from self_improve.text.excerpt import code, keep
+from self_improve.text.excerpt import code, redacted
 
 _MINUTES = {"s": 1 / 60, "m": 1, "h": 60, "d": 1440, "": 1}
 
@@ -30,39 +30,41 @@ class Atom:
     models: tuple[str, ...]
 
 
-def scan(scene: Scene) -> Iterator[Proposal]:
-    for atom in _atoms(scene):
+def scan(reflection: Reflection) -> Iterator[Proposal]:
+    for atom in _atoms(reflection):
         if len(atom.models) > 1:
             advice = (
                 f"Give work like {atom.name} to {code(atom.models[-1], 40)}: {code(atom.models[0], 40)} was not enough"
             )
-            edit = Edit(str(scene.note_file("MODEL_ROUTING_PROTOCOL.md")), f"- {advice}.", section="## Suggestions")
-            yield scene.proposal(
+            edit = Edit(
+                str(reflection.note_file("MODEL_ROUTING_PROTOCOL.md")), f"- {advice}.", section="## Suggestions"
+            )
+            yield reflection.proposal(
                 "routing", advice, [], f"routing.{digest(advice)[:8]}", risk="medium", edit=edit, evidence=[atom.where]
             )
 
 
-def summarise(scene: Scene) -> None:
-    atoms = _atoms(scene)
-    once = f"delegation:{digest(repr([(it.name, it.estimate, it.actual) for it in atoms]) + scene.project.root)}"
-    if not atoms or once in scene.book.verdicts():
+def summarise(reflection: Reflection) -> None:
+    atoms = _atoms(reflection)
+    once = f"delegation:{digest(repr([(it.name, it.estimate, it.actual) for it in atoms]) + reflection.project.root)}"
+    if not atoms or once in reflection.book.verdicts():
         return
     late = [f"{it.name} ({it.actual / it.estimate:.1f}×)" for it in atoms if it.actual > 2 * it.estimate > 0]
     drift = f"estimation drift in {', '.join(late[:5])}" if late else "no estimation drift"
     summary = (
         f"Delegation of {len(atoms)} atoms: {drift}; {sum(len(it.models) > 1 for it in atoms)} needed another model."
     )
-    day, project = clock.day(scene.now), scene.project
+    day, project = clock.day(reflection.now), reflection.project
     metadata = {"Source": "inferred", "Scope": project.scope, "Project-Id": project.ids[0], "Verified": day}
     draft = Draft("learning", "insight", "pending", summary, "DELEGATION_PLAN.md", priority="low", metadata=metadata)
-    entry = manual.add(scene.place, draft, day, scene.settings["dialect"], scene.book.entry_ids())
+    entry = manual.add(reflection.place, draft, day, reflection.settings["dialect"], reflection.book.entry_ids())
     for subject in (once, catalog.authorship_key(entry)):
-        scene.book.set_verdict(subject, True)
+        reflection.book.set_verdict(subject, True)
 
 
-def _atoms(scene: Scene) -> list[Atom]:
+def _atoms(reflection: Reflection) -> list[Atom]:
     """The rows of a table with estimated and actual times; none until every row has its actual time."""
-    root = Path(scene.project.root)
+    root = Path(reflection.project.root)
     file = next(filter(Path.is_file, (root / "DELEGATION_PLAN.md", root / "workspace/DELEGATION_PLAN.md")), None)
     if not file:
         return []
@@ -80,7 +82,9 @@ def _atoms(scene: Scene) -> list[Atom]:
             named = (name for key, cell in row.items() if "model" in key for name in re.split("→|->", cell))
             models = tuple(dict.fromkeys(filter(None, (name.strip() for name in named))))
             name = _cell(row, "task") or _cell(row, "atom") or cells[0]
-            atoms.append(Atom(code(keep(name), 50), f"{places.shown(str(file))}#{number}", estimate, actual, models))
+            atoms.append(
+                Atom(code(redacted(name), 50), f"{places.shown(str(file))}#{number}", estimate, actual, models)
+            )
     return atoms
 
 

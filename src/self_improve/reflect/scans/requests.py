@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk.lines import Edit
 from self_improve.store.ledger.change import Proposal
 from self_improve.text.language.terms import terms
@@ -19,21 +19,23 @@ _COMPARED = 30
 _NO_ROUTINE = frozenset(terms("fix implement explain debug still error fail failing broken wrong issue bug"))
 
 
-def scan(scene: Scene) -> Iterator[Proposal]:
-    notes = scene.book.notes(since=scene.now - scene.settings["rule_days"] * clock.DAY)
-    asked = [it for it in notes if it.cue == "request" and it.project == scene.project.root and not it.unattended]
+def scan(reflection: Reflection) -> Iterator[Proposal]:
+    notes = reflection.book.notes(since=reflection.now - reflection.settings["rule_days"] * clock.DAY)
+    asked = [it for it in notes if it.cue == "request" and it.project == reflection.project.root and not it.unattended]
     groups = [it for it in _grouped(asked) if len(it) >= _TIMES and len({note.session for note in it}) >= _SESSIONS]
     for group in sorted(groups, key=len, reverse=True)[:_MOST]:
         words = group[0].text
-        line = f"- [ ] {scene.project.name}: automate this request, with a script, a command or a schedule: {words}"
-        yield scene.proposal(
+        line = (
+            f"- [ ] {reflection.project.name}: automate this request, with a script, a command or a schedule: {words}"
+        )
+        yield reflection.proposal(
             "automation",
             f"Automate what you have asked for {len(group)} times: {words}",
             [],
             f"request.{digest(' '.join(sorted(_subject(words))))[:8]}",
             risk="low",
             held="whether to automate it is your choice",
-            edit=Edit(str(scene.note_file("NEXT_TICKET.md")), line, header="# Next tickets\n\n"),
+            edit=Edit(str(reflection.note_file("NEXT_TICKET.md")), line, header="# Next tickets\n\n"),
             evidence=[f"asked on {clock.day(note.time)}" for note in group[-5:]],
             weight=len(group) // _TIMES,
         )

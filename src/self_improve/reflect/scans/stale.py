@@ -8,18 +8,22 @@ from pathlib import Path
 
 from self_improve.reflect import propose
 from self_improve.reflect.evaluator import advice
-from self_improve.reflect.reflection import Scene
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.ledger.change import Proposal
 from self_improve.text.language.stance import stance
 
 
-def scan(scene: Scene) -> Iterator[Proposal]:
+def scan(reflection: Reflection) -> Iterator[Proposal]:
     notes = sorted(
-        {file for base in (Path(scene.project.root), scene.place.base) for file in base.glob("memory/permanent/*.md")}
+        {
+            file
+            for base in (Path(reflection.project.root), reflection.place.base)
+            for file in base.glob("memory/permanent/*.md")
+        }
     )
-    lessons = [(known, propose.words(known)[0]) for known in scene.live if notes and known.is_ours]
+    lessons = [(known, propose.words(known)[0]) for known in reflection.live if notes and known.is_ours]
     for file in notes:
         for number, line in enumerate(files.read(file).lstrip("\ufeff").splitlines(), 1):
             said = stance(line[:1000])
@@ -30,7 +34,7 @@ def scan(scene: Scene) -> Iterator[Proposal]:
                     edit, held = Edit(str(file), bullet + rule, line), "it replaces your own words"
                     subject = f"stale.{file.stem}.{known.entry.id}.{line[:40]}"
                     title = f"{where} is out of date"
-                    yield scene.proposal(
+                    yield reflection.proposal(
                         "stale", title, [known], subject, risk="high", edit=edit, held=held, evidence=[where]
                     )
                     break

@@ -5,14 +5,14 @@ import time
 
 from self_improve.events import codec
 from self_improve.store.disk import places
-from self_improve.text.excerpt import keep, one_line
+from self_improve.text.excerpt import one_line, redacted
 
 _LIMIT = 100_000
 
 
 def log(where: str, message: str) -> None:
     path = places.state("faults.jsonl")
-    record = {"v": 1, "time": time.time(), "where": where, "message": one_line(keep(message), 500)}
+    record = {"v": 1, "time": time.time(), "where": where, "message": one_line(redacted(message), 500)}
     try:
         if os.path.exists(path) and os.path.getsize(path) > _LIMIT:
             os.replace(path, path + ".old")

@@ -1,4 +1,4 @@
-"""Finds the first of the `shapes` that a program's output has."""
+"""Finds the first of the `wordings` that a program's output has."""
 
 from __future__ import annotations
 
@@ -13,25 +13,27 @@ class Matcher:
     def match(self, lines: list[str]) -> tuple[str, str, str] | None:
         """The family, the subject and the line."""
         if not self._rows:  # Not at import, which every failing call's hook pays for.
-            self._rows = [(_needle(shape), family, shape) for family, group in self._table.items() for shape in group]
+            self._rows = [
+                (_needle(wording), family, wording) for family, group in self._table.items() for wording in group
+            ]
         lowered = [line.lower() if line.isascii() else "".join(c.lower()[0] for c in line) for line in lines]
         whole = "\n".join(lowered)
-        for needle, family, shape in [row for row in self._rows if row[0] in whole]:
+        for needle, family, wording in [row for row in self._rows if row[0] in whole]:
             for line, lower in zip(lines, lowered, strict=True):
-                subject = fit(shape, line, lower) if needle in lower else None
+                subject = fit(wording, line, lower) if needle in lower else None
                 if subject is not None and (family != "variable" or (subject.isupper() and "_" in subject)):
                     return family, subject, line
         return None
 
 
-def _needle(shape: str) -> str:
-    return max(shape.lstrip("^").replace("{}", "*").split("*"), key=len)
+def _needle(wording: str) -> str:
+    return max(wording.lstrip("^").replace("{}", "*").split("*"), key=len)
 
 
-def fit(shape: str, line: str, lower: str) -> str | None:
-    """The subject, or "" for a shape without one, or None if the line has another shape."""
-    before, has_subject, after = shape.lstrip("^").partition("{}")
-    if shape[0] == "^" and not lower.lstrip().startswith(before.partition("*")[0]):
+def fit(wording: str, line: str, lower: str) -> str | None:
+    """The subject, or "" for a wording without one, or None if the line has another wording."""
+    before, has_subject, after = wording.lstrip("^").partition("{}")
+    if wording[0] == "^" and not lower.lstrip().startswith(before.partition("*")[0]):
         return None
     start = 0
     for part in before.split("*"):

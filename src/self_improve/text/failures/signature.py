@@ -61,9 +61,9 @@ def signature(call: Event) -> Signature | None:
         plain.job = call.tool
         return plain
     ran = invocations(call.text)
-    shaped = _of_a_program(call.text, ran, lines)
-    if shaped:
-        return shaped if call.outcome == "failure" or _really_failed(shaped, ran) else None
+    worded = _of_a_program(call.text, ran, lines)
+    if worded:
+        return worded if call.outcome == "failure" or _really_failed(worded, ran) else None
     line = _telling_line(lines)
     culprit = _culprit(ran, "", line)
     if call.outcome == "success" and not (_announces(line) and _only_filtered(ran)):
@@ -182,7 +182,9 @@ def _setup_topic(line: str) -> str:
         return "git identity"
     if "conda activate" in lower:
         return "conda activate"
-    return next(masked(shape.strip("^")) for shape in wordings.OF_PROGRAMS["setup"] if fit(shape, lower, lower) == "")
+    return next(
+        masked(wording.strip("^")) for wording in wordings.OF_PROGRAMS["setup"] if fit(wording, lower, lower) == ""
+    )
 
 
 def _is_in_backticks(word: str, command: str) -> bool:

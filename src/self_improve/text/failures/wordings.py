@@ -1,6 +1,6 @@
 """The wordings by which programs report each family of failure.
 
-A shape is lower-case text to be found in one line. `*` skips anything, `^` is the start of the line, and `{}` is the
+A wording is lower-case text to be found in one line. `*` skips anything, `^` is the start of the line, and `{}` is the
 subject: the one word that tells this cause from the others in its family. Earlier families win.
 """
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from self_improve.text.excerpt import keep, one_line
+from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.language import phrases
 from self_improve.text.language.statement import plain_words, sentences_of
 from self_improve.text.language.terms import terms
@@ -70,7 +70,7 @@ _SAYS_NOTHING = frozenset(
 
 def of_prompt(prompt: str) -> list[tuple[str, str]]:
     """Each with its kind: `request`, `constraint`, `preference`, `decision` or `name`. They are redacted."""
-    prose = keep(_prose(prompt if len(prompt) < 5000 else f"{prompt[:3000]}\n{_whole_lines(prompt[-2000:])}"), 5000)
+    prose = redacted(_prose(prompt if len(prompt) < 5000 else f"{prompt[:3000]}\n{_whole_lines(prompt[-2000:])}"), 5000)
     found: list[tuple[str, str]] = []
     names: dict[str, str] = {}
     asked: list[str] = []

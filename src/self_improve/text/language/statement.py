@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from self_improve.events.digest import digest
-from self_improve.text.excerpt import keep, one_line
+from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.language import phrases
 from self_improve.text.language.terms import terms
 
@@ -26,7 +26,7 @@ _NO_VERB = frozenset("the a an and or are in on at it is was been get got had sa
 def reduce_to_statement(prompt: Event) -> None:
     """Leaves the event with that sentence and its cue, or with no text: other prompts are never stored."""
     prompt.cue, sentence = read(prompt.text)
-    prompt.text = one_line(keep(sentence, 600), 300)
+    prompt.text = one_line(redacted(sentence, 600), 300)
     prompt.id = digest(prompt.text)  # Hooks and transcripts share no id for a prompt.
 
 
@@ -60,7 +60,7 @@ def sentences_of(prose: str, longest: int = 500) -> list[str]:
 
 
 def plain_words(sentence: str) -> str:
-    """As `cues` describes it. Quoted words are not the speaker's."""
+    """As `phrases` describes it. Quoted words are not the speaker's."""
     text = " ".join(sentence.lower().replace("“", '"').replace("”", '"').split('"')[::2])
     for mark in (", ", ": ", "; ", " - ", " — ", "，", "：", "；"):
         text = text.replace(mark, " ^ ")

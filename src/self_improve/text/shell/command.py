@@ -1,4 +1,4 @@
-"""Which programs a command line runs. Rough and quick, for signatures; the learner has a real parser."""
+"""Which programs a command line runs. Rough and quick, for signatures; `parser` is the real one."""
 
 from __future__ import annotations
 
