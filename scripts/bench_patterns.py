@@ -11,6 +11,7 @@ import argparse
 import ast
 import builtins
 import importlib
+import os
 import random
 import re
 import signal
@@ -26,7 +27,7 @@ from self_improve.events.digest import digest
 from self_improve.events.event import Event
 from self_improve.hosts.prompts import owners_words
 from self_improve.text import excerpt
-from self_improve.text.failures import loops, signature
+from self_improve.text.failures import loops, signature, trouble
 from self_improve.text.language import notes, statement, terms
 from self_improve.text.redaction import redact
 from self_improve.text.redaction.secret_table import PATTERNS
@@ -64,11 +65,11 @@ def failed(text, output):
 
 SCANNERS = {
     "command.invocations": command.invocations,
-    "destructive.operations": lambda line: destructive.operations(line, "/shop", "/shop"),
+    "destructive.operations": lambda line: destructive.operations(line, "/shop", "/shop", os.path.isfile),
     "digest.digest": digest,
     "excerpt.clean": excerpt.clean,
-    "excerpt.of_failure": excerpt.redacted_output,
-    "excerpt.troubled_lines": excerpt.troubled_lines,
+    "trouble.redacted_output": trouble.redacted_output,
+    "trouble.troubled_lines": trouble.troubled_lines,
     "loops.ends_the_count": lambda line: loops.ends_the_count(failed(line, ""), [], True),
     "notes.of_prompt": notes.of_prompt,
     "prompts.owners_words": owners_words,

@@ -6,6 +6,7 @@ The repositories are not at hand, so every path counts as existing, and none as 
 `--show` prints each case.
 """
 
+import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -44,7 +45,9 @@ def cases(file, tally):
         if event.outcome != "unknown" and (told := looping.after_call(event, failure, seen)):
             yield "loop", "\n      ".join([told[14:150], *failed[-3:]])
         found = (
-            destructive.operations(event.text, event.cwd, reader.start_directory()) if event.action == "shell" else []
+            destructive.operations(event.text, event.cwd, reader.start_directory(), os.path.isfile)
+            if event.action == "shell"
+            else []
         )
         if found:
             yield (

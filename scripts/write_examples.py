@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from self_improve.hosts import host
+from self_improve.hosts import table
 from self_improve.hosts.claude import install
 from self_improve.hosts.claude.wire import EVENTS
 from self_improve.hosts.launch import CODE
@@ -24,7 +24,7 @@ def examples():
     texts = {
         "claude-shell-form": text(install.hooks_for(launchers["linux"], False)),
         "claude-shell-form-windows": text(install.hooks_for(launchers["windows"], False)),
-        "openclaw": host.installer("openclaw").rewired("", Path(), launchers["linux"]),
+        "openclaw": table.named("openclaw").installer().rewired("", Path(), launchers["linux"]),
     }
     for system, launcher in launchers.items():
         texts[f"claude-{system}"] = text(
@@ -32,7 +32,8 @@ def examples():
         )
         texts[f"openclaw-launch-{system}"] = json.dumps(launcher) + "\n"
         texts |= {
-            f"{name}-{system}": host.installer(name).rewired("", Path(), launcher) for name in ("codex", "copilot")
+            f"{name}-{system}": table.named(name).installer().rewired("", Path(), launcher)
+            for name in ("codex", "copilot")
         }
     plugin = {
         event: [install.group(hook, {"command": f'"${{CLAUDE_PLUGIN_ROOT}}/hooks/launch" {hook}'})]

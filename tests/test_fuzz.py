@@ -13,7 +13,7 @@ from world import NO_PYTHON
 
 from self_improve.events.event import HOOKS, Event
 from self_improve.hook import run
-from self_improve.hosts import host
+from self_improve.hosts import table
 from self_improve.logs.reading.log import Log
 from self_improve.logs.record import Unread
 from self_improve.store.disk import json_lines
@@ -218,7 +218,7 @@ def test_entries_are_merged(chances):
     assert merged > CASES / 2
 
 
-@pytest.mark.parametrize("name", host.HOSTS)
+@pytest.mark.parametrize("name", table.NAMES)
 def test_payloads(user, chances, monkeypatch, capsys, name):
     """In this process, and without `entry`, which would swallow a crash."""
     monkeypatch.chdir(user.project)
@@ -238,11 +238,11 @@ def test_payloads(user, chances, monkeypatch, capsys, name):
     assert not user.faults()
 
 
-@pytest.mark.parametrize("name", host.HOSTS)
+@pytest.mark.parametrize("name", table.NAMES)
 def test_transcripts(tmp_path, chances, name):
     def events(text):
         file.write_bytes(text.encode("utf-8", "surrogateescape"))
-        reader = host.transcripts(name).Transcript(file)
+        reader = table.named(name).transcripts().Transcript(file)
         assert isinstance(reader.start_directory(), str)
         return list(reader.events())
 
@@ -272,7 +272,7 @@ def test_logs(tmp_path, chances):
             assert "app.log" in str(refusal)
 
 
-@pytest.mark.parametrize("name", host.HOSTS)
+@pytest.mark.parametrize("name", table.NAMES)
 def test_a_transcript_line_past_a_limit_costs_only_itself(tmp_path, monkeypatch, name):
     monkeypatch.setattr(json_lines, "LONGEST", 300_000)
     first, *rest = map(json.dumps, TRANSCRIPTS[name])
@@ -280,7 +280,7 @@ def test_a_transcript_line_past_a_limit_costs_only_itself(tmp_path, monkeypatch,
     bad = [json.dumps({"cwd": "x" * 700_000}), "[" * 100_000 + "]" * 100_000]
     file = tmp_path / "session.jsonl"
     file.write_text("\n".join([first, *bad, *deep, *rest, ""]))
-    reader = host.transcripts(name).Transcript(file)
+    reader = table.named(name).transcripts().Transcript(file)
     assert "xxx" not in reader.start_directory()
     assert any(NO_PYTHON in it.output for it in reader.events())
     assert reader.unreadable >= len(bad)

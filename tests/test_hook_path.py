@@ -16,7 +16,7 @@ from self_improve.store.disk import places
 from self_improve.store.state import index
 
 ALLOWED = {"_json", "__future__", "gc"}
-LAYERS = {"entry", "hook", "hosts", "store", "events"}
+LAYERS = {"entry", "hook", "hosts", "store", "text", "events"}
 CALL = {"tool_name": "Bash", "tool_input": {"command": "python app.py | tail"}, "tool_use_id": "t"}
 
 

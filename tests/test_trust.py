@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from self_improve.text.excerpt import redacted, redacted_output
-from self_improve.text.redaction.redact import MASK, TRIGGERS, redact
+from self_improve.text.excerpt import redacted
+from self_improve.text.failures.trouble import redacted_output
+from self_improve.text.redaction.redact import MASK, redact
 from self_improve.text.redaction.secret_table import PATTERNS
+from self_improve.text.redaction.triggers import TRIGGERS
 
 TOKEN = "ghp_" + "aB3dE6gH9" * 4
 

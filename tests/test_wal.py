@@ -1,6 +1,7 @@
 """Destructive calls are written down before they run."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -34,7 +35,7 @@ from self_improve.text.shell.destructive import operations
     ],
 )
 def test_what_destroys(command, kind, resource):
-    (found,) = operations(command, "/work/shop", "/work/shop")
+    (found,) = operations(command, "/work/shop", "/work/shop", os.path.isfile)
     assert (found.kind, found.resources[0]) == (kind, resource)
     assert gates.passes("pre-tool", {"tool_name": "Bash"}, json.dumps({"tool_input": {"command": command}}))
 
@@ -49,7 +50,7 @@ def test_what_destroys(command, kind, resource):
     ],
 )
 def test_what_does_not(command):
-    assert operations(command, "/work/shop", "/work/shop") == []
+    assert operations(command, "/work/shop", "/work/shop", os.path.isfile) == []
 
 
 @pytest.fixture

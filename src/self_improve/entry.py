@@ -42,7 +42,7 @@ def _quietly(verb: str, arguments: list[str]) -> None:
             from self_improve.reflect.background import consult_model
 
             consult_model(arguments)
-        else:
+        elif verb in HOOKS:
             from self_improve.hook.run import run
 
             run(verb, arguments)

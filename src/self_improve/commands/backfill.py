@@ -10,7 +10,7 @@ from rich.progress import DownloadColumn, Progress, SpinnerColumn
 from self_improve.commands.output import count, json_option, path, print_json, say
 from self_improve.drain import backfill as history
 from self_improve.drain import drain, filing, workers
-from self_improve.hosts import host
+from self_improve.hosts import table
 from self_improve.store.disk import config, locks, places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
@@ -24,15 +24,15 @@ _WORTH_SPREADING = 20_000_000
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Say what would be learned, and write nothing.")
 @click.option("--judge", is_flag=True, help="Have the chosen model judge and word the candidates, up to 200.")
-@click.option("--host", "names", type=click.Choice(list(host.HOSTS)), multiple=True, help="[default: all]")
+@click.option("--host", "names", type=click.Choice(table.NAMES), multiple=True, help="[default: all]")
 @json_option
 def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, judge: bool, as_json: bool) -> None:
     """Learn from the hosts' transcripts: all of yours, or the files and folders in PATHS."""
     settings = config.values(places.home())
     if judge and (dry_run or settings["evaluator"] == "rules"):
         raise click.UsageError("--judge needs a model (`config evaluator NAME`), and does not go with --dry-run.")
-    hosts = names or host.HOSTS
-    files = history.find(list(paths) or [file for name in hosts for file in host.transcripts(name).stored()])
+    hosts = [table.named(name) for name in names or table.NAMES]
+    files = history.find(list(paths) or [file for host in hosts for file in host.transcripts().stored()])
     size = sum(file.stat().st_size for file in files)
     with workers.started(size > _WORTH_SPREADING) as crew, _progress(size) as advance:
         read, filed = (_rehearse if dry_run else _learn)(files, crew, advance)
@@ -44,7 +44,7 @@ def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, jud
     elif files:
         _report(read, filed.new, dry_run)
     else:
-        where = f"in {', '.join(map(path, paths))}" if paths else f"of {', '.join(host.HOSTS[it] for it in hosts)}"
+        where = f"in {', '.join(map(path, paths))}" if paths else f"of {', '.join(host.title for host in hosts)}"
         say(f"No transcripts {where}.")
     filed.raise_problems()
     if judge:

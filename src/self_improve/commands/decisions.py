@@ -9,7 +9,6 @@ from self_improve.reflect import changes, generalise, outstanding
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries.workspace import Project
 from self_improve.store.problem import Problem, Refused
-from self_improve.text.shell import safety
 
 
 def decide(here: Here, proposal_id: str, approved: bool) -> None:
@@ -34,7 +33,7 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             raise Refused(f"{proposal.entry_id} has a rule already. Run `unpromote {proposal.entry_id}` first.")
         else:
             if known and known.is_withheld:
-                book.set_verdict(safety.approval_key(known.advice), True)
+                book.set_verdict(known.approval_key, True)
             change = changes.apply(book, proposal, by="user")
             where = f" to {path(proposal.edit.file)}" if proposal.edit.file else ""
             say(f"{proposal_id}: applied{where}. `self-improve-hook rollback --id {change.id}` undoes it.")

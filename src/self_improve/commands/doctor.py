@@ -5,7 +5,7 @@ import click
 from self_improve.commands import checkup
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, print_json, say
-from self_improve.hosts.host import HOSTS
+from self_improve.hosts import table
 from self_improve.store.state import faults
 
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
@@ -26,7 +26,7 @@ def doctor(here: Here, clear: bool, as_json: bool) -> None:
     else:
         for before, check in zip([None, *checks], checks, strict=False):
             if check.host != (before.host if before else None):
-                click.secho(HOSTS.get(check.host or "", "All hosts"), bold=True)
+                click.secho(table.named(check.host).title if check.host else "All hosts", bold=True)
             click.secho(f"{check.level:8}", fg=_COLOURS[check.level], nl=False)
             say(f"{check.subject:15} {check.message}")
         hint = " `self-improve-hook doctor --clear` forgets the faults." * any(p.subject == "fault" for p in problems)

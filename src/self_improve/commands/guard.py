@@ -6,7 +6,6 @@ from self_improve.reflect import changes, outstanding, propose
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries import manual
 from self_improve.store.problem import Refused
-from self_improve.text.shell import safety
 
 
 @click.command()
@@ -33,7 +32,7 @@ def guard(here: Here, entry_id: str, rewrite: bool, remove: bool) -> None:
         for change in old:
             changes.roll_back(book, change)
         if known and not remove:
-            book.set_verdict(safety.approval_key(known.advice), True)
+            book.set_verdict(known.approval_key, True)
             change = changes.apply(book, propose.guard(reflection, known, rewrite), by="user")
             outstanding.update(reflection)
             say(f"{change.proposal.title}. `self-improve-hook guard {entry_id} --remove` takes it away.")

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from self_improve.hosts import table
 from self_improve.store.disk import places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project, Workspace
@@ -26,7 +27,7 @@ class Here:
     @cached_property
     def checkout(self) -> str:
         try:
-            return places.find_checkout(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+            return places.find_checkout(os.environ.get(table.named(table.DEFAULT).project_variable) or os.getcwd())
         except FileNotFoundError:
             raise Problem("The current directory no longer exists. Change to another one, and try again.") from None
 

@@ -7,15 +7,16 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, path, say
-from self_improve.hosts import bundled_skill, host, launch
+from self_improve.hosts import bundled_skill, launch, table
+from self_improve.hosts.host import Host
 from self_improve.hosts.installer import Installer
 from self_improve.store.disk import files, locks
 from self_improve.store.entries.workspace import Workspace
-from self_improve.store.problem import Problem
+from self_improve.store.problem import Problem, raise_all
 
 
 @click.command()
-@click.option("--host", "names", type=click.Choice(list(host.HOSTS)), multiple=True, help="[default: those found]")
+@click.option("--host", "names", type=click.Choice(table.NAMES), multiple=True, help="[default: those found]")
 @click.option("--project", is_flag=True, help="Only for this project.")
 @click.option("--local", is_flag=True, help="Only for you in this project, in Claude Code.")
 @click.option("--replace", is_flag=True, help="Take the hooks of older self-improve scripts out without asking.")
@@ -28,42 +29,43 @@ def install(
     here: Here = context.obj
     scope = "local" if local else "project" if project else ""
     changed, problems = [], []
-    for installer, file in _targets(names, scope, here):
+    for host, file in _targets(names, scope, here):
         try:
-            if _wire(installer, file, dry_run):
-                changed.append(installer)
-            _add_skill(installer, file, here, dry_run)
-            _warn(installer, file, here)
-            _offer_replacement(installer, here, replace, dry_run)
+            if _wire(host, file, dry_run):
+                changed.append(host)
+            _add_skill(host, file, here, dry_run)
+            _warn(host.installer(), file, here)
+            _offer_replacement(host.installer(), here, replace, dry_run)
         except Problem as problem:  # One host's broken file is no reason to leave the others out.
             problems.append(problem)
     if scope == "project":
         say("The hook lines name this machine's Python, so do not commit them for a team.")
     if changed and not dry_run:
         _offer_backfill(context, changed)
-    if problems:
-        raise type(problems[0])("\n".join(map(str, problems)))
+    raise_all(problems)
 
 
-def _targets(names: tuple[str, ...], scope: str, here: Here) -> list[tuple[Installer, Path]]:
-    chosen = [it for it in map(host.installer, dict.fromkeys(names) or host.HOSTS) if names or it.is_present()]
+def _targets(names: tuple[str, ...], scope: str, here: Here) -> list[tuple[Host, Path]]:
+    chosen = [table.named(name) for name in dict.fromkeys(names)]
+    chosen = chosen or [host for host in table.every() if host.installer().is_present()]
+    default = [table.named(table.DEFAULT)]
     if not scope:
-        return [(it, it.user_settings()) for it in chosen or [host.installer("claude")]]
-    able = [it for it in chosen if scope in it.project_settings(here.checkout)]
+        return [(host, host.installer().user_settings()) for host in chosen or default]
+    able = [host for host in chosen if scope in host.installer().project_settings(here.checkout)]
     if names and able != chosen:
         raise click.UsageError(f"{next(it for it in chosen if it not in able).title} has no --{scope}. Leave it out.")
-    targets = [(it, it.project_settings(here.checkout)[scope]) for it in able or [host.installer("claude")]]
+    targets = [(host, host.installer().project_settings(here.checkout)[scope]) for host in able or default]
     for _, file in targets:
         Workspace(Path(here.checkout)).check_inside(file)
     return targets
 
 
-def _wire(installer: Installer, file: Path, dry_run: bool) -> bool:
-    launcher, old = launch.launcher(), files.read(file)
+def _wire(host: Host, file: Path, dry_run: bool) -> bool:
+    installer, launcher, old = host.installer(), launch.launcher(), files.read(file)
     new = installer.rewired(old, file, launcher)
     outdated = {own: text for own, text in installer.companions(launcher).items() if files.read_bytes(own) != text}
     if new == old and not outdated:
-        say(f"{installer.title}: Already installed in {path(file)}.")
+        say(f"{host.title}: Already installed in {path(file)}.")
         return False
     if dry_run:
         for own in outdated:
@@ -74,16 +76,17 @@ def _wire(installer: Installer, file: Path, dry_run: bool) -> bool:
         for own, content in outdated.items():
             files.write(own, content)
         backup = installer.rewrite(file, lambda text: installer.rewired(text, file, launcher)) if new != old else None
-    say(f"{installer.title}: Installed {len(installer.hooks)} hooks in {path(file)}. {installer.next_step}")
+    say(f"{host.title}: Installed {len(installer.hooks)} hooks in {path(file)}. {installer.next_step}")
     if backup:
         say(f"The old file is kept as {path(backup)}.")
     return True
 
 
-def _add_skill(installer: Installer, file: Path, here: Here, dry_run: bool) -> None:
+def _add_skill(host: Host, file: Path, here: Here, dry_run: bool) -> None:
+    installer = host.installer()
     folder = installer.skill_folder(file)
     if other := installer.other_skill(file, here.checkout):
-        say(f"{installer.title} gets its {bundled_skill.NAME} skill from {other}.")
+        say(f"{host.title} gets its {bundled_skill.NAME} skill from {other}.")
         remove_skill(folder, dry_run)
         return
     project = Workspace(Path(here.checkout))
@@ -153,8 +156,8 @@ def _offer_replacement(installer: Installer, here: Here, agreed: bool, dry_run: 
         say(f"Took them out; {path(backup)} has them. Your entries stay; `self-improve-hook import` gets the rest.")
 
 
-def _offer_backfill(context: click.Context, installers: list[Installer]) -> None:
-    found = sum(len(host.transcripts(installer.name).stored()) for installer in installers)
+def _offer_backfill(context: click.Context, hosts: list[Host]) -> None:
+    found = sum(len(host.transcripts().stored()) for host in hosts)
     if not found:
         return
     earlier = f"your earlier sessions ({count(found, 'transcript')})"

@@ -5,7 +5,7 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
-from self_improve.hosts.host import IN_AN_AGENTS_SHELL
+from self_improve.hosts import table
 from self_improve.recall import catalog
 from self_improve.store.disk import config, locks
 from self_improve.store.entries import edits, manual, workspace
@@ -75,8 +75,9 @@ def _check(summary: str, given: dict[str, Any]) -> None:
 def _draft(here: Here, kind: str, texts: dict[str, str]) -> Draft:
     category, kind = (kind, "learning") if kind in CATEGORIES else (texts["category"], kind)
     is_global = texts["scope"] == "global"
+    is_an_agent = any(os.environ.get(host.shell_variable) for host in table.every())
     metadata = {
-        "Source": texts["source"] or ("inferred" if any(map(os.environ.get, IN_AN_AGENTS_SHELL)) else "user"),
+        "Source": texts["source"] or ("inferred" if is_an_agent else "user"),
         "Scope": "global" if is_global else here.project.scope,
         "Project-Id": "" if is_global else here.project.ids[0],
         "Command": texts["command"] and code(texts["command"], _LIMIT),

@@ -9,7 +9,7 @@ from self_improve.continuity import session as sessions
 from self_improve.continuity.session import Session
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.hosts.host import SESSION_VARIABLES
+from self_improve.hosts import table
 from self_improve.reflect.background import drain_and_reflect
 from self_improve.store.disk import locks
 from self_improve.store.ledger import ledger
@@ -61,7 +61,8 @@ def _find(project: str, wanted: str) -> tuple[Session | None, list[Session]]:
         chosen = [name for name in names if name == wanted] or [name for name in names if name.startswith(wanted)]
         if wanted and len(chosen) != 1:
             raise Problem(f"{count(len(chosen), 'session')} of this project start with {wanted}. Give more of its id.")
-        own = [] if wanted else [name for name in map(os.environ.get, SESSION_VARIABLES) if name in names]
-        found = [sessions.load(book, str(name)) for name in own[:1] or chosen[:10]]
+        running = [os.environ.get(host.session_variable, "") for host in table.every() if host.session_variable]
+        own = [] if wanted else [name for name in running if name in names]
+        found = [sessions.load(book, name) for name in own[:1] or chosen[:10]]
     found = [session for session in found if recovery.text(session)]
     return next(iter(found), None), [session for session in found[1:] if session.open_entries]

@@ -6,8 +6,7 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import count, json_option, path, print_json, say
-from self_improve.hosts import usage
-from self_improve.hosts.host import HOSTS
+from self_improve.hosts import table, usage
 from self_improve.recall import brief, catalog, indexing, serving, tiers, views, waiting, week
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.effect import effect
@@ -22,7 +21,7 @@ _SHOWN, _REPEATS = 10, 3
 
 
 @click.command()
-@click.option("--host", type=click.Choice(list(HOSTS)), help="Whose session; each host loads other rules files.")
+@click.option("--host", type=click.Choice(table.NAMES), help="Whose session; each host loads other rules files.")
 @click.option("--tiers", "by_tier", is_flag=True, help="Only count the hot, warm and cold entries.")
 @click.option("--digest", is_flag=True, help="Only tell what the last seven days brought.")
 @click.option(
@@ -38,7 +37,7 @@ def status(here: Here, host: str | None, by_tier: bool, digest: bool, size: str 
         (_tiers if by_tier else _digest)(here, as_json)
         return
     lessons = catalog.for_project(here.project)
-    loaded = indexing.loaded_text(here.checkout, host or usage.in_project(here.checkout)[0])
+    loaded = indexing.loaded_text(here.checkout, host or usage.in_project(here.checkout)[0].name)
     settled, budget = serving.settled(lessons), config.values(here.project.root)["brief_bytes"]
     composed = brief.compose(serving.unsaid(settled.served, loaded), settled.ties, budget)[size or "full"]
     if size:

@@ -9,19 +9,19 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.install import remove_skill, show_change
 from self_improve.commands.output import path, say
-from self_improve.hosts import host, wiring
+from self_improve.hosts import table, wiring
 from self_improve.hosts.installer import Installer
 from self_improve.recall import catalog, search
 from self_improve.store.disk import config, files, lines, locks, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import FILES, Workspace
 from self_improve.store.ledger import ledger
-from self_improve.store.problem import Problem
+from self_improve.store.problem import Problem, raise_all
 from self_improve.team import git_setup
 
 
 @click.command()
-@click.option("--host", "names", type=click.Choice(list(host.HOSTS)), multiple=True, help="[default: all]")
+@click.option("--host", "names", type=click.Choice(table.NAMES), multiple=True, help="[default: all]")
 @click.option("--project", is_flag=True, help="Only from this project's settings.")
 @click.option("--purge", is_flag=True, help="Also delete the entries, the ledger, the settings and the backups.")
 @click.option("--yes", is_flag=True, help="Purge without asking.")
@@ -31,36 +31,37 @@ def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, ye
     """Take the hooks and the skill out of every place that `install` put them in, and list what stays."""
     if project and purge:
         raise click.UsageError("--purge deletes what all projects share, so it does not go with --project.")
-    settings = {
-        file: installer
-        for installer in map(host.installer, names or host.HOSTS)
-        for file in _settings(installer, here, project)
-    }
-    if purge and any(_is_wired(host.installer(name), here) for name in host.HOSTS if names and name not in names):
+    chosen = [table.named(name).installer() for name in names or table.NAMES]
+    settings = {file: installer for installer in chosen for file in _settings(installer, here, project)}
+    if purge and _any_is_wired(here, apart_from=names or table.NAMES):
         raise click.UsageError(
             "--purge deletes what all hosts share, and another still has the hooks. Leave --host out."
         )
-    found, problems, broken = False, [], set()
+    _take_out(settings, dry_run)
+    if project:
+        return
+    if not dry_run and not _any_is_wired(here):
+        for place in workspace.pinned():
+            if git_setup.remove_driver(place.base):
+                say(f"Took the merge driver out of {path(place.base)}.")
+    _rules_that_stay()
+    _leftovers(here, list(settings), purge and not dry_run, yes)
+
+
+def _take_out(settings: dict[Path, Installer], dry_run: bool) -> None:
+    found, problems, kept_skills = False, [], set()
     for file, installer in settings.items():
         try:
             found |= _unwire(installer, file, dry_run)
         except Problem as problem:  # The other hosts are still cleared.
             problems.append(problem)
-            broken.add(file)
-    failed = {installer.skill_folder(file) for file, installer in settings.items() if file in broken}
+            kept_skills.add(installer.skill_folder(file))
     for folder in dict.fromkeys(it.skill_folder(file) for file, it in settings.items() if _holds_its_skill(it, file)):
-        if folder not in failed:
+        if folder not in kept_skills:
             remove_skill(folder, dry_run)
-    if problems:
-        raise type(problems[0])("\n".join(map(str, problems)))
+    raise_all(problems)
     if not found:
         say("No hooks of ours are in the settings.")
-    if not (project or dry_run or any(_is_wired(host.installer(name), here) for name in host.HOSTS)):
-        for base in (place.base for place in workspace.pinned() if git_setup.remove_driver(place.base)):
-            say(f"Took the merge driver out of {path(base)}.")
-    if not project:
-        _rules_that_stay()
-        _leftovers(here, list(settings), purge and not dry_run, yes)
 
 
 def _settings(installer: Installer, here: Here, only_project: bool) -> list[Path]:
@@ -74,8 +75,9 @@ def _holds_its_skill(installer: Installer, file: Path) -> bool:
     return file == installer.user_settings() or not Workspace(folder.parents[2]).leads_out(folder)
 
 
-def _is_wired(installer: Installer, here: Here) -> bool:
-    return any(map(installer.wired, _settings(installer, here, only_project=False)))
+def _any_is_wired(here: Here, apart_from: tuple[str, ...] = ()) -> bool:
+    installers = (host.installer() for host in table.every() if host.name not in apart_from)
+    return any(it.wired(file) for it in installers for file in _settings(it, here, only_project=False))
 
 
 def _unwire(installer: Installer, file: Path, dry_run: bool) -> bool:
@@ -104,32 +106,37 @@ def _rules_that_stay() -> None:
     except Problem:
         return  # A damaged ledger must not stand in the way of leaving.
     held = sorted(file for file in written if lines.marked(files.read(file)))
-    if held:
-        say("The host keeps loading the rules in these files, until you delete the lines marked `self-improve:`:")
-        say("\n".join(f"  {path(file)}" for file in held))
+    _list("The host keeps loading the rules in these files, until you delete the lines marked `self-improve:`:", held)
 
 
 def _leftovers(here: Here, settings: list[Path], purge: bool, yes: bool) -> None:
-    folders = dict.fromkeys([*workspace.for_reading(here.project), *workspace.pinned()])
-    entries = [(place, place.file(kind)) for place in folders for kind in FILES if place.file(kind).exists()]
-    shared = [file for place, file in entries if place.tracks(file) or place.leads_out(file)]
-    own = [file for _, file in entries if file not in shared]
-    if purge and not yes and not sys.stdin.isatty():
-        for file in _written_by_others(list(folders)) & set(own):
-            own.remove(file)
-            say(f"{path(file)} stays, since it has text that we did not write. With --yes it goes too.")
+    own, shared = _entry_files(here, keeps_others_text=purge and not yes and not sys.stdin.isatty())
     own += [Path(places.state_dir()), config.user_file(), *(old for file in settings for old in wiring.backups(file))]
     own = [item for item in own if item.exists()]
-    if own:
-        say("To be deleted:" if purge else "These stay; `self-improve-hook uninstall --purge` deletes them:")
-        say("\n".join(f"  {path(item)}" for item in own))
-    if shared:
-        say("These stay in any case, since git tracks them or they lie behind a link:")
-        say("\n".join(f"  {path(item)}" for item in shared))
+    _list("To be deleted:" if purge else "These stay; `self-improve-hook uninstall --purge` deletes them:", own)
+    _list("These stay in any case, since git tracks them or they lie behind a link:", shared)
     if purge and own and (yes or not sys.stdin.isatty() or click.confirm("Delete them?")):
         for item in own:
             _delete(item)
         say("Deleted.")
+
+
+def _entry_files(here: Here, keeps_others_text: bool) -> tuple[list[Path], list[Path]]:
+    """Those that a purge deletes, and those that are shared."""
+    folders = list(dict.fromkeys([*workspace.for_reading(here.project), *workspace.pinned()]))
+    entries = [(place, place.file(kind)) for place in folders for kind in FILES if place.file(kind).exists()]
+    shared = [file for place, file in entries if place.tracks(file) or place.leads_out(file)]
+    own = [file for _, file in entries if file not in shared]
+    if keeps_others_text:
+        for file in _written_by_others(folders) & set(own):
+            own.remove(file)
+            say(f"{path(file)} stays, since it has text that we did not write. With --yes it goes too.")
+    return own, shared
+
+
+def _list(title: str, items: list[Path]) -> None:
+    if items:
+        say("\n".join([title, *(f"  {path(item)}" for item in items)]))
 
 
 def _written_by_others(folders: list[Workspace]) -> set[Path]:

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from self_improve.commands.output import path
-from self_improve.hosts import host, rehearsal
+from self_improve.hosts import rehearsal, table
+from self_improve.hosts.host import Host
 from self_improve.hosts.installer import Installer, Wired
 from self_improve.hosts.launch import launcher
 from self_improve.store.disk import files, lines, places
@@ -33,17 +34,20 @@ class Check:
 
 
 def of_all_hosts(checkout: str) -> Iterator[Check]:
-    found = {name: list(_of_host(host.installer(name), checkout)) for name in host.HOSTS}
+    found = {host: list(_of_host(host, checkout)) for host in table.every()}
     if not any(found.values()):
         yield Check("problem", "wiring", f"No hooks are installed for this project. {_REINSTALL}.")
         return
-    for name, checks in found.items():
-        yield from (Check(*check, name) for check in checks)
-        if not checks and host.installer(name).is_present():
-            yield Check("note", "wiring", f"It has none of our hooks. `install --host {name}` adds them.", name)
+    for host, checks in found.items():
+        yield from (Check(*check, host.name) for check in checks)
+        if not checks and host.installer().is_present():
+            yield Check(
+                "note", "wiring", f"It has none of our hooks. `install --host {host.name}` adds them.", host.name
+            )
 
 
-def _of_host(installer: Installer, checkout: str) -> Iterator[tuple[str, str, str]]:
+def _of_host(host: Host, checkout: str) -> Iterator[tuple[str, str, str]]:
+    installer = host.installer()
     wired: list[Wired] = []
     plugin: list[Wired] = []
     for file in installer.all_settings(checkout):
@@ -70,7 +74,7 @@ def _of_host(installer: Installer, checkout: str) -> Iterator[tuple[str, str, st
         yield from (_probe(installer, one, checkout) for one in own)
         if not own:
             yield "problem", hook, f"not wired. {_REINSTALL}."
-    yield from _rules(installer, checkout)
+    yield from _rules(host, checkout)
 
 
 def _probe(installer: Installer, wired: Wired, checkout: str) -> tuple[str, str, str]:
@@ -91,7 +95,8 @@ def _probe(installer: Installer, wired: Wired, checkout: str) -> tuple[str, str,
 
 def _run(installer: Installer, wired: Wired) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        moved = dict.fromkeys(("SELF_IMPROVE_HOME", "CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR"), scratch)
+        variables = [host.project_variable for host in table.every() if host.project_variable]
+        moved = dict.fromkeys(("SELF_IMPROVE_HOME", *variables), scratch)
         environment = {**os.environ, **moved, "SELF_IMPROVE_OFF": ""}
         rehearsal.play(wired.argv, installer.rehearsal(wired.hook, Path(scratch)), Path(scratch), environment)
         logged = places.read_private(os.path.join(scratch, "state", "faults.jsonl"))
@@ -99,9 +104,9 @@ def _run(installer: Installer, wired: Wired) -> None:
             raise ValueError(f"it logs {logged.strip()}" if logged else "it does not run this hook for this host")
 
 
-def _rules(installer: Installer, checkout: str) -> Iterator[tuple[str, str, str]]:
-    for file, kept in host.instructions(installer.name).loaded(checkout).items():
+def _rules(host: Host, checkout: str) -> Iterator[tuple[str, str, str]]:
+    for file, kept in host.instructions().loaded(checkout).items():
         lost = len(lines.marked(files.read(file))) - len(lines.marked(kept))
-        if lost > 0 and (installer.name != "openclaw" or places.is_agent_workspace(checkout)):
+        if lost > 0 and (not host.has_own_workspace or places.is_agent_workspace(checkout)):
             way_out = "Move them up, or shorten the file; until then their lessons are in the brief."
             yield "problem", "rules", f"{lost} rule(s) in {path(file)} lie past the host's size cut. {way_out}"

@@ -6,6 +6,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall.waiting import Question
 from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.verdicts import About
 
 _FROM, _UNTIL = 7 * clock.DAY, 60 * clock.DAY
 
@@ -13,7 +14,7 @@ _FROM, _UNTIL = 7 * clock.DAY, 60 * clock.DAY
 def questions(book: Ledger, project: str) -> list[Question]:
     now, answered = clock.now(), book.verdicts()
     due = {
-        f"followed:{digest(f'{project} {note.text}')}": note
+        About.FOLLOW_UP.of(digest(f"{project} {note.text}")): note
         for note in book.notes(since=now - _UNTIL)
         if note.cue == "decision" and note.project == project and now - note.time > _FROM
     }

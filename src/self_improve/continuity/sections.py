@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from self_improve.continuity.session import Session
 from self_improve.continuity.wal import Entry
 from self_improve.events import clock
@@ -9,8 +11,12 @@ from self_improve.store.entries.edits import inert
 from self_improve.store.entries.workspace import Project
 from self_improve.text.excerpt import code
 
+if TYPE_CHECKING:
+    from self_improve.events.event import NoteCue
+
+
 _MOST = 25
-_STATE = {
+_STATE: dict[NoteCue, str] = {
     "constraint": "Corrections and constraints",
     "preference": "Preferences",
     "decision": "Decisions",

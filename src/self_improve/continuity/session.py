@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from self_improve.continuity import wal
 from self_improve.drain import intake
@@ -13,7 +14,10 @@ from self_improve.store.disk import places
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.state import pending
-from self_improve.text.shell.command import folder_in
+from self_improve.text.shell.paths import folder_in
+
+if TYPE_CHECKING:
+    from self_improve.events.event import NoteCue
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Session:
     """The latest last."""
     log: list[wal.Entry] = field(default_factory=list)
 
-    def notes(self, *kinds: str) -> list[Event]:
+    def notes(self, *kinds: NoteCue) -> list[Event]:
         """Each text once, where it was last said."""
         own = [event for event in self.events if event.kind == "note" and event.cue in kinds]
         return sorted({event.text: event for event in own}.values(), key=lambda event: event.time)
@@ -110,7 +114,7 @@ def added_up(name: str, events: list[Event]) -> Session:
     for call in (event for event in events if event.kind == "call" and event.outcome == "success"):
         if call.plan and not call.agent:
             _follow(session, call)
-        path = folder_in(session.project, call.text.rpartition("(")[0].strip()) if call.action == "edit" else "."
+        path = folder_in(session.project, call.subject) if call.action == "edit" else "."
         if path != ".":
             files.pop(path, None)
             files[path] = None

@@ -6,19 +6,24 @@ import os
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from self_improve.events import codec
 from self_improve.events.event import Event
 from self_improve.store.disk import git, places
 from self_improve.text.excerpt import code
 from self_improve.text.failures.signature import signature
-from self_improve.text.shell.command import folder_in
 from self_improve.text.shell.destructive import Operation
+from self_improve.text.shell.paths import folder_in
+
+if TYPE_CHECKING:
+    from self_improve.text.shell.destructive import Kind
+
 
 _UNKNOWN = "none known"
 _LONGEST_ROLLBACK = 600
 # The blast radius, and the way back when git has no commit to offer.
-_KINDS = {
+_KINDS: dict[Kind, tuple[str, str]] = {
     "delete": ("these paths, and all that is under them", _UNKNOWN),
     "reset": ("uncommitted changes are lost, and later commits leave the branch", "`git reflog` has the old commit"),
     "discard": ("uncommitted changes to these paths are lost", "none: they were never committed"),

@@ -63,8 +63,7 @@ def _projects(files: list[Path], result: Read) -> Iterator[tuple[Path, str]]:
 
 
 def _shares_its_folder(file: Path) -> bool:
-    """Only Claude Code has a folder for each project."""
-    return not os.access(file, os.R_OK) or archive.writer_of(file) == "claude"
+    return not os.access(file, os.R_OK) or archive.writer_of(file).has_folder_per_project
 
 
 def _start(file: Path) -> str:

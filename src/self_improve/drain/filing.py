@@ -12,7 +12,7 @@ from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
-from self_improve.store.problem import Busy, Problem, Refused
+from self_improve.store.problem import Busy, Problem, Refused, raise_all
 
 
 @dataclass
@@ -22,8 +22,7 @@ class Filed:
     """Why some file could not be written. Its lessons wait in the ledger for the next drain."""
 
     def raise_problems(self) -> None:
-        if self.problems:
-            raise type(self.problems[0])("\n".join(map(str, self.problems)))
+        raise_all(self.problems)
 
 
 def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = None) -> Filed:

@@ -42,13 +42,22 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
 
 def _shown(last: Event) -> Iterator[Event]:
     """Hooks note this outside the pending log, so that a brief alone leaves nothing to drain."""
-    seen, common = Seen(last.session), {"session": last.session, "project": last.project}
+    seen = Seen(last.session)
     for kind in ("shown", "cost"):
-        for number, (when, _, rest) in enumerate(note.partition(" ") for note in seen.all(kind)):
+        for number, note in enumerate(seen.all(kind)):
+            when, _, rest = note.partition(" ")
+            if not when.replace(".", "", 1).isdecimal():
+                continue
+            event = Event(
+                kind=kind, id=f"{number}@{when}", time=float(when), session=last.session, project=last.project
+            )
             hook, _, size = rest.partition(" ")
-            if when.replace(".", "", 1).isdecimal() and (kind == "shown" or size.isdecimal()):
-                fields = {"text": rest} if kind == "shown" else {"tool": hook, "lines": int(size)}
-                yield Event(kind=kind, id=f"{number}@{when}", time=float(when), **common, **fields)
+            if kind == "shown":
+                event.text = rest
+                yield event
+            elif size.isdecimal():
+                event.tool, event.lines = hook, int(size)
+                yield event
 
 
 def read_log(path: str, offset: int) -> tuple[list[Event], int]:
@@ -136,8 +145,9 @@ def sweep(book: Ledger) -> list[str]:
             book.commit()  # First: a log that is read again does no harm, but a new one read from an old offset would.
             files.discard(log)
             gone += [] if log.exists() else [log.name]
-    for file in (file for name in ("seen", "index", "open") for file in _older(places.state(name), _KEEP_NOTES)):
-        files.discard(file)
+    for folder in (places.state("seen"), places.state("index"), places.state("open")):
+        for file in _older(folder, _KEEP_NOTES):
+            files.discard(file)
     return gone
 
 

@@ -1,12 +1,65 @@
-"""The two values that cross the border to a host: an Event comes in, a Reply goes out."""
+"""The two values that cross the border to a host: an Event comes in, a Reply goes out.
+
+The names of an Event's fields, and the words that they take, are stored in pending logs and in the ledger.
+"""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from dataclasses import dataclass
+    from typing import Any, Literal
 
-HOOKS = (
+    Hook = Literal[
+        "session-start",
+        "subagent-start",
+        "prompt",
+        "pre-tool",
+        "post-tool",
+        "tool-failure",
+        "stop",
+        "precompact",
+        "session-end",
+    ]
+    Kind = Literal[
+        "start",  # A tool call is about to run.
+        "call",  # It has ended.
+        "prompt",
+        "mark",  # A boundary of a turn or a session.
+        "question",  # We asked the agent to word a lesson. This and the next two have the id of their subject.
+        "answer",
+        "verdict",  # The top fix of a self-evaluation.
+        "wal",  # A destructive call is about to run. It has that call's id.
+        "note",  # What a session must not lose in a compaction.
+        "shown",  # Lessons were put before the agent.
+        "cost",  # A hook added text to the context.
+        "archived",  # All that stays of an old session, to name its project.
+    ]
+    Action = Literal["shell", "edit", "read", "other"]
+    Outcome = Literal["success", "failure", "unknown"]
+    Audience = Literal["", "script", "others"]
+    Resumption = Literal["", "compact", "resume", "restart"]
+
+    # A cue narrows an event's kind down, so each kind has cues of its own.
+    PromptCue = Literal["rule", "fact", "correction", "feature", "suspect", "praise"]
+    """Why a sentence was kept: see `text.language.statement`."""
+    NoteCue = Literal["request", "constraint", "preference", "decision", "name", "user", "agent", "checked"]
+    """What is noted. `user` and `agent` are the two sides of an exchange, and `checked` closes the WAL's entries."""
+    MarkCue = Literal["stop", "compact", "end"]
+    StartCue = Literal["rewritten"]
+    """By a guard."""
+    CallCue = Literal["denied"]
+    AnswerCue = Literal["model"]
+    """It is the evaluator's, not the agent's."""
+    Cue = Literal["", PromptCue, NoteCue, MarkCue, StartCue, CallCue, AnswerCue]
+else:
+
+    def dataclass(**_):
+        """The real one costs more than a whole hook. Only the type checker gets it, to check what an Event is given."""
+        return lambda plain: plain
+
+
+HOOKS: tuple[Hook, ...] = (
     "session-start",
     "subagent-start",
     "prompt",
@@ -23,17 +76,12 @@ GUARD = "A self-improve guard"
 """How our own refusals begin. They are no lesson."""
 
 
+@dataclass(kw_only=True, eq=False)
 class Event:
-    """One thing that happened in a session. A plain class, because `dataclasses` costs more than a whole hook.
+    """One thing that happened in a session. Its text is redacted and bounded by the adapter that makes it."""
 
-    Its text is redacted and bounded by the adapter that makes it.
-    """
-
-    kind: str = ""
-    """`start` or `call` (the two ends of a tool call), `prompt`, `mark` (a session's boundary), `shown`, or
-    `question` and `answer`: we asked the agent to word a lesson, and it did.
-    Those two have the id of their subject. `verdict` is the top fix of a self-evaluation. `wal` comes before a
-    destructive call, and has its id. `note` is what a session must not lose in a compaction."""
+    kind: Kind | Literal[""] = ""
+    cue: Cue = ""
     id: str = ""
     """Unique in its session, and the same whether a hook or a transcript reported the event."""
     host: str = ""
@@ -46,48 +94,53 @@ class Event:
     cwd: str = ""
     transcript: str = ""
     unattended: bool = False
-    audience: str = ""
+    audience: Audience = ""
     """Who reads the agent's reply, if not just the owner: maybe a `script`, or `others`, as in a group chat."""
 
     tool: str = ""
-    action: str = ""
-    """What the tool does: `shell`, `edit`, `read` or `other`."""
+    action: Action | Literal[""] = ""
     text: str = ""
-    """The command, the path, a sketch of the arguments, or the owner's words."""
-    outcome: str = ""
-    """`success`, `failure`, or `unknown` for a call that was cancelled, interrupted or sent to the background."""
+    """A shell's command, another tool's `subject (argument_names)`, or the owner's words."""
+    outcome: Outcome | Literal[""] = ""
+    """It is `unknown` for a call that was cancelled, interrupted or sent to the background."""
     output: str = ""
     """A failure's output; of a success, only the lines that may show a hidden failure."""
 
-    cue: str = ""
-    """Why a prompt's sentence was kept: see `statement`. On a `start`, that a guard rewrote the call. On an `answer`,
-    that it came from the evaluator. On a `call`, that it was `denied`. On a `note` or a `mark`, which kind it is."""
     plan: str = ""
     """What a call did to the host's to-do list: see `hosts.plans`."""
     lines: int = 0
     """How many an edit wrote. Of a `cost`, the bytes that the hook in `tool` added to the context."""
     pressure: int = 0
     """How full the context is, in percent."""
-    arguments: dict[str, Any]
+    arguments: dict[str, Any] | None = None
     """Of a shell call's `start`, as the host sent them, for the guards. They are not redacted, and never stored."""
     fresh: bool = False
     """The agent's context was just emptied or compacted."""
-    resumes: str = ""
-    """The session goes on after a `compact`, a `resume`, or a `restart` of its host."""
+    resumes: Resumption = ""
+    """What the session goes on after. A `restart` is its host's."""
     ends: bool = True
     """At a session's end: the host is not merely shutting down with the session open."""
     wants_brief: bool = False
     """The host has no event at which the brief would last, so it comes with this one."""
-    is_rewritable: bool = True
-    """The host lets a guard change the arguments."""
 
-    def __init__(self, **fields: Any) -> None:
-        self.__dict__ = fields
+    if not TYPE_CHECKING:
+
+        def __init__(self, **fields):
+            self.__dict__ = fields
 
     @property
     def owner_is_there(self) -> bool:
         """So the agent may be asked to say something in its reply."""
         return not (self.unattended or self.audience or self.agent)
+
+    @property
+    def subject(self) -> str:
+        """Of a tool that is no shell: its path, skill or URL."""
+        return self.text.rpartition("(")[0].strip()
+
+    @property
+    def argument_names(self) -> str:
+        return self.text.rpartition("(")[2].rstrip(")") if self.action != "shell" else ""
 
 
 class Reply:

@@ -12,6 +12,7 @@ from self_improve.store.entries import edits, markdown, workspace
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.verdicts import About
 from self_improve.store.problem import Busy
 
 
@@ -50,12 +51,11 @@ class Destination:
 
     def imported(self) -> set[str]:
         """The keys of all that ever came in, so that what the user deleted stays deleted."""
-        verdicts = self.book.verdicts().items()
-        return {name.removeprefix("imported:") for name, holds in verdicts if holds and name.startswith("imported:")}
+        return About.IMPORT.accepted_in(self.book.verdicts())
 
     def note(self, keys: Iterable[str], is_imported: bool = True) -> None:
         for key in keys:
-            self.book.set_verdict(f"imported:{key}", is_imported)
+            self.book.set_verdict(About.IMPORT.of(key), is_imported)
         self.book.commit()
 
     def carry_out(self, writes: list[Write]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from self_improve.events import codec
 from self_improve.events.event import Event
 from self_improve.forget import erasure
-from self_improve.hosts import host
+from self_improve.hosts import table
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import files, lines, places
@@ -153,7 +153,7 @@ def _in_rules(traces: Traces, book: Ledger, checkout: str) -> None:
     written: dict[Path, list[Proposal]] = {}
     for change in (it for it in book.journal.changes() if it.proposal.edit.file):
         written.setdefault(Path(change.proposal.edit.file), []).append(change.proposal)
-    loaded = {file for name in host.HOSTS for file in host.instructions(name).candidates(checkout)}
+    loaded = {file for host in table.every() for file in host.instructions().candidates(checkout)}
     gone = {(str(it.entry.file), it.entry.id) for it in traces.entries}
     for file in {it.resolve(): it for it in (*sorted(loaded), *written) if it.is_file()}.values():
         text, own = files.read(file), written.get(file, [])

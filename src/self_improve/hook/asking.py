@@ -13,7 +13,7 @@ ABOUT_FAILURE = f"self-improve: this failed earlier and works now. If the reason
 def ask(question: str, about: str, event: Event, seen: Seen, index: Index) -> Reply:
     """A script may parse an unattended run's reply, and a subagent's reply never reaches the user."""
     asked = seen.all("asked")
-    if not event.owner_is_there or about in asked or seen.all("asked", since="stopped"):
+    if not event.owner_is_there or about in asked or seen.open("asked"):
         return Reply()
     if len(asked) >= index.get("limits")["questions"]:
         return Reply()

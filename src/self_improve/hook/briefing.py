@@ -3,7 +3,8 @@
 from self_improve.events.event import Event, Reply
 from self_improve.hook import background, sharing
 from self_improve.hook.lookup import current_index, note_settings
-from self_improve.hosts.context_window import CROWDED, NEARLY_FULL, still_holds
+from self_improve.hosts import table
+from self_improve.hosts.context_window import CROWDED, NEARLY_FULL
 from self_improve.store.state.index import Index
 from self_improve.store.state.seen import Seen
 
@@ -35,7 +36,11 @@ def _reply(event: Event, index: Index, text: str) -> Reply:
         reply.context = recovering.recovery(event)
     reply.brief = text
     if event.resumes == "resume":
-        reply.brief, reply.context = ("" if still_holds(event.transcript, it) else it for it in (text, reply.context))
+        host = table.named(event.host)
+        if host.still_holds(event.transcript, reply.brief):
+            reply.brief = ""
+        if host.still_holds(event.transcript, reply.context):
+            reply.context = ""
     return reply
 
 

@@ -13,10 +13,10 @@ _QUESTION = (
 
 
 def after_edit(event: Event, seen: Seen) -> str:
-    if seen.all("evaluating", since="evaluated"):
+    if seen.open("evaluating"):
         return ""
-    seen.add("wrote", f"{digest(event.text.rpartition('(')[0])} {event.lines}")
-    edits = [note.partition(" ")[::2] for note in seen.all("wrote", since="evaluated")]
+    seen.add("wrote", f"{digest(event.subject)} {event.lines}")
+    edits = [note.partition(" ")[::2] for note in seen.open("wrote")]
     if len({file for file, _ in edits}) < _FILES and sum(int(it) for _, it in edits if it.isdecimal()) < _LINES:
         return ""
     seen.add("evaluating", event.id)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from self_improve.events.digest import digest
 from self_improve.events.event import GUARD, Event, Reply
 from self_improve.hook.lookup import current_index
+from self_improve.hosts import table
 from self_improve.store.state.seen import Seen
 from self_improve.text.excerpt import redacted
 from self_improve.text.shell import trigger
-from self_improve.text.shell.command import folder_in, invocations
+from self_improve.text.shell.command import invocations
+from self_improve.text.shell.paths import folder_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +35,8 @@ def check(event: Event, arguments: dict[str, Any], checkout: str) -> Reply | Non
 
     if not rewriting.is_bad(guard["bad"], command, folder):
         return None
-    corrected = rewriting.corrected(guard["bad"], command) if guard["rewrite"] and event.is_rewritable else None
+    rewrites = guard["rewrite"] and table.named(event.host).can_rewrite
+    corrected = rewriting.corrected(guard["bad"], command) if rewrites else None
     seen.note_shown([guard["name"]], event.time)
     if corrected:
         event.cue = "rewritten"

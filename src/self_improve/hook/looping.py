@@ -11,14 +11,14 @@ _A_SESSION = 5
 
 
 def after_call(call: Event, failure: Signature | None, seen: Seen) -> str:
-    notes = seen.all("failed", since="changed")
+    notes = seen.open("failed")
     if notes and loops.ends_the_count(call, notes, worked=call.outcome == "success" and not failure):
         seen.add("changed")
     note = loops.note_of(call, failure) if failure else ""
     if not note:
         return ""
     seen.add("failed", note)
-    told = loops.diagnosis(seen.all("failed", since="changed")) if len(seen.all("looped")) < _A_SESSION else ""
+    told = loops.diagnosis(seen.open("failed")) if len(seen.all("looped")) < _A_SESSION else ""
     if told:
         seen.add("looped")
     return told

@@ -20,7 +20,7 @@ def handle(event: Event, checkout: str) -> Reply:
     note_settings(index, seen)
     if index.get("settings")["continuity"]:
         noting.add(event, [*notes.of_prompt(words), *noting.exchange(event, "user")], seen)
-    if seen.all("failed", since="changed"):  # The user may have changed anything meanwhile.
+    if seen.open("failed"):  # The user may have changed anything meanwhile.
         seen.add("changed")
     statement.reduce_to_statement(event)
     if event.cue:
@@ -55,7 +55,7 @@ def _recalled(prompt: str, event: Event, index: Index, seen: Seen) -> str:
     for lessons in index.get_all([f"term:{term}" for term in terms(prompt[:600])[:40]]):
         for name, share in lessons or ():
             shared.setdefault(name, []).append(share)
-    given = " ".join(seen.all("recalled", since="emptied")).split()
+    given = " ".join(seen.open("recalled")).split()
     fits = [(sum(shares), name) for name, shares in shared.items() if len(shares) > 1 and name not in given]
     share, name = max(fits, default=(0, ""))
     if share < 0.3:

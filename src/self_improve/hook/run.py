@@ -7,7 +7,7 @@ import sys
 
 from self_improve.events import codec
 from self_improve.events.event import UNWAITED, Event, Reply
-from self_improve.hosts.host import sender, wire
+from self_improve.hosts import table
 from self_improve.store.disk import places
 from self_improve.store.state import faults, switch
 
@@ -15,42 +15,41 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from self_improve.events.event import Hook
+
 PAYLOAD_LIMIT = 16 << 20
 DEEPEST = 100
 _TOO_DEEP = f"the payload is nested over {DEEPEST} deep; this one event was skipped"
 
 
-def run(hook: str, arguments: list[str]) -> None:
+def run(hook: Hook, arguments: list[str]) -> None:
     raw = _read_input()
     if switch.is_off_by_variable() or switch.is_off_in(""):
         return
     named, payload = _host(hook, [word for word in arguments if word != UNWAITED]), _parse(hook, raw)
-    if UNWAITED in arguments:
-        from self_improve.hosts.claude import gates
-
-        if gates.passes(hook, payload, raw.decode("latin-1")):
-            return
-    name = sender(named, payload)
-    host = wire(name)
-    directory = host.directory(payload)
+    wired_for = table.named(named)
+    if UNWAITED in arguments and wired_for.is_handled_by_a_gate(hook, payload, raw):
+        return
+    host = table.sender(wired_for, payload)
+    directory = host.wire.directory(payload)
     if not os.path.isdir(directory):
         faults.log(hook, f"the session's directory {directory} no longer exists")
     checkout = places.find_checkout(directory)
     project = places.main_checkout(checkout)
-    if switch.is_off_in(project) or host.is_second_copy(hook, payload, named):
+    if switch.is_off_in(project) or host.wire.is_second_copy(hook, payload, named):
         return
-    event = host.decode(hook, payload)
+    event = host.wire.decode(hook, payload)
     event.project = project
-    faults.note_fired(hook, name)
+    faults.note_fired(hook, host.name)
     reply = _handle(hook, event, checkout)
-    text = host.encode(hook, reply) if reply else ""
+    text = host.wire.encode(hook, reply) if reply else ""
     if reply and text:
         sys.stdout.write(text + "\n")
         sys.stdout.flush()
         _note_cost(hook, event, reply)
 
 
-def _note_cost(hook: str, event: Event, reply: Reply) -> None:
+def _note_cost(hook: Hook, event: Event, reply: Reply) -> None:
     """A brief that is repeated in each turn's system prompt takes its room only once."""
     from self_improve.store.state.seen import Seen
 
@@ -60,7 +59,7 @@ def _note_cost(hook: str, event: Event, reply: Reply) -> None:
         Seen(event.session).add("cost", f"{event.time} {hook} {size}")
 
 
-def _handle(hook: str, event: Event, checkout: str) -> Reply | None:
+def _handle(hook: Hook, event: Event, checkout: str) -> Reply | None:
     opening = None
     if vars(event).pop("wants_brief", False):
         from self_improve.hook import briefing
@@ -83,9 +82,9 @@ def _read_input() -> bytes:
     return raw
 
 
-def _host(hook: str, arguments: list[str]) -> str:
+def _host(hook: Hook, arguments: list[str]) -> str:
     words = [part for argument in arguments for part in argument.split("=", 1)]
-    host = "claude"
+    host = table.DEFAULT
     if "--host" in words[:-1]:
         at = words.index("--host")
         host, words = words[at + 1], words[:at] + words[at + 2 :]
@@ -94,7 +93,7 @@ def _host(hook: str, arguments: list[str]) -> str:
     return host
 
 
-def _parse(hook: str, raw: bytes) -> dict[str, Any]:
+def _parse(hook: Hook, raw: bytes) -> dict[str, Any]:
     if not raw.strip():
         raise ValueError("the payload is empty; a host sends a JSON object on standard input")
     if len(raw) > PAYLOAD_LIMIT:

@@ -13,7 +13,7 @@ _AT_ONCE, _A_SESSION = 2, 6
 
 def catch_up(event: Event, seen: Seen) -> None:
     """Waits for a drain only if another session has seen something that may be a lesson, and only once for that."""
-    others = [line for line in pending.promising(event.project) if not line.startswith(f"{event.session} ")]
+    others = [note for session, note in pending.promising(event.project) if session != event.session]
     if others and others[-1] not in seen.all("awaited"):
         seen.add("awaited", others[-1])
         background.drain(wait=3)

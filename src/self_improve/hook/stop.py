@@ -1,39 +1,54 @@
 """Reads the agent's `Lesson:` line, if we asked for one, and has the turn's lessons written down."""
 
+from __future__ import annotations
+
 from self_improve.events.event import Event
 from self_improve.hosts.context_window import CROWDED
 from self_improve.store.state import expecting, pending
 from self_improve.store.state.seen import Seen
 from self_improve.text.excerpt import one_line, redacted
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.events.event import Kind
+
+
 _DECLINES = ("none", "n/a", "nothing", "no lesson", "no lasting", "no new", "not applicable", "<", "无")
 
 
 def handle(event: Event, checkout: str) -> None:
-    seen, message = Seen(event.session), event.text
-    if message and event.pressure >= CROWDED:
+    seen = Seen(event.session)
+    if event.text and event.pressure >= CROWDED:
         _note_the_reply(event, seen, checkout)
     expecting.end()
-    asked, evaluating = seen.all("asked", since="stopped"), seen.all("evaluating", since="evaluated")
-    answers = []
-    if asked and not event.agent:
-        seen.add("stopped")
-        answers.append(("answer", asked[-1], _line_in(message, "lesson")))
-    if evaluating and not event.agent:
-        seen.add("evaluated")
-        answers.append(("verdict", evaluating[-1], _line_in(message, "top fix")))
-    said = [Event(**vars(event) | {"kind": kind, "id": about, "text": text}) for kind, about, text in answers if text]
+    said = [] if event.agent else _answers(event, seen)
     # The mark also tells the next drain that the transcript has grown.
     event.kind, event.cue, event.text = "mark", "stop", ""
     pending.append(*said, event)
     if said:
         pending.note_promising(event)
-    is_promising = any(line.startswith(f"{event.session} ") for line in pending.promising(event.project))
-    if is_promising or seen.all("unrendered", since="rendered"):
+    if any(session == event.session for session, _ in pending.promising(event.project)) or seen.open("unrendered"):
         from self_improve.hook import background
 
         seen.add("rendered")
         background.drain(wait=0)  # Now nobody waits for it. Later, another session would.
+
+
+def _answers(reply: Event, seen: Seen) -> list[Event]:
+    found = []
+    if asked := seen.open("asked"):
+        seen.add("stopped")
+        found.append(_answer(reply, "answer", asked[-1], "lesson"))
+    if evaluating := seen.open("evaluating"):
+        seen.add("evaluated")
+        found.append(_answer(reply, "verdict", evaluating[-1], "top fix"))
+    return [answer for answer in found if answer.text]
+
+
+def _answer(reply: Event, kind: Kind, about: str, label: str) -> Event:
+    answer = Event(**vars(reply))
+    answer.kind, answer.id, answer.text = kind, about, _line_in(reply.text, label)
+    return answer
 
 
 def _note_the_reply(event: Event, seen: Seen, checkout: str) -> None:

@@ -26,7 +26,7 @@ def handle(event: Event, checkout: str) -> Reply | None:
     if not failure and (event.outcome != "success" or event.action == "read"):
         return None
     seen, loop = Seen(event.session), ""
-    if failure or seen.all("failed", since="changed"):
+    if failure or seen.open("failed"):
         from self_improve.hook import looping
 
         loop = looping.after_call(event, failure, seen)
@@ -46,7 +46,7 @@ def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) 
 
 
 def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: Index) -> str:
-    from self_improve.text.shell.command import folder_in
+    from self_improve.text.shell.paths import folder_in
 
     for note in seen.all("rewritten") if failure.family.startswith(("missing-", "usage", "not-")) else ():
         corrected, _, original = note.partition(" ")
@@ -79,7 +79,7 @@ def _after_success(event: Event, seen: Seen, checkout: str) -> str:
     if event.plan:
         seen.add("unrendered")
         return ""
-    if event.action == "shell" and seen.all("troubled") and len(seen.all("tried", since="troubled")) < _TRIES:
+    if event.action == "shell" and seen.all("troubled") and len(seen.open("tried")) < _TRIES:
         seen.add("tried")
         pending.note_promising(event)
     if not event.owner_is_there or event.action == "other":
@@ -94,7 +94,7 @@ def _after_success(event: Event, seen: Seen, checkout: str) -> str:
 
 def _ask_why(event: Event, seen: Seen, checkout: str) -> Reply | None:
     """A failure that the rules could not name has gone away with no edit. The agent may know why."""
-    unexplained = seen.all("unexplained", since="settled")
+    unexplained = seen.open("unexplained")
     if not unexplained:
         return None
     if event.action == "edit":

@@ -13,10 +13,16 @@ from self_improve.text.excerpt import redacted
 from self_improve.text.shell import destructive
 from self_improve.text.shell.destructive import Operation
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.text.shell.destructive import Kind
+
+
 _LONGEST = 20_000
+_IN_A_PATTERN = "*?[{$:"
 _SWITCHES = {"checkout", "switch", "pr checkout", "pull", "rebase"}
 _COMMITS = {"commit", "merge", "cherry-pick", "revert", "reset", "am"}
-_MOVES = {
+_MOVES: dict[Kind, set[str]] = {
     "reset": _SWITCHES | _COMMITS,
     "push": _SWITCHES | {"fetch", "push"},
     "branch": _COMMITS | {"rebase", "pull"},
@@ -27,7 +33,7 @@ _MOVES = {
 
 def record(start: Event, command: str, checkout: str) -> None:
     command, top = redacted(command, _LONGEST), checkout.replace("\\", "/")
-    found = [it for it in destructive.operations(command, start.cwd or checkout, top) if _complete(it)]
+    found = [it for it in destructive.operations(command, start.cwd or checkout, top, os.path.isfile) if _complete(it)]
     if not found:
         return
     fields = {name: getattr(start, name) for name in ("id", "host", "session", "agent", "time", "project", "cwd")}
@@ -44,9 +50,10 @@ def _complete(operation: Operation) -> bool:
     if operation.host:
         return True
     if operation.kind == "delete":
-        is_pattern = "*?[{$:".__contains__
         operation.resources = [
-            it for it in resources if any(map(is_pattern, it)) or os.path.lexists(os.path.expanduser(it))
+            it
+            for it in resources
+            if any(sign in it for sign in _IN_A_PATTERN) or os.path.lexists(os.path.expanduser(it))
         ]
     if not os.path.isdir(folder):
         return True

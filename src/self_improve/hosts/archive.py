@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from self_improve.hosts import host
+from self_improve.hosts import table
+from self_improve.hosts.host import Host
 from self_improve.hosts.reader import Reader, first_record
 
 
 def under(path: Path) -> list[Path]:
     """A folder's, or one session's with those of its subagents."""
     if path.is_dir():
-        return [*path.rglob("*.jsonl"), *path.rglob("openclaw-agent.sqlite")]
+        databases = [host.database_name for host in table.every() if host.database_name]
+        return [file for pattern in ("*.jsonl", *databases) for file in path.rglob(pattern)]
     return [path, *sorted((path.parent / path.stem / "subagents").rglob("*.jsonl"))]
 
 
@@ -21,12 +23,14 @@ def folder_of(file: Path) -> Path:
     return next((parent.parent.parent for parent in file.parents if parent.name == "subagents"), file.parent)
 
 
-def writer_of(file: Path) -> str:
+def writer_of(file: Path) -> Host:
     if file.suffix == ".sqlite":
-        return "openclaw"
-    record = first_record(file)
-    return next((name for name in host.HOSTS if host.transcripts(name).is_first_record(record)), "claude")
+        writers = (host for host in table.every() if host.database_name)
+    else:
+        record = first_record(file)
+        writers = (host for host in table.every() if host.transcripts().is_first_record(record))
+    return next(writers, table.named(table.DEFAULT))
 
 
 def opened(file: Path, offset: int = 0, is_known: Callable[[str], bool] = lambda call_id: False) -> Reader:
-    return host.transcripts(writer_of(file)).Transcript(file, offset, is_known)
+    return writer_of(file).transcripts().Transcript(file, offset, is_known)

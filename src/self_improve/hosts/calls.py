@@ -2,48 +2,66 @@
 
 from __future__ import annotations
 
-from self_improve.events.event import GUARD, Event
-from self_improve.text import excerpt
-from self_improve.text.shell.command import can_hide_failure
+from self_improve.events.event import GUARD
+from self_improve.text.excerpt import redacted
 
-_NAMES_ITS_SUBJECT = ("file_path", "notebook_path", "path", "skill", "subagent_type", "agent_type", "url")
-_HOLDS_NEW_TEXT = ("content", "new_string", "new_source", "file_text", "new_str", "newText", "edits")
-_PLANNERS = ("TodoWrite", "TaskCreate", "TaskUpdate", "update_plan", "update_todo", "progress_card")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal
 
+    from self_improve.events.event import Action, Event, Outcome
 
-def describe(event: Event, tool: str, action: str, arguments: object, outcome: str, output: str) -> None:
-    """`outcome` may also be `denied`: the user or the host stopped the call, and there is no lesson in that."""
-    given = arguments if isinstance(arguments, dict) else {}
-    event.kind, event.tool, event.action = "call", tool or "unknown", action
-    command = given.get("command")
-    if action == "shell" and isinstance(command, str):
-        event.text = excerpt.redacted(command)
-        if " forget " in command and "self-improve-hook" in command:  # Or this record would bring the text back.
-            event.text, output = "self-improve-hook forget …", ""
-    else:  # The names of the arguments tell a right call from a wrong one; their values can be whole files.
-        subject = next((given[name] for name in _NAMES_ITS_SUBJECT if isinstance(given.get(name), str)), "")
-        event.text = excerpt.redacted(f"{subject[:300]} ({', '.join(sorted(given))})".strip(), 600)
-    if outcome == "denied" or (outcome == "failure" and GUARD in output[:200]):
-        outcome, event.cue = "unknown", "denied"
-    event.outcome = outcome
-    if action == "edit":
-        event.lines = _lines_in(given)
-    elif tool in _PLANNERS:
-        from self_improve.hosts.plans import plan_of
+    Ending = Literal[Outcome, "denied"]
+    """If the user or the host stopped a call, there is no lesson in that."""
 
-        event.plan = plan_of(tool, given, output)
-    if event.outcome == "failure":
-        event.output = excerpt.redacted_output(output)
-    elif outcome == "success" and action == "shell" and can_hide_failure(event.text):
-        event.output = excerpt.troubled_lines(output)
+# Any tool may use these, an MCP server's too.
+_NAMES_ITS_SUBJECT = ("file_path", "notebook_path", "path", "skill", "url")
 
 
-def _lines_in(value: object, depth: int = 0) -> int:
-    if isinstance(value, dict) and depth < 3:
-        return sum(_lines_in(item, depth + 1) for name, item in value.items() if name in _HOLDS_NEW_TEXT)
-    if isinstance(value, list) and depth < 3:
-        return sum(_lines_in(item, depth + 1) for item in value)
-    return value.count("\n") + 1 if isinstance(value, str) else 0
+class Tools:
+    """What one host calls the arguments that hold an edit's new text, and the kind of a subagent."""
+
+    def __init__(self, new_text: tuple[str, ...] = (), agent: tuple[str, ...] = ()) -> None:
+        self._new_text = ("content", *new_text)
+        self._subjects = (*_NAMES_ITS_SUBJECT, *agent)
+
+    def describe(
+        self, event: Event, tool: str, action: Action, arguments: dict[str, Any], outcome: Ending, output: str
+    ) -> None:
+        event.kind, event.tool, event.action = "call", tool or "unknown", action
+        command = arguments.get("command")
+        if action == "shell" and isinstance(command, str):
+            event.text = redacted(command)
+            if " forget " in command and "self-improve-hook" in command:  # Or this record would bring the text back.
+                event.text, output = "self-improve-hook forget …", ""
+        else:
+            event.text = self._sketch(arguments)
+        if outcome == "denied" or (outcome == "failure" and GUARD in output[:200]):
+            outcome, event.cue = "unknown", "denied"
+        event.outcome = outcome
+        if action == "edit":
+            event.lines = self._lines_in(arguments)
+        if outcome == "failure" or (outcome == "success" and action == "shell" and _can_hide_failure(event.text)):
+            from self_improve.text.failures import trouble
+
+            event.output = trouble.redacted_output(output) if outcome == "failure" else trouble.troubled_lines(output)
+
+    def _sketch(self, arguments: dict[str, Any]) -> str:
+        """The names of the arguments tell a right call from a wrong one; their values can be whole files."""
+        subject = next((arguments[name] for name in self._subjects if isinstance(arguments.get(name), str)), "")
+        return redacted(f"{subject[:300]} ({', '.join(sorted(arguments))})".strip(), 600)
+
+    def _lines_in(self, value: object, depth: int = 0) -> int:
+        if isinstance(value, dict) and depth < 3:
+            return sum(self._lines_in(item, depth + 1) for name, item in value.items() if name in self._new_text)
+        if isinstance(value, list) and depth < 3:
+            return sum(self._lines_in(item, depth + 1) for item in value)
+        return value.count("\n") + 1 if isinstance(value, str) else 0
+
+
+def _can_hide_failure(command: str) -> bool:
+    """Whether the exit status may belong to another program than the one that failed."""
+    return any(sign in command for sign in ("|", ";", "\n", "`", "$("))
 
 
 def of_patch(patch: str) -> dict[str, str]:

@@ -16,13 +16,6 @@ def tail_of(transcript: str) -> bytes:
         return b""
 
 
-def still_holds(transcript: str, text: str) -> bool:
-    """It was given after the last compaction, so a session that is resumed has it."""
-    _, boundary, since = tail_of(transcript).rpartition(b'"compact_boundary"')
-    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-    return bool(boundary) and escaped.encode(errors="replace") in since
-
-
 def number(text: bytes, name: str) -> int:
     """The first value of that name. Inside a string, where tool output lies, its quotes would be escaped."""
     value = text.partition(f'"{name}":'.encode())[2][:20].lstrip()

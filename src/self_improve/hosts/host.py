@@ -1,4 +1,4 @@
-"""The hosts that we know, and what the modules in each one's folder offer."""
+"""What the rest of the package knows of a host. Each host's folder has one of these, and `table` lists them."""
 
 from __future__ import annotations
 
@@ -7,24 +7,25 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Any, Protocol
 
-    from self_improve.events.event import Event, Reply
+    from self_improve.events.event import Event, Hook, Reply
     from self_improve.hosts.installer import Installer
     from self_improve.hosts.reader import Reader
     from self_improve.hosts.rule_files import Need
     from self_improve.store.disk.lines import Edit
 
     class Wire(Protocol):
-        def is_second_copy(self, hook: str, payload: dict[str, Any], named: str) -> bool:
+        def is_second_copy(self, hook: Hook, payload: dict[str, Any], named: str) -> bool:
             """Another of our hook lines has this event too. `named` is the host that this line was written for."""
 
         def directory(self, payload: dict[str, Any]) -> str: ...
 
-        def decode(self, hook: str, payload: dict[str, Any]) -> Event: ...
+        def decode(self, hook: Hook, payload: dict[str, Any]) -> Event: ...
 
-        def encode(self, hook: str, reply: Reply) -> str: ...
+        def encode(self, hook: Hook, reply: Reply) -> str: ...
 
     class Transcripts(Protocol):
-        Transcript: type[Reader]
+        @property
+        def Transcript(self) -> type[Reader]: ...
 
         def stored(self) -> list[Path]:
             """All of this user's."""
@@ -32,8 +33,9 @@ if TYPE_CHECKING:
         def is_first_record(self, record: dict[str, Any]) -> bool: ...
 
     class Instructions(Protocol):
-        PERSONAL: tuple[str, ...]
-        """The names of files in a project that are the user's own, unless git tracks them."""
+        @property
+        def PERSONAL(self) -> tuple[str, ...]:
+            """The names of files in a project that are the user's own, unless git tracks them."""
 
         def candidates(self, checkout: str) -> list[Path]:
             """Whether they exist or not, with the directories in which one may appear."""
@@ -46,37 +48,52 @@ if TYPE_CHECKING:
         def place_for(self, need: Need) -> Edit | None: ...
 
 
-HOSTS = {"claude": "Claude Code", "openclaw": "OpenClaw", "codex": "Codex", "copilot": "Copilot CLI"}
-IN_AN_AGENTS_SHELL = ("CLAUDECODE", "OPENCLAW_SHELL", "CODEX_THREAD_ID", "COPILOT_CLI")
-SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "COPILOT_AGENT_SESSION_ID")
+class Host:
+    """Only `wire` is on the hook path, so the other three parts are imported when they are asked for."""
 
+    name: str
+    title: str
+    wire: Wire
 
-def _module(host: str, name: str) -> Any:
-    if host not in HOSTS:
-        raise ValueError(f"unknown host {host!r}; this version knows {', '.join(HOSTS)}")
-    return __import__(f"self_improve.hosts.{host}.{name}", fromlist=["_"])
+    shell_variable: str
+    """Set in the shell that its agent runs commands in."""
+    session_variable = ""
+    """Holds the session's id there."""
+    project_variable = ""
+    """Holds the directory that the session started in."""
+    database_name = ""
+    """Of the file, if it keeps transcripts in a database."""
 
+    can_rewrite = True
+    """A guard may change a call's arguments."""
+    has_own_workspace = False
+    """Its agent lives in a workspace of its own, and loads no rules from the projects that it works on."""
+    has_folder_per_project = False
+    """The transcripts of all sessions that began in one directory lie side by side."""
+    has_rule_domains = False
+    """It loads a folder of rules files, one for each topic."""
 
-def sender(named: str, payload: dict[str, Any]) -> str:
-    """Other hosts also run what was wired for Claude Code."""
-    return str(_module(named, "wire").sender(payload)) if named == "claude" else named
+    def installer(self) -> Installer:
+        raise NotImplementedError
 
+    def transcripts(self) -> Transcripts:
+        raise NotImplementedError
 
-def wire(host: str) -> Wire:
-    module: Wire = _module(host, "wire")
-    return module
+    def instructions(self) -> Instructions:
+        raise NotImplementedError
 
+    def is_surely_the_sender(self, payload: dict[str, Any]) -> bool:
+        """Of a payload on one of its own lines. Where other hosts run those too, this spares a hook importing them."""
+        return True
 
-def transcripts(host: str) -> Transcripts:
-    module: Transcripts = _module(host, "transcripts")
-    return module
+    def has_borrowed(self, payload: dict[str, Any]) -> bool:
+        """It sent this payload to a line that was wired for another host."""
+        return False
 
+    def is_handled_by_a_gate(self, hook: Hook, payload: dict[str, Any], raw: bytes) -> bool:
+        """So the line that the host does not wait for stands aside."""
+        return False
 
-def instructions(host: str) -> Instructions:
-    module: Instructions = _module(host, "instructions")
-    return module
-
-
-def installer(host: str) -> Installer:
-    found: Installer = _module(host, "install").INSTALLER
-    return found
+    def still_holds(self, transcript: str, text: str) -> bool:
+        """A session that is resumed has this text in its context already."""
+        return False

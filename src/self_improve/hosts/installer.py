@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.hosts import bundled_skill, wiring
-from self_improve.hosts.host import HOSTS
 
 Json = dict[str, Any]
 TIMEOUT = 10
@@ -36,10 +35,6 @@ class Installer:
     name: str
     hooks: tuple[str, ...]
     next_step = "They run from the next session on."
-
-    @property
-    def title(self) -> str:
-        return HOSTS[self.name]
 
     def user_settings(self) -> Path:
         raise NotImplementedError

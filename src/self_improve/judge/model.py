@@ -35,7 +35,7 @@ _TEXT = {"type": "string"}
 _DECISION = {"type": "string", "enum": ["approve", "reject", "defer"]}
 _VERDICT = _object(reasoning=_TEXT, decision=_DECISION, confidence={"type": "number"})
 _JUDGEMENTS = _object(
-    candidates={"type": "array", "items": _object(id=_TEXT, redacted={"type": "boolean"}, lesson=_TEXT)}
+    candidates={"type": "array", "items": _object(id=_TEXT, keep={"type": "boolean"}, lesson=_TEXT)}
 )
 
 

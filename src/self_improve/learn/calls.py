@@ -8,9 +8,10 @@ from functools import cached_property
 from self_improve.events.event import Event
 from self_improve.store.disk import places
 from self_improve.text.failures.signature import Signature, is_work, signature
+from self_improve.text.failures.trouble import opens_with_an_error
 from self_improve.text.shell import parser, roles
-from self_improve.text.shell.command import folder_in
 from self_improve.text.shell.parser import Step
+from self_improve.text.shell.paths import folder_in
 
 
 class Call:
@@ -44,8 +45,7 @@ class Call:
             return False
         if not self.event.output:
             return True
-        lines = self.event.output.lower().split("\n")
-        announces = any(line.lstrip().startswith(("error", "fatal", "npm err", "failed")) for line in lines)
+        announces = any(map(opens_with_an_error, self.event.output.split("\n")))
         return all(step.displays for step in self.steps) or not (announces or is_work(self.event.output))
 
     @property
@@ -53,15 +53,6 @@ class Call:
         if self.event.action == "edit":
             return self.event.outcome == "success"
         return any(map(roles.edits, self.steps))
-
-    @property
-    def subject(self) -> str:
-        """Of a tool that is no shell: its path, skill or URL."""
-        return self.event.text.rpartition("(")[0].strip()
-
-    @property
-    def argument_names(self) -> str:
-        return self.event.text.rpartition("(")[2].rstrip(")") if self.event.action != "shell" else ""
 
     def folder(self, path: str) -> str:
         return folder_in(parser.plain_path(self.top), parser.plain_path(path))

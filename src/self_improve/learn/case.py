@@ -10,13 +10,17 @@ from rapidfuzz.distance import DamerauLevenshtein
 
 from self_improve.learn import fixes
 from self_improve.learn.calls import Call
-from self_improve.learn.difference import place
+from self_improve.learn.difference import FixKind, place
 from self_improve.learn.fixes import Fix
 from self_improve.text.excerpt import code
 from self_improve.text.failures.signature import Signature
 
 NEVER = 0
 """As a number of sessions: no amount of recurrence makes it a lesson."""
+
+
+def is_one_slip(word: str, other: str) -> bool:
+    return DamerauLevenshtein.distance(word, other) == 1
 
 
 @dataclass
@@ -30,10 +34,10 @@ class Case:
     def fix(self) -> Fix | None:
         return fixes.find(self.call, self.later)
 
-    def fixed_by(self, *kinds: str) -> Fix | None:
+    def fixed_by(self, *kinds: FixKind) -> Fix | None:
         return self.fix if self.fix and self.fix.kind in kinds else None
 
-    def fixed_without_edit(self, *kinds: str) -> Fix | None:
+    def fixed_without_edit(self, *kinds: FixKind) -> Fix | None:
         return self.fixed_by(*kinds) if self.fix and not self.fix.edited else None
 
     @property
@@ -41,7 +45,7 @@ class Case:
         """The next call has the word with one slip corrected. A plural, as in `--tag` and `--tags`, is a fair guess."""
         word, tried = self.failure.subject, set(re.findall(r"[\w:-]+", self.call.event.text))
         following = {typed for call in self.later[:2] for typed in re.findall(r"[\w:-]+", call.event.text)} - tried
-        near = (typed for typed in following if DamerauLevenshtein.distance(word, typed) == 1)
+        near = (typed for typed in following if is_one_slip(word, typed))
         return len(word) > 3 and any(typed.lower().strip("s-") != word.lower().strip("s-") for typed in near)
 
     @property

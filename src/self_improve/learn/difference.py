@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from self_improve.learn import retry
 from self_improve.learn.calls import Call
@@ -13,12 +13,24 @@ from self_improve.text.excerpt import code
 from self_improve.text.shell import roles
 from self_improve.text.shell.command import is_assignment
 from self_improve.text.shell.parser import Step
+from self_improve.text.shell.roles import Role
+
+FixKind = Literal[
+    # How it is run.
+    "program", "through", "bare", "variable",
+    # Its arguments.
+    "quoting", "verb", "options", "operands",
+    # What came first: a step with a role, or some other.
+    Role, "step",
+    "directory",
+    "nothing",
+]  # fmt: skip
 
 _COSMETIC = re.compile(r"-[vq]+|--?(?:verbose|quiet|silent|no-?logo|no-colou?r|no-pager|(?:reporter|tb|color)=.*)")
 
 
 class Difference(NamedTuple):
-    kind: str
+    kind: FixKind
     words: str = ""
     key: str = ""
     first: Step | None = None
@@ -87,7 +99,7 @@ def _in_wrong_word(old: Step, new: Step, word: str) -> Difference | None:
     mine, theirs = (re.findall(r"[\w:.@/-]+", " ".join(step.arguments)[:2000]) for step in (old, new))
     if word not in mine or word in theirs:
         return None
-    kind = "verb" if word in old.verb.split() else "options"
+    kind: FixKind = "verb" if word in old.verb.split() else "options"
     for change, start, end, new_start, new_end in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes():
         if mine[start:end][:1] == [word]:
             instead = theirs[new_start:new_end]
@@ -98,9 +110,11 @@ def _in_wrong_word(old: Step, new: Step, word: str) -> Difference | None:
     return Difference(kind, _example(old, new))
 
 
-def _in_preparation(new: Step, meanwhile: list[Step], wanted: tuple[str, ...]) -> Difference | None:
+def _in_preparation(new: Step, meanwhile: list[Step], wanted: tuple[Role, ...]) -> Difference | None:
     found = [
-        (role, step) for step in meanwhile if (role := roles.enabling(step)) in wanted and _name(step) != _name(new)
+        (role, step)
+        for step in meanwhile
+        if (role := roles.enabling(step)) and role in wanted and _name(step) != _name(new)
     ]
     if not found:
         return None
@@ -152,7 +166,7 @@ def _example(old: Step, new: Step) -> str:
 
 
 def _in_other_step(meanwhile: list[Step]) -> Difference | None:
-    acting = [step for step in meanwhile if not roles.only_looks(step)]
+    acting = [step for step in meanwhile if not step.only_looks]
     if len(acting) != 1:
         return None
     return Difference("step", f"Run {code(acting[0].outline)} first.", f"first:{acting[0].job}")

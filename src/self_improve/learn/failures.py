@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from self_improve.events.event import Event
 from self_improve.learn import rule_words, triggers
@@ -25,11 +26,15 @@ from self_improve.learn.causes import (
 from self_improve.store.ledger.lesson import Sighting
 from self_improve.text.excerpt import code, one_line
 
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
 _CAUSES = (
     *(database, directory, host_tool, missing_module, missing_program),
     *(quoting, refusal, repository, setup, unnamed, usage),
 )
-JUDGES: dict[str, Callable[[Case], Finding | None]] = {
+JUDGES: dict[Family, Callable[[Case], Finding | None]] = {
     family: cause.judge for cause in _CAUSES for family in cause.FAMILIES
 }
 _IN_SIGHT = 200  # Calls of all agents. `fixes.WINDOW` counts those of the one that failed.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from self_improve.learn import difference, retry
 from self_improve.learn.calls import Call
+from self_improve.learn.difference import FixKind
 from self_improve.text.shell import roles
 from self_improve.text.shell.parser import Step
 
@@ -14,16 +15,15 @@ WINDOW = 25
 """How many of the same agent's later calls may hold the fix."""
 _SOON = 3  # A loose resemblance counts only within this many commands.
 
-HOW_IT_IS_RUN = ("program", "through", "bare", "variable")
-PREPARED = ("install", "build", "setup")
-ARGUMENTS = ("quoting", "verb", "options", "operands")
+HOW_IT_IS_RUN: tuple[FixKind, ...] = ("program", "through", "bare", "variable")
+PREPARED: tuple[FixKind, ...] = ("install", "build", "setup")
+ARGUMENTS: tuple[FixKind, ...] = ("quoting", "verb", "options", "operands")
 
 
 @dataclass(frozen=True)
 class Fix:
-    kind: str
-    """What changed: one of HOW_IT_IS_RUN, PREPARED or ARGUMENTS, `directory`, `add` (a package), `fixer`, `step` (some
-    other call came first), or `nothing`."""
+    kind: FixKind
+    """What changed."""
     words: str
     """Empty if the difference cannot be put in a line."""
     key: str
@@ -69,7 +69,7 @@ def find(failed: Call, later: list[Call], accepts: Callable[[Step], bool] = lamb
                 between = []  # Whatever was tried so far did not help.
             elif exact:
                 advanced = new
-        elif not all(map(roles.only_looks, call.steps)) and call.worked:
+        elif not all(step.only_looks for step in call.steps) and call.worked:
             between += call.steps
         edited |= call.edits
     return resembling

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.ledger.verdicts import About, Verdicts
 from self_improve.text.language.stance import stance
 from self_improve.text.shell.safety import is_unsafe
 
@@ -20,8 +21,8 @@ def lessons(sightings: list[Sighting]) -> dict[str, Lesson]:
     return {key: Lesson(key, _best(group), group) for key, group in hopeful.items()}
 
 
-def deserves_entry(lesson: Lesson, verdicts: dict[str, bool]) -> bool:
-    return verdicts.get(lesson.key, lesson.sessions >= lesson.sessions_needed)
+def deserves_entry(lesson: Lesson, verdicts: Verdicts) -> bool:
+    return verdicts.get(About.CANDIDATE.of(lesson.key), lesson.sessions >= lesson.sessions_needed)
 
 
 def _explained(failures: list[Sighting]) -> list[Sighting]:

@@ -70,7 +70,7 @@ def wrapper_length(outer: Step, inner: Step) -> int:
     """How many words of `outer` stand before the job of `inner`: 1 in `rtk bun test`. 0 if it wraps no such job."""
     if outer.program == inner.program or not any(inner.program in word for word in outer.arguments[:8]):
         return 0
-    if roles.only_looks(outer) or roles.enabling(outer) in ("add", "install"):
+    if outer.only_looks or roles.enabling(outer) in ("add", "install"):
         return 0
     first = len(outer.words) - len(outer.arguments)
     for at in range(first, min(len(outer.words), first + 6)):
@@ -129,7 +129,7 @@ def is_stand_in(old: Step, new: Step) -> bool:
 def carries(outer: Step, inner: Step) -> bool:
     """`nix-shell --run 'jq . a'` holds the program and all its arguments, in some form of its own."""
     words = re.split(r"[\s#]+", " ".join(outer.arguments))
-    is_job = not (roles.only_looks(outer) or roles.enabling(outer) or roles.edits(outer))
+    is_job = not (outer.only_looks or roles.enabling(outer) or roles.edits(outer))
     return is_job and bool(inner.arguments) and {inner.program, *" ".join(inner.arguments).split()} <= set(words)
 
 
@@ -143,7 +143,7 @@ def _has_near_verb(old: Step, new: Step) -> bool:
 
 
 def _has_same_object(old: Step, new: Step) -> bool:
-    if roles.only_looks(new) and not roles.only_looks(old) and new.verb != "api":
+    if new.only_looks and not old.only_looks and new.verb != "api":
         return False
     shares_text = any(len(word) >= 12 and word in " ".join(new.arguments) for word in old.operands)
     return shares_text or (bool(old.operands) and old.operands == new.operands)

@@ -5,13 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from self_improve.events.event import Event
 from self_improve.store.ledger.lesson import Sighting
 from self_improve.text.excerpt import code
 from self_improve.text.language.statement import SURE
 
-_CATEGORIES = {"rule": "best_practice", "fact": "knowledge_gap", "praise": "best_practice", "feature": "request"}
+if TYPE_CHECKING:
+    from self_improve.events.event import Cue
+
+
+_CATEGORIES: dict[Cue, str] = {
+    "rule": "best_practice",
+    "fact": "knowledge_gap",
+    "praise": "best_practice",
+    "feature": "request",
+}
 _EVERYWHERE = re.compile(
     r"(?i)\b(?:all|any|every)(?: of)?(?: my)? (?:projects?|repos?|repositories)\b|所有项目|任何项目"
 )
@@ -42,9 +52,7 @@ def sightings(events: list[Event]) -> Iterator[Sighting]:
 def _sighting(prompt: Event, last_call: Event | None) -> Sighting:
     context = "The user said this."
     if last_call:
-        what = (
-            last_call.text if last_call.action == "shell" else f"{last_call.tool} {last_call.text.rpartition('(')[0]}"
-        )
+        what = last_call.text if last_call.action == "shell" else f"{last_call.tool} {last_call.subject}"
         context = f"The user said this after the agent's call {code(what)}."
     return Sighting(
         session=prompt.session,

@@ -9,7 +9,8 @@ from self_improve.events.event import Event
 from self_improve.learn.calls import Call, calls_of
 from self_improve.learn.grouping import deserves_entry
 from self_improve.learn.triggers import Trigger
-from self_improve.store.ledger.lesson import Lesson, Trial
+from self_improve.store.ledger.lesson import Lesson, Trial, TrialKind
+from self_improve.store.ledger.verdicts import Verdicts
 from self_improve.text.shell.command import Invocation, invocations
 from self_improve.text.shell.trigger import is_met
 
@@ -27,7 +28,7 @@ class Watch:
     everywhere: bool
 
 
-def watches(lessons: dict[str, Lesson], verdicts: dict[str, bool]) -> list[Watch]:
+def watches(lessons: dict[str, Lesson], verdicts: Verdicts) -> list[Watch]:
     return [
         Watch(
             key,
@@ -52,7 +53,7 @@ def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[str, Tri
     for number, watch in enumerate(own):
         for trigger in filter(None, (watch.bad, watch.good)):
             by_program.setdefault(trigger["start"][0], []).append(number)
-    found: dict[tuple[str, str], Trial] = {}
+    found: dict[tuple[str, TrialKind], Trial] = {}
     for call in calls_of(events) if own else ():
         if call.event.action == "shell" and call.event.id not in rewritten:
             text = call.event.text
@@ -63,7 +64,7 @@ def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[str, Tri
     return [(key, trial) for (key, _), trial in found.items()]
 
 
-def _of_call(watched: list[Watch], call: Call) -> Iterator[tuple[str, str]]:
+def _of_call(watched: list[Watch], call: Call) -> Iterator[tuple[str, TrialKind]]:
     event, steps = call.event, list[Invocation]()
     for watch in watched:
         if event.time <= watch.since:

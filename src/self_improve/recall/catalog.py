@@ -15,7 +15,8 @@ from self_improve.store.entries import markdown, workspace
 from self_improve.store.entries.entry import RETIRED, Entry, as_date
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
+from self_improve.store.ledger.lesson import Lesson, Sighting, Trial, TrialKind
+from self_improve.store.ledger.verdicts import About, Subject, Verdicts
 from self_improve.store.state import index
 from self_improve.text.shell import safety
 
@@ -27,7 +28,7 @@ class KnownEntry:
     lessons: list[Lesson]
     """Empty for an entry that was written by hand or came with a clone. Several when one thing was said in two ways."""
     today: date
-    verdicts: dict[str, bool]
+    verdicts: Verdicts
     originals: tuple[tuple[str, str], ...] = ()
     """If it was made global: the files and ids of the projects' entries, whose evidence counts for it too."""
 
@@ -52,7 +53,7 @@ class KnownEntry:
     def trials(self) -> list[Trial]:
         return [trial for lesson in self.lessons for trial in lesson.trials]
 
-    def times(self, kind: str) -> int:
+    def times(self, kind: TrialKind) -> int:
         """How many calls were a trial of this kind."""
         return sum(trial.count for trial in self.trials if trial.kind == kind)
 
@@ -154,11 +155,16 @@ class KnownEntry:
         """The part that tells the agent what to do. An error's summary only quotes what went wrong."""
         return self.entry.fix if self._is_only_observed else f"{self.entry.summary} {self.entry.fix}"
 
+    @property
+    def approval_key(self) -> Subject:
+        """An approval is for these words. If they change, the user is asked again."""
+        return About.UNSAFE_ADVICE.of(digest(self.advice))
+
     @cached_property
     def is_withheld(self) -> bool:
         if self.is_users_word or not safety.is_unsafe(self.advice):
             return False
-        return not self.verdicts.get(safety.approval_key(self.advice))
+        return not self.verdicts.get(self.approval_key)
 
     @property
     def is_live(self) -> bool:
@@ -183,13 +189,13 @@ def name_of(file: str, entry_id: str) -> str:
     return digest(f"{file} {entry_id}")
 
 
-def authorship_key(entry: Entry) -> str:
+def authorship_key(entry: Entry) -> Subject:
     """Set when `log` writes an entry here."""
     return authorship_of(str(entry.file), entry.id)
 
 
-def authorship_of(file: str, entry_id: str) -> str:
-    return f"wrote:{file!a}:{entry_id}"
+def authorship_of(file: str, entry_id: str) -> Subject:
+    return About.AUTHORSHIP.of(ascii(file), entry_id)
 
 
 @dataclass

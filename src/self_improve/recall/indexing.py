@@ -6,7 +6,7 @@ from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.hosts.host import instructions
+from self_improve.hosts import table
 from self_improve.recall import brief, catalog, news, serving
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
@@ -35,7 +35,11 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     project = Project(places.main_checkout(checkout))
     footing = [str(config.user_file()), str(config.project_file(project.root)), places.state("decided"), __file__]
     entries = [place.file(kind) for place in workspace.for_reading(project) for kind in FILES]
-    sources = [*footing, places.state("learned"), *map(str, (*entries, *instructions(host).candidates(checkout)))]
+    sources = [
+        *footing,
+        places.state("learned"),
+        *map(str, (*entries, *table.named(host).instructions().candidates(checkout))),
+    ]
     # Before they are read, so that a change meanwhile is noticed.
     stamp, footing_stamp = index.stamp(sources), index.undated_stamp(footing)
     settings = config.values(project.root)
@@ -67,7 +71,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
 
 
 def loaded_text(checkout: str, host: str) -> str:
-    return "\n".join(instructions(host).loaded(checkout).values())
+    return "\n".join(table.named(host).instructions().loaded(checkout).values())
 
 
 def _questions(book: ledger.Ledger) -> int:

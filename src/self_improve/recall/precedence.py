@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from self_improve.events.digest import digest
 from self_improve.recall.catalog import KnownEntry
+from self_improve.store.ledger.verdicts import About, Subject, Verdicts
 from self_improve.text.language import kinship
 from self_improve.text.language.stance import Stance, stance
 
@@ -18,9 +19,9 @@ class Tie:
     second: KnownEntry
 
     @property
-    def subject(self) -> str:
+    def subject(self) -> Subject:
         """The user's verdict is for these words. True keeps the first."""
-        return "tie:" + digest("\n".join(f"{it.name} {words(it)}" for it in (self.first, self.second)))
+        return About.TIE.of(digest("\n".join(f"{it.name} {words(it)}" for it in (self.first, self.second))))
 
 
 @dataclass
@@ -52,7 +53,7 @@ def words(known: KnownEntry) -> str:
     return (known.entry.fix if known.entry.kind == "error" else known.entry.summary)[:1000]
 
 
-def settle(lessons: list[KnownEntry], verdicts: dict[str, bool]) -> Settled:
+def settle(lessons: list[KnownEntry], verdicts: Verdicts) -> Settled:
     """`lessons` apply in one project. Their order is kept."""
     claims = _disputed(lessons)
     lost, _ = _contest([it for it in claims if not _is_hearsay(it.best)], verdicts)
@@ -103,9 +104,7 @@ def _can_meet(one: _Claim, other: _Claim) -> bool:
     return where == other_where and (area == other_area or not (area and other_area))
 
 
-def _contest(
-    claims: list[_Claim], verdicts: dict[str, bool]
-) -> tuple[dict[_Claim, _Claim], list[tuple[_Claim, _Claim]]]:
+def _contest(claims: list[_Claim], verdicts: Verdicts) -> tuple[dict[_Claim, _Claim], list[tuple[_Claim, _Claim]]]:
     """The losers with their winners, and the ties. A claim that has lost overrules nothing."""
     places: dict[_Claim, int] = {}
     lost: dict[_Claim, _Claim] = {}
@@ -125,7 +124,7 @@ def _contest(
     return lost, [pair for pair in tied if not any(claim in lost for claim in pair)]
 
 
-def _prevails(earlier: _Claim, later: _Claim, verdicts: dict[str, bool]) -> bool:
+def _prevails(earlier: _Claim, later: _Claim, verdicts: Verdicts) -> bool:
     mine, theirs = _rank(earlier.best), _rank(later.best)
     if mine[:2] != theirs[:2] or mine[2] > theirs[2] > 0:
         return True

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 from self_improve.events.digest import digest
 from self_improve.recall import precedence, serving
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.excerpt import one_line, redacted
-from self_improve.text.shell import safety
 
 
 @dataclass(frozen=True)
 class Question:
-    subject: str
+    subject: Subject
     """What the verdict is filed under."""
-    kind: str
+    kind: Literal["unsafe fix", "conflict", "candidate", "follow-up"]
     summary: str
     fix: str
     context: str
@@ -41,14 +42,13 @@ def questions(project: Project, served: list[KnownEntry]) -> list[Question]:
     with ledger.reading() as book:
         verdicts, lessons = book.verdicts(), book.lessons().values()
     found = [
-        Question(
-            safety.approval_key(k.advice), "unsafe fix", k.entry.summary, k.entry.fix, k.entry.id, len(k.sightings)
-        )
+        Question(k.approval_key, "unsafe fix", k.entry.summary, k.entry.fix, k.entry.id, len(k.sightings))
         for k in served
         if k.is_withheld
     ]
     found += map(_about_a_tie, serving.settled(served).ties)
     own = [it for it in lessons if not it.entry_id and it.applies_in(project.root)]
     for it in sorted(own, key=lambda it: (len(it.sightings), it.sightings[-1].time), reverse=True):
-        found.append(Question(it.key, "candidate", it.best.summary, it.best.fix, it.best.context, len(it.sightings)))
+        subject, best = About.CANDIDATE.of(it.key), it.best
+        found.append(Question(subject, "candidate", best.summary, best.fix, best.context, len(it.sightings)))
     return [question for question in found if question.subject not in verdicts]

@@ -22,7 +22,7 @@ from self_improve.store.entries import edits, manual, markdown
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.change import RULE_LENGTH, Change, Proposal
+from self_improve.store.ledger.change import RULE_LENGTH, Change, Proposal, ProposalStatus
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Busy, Refused
 
@@ -169,7 +169,7 @@ def _forget(book: Ledger, change: Change) -> None:
     _snapshot(change).unlink(missing_ok=True)
 
 
-def _record(book: Ledger, change: Change, status: str) -> None:
+def _record(book: Ledger, change: Change, status: ProposalStatus) -> None:
     book.journal.save(change)
     book.journal.save(replace(change.proposal, status=status, reason="", time=clock.now()))
     # An index that lacks a new rule merely repeats it in the brief, so no hook has to wait for a large one's rebuild.

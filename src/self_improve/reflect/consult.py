@@ -18,6 +18,7 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.language.stance import stance
 
 _PROPOSALS_A_RUN = 10
@@ -28,7 +29,7 @@ _STANDING_LINES = 40
 @contextmanager
 def alone(seconds: float = 0) -> Iterator[None]:
     """One worker at a time. In the background a second does not queue: it is Busy at once."""
-    with locks.writer(seconds, name="evaluator"):
+    with locks.writer(seconds, name="evaluator.lock"):
         yield
 
 
@@ -68,7 +69,7 @@ def on_candidates(project: Project | None, settings: dict[str, Any], batches: in
         open_ones = [
             it
             for it in book.lessons().values()
-            if not it.entry_id and verdicts.keys().isdisjoint((it.key, _judged(it)))
+            if not it.entry_id and verdicts.keys().isdisjoint((About.CANDIDATE.of(it.key), _judged(it)))
         ]
     own = [it for it in open_ones if not project or it.applies_in(project.root)]
     own = sorted(own, key=lambda it: -len(it.sightings))[: batches * _BATCH]
@@ -84,8 +85,8 @@ def on_candidates(project: Project | None, settings: dict[str, Any], batches: in
     return len(own), kept
 
 
-def _judged(candidate: Lesson) -> str:
-    return f"judged:{candidate.key}:{candidate.sessions}"
+def _judged(candidate: Lesson) -> Subject:
+    return About.JUDGEMENT.of(candidate.key, candidate.sessions)
 
 
 def _described(name: str, candidate: Lesson) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.hosts import host, usage
+from self_improve.hosts import table, usage
 from self_improve.hosts.claude import instructions
 from self_improve.hosts.rule_files import SECTION, text_in
 from self_improve.recall.catalog import KnownEntry
@@ -18,7 +18,7 @@ from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import lint
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Project
-from self_improve.store.ledger.change import RULE_LENGTH, Proposal
+from self_improve.store.ledger.change import RULE_LENGTH, Proposal, ProposalKind
 from self_improve.store.ledger.journal import Journal
 from self_improve.store.problem import Problem, Refused
 
@@ -66,7 +66,7 @@ def edit_for(known: KnownEntry, checkout: str, rule: str, domain: str, target: s
         if is_global and targets.is_about_the_machine(known):
             raise Refused(f"{entry.id} is about this machine, and the team shares {target}. Leave --target out.")
         return Edit(str(Path(checkout, target)), line, section=SECTION)
-    has_no_domains = usage.in_project(checkout)[0] != "claude" and not entry.get("paths")
+    has_no_domains = not usage.in_project(checkout)[0].has_rule_domains and not entry.get("paths")
     if has_no_domains and (place := targets.choose(known, checkout, team=True, attended=True)):
         return replace(place, new=line)
     file = instructions.rules_folder("" if is_global else checkout) / f"{domain}.md"
@@ -99,12 +99,14 @@ def holders(entry: Entry, checkout: str, journal: Journal) -> list[tuple[Path, s
         if it.proposal.entry_file == str(entry.file)
     ]
     named = [Path(checkout, name) for name in (*_NAMED, entry.get("promoted")) if name]
-    named += [file for name in host.HOSTS for file in host.instructions(name).candidates(checkout)]
+    named += [file for host in table.every() for file in host.instructions().candidates(checkout)]
     everywhere = {file.resolve(): file for file in (*own, *named) if file.is_file()}
     return [(file, line) for file in everywhere.values() for line in lines.marked(files.read(file), entry.id)]
 
 
-def proposal_for(kind: str, title: str, known: KnownEntry, checkout: str, edit: Edit, rule: str = "") -> Proposal:
+def proposal_for(
+    kind: ProposalKind, title: str, known: KnownEntry, checkout: str, edit: Edit, rule: str = ""
+) -> Proposal:
     entry = known.entry
     name = digest(f"{kind} {known.name} {edit.file}")[:12]
     evidence = [f"{places.shown(str(entry.file))}#{entry.line}"]
@@ -137,11 +139,11 @@ def remarks(edit: Edit, checkout: str) -> list[str]:
         )
     if file.name == "CLAUDE.md" and not has_claude and Path(checkout, "AGENTS.md").exists():
         found.append("Once there is a CLAUDE.md, Claude Code stops loading AGENTS.md. Add the line `@AGENTS.md` to it.")
-    for name in usage.in_project(checkout):
-        candidates, loaded = host.instructions(name).candidates(checkout), host.instructions(name).loaded(checkout)
+    for host in usage.in_project(checkout):
+        candidates, loaded = host.instructions().candidates(checkout), host.instructions().loaded(checkout)
         is_passed_over = file.name == "AGENTS.md" and file not in loaded and (has_claude or text_in(file))
         if is_passed_over or (file not in candidates and file.parent not in candidates):
-            found.append(f"{host.HOSTS[name]} does not load {file.name} here, so there the lesson stays in the brief.")
+            found.append(f"{host.title} does not load {file.name} here, so there the lesson stays in the brief.")
         elif file.name != "MEMORY.md" and len(loaded.get(file, text_in(file))) < len(text_in(file)):
-            found.append(f"{file.name} is over the size at which {host.HOSTS[name]} cuts it, so this rule may be lost.")
+            found.append(f"{file.name} is over the size at which {host.title} cuts it, so this rule may be lost.")
     return found

@@ -10,9 +10,12 @@ from self_improve.events import clock
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries import edits, manual
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.verdicts import About, Verdicts
 from self_improve.text.language.terms import terms
 
+_HIGHER = {"low": "medium", "medium": "high"}
 _TOO_COMMON = 8  # More entries than this on one subject say nothing about any two of them.
 
 
@@ -47,31 +50,30 @@ def _subjects(known: KnownEntry) -> list[str]:
 
 def link(reflection: Reflection) -> None:
     """A lesson that recurs gets See Also links, and once, a higher priority, unless git tracks its file."""
-    recurring = [
-        known
-        for known in reflection.live
-        if known.is_ours and reflection.may_write(known) and recurs(known, reflection)
-    ]
+    recurring = [it for it in reflection.live if it.is_ours and reflection.may_write(it) and recurs(it, reflection)]
     holders = {(known.workspace, known.entry.file) for known in recurring}
     tracked = {file for place, file in holders if place.tracks(file)}
     recurring = [known for known in recurring if known.entry.file not in tracked]
-    groups, verdicts = clusters(reflection.live).values() if recurring else (), reflection.book.verdicts()
+    if not recurring:
+        return
+    groups, verdicts = clusters(reflection.live).values(), reflection.book.verdicts()
     for known in recurring:
-        entry, values = known.entry, {}
-        # An entry in a checkout is shared, and must not point into somebody's own workspace.
-        related = {it.entry.id for group in groups if known in group for it in group if it.workspace == known.workspace}
-        new = sorted(
-            it
-            for it in related - {entry.id}
-            if it not in entry.get("see also") and f"linked:{known.name}:{it}" not in verdicts
-        )
-        if new:
-            values["See Also"] = ", ".join(filter(None, [entry.get("see also"), *new]))
-        if f"raised:{known.name}" not in verdicts and entry.get("priority") in ("low", "medium"):
-            values["Priority"] = "high" if entry.get("priority") == "medium" else "medium"
-        if values:
-            manual.edit(entry, partial(edits.with_values, values=values))
-            for subject in (f"raised:{known.name}", *(f"linked:{known.name}:{it}" for it in new)):
-                reflection.book.set_verdict(subject, True)
-        elif f"raised:{known.name}" not in verdicts and entry.get("priority") == "high":
-            reflection.book.set_verdict(f"raised:{known.name}", True)  # A kill came between the edit and this note.
+        _link(known, [it for group in groups if known in group for it in group], reflection.book, verdicts)
+
+
+def _link(known: KnownEntry, related: list[KnownEntry], book: Ledger, verdicts: Verdicts) -> None:
+    entry, raised = known.entry, About.RAISED_PRIORITY.of(known.name)
+    # An entry in a checkout is shared, and must not point into somebody's own workspace.
+    ids = sorted({it.entry.id for it in related if it.workspace == known.workspace} - {entry.id})
+    new = [it for it in ids if it not in entry.get("see also") and About.SEE_ALSO.of(known.name, it) not in verdicts]
+    values = {}
+    if new:
+        values["See Also"] = ", ".join(filter(None, [entry.get("see also"), *new]))
+    if raised not in verdicts and entry.get("priority") in _HIGHER:
+        values["Priority"] = _HIGHER[entry.get("priority")]
+    if values:
+        manual.edit(entry, partial(edits.with_values, values=values))
+        for subject in (raised, *(About.SEE_ALSO.of(known.name, it) for it in new)):
+            book.set_verdict(subject, True)
+    elif raised not in verdicts and entry.get("priority") == "high":
+        book.set_verdict(raised, True)  # A kill came between the edit and this note.

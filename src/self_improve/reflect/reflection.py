@@ -11,7 +11,8 @@ from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.hosts import host
+from self_improve.hosts import table
+from self_improve.hosts.host import Host
 from self_improve.learn import wording
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
@@ -20,7 +21,7 @@ from self_improve.store.disk import config, places
 from self_improve.store.entries import drafts, markdown, workspace
 from self_improve.store.entries.entry import PREFIXES, SECTIONS
 from self_improve.store.entries.workspace import Project, Workspace
-from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.change import Proposal, ProposalKind
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 
@@ -30,7 +31,7 @@ class Reflection:
         self.book, self.project, self.attended = book, project, attended
         self.settings = config.values(project.root)
         self.now = clock.now()
-        self.loaded: dict[tuple[str, str], dict[Path, str]] = {}
+        self.loaded: dict[tuple[Host, str], dict[Path, str]] = {}
         self.reload()
 
     def reload(self) -> None:
@@ -57,10 +58,11 @@ class Reflection:
     def loaded_beside(self, proposal: Proposal) -> dict[Path, str]:
         """What the host that would load this rule loads already."""
         known = self.subject_of(proposal)
-        name, root = home = targets.home_of(known, self.project.root) if known else ("claude", self.project.root)
-        if home not in self.loaded:
-            self.loaded[home] = host.instructions(name).loaded(root)
-        return self.loaded[home]
+        root = self.project.root
+        host, root = targets.home_of(known, root) if known else (table.named(table.DEFAULT), root)
+        if (host, root) not in self.loaded:
+            self.loaded[host, root] = host.instructions().loaded(root)
+        return self.loaded[host, root]
 
     @cached_property
     def place(self) -> Workspace:
@@ -76,7 +78,9 @@ class Reflection:
     def may_write(self, known: KnownEntry) -> bool:
         return self.attended or known.workspace.is_global
 
-    def proposal(self, kind: str, title: str, about: list[KnownEntry], subject: str = "", **fields: Any) -> Proposal:
+    def proposal(
+        self, kind: ProposalKind, title: str, about: list[KnownEntry], subject: str = "", **fields: Any
+    ) -> Proposal:
         """Its id is the same each time that the same thing is proposed."""
         key = subject or about[0].entry.get("pattern-key") or about[0].entry.id
         is_global = len(about) == 1 and about[0].entry.get("scope") == "global" and not subject

@@ -16,6 +16,7 @@ from self_improve.store.disk import files, lines
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import edits, manual
 from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.verdicts import About, Subject
 
 _WHY = "later calls contradicted it"
 
@@ -40,8 +41,8 @@ def settle(reflection: Reflection, known: KnownEntry, status: str) -> None:
     reflection.book.set_verdict(_occasion(known), True)
 
 
-def _occasion(known: KnownEntry) -> str:
-    return f"retired:{known.name}:{len(known.sightings)}:{known.contradictions}"
+def _occasion(known: KnownEntry) -> Subject:
+    return About.RETIREMENT.of(known.name, len(known.sightings), known.contradictions)
 
 
 def removals(reflection: Reflection) -> Iterator[Proposal]:

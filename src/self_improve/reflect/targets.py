@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from self_improve.hosts import host, usage
+from self_improve.hosts import table, usage
+from self_improve.hosts.host import Host
 from self_improve.hosts.rule_files import Need
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import config, files, lines, places
@@ -18,18 +19,22 @@ from self_improve.store.problem import Refused
 MEMORY_FROM, RULES_FROM = 0.7, 0.85
 
 
-def home_of(known: KnownEntry, project: str) -> tuple[str, str]:
+def home_of(known: KnownEntry, project: str) -> tuple[Host, str]:
     """The host in which the lesson comes up most, and the project to write in. The others keep it in their brief."""
-    seen = [(it.host, it.project if it.host == "openclaw" else project) for it in reversed(known.sightings)]
-    return Counter(seen).most_common(1)[0][0] if seen else (usage.in_project(project)[0], project)
+    if not known.sightings:
+        return usage.in_project(project)[0], project
+    apart = {host.name for host in table.every() if host.has_own_workspace}
+    homes = Counter((it.host, it.project if it.host in apart else project) for it in reversed(known.sightings))
+    name, root = homes.most_common(1)[0][0]
+    return table.named(name), root
 
 
 def choose(known: KnownEntry, project: str, team: bool, attended: bool) -> Edit | None:
     """Only a file that the lesson's host loads, if one has room."""
-    name, root = home_of(known, project)
+    host, root = home_of(known, project)
     everywhere, is_local = not known.entry.get("scope").startswith("project:"), is_about_the_machine(known)
     need = Need(root, everywhere, team and not is_local, is_local, known.is_impersonal, is_fact(known), attended)
-    return host.instructions(name).place_for(need)
+    return host.instructions().place_for(need)
 
 
 def is_fact(known: KnownEntry) -> bool:
@@ -49,14 +54,14 @@ def is_in_checkout(file: str, project: str) -> bool:
     """A project can be the home directory, which holds the hosts' own directories too."""
     if not (project and file and Path(file).is_relative_to(project)):
         return False
-    own = [Path(places.global_base()), *(host.installer(name).home() for name in host.HOSTS)]
+    own = [Path(places.global_base()), *(host.installer().home() for host in table.every())]
     return places.is_agent_workspace(project) or not any(map(Path(file).is_relative_to, own))
 
 
-def is_shared(file: str, project: str, host_name: str) -> bool:
+def is_shared(file: str, project: str, host: Host) -> bool:
     if not is_in_checkout(file, project):
         return False
-    return Path(file).name not in host.instructions(host_name).PERSONAL or Workspace(Path(project)).tracks(Path(file))
+    return Path(file).name not in host.instructions().PERSONAL or Workspace(Path(project)).tracks(Path(file))
 
 
 def check_place(proposal: Proposal) -> None:

@@ -62,7 +62,7 @@ def job_of(step: Step) -> str:
     sends = step.program == "curl" and any(map(step.has, ("-d", "--data", "-T", "-F", "POST", "PUT", "DELETE")))
     if sends:
         return "curl"
-    if roles.only_looks(step) or step.displays or roles.does_no_job(step) or step.program in _HOUSEKEEPING:
+    if step.only_looks or step.displays or roles.does_no_job(step) or step.program in _HOUSEKEEPING:
         return ""
     if (step.piped and not step.verb) or not _PROGRAM.fullmatch(step.program):
         return ""

@@ -15,3 +15,9 @@ class Busy(Problem):
 
 class Refused(Problem):
     exit_code = 4
+
+
+def raise_all(problems: list[Problem]) -> None:
+    """As one, with the exit code of the first."""
+    if problems:
+        raise type(problems[0])("\n".join(map(str, problems)))

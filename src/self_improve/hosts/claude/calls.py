@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from self_improve.events.event import Event
-from self_improve.hosts.calls import describe
-from self_improve.hosts.claude.wire import SHELLS
+from self_improve.hosts.calls import Tools
+from self_improve.hosts.fields import text_of
 
-_ACTIONS = {
-    **dict.fromkeys(SHELLS, "shell"),
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from self_improve.events.event import Action, Event
+    from self_improve.hosts.calls import Ending
+
+_TOOLS = Tools(new_text=("new_string", "new_source", "edits"), agent=("subagent_type",))
+_ACTIONS: dict[str, Action] = {
+    **dict.fromkeys(("Bash", "PowerShell"), "shell"),
     **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
     **dict.fromkeys(("Read", "Grep", "Glob", "LS", "NotebookRead"), "read"),
 }
@@ -16,12 +23,31 @@ _INTERRUPTED = ("[Request interrupted by user", "[Tool call interrupted", "Inter
 _STILL_RUNS = ("Command running in background", "Command was manually backgrounded")
 
 
-def fill_call(event: Event, tool: str, arguments: object, outcome: str, output: str) -> None:
+def fill_call(event: Event, tool: str, arguments: object, outcome: Ending, output: str) -> None:
+    given, action = arguments if isinstance(arguments, dict) else {}, _ACTIONS.get(tool, "other")
     if outcome == "failure":
-        has = output[:200].__contains__
-        outcome = "denied" if any(map(has, _NEVER_RAN)) else "unknown" if any(map(has, _INTERRUPTED)) else outcome
+        outcome = _how_it_failed(output[:200])
         output = output.partition("\n")[2] if output.startswith("Exit code ") else output
-    elif tool in SHELLS:
-        is_detached = isinstance(arguments, dict) and arguments.get("run_in_background")
-        outcome = "unknown" if is_detached or output.startswith(_STILL_RUNS) else outcome
-    describe(event, tool, _ACTIONS.get(tool, "other"), arguments, outcome, output)
+    elif action == "shell" and (given.get("run_in_background") or output.startswith(_STILL_RUNS)):
+        outcome = "unknown"
+    _TOOLS.describe(event, tool, action, given, outcome, output)
+    if tool in ("TodoWrite", "TaskCreate", "TaskUpdate"):
+        event.plan = _plan(tool, given, output)
+
+
+def _how_it_failed(opening: str) -> Ending:
+    if any(sign in opening for sign in _NEVER_RAN):
+        return "denied"
+    return "unknown" if any(sign in opening for sign in _INTERRUPTED) else "failure"
+
+
+def _plan(tool: str, arguments: dict[str, Any], output: str) -> str:
+    from self_improve.hosts import plans
+
+    if tool == "TaskCreate":
+        number = output.partition("Task #")[2].partition(" ")[0]
+        return plans.of_one_step(number or "new", "pending", text_of(arguments, "subject"))
+    if tool == "TaskUpdate":
+        number = str(arguments.get("taskId"))[:40]
+        return plans.of_one_step(number, text_of(arguments, "status"), text_of(arguments, "subject"))
+    return plans.of_list(arguments.get("todos"), text="content")

@@ -12,9 +12,10 @@ from functools import cache
 from pathlib import Path
 
 from self_improve.events.event import UNWAITED
-from self_improve.hosts import host, launch, shell_lines
+from self_improve.hosts import launch, shell_lines
 from self_improve.hosts.claude import gates
 from self_improve.hosts.claude.wire import EVENTS, SHELLS
+from self_improve.hosts.copilot import install as copilot
 from self_improve.hosts.hooks_file import HooksFile, is_ours
 from self_improve.hosts.installer import TIMEOUT, Json, Remark, Wired
 from self_improve.store.disk import places
@@ -24,7 +25,7 @@ _MATCHERS = {"pre-tool": "|".join(SHELLS), "post-tool": "*", "tool-failure": "*"
 _FIRST_WITH_ARGS = (2, 1, 139)
 
 
-class Claude(HooksFile):
+class ClaudeInstaller(HooksFile):
     name, events, hooks = "claude", EVENTS, tuple(EVENTS)
 
     def user_settings(self) -> Path:
@@ -66,7 +67,7 @@ class Claude(HooksFile):
         if self.read(file).get("disableAllHooks"):
             yield Remark("problem", f"{where} has disableAllHooks, so no hook runs. Remove it.")
         has_args = any(is_ours(handler) and "args" in handler for _, handler in self.handlers(file))
-        if has_args and file != self.user_settings() and host.installer("copilot").is_present():
+        if has_args and file != self.user_settings() and copilot.INSTALLER.is_present():
             again = f"self-improve-hook install --host claude --{'local' if 'local' in file.name else 'project'}"
             yield Remark("problem", f"Copilot runs the lines in {where} without their arguments. Run `{again}`.")
 
@@ -110,4 +111,4 @@ def group(hook: str, start: Json) -> Json:
     return {**matcher, "hooks": [{"type": "command", **start, "timeout": TIMEOUT}]}
 
 
-INSTALLER = Claude()
+INSTALLER = ClaudeInstaller()

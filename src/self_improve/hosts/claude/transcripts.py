@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
@@ -12,6 +13,10 @@ from self_improve.hosts.fields import blocks_of, name_of, text_of, words_of
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, statement
 from self_improve.store.disk import json_lines, places
+
+if TYPE_CHECKING:
+    from self_improve.events.event import Outcome
+
 
 _REASON = "the user said:\n"
 
@@ -56,7 +61,7 @@ class Transcript(Reader):
         _, call, use = self._open.pop(text_of(result, "tool_use_id"))
         call.id, output = name_of(use, "id"), words_of(result.get("content"))
         if not self._is_known(call.id):
-            outcome = "failure" if result.get("is_error") else "success"
+            outcome: Outcome = "failure" if result.get("is_error") else "success"
             if outcome == "failure":  # A failure moves nothing, and some versions note a `cd` one record late.
                 call.cwd = text_of(record, "cwd")[:1000] or call.cwd
             fill_call(call, name_of(use, "name"), use.get("input"), outcome, output)

@@ -12,7 +12,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from self_improve.events.event import Hook, Outcome, Resumption
+
 SHELLS = ("Bash", "PowerShell")
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 EVENTS = {
     "session-start": "SessionStart",
     "subagent-start": "SubagentStart",
@@ -24,32 +27,20 @@ EVENTS = {
     "precompact": "PreCompact",
     "session-end": "SessionEnd",
 }
+_RESUMPTIONS: dict[str, Resumption] = {"resume": "resume", "compact": "compact"}
 
 
-def sender(payload: dict[str, Any]) -> str:
-    """Codex takes our plugin, and Copilot a project's settings too. Their variables alone would not do: one host can
-    be started from another's shell."""
-    transcript = payload.get("transcript_path", "")
-    if "rollout-" in os.path.basename(str(transcript)) or (transcript is None and "turn_id" in payload):
-        return "codex"
-    if transcript is None and "PLUGIN_ROOT" in os.environ:
-        return "codex"
-    if "timestamp" in payload and "tool_use_id" not in payload:
-        has_its_names = any(name in payload for name in ("sessionId", "tool_result", "initial_prompt", "tool_input"))
-        return "copilot" if has_its_names or "COPILOT_CLI" in os.environ else "claude"
-    return "claude"
-
-
-def is_second_copy(hook: str, payload: dict[str, Any], named: str) -> bool:
+def is_second_copy(hook: Hook, payload: dict[str, Any], named: str) -> bool:
     return False
 
 
 def directory(payload: dict[str, Any]) -> str:
     """Where the session started. The payload's `cwd` follows the agent's `cd`."""
-    return os.environ.get("CLAUDE_PROJECT_DIR") or text_of(payload, "cwd") or os.getcwd()
+    return os.environ.get(PROJECT_VARIABLE) or text_of(payload, "cwd") or os.getcwd()
 
 
-def decode(hook: str, payload: dict[str, Any]) -> Event:
+def common_event(hook: Hook, payload: dict[str, Any]) -> Event:
+    """Without a call's outcome or the context's pressure, which are all that Codex reports differently."""
     event = Event(
         kind="mark",
         host="claude",
@@ -65,8 +56,6 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
         event.kind, arguments = "start", payload.get("tool_input")
         if payload.get("tool_name") in SHELLS and isinstance(arguments, dict) and text_of(arguments, "command"):
             event.arguments = arguments
-    elif hook in ("post-tool", "tool-failure"):
-        _decode_call(event, payload, failed=hook == "tool-failure")
     elif hook == "prompt":
         from self_improve.hosts.prompts import owners_words
 
@@ -75,8 +64,15 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
         event.kind, event.text = "answer", text_of(payload, "last_assistant_message")
     elif hook == "session-start":
         event.fresh = payload.get("source") != "resume"
-        event.resumes = text_of(payload, "source") if payload.get("source") in ("resume", "compact") else ""
-    if hook in ("prompt", "stop") or event.resumes == "resume":
+        event.resumes = _RESUMPTIONS.get(text_of(payload, "source"), "")
+    return event
+
+
+def decode(hook: Hook, payload: dict[str, Any]) -> Event:
+    event = common_event(hook, payload)
+    if hook in ("post-tool", "tool-failure"):
+        _decode_call(event, payload, failed=hook == "tool-failure")
+    elif hook in ("prompt", "stop") or event.resumes == "resume":
         event.pressure = _pressure(event, part_of(payload, "context_window").get("context_window_size"))
     return event
 
@@ -107,11 +103,11 @@ def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:
         unfinished = any(response.get(sign) for sign in ("interrupted", "backgroundTaskId", "timedOutAfterMs"))
         output = text_of(response, "stdout") + "\n" + text_of(response, "stderr")
         output = f"Task #{part_of(response, 'task').get('id')}" if "task" in response else output
-    outcome = "unknown" if unfinished else "failure" if failed else "success"
+    outcome: Outcome = "unknown" if unfinished else "failure" if failed else "success"
     fill_call(event, name_of(payload, "tool_name"), payload.get("tool_input"), outcome, output)
 
 
-def encode(hook: str, reply: Reply) -> str:
+def encode(hook: Hook, reply: Reply) -> str:
     answer: dict[str, object] = {}
     # A rewritten call carries no decision, so the user's own permission rules still judge it.
     parts = {"additionalContext": f"{reply.brief}\n\n{reply.context}".strip(), "updatedInput": reply.arguments}

@@ -18,7 +18,7 @@ _PLUGIN = rf'^\[plugins\."{places.NAME}@[^"]*"\]\s*enabled\s*=\s*true'
 _REVIEW = "Start `codex`, type /hooks, and trust them"
 
 
-class Codex(HooksFile):
+class CodexInstaller(HooksFile):
     name, events, hooks = "codex", EVENTS, tuple(EVENTS)
     next_step = f"Codex skips them until you have reviewed them. {_REVIEW}."
 
@@ -71,4 +71,4 @@ class Codex(HooksFile):
             yield Remark("problem", f"Unreviewed or switched off: Codex skips {waiting} of our hooks. {_REVIEW}.")
 
 
-INSTALLER = Codex()
+INSTALLER = CodexInstaller()

@@ -7,16 +7,19 @@ import shlex
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
-from self_improve.hosts.calls import describe
-from self_improve.hosts.codex.wire import home
+from self_improve.hosts.codex.wire import TOOLS, home
 from self_improve.hosts.fields import name_of, part_of, text_of, words_of
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, first_record, statement
 from self_improve.store.disk import json_lines
+
+if TYPE_CHECKING:
+    from self_improve.events.event import Outcome
 
 
 def stored() -> list[Path]:
@@ -47,7 +50,7 @@ class Transcript(Reader):
             call.id, output = call_id, words_of(payload.get("output"))
             if output.startswith("Command blocked by"):  # It never became an item.
                 arguments = json_lines.parse(text_of(asked, "arguments").encode("utf-8", "replace")) or {}
-                describe(call, "Bash", "shell", {"command": arguments.get("cmd")}, "failure", output)
+                TOOLS.describe(call, "Bash", "shell", {"command": arguments.get("cmd")}, "failure", output)
                 yield call
 
     def _of_item(self, event: Event, item: Json) -> Iterator[Event]:
@@ -56,12 +59,14 @@ class Transcript(Reader):
             yield from statement(event, owners_words(words_of(item.get("content"))))
         elif kind == "CommandExecution" and not self._is_known(event.id):
             code, event.cwd = item.get("exit_code"), _path(text_of(item, "cwd"))[:1000] or event.cwd
-            outcome = "unknown" if not isinstance(code, int) or code < 0 else "failure" if code else "success"
+            outcome: Outcome = "unknown" if not isinstance(code, int) or code < 0 else "failure" if code else "success"
             arguments = {"command": _script(item.get("command"))}
-            describe(event, "Bash", "shell", arguments, outcome, text_of(item, "aggregated_output"))
+            TOOLS.describe(event, "Bash", "shell", arguments, outcome, text_of(item, "aggregated_output"))
             yield event
         elif kind == "FileChange" and item.get("status") == "completed":
-            describe(event, "apply_patch", "edit", {"path": next(iter(part_of(item, "changes")), "")}, "success", "")
+            TOOLS.describe(
+                event, "apply_patch", "edit", {"path": next(iter(part_of(item, "changes")), "")}, "success", ""
+            )
             yield event
 
     def _event(self, record: Json) -> Event:

@@ -6,6 +6,7 @@ import os
 
 from self_improve.events import codec
 from self_improve.events.event import Event
+from self_improve.hosts.calls import Tools, of_patch
 from self_improve.hosts.claude import wire as claude
 from self_improve.hosts.fields import is_unattended, name_of, part_of, text_of, words_of
 from self_improve.store.disk import places
@@ -15,8 +16,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from self_improve.events.event import Hook, Outcome
+
 EVENTS = {hook: event for hook, event in claude.EVENTS.items() if hook != "tool-failure"}
 encode = claude.encode
+TOOLS = Tools(agent=("agent_type",))
 _TAILS = (1 << 16, 8 << 20)
 
 
@@ -24,7 +28,7 @@ def home() -> str:
     return os.path.abspath(os.environ.get("CODEX_HOME") or os.path.join(places.home(), ".codex"))
 
 
-def is_second_copy(hook: str, payload: dict[str, Any], named: str) -> bool:
+def is_second_copy(hook: Hook, payload: dict[str, Any], named: str) -> bool:
     parts = [text_of(payload, name)[:200] for name in ("tool_use_id", "turn_id", "agent_id", "source", "prompt")]
     return claims.is_taken(name_of(payload, "session_id"), " ".join([hook, *parts]), named)
 
@@ -45,14 +49,12 @@ def _about_the_session(payload: dict[str, Any], name: str) -> str:
         return ""
 
 
-def decode(hook: str, payload: dict[str, Any]) -> Event:
-    is_result = hook in ("post-tool", "tool-failure")
-    event = claude.decode("mark" if is_result else hook, payload)
+def decode(hook: Hook, payload: dict[str, Any]) -> Event:
+    event = claude.common_event(hook, payload)
     is_ephemeral = payload.get("transcript_path", "") is None
     event.host = "codex"
     event.unattended = is_unattended(is_ephemeral or _about_the_session(payload, "originator").startswith("codex_exec"))
-    event.is_rewritable = False  # The host takes new arguments only together with "allow".
-    if is_result:
+    if hook in ("post-tool", "tool-failure"):
         _decode_call(event, payload)
     elif hook in ("prompt", "stop") or event.resumes == "resume":
         from self_improve.hosts import context_window as window
@@ -65,27 +67,29 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
 
 
 def _decode_call(event: Event, payload: dict[str, Any]) -> None:
-    from self_improve.hosts.calls import describe, of_patch
-
     tool, arguments = name_of(payload, "tool_name"), part_of(payload, "tool_input")
     output = text_of(payload, "tool_response")
     if tool == "apply_patch":  # A patch that fails raises no hook.
         event.id = name_of(payload, "parent_tool_use_id") or event.id
-        describe(event, tool, "edit", of_patch(text_of(arguments, "command")), "success", "")
+        TOOLS.describe(event, tool, "edit", of_patch(text_of(arguments, "command")), "success", "")
     elif tool != "Bash":
         response = part_of(payload, "tool_response")
-        outcome = "failure" if response.get("isError") else "success"
-        describe(event, tool, "other", arguments, outcome, words_of(response.get("content")))
-    elif (code := _exit_code(event)) is not None:
-        describe(event, tool, "shell", arguments, "failure" if code else "success", output)
-    else:
-        from self_improve.text.excerpt import troubled_lines
-        from self_improve.text.failures.signature import signature
+        outcome: Outcome = "failure" if response.get("isError") else "success"
+        TOOLS.describe(event, tool, "other", arguments, outcome, words_of(response.get("content")))
+        if tool == "update_plan":
+            from self_improve.hosts import plans
 
-        describe(event, tool, "shell", arguments, "success", "")
+            event.plan = plans.of_list(arguments.get("plan"), text="step")
+    elif (code := _exit_code(event)) is not None:
+        TOOLS.describe(event, tool, "shell", arguments, "failure" if code else "success", output)
+    else:
+        from self_improve.text.failures.signature import signature
+        from self_improve.text.failures.trouble import troubled_lines
+
+        TOOLS.describe(event, tool, "shell", arguments, "success", "")
         event.output = troubled_lines(output)
         if signature(event):  # The output alone is proof enough, as it is behind a pipe.
-            describe(event, tool, "shell", arguments, "failure", output)
+            TOOLS.describe(event, tool, "shell", arguments, "failure", output)
         else:  # The drain finds it in the transcript, if there is one.
             event.outcome, event.output = "unknown", ""
             event.kind = "mark" if os.path.exists(event.transcript) else "call"

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
-from self_improve.hosts.calls import describe
+from self_improve.hosts.calls import Tools
 from self_improve.hosts.running import Running
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from self_improve.events.event import Action
+    from self_improve.hosts.calls import Ending
+
 SHELLS = ("bash", "powershell")
-_ACTIONS = {
+# A hook that was wired for Claude Code gets that host's names.
+_TOOLS = Tools(new_text=("file_text", "new_str", "new_string"), agent=("agent_type", "subagent_type"))
+_PLANNERS = ("update_todo", "TodoWrite")
+_ACTIONS: dict[str, Action] = {
     **dict.fromkeys(SHELLS, "shell"),
     **dict.fromkeys(("create", "edit", "write", "apply_patch", "str_replace_editor"), "edit"),
     **dict.fromkeys(("view", "read", "grep", "rg", "glob"), "read"),
@@ -29,20 +35,28 @@ def call_id(arguments: dict[str, Any], milliseconds: object) -> str:
 
 def fill_call(event: Event, tool: str, arguments: dict[str, Any], failed: bool, text: str, running: Running) -> None:
     action = _ACTIONS.get(tool.lower(), "other")
-    outcome = "success" if not failed else "unknown" if text.startswith(_INTERRUPTED) else "failure"
-    outcome = "denied" if failed and text.startswith("The user rejected") else outcome
+    if tool in _PLANNERS:
+        from self_improve.hosts import plans
+
+        event.plan = plans.of_list(arguments.get("todos"), text="content")
     is_poll = tool.lower().removeprefix("read_") in SHELLS and action != "shell"
     if failed or not (action == "shell" or is_poll):
-        describe(event, tool, action, arguments, outcome, text)
+        _TOOLS.describe(event, tool, action, arguments, _how_it_failed(text) if failed else "success", text)
         return
     output, _, last = text.rstrip().rpartition("<")
     code = last.partition("exit code ")[2].removesuffix(">")
     handle = event.agent + last.partition("shellId: ")[2].partition(" ")[0].strip(">.,")
-    outcome = "unknown" if not code.lstrip("-").isdecimal() else "success" if code == "0" else "failure"
+    outcome: Ending = "unknown" if not code.lstrip("-").isdecimal() else "success" if code == "0" else "failure"
     command = running.take(handle) if is_poll and outcome != "unknown" else ""
     if command:
-        describe(event, tool.removeprefix("read_"), "shell", {"command": command}, outcome, output)
+        _TOOLS.describe(event, tool.removeprefix("read_"), "shell", {"command": command}, outcome, output)
     else:
-        describe(event, tool, action, arguments, "unknown" if is_poll else outcome, output)
+        _TOOLS.describe(event, tool, action, arguments, "unknown" if is_poll else outcome, output)
     if outcome == "unknown" and not is_poll:
         running.add(handle, event.text)
+
+
+def _how_it_failed(text: str) -> Ending:
+    if text.startswith("The user rejected"):
+        return "denied"
+    return "unknown" if text.startswith(_INTERRUPTED) else "failure"

@@ -18,7 +18,7 @@ _FILE = f"{places.NAME}.json"
 _EMPTY = {"version": 1, "hooks": {}}
 
 
-class Copilot(Installer):
+class CopilotInstaller(Installer):
     name, hooks = "copilot", tuple(EVENTS)
 
     def user_settings(self) -> Path:
@@ -88,4 +88,4 @@ def _argv(handler: Json) -> list[str]:
         return []
 
 
-INSTALLER = Copilot()
+INSTALLER = CopilotInstaller()

@@ -19,6 +19,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from self_improve.events.event import Hook
+
+PROJECT_VARIABLE = "COPILOT_PROJECT_DIR"
 EVENTS = {
     "session-start": "sessionStart",
     "subagent-start": "subagentStart",
@@ -56,7 +59,7 @@ def _camel_case(name: str) -> str:
     return first + "".join(map(str.title, rest))
 
 
-def is_second_copy(hook: str, payload: dict[str, Any], named: str) -> bool:
+def is_second_copy(hook: Hook, payload: dict[str, Any], named: str) -> bool:
     payload = _native(payload)
     event = f"{hook} {calls.call_id(part_of(payload, 'toolArgs'), payload.get('timestamp'))}"
     line = " ".join([named, *(os.environ.get(name, "") for name in ("COPILOT_HOOK_DIR", "CLAUDE_PLUGIN_ROOT"))])
@@ -64,10 +67,10 @@ def is_second_copy(hook: str, payload: dict[str, Any], named: str) -> bool:
 
 
 def directory(payload: dict[str, Any]) -> str:
-    return os.environ.get("COPILOT_PROJECT_DIR") or text_of(payload, "cwd") or os.getcwd()
+    return os.environ.get(PROJECT_VARIABLE) or text_of(payload, "cwd") or os.getcwd()
 
 
-def decode(hook: str, payload: dict[str, Any]) -> Event:
+def decode(hook: Hook, payload: dict[str, Any]) -> Event:
     payload = _native(payload)
     session = name_of(payload, "parentAgentId") or name_of(payload, "sessionId") or "unknown"
     transcript = text_of(payload, "transcriptPath") or os.path.join(home(), "session-state", session, "events.jsonl")
@@ -91,7 +94,7 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
 
         event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
     elif hook == "stop" and not event.agent:
-        is_awaited = seen.all("asked", since="stopped") or seen.all("evaluating", since="evaluated")
+        is_awaited = seen.open("asked") or seen.open("evaluating")
         if is_awaited or event.pressure >= window.CROWDED:
             event.kind, event.text = "answer", _last_message(transcript, payload.get("timestamp"))
     elif hook == "session-start":
@@ -101,7 +104,7 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
     return event
 
 
-def _note_who_attends(hook: str, event: Event, seen: Seen) -> None:
+def _note_who_attends(hook: Hook, event: Event, seen: Seen) -> None:
     if hook == "session-start" or not seen.all("mode"):
         seen.add("mode", _mode())
     known = seen.all("mode")[-1]
@@ -120,12 +123,12 @@ def _mode() -> str:
     return "unknown"
 
 
-def _note_compaction(hook: str, event: Event, seen: Seen) -> None:
+def _note_compaction(hook: Hook, event: Event, seen: Seen) -> None:
     """It drops the brief, and no session start follows. So the next hook that reaches the model brings the brief."""
     if hook == "precompact" and not event.agent:
         seen.add("compacted")
     is_heard = not event.agent and hook in ("session-start", "prompt", "post-tool", "tool-failure")
-    if is_heard and seen.all("compacted", since="rebriefed"):
+    if is_heard and seen.open("compacted"):
         seen.add("rebriefed")
         event.fresh, event.resumes, event.wants_brief, event.pressure = True, "compact", hook != "session-start", 0
 
@@ -146,7 +149,7 @@ def _last_message(transcript: str, moment: object) -> str:
     return ""
 
 
-def encode(hook: str, reply: Reply) -> str:
+def encode(hook: Hook, reply: Reply) -> str:
     parts: dict[str, object] = {"additionalContext": reply.for_the_model, "modifiedArgs": reply.arguments}
     if reply.refusal:
         parts = {"permissionDecision": "deny", "permissionDecisionReason": reply.refusal}

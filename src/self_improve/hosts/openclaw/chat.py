@@ -9,6 +9,11 @@ from self_improve.events.digest import file_name
 from self_improve.store.disk import places
 from self_improve.store.state import faults
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.events.event import Audience
+
+
 IDLE = 3600
 
 
@@ -32,7 +37,7 @@ class Chat:
     """Of the host, at the last turn."""
     pressure = 0
     workspace = ""
-    audience = "others"
+    audience: Audience = "others"
     """Of the present turn. Until one has been seen, anybody may be listening."""
     owner = ""
     """A sender whom the host has called the owner."""

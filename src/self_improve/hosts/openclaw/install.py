@@ -20,7 +20,7 @@ from self_improve.store.problem import Refused
 _ID = places.NAME
 
 
-class OpenClaw(Installer):
+class OpenClawInstaller(Installer):
     name, hooks = "openclaw", tuple(hook for hook in HOOKS if hook not in ("session-start", "tool-failure"))
     next_step = (
         "The plugin may read conversations and tool results. A running Gateway needs `openclaw gateway restart`."
@@ -159,4 +159,4 @@ def _through_the_host(file: Path, plugins: Json) -> Path | None:
     return backup
 
 
-INSTALLER = OpenClaw()
+INSTALLER = OpenClawInstaller()

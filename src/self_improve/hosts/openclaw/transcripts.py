@@ -11,7 +11,7 @@ from self_improve.events.digest import digest
 from self_improve.events.event import Event
 from self_improve.hosts.fields import blocks_of, name_of, part_of, text_of, words_of
 from self_improve.hosts.openclaw import calls, chat
-from self_improve.hosts.openclaw.wire import home, is_typed_by_a_person
+from self_improve.hosts.openclaw.wire import DATABASE, home, is_typed_by_a_person
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, first_record, statement
 from self_improve.hosts.running import Running
@@ -20,7 +20,7 @@ from self_improve.store.disk import json_lines
 
 def stored() -> list[Path]:
     agents = Path(home(), "agents")
-    return [*agents.glob("*/agent/openclaw-agent.sqlite"), *agents.glob("*/sessions/*.jsonl")]
+    return [*agents.glob(f"*/agent/{DATABASE}"), *agents.glob("*/sessions/*.jsonl")]
 
 
 def is_first_record(record: Json) -> bool:

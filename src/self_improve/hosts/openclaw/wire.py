@@ -17,6 +17,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from self_improve.events.event import Audience, Hook
+
+DATABASE = "openclaw-agent.sqlite"
 _OWN_SCREENS = ("webchat", "tui", "cli")
 _NOT_TYPED_BY_A_PERSON = frozenset(("subagent", "cron", "hook", "acp", "openai", "openresponses", "heartbeat"))
 _KEEPS_THE_SESSION = ("shutdown", "restart", "compaction")
@@ -33,7 +36,7 @@ def is_typed_by_a_person(key: str) -> bool:
     return _NOT_TYPED_BY_A_PERSON.isdisjoint(word.partition("-")[0] for word in key.split(":")[2:])
 
 
-def is_second_copy(hook: str, payload: dict[str, Any], named: str) -> bool:
+def is_second_copy(hook: Hook, payload: dict[str, Any], named: str) -> bool:
     return False
 
 
@@ -60,7 +63,7 @@ def directory(payload: dict[str, Any]) -> str:
     return found
 
 
-def decode(hook: str, payload: dict[str, Any]) -> Event:
+def decode(hook: Hook, payload: dict[str, Any]) -> Event:
     sent, context = part_of(payload, "event"), part_of(payload, "ctx")
     event = Event(kind="mark", host="openclaw", time=clock.now(), unattended=is_unattended(False))
     event.id = name_of(sent, "toolCallId") or f"{hook}-{event.time}-{os.getpid()}"
@@ -90,34 +93,27 @@ def decode(hook: str, payload: dict[str, Any]) -> Event:
     return event
 
 
-def _place(hook: str, event: Event, payload: dict[str, Any]) -> bool:
+def _place(hook: Hook, event: Event, payload: dict[str, Any]) -> bool:
     """Gives the event its session and its audience. Returns whether the turn's words are the owner's."""
-    context = part_of(payload, "ctx")
+    context, sent = part_of(payload, "ctx"), part_of(payload, "event")
     lineage = _lineage(_key(context))
     (own_key, own), (key, chat) = lineage[0], lineage[-1]
     own.workspace = text_of(context, "workspaceDir") or own.workspace
-    is_owners, run = False, text_of(context, "runId")
-    if hook == "prompt" and own is chat:
-        chat.scheduled_run = run if text_of(context, "trigger") not in ("", "user", "manual") else ""
-        if text_of(context, "trigger") in ("", "user", "manual"):
-            chat.audience, is_owners = _audience(key, chat, context, part_of(payload, "settings"))
-        elif not run:
-            chat.audience = "others"
-    requester = part_of(context, "requester")
-    if "senderId" in requester and (requester.get("senderIsOwner") is True or chat.owner == _sender(requester)):
-        chat.owner = _sender(requester) if requester.get("senderIsOwner") is True else ""
+    is_owners = hook == "prompt" and own is chat and _begin_turn(key, chat, payload)
+    _note_the_owner(chat, part_of(context, "requester"))
     # A heartbeat runs in the main chat, and would keep its session open for ever. Its reply may be posted anywhere.
+    run = text_of(context, "runId")
     timeline = Chat(f"{key} scheduled") if run and run == chat.scheduled_run else chat
     host_session = name_of(context, "sessionId") if own is chat else ""
     host_session = host_session or timeline.session.partition(".")[0] or "unknown"
     if hook == "session-end":
-        event.ends = own is chat and part_of(payload, "event").get("reason") not in _KEEPS_THE_SESSION
+        event.ends = own is chat and sent.get("reason") not in _KEEPS_THE_SESSION
         timeline.is_reset |= event.ends
     else:
         timeline.go_on(host_session if timeline is chat else f"{host_session}:scheduled", event.time)
     event.session, event.audience = timeline.session or host_session, timeline.audience
     event.agent = name_of({"key": own_key.rpartition(":")[2]}, "key") if ":subagent:" in own_key else ""
-    event.cwd = (own.workspace or chat.workspace or text_of(part_of(payload, "event"), "cwd"))[:1000]
+    event.cwd = (own.workspace or chat.workspace or text_of(sent, "cwd"))[:1000]
     event.wants_brief = hook == "prompt"  # The system prompt is built anew for each turn.
     if not event.agent:
         _follow_the_context(hook, event, timeline, payload)
@@ -126,7 +122,29 @@ def _place(hook: str, event: Event, payload: dict[str, Any]) -> bool:
     return is_owners
 
 
-def _follow_the_context(hook: str, event: Event, chat: Chat, payload: dict[str, Any]) -> None:
+def _begin_turn(key: str, chat: Chat, payload: dict[str, Any]) -> bool:
+    """Returns whether its words are the owner's."""
+    context = part_of(payload, "ctx")
+    if text_of(context, "trigger") in ("", "user", "manual"):
+        chat.scheduled_run = ""
+        chat.audience, is_owners = _audience(key, chat, context, part_of(payload, "settings"))
+        return is_owners
+    chat.scheduled_run = text_of(context, "runId")
+    if not chat.scheduled_run:
+        chat.audience = "others"
+    return False
+
+
+def _note_the_owner(chat: Chat, requester: dict[str, Any]) -> None:
+    if "senderId" not in requester:
+        return
+    if requester.get("senderIsOwner") is True:
+        chat.owner = _sender(requester)
+    elif chat.owner == _sender(requester):
+        chat.owner = ""
+
+
+def _follow_the_context(hook: Hook, event: Event, chat: Chat, payload: dict[str, Any]) -> None:
     if hook == "precompact":
         chat.is_compacted, chat.pressure = True, 0
     elif hook == "stop":
@@ -136,7 +154,9 @@ def _follow_the_context(hook: str, event: Event, chat: Chat, payload: dict[str, 
     elif hook == "prompt":
         is_restarted = chat.is_briefed and chat.process != os.getppid()
         event.resumes = "compact" if chat.is_compacted else "restart" if is_restarted else ""
-        event.fresh, chat.pressure = not chat.is_briefed or chat.is_compacted, chat.pressure * chat.is_briefed
+        event.fresh = not chat.is_briefed or chat.is_compacted
+        if not chat.is_briefed:
+            chat.pressure = 0
         chat.is_briefed, chat.is_compacted, chat.process = True, False, os.getppid()
     event.pressure = chat.pressure
 
@@ -145,7 +165,7 @@ def _sender(context: dict[str, Any]) -> str:
     return f"{text_of(context, 'channel')}:{context.get('senderId')}".lower()
 
 
-def _audience(key: str, chat: Chat, context: dict[str, Any], settings: dict[str, Any]) -> tuple[str, bool]:
+def _audience(key: str, chat: Chat, context: dict[str, Any], settings: dict[str, Any]) -> tuple[Audience, bool]:
     """Who reads the reply, and whether the owner wrote the prompt. The host does not say, so its settings have to."""
     channel, sender = text_of(context, "channel"), str(context.get("senderId") or "")
     is_shared_main = settings.get("groupScope") == "main" and sender and str(context.get("chatId")) != sender
@@ -162,7 +182,7 @@ def _audience(key: str, chat: Chat, context: dict[str, Any], settings: dict[str,
     return "" if channel or os.environ.get("SELF_IMPROVE_ATTENDED") == "1" else "script", True
 
 
-def encode(hook: str, reply: Reply) -> str:
+def encode(hook: Hook, reply: Reply) -> str:
     parts: dict[str, object] = {"note": reply.for_the_model, "params": reply.arguments}
     if reply.refusal:
         parts = {"block": True, "blockReason": reply.refusal}

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
 from self_improve.learn import fixes
 from self_improve.learn.case import Case, Finding, by_fix
 from self_improve.text.excerpt import code
 
-FAMILIES = ("database",)
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
+FAMILIES: tuple[Family, ...] = ("database",)
 
 _CLIENTS = ("psql", "mysql", "mariadb", "sqlite3", "duckdb", "clickhouse", "sqlcmd", "d1 execute", "turso")
 _LOOKS_AROUND = re.compile(

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from self_improve.learn import fixes
 from self_improve.learn.case import NEVER, Case, Finding, by_fix
 from self_improve.learn.difference import place
 from self_improve.text.excerpt import code
 
-FAMILIES = ("no-project", "missing-script", "path")
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
+FAMILIES: tuple[Family, ...] = ("no-project", "missing-script", "path")
 
 
 def judge(case: Case) -> Finding | None:

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from rapidfuzz import fuzz
 
 from self_improve.learn.case import Case, Finding
 from self_improve.text.excerpt import code
 
-FAMILIES = ("no-such-tool", "tool-input", "unreachable")
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
+FAMILIES: tuple[Family, ...] = ("no-such-tool", "tool-input", "unreachable")
 
 
 def judge(case: Case) -> Finding:
@@ -17,8 +23,11 @@ def judge(case: Case) -> Finding:
         return Finding(f"{code(tool)} cannot fetch {code(name) if name else 'pages'} from this machine.", 1, None, True)
     if case.failure.family == "tool-input":
         finding = Finding(f"The {code(tool)} tool turned its arguments down: {code(_complaint(case), 130)}.")
-        if again and again.argument_names != case.call.argument_names:
-            finding.fix_words, finding.fix_call = f"It worked with the arguments {code(again.argument_names)}.", again
+        if again and again.event.argument_names != case.call.event.argument_names:
+            finding.fix_words, finding.fix_call = (
+                f"It worked with the arguments {code(again.event.argument_names)}.",
+                again,
+            )
         return finding
     if name == tool:
         return Finding(f"There is no {code(name)} tool here.")
@@ -29,8 +38,8 @@ def judge(case: Case) -> Finding:
     finding = Finding(
         f"There is no {code(name)} {noun} here." if is_absent else f"{code(tool)} cannot run {code(name)}."
     )
-    if again and again.subject != name and fuzz.partial_ratio(name, again.subject) >= 85:
-        finding.fix_words, finding.fix_call = f"Use {code(again.subject)}.", again
+    if again and again.event.subject != name and fuzz.partial_ratio(name, again.event.subject) >= 85:
+        finding.fix_words, finding.fix_call = f"Use {code(again.event.subject)}.", again
     return finding
 
 

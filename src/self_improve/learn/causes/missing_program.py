@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from rapidfuzz.distance import DamerauLevenshtein
+from typing import TYPE_CHECKING
 
 from self_improve.learn import fixes, retry
-from self_improve.learn.case import NEVER, Case, Finding, by_fix
+from self_improve.learn.case import NEVER, Case, Finding, by_fix, is_one_slip
 from self_improve.text.excerpt import code
 from self_improve.text.shell import roles
 from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name
 
-FAMILIES = ("missing-program", "not-executable")
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
+FAMILIES: tuple[Family, ...] = ("missing-program", "not-executable")
 
 
 def judge(case: Case) -> Finding | None:
@@ -42,7 +46,7 @@ def judge(case: Case) -> Finding | None:
     everywhere = not is_local and not case.host
     summary = f"{code(name)} is not on the PATH {'on this machine' if everywhere else case.where}."
     key = fix.key if fix and is_local and fix.kind != "program" else ""
-    return Finding(summary, 2 if roles.is_probe(step) and not fix else 1, fix, everywhere, key)
+    return Finding(summary, 2 if step.is_probe and not fix else 1, fix, everywhere, key)
 
 
 def _is_of_the_project(case: Case) -> bool:
@@ -64,7 +68,7 @@ def _is_typo(case: Case) -> bool:
     return bool(old) and any(
         old and old.arguments == step.arguments and not retry.is_alike(old, step)
         for step in following
-        if DamerauLevenshtein.distance(name, step.program) == 1
+        if is_one_slip(name, step.program)
     )
 
 

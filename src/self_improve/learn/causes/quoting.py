@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from self_improve.learn import fixes
 from self_improve.learn.case import Case, Finding
 from self_improve.text.excerpt import code
 
-FAMILIES = ("glob", "substitution", "shell")
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
+FAMILIES: tuple[Family, ...] = ("glob", "substitution", "shell")
 
 _GLOBS = {
     "url": "zsh takes an unquoted `?` in a URL for a glob, and stops with `no matches found`.",

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from self_improve.learn.calls import Call
 from self_improve.learn.case import Case, Finding
 from self_improve.text.excerpt import code
 from self_improve.text.failures.signature import refusal_reason
 
-FAMILIES = ("refusal", "approval")
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
+FAMILIES: tuple[Family, ...] = ("refusal", "approval")
 
 
 def judge(case: Case) -> Finding:
@@ -16,7 +22,7 @@ def judge(case: Case) -> Finding:
     command = event.text if case.failure.line.startswith("cd to ") else command
     what = case.quoted(command, 70) if event.action == "shell" else f"the {code(event.tool)} tool"
     if event.action != "shell" and not event.text.startswith("("):
-        what += f" on {code(case.call.folder(case.call.subject), 60)}"
+        what += f" on {code(case.call.folder(case.call.event.subject), 60)}"
     if case.failure.family == "approval":
         return Finding(f"Not allowed here when nobody is there to approve it: {what}.", key=_first_attempt(case))
     if case.failure.subject.startswith("rule "):

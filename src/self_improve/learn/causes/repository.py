@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from self_improve.learn.case import Case, Finding
 from self_improve.text.excerpt import code
 
-FAMILIES = ("ignored-path", "commit-message", "protected-branch")
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
+FAMILIES: tuple[Family, ...] = ("ignored-path", "commit-message", "protected-branch")
 
 
 def judge(case: Case) -> Finding:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from self_improve.learn import fixes
 from self_improve.learn.case import Case, Finding
 from self_improve.text.excerpt import code
 
-FAMILIES = ("setup", "interpreter", "variable")
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
+FAMILIES: tuple[Family, ...] = ("setup", "interpreter", "variable")
 
 _OF_THE_MACHINE = ("git identity", "conda activate", "externally-managed-environment")
 

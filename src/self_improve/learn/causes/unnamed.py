@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
 from self_improve.learn import fixes
 from self_improve.learn.case import NEVER, Case, Finding, by_fix
 from self_improve.learn.fixes import Fix
-from self_improve.text.excerpt import code, is_troubled
+from self_improve.text.excerpt import code
+from self_improve.text.failures.trouble import is_troubled
 from self_improve.text.shell import roles
 from self_improve.text.shell.parser import Step
 from self_improve.text.shell.safety import is_unsafe
 
-FAMILIES = ("other", "work")
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
+FAMILIES: tuple[Family, ...] = ("other", "work")
 
 _TELLS_HOW_TO_CALL = re.compile(
     r"(?im)^[^\S\n]*usage:|--help\b|did you mean|accepts \w+ arg|(?:required|missing) (?:flag|arg|option)"
@@ -46,7 +52,7 @@ def _by_weaker_evidence(case: Case, step: Step) -> Finding:
         is_telling = fix.words and fix.cost <= 3 and not _may_be_chance(case, fix)
         return Finding(case.fails_with, 1 if is_usage or is_telling else 2, fix)
     is_hidden = case.call.event.outcome == "success"
-    if case.fix or is_hidden or roles.only_looks(step) or not is_troubled(case.failure.line.lower()):
+    if case.fix or is_hidden or step.only_looks or not is_troubled(case.failure.line.lower()):
         return Finding(case.fails_with, NEVER)
     return Finding(case.fails_with, 3 if step.program == "git" else 2)
 
@@ -55,8 +61,12 @@ def _of_a_tool(case: Case) -> Finding | None:
     again = case.next_use
     if not case.failure.line:
         return None
-    if again and again.argument_names != case.call.argument_names and again.subject == case.call.subject:
-        fix_words = f"It worked with the arguments {code(again.argument_names)}."
+    if (
+        again
+        and again.event.argument_names != case.call.event.argument_names
+        and again.event.subject == case.call.event.subject
+    ):
+        fix_words = f"It worked with the arguments {code(again.event.argument_names)}."
         return Finding(case.fails_with, 2, fix_words=fix_words, fix_call=again)
     return Finding(case.fails_with, 2)
 

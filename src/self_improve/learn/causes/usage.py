@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from self_improve.learn import fixes
 from self_improve.learn.case import NEVER, Case, Finding, by_fix
 from self_improve.text.excerpt import code
-from self_improve.text.shell import roles
 from self_improve.text.shell.command import PACKAGE_MANAGERS
 
-FAMILIES = ("usage", "bsd-sed")
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
+FAMILIES: tuple[Family, ...] = ("usage", "bsd-sed")
 
 # What these accept depends on the project's plugins, versions and scripts.
 _OF_THE_PROJECT = PACKAGE_MANAGERS | frozenset(
@@ -39,4 +44,4 @@ def judge(case: Case) -> Finding | None:
     if step.program in _OF_THE_PROJECT and not step.verb and step.operands and step.program.startswith(("py", "node")):
         job = f"{job} {step.operands[0]}" if "." in step.operands[0] and step.program != "pytest" else job
     summary = f"{code(job)} does not accept {code(word)} {'on this machine' if everywhere else case.where}."
-    return Finding(summary, 2 if roles.is_probe(step) and not fix else 1, fix, everywhere)
+    return Finding(summary, 2 if step.is_probe and not fix else 1, fix, everywhere)

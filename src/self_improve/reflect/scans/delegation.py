@@ -16,6 +16,7 @@ from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import manual
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.verdicts import About
 from self_improve.text.excerpt import code, redacted
 
 _MINUTES = {"s": 1 / 60, "m": 1, "h": 60, "d": 1440, "": 1}
@@ -46,7 +47,9 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
 
 def summarise(reflection: Reflection) -> None:
     atoms = _atoms(reflection)
-    once = f"delegation:{digest(repr([(it.name, it.estimate, it.actual) for it in atoms]) + reflection.project.root)}"
+    once = About.DELEGATION.of(
+        digest(repr([(it.name, it.estimate, it.actual) for it in atoms]) + reflection.project.root)
+    )
     if not atoms or once in reflection.book.verdicts():
         return
     late = [f"{it.name} ({it.actual / it.estimate:.1f}×)" for it in atoms if it.actual > 2 * it.estimate > 0]

@@ -9,7 +9,7 @@ from pathlib import Path
 from rapidfuzz import fuzz
 
 from self_improve.events import clock
-from self_improve.hosts import bundled_skill, host
+from self_improve.hosts import bundled_skill, table
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import propose, recurrence, targets
 from self_improve.reflect.reflection import Reflection
@@ -22,7 +22,7 @@ _SAYS_LITTLE = frozenset("skill skills helper helpers tool tools guide workflow 
 
 def scan(reflection: Reflection) -> Iterator[Proposal]:
     root = reflection.project.root
-    folders = dict.fromkeys(folder for name in host.HOSTS for folder in host.instructions(name).skill_folders(root))
+    folders = dict.fromkeys(folder for host in table.every() for folder in host.instructions().skill_folders(root))
     skills = [file for folder in folders for file in sorted(folder.glob("*/SKILL.md"))]
     # A line in our own skill would stop its upgrades, and `_drafts` only holds the fence that hides the drafts.
     skills = [it for it in skills if it.parent.name not in (bundled_skill.NAME, "_drafts")]

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock, Timeout
 
@@ -29,16 +30,18 @@ def seconds_for_a_drain() -> int:
 
 
 @contextmanager
-def writer(seconds: float | None = None, name: str = "writer") -> Iterator[None]:
+def writer(
+    seconds: float | None = None, name: Literal["writer.lock", "evaluator.lock"] = "writer.lock"
+) -> Iterator[None]:
     """One writer for each user at a time. The operating system releases this lock when its process dies."""
     places.make_state_dir()
-    lock = FileLock(places.state(f"{name}.lock"))
+    lock = FileLock(places.state(name))
     try:
         lock.acquire(timeout=tries() - 1 if seconds is None else seconds, poll_interval=0.02)
     except Timeout:
         raise Busy(f"Busy: another self-improve-hook holds {lock.lock_file}. Nothing changed; try again.") from None
     try:
-        with leftovers.tracked() if name == "writer" else nullcontext():
+        with leftovers.tracked() if name == "writer.lock" else nullcontext():
             yield
     finally:
         lock.release()

@@ -1,9 +1,42 @@
 """Where things live. The hooks import this, so it finds the directories that platformdirs would, by itself."""
 
+from __future__ import annotations
+
 import os
 import sys
 
 from self_improve.events.digest import file_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    StateName = Literal[
+        "ledger.sqlite",
+        "pending",  # A log for each session.
+        "seen",  # What each session's hooks remember.
+        "index",  # Caches.
+        "faults.jsonl",
+        "snapshots",  # Files as they were before a rule changed them.
+        "repaired",  # And before a repair did.
+        "rendered",  # For each file in `memory/`, the digests of our own lines.
+        "open",  # The sessions that have not ended.
+        "promising",  # Sessions that may just have taught something.
+        "drained",  # How far the pending logs were read.
+        "learned",  # Changes with the lessons, so that indexes are rebuilt.
+        "decided",  # Changes when that cannot wait.
+        "guarded",  # The programs that have a guard.
+        "expecting",  # A hook may have a question, so the host has to wait for it.
+        "fired",  # When each hook last ran.
+        "off",  # Projects that are switched off, and since when.
+        "pinned",  # Projects that keep their own entries.
+        "agents",  # The workspaces of always-on agents.
+        "wired",  # The settings files that have our hooks.
+        "leftovers",  # A writer's temporary files.
+        "writer.lock",
+        "evaluator.lock",
+    ]
+
 
 NAME = "self-improve-hook"
 
@@ -16,8 +49,8 @@ def state_dir() -> str:
     return _own_directory("state", "XDG_STATE_HOME", ".local/state")
 
 
-def state(*names: str) -> str:
-    return os.path.join(state_dir(), *names)
+def state(name: StateName, *inside: str) -> str:
+    return os.path.join(state_dir(), name, *inside)
 
 
 def config_dir() -> str:

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries.entry import Entry
 
 RULE_LENGTH = 160
 
+ProposalKind = Literal[
+    "rule", "guard", "removal", "skill", "thesis", "stale", "ticket", "routing", "automation", "global"
+]
+ProposalStatus = Literal["waiting", "applied", "declined", "rejected", "rolled_back", "retired"]
+
 
 @dataclass
 class Proposal:
     id: str
-    kind: str
-    """`rule`, `guard`, `removal`, `skill`, `thesis`, `stale`, `ticket`, `routing`, `automation` or `global`."""
+    kind: ProposalKind
     title: str
     project: str
     """Empty if it is about the machine."""
@@ -35,8 +39,8 @@ class Proposal:
     """The project whose files the evaluator read."""
     weight: int = 0
     """How much evidence there was. One that was turned down returns only with more."""
-    status: str = "waiting"
-    """Or `applied`, `declined` (by the evaluator), `rejected` (by the user), `rolled_back` or `retired`."""
+    status: ProposalStatus = "waiting"
+    """The evaluator declines, and the user rejects."""
     reason: str = ""
     """Why it has that status."""
     held: str = ""
@@ -58,8 +62,7 @@ class Change:
     proposal: Proposal
     by: str
     """`user`, or the evaluator's name."""
-    state: str = "applying"
-    """Then `applied`, and maybe `undoing` and `undone`."""
+    state: Literal["applying", "applied", "undoing", "undone"] = "applying"
     existed: bool = False
     after: str = ""
     """The digest of the file as we left it."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from self_improve.events import codec
 from self_improve.store.disk.lines import Edit
-from self_improve.store.ledger.change import Change, Proposal
+from self_improve.store.ledger.change import Change, Proposal, ProposalKind
 
 
 class Journal:
@@ -27,7 +27,7 @@ class Journal:
         rows = (codec.loads(data) for (data,) in self._sql("SELECT data FROM changes ORDER BY rowid"))
         return [Change(**fields | {"proposal": _proposal(fields["proposal"])}) for fields in rows]
 
-    def in_force(self, *kinds: str) -> list[Change]:
+    def in_force(self, *kinds: ProposalKind) -> list[Change]:
         return [it for it in self.changes() if it.state == "applied" and it.proposal.kind in kinds]
 
     def save(self, item: Proposal | Change) -> None:

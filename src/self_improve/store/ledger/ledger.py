@@ -20,6 +20,7 @@ from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
 from self_improve.store.ledger.purge import Purge
 from self_improve.store.ledger.tally import Tally
 from self_improve.store.ledger.tombstones import Tombstones
+from self_improve.store.ledger.verdicts import Subject, Verdicts
 from self_improve.store.problem import Refused
 
 MIGRATIONS = (
@@ -237,11 +238,10 @@ class Ledger:
     def clear_due(self, project: str) -> None:
         self._sql("DELETE FROM due WHERE project = ?", (codec.dumps(project),))
 
-    def verdicts(self) -> dict[str, bool]:
-        """What the user accepted or turned down in `review`."""
+    def verdicts(self) -> Verdicts:
         return {subject: bool(verdict) for subject, verdict in self._sql("SELECT subject, verdict FROM verdicts")}
 
-    def set_verdict(self, subject: str, verdict: bool) -> None:
+    def set_verdict(self, subject: Subject, verdict: bool) -> None:
         self._sql("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (subject, verdict))
 
 

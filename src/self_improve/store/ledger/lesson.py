@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
+
+TrialKind = Literal["used", "fix failed", "contradicted"]
 
 
 @dataclass
@@ -48,7 +50,7 @@ class Trial:
     """What the calls of one session showed: a lesson's fix was `used`, the `fix failed`, or it was `contradicted`."""
 
     session: str
-    kind: str
+    kind: TrialKind
     time: float
     count: int
 

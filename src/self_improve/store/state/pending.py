@@ -60,8 +60,10 @@ def note_promising(event: Event) -> None:
     faults.append(places.state("promising", file_name(event.project)), f"{event.session} {event.time}\n")
 
 
-def promising(project: str) -> list[str]:
-    return places.read_private(places.state("promising", file_name(project))).splitlines()
+def promising(project: str) -> list[tuple[str, str]]:
+    """The session of each note, and the whole note."""
+    notes = places.read_private(places.state("promising", file_name(project))).splitlines()
+    return [(note.partition(" ")[0], note) for note in notes]
 
 
 def all_promising() -> dict[str, str]:

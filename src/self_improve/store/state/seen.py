@@ -1,8 +1,59 @@
-"""What the hooks of one session have to remember between calls: hints given, questions asked."""
+"""What the hooks of one session have to remember between calls, as a log of notes that is only appended to."""
+
+from __future__ import annotations
 
 from self_improve.events.digest import file_name
 from self_improve.store.disk import places
 from self_improve.store.state import faults
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Fact = Literal[
+        "shown",  # A time, and the names of the lessons that the agent got then. A drain counts these.
+        "cost",  # A time, a hook, and the bytes that it added. A drain counts these too.
+        "hinted",  # A lesson's name.
+        "known",  # The names of the lessons that were there when the session began.
+        "shared",  # The name of a lesson that another session has learned since.
+        "awaited",  # Another session's promising event, for whose drain this one has waited.
+        "noticed",  # The user has had the news.
+        "told",  # The id of a change that the user was told of, in any session.
+        "looped",  # A loop was named.
+        "wal",  # A destructive call was logged.
+        "rewritten",  # The digests of a command as a guard corrected it, and as it was.
+        "let-through",  # The digest of a command that guards no longer stop.
+        "evaluates",  # The setting `self_evaluation`.
+        "running",  # The handle and the command of a call that outlived its hook.
+        "window",  # The size of the model's context.
+        "mode",  # How the host was started.
+    ]
+    Matter = Literal[
+        "asked",  # The id of what the agent was asked to word.
+        "unexplained",  # The id and the job of a failure that the rules could not name.
+        "failed",  # A failure, for the loop breaker.
+        "tried",  # A call that worked after a failure, and may be its fix.
+        "recalled",  # The names of lessons that are in the agent's context.
+        "wrote",  # The digest of an edited file, and how many lines it got.
+        "evaluating",  # The id of the edit after which the agent was asked to score its work.
+        "unrendered",  # Something belongs in `memory/`.
+        "compacted",  # The brief was dropped.
+    ]
+    """A note that stays open until a later one closes it."""
+    Closing = Literal["stopped", "settled", "changed", "troubled", "emptied", "evaluated", "rendered", "rebriefed"]
+    Note = Literal[Fact, Matter, Closing]
+
+_CLOSED_BY: dict[Matter, Closing] = {
+    "asked": "stopped",
+    "unexplained": "settled",
+    "failed": "changed",
+    "tried": "troubled",
+    "recalled": "emptied",
+    "wrote": "evaluated",
+    "evaluating": "evaluated",
+    "unrendered": "rendered",
+    "compacted": "rebriefed",
+}
 
 
 class Seen:
@@ -11,22 +62,26 @@ class Seen:
         *lines, self._torn = places.read_private(self._path).split("\n")
         self._notes = [line.partition(" ")[::2] for line in lines if "\0" not in line]
 
-    def add(self, kind: str, value: str = "") -> None:
+    def add(self, kind: Note, value: str = "") -> None:
         self._notes.append((kind, value))
         # Half a note, from a full disk or a kill, must neither pass for a whole one nor swallow this one.
-        faults.append(self._path, "\0\n" * bool(self._torn) + f"{kind} {value}\n")
+        spoiler = "\0\n" if self._torn else ""
+        faults.append(self._path, f"{spoiler}{kind} {value}\n")
         self._torn = ""
 
-    def all(self, kind: str, since: str = "") -> list[str]:
-        """The notes of one kind, optionally only those after the last note of the kind `since`."""
+    def all(self, kind: Note) -> list[str]:
+        return [value for name, value in self._notes if name == kind]
+
+    def open(self, kind: Matter) -> list[str]:
+        """The notes of one kind that nothing has closed yet."""
+        closing = _CLOSED_BY[kind]
         values: list[str] = []
         for name, value in self._notes:
             if name == kind:
                 values.append(value)
-            elif since and name == since:
+            elif name == closing:
                 values = []
         return values
 
     def note_shown(self, names: list[str], time: float) -> None:
-        """A drain counts these."""
         self.add("shown", " ".join([str(time), *names]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from self_improve.events.digest import digest
 from self_improve.text.failures.signature import Signature, masked
 from self_improve.text.shell.command import invocations
+from self_improve.text.shell.paths import SCRATCH_PLACES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
 
 _TIMES = 3
 _STORM_SECONDS = 180
-_LOOKS = frozenset("cd sleep true env printenv whoami date uname command".split())
 _ASKS = frozenset("status branch rev-parse remote ls-files list ls ps get describe info --version --help".split())
 _CHANGES = ("edit", "write", "create", "replace", "patch", "insert", "delete", "move", "agent", "task")
 _THROTTLED = (
@@ -43,7 +43,7 @@ def note_of(call: Event, failure: Signature) -> str:
         cause = failure.key
     elif call.action != "shell":
         line = line or call.output.strip().partition("\n")[0]
-        cause = f"{call.tool} {call.text.rpartition('(')[0] if failure.family == 'noise' else ''} {masked(line)}"
+        cause = f"{call.tool} {call.subject if failure.family == 'noise' else ''} {masked(line)}"
     elif failure.family in ("noise", "path", "work"):  # Another test, path or port is another failure.
         cause = f"{failure.job} {failure.subject or _without_durations(line)}"
     else:
@@ -93,16 +93,16 @@ def ends_the_count(call: Event, notes: list[str], worked: bool) -> bool:
     """The call may have changed something, or it did the job that kept failing. When unsure, it has."""
     jobs = {note.rpartition(" ")[2] for note in notes}
     if call.action != "shell":
-        changes = call.action == "edit" or (not call.plan and any(map(call.tool.lower().__contains__, _CHANGES)))
+        changes = call.action == "edit" or (not call.plan and any(word in call.tool.lower() for word in _CHANGES))
         return worked and (changes or (call.action == "other" and digest(call.tool) in jobs))
     steps = invocations(call.text)
-    if _writes(call.text) or any(step.program in ("sed", "perl") and step.has("-i") for step in steps):
+    if _writes(call.text) or any(step.edits_in_place for step in steps):
         return True
-    looks = (it.displays or it.program in _LOOKS or not _ASKS.isdisjoint(it.arguments[:3]) for it in steps)
+    looks = (it.only_looks or it.changes_folder or not _ASKS.isdisjoint(it.arguments[:3]) for it in steps)
     return worked and (not all(looks) or any(step.program == "curl" and digest("curl") in jobs for step in steps))
 
 
 def _writes(command: str) -> bool:
     targets = [part.lstrip("> \"'") for part in command.replace("2>", "").split(" >")[1:]]
-    harmless = ("/dev/", "&", "=") if "<<" in command else ("/dev/", "&", "=", "/tmp/")
+    harmless = ("/dev/", "&", "=") if "<<" in command else (*SCRATCH_PLACES, "&", "=")
     return ".write" in command or any(not target.startswith(harmless) for target in targets)

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.text.failures.wordings import Family
+
+
 QUOTES = "'\"`‘’“”"
 
 
 class Matcher:
-    def __init__(self, table: dict[str, tuple[str, ...]]) -> None:
+    def __init__(self, table: dict[Family, tuple[str, ...]]) -> None:
         self._table = table
-        self._rows: list[tuple[str, str, str]] = []
+        self._rows: list[tuple[str, Family, str]] = []
 
-    def match(self, lines: list[str]) -> tuple[str, str, str] | None:
+    def match(self, lines: list[str]) -> tuple[Family, str, str] | None:
         """The family, the subject and the line."""
         if not self._rows:  # Not at import, which every failing call's hook pays for.
             self._rows = [

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from self_improve.text.excerpt import TROUBLE
 from self_improve.text.failures import wordings
 from self_improve.text.failures.matching import QUOTES, Matcher, fit
+from self_improve.text.failures.trouble import TROUBLE, announces_an_error
 from self_improve.text.shell.command import Invocation, base_name, invocations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from self_improve.events.event import Event
+    from self_improve.text.failures.wordings import Family
 
 VERSION = 1
 """Raise it when a failure would get another key: the ledger's sessions are then learned again."""
 
 _HOST_SAYS, _PROGRAM_SAYS = Matcher(wordings.OF_THE_HOST), Matcher(wordings.OF_PROGRAMS)
 _NO_JOB = frozenset("cd echo export sleep true set source . pushd popd for done fi mkdir".split())
-_ANNOUNCES = ("error", "fatal", "npm err", "e:", "failed")
 _SAYS_NOTHING = (
     *("exit code", "exit status", "exited with", "complete log", "command failed", "traceback (", "warn"),
     *("✓", "✔", "(pass)"),
@@ -24,7 +26,7 @@ _SAYS_NOTHING = (
 
 
 class Signature:
-    def __init__(self, family: str, subject: str = "", line: str = "", culprit: Invocation | None = None) -> None:
+    def __init__(self, family: Family, subject: str = "", line: str = "", culprit: Invocation | None = None) -> None:
         self.family = family
         self.subject = subject
         self.line = line.strip()
@@ -64,34 +66,33 @@ def signature(call: Event) -> Signature | None:
     worded = _of_a_program(call.text, ran, lines)
     if worded:
         return worded if call.outcome == "failure" or _really_failed(worded, ran) else None
+    return _with_no_known_wording(call, ran, lines)
+
+
+def _with_no_known_wording(call: Event, ran: list[Invocation], lines: list[str]) -> Signature | None:
     line = _telling_line(lines)
     culprit = _culprit(ran, "", line)
-    if call.outcome == "success" and not (_announces(line) and _only_filtered(ran)):
+    if call.outcome == "success" and not (announces_an_error(line) and _only_filtered(ran)):
         return None
     if not line and lines and culprit and not (culprit.displays or culprit.host):
         line = lines[-1]  # Over ssh that would be the login banner.
     if is_work(call.output):
-        family = "work"
-    else:
-        family = "other" if line and not any(sign in line.lower() for sign in wordings.PASSING) else "noise"
-    return Signature(family, line=line, culprit=culprit)
+        return Signature("work", line=line, culprit=culprit)
+    is_noise = not line or any(sign in line.lower() for sign in wordings.PASSING)
+    return Signature("noise" if is_noise else "other", line=line, culprit=culprit)
 
 
 def _only_filtered(ran: list[Invocation]) -> bool:
     """`job | tail`: all that is shown is the job's own output."""
-    jobs = [step for step in ran if not step.piped and step.program not in _NO_JOB]
+    jobs = [step for step in ran if not step.piped and _has_a_job(step)]
     return bool(jobs) and ran[-1].piped and not any(step.displays for step in jobs)
-
-
-def _announces(line: str) -> bool:
-    return line.lower().lstrip("[").startswith(_ANNOUNCES) or "Error: " in line[:60] or ": error: " in line[:30]
 
 
 def is_work(output: str) -> bool:
     lower = "\n" + output.lower() + "\n"
     for harmless in (" 0 fail", "\n0 fail", " 0 error"):
         lower = lower.replace(harmless, " ")
-    return any(map(lower.__contains__, wordings.WORK))
+    return any(sign in lower for sign in wordings.WORK)
 
 
 def masked(line: str) -> str:
@@ -108,7 +109,7 @@ def masked(line: str) -> str:
     return " ".join(words[:16])
 
 
-def _of_the_host(call: Event, family: str, subject: str, lines: list[str]) -> Signature:
+def _of_the_host(call: Event, family: Family, subject: str, lines: list[str]) -> Signature:
     line = " ".join(" ".join(lines[:12]).replace("<tool_use_error>", "").replace("</tool_use_error>", "").split())
     found = Signature(family, subject, line)
     found.job = call.tool
@@ -137,28 +138,37 @@ def _of_a_program(command: str, ran: list[Invocation], lines: list[str]) -> Sign
         escaped = next((line for line in lines if "\\!" in line), "") if "!" in command else ""
         return Signature("shell", "\\!", escaped, _culprit(ran, "", "")) if escaped else None
     family, subject, line = found
-    if family in ("missing-program", "path", "not-executable") and _is_in_backticks(subject, command):
-        family = "substitution"
-    elif family == "path" and "\\" in command and subject not in command and subject in command.replace("\\", ""):
-        family, subject = "shell", "backslash"
-    elif family == "path" and any(step.path == subject for step in ran):
-        family = "missing-program"
-    elif family == "usage" and (" -- " in line or "switch" in line or "shorthand" in line) and len(subject) == 1:
-        subject = "-" + subject
-    elif family == "usage" and f"--{subject}" in command:
-        subject = "--" + subject
+    family, subject = _in_light_of(command, ran, family, subject, line)
     culprit = _culprit(ran, subject, line)
     if family == "usage" and culprit:
         return _usage(subject, line, culprit)
+    return Signature(family, _general(family, subject, line), line, culprit)
+
+
+def _in_light_of(command: str, ran: list[Invocation], family: Family, subject: str, line: str) -> tuple[Family, str]:
+    """The family and the subject, where the command shows more than the wording does."""
+    if family in ("missing-program", "path", "not-executable") and _is_in_backticks(subject, command):
+        return "substitution", subject
+    if family == "path" and "\\" in command and subject not in command and subject in command.replace("\\", ""):
+        return "shell", "backslash"
+    if family == "path" and any(step.path == subject for step in ran):
+        return "missing-program", subject
+    if family == "usage" and (" -- " in line or "switch" in line or "shorthand" in line) and len(subject) == 1:
+        return family, "-" + subject
+    if family == "usage" and f"--{subject}" in command:
+        return family, "--" + subject
+    return family, subject
+
+
+def _general(family: Family, subject: str, line: str) -> str:
+    """The part of a subject that other failures with this cause share."""
     if family == "glob":
-        subject = _kind_of_glob(subject)
-    elif family == "missing-module" and not subject.startswith((".", "/")):
-        subject = subject.partition("/")[0] if subject.startswith("@") else subject.partition(".")[0]
-    elif family == "setup" and not subject:
-        subject = _setup_topic(line)
-    elif family == "substitution" or "substitution" in line:
-        subject = ""
-    return Signature(family, subject, line, culprit)
+        return _kind_of_glob(subject)
+    if family == "missing-module" and not subject.startswith((".", "/")):
+        return subject.partition("/" if subject.startswith("@") else ".")[0]
+    if family == "setup" and not subject:
+        return _setup_topic(line)
+    return "" if family == "substitution" or "substitution" in line else subject
 
 
 def _usage(subject: str, line: str, culprit: Invocation) -> Signature:
@@ -207,20 +217,21 @@ def _really_failed(found: Signature, ran: list[Invocation]) -> bool:
 
 def _culprit(ran: list[Invocation], subject: str, line: str) -> Invocation | None:
     speaker = base_name(line.strip().partition(":")[0])
-    jobs = [step for step in ran if step.program not in _NO_JOB]
-    for suspects in (
-        [step for step in ran if subject and step.path == subject],
-        [step for step in ran if step.program == speaker or ("/" in step.path and f"{step.path}:" in line)],
-        [step for step in ran if step.job in ("git commit", "git push") and ("hooks/" in line or ".husky" in line)],
-        [step for step in ran if subject and step.has(subject)],
-        [step for step in jobs if subject and any(subject in word for word in step.arguments)],
-        [step for step in jobs if not step.piped and not step.displays and step.job != "git add"],
-        jobs,
-        ran,
-    ):
-        if suspects:
-            return suspects[0]
-    return None
+    is_a_hooks_line = "hooks/" in line or ".husky" in line
+    best_first: tuple[Callable[[Invocation], object], ...] = (
+        lambda step: subject and step.path == subject,
+        lambda step: step.program == speaker or ("/" in step.path and f"{step.path}:" in line),
+        lambda step: is_a_hooks_line and step.job in ("git commit", "git push"),
+        lambda step: subject and step.has(subject),
+        lambda step: _has_a_job(step) and subject and any(subject in word for word in step.arguments),
+        lambda step: _has_a_job(step) and not (step.piped or step.displays or step.job == "git add"),
+        _has_a_job,
+    )
+    return next((step for fits in best_first for step in ran if fits(step)), ran[0] if ran else None)
+
+
+def _has_a_job(step: Invocation) -> bool:
+    return step.program not in _NO_JOB
 
 
 def _telling_line(lines: list[str]) -> str:
@@ -235,5 +246,5 @@ def _telling_line(lines: list[str]) -> str:
     if any(line.startswith("Traceback (") for line in lines):
         raised = [line for line in lines if line.partition(":")[0].endswith(("Error", "Exception")) and line[0] != " "]
         troubled = raised[-1:] or troubled
-    announced = [line for line in troubled if _announces(line)]
+    announced = [line for line in troubled if announces_an_error(line)]
     return (announced[:1] or troubled[-1:] or [""])[0]

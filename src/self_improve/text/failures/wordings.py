@@ -4,8 +4,26 @@ A wording is lower-case text to be found in one line. `*` skips anything, `^` is
 subject: the one word that tells this cause from the others in its family. Earlier families win.
 """
 
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Family = Literal[
+        # By the host's words.
+        "refusal", "approval", "no-such-tool", "tool-input", "unreachable",
+        # By a program's.
+        "interpreter", "substitution", "glob", "shell", "missing-program", "not-executable", "missing-script",
+        "usage", "bsd-sed", "setup", "variable", "protected-branch", "ignored-path", "commit-message", "database",
+        "missing-module", "no-project", "path",
+        # The job itself, nothing to learn from, and no wording that we know.
+        "work", "noise", "other",
+    ]  # fmt: skip
+
+
 # These come from the host instead of the program, so they are sought in the first line only.
-OF_THE_HOST: dict[str, tuple[str, ...]] = {
+OF_THE_HOST: dict[Family, tuple[str, ...]] = {
     "refusal": (
         "operation blocked by hook",
         "^pretooluse:",
@@ -40,7 +58,7 @@ OF_THE_HOST: dict[str, tuple[str, ...]] = {
     ),
 }
 
-OF_PROGRAMS: dict[str, tuple[str, ...]] = {
+OF_PROGRAMS: dict[Family, tuple[str, ...]] = {
     "interpreter": ("bad interpreter: {}", "{}: bad interpreter", "cannot execute: required file not found"),
     "substitution": ("parse error in command substitution", "command substitution: line"),
     "glob": ("no matches found: {}",),

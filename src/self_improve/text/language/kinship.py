@@ -15,21 +15,26 @@ def pairs(stances: Iterable[Stance]) -> Iterator[tuple[Stance, Stance]]:
     """Two stances bear on each other only if one has all the other's terms, but for a rival tool. Pairs may repeat."""
     numbered: dict[frozenset[str], list[Stance]] = {}
     distinct = list(dict.fromkeys(stances))
-    for it in (it for it in distinct if it.numbers):
-        numbered.setdefault(it.wants or it.rejects, []).append(it)
+    for it in distinct:
+        if it.numbers:
+            numbered.setdefault(it.wants or it.rejects, []).append(it)
     lists = {words for words, group in numbered.items() if len({it.numbers for it in group}) >= _A_LIST}
     for words in numbered.keys() - lists:
-        yield from combinations(numbered[words], 2) if words else ()
-    distinct = [it for it in distinct if it.topic and not (it.numbers and (it.wants or it.rejects) in lists)]
+        if words:
+            yield from combinations(numbered[words], 2)
+    yield from _by_terms([it for it in distinct if it.topic and not (it.numbers and (it.wants or it.rejects) in lists)])
+
+
+def _by_terms(stances: list[Stance]) -> Iterator[tuple[Stance, Stance]]:
     postings: dict[str, set[int]] = {}
-    for number, it in enumerate(distinct):
+    for number, it in enumerate(stances):
         for term in it.topic:
             postings.setdefault(term, set()).add(number)
-    for number, it in enumerate(distinct):
+    for number, it in enumerate(stances):
         wanted = [it.topic]
         for term in it.wants:
             rivals = rivals_of(term)
             wanted += [it.topic - rivals - {term} | {rival} for rival in rivals]
         for terms in wanted:
             holders = sorted((postings.get(term, set()) for term in terms), key=len)
-            yield from ((it, distinct[other]) for other in set.intersection(*holders) if other != number)
+            yield from ((it, stances[other]) for other in set.intersection(*holders) if other != number)

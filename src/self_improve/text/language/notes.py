@@ -4,32 +4,18 @@ from __future__ import annotations
 
 from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.language import phrases
-from self_improve.text.language.statement import plain_words, sentences_of
+from self_improve.text.language.prose import PASTED, plain_words, sentences_of, typed_lines
 from self_improve.text.language.terms import terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.events.event import NoteCue
+
 
 _LENGTH = 240
 _MOST = 8
-_PASTED = (
-    ">",
-    "|",
-    "#",
-    "$",
-    "+",
-    "//",
-    "{",
-    "}",
-    "<",
-    "@@",
-    "at ",
-    "File ",
-    "Error",
-    "error",
-    "ERR",
-    "WARN",
-    "INFO",
-    "[",
-)
-_KINDS = {
+_FROM_A_LOG = ("@@", "at ", "File ", "Error", "error", "ERR", "WARN", "INFO")
+_KINDS: dict[NoteCue, tuple[str, ...]] = {
     "decision": phrases.listed(
         """we decided, i decided, weve decided, ive decided, we agreed, we chose, i chose, we settled on, ^decision,
         lets go with, well go with, ^go with, we are going with, were going with, ^lets use, ^well use, we will use,
@@ -68,27 +54,36 @@ _SAYS_NOTHING = frozenset(
 )
 
 
-def of_prompt(prompt: str) -> list[tuple[str, str]]:
-    """Each with its kind: `request`, `constraint`, `preference`, `decision` or `name`. They are redacted."""
-    prose = redacted(_prose(prompt if len(prompt) < 5000 else f"{prompt[:3000]}\n{_whole_lines(prompt[-2000:])}"), 5000)
-    found: list[tuple[str, str]] = []
+def of_prompt(prompt: str) -> list[tuple[NoteCue, str]]:
+    """They are redacted."""
+    ends = prompt if len(prompt) < 5000 else f"{prompt[:3000]}\n{_whole_lines(prompt[-2000:])}"
+    found: list[tuple[NoteCue, str]] = []
     names: dict[str, str] = {}
     asked: list[str] = []
-    for sentence in sentences_of(prose, longest=1000)[:60]:
-        plain, is_question = plain_words(sentence), sentence.endswith(("?", "？"))
-        kinds = (kind for kind, signs in _KINDS.items() if any(map(plain.__contains__, signs)))
-        is_idle = is_question or not terms(sentence) or any(map(plain.__contains__, _FIGURES_OF_SPEECH))
-        kind = "" if is_idle else next(kinds, "")
-        kind = kind or ("constraint" if sentence[:3].lower() == "no " and len(sentence) < 80 else "")
+    for sentence in sentences_of(redacted(_prose(ends), 5000), longest=1000)[:60]:
+        plain = plain_words(sentence)
+        kind = _kind(sentence, plain)
         if kind:
             found.append((kind, one_line(sentence, _LENGTH)))
-        if not kind or (not asked and not plain.startswith(_KINDS[kind]) and kind == "constraint"):
+        if not kind or (kind == "constraint" and not asked and not plain.startswith(_KINDS[kind])):
             asked.append(sentence)
         names |= dict.fromkeys(_names(sentence), sentence)
+    found = found[:_MOST]
     request = one_line(" ".join(asked), _LENGTH)
-    is_a_request = len(set(terms(request)) - _SAYS_NOTHING) > 1
-    named = [("name", f"{name}: {_around(name, sentence)}") for name, sentence in names.items()]
-    return [("request", request)] * is_a_request + found[:_MOST] + named[:4]
+    if len(set(terms(request)) - _SAYS_NOTHING) > 1:
+        found.insert(0, ("request", request))
+    for name, sentence in list(names.items())[:4]:
+        found.append(("name", f"{name}: {_around(name, sentence)}"))
+    return found
+
+
+def _kind(sentence: str, plain: str) -> NoteCue | None:
+    is_figurative = any(map(plain.__contains__, _FIGURES_OF_SPEECH))
+    if not (sentence.endswith(("?", "？")) or is_figurative) and terms(sentence):
+        for kind, signs in _KINDS.items():
+            if any(map(plain.__contains__, signs)):
+                return kind
+    return "constraint" if sentence[:3].lower() == "no " and len(sentence) < 80 else None
 
 
 def _whole_lines(end: str) -> str:
@@ -96,13 +91,13 @@ def _whole_lines(end: str) -> str:
 
 
 def _prose(prompt: str) -> str:
-    lines = "\n".join(prompt.split("```")[::2]).split("\n")
-    bare = (line.strip() for line in lines if not line.startswith(("    ", "\t")))
-    return "\n".join(
-        line.lstrip("-*•0123456789.) ") if line[:1] in "-*•" or line[1:3] in (". ", ") ") else line
-        for line in bare
-        if line and not line.startswith(_PASTED)
-    )
+    """A list's items count as sentences."""
+    lines = (line.strip() for line in typed_lines(prompt))
+    return "\n".join(_without_bullet(line) for line in lines if not line.startswith(PASTED + _FROM_A_LOG))
+
+
+def _without_bullet(line: str) -> str:
+    return line.lstrip("-*•0123456789.) ") if line[:1] in "-*•" or line[1:3] in (". ", ") ") else line
 
 
 def _names(sentence: str) -> list[str]:
@@ -112,19 +107,27 @@ def _names(sentence: str) -> list[str]:
     found: list[str] = []
     is_shouted = sum(word[:1].isupper() for word in words) * 3 > 2 * len(words)
     for at, word in enumerate(words):
-        is_identifier = len(word) > 3 and any(letter in "-_" or letter.isdigit() for letter in word)
-        is_beside = not _THINGS.isdisjoint((lower[at + 1], lower[at + 3], lower[at] if lower[at + 1] == "is" else ""))
-        is_capital = (
-            not word.endswith(_DATES)
-            and at
-            and not is_shouted
-            and word[:1].isupper()
-            and (word[1:2].islower() or is_identifier)
-        )
-        if (is_capital or lower[at + 1] in _NAMED or (is_identifier and is_beside)) and len(word) < 60 and terms(word):
+        is_capital = at > 0 and not is_shouted and _is_capitalised(word)
+        if not (is_capital or _is_introduced(lower[at], lower[at + 1], word, lower[at + 3])):
+            continue
+        if len(word) < 60 and terms(word):
             joins = is_capital and found and found[-1].endswith(words[at - 1]) and f"{found[-1]} {word}" in sentence
             found.append(f"{found.pop()} {word}" if joins else word)
     return found
+
+
+def _is_identifier(word: str) -> bool:
+    return len(word) > 3 and any(letter in "-_" or letter.isdigit() for letter in word)
+
+
+def _is_capitalised(word: str) -> bool:
+    return word[:1].isupper() and not word.endswith(_DATES) and (word[1:2].islower() or _is_identifier(word))
+
+
+def _is_introduced(earlier: str, before: str, word: str, after: str) -> bool:
+    """`called x`, `cluster x-1`, `x-1 cluster` or `cluster is x-1`."""
+    is_beside = before in _THINGS or after in _THINGS or (before == "is" and earlier in _THINGS)
+    return before in _NAMED or (is_beside and _is_identifier(word))
 
 
 def _around(name: str, sentence: str) -> str:

@@ -5,18 +5,23 @@ from __future__ import annotations
 from self_improve.events.digest import digest
 from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.language import phrases
+from self_improve.text.language.prose import plain_words, sentences_of, typed_lines
 from self_improve.text.language.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from self_improve.events.event import Event
+    from typing import Literal
 
-SURE = ("rule", "fact", "correction", "feature")
-ASKED_ABOUT = ("suspect", "praise")
+    from self_improve.events.event import Event, PromptCue
+
+    _Cued = tuple[PromptCue | Literal[""], str]
+
+SURE: tuple[PromptCue, ...] = ("rule", "fact", "correction", "feature")
+ASKED_ABOUT: tuple[PromptCue, ...] = ("suspect", "praise")
+_NOTHING: _Cued = ("", "")
 
 _TYPED_LENGTH = 600  # Longer prompts are mostly task descriptions and pasted text, full of "always" and "never".
-_PASTED = (">", "|", "#", "$", "+", "- ", "* ", "//", "{", "}", "[", "<", "    ", "\t", '"', "“")
-_SPELLINGS = {"u": "you", "ur": "your", "dnt": "dont"}
+_LISTED_OR_QUOTED = ("- ", "* ", '"', "“")
 _ABOUT_THE_FILE = frozenset(
     terms("learning learnings lesson claude agents md memory rule instruction instruct well new")
 )
@@ -30,94 +35,84 @@ def reduce_to_statement(prompt: Event) -> None:
     prompt.id = digest(prompt.text)  # Hooks and transcripts share no id for a prompt.
 
 
-def read(prompt: str) -> tuple[str, str]:
-    prose = _prose(prompt)
+def read(prompt: str) -> _Cued:
+    prose = "\n".join(line.strip() for line in typed_lines(prompt) if not line.startswith(_LISTED_OR_QUOTED))
     is_long = len(prose) > _TYPED_LENGTH or (prompt.count("\n#") > 1 and "```" not in prompt)
     sentences = sentences_of(prose if len(prose) < 3000 else prose[:1000].rpartition("\n")[0])
     if is_long:  # People put their own words before or after what they paste.
         sentences = sentences[:2] + sentences[2:][-2:]
-    found = ("", "")
+    found = _NOTHING
     for at, sentence in enumerate(sentences):
         cue, text = _cue(sentence, sentences[at + 1 : at + 2], is_long)
         if cue in SURE:
             return cue, text
-        found = found if found[0] or not cue else (cue, text)
+        if cue and not found[0]:
+            found = cue, text
     return found
 
 
-def _prose(prompt: str) -> str:
-    outside_fences = "\n".join(prompt.split("```")[::2])
-    lines = outside_fences.split("\n")
-    return "\n".join(line.strip() for line in lines if line.strip() and not line.startswith(_PASTED))
+def _has(plain: str, listed: tuple[str, ...]) -> str:
+    return next((phrase for phrase in listed if phrase in plain), "")
 
 
-def sentences_of(prose: str, longest: int = 500) -> list[str]:
-    for end in (". ", "! ", "? ", "。", "！", "？"):
-        prose = prose.replace(end, end + "\n")
-    for short in ("e.g. ", "i.e. ", " vs. ", " cf. "):
-        prose = prose.replace(short + "\n", short)
-    return [line.strip() for line in prose.split("\n") if 3 < len(line.strip()) < longest]
-
-
-def plain_words(sentence: str) -> str:
-    """As `phrases` describes it. Quoted words are not the speaker's."""
-    text = " ".join(sentence.lower().replace("“", '"').replace("”", '"').split('"')[::2])
-    for mark in (", ", ": ", "; ", " - ", " — ", "，", "：", "；"):
-        text = text.replace(mark, " ^ ")
-    text = text.replace("'", "").replace("’", "")
-    text = text.replace("no reason", "not-a-reason").replace("no more", "not-more")
-    words = ["^"]
-    for word in "".join(c if c.isalnum() or c in "^-" else " " for c in text).split():
-        if words[-1] != "^" or (word != "^" and word not in phrases.FILLERS):
-            words.append(_SPELLINGS.get(word, word))
-    return f" {' '.join(words)} "
-
-
-def _has(plain: str, phrases: tuple[str, ...]) -> str:
-    return next((phrase for phrase in phrases if phrase in plain), "")
-
-
-def _cue(sentence: str, following: list[str], is_long: bool) -> tuple[str, str]:
+def _cue(sentence: str, following: list[str], is_long: bool) -> _Cued:
     plain = plain_words(sentence)
     subject = [term for term in terms(sentence) if term not in _ABOUT_THE_FILE]
-    if any(name in plain for name in phrases.RULE_FILES):
-        cue = _about_rules_file(plain, subject)
-        if cue:
-            return cue, _dictated(sentence) if cue == "rule" else sentence
+    if _has(plain, phrases.RULE_FILES) and (cue := _about_rules_file(plain, subject)):
+        return cue, _dictated(sentence) if cue == "rule" else sentence
     if _has(plain, phrases.WISHES) and subject:
         return "feature", sentence
     if _has(plain, phrases.SUPPOSED) or _has(plain, phrases.FOR_NOW):
-        return "", ""
+        return _NOTHING
+    if (doubt := _doubt(sentence, plain, is_long)) is not None:
+        return doubt
     is_question = sentence.endswith(("?", "？", "吗")) and not _has(plain, phrases.POLITE)
-    is_partial = sentence.endswith((":", "：")) or _has(plain, phrases.HEDGES)
-    if is_partial:
-        return ("suspect", sentence) if _has(plain, phrases.LASTING + phrases.HABITS) and not is_long else ("", "")
-    is_choice = _has(plain, phrases.AT_HAND) and _has(plain, (" prefer ", "喜欢"))
-    if is_choice or " ^ next time the " in plain:  # About one choice, or about what the code does.
-        return ("suspect", sentence) if _has(plain, phrases.LASTING) else ("", "")
+    if _is_said_to_last(plain) and not is_question:
+        return ("rule", sentence) if subject else ("suspect", " ".join([sentence, *following]))
+    cue = _implied(plain, subject, is_question, is_long)
+    return (cue, sentence) if cue else _NOTHING
+
+
+def _is_said_to_last(plain: str) -> bool:
     is_reminder = " ^ keep in mind " in plain and _has(plain, phrases.OBLIGES)
-    if (is_reminder or _has(plain, phrases.LASTING)) and not is_question:
-        if subject:
-            return "rule", sentence
-        return ("suspect", " ".join([sentence, *following]))
+    return bool(is_reminder or _has(plain, phrases.LASTING))
+
+
+def _doubt(sentence: str, plain: str, is_long: bool) -> _Cued | None:
+    """What is left of a sentence that cannot be sure: it is unfinished or hedged, or about one choice, or about what
+    the code does. None for any other."""
+    is_choice = _has(plain, phrases.AT_HAND) and _has(plain, (" prefer ", "喜欢"))
+    if sentence.endswith((":", "：")) or _has(plain, phrases.HEDGES):
+        may_last = not is_long and _has(plain, phrases.LASTING + phrases.HABITS)
+    elif is_choice or " ^ next time the " in plain:
+        may_last = _has(plain, phrases.LASTING)
+    else:
+        return None
+    return ("suspect", sentence) if may_last else _NOTHING
+
+
+def _implied(plain: str, subject: list[str], is_question: bool, is_long: bool) -> PromptCue | None:
+    """Of a sentence that does not say outright that it is for later too."""
     if is_long:
-        return ("suspect", sentence) if _has(plain, phrases.HABITS) and not is_question else ("", "")
-    if subject and not is_question:
-        habit = _has(plain, phrases.HABITS)
-        if habit and _is_an_order(plain.partition(habit)[2], habit):
-            return "rule", sentence
-        if _has(plain, phrases.FACTS):
-            return "fact", sentence
-        if _has(plain, phrases.REPEATED) and len(subject) > 1:
-            return "correction", sentence
-        if _names_a_choice(plain):
-            return "correction", sentence
+        return "suspect" if _has(plain, phrases.HABITS) and not is_question else None
+    if subject and not is_question and (cue := _stated(plain, subject)):
+        return cue
     if _has(plain, phrases.PRAISE):
-        return "praise", sentence
+        return "praise"
     suspect = _has(plain, phrases.SUSPECT + phrases.HABITS + phrases.FACTS + phrases.REPEATED)
     suspect = suspect or _has(plain + "^ ", phrases.CUSTOMS) or _what_we_do(plain)
     is_reproach = " why " in suspect
-    return ("suspect", sentence) if suspect and subject and (is_reproach or not is_question) else ("", "")
+    return "suspect" if suspect and subject and (is_reproach or not is_question) else None
+
+
+def _stated(plain: str, subject: list[str]) -> PromptCue | None:
+    habit = _has(plain, phrases.HABITS)
+    if habit and _is_an_order(plain.partition(habit)[2], habit):
+        return "rule"
+    if _has(plain, phrases.FACTS):
+        return "fact"
+    is_repeated = _has(plain, phrases.REPEATED) and len(subject) > 1
+    return "correction" if is_repeated or _names_a_choice(plain) else None
 
 
 def _what_we_do(plain: str) -> str:
@@ -144,22 +139,19 @@ def _is_an_order(rest: str, habit: str) -> bool:
     return bool(verb) and verb not in _NO_VERB and not inflected
 
 
-def _about_rules_file(plain: str, subject: list[str]) -> str:
+def _about_rules_file(plain: str, subject: list[str]) -> PromptCue | None:
     """`add to AGENTS.md: …` dictates a rule. `add this to AGENTS.md` points at one that only the agent can see."""
     words = plain.split()
     if any(sign in plain for sign in (" says ", " said ", " doesnt your ", " according to ", " did you read ")):
         return "suspect"
     asks = ("^", "you", "lets", "and", "also", "should")
     if not any(word in phrases.WRITES and before in asks for before, word in zip(words, words[1:], strict=False)):
-        return ""
+        return None
     dictates = any(sign in plain for sign in (" md ^ ", " memory ^ ", " that ", " always ", " never ", " must "))
     if dictates and len(subject) > 1:
         return "rule"
-    return (
-        "suspect"
-        if dictates or any(word in words for word in ("this", "learning", "rule", "lesson", "so", "note"))
-        else ""
-    )
+    points = any(word in words for word in ("this", "learning", "rule", "lesson", "so", "note"))
+    return "suspect" if dictates or points else None
 
 
 def _dictated(sentence: str) -> str:

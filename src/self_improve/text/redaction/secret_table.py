@@ -7,17 +7,7 @@ from __future__ import annotations
 
 import re
 
-from self_improve.text.redaction.redact import (
-    ASSIGNED,
-    CURL_USER,
-    DIGITS,
-    IN_CODE,
-    LABELLED,
-    LOGIN,
-    MASK,
-    PASS_FLAG,
-    SK,
-)
+from self_improve.text.redaction.triggers import ASSIGNED, CURL_USER, DIGITS, IN_CODE, LABELLED, LOGIN, PASS_FLAG, SK
 
 _VALUE = r"""(?!\\?"?\$[({A-Za-z_]|\\?["']?\[REDACTED)(?P<secret>\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s;&|]{1,500})"""
 _STRONG_NAME = (
@@ -252,25 +242,25 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
 )
 
 
-def masked(text: str, found: set[str]) -> str:
+def masked(text: str, found: set[str], mask: str) -> str:
     for _, triggers, pattern, _ in PATTERNS:
         if not found.isdisjoint(triggers):
-            text = re.sub(pattern, _mask, text)
+            text = re.sub(pattern, lambda match: _mask(match, mask), text)
     return text
 
 
-def _mask(match: re.Match[str]) -> str:
+def _mask(match: re.Match[str], mask: str) -> str:
     whole, groups = match[0], match.groupdict()
     if "card" in groups and not _passes_luhn(whole):
         return whole
     if "secret" not in groups:
-        return MASK
+        return mask
     start, end = (edge - match.start() for edge in match.span("secret"))
     secret = whole[start:end]
     if secret[0] not in "\"'\\":
         # A closing quote belongs to the command around the secret, and the command has to stay parsable.
         end -= len(secret) - len(secret.rstrip("\"'`\\"))
-    return whole[:start] + MASK + whole[end:]
+    return whole[:start] + mask + whole[end:]
 
 
 def _passes_luhn(number: str) -> bool:

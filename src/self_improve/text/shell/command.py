@@ -21,10 +21,15 @@ DISPLAYS = frozenset(
     "cat head tail less more grep egrep rg ag sed awk jq yq echo printf ls find fd tree wc sort uniq cut diff tee "
     "journalctl dmesg strings curl wget history bat type which stat file test [ pwd ps lsof du".split()
 )
+_IDLE = frozenset("sleep true false : wait date set popd clear exit read env printenv whoami uname".split())
+_GIT_READS = ("status", "branch", "rev-parse", "remote", "ls-files")
 
 
 class Invocation:
     """One program with its arguments. `prefix` is what launches it: variables, `sudo`, `uv run`."""
+
+    writes = False
+    """Its output is redirected into a file that is no scratch file. Only `parser` can tell."""
 
     def __init__(self, words: list[str], host: str = "", piped: bool = False) -> None:
         start = _program_index(words)
@@ -66,6 +71,30 @@ class Invocation:
         shown = self.verb in ("log", "logs", "show", "diff", "grep", "blame", "api", "compose logs")
         return shown or self.program in DISPLAYS or self.verb.endswith((" view", " diff", " list"))
 
+    @property
+    def changes_folder(self) -> bool:
+        return self.program in ("cd", "pushd")
+
+    @property
+    def is_probe(self) -> bool:
+        """It asks whether a program is there or how it is used, and does no job."""
+        asks = not {"--version", "--help", "-version", "help", "version"}.isdisjoint(self.arguments[:3])
+        is_lookup = self.program in ("which", "type", "command", "where", "whereis")
+        return asks or is_lookup or self.arguments in (["-h"], ["-V"], ["-v"])
+
+    @property
+    def only_looks(self) -> bool:
+        reads = self.program == "git" and self.verb in _GIT_READS
+        return not self.writes and (self.displays or reads or self.program in _IDLE or self.is_probe)
+
+    @property
+    def edits_in_place(self) -> bool:
+        """`sed -i`, `perl -pi`."""
+        if self.program not in ("sed", "perl"):
+            return False
+        flags = (word[1:].partition("i")[0] for word in self.arguments if word[:1] == "-" and "i" in word)
+        return any(not before.strip("abcdefghijklmnopqrstuvwxyzE") for before in flags)
+
     def has(self, word: str) -> bool:
         """As an argument, an option with a value, an item of a list, or a letter among short options."""
         if len(word) == 2 and word[0] == "-":
@@ -92,11 +121,6 @@ def base_name(path: str) -> str:
 
 def is_assignment(word: str) -> bool:
     return "=" in word and word.partition("=")[0].isidentifier()
-
-
-def can_hide_failure(command: str) -> bool:
-    """Whether the exit status may belong to another program than the one that failed."""
-    return any(sign in command for sign in ("|", ";", "\n", "`", "$("))
 
 
 def invocations(command: str, host: str = "", depth: int = 0) -> list[Invocation]:
@@ -140,34 +164,54 @@ def _split(command: str) -> list[tuple[list[str], bool]]:
     """The words of each simple command, and whether it reads from a pipe."""
     commands: list[tuple[list[str], bool]] = []
     words: list[str] = []
+    piped = False
+    *whole, (cut_off, _) = _words(_without_heredocs(command) + "\n")
+    for word, separator in whole:
+        if word and not word.lstrip("012").startswith((">", "<")):
+            words.append(word)
+        if separator not in " \t":
+            if words:
+                commands.append((words, piped))
+            words, piped = [], separator == "|" and bool(words)
+    if words:  # The command was cut inside a quotation.
+        commands.append(([*words, cut_off], piped))
+    return commands
+
+
+def _words(text: str) -> list[tuple[str, str]]:
+    """Each without its quotes, and with the character that ends it. The last is whatever nothing ended."""
+    found = []
     word = quote = ""
-    piped = escaped = False
-    for letter in _without_heredocs(command) + "\n":
-        if quote == "#" and letter != "\n":
+    escaped = in_comment = False
+    for letter in text:
+        if in_comment and letter != "\n":
             continue
-        quote = quote.strip("#")
+        in_comment = False
         if escaped:
-            word += "" if letter == "\n" else letter if letter in " \"'$`\\;&|()" else "\\" + letter
+            word += _unescaped(letter)
             escaped = False
         elif letter == "\\" and quote != "'":
             escaped = True
+        elif letter == quote:
+            quote = ""
         elif quote:
-            word, quote = (word, "") if letter == quote else (word + letter, quote)
-        elif letter in "\"'" or (letter == "#" and not word):
+            word += letter
+        elif letter in "\"'":
             quote = letter
+        elif letter == "#" and not word:
+            in_comment = True
         elif letter not in " \t\n;|&()" or (letter == "&" and word.endswith(">")):
             word += letter
         else:
-            if word and not word.lstrip("012").startswith((">", "<")):
-                words.append(word)
+            found.append((word, letter))
             word = ""
-            if letter not in " \t":
-                if words:
-                    commands.append((words, piped))
-                words, piped = [], letter == "|" and bool(words)
-    if words:  # The command was cut inside a quotation.
-        commands.append(([*words, word], piped))
-    return commands
+    return [*found, (word, "")]
+
+
+def _unescaped(letter: str) -> str:
+    if letter == "\n":
+        return ""
+    return letter if letter in " \"'$`\\;&|()" else "\\" + letter
 
 
 def _without_heredocs(command: str) -> str:
@@ -180,9 +224,3 @@ def _without_heredocs(command: str) -> str:
             marker = line.partition("<<")[2].lstrip("- ").partition(" ")[0].strip("'\"\\")
             end = marker if marker.isidentifier() else ""
     return "\n".join(lines)
-
-
-def folder_in(project: str, directory: str) -> str:
-    """A directory as seen from the top of its project: `.`, `web/app`, or the whole path if it lies outside."""
-    top, path = project.replace("\\", "/").rstrip("/"), directory.replace("\\", "/").rstrip("/")
-    return "." if path in (top, "") else path.removeprefix(top + "/")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -11,8 +10,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from self_improve.text.shell.command import Invocation, invocations
-
-_SCRATCH = ("/dev/", "/tmp/", "/var/", "/private/", "&")
+from self_improve.text.shell.paths import SCRATCH_PLACES, resolved
 
 
 class Step(Invocation):
@@ -21,8 +19,6 @@ class Step(Invocation):
         self.typed = typed
         """The words with their quotes."""
         self.folder = ""
-        self.writes = False
-        """Its output is redirected into a file that is no scratch file."""
 
     @property
     def launch(self) -> list[str]:
@@ -63,8 +59,8 @@ def steps(command: str, cwd: str, host: str = "", depth: int = 0) -> list[Step]:
         inner = step.inner() if depth < 3 else None
         if inner:
             found += steps(inner[1], folder if inner[0] == host else "/~", inner[0], depth + 1)
-        elif step.program in ("cd", "pushd") and step.operands:
-            folder = resolved(folder, step.operands[0])
+        elif step.changes_folder and step.operands:
+            folder = resolved(folder, plain_path(step.operands[0]) or "/")
         elif step.program:
             step.folder = folder
             found.append(step)
@@ -86,11 +82,6 @@ def certain_steps(command: str, host: str = "", depth: int = 0) -> list[Step]:
 def plain_path(path: str) -> str:
     """One spelling for `C:\\src`, `C:/src` and Git Bash's `/c/src`."""
     return re.sub(r"^([A-Za-z]):/", lambda drive: f"/{drive[1].lower()}/", path.replace("\\", "/")).rstrip("/")
-
-
-def resolved(folder: str, path: str) -> str:
-    path = plain_path(path) or "/"
-    return path if path.startswith(("~", "$")) else posixpath.normpath(posixpath.join(folder, path))
 
 
 def _parsed(command: str, host: str) -> list[Step]:
@@ -129,7 +120,9 @@ def _writes(node: Node) -> bool:
         return False
     redirects = [inner for part in node.parent.children[1:] for inner in (part, *part.children)]
     targets = [_text(part) for part in redirects if part.type == "file_redirect"]
-    return any(text[0] == ">" and not text.lstrip("> \"'").startswith(_SCRATCH) for text in targets if text)
+    return any(
+        text[0] == ">" and not text.lstrip("> \"'").startswith((*SCRATCH_PLACES, "&")) for text in targets if text
+    )
 
 
 def _text(node: Node) -> str:

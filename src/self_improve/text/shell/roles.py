@@ -1,11 +1,21 @@
-"""What a step does to its surroundings: prepares them, edits the work, or only looks."""
+"""What a step does to its surroundings: prepares them, or edits the work."""
 
 from __future__ import annotations
 
 import re
+from typing import Literal
 
 from self_improve.text.shell.command import PACKAGE_MANAGERS
 from self_improve.text.shell.parser import Step
+from self_improve.text.shell.paths import SCRATCH_PLACES
+
+Role = Literal[
+    "install",  # What the project lists.
+    "add",  # One named package.
+    "build",
+    "setup",
+    "fixer",  # A formatter, or a linter that corrects what it finds.
+]
 
 _SYSTEM_INSTALLERS = frozenset("brew apt apt-get dnf yum pacman apk port snap winget choco scoop pipx gem".split())
 _INSTALLERS = PACKAGE_MANAGERS | frozenset("pip pip3 uv poetry pdm pipenv conda bundle composer go cargo mise".split())
@@ -18,20 +28,23 @@ _CHANGES_FILES = frozenset("rm mv cp touch patch ln tee unzip tar".split())
 _CHANGES_TREE = frozenset(
     "checkout switch restore stash reset apply merge rebase pull cherry-pick revert rm mv".split()
 )
-_IDLE = frozenset("sleep true false : wait date set popd clear exit read env printenv whoami uname".split())
 
 
-def enabling(step: Step) -> str:
-    """`install` (what the project lists), `add` (one named package), `build`, `setup`, `fixer`, or nothing."""
-    if step.displays or is_probe(step):
-        return ""
+def enabling(step: Step) -> Role | None:
+    if step.displays or step.is_probe:
+        return None
     first = step.verb or next(iter(step.operands), "")
     if step.program in _SYSTEM_INSTALLERS:
-        return "add" if first in ("install", "add") or "-S" in step.options else ""
+        return "add" if first in ("install", "add") or "-S" in step.options else None
     if step.program in _INSTALLERS and (first in _INSTALLS or step.words == ["yarn"]):
         return "install" if _names_no_package(step) else "add"
     if step.program in _INSTALLERS and first in ("update", "upgrade"):
         return "add"
+    return _preparing(step, first)
+
+
+def _preparing(step: Step, first: str) -> Role | None:
+    """Of a step that installs no package. `first` is its verb, or else its first operand."""
     if "--check" not in step.options and _fixes(step, first):
         return "fixer"
     if step.verb == "workspace":
@@ -43,7 +56,7 @@ def enabling(step: Step) -> str:
     if step.program in ("source", ".", "export", "chmod") or step.job in ("git config", "git submodule"):
         return "setup"
     named = [step.program, *step.verb.split(), *step.operands[:1]]
-    return "setup" if step.program != "git" and any(_SETS_UP.search(word) for word in named) else ""
+    return "setup" if step.program != "git" and any(_SETS_UP.search(word) for word in named) else None
 
 
 def _has_build_word(step: Step) -> bool:
@@ -62,23 +75,10 @@ def _fixes(step: Step, first: str) -> bool:
 
 
 def edits(step: Step) -> bool:
-    in_place = step.program in ("sed", "perl") and any(re.match(r"-[a-zE]*i", option) for option in step.options)
     by_git = step.program == "git" and step.verb in _CHANGES_TREE
-    is_log = step.program == "tee" and all(word.startswith("/tmp/") for word in step.operands)
-    return step.writes or in_place or by_git or (step.program in _CHANGES_FILES and not is_log)
-
-
-def is_probe(step: Step) -> bool:
-    """It asks whether a program is there or how it is used, and does no job."""
-    asks = {"--version", "--help", "-version", "help", "version"} & set(step.arguments[:3])
-    short = step.arguments[-1:] in (["-h"], ["-V"], ["-v"]) and len(step.arguments) == 1
-    return bool(asks) or short or step.program in ("which", "type", "command", "where", "whereis")
+    is_log = step.program == "tee" and all(word.startswith(SCRATCH_PLACES) for word in step.operands)
+    return step.writes or step.edits_in_place or by_git or (step.program in _CHANGES_FILES and not is_log)
 
 
 def does_no_job(step: Step) -> bool:
-    return is_probe(step) or bool({"--dry-run", "--collect-only"} & set(step.arguments))
-
-
-def only_looks(step: Step) -> bool:
-    reads = step.program == "git" and step.verb in ("status", "branch", "rev-parse", "remote", "ls-files")
-    return not step.writes and (step.displays or reads or step.program in _IDLE or is_probe(step))
+    return step.is_probe or bool({"--dry-run", "--collect-only"} & set(step.arguments))

@@ -2,8 +2,6 @@
 
 import re
 
-from self_improve.events.digest import digest
-
 _UNSAFE = re.compile(
     r"\brm +-\w*[rRf]|--no-verify|--force\b|\b(?:push|add|checkout)\b[^`]{0,80} -f\b|\bAdd `-[fknu]`|\bsudo\b|\bdoas\b"
     r"|reset --hard|git clean|git (?:checkout|restore) (?:-- )?\.|chmod (?:-R )?0?777"
@@ -26,8 +24,3 @@ def is_unsafe(advice: str) -> bool:
     return any(
         not _WARNED_OFF.search(advice[max(0, hit.start() - 40) : hit.start()]) for hit in _UNSAFE.finditer(advice)
     )
-
-
-def approval_key(advice: str) -> str:
-    """An approval is for these words. If they change, the user is asked again."""
-    return f"advice:{digest(advice)}"

@@ -36,7 +36,7 @@ def is_met(trigger: Trigger, steps: Sequence[Invocation], folder: str) -> bool:
     for step in steps:
         if matches(trigger, step):
             return True
-        if step.program in CHANGES_PATH or (step.program in ("cd", "pushd") and "folder" in trigger):
+        if step.program in CHANGES_PATH or (step.changes_folder and "folder" in trigger):
             break
     return False
 

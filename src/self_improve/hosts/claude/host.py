@@ -1,0 +1,64 @@
+"""What Claude Code can do."""
+
+from __future__ import annotations
+
+import os
+
+from self_improve.hosts.claude import wire
+from self_improve.hosts.host import Host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from self_improve.events.event import Hook
+    from self_improve.hosts.host import Instructions, Transcripts
+    from self_improve.hosts.installer import Installer
+
+
+class Claude(Host):
+    name = "claude"
+    title = "Claude Code"
+    wire = wire
+    shell_variable = "CLAUDECODE"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    project_variable = wire.PROJECT_VARIABLE
+    has_folder_per_project = True
+    has_rule_domains = True
+
+    def installer(self) -> Installer:
+        from self_improve.hosts.claude.install import INSTALLER
+
+        return INSTALLER
+
+    def transcripts(self) -> Transcripts:
+        from self_improve.hosts.claude import transcripts
+
+        return transcripts
+
+    def instructions(self) -> Instructions:
+        from self_improve.hosts.claude import instructions
+
+        return instructions
+
+    def is_surely_the_sender(self, payload: dict[str, Any]) -> bool:
+        """It names a transcript after its session, and does not date its payloads."""
+        transcript = payload.get("transcript_path", "")
+        is_usual = transcript == "" or os.path.basename(str(transcript)) == f"{payload.get('session_id')}.jsonl"
+        return is_usual and "timestamp" not in payload
+
+    def is_handled_by_a_gate(self, hook: Hook, payload: dict[str, Any], raw: bytes) -> bool:
+        from self_improve.hosts.claude import gates
+
+        return gates.passes(hook, payload, raw.decode("latin-1"))
+
+    def still_holds(self, transcript: str, text: str) -> bool:
+        """If it was given after the last compaction."""
+        from self_improve.hosts.context_window import tail_of
+
+        _, boundary, since = tail_of(transcript).rpartition(b'"compact_boundary"')
+        escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+        return bool(boundary) and escaped.encode(errors="replace") in since
+
+
+HOST = Claude()

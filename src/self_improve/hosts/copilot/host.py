@@ -1,0 +1,49 @@
+"""What Copilot CLI can do."""
+
+from __future__ import annotations
+
+import os
+
+from self_improve.hosts.copilot import wire
+from self_improve.hosts.host import Host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from self_improve.hosts.host import Instructions, Transcripts
+    from self_improve.hosts.installer import Installer
+
+
+class Copilot(Host):
+    name = "copilot"
+    title = "Copilot CLI"
+    wire = wire
+    shell_variable = "COPILOT_CLI"
+    session_variable = "COPILOT_AGENT_SESSION_ID"
+    project_variable = wire.PROJECT_VARIABLE
+
+    def installer(self) -> Installer:
+        from self_improve.hosts.copilot.install import INSTALLER
+
+        return INSTALLER
+
+    def transcripts(self) -> Transcripts:
+        from self_improve.hosts.copilot import transcripts
+
+        return transcripts
+
+    def instructions(self) -> Instructions:
+        from self_improve.hosts.copilot import instructions
+
+        return instructions
+
+    def has_borrowed(self, payload: dict[str, Any]) -> bool:
+        """It takes our plugin, and a project's settings for Claude Code."""
+        if "timestamp" not in payload or "tool_use_id" in payload:
+            return False
+        has_its_names = any(name in payload for name in ("sessionId", "tool_result", "initial_prompt", "tool_input"))
+        return has_its_names or self.shell_variable in os.environ
+
+
+HOST = Copilot()

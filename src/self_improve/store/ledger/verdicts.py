@@ -1,0 +1,30 @@
+"""What a row of the ledger's `verdicts` table can be about. Each value is how its subjects begin there."""
+
+from enum import Enum
+from typing import NewType
+
+Subject = NewType("Subject", str)
+Verdicts = dict[Subject, bool]
+
+
+class About(Enum):
+    # The user's answers in `review`.
+    CANDIDATE = ""
+    UNSAFE_ADVICE = "advice:"
+    TIE = "tie:"
+    FOLLOW_UP = "followed:"
+    # What we did once, and must not do again.
+    AUTHORSHIP = "wrote:"
+    IMPORT = "imported:"
+    JUDGEMENT = "judged:"
+    SEE_ALSO = "linked:"
+    RAISED_PRIORITY = "raised:"
+    RETIREMENT = "retired:"
+    DELEGATION = "delegation:"
+
+    def of(self, *parts: object) -> Subject:
+        return Subject(self.value + ":".join(map(str, parts)))
+
+    def accepted_in(self, verdicts: Verdicts) -> set[str]:
+        """What `of` was given, for each such subject with a yes."""
+        return {it.removeprefix(self.value) for it, holds in verdicts.items() if holds and it.startswith(self.value)}

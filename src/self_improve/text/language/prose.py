@@ -1,0 +1,35 @@
+"""The user's own sentences in a prompt, without what they pasted."""
+
+from self_improve.text.language import phrases
+
+PASTED = (">", "|", "#", "$", "+", "//", "{", "}", "[", "<")
+"""How a line of code, output or quotation starts."""
+_SPELLINGS = {"u": "you", "ur": "your", "dnt": "dont"}
+
+
+def typed_lines(prompt: str) -> list[str]:
+    """Those that are not fenced, indented or marked as pasted."""
+    lines = "\n".join(prompt.split("```")[::2]).split("\n")
+    return [line for line in lines if line.strip() and not line.startswith((*PASTED, "    ", "\t"))]
+
+
+def sentences_of(prose: str, longest: int = 500) -> list[str]:
+    for end in (". ", "! ", "? ", "。", "！", "？"):
+        prose = prose.replace(end, end + "\n")
+    for short in ("e.g. ", "i.e. ", " vs. ", " cf. "):
+        prose = prose.replace(short + "\n", short)
+    return [line.strip() for line in prose.split("\n") if 3 < len(line.strip()) < longest]
+
+
+def plain_words(sentence: str) -> str:
+    """As `phrases` describes it. Quoted words are not the speaker's."""
+    text = " ".join(sentence.lower().replace("“", '"').replace("”", '"').split('"')[::2])
+    for mark in (", ", ": ", "; ", " - ", " — ", "，", "：", "；"):
+        text = text.replace(mark, " ^ ")
+    text = text.replace("'", "").replace("’", "")
+    text = text.replace("no reason", "not-a-reason").replace("no more", "not-more")
+    words = ["^"]
+    for word in "".join(c if c.isalnum() or c in "^-" else " " for c in text).split():
+        if words[-1] != "^" or (word != "^" and word not in phrases.FILLERS):
+            words.append(_SPELLINGS.get(word, word))
+    return f" {' '.join(words)} "
