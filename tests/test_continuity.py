@@ -2,11 +2,13 @@
 
 import json
 import subprocess
+import time
 
 import pytest
 from other_hosts import Codex, Copilot, OpenClaw
 from world import Transcript, eventually
 
+from self_improve.events import clock
 from self_improve.text.language import notes
 
 TASK = "Move the invoices to Postgres. For now, don't touch the billing API. We decided to use Alembic."
@@ -154,7 +156,9 @@ def test_the_users_own_notes_stay_and_git_sees_nothing(user):
     user.run("drain")
     file.write_bytes(file.read_bytes().replace(b"<!-- end", b"- typed inside\r\n<!-- end"))
     for number in range(8):
-        user.says(f"For now, leave page {number} alone.")
+        other = user.session(SELF_IMPROVE_NOW=clock.stamp(time.time() + number))  # Blocks are dated to the second.
+        other.says(f"For now, leave page {number} alone.")
+        other.end()
     session.says("Keep the logo as it is.")
     text = memory(user, file.name, user.project)
     assert file.read_bytes().startswith(b"# Mine\r\nA note.\r\n")

@@ -5,7 +5,7 @@ import click
 
 from self_improve.commands import evolve, log_input
 from self_improve.commands.here import Here
-from self_improve.commands.log_remarks import say_nothing_read, say_remarks
+from self_improve.commands.log_remarks import say_nothing_read, say_recommendations, say_remarks
 from self_improve.commands.output import json_option, print_json, say
 
 _SHOWN = 15
@@ -73,6 +73,5 @@ def _print(result: dict[str, Any]) -> None:
         say(line, colour=_COLOURS.get(it["severity"]))
     if len(patterns) > _SHOWN:
         say(f"  … and {summary['unique_patterns'] - _SHOWN:,} more; --json lists more.")
-    for number, advice in enumerate(result.get("recommendations", ()), 1):
-        say("\nRecommendations\n" * (number == 1) + f"{number:3}. {advice}")
+    say_recommendations(result)
     say_remarks(result)

@@ -11,14 +11,15 @@ import click
 
 from self_improve.commands import log_input
 from self_improve.commands.here import Here
-from self_improve.commands.log_remarks import say_remarks
-from self_improve.commands.output import count, path, print_json, say
+from self_improve.commands.log_remarks import say_recommendations, say_remarks
+from self_improve.commands.output import path, print_json, say
 from self_improve.exchange import bundle, shared_fixes
 from self_improve.logs import fleet, health
 from self_improve.logs.record import Unread
 from self_improve.logs.text import shown
 from self_improve.store.disk import files
 from self_improve.store.problem import Refused
+from self_improve.text.language.plurals import count
 
 _SHOWN = 10
 
@@ -92,8 +93,7 @@ def _print(result: dict[str, Any]) -> None:
             say(f"\n{reach.capitalize()} ({result['summary'][reach]})")
         for it in patterns:
             say(f"  {it['description']} [{', '.join(it['affected_agents'])}]")
-    for number, advice in enumerate(result["recommendations"], 1):
-        say("\nRecommendations\n" * (number == 1) + f"{number:3}. {advice}")
+    say_recommendations(result)
     say_remarks(result)
     if "bundle" in result:
         say("\n" + result["bundle"]["remark"])

@@ -7,7 +7,7 @@ import click
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress, SpinnerColumn
 
-from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.drain import backfill as history
 from self_improve.drain import drain, filing, workers
 from self_improve.hosts import table
@@ -15,6 +15,7 @@ from self_improve.store.disk import config, locks, places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.lesson import Lesson
+from self_improve.text.language.plurals import count
 
 Advance = Callable[[int], None]
 _WORTH_SPREADING = 20_000_000

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import sys
 import textwrap
-from datetime import date, datetime
+from datetime import datetime
 from importlib import import_module
 from keyword import iskeyword
 from pathlib import Path
@@ -128,7 +128,7 @@ def cli(context: click.Context, base: Path | None, today: datetime | None) -> No
     from self_improve.commands.here import Here
 
     try:
-        day = date.fromisoformat(clock.day(clock.now()))
+        day = clock.today()
     except ValueError as error:
         raise Problem(str(error)) from None
     context.obj = Here(base.absolute() if base else None, today.date() if today else day)

@@ -4,9 +4,10 @@ import click
 
 from self_improve.commands import checkup
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, json_option, print_json, say
+from self_improve.commands.output import json_option, print_json, say
 from self_improve.hosts import table
 from self_improve.store.state import faults
+from self_improve.text.language.plurals import count
 
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
@@ -29,6 +30,7 @@ def doctor(here: Here, clear: bool, as_json: bool) -> None:
                 click.secho(table.named(check.host).title if check.host else "All hosts", bold=True)
             click.secho(f"{check.level:8}", fg=_COLOURS[check.level], nl=False)
             say(f"{check.subject:15} {check.message}")
-        hint = " `self-improve-hook doctor --clear` forgets the faults." * any(p.subject == "fault" for p in problems)
+        has_faults = any(problem.subject == "fault" for problem in problems)
+        hint = " `self-improve-hook doctor --clear` forgets the faults." if has_faults else ""
         say(f"{count(len(problems), 'problem')}.{hint}" if problems else "No problems.")
     sys.exit(1 if problems else 0)

@@ -1,8 +1,9 @@
 import click
 
-from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.reflect.background import drain_and_reflect
 from self_improve.store.disk import locks
+from self_improve.text.language.plurals import count
 
 
 @click.command()

@@ -35,10 +35,7 @@ def entries(
     if as_instincts:
         found = sorted(filter(instincts.is_one, found), key=lambda known: known.confidence, reverse=True)
     if corrections:
-        told = (
-            it for it in found if it.is_correction or (it.lesson and it.is_users_word and it.entry.kind == "learning")
-        )
-        found = sorted((it for it in told if it.entry.status != "example"), key=_when)[::-1]
+        found = sorted(filter(_was_a_correction, found), key=_when)[::-1]
     found = found[: limit or (_LAST_CORRECTIONS if corrections else None)]
     if as_json:
         print_json(list(map(instincts.record if as_instincts else views.record, found)))
@@ -63,6 +60,11 @@ def _fits(known: KnownEntry, wanted: dict[str, str | None]) -> bool:
         and (not status or (known_status(status) or status) == entry.status)
         and (not priority or priority == entry.get("priority").lower())
     )
+
+
+def _was_a_correction(known: KnownEntry) -> bool:
+    was_said = bool(known.lesson) and known.is_users_word and known.entry.kind == "learning"
+    return (known.is_correction or was_said) and known.entry.status != "example"
 
 
 def _when(known: KnownEntry) -> tuple[object, ...]:

@@ -4,10 +4,11 @@ from pathlib import Path
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, path, say
+from self_improve.commands.output import path, say
 from self_improve.exchange import bundle, instinct_file, packing
 from self_improve.store.disk import files
 from self_improve.store.problem import Refused
+from self_improve.text.language.plurals import count
 
 
 @click.command()

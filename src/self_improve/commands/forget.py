@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.forget import forgetting, traces
 from self_improve.forget.traces import Traces
 from self_improve.reflect import changes
@@ -17,6 +17,7 @@ from self_improve.store.ledger.change import Change
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Problem, Refused
 from self_improve.text.excerpt import one_line
+from self_improve.text.language.plurals import count
 
 _ID = re.compile(r"(?:LRN|ERR|FEAT)-\d[\w-]{3,}")
 _SHORTEST, _LONGEST, _SHOWN = 3, 4000, 20
@@ -118,8 +119,11 @@ def _lines(found: Traces) -> Iterator[str]:
         "It stays in": found.left,
     }
     for title, group in groups.items():
-        yield from [f"{title} ({len(group)}):", *(f"  {line}" for line in group[:_SHOWN])] if group else ()
-        yield from [f"  and {len(group) - _SHOWN} more; --dry-run --json lists them"] * (len(group) > _SHOWN)
+        if group:
+            yield f"{title} ({len(group)}):"
+            yield from (f"  {line}" for line in group[:_SHOWN])
+        if len(group) > _SHOWN:
+            yield f"  and {len(group) - _SHOWN} more; --dry-run --json lists them"
     others = found.rows + len(found.journal)
     if others or found.events:
         yield f"In the ledger: {count(len(found.events), 'event')}, and {count(others, 'other record')}"

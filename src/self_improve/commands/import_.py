@@ -4,13 +4,14 @@ from pathlib import Path
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.exchange import arrival, sources
 from self_improve.exchange.batch import Batch, Outcome
 from self_improve.exchange.destination import Destination
 from self_improve.store.disk import locks
 from self_improve.store.ledger import ledger
 from self_improve.text.excerpt import one_line
+from self_improve.text.language.plurals import count
 
 _SHOWN = 10
 

@@ -6,13 +6,14 @@ from pathlib import Path
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, path, say
+from self_improve.commands.output import path, say
 from self_improve.hosts import bundled_skill, launch, table
 from self_improve.hosts.host import Host
 from self_improve.hosts.installer import Installer
 from self_improve.store.disk import files, locks
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.problem import Problem, raise_all
+from self_improve.text.language.plurals import count
 
 
 @click.command()

@@ -1,8 +1,9 @@
-"""What `analyze`, `evolve` and `gate` say about their input."""
+"""What `analyze`, `evolve` and `gate` all say."""
 
 from typing import Any
 
-from self_improve.commands.output import count, say
+from self_improve.commands.output import say
+from self_improve.text.language.plurals import count
 
 
 def say_remarks(result: dict[str, Any]) -> None:
@@ -20,3 +21,10 @@ def say_remarks(result: dict[str, Any]) -> None:
 def say_nothing_read(result: dict[str, Any]) -> None:
     hint = "Name a log FILE, or run `backfill` to read earlier sessions." if "other_failures" in result else ""
     say(f"No entries in {result['source']}, so there is no health score. {hint}".rstrip())
+
+
+def say_recommendations(result: dict[str, Any]) -> None:
+    if result.get("recommendations"):
+        say("\nRecommendations")
+        for number, advice in enumerate(result["recommendations"], 1):
+            say(f"{number:3}. {advice}")

@@ -23,7 +23,3 @@ def say(line: str = "", err: bool = False, colour: str | None = None) -> None:
 
 def path(value: object) -> str:
     return places.shown(str(value))
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"

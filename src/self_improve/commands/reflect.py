@@ -1,7 +1,7 @@
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, json_option, print_json, say
+from self_improve.commands.output import json_option, print_json, say
 from self_improve.commands.proposals import record, show
 from self_improve.continuity import rendering
 from self_improve.drain import drain, intake
@@ -10,6 +10,7 @@ from self_improve.reflect import run
 from self_improve.store.disk import config, locks
 from self_improve.store.ledger import ledger
 from self_improve.store.state import pending
+from self_improve.text.language.plurals import count
 
 _BATCHES = 3
 
@@ -86,4 +87,4 @@ def _report(outcome: run.Outcome, dry_run: bool) -> None:
         f"{sum(it.status == status for it in outcome.proposals)} {status}"
         for status in ("applied", "waiting", "declined")
     ]
-    say(f"\nreflect: {', '.join(totals)}" + ". This was a dry run: nothing was written." * dry_run)
+    say(f"\nreflect: {', '.join(totals)}" + (". This was a dry run: nothing was written." if dry_run else ""))

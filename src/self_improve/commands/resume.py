@@ -3,7 +3,7 @@ import os
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, json_option, print_json, say
+from self_improve.commands.output import json_option, print_json, say
 from self_improve.continuity import recovery
 from self_improve.continuity import session as sessions
 from self_improve.continuity.session import Session
@@ -15,6 +15,7 @@ from self_improve.store.disk import locks
 from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
 from self_improve.store.state import pending
+from self_improve.text.language.plurals import count
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 
 from self_improve.commands import decisions, proposals
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, json_option, print_json, say
+from self_improve.commands.output import json_option, print_json, say
 from self_improve.continuity import follow_ups
 from self_improve.drain import drain
 from self_improve.recall import catalog, waiting
@@ -15,6 +15,7 @@ from self_improve.recall.waiting import Question
 from self_improve.store.disk import locks
 from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
+from self_improve.text.language.plurals import count
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.events import clock
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
@@ -18,6 +18,7 @@ from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem, Refused
+from self_improve.text.language.plurals import count
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 _SHOWN = 20
@@ -79,13 +80,13 @@ def analyze(here: Here, transcripts: tuple[Path, ...], everywhere: bool, as_json
         where = f" in {Project(it.project).name}" if it.project != here.project.root else ""
         say(f"[{it.score}] {it.name}{where}: {seen}; {state}")
         for line in recipe.lines(it):
-            say(f"      {line.command}{'  (unsafe)' * line.unsafe}")
+            say(f"      {line.command}{'  (unsafe)' if line.unsafe else ''}")
     if len(found) > _SHOWN:
         say(f"{len(found) - _SHOWN} more left out; --json lists them all.")
     for cluster in clusters:
         say(f"[{cluster.form}] {cluster.name}: {', '.join(known.entry.id for known in cluster.members)}")
     if found or clusters:
-        say(f"`self-improve-hook skill generate NAME{' --from TRANSCRIPT' * bool(transcripts)}` drafts one.")
+        say(f"`self-improve-hook skill generate NAME{' --from TRANSCRIPT' if transcripts else ''}` drafts one.")
     else:
         more = "" if everywhere or transcripts else " --all looks at the other projects."
         say(f"No procedure of {procedures.STEPS} or more steps repeats, apart from editing and testing.{more}")

@@ -1,21 +1,24 @@
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.output import count, json_option, path, print_json, say
+from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.hosts import table, usage
 from self_improve.recall import brief, catalog, indexing, serving, tiers, views, waiting, week
 from self_improve.recall.catalog import KnownEntry
-from self_improve.recall.effect import effect
+from self_improve.recall.effect import Effect, effect
+from self_improve.recall.precedence import Settled
 from self_improve.report import chart, context, rates, repeats
 from self_improve.store.disk import config, lines
 from self_improve.store.entries import workspace
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import Change
 from self_improve.store.state import pending, switch
 from self_improve.text.excerpt import one_line, redacted
+from self_improve.text.language.plurals import count
 
 _SHOWN, _REPEATS = 10, 3
 
@@ -43,59 +46,111 @@ def status(here: Here, host: str | None, by_tier: bool, digest: bool, size: str 
     if size:
         _brief(here, composed, size, as_json)
         return
-    chosen, cold = composed.chosen, composed.left_out.get("cold", 0)
-    left_out = sum(composed.left_out.values()) - cold
-    questions, is_on = len(waiting.questions(here.project, lessons)), not switch.is_off(here.project.root)
+    overview = _overview(here, lessons, loaded, settled, composed)
+    if as_json:
+        print_json(_record(here, overview))
+    else:
+        _print(here, overview)
+
+
+@dataclass
+class _Overview:
+    lessons: list[KnownEntry]
+    brief: brief.Brief
+    overruled: dict[KnownEntry, KnownEntry]
+    rules: list[KnownEntry]
+    guards: list[tuple[KnownEntry, Change]]
+    effects: dict[KnownEntry, Effect]
+    questions: int
+    is_on: bool
+    totals: dict[str, int]
+    has_sessions: bool
+    change: rates.Change
+    cost: context.Context
+    costliest: list[repeats.Repeat]
+
+
+def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settled, composed: brief.Brief) -> _Overview:
+    root = here.project.root
+    questions = len(waiting.questions(here.project, lessons))
     with ledger.reading() as book:
         totals, shown, in_force = book.totals(), book.shown(), book.journal.in_force("rule", "guard")
-        questions += len(book.journal.waiting(here.project.root))
-        sessions = [it for it in book.tally.sessions() if it.project == here.project.root]
-        change = rates.change(rates.latest(book.tally, sessions))
-        cost = context.context(book, sessions, here.project.root)
-    costliest = repeats.costliest(lessons, here.project.root, _REPEATS)
+        questions += len(book.journal.waiting(root))
+        sessions = [it for it in book.tally.sessions() if it.project == root]
+        change, cost = rates.change(rates.latest(book.tally, sessions)), context.context(book, sessions, root)
     standing = {known: [it for it in in_force if it.proposal.is_about(known.entry)] for known in lessons}
-    effects = {
-        known: effect(known, shown.get(known.name, []), min((it.time for it in standing[known]), default=None))
-        for known in lessons
-    }
     promoted = [known for known in lessons if known.entry.status == "promoted" or standing[known]]
-    rules = [known for known in promoted if lines.marker(known.entry.id) in loaded or known.entry.get("paths")]
-    guards = [(known, it) for known in lessons for it in standing[known] if it.proposal.kind == "guard"]
-    if as_json:
-        facts: dict[str, object] = {
-            "project": here.project.root,
-            "workspace": here.for_writing.directory,
-            "on": is_on,
-            **totals,
-        }
-        facts["effects"] = [{"id": known.entry.id, **vars(counted)} for known, counted in effects.items()]
-        facts |= {"rules": [known.entry.id for known in rules], "guards": [known.entry.id for known, _ in guards]}
-        facts["overruled"] = [{"id": it.entry.id, "by": by.entry.id} for it, by in settled.overruled.items()]
-        facts |= {"failure_rate": asdict(change), "repeats": list(map(asdict, costliest)), "context": asdict(cost)}
-        print_json(facts | {"lessons": len(lessons), "waiting": questions, "brief": list(map(views.record, chosen))})
-        return
-    say(f"Project:   {path(here.project.root)}{'' if is_on else ' (off; `self-improve-hook on` starts it)'}")
+    return _Overview(
+        lessons=lessons,
+        brief=composed,
+        overruled=settled.overruled,
+        rules=[known for known in promoted if lines.marker(known.entry.id) in loaded or known.entry.get("paths")],
+        guards=[(known, it) for known in lessons for it in standing[known] if it.proposal.kind == "guard"],
+        effects={
+            known: effect(known, shown.get(known.name, []), min((it.time for it in standing[known]), default=None))
+            for known in lessons
+        },
+        questions=questions,
+        is_on=not switch.is_off(root),
+        totals=totals,
+        has_sessions=bool(sessions),
+        change=change,
+        cost=cost,
+        costliest=repeats.costliest(lessons, root, _REPEATS),
+    )
+
+
+def _record(here: Here, overview: _Overview) -> dict[str, object]:
+    return {
+        "project": here.project.root,
+        "workspace": here.for_writing.directory,
+        "on": overview.is_on,
+        **overview.totals,
+        "effects": [{"id": known.entry.id, **vars(counted)} for known, counted in overview.effects.items()],
+        "rules": [known.entry.id for known in overview.rules],
+        "guards": [known.entry.id for known, _ in overview.guards],
+        "overruled": [{"id": it.entry.id, "by": by.entry.id} for it, by in overview.overruled.items()],
+        "failure_rate": asdict(overview.change),
+        "repeats": list(map(asdict, overview.costliest)),
+        "context": asdict(overview.cost),
+        "lessons": len(overview.lessons),
+        "waiting": overview.questions,
+        "brief": list(map(views.record, overview.brief.chosen)),
+    }
+
+
+def _print(here: Here, overview: _Overview) -> None:
+    totals, chosen, effects = overview.totals, overview.brief.chosen, overview.effects
+    say(f"Project:   {path(here.project.root)}{'' if overview.is_on else ' (off; `self-improve-hook on` starts it)'}")
     say(f"Workspace: {path(here.for_writing.directory)}")
     say(f"Seen:      {count(totals['calls'], 'call')} in {count(totals['sessions'], 'session')}, over all projects")
-    say(f"Lessons:   {len(lessons)} for this project, {len(chosen)} of them in the brief")
-    for line in _headlines(change, cost, costliest) if sessions else ():
-        say(line)
-    for title, group in {"In the brief:": chosen, "Rules:": rules}.items():
+    say(f"Lessons:   {len(overview.lessons)} for this project, {len(chosen)} of them in the brief")
+    if overview.has_sessions:
+        for line in _headlines(overview.change, overview.cost, overview.costliest):
+            say(line)
+    for title, group in {"In the brief:": chosen, "Rules:": overview.rules}.items():
         if group:
             say("\n".join([title, *(f"  - {brief.line(it)}\n    {it.entry.id}: {effects[it]}" for it in group)]))
-    for known, guard in guards:
+    for known, guard in overview.guards:
         say(f"{guard.proposal.title} ({known.entry.id}: {effects[known]})")
-    for known, winner in list(settled.overruled.items())[:_SHOWN]:
+    for known, winner in list(overview.overruled.items())[:_SHOWN]:
         say(f"Overruled here by {winner.entry.id}: {_named(known)}")
-    notes = {
-        f"{cold} left the brief unused; `self-improve-hook entries --tier cold` lists them.": cold,
-        f"{left_out} more did not fit; `self-improve-hook config brief_bytes N` sets the budget.": left_out,
-        f"{questions} waiting for `self-improve-hook review`.": questions,
-        "Some events are not learned from yet; `self-improve-hook drain` does it now.": not pending.is_drained(),
-        "No hook has run yet. `self-improve-hook doctor` checks the wiring.": not usage.latest_first(),
-    }
-    for note in (note for note, applies in notes.items() if applies):
+    for note in _notes(overview):
         say(note)
+
+
+def _notes(overview: _Overview) -> Iterator[str]:
+    cold = overview.brief.left_out.get("cold", 0)
+    if cold:
+        yield f"{cold} left the brief unused; `self-improve-hook entries --tier cold` lists them."
+    if left_out := sum(overview.brief.left_out.values()) - cold:
+        yield f"{left_out} more did not fit; `self-improve-hook config brief_bytes N` sets the budget."
+    if overview.questions:
+        yield f"{overview.questions} waiting for `self-improve-hook review`."
+    if not pending.is_drained():
+        yield "Some events are not learned from yet; `self-improve-hook drain` does it now."
+    if not usage.latest_first():
+        yield "No hook has run yet. `self-improve-hook doctor` checks the wiring."
 
 
 def _headlines(change: rates.Change, cost: context.Context, costliest: list[repeats.Repeat]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Keeps a block for each session in a Markdown file. What the user writes there, even inside a block, stays."""
+"""Keeps a block for each session in a Markdown file."""
 
 from __future__ import annotations
 
@@ -9,12 +9,9 @@ from pathlib import Path
 from self_improve.events import clock
 from self_improve.events.digest import digest, file_name
 from self_improve.store.disk import files, places
-from self_improve.text.newlines import newline_of
+from self_improve.text.markdown.blocks import Blocks
 
-_BLOCK = re.compile(
-    r"<!-- self-improve session (\S+) (\d+) (\w+) -->[^\S\n]*\n((?:(?!.*<!-- self-improve session ).*\n)*?)"
-    r"<!-- end of \1 -->[ \t]*(?:\r?\n){0,2}"
-)
+_BLOCKS = Blocks("session", r" (?P<time>\d+) (?P<state>\w+)", is_spaced=True)
 _ENDED_KEPT, _OPEN_KEPT = 5, 20
 _KEPT_FOR = 7 * clock.DAY
 
@@ -27,26 +24,18 @@ def put(file: Path, title: str, session: str, lines: list[str], time: float, has
     places.write_private(record, "".join(f"{digest(line)}\n" for line in lines if digest(line) not in ours))
     ours |= set(map(digest, lines))
 
+    def is_ours(line: str) -> bool:
+        return digest(line) in ours
+
     def change(text: str) -> str:
-        newline, blocks = newline_of(text), list(_BLOCK.finditer(text))
-        opening = f"<!-- self-improve session {session} {int(time)} {'ended' if has_ended else 'open'} -->"
-        own = newline.join([opening, *lines, f"<!-- end of {session} -->", "", ""]) if lines else ""
-        going = _outdated([block for block in blocks if block[1] != session])
-
-        def replaced(block: re.Match[str]) -> str:
-            if block[1] != session and block[1] not in going:
-                return block[0]
-            theirs = [line for line in block[4].splitlines() if line.strip() and digest(line) not in ours]
-            return own * (block[1] == session) + "".join(line + newline for line in theirs) + newline * bool(theirs)
-
-        text = _BLOCK.sub(replaced, text)
-        if not own or any(block[1] == session for block in blocks):
-            return text
-        text = text or f"# {title}{newline}"
-        return text + newline * (0 if text.endswith(newline * 2) else 1 if text.endswith(newline) else 2) + own
+        going = _outdated([block for block in _BLOCKS.find(text) if block["name"] != session])
+        text = _BLOCKS.without(text, going, is_ours)
+        if lines and not text:
+            text = f"# {title}\n"
+        return _BLOCKS.put(text, session, lines, is_ours, f" {int(time)} {'ended' if has_ended else 'open'}")
 
     files.edit(file, change)
-    left = {digest(line) for block in _BLOCK.finditer(files.read(file)) for line in block[4].splitlines()}
+    left = {digest(line) for block in _BLOCKS.find(files.read(file)) for line in block["body"].splitlines()}
     if len(ours) > 2 * len(left) + 200:
         places.write_private(f"{record}.new", "\n".join([*ours & left, ""]), os.O_TRUNC)
         os.replace(f"{record}.new", record)
@@ -55,6 +44,6 @@ def put(file: Path, title: str, session: str, lines: list[str], time: float, has
 def _outdated(blocks: list[re.Match[str]]) -> set[str]:
     going = set()
     for state, kept in (("ended", _ENDED_KEPT), ("open", _OPEN_KEPT)):
-        own = sorted((block for block in blocks if block[3] == state), key=lambda block: -int(block[2]))
-        going |= {it[1] for at, it in enumerate(own) if at >= kept or clock.now() - int(it[2]) > _KEPT_FOR}
+        own = sorted((block for block in blocks if block["state"] == state), key=lambda block: -int(block["time"]))
+        going |= {it["name"] for at, it in enumerate(own) if at >= kept or clock.now() - int(it["time"]) > _KEPT_FOR}
     return going

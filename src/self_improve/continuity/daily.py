@@ -43,6 +43,12 @@ def _items(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, float
     for call in session.events:
         if call.kind == "call" and call.outcome == "success" and "commit" in call.text and not call.output:
             yield from (("Completed", call.time, f"committed: {subject}") for subject in _commits(call.text))
+    yield from _learned(session, lessons)
+    if session.has_ended:
+        yield from (("Left unfinished", session.events[-1].time, step.text) for step in session.open_steps)
+
+
+def _learned(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, float, str]]:
     for lesson in lessons:
         # What lies before the first event was noted before the session was archived.
         own = (seen.time for seen in lesson.sightings if seen.session == session.id)
@@ -54,8 +60,6 @@ def _items(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, float
         elif best.kind == "error" and (best.fix or session.has_ended):
             fix = f" → {best.fix}" if best.fix and not is_unsafe(best.fix) else ""
             yield "Errors", time, f"{best.summary}{fix} ({lesson.entry_id})"
-    for step in session.open_steps if session.has_ended else ():
-        yield "Left unfinished", session.events[-1].time, step.text
 
 
 def _commits(command: str) -> Iterator[str]:

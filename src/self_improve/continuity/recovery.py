@@ -41,11 +41,10 @@ def text(session: Session, opening: str = _OWN) -> str:
         )
     done = [entry.operation for entry in session.log if entry.status == "COMMITTED"]
     said = [note.text for note in session.notes("constraint", "preference", "decision")]
+    steps = [step.line for step in reversed(session.open_steps)]
     groups = {
         "The user said, oldest first:": said,
-        f"Steps left ({len(session.steps) - len(session.open_steps)} done):": [it.line for it in session.open_steps][
-            ::-1
-        ],
+        f"Steps left ({len(session.steps) - len(steps)} done):": steps,
         "Already run, so do not repeat:": done[-3:],
         "Files touched:": [", ".join(code(file, 80) for file in session.files[-8:])] if session.files else [],
         "Names:": [", ".join(dict.fromkeys(note.text.partition(": ")[0] for note in session.notes("name")[-12:]))],
@@ -55,9 +54,12 @@ def text(session: Session, opening: str = _OWN) -> str:
         kept: list[str] = []
         # How a session began often rules all of it, so the first few go before the latest.
         for item in filter(None, dict.fromkeys([*(items[:3] if items is said else []), *reversed(items)])):
-            is_kept = len(item.encode()) + 3 <= room
-            room, left_out = room - is_kept * (len(item.encode()) + 3), left_out + (not is_kept)
-            kept += [item] * is_kept
+            size = len(item.encode()) + 3
+            if size <= room:
+                kept.append(item)
+                room -= size
+            else:
+                left_out += 1
         kept = sorted(kept, key=items.index, reverse=title.startswith("Steps"))
         lines += [title, *(f"- {item}" for item in kept)] if kept else []
     if left_out:

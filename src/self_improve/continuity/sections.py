@@ -67,5 +67,7 @@ def _wal(entry: Entry) -> list[str]:
 
 def _section(session: Session, parts: dict[str, list[str]]) -> list[str]:
     body = [line for title, lines in parts.items() if lines for line in ("", f"### {title}", *lines)]
-    title = f"## {Project(session.project).name}, session {session.id[:8]}" + " (ended)" * session.has_ended
+    title = f"## {Project(session.project).name}, session {session.id[:8]}"
+    if session.has_ended:
+        title += " (ended)"
     return [title, f"Last updated: {clock.minute(session.events[-1].time)}", *body] if body else []

@@ -28,7 +28,7 @@ class Step:
 
     @property
     def line(self) -> str:
-        doing = " (in progress)" * (self.status == "in_progress")
+        doing = " (in progress)" if self.status == "in_progress" else ""
         return f"[{'x' if self.status == 'completed' else ' '}] {self.text}{doing}"
 
 

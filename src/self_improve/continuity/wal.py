@@ -85,7 +85,8 @@ class Entry:
         line = " && ".join(shlex.join([*start, *words]) for words in commands)
         if not line or len(line) > _LONGEST_ROLLBACK:
             return f"the commit before it was {operation.commit[:40]}" if line else ""
-        return code(line, _LONGEST_ROLLBACK) + ", for what was committed" * (operation.kind in ("reset", "delete"))
+        caveat = ", for what was committed" if operation.kind in ("reset", "delete") else ""
+        return code(line, _LONGEST_ROLLBACK) + caveat
 
 
 def _undoing(operation: Operation, folder: str) -> list[list[str]]:
@@ -95,7 +96,7 @@ def _undoing(operation: Operation, folder: str) -> list[list[str]]:
     if kind == "push":
         return [["push", "--force-with-lease", names[0], f"{commit}:refs/heads/{names[1]}"]]
     if kind == "delete":
-        paths = [":(glob)" * ("*" in path) + folder_in(folder, path) for path in names]
+        paths = [(":(glob)" if "*" in path else "") + folder_in(folder, path) for path in names]
         tracked = [it for it in paths if git.ask(Path(folder), "ls-files", f"--with-tree={commit}", "--", it)]
         return [["checkout", commit, "--", *tracked]] if tracked else []
     return {"reset": [["reset", "--hard", commit]], "stash": [["stash", "apply", commit]]}.get(kind, [])

@@ -28,6 +28,32 @@ class Filed:
 def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = None) -> Filed:
     stored, verdicts = book.lessons(), book.verdicts()
     kept = {key: lesson for key, lesson in lessons.items() if deserves_entry(lesson, verdicts)}
+    filed, stuck = Filed(), set()
+    for file, (wanted, unwanted) in _by_file(kept, stored).items():
+        if not unwanted and all(lesson == stored.get(lesson.key) for lesson in wanted):
+            continue
+        try:
+            written = _write(Path(file), wanted, unwanted, book.entry_ids(), attempts)
+        except (Problem, OSError) as error:
+            filed.problems.append(_as_problem(error, file))
+            stuck.add(file)
+            continue
+        for before, after in zip(wanted, written, strict=True):
+            if after.written and not before.entry_id:
+                filed.new.append(after)
+            if after != stored.get(after.key):
+                book.set_lesson(after)
+    waiting = {key for key, old in stored.items() if old.file in stuck}
+    for key in stored.keys() - lessons.keys() - waiting:
+        book.drop_lesson(key)
+    for key, candidate in lessons.items():
+        if key not in kept and key not in waiting and candidate != stored.get(key):
+            book.set_lesson(candidate)
+    return filed
+
+
+def _by_file(kept: dict[str, Lesson], stored: dict[str, Lesson]) -> dict[str, tuple[list[Lesson], list[Lesson]]]:
+    """The lessons that belong in each file, bound to their old entries, and those whose entries have to go."""
     orphans = [old for key, old in stored.items() if old.entry_id and key not in kept]
     heirlooms = {(seen.session, seen.event): old for old in orphans for seen in old.sightings}
     by_file: dict[str, tuple[list[Lesson], list[Lesson]]] = {}
@@ -44,30 +70,7 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
         by_file.setdefault(lesson.file, ([], []))[0].append(lesson)
     for orphan in orphans:
         by_file.setdefault(orphan.file, ([], []))[1].append(orphan)
-
-    filed, stuck = Filed(), set()
-    for file, (wanted, unwanted) in by_file.items():
-        if not unwanted and all(lesson == stored.get(lesson.key) for lesson in wanted):
-            continue
-        try:
-            written = _write(Path(file), wanted, unwanted, book.entry_ids(), attempts)
-        except (Problem, OSError) as error:
-            filed.problems.append(_as_problem(error, file))
-            stuck.add(file)
-            continue
-        filed.new += [
-            after for before, after in zip(wanted, written, strict=True) if after.written and not before.entry_id
-        ]
-        for lesson in written:
-            if lesson != stored.get(lesson.key):
-                book.set_lesson(lesson)
-    for key, old in stored.items():
-        if key not in lessons and old.file not in stuck:
-            book.drop_lesson(key)
-    for key, candidate in lessons.items():
-        if key not in kept and candidate != stored.get(key) and (key not in stored or stored[key].file not in stuck):
-            book.set_lesson(candidate)
-    return filed
+    return by_file
 
 
 def _as_problem(error: Exception, file: str) -> Problem:

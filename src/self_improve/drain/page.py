@@ -101,16 +101,19 @@ class Page:
             lesson.entry_id = same.id
             return True
         opposed = [entry for entry in live if _owner(entry) in mine and own.opposes(stance(entry.summary))]
-        if lesson.best.source != "user":  # An agent's conclusion does not overrule the user.
+        self._supersede(opposed, draft, lesson.best.source, day)
+        return False
+
+    def _supersede(self, opposed: list[Entry], draft: drafts.Draft, source: str, day: str) -> None:
+        if source != "user":  # An agent's conclusion does not overrule the user.
             opposed = [entry for entry in opposed if entry.source != "user" and entry.part("status")]
         if any(entry.get("verified") > day for entry in opposed):
             draft.status = "superseded"
-            return False
+            return
         opposed = [entry for entry in opposed if entry.part("status")]
         for entry in opposed:
             self._texts[entry.id] = edits.with_status(entry, "superseded", f"{day} the user said otherwise")
         draft.metadata["Supersedes"] = ", ".join(entry.id for entry in opposed)
-        return False
 
     def _amend(self, original: Entry, lessons: list[Lesson]) -> None:
         entry = self._current(original)

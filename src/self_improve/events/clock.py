@@ -1,7 +1,14 @@
 """The time, which SELF_IMPROVE_NOW overrides."""
 
+from __future__ import annotations
+
 import os
 import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import date
+
 
 DAY = 86400
 
@@ -33,3 +40,9 @@ def minute(moment: float) -> str:
 
 def stamp(moment: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+
+
+def today() -> date:
+    from datetime import date
+
+    return date.fromisoformat(day(now()))

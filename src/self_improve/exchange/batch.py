@@ -64,7 +64,7 @@ class Batch:
     def text_of(self, file: Path) -> str:
         """Empty for a file that is not there. One that cannot be opened does not stop the others."""
         try:
-            text = files.read(file).removeprefix("\ufeff") if file.is_file() else ""
+            text = files.read(file) if file.is_file() else ""
         except OSError as error:
             self.cannot_read(file, 0, error.strerror or "it cannot be opened")
             return ""

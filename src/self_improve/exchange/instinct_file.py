@@ -57,4 +57,6 @@ def _block(known: KnownEntry) -> str:
     }
     lines = ["---", *(f"{name}: {value}" for name, value in head.items() if value), "---", ""]
     lines += ["## Action", inert(it["action"]), ""]
-    return "\n".join(lines + ["## Evidence", *(f"- {fact}" for fact in it["evidence"]), ""] * bool(it["evidence"]))
+    if it["evidence"]:
+        lines += ["## Evidence", *(f"- {fact}" for fact in it["evidence"]), ""]
+    return "\n".join(lines)

@@ -14,6 +14,7 @@ from self_improve.store.disk import files
 from self_improve.store.entries import drafts, edits, markdown
 from self_improve.store.entries.entry import FIELDS, RETIRED, Entry, as_date
 from self_improve.store.entries.workspace import FILES, TITLES, Workspace
+from self_improve.text import newlines
 from self_improve.text.redaction.redact import redact
 
 _TITLES = {f".learnings/{name}": TITLES[kind] for kind, name in FILES.items()}
@@ -144,9 +145,9 @@ class _Merger:
         blocks = [self._block(entry, file) for entry in chosen]
         if blocks:
             self._writes.append(Write(self._place, file, blocks, title))
-        have = {line.strip("\ufeff \t") for line in (ours + "\n" + title).splitlines()} | {"", "---"}
+        have = {line.strip(" \t") for line in (ours + "\n" + title).splitlines()} | {"", "---"}
         loose = edits.replace(theirs, [(entry, "") for entry in page.entries])
-        if is_new and any(line.strip("\ufeff \t") not in have for line in loose.splitlines()):
+        if is_new and any(line.strip(" \t") not in have for line in loose.splitlines()):
             self._beside(file, _encodable(redact(loose)).encode("utf-8", "surrogateescape"), "Its text outside entries")
 
     def _mentions_a_stranger(self, text: str) -> bool:
@@ -159,7 +160,7 @@ class _Merger:
             entry_id = self._fresh_id(entry)
         self._taken.add(entry_id)
         self._report(entry, entry_id, file)
-        heading, *body = re.split(r"\r\n|\r|\n", _encodable(entry.text))
+        heading, *body = newlines.split(_encodable(entry.text))
         rest = _MENTION.sub(lambda name: self._renamed.get(name[0], name[0]), "\n".join(body))
         start, _, title = heading.partition(entry.id)
         text = f"{start}{entry_id}{redact(title)}\n{redact(rest)}".rstrip()

@@ -73,12 +73,12 @@ def _records(loaded: bundle.Bundle) -> Iterator[dict[str, Any]]:
             in_files.add(entry.id)
             is_local = name.startswith("project/") and entry.get("scope") != "global"
             # `import` cannot say that a hint is for one directory, so such a fix goes without its hint.
-            has_hint = not entry.get("directory")
+            command = "" if entry.get("directory") else entry.get("command") or entry.get("context")
             yield {
                 **{name: getattr(entry, name) for name in ("kind", "status", "summary", "fix", "source")},
                 "scope": entry.get("scope") or (f"project:{project.get('name') or '?'}" if is_local else "global"),
                 "project_id": entry.get("project-id") or (project.get("id") if is_local else ""),
-                "command": (entry.get("command") or entry.get("context")).strip("` \n") * has_hint,
+                "command": command.strip("` \n"),
                 "error": entry.get("error").strip("` \n"),
                 "expires": entry.get("expires"),
                 "count": counts.get((entry.id, redacted_line(entry.summary))),

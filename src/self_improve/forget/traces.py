@@ -151,25 +151,32 @@ def sources(lesson: Lesson) -> set[tuple[str, str]]:
 
 def _in_rules(traces: Traces, book: Ledger, checkout: str) -> None:
     written: dict[Path, list[Proposal]] = {}
-    for change in (it for it in book.journal.changes() if it.proposal.edit.file):
-        written.setdefault(Path(change.proposal.edit.file), []).append(change.proposal)
+    for change in book.journal.changes():
+        if change.proposal.edit.file:
+            written.setdefault(Path(change.proposal.edit.file), []).append(change.proposal)
     loaded = {file for host in table.every() for file in host.instructions().candidates(checkout)}
-    gone = {(str(it.entry.file), it.entry.id) for it in traces.entries}
     for file in {it.resolve(): it for it in (*sorted(loaded), *written) if it.is_file()}.values():
-        text, own = files.read(file), written.get(file, [])
-        # Ids repeat between workspaces, so a marker counts only where the journal or the checkout ties it to the entry.
-        ids = {it.entry_id for it in own if (it.entry_file, it.entry_id) in gone}
-        ids |= {it.entry.id for it in traces.entries if it.entry.status == "promoted" and _is_near(it, file, checkout)}
-        found = [line for name in sorted(ids) for line in lines.marked(text, name)]
-        found += [line for line in lines.marked(text) if traces.phrases.are_in(line)]
-        for it in (it for it in own if it.edit.new and lines.has_line(text, it.edit.new)):
-            found += [it.edit.new] if (it.entry_file, it.entry_id) in gone or traces.signs.are_in(it.edit.new) else []
-        if file in loaded and file not in written and _leads_out(file, checkout):
-            found = []
-        traces.rules += [(file, line) for line in dict.fromkeys(found)]
-        rest = "\n".join(line for line in text.lstrip("\ufeff").splitlines() if line not in found)
+        text = files.read(file)
+        is_off_limits = file not in written and _leads_out(file, checkout)
+        found = [] if is_off_limits else _our_lines(traces, file, text, written.get(file, []), checkout)
+        traces.rules += [(file, line) for line in found]
+        rest = "\n".join(line for line in text.splitlines() if line not in found)
         if traces.phrases.are_in(rest) and file not in traces.notes:
             traces.left.append(f"{places.shown(str(file))}: in lines that are not ours; edit it yourself")
+
+
+def _our_lines(traces: Traces, file: Path, text: str, written: list[Proposal], checkout: str) -> list[str]:
+    gone = {(str(it.entry.file), it.entry.id) for it in traces.entries}
+    # Ids repeat between workspaces, so a marker counts only where the journal or the checkout ties it to the entry.
+    ids = {it.entry_id for it in written if (it.entry_file, it.entry_id) in gone}
+    ids |= {it.entry.id for it in traces.entries if it.entry.status == "promoted" and _is_near(it, file, checkout)}
+    found = [line for name in sorted(ids) for line in lines.marked(text, name)]
+    found += [line for line in lines.marked(text) if traces.phrases.are_in(line)]
+    for it in written:
+        is_about_it = (it.entry_file, it.entry_id) in gone or traces.signs.are_in(it.edit.new)
+        if it.edit.new and is_about_it and lines.has_line(text, it.edit.new):
+            found.append(it.edit.new)
+    return list(dict.fromkeys(found))
 
 
 def _is_near(known: KnownEntry, file: Path, checkout: str) -> bool:

@@ -46,7 +46,9 @@ def _notice(index: Index, seen: Seen) -> str:
     fresh = [(name, text) for name, text in changes if name not in told.all("told")]
     for name, _ in fresh:
         told.add("told", name)
-    lines = [text for _, text in fresh[-3:]] + ["More in `self-improve-hook history`."] * (len(fresh) > 3)
+    lines = [text for _, text in fresh[-3:]]
+    if len(fresh) > 3:
+        lines.append("More in `self-improve-hook history`.")
     return "\n".join(f"self-improve: {line}" for line in (*lines, waiting) if line)
 
 

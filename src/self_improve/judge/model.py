@@ -34,9 +34,7 @@ def _object(**properties: dict[str, Any]) -> dict[str, Any]:
 _TEXT = {"type": "string"}
 _DECISION = {"type": "string", "enum": ["approve", "reject", "defer"]}
 _VERDICT = _object(reasoning=_TEXT, decision=_DECISION, confidence={"type": "number"})
-_JUDGEMENTS = _object(
-    candidates={"type": "array", "items": _object(id=_TEXT, keep={"type": "boolean"}, lesson=_TEXT)}
-)
+_JUDGEMENTS = _object(candidates={"type": "array", "items": _object(id=_TEXT, keep={"type": "boolean"}, lesson=_TEXT)})
 
 
 def verdict(settings: dict[str, Any], facts: dict[str, Any]) -> str:

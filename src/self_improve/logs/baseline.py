@@ -52,9 +52,7 @@ def save(file: Path, baseline: dict[str, Any]) -> None:
     old = ""
     if file.exists():
         old = files.read(file) if file.is_file() and file.stat().st_size < 1 << 16 else "?"
-        if old.strip() and not (
-            old.lstrip("\ufeff \r\n\t").startswith("{") and any(f'"{it}"' in old for it in _WANTED)
-        ):
+        if old.strip() and not (old.lstrip().startswith("{") and any(f'"{it}"' in old for it in _WANTED)):
             raise Refused(f"{file} is there already, and is not a baseline that can be replaced. Choose another name.")
     files.write(file, json_file.render(baseline, old).encode())
 

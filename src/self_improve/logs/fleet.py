@@ -27,20 +27,7 @@ class Agent:
 
 
 def compare(agents: list[Agent]) -> dict[str, Any]:
-    owner = {id(kind): agent.name for agent in agents for kind in agent.kinds}
-    lines = sum(agent.health.lines for agent in agents if agent.health)
-    found = []
-    for kinds in _groups(agents):
-        counts = Counter[str]()
-        for kind in kinds:
-            counts[owner[id(kind)]] += kind.count
-        total, is_error = counts.total(), kinds[0].level == ERROR
-        if is_error or total >= 3:
-            reach = ISOLATED if len(counts) == 1 else SYSTEMIC if 2 * len(counts) > len(agents) else COMMON
-            sort = (REPEATED if total > 1 else SINGLE) if is_error else INEFFICIENCY
-            level = severity.of(total, lines or 100) if is_error else severity.LOW
-            found.append((reach, counts, Pattern(sort, level, kinds, total)))
-    found.sort(key=lambda it: (REACHES.index(it[0]), it[2].type == INEFFICIENCY, -len(it[1]), it[2].rank))
+    found = _patterns(agents)
     fixes = {summary: fix for agent in agents for summary, fix in agent.fixes.items()}
     records, advice = [], []
     for reach, counts, pattern in found[: analysis.MOST_LISTED]:
@@ -55,32 +42,56 @@ def compare(agents: list[Agent]) -> dict[str, Any]:
     advice += [
         f"{it['module']} fails for {len(it['affected_agents'])} agents, {times(it['errors'])}." for it in modules[:3]
     ]
-    healths = [agent.health for agent in agents if agent.health]
-    scores = [it.score for it in healths if it.score is not None]
-    reaches = Counter(reach for reach, _, _ in found)
+    scores = [it.health.score for it in agents if it.health and it.health.score is not None]
+    notes = [f"The first {len(records)} of {len(found):,} patterns are listed."] if len(found) > len(records) else []
     return {
         "patterns": records,
         "health_score": sum(scores) // len(scores) if scores else None,
         "recommendations": advice,
-        "summary": {
-            "total_logs": lines,
-            "error_count": sum(map(_errors, agents)),
-            "warn_count": sum(it.warnings for it in healths),
-            "unique_patterns": len(found),
-            "agents": len(agents),
-            **{reach: reaches[reach] for reach in REACHES},
-        },
-        "agents": [
-            {
-                "name": it.name,
-                "source": "log" if it.health else "export",
-                "health_score": it.health.score if it.health else None,
-                "error_count": _errors(it),
-            }
-            for it in sorted(agents, key=lambda it: it.name)
-        ],
+        "summary": _summary(agents, [reach for reach, _, _ in found]),
+        "agents": [_record(agent) for agent in sorted(agents, key=lambda it: it.name)],
         "shared_modules": modules[: analysis.MOST_LISTED],
-        "notes": [f"The first {len(records)} of {len(found):,} patterns are listed."] * (len(found) > len(records)),
+        "notes": notes,
+    }
+
+
+def _patterns(agents: list[Agent]) -> list[tuple[str, Counter[str], Pattern]]:
+    """Each with its reach and its count for each agent, the widest first."""
+    owner = {id(kind): agent.name for agent in agents for kind in agent.kinds}
+    lines = sum(agent.health.lines for agent in agents if agent.health)
+    found = []
+    for kinds in _groups(agents):
+        counts = Counter[str]()
+        for kind in kinds:
+            counts[owner[id(kind)]] += kind.count
+        total, is_error = counts.total(), kinds[0].level == ERROR
+        if is_error or total >= 3:
+            reach = ISOLATED if len(counts) == 1 else SYSTEMIC if 2 * len(counts) > len(agents) else COMMON
+            sort = (REPEATED if total > 1 else SINGLE) if is_error else INEFFICIENCY
+            level = severity.of(total, lines or 100) if is_error else severity.LOW
+            found.append((reach, counts, Pattern(sort, level, kinds, total)))
+    found.sort(key=lambda it: (REACHES.index(it[0]), it[2].type == INEFFICIENCY, -len(it[1]), it[2].rank))
+    return found
+
+
+def _summary(agents: list[Agent], reaches: list[str]) -> dict[str, int]:
+    healths = [agent.health for agent in agents if agent.health]
+    return {
+        "total_logs": sum(it.lines for it in healths),
+        "error_count": sum(map(_errors, agents)),
+        "warn_count": sum(it.warnings for it in healths),
+        "unique_patterns": len(reaches),
+        "agents": len(agents),
+        **{reach: reaches.count(reach) for reach in REACHES},
+    }
+
+
+def _record(agent: Agent) -> dict[str, object]:
+    return {
+        "name": agent.name,
+        "source": "log" if agent.health else "export",
+        "health_score": agent.health.score if agent.health else None,
+        "error_count": _errors(agent),
     }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from self_improve.logs.record import ERROR, WARN
-from self_improve.logs.tally import Tally
+from self_improve.logs.tally import Kind, Tally
 from self_improve.logs.timeline import Key, Timeline
 
 
@@ -41,6 +41,17 @@ class Health:
 def measure(tally: Tally, modules: Set[str] | None = None, without: Set[Key] = frozenset()) -> Health:
     """Of these modules only, and as if the errors and warnings in `without` had never been logged."""
     kinds = [kind for kind in tally.kinds if modules is None or kind.module in modules]
+    lines, counts = _counts(tally, kinds, modules, without)
+    left = {kind.key for kind in kinds if kind.level == ERROR} - without
+    distinct = math.inf if ERROR in tally.overflowed else len({shape for _, shape, _ in left})
+    burst = max(_burst(timeline, left) for timeline in (tally.timed, tally.untimed))
+    # What a cap has dropped counts in full. Otherwise one more error could push a burst out of sight.
+    is_cut = modules is None and not without and (tally.timed.is_cut or tally.untimed.is_cut or distinct == math.inf)
+    return Health(lines, counts[ERROR], counts[WARN], distinct, math.inf if is_cut else burst)
+
+
+def _counts(tally: Tally, kinds: list[Kind], modules: Set[str] | None, without: Set[Key]) -> tuple[int, dict[str, int]]:
+    """Of all lines, and of errors and warnings."""
     lines, counts = tally.lines, {ERROR: tally.errors, WARN: tally.warnings}
     if modules is not None:
         lines = sum(tally.modules[module] for module in modules)
@@ -50,12 +61,7 @@ def measure(tally: Tally, modules: Set[str] | None = None, without: Set[Key] = f
         if kind.key in without and kind.level in counts:
             counts[kind.level] -= kind.count
             lines -= kind.count
-    left = {kind.key for kind in kinds if kind.level == ERROR} - without
-    distinct = math.inf if ERROR in tally.overflowed else len({shape for _, shape, _ in left})
-    burst = max(_burst(timeline, left) for timeline in (tally.timed, tally.untimed))
-    # What a cap has dropped counts in full. Otherwise one more error could push a burst out of sight.
-    is_cut = modules is None and not without and (tally.timed.is_cut or tally.untimed.is_cut or distinct == math.inf)
-    return Health(lines, counts[ERROR], counts[WARN], distinct, math.inf if is_cut else burst)
+    return lines, counts
 
 
 def _burst(timeline: Timeline, counted: Set[Key]) -> float:

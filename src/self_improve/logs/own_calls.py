@@ -18,7 +18,7 @@ from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.ledger.lesson import Lesson, Sighting
 from self_improve.store.state import pending
 from self_improve.text.failures.signature import signature
 from self_improve.text.shell.command import invocations
@@ -37,26 +37,11 @@ class OwnCalls:
 
 def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCalls:
     """With no project, of all."""
-    found = OwnCalls()
-    calls: list[_Line] = []
     with ledger.reading() as book:
-        undrained, stale = _undrained(book), set(book.unlearned(drain.VERSION))
-        stale |= undrained.keys()
-        sightings = [it for it in book.sightings() if it.session not in stale]
-        for session in sorted({*book.unlearned(sys.maxsize), *undrained}):
-            both = (*undrained.get(session, ()), *ledger.decoded(book.records(session)))
-            events = sorted({(it.kind, it.id): it for it in both}.values(), key=lambda it: it.time)
-            if session in stale:
-                sightings += (it for it in failures.sightings(events) if not book.tombstones.bar_sighting(it))
-            calls += (_line(it) for it in events if it.kind == "call" and project in (None, it.project))
-        lessons = grouping.lessons(sorted(sightings, key=lambda it: (it.time, it.event)))
-        stored, verdicts = book.lessons(), book.verdicts()
+        calls, sightings = _calls_and_sightings(book, project)
+        judged = _judged(book, grouping.lessons(sorted(sightings, key=lambda it: (it.time, it.event))))
         entries = {it.key: known for known in catalog.load(workspaces, today, book).known for it in known.lessons}
-    judged: dict[tuple[str, str], tuple[str, Lesson]] = {}
-    for key, lesson in lessons.items():
-        is_lesson = (key in stored and stored[key].entry_id) or grouping.deserves_entry(lesson, verdicts)
-        if lesson.best.kind == "error" and (is_lesson or (lesson.sessions_needed and lesson.sessions > 1)):
-            judged |= {(it.session, it.event): (ERROR if is_lesson else WARN, lesson) for it in lesson.sightings}
+    found = OwnCalls()
     for name, time, program, failure in calls:
         if name in judged:
             level, lesson = judged[name]
@@ -66,8 +51,34 @@ def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCa
                 found.fixes[lesson.best.summary] = f"{known.entry.fix} ({known.entry.id})"
         else:
             found.records.append((time, INFO, "", program))
-            found.other_failures.update([failure] if failure else [])
+            if failure:
+                found.other_failures[failure] += 1
     return found
+
+
+def _calls_and_sightings(book: Ledger, project: str | None) -> tuple[list[_Line], list[Sighting]]:
+    undrained = _undrained(book)
+    stale = {*book.unlearned(drain.VERSION), *undrained}
+    sightings = [it for it in book.sightings() if it.session not in stale]
+    calls: list[_Line] = []
+    for session in sorted({*book.unlearned(sys.maxsize), *undrained}):
+        both = (*undrained.get(session, ()), *ledger.decoded(book.records(session)))
+        events = sorted({(it.kind, it.id): it for it in both}.values(), key=lambda it: it.time)
+        if session in stale:
+            sightings += (it for it in failures.sightings(events) if not book.tombstones.bar_sighting(it))
+        calls += (_line(it) for it in events if it.kind == "call" and project in (None, it.project))
+    return calls, sightings
+
+
+def _judged(book: Ledger, lessons: dict[str, Lesson]) -> dict[tuple[str, str], tuple[str, Lesson]]:
+    """The level and the lesson of each call that has one, by its session and id."""
+    stored, verdicts = book.lessons(), book.verdicts()
+    judged: dict[tuple[str, str], tuple[str, Lesson]] = {}
+    for key, lesson in lessons.items():
+        is_lesson = (key in stored and stored[key].entry_id) or grouping.deserves_entry(lesson, verdicts)
+        if lesson.best.kind == "error" and (is_lesson or (lesson.sessions_needed and lesson.sessions > 1)):
+            judged |= {(it.session, it.event): (ERROR if is_lesson else WARN, lesson) for it in lesson.sightings}
+    return judged
 
 
 def _line(call: Event) -> _Line:

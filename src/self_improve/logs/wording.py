@@ -8,6 +8,7 @@ from self_improve.logs.pattern import CASCADE, INEFFICIENCY, REGRESSION, SINGLE,
 from self_improve.logs.record import INFO
 from self_improve.logs.tally import RETRY
 from self_improve.logs.text import shown, times
+from self_improve.text.language.plurals import count
 
 _FIRST_STEPS = (
     (r"rate.?limit|too many requests|quota|\b429\b", "Slow the callers down, and back off between tries."),
@@ -26,7 +27,7 @@ _FIRST_STEPS = (
 def put_into_words(pattern: Pattern, fix: str) -> None:
     quote, where, often = f'"{pattern.message}"', pattern.where, times(pattern.occurrences)
     others = pattern.details.get("distinct_messages", 1) - 1
-    quote += f" and {others} other message{'s' * (others > 1)}" if others else ""
+    quote += f" and {count(others, 'other message')}" if others else ""
     step = f"Known fix: {shown(fix)}" if fix else first_step(pattern.message)
     if pattern.type == CASCADE:
         description, advice = _cascade(pattern)

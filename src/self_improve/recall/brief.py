@@ -88,8 +88,9 @@ class Brief:
         if not (self.chosen or self.ties or could_say_more):
             return ""
         where = f"{one_line(places.shown(str(place.base)), 300)} ({'global' if place.is_global else 'project'})"
-        lines = [f"Self-improve workspace: {where}"] * (self.size != "minimal")
-        lines += [_INTRODUCTION] * bool(self.chosen or self.ties) + [f"- {line(known)}" for known in self.chosen]
+        lines = [] if self.size == "minimal" else [f"Self-improve workspace: {where}"]
+        if self.chosen or self.ties:
+            lines += [_INTRODUCTION, *(f"- {line(known)}" for known in self.chosen)]
         return "\n".join(filter(None, [*lines, _question(self.ties), self._omissions()]))
 
     def _omissions(self) -> str:
@@ -106,7 +107,7 @@ def _question(ties: list[Tie]) -> str:
         return ""
     sides = (ties[0].first, ties[0].second)
     first, second = (f"{code(redacted(words(it), 600), 120)} ({it.entry.id})" for it in sides)
-    more = f" and {len(ties) - 1} more" * (len(ties) > 1)
+    more = f" and {len(ties) - 1} more" if len(ties) > 1 else ""
     return (
         f"Two notes conflict: {first} and {second}. Ask the user which holds before you follow either; "
         f"`self-improve-hook review` settles this{more}."
@@ -125,7 +126,8 @@ def compose(lessons: list[KnownEntry], ties: list[Tie], budget: int) -> dict[str
     }
     briefs, asked = {}, ties if budget else []
     for size, divisor in SIZES.items():
-        chosen = _fitting(wanted[size], budget // divisor - len(_question(asked).encode()) * (size == "full"))
+        reserved = len(_question(asked).encode()) if size == "full" else 0
+        chosen = _fitting(wanted[size], budget // divisor - reserved)
         said = {(known.entry.summary, known.entry.fix) for known in chosen}
         left_out = Counter(tier for tier, it in deserving if (it.entry.summary, it.entry.fix) not in said)
         briefs[size] = Brief(size, chosen, dict(left_out), asked)

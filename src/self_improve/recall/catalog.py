@@ -212,7 +212,7 @@ def load(workspaces: list[Workspace], today: date | None = None, book: ledger.Le
     if not book:
         with ledger.reading() as opened:
             return load(workspaces, today, opened)
-    today = today or date.fromisoformat(clock.day(clock.now()))
+    today = today or clock.today()
     bound: dict[tuple[str, str], list[Lesson]] = {}
     verdicts = book.verdicts()
     for lesson in book.lessons().values():

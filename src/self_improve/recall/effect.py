@@ -19,8 +19,11 @@ class Effect:
 
     def __str__(self) -> str:
         parts = [f"shown {self.shown}×", f"seen {self.failures_before}× before and {self.failures_after}× after"]
-        parts += [f"fix used and worked {self.fix_used}×"] * bool(self.fix_used)
-        return ", ".join(parts + [f"contradicted {self.contradicted}×"] * bool(self.contradicted))
+        if self.fix_used:
+            parts.append(f"fix used and worked {self.fix_used}×")
+        if self.contradicted:
+            parts.append(f"contradicted {self.contradicted}×")
+        return ", ".join(parts)
 
 
 def effect(known: KnownEntry, shown: list[float], promoted: float | None) -> Effect:

@@ -26,6 +26,7 @@ def is_one(known: KnownEntry) -> bool:
 def record(known: KnownEntry) -> dict[str, Any]:
     entry = known.entry
     summary, fix = _flat(entry.summary), _flat(entry.fix)
+    said = "The user said so" if known.is_users_word else ""
     seen = f"Seen {len(known.sightings)} time(s) in {known.sessions} session(s)" if known.sightings else ""
     used = f"Its fix was used and worked {known.times('used')} time(s)" if known.times("used") else ""
     return {
@@ -38,7 +39,7 @@ def record(known: KnownEntry) -> dict[str, Any]:
         "project_id": _flat(entry.get("project-id")) or None,
         "kind": entry.kind,
         "tier": tiers.tier(known),
-        "evidence": [it for it in ("The user said so" * known.is_users_word, seen, used) if it],
+        "evidence": [it for it in (said, seen, used) if it],
         "created": str(known.first_day),
         "last_observed": str(known.last_day),
     }

@@ -56,19 +56,24 @@ def words(known: KnownEntry) -> str:
 def settle(lessons: list[KnownEntry], verdicts: Verdicts) -> Settled:
     """`lessons` apply in one project. Their order is kept."""
     claims = _disputed(lessons)
-    lost, _ = _contest([it for it in claims if not _is_hearsay(it.best)], verdicts)
-    standing = {it for it in claims if it.best.is_users_word and it not in lost}
-    silenced = {
-        claim: word
-        for claim in claims
-        for word in claim.opponents
-        if word in standing and _yields_to_the_user(claim.best, word.best)
-    }
+    silenced = _silenced(claims, verdicts)
     lost, tied = _contest([it for it in claims if it not in silenced], verdicts)
     overruled = {known: winner.best for claim, winner in (lost | silenced).items() for known in claim.members}
     undecided = {known for claim in {claim for pair in tied for claim in pair} for known in claim.members}
     served = [known for known in lessons if known not in overruled and known not in undecided]
     return Settled(served, overruled, [_tie(*pair) for pair in tied])
+
+
+def _silenced(claims: list[_Claim], verdicts: Verdicts) -> dict[_Claim, _Claim]:
+    """Those that yield to a standing word of the user's, each with that word."""
+    lost, _ = _contest([it for it in claims if not _is_hearsay(it.best)], verdicts)
+    standing = {it for it in claims if it.best.is_users_word and it not in lost}
+    return {
+        claim: word
+        for claim in claims
+        for word in claim.opponents
+        if word in standing and _yields_to_the_user(claim.best, word.best)
+    }
 
 
 def _disputed(lessons: list[KnownEntry]) -> list[_Claim]:

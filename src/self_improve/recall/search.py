@@ -63,5 +63,5 @@ def loose_lines(document: Document, terms: list[str]) -> list[tuple[int, str]]:
     return [
         (number, line.strip())
         for number, line in enumerate(document.text.split("\n"), 1)
-        if number not in owned and not line.lstrip("\ufeff").startswith("# ") and any(t in line.lower() for t in terms)
+        if number not in owned and not line.startswith("# ") and any(t in line.lower() for t in terms)
     ]

@@ -87,4 +87,4 @@ def renew(root: str) -> None:
     project = Project(root)
     workspaces = [place for place in workspace.for_reading(project) if place.exists]
     if os.path.exists(_path(workspaces, project)):
-        opened(workspaces, project, date.fromisoformat(clock.day(clock.now())))
+        opened(workspaces, project, clock.today())

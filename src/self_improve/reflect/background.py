@@ -27,10 +27,8 @@ def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> 
     with ledger.writing() as book:
         rendering.render(book)
         roots = list(book.due())
-    if is_awaited and any(
-        map(_is_large, roots)
-    ):  # If that process is killed, the projects stay due for the next drain.
-        launch.detached("background-reflect")
+    if is_awaited and any(map(_is_large, roots)):
+        launch.detached("background-reflect")  # If it is killed, the projects stay due for the next drain.
     else:
         done.filed.problems += _reflect()
         renewal.after_a_drain(roots if is_awaited else [*roots, *_current_project()], at_once=not is_awaited)

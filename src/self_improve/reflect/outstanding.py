@@ -8,9 +8,10 @@ from self_improve.events.digest import digest
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files
 from self_improve.text.excerpt import one_line
-from self_improve.text.newlines import newline_of
+from self_improve.text.markdown.blocks import Blocks
 
 TITLE = "# Outstanding\n\n"
+_BLOCKS = Blocks("waiting")
 _OURS = re.compile(r"^## Waiting for approval: |`self-improve-hook approve \w+`\)$")
 
 
@@ -25,17 +26,12 @@ def update(reflection: Reflection) -> None:
 
 
 def _write_block(reflection: Reflection, name: str, lines: list[str]) -> None:
-    start, end = f"<!-- self-improve waiting {name} -->", f"<!-- end of {name} -->"
     file = reflection.note_file("OUTSTANDING.md")
 
     def change(text: str) -> str:
-        newline = newline_of(text)
-        old = re.search(rf"{start}(.*?){end}(?:\r?\n)?", text, re.DOTALL)
-        theirs = [it for it in old[1].splitlines() if it.strip() and not _OURS.search(it)] if old else []
-        block = "".join(line + newline for line in ([start, *lines, end] if lines else []) + theirs)
-        if old:
-            return text[: old.start()] + block + text[old.end() :]
-        return (text or TITLE) + newline * (bool(text) and not text.endswith("\n")) + block if lines else text
+        if lines and not text:
+            text = TITLE
+        return _BLOCKS.put(text, name, lines, is_ours=lambda line: bool(_OURS.search(line)))
 
     if change(files.read(file)) != files.read(file):
         reflection.place.check_inside(file)

@@ -21,6 +21,7 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import RULE_LENGTH, Proposal, ProposalKind
 from self_improve.store.ledger.journal import Journal
 from self_improve.store.problem import Problem, Refused
+from self_improve.text.markdown import front_matter
 
 _NAMED = (
     "CLAUDE.md",
@@ -70,24 +71,20 @@ def edit_for(known: KnownEntry, checkout: str, rule: str, domain: str, target: s
     if has_no_domains and (place := targets.choose(known, checkout, team=True, attended=True)):
         return replace(place, new=line)
     file = instructions.rules_folder("" if is_global else checkout) / f"{domain}.md"
-    paths, text = (
-        sorted({glob.strip() for glob in re.split(r",(?![^{]{0,300}\})", entry.get("paths"))} - {""}),
-        files.read(file),
-    )
+    paths = sorted({glob.strip() for glob in re.split(r",(?![^{]{0,300}\})", entry.get("paths"))} - {""})
+    text = files.read(file)
     if text.strip() and _paths_of(text) != paths:
         raise Refused(
             f"{file} applies to other paths than {entry.id}, and is never widened or narrowed. Pick another domain."
         )
     quoted = "".join('  - "{}"\n'.format(glob.replace("\\", "\\\\").replace('"', '\\"')) for glob in paths)
-    return Edit(
-        str(file), line, header=f"---\npaths:\n{quoted}---\n\n" * bool(paths) + f"# {domain.capitalize()} rules\n\n"
-    )
+    limited_to = f"---\npaths:\n{quoted}---\n\n" if paths else ""
+    return Edit(str(file), line, header=f"{limited_to}# {domain.capitalize()} rules\n\n")
 
 
 def _paths_of(text: str) -> list[str]:
-    front = re.match(r"\ufeff?---\r?\n(.*?)^---", text, re.DOTALL | re.MULTILINE)
-    value = re.search(r"(?m)^paths:(.*(?:\n[ \t-].*)*)", front[1]) if front else None
-    found = re.findall(r""""([^"]*)"|'([^']*)'|([^\s,\[\]"'-][^\s,\]]*)""", value[1]) if value else []
+    value = front_matter.as_written(text, "paths") or ""
+    found = re.findall(r""""([^"]*)"|'([^']*)'|([^\s,\[\]"'-][^\s,\]]*)""", value)
     return sorted({"".join(groups) for groups in found})
 
 

@@ -39,13 +39,9 @@ def words(known: KnownEntry) -> tuple[str, str]:
 def rules(reflection: Reflection) -> Iterator[Proposal]:
     """A lesson that another overrules here, or that waits for the user's choice, does not become a rule."""
     disputed = cache(partial(_disputed, reflection))
+    for_team = reflection.settings["rule_files"] == "team"
     for known in reflection.live:
-        entry = known.entry
-        is_urgent = entry.get("priority") == "critical" or (known.is_users_word and _EXPLICIT.search(entry.summary))
-        if entry.kind == "feature" or entry.status.startswith("promoted") or not known.is_ours:
-            continue
-        rule, held = words(known) if is_urgent or recurrence.recurs(known, reflection) else ("", "")
-        for_team = reflection.settings["rule_files"] == "team"
+        rule, held = words(known) if _calls_for_a_rule(known, reflection) else ("", "")
         target = targets.choose(known, reflection.project.root, for_team, reflection.attended) if rule else None
         if not target or known in disputed():
             continue
@@ -54,9 +50,17 @@ def rules(reflection: Reflection) -> Iterator[Proposal]:
         if is_shared and (not for_team or targets.is_about_the_machine(known)):
             held = held or ("git tracks the file" if Path(target.file).exists() else "the team would share the file")
         risk = "high" if held else "medium" if is_shared or known.is_users_word else "low"
-        edit, title = replace(target, new=lines.rule_line(rule, entry.id)), f"New rule: {rule.rstrip('.')}"
+        edit, title = replace(target, new=lines.rule_line(rule, known.entry.id)), f"New rule: {rule.rstrip('.')}"
         found = reflection.proposal("rule", title, [known], risk=risk, rule=rule, edit=edit, held=held)
         yield replace(found, project=root) if targets.is_in_checkout(target.file, root) else found
+
+
+def _calls_for_a_rule(known: KnownEntry, reflection: Reflection) -> bool:
+    entry = known.entry
+    if entry.kind == "feature" or entry.status.startswith("promoted") or not known.is_ours:
+        return False
+    is_urgent = entry.get("priority") == "critical" or (known.is_users_word and _EXPLICIT.search(entry.summary))
+    return bool(is_urgent) or recurrence.recurs(known, reflection)
 
 
 def _disputed(reflection: Reflection) -> set[KnownEntry]:

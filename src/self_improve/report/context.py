@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from self_improve.hosts import bundled_skill, launch
 from self_improve.store.disk import files
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.tally import Session
+from self_improve.text.markdown import front_matter
 
 SESSIONS = 100
 """Costs are those of the latest sessions."""
@@ -56,5 +56,4 @@ def context(book: Ledger, sessions: list[Session], project: str | None) -> Conte
 def _skill_bytes() -> int:
     """A host lists each skill's description in every session, and reads the rest only on demand."""
     text = files.read(Path(launch.shipped(), "skills", bundled_skill.NAME, "SKILL.md"))
-    found = re.search(r"^description: *(.*\S|)", text, re.MULTILINE)
-    return len(found[1].encode()) if found else 0
+    return len((front_matter.as_written(text, "description") or "").encode())

@@ -76,7 +76,8 @@ def _measured(hooks: Iterable[str]) -> dict[str, float]:
         environment |= dict.fromkeys(("SELF_IMPROVE_HOME", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR"), scratch)
 
         def run(hook: str, number: int) -> float:
-            command, output = "make test" * ("tool" in hook), "Exit code 1\n1 failed" * (hook == "tool-failure")
+            command = "make test" if "tool" in hook else ""
+            output = "Exit code 1\n1 failed" if hook == "tool-failure" else ""
             sent = rehearsal.payload(hook, "report", Path(scratch), f"{hook}-{number}", command, output)
             sent |= {"prompt": "Run the tests."} if hook == "prompt" else {}
             started = time.perf_counter()

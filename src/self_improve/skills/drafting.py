@@ -15,6 +15,7 @@ from self_improve.skills.procedures import Procedure
 from self_improve.store.entries.edits import inert
 from self_improve.store.entries.workspace import Project
 from self_improve.text.excerpt import code, one_line
+from self_improve.text.language.plurals import count
 from self_improve.text.shell.safety import is_unsafe
 
 UNSAFE = "**Unsafe: ask the user first.**"
@@ -65,16 +66,18 @@ def _listed(items: list[str], last: str = "and") -> str:
 def _inputs(texts: list[str]) -> list[str]:
     names = list(dict.fromkeys(name for text in texts for name in _PLACEHOLDER.findall(text)))
     found = [f"You know what to put for {_listed([code(name) for name in names])}."] if names else []
-    return found + ["The secret comes from the environment or the user, and is not written down."] * (
-        "<secret>" in names
-    )
+    if "<secret>" in names:
+        found.append("The secret comes from the environment or the user, and is not written down.")
+    return found
 
 
 def _step(line: recipe.Line) -> str:
-    where = (
-        f"On {code(line.host)}, over ssh: " if line.host else f"In {code(line.folder + '/')}: " * (line.folder != ".")
-    )
-    return where + code(line.command, 2000) + f" {UNSAFE}" * (line.unsafe or is_unsafe(line.command))
+    text = code(line.command, 2000)
+    if line.host:
+        text = f"On {code(line.host)}, over ssh: {text}"
+    elif line.folder != ".":
+        text = f"In {code(line.folder + '/')}: {text}"
+    return f"{text} {UNSAFE}" if line.unsafe or is_unsafe(line.command) else text
 
 
 def of_procedure(procedure: Procedure, fallbacks: list[str]) -> Draft:
@@ -84,14 +87,15 @@ def of_procedure(procedure: Procedure, fallbacks: list[str]) -> Draft:
     programs = list(dict.fromkeys(code(portable(it, procedure.project)) for it in launched))
     steps = list(map(_step, lines))
     days = dict.fromkeys(map(clock.day, (procedure.first_seen, procedure.last_seen)))
-    sessions = len(procedure.sessions)
+    sessions = count(len(procedure.sessions), "session")
+    unsafe = ["Nobody is there to agree to the unsafe steps."] if any(UNSAFE in step for step in steps) else []
     return Draft(
         procedure.name,
         "skill",
         procedure.name,
         f"Runs {_listed(procedure.jobs)} in the order used in {project}. Use when a task there calls for "
         f"{_listed(own, 'or')}.",
-        f"From commands that worked in {sessions} session{'s' * (sessions > 1)}, {' to '.join(days)}.",
+        f"From commands that worked in {sessions}, {' to '.join(days)}.",
         [f"The task calls for {_listed([code(job) for job in own], 'or')}.", f"Keywords: {project}, {', '.join(own)}"],
         [
             f"You are at the top of a checkout of {project}, and the edits for the task are made.",
@@ -107,7 +111,7 @@ def of_procedure(procedure: Procedure, fallbacks: list[str]) -> Draft:
         [
             f"In another project than {project}: the steps were seen only there.",
             "Only one of the steps is wanted, or the user only asks about them.",
-            *["Nobody is there to agree to the unsafe steps."] * any(UNSAFE in step for step in steps),
+            *unsafe,
             _OVERRULED,
         ],
     )
@@ -147,13 +151,14 @@ def _of_lessons(name: str, form: str, source: str, subject: str, members: list[K
     is_local = any(
         known.entry.get("scope").startswith("project:") or not known.workspace.is_global for known in members
     )
+    where, elsewhere = (f" in {project.name}", [f"In another project than {project.name}."]) if is_local else ("", [])
     keywords = dict.fromkeys([subject, *(job for known in members for job in lessons.jobs(known))])
     return Draft(
         name,
         form,
         source,
-        f"What was learned about {subject}. Use when a task{f' in {project.name}' * is_local} involves it.",
-        f"From {len(members)} lesson{'s' * (len(members) > 1)} of earlier sessions.",
+        f"What was learned about {subject}. Use when a task{where} involves it.",
+        f"From {count(len(members), 'lesson')} of earlier sessions.",
         [f"The task involves {subject}.", f"Keywords: {', '.join(list(keywords)[:12])}"],
         [
             f"You are in a checkout of {project.name}."
@@ -167,7 +172,7 @@ def _of_lessons(name: str, form: str, source: str, subject: str, members: list[K
             "If a step has become wrong, tell the user, so that this file and the entry are corrected.",
         ],
         [
-            *[f"In another project than {project.name}."] * is_local,
+            *elsewhere,
             f"The task has nothing to do with {subject}.",
             _OVERRULED,
         ],

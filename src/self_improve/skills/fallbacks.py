@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from self_improve.learn import failures
-from self_improve.learn.calls import calls_of
+from self_improve.learn.calls import Call, calls_of
 from self_improve.recall.catalog import KnownEntry
 from self_improve.skills import lessons
 from self_improve.skills.jobs import job_of
@@ -13,6 +14,7 @@ from self_improve.skills.portable import portable
 from self_improve.skills.procedures import Procedure
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.lesson import Sighting
 from self_improve.text.excerpt import code, one_line
 
 _MOST = 10
@@ -26,28 +28,31 @@ def of(procedure: Procedure, book: ledger.Ledger, known: list[KnownEntry]) -> li
     filed = {(seen.session, seen.event) for it in book.lessons().values() if it.entry_id for seen in it.sightings}
     found: dict[KnownEntry, str] = {}
     fixed: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for session, job, call, seen in _failures(procedure, book):
+        if (session, seen.event) in by_call:
+            found[by_call[session, seen.event]] = job
+        elif seen.fix and seen.sessions_needed and (session, seen.event) not in filed:
+            fixed[job, one_line(portable(seen.fix, call.top, project.root), 400)].add(session)
+    for lesson in usable:
+        if job := next((it for it in lessons.jobs(lesson) if it in procedure.own_jobs), ""):
+            found.setdefault(lesson, job)
+    said = [_of_an_entry(it, job, project) for it, job in found.items()]
+    for (job, fix), sessions in sorted(fixed.items(), key=lambda pair: -len(pair[1])):
+        said.append(f"If {code(job)} fails: {fix} (worked in {len(sessions)} of the sessions)")
+    return said[:_MOST]
+
+
+def _failures(procedure: Procedure, book: ledger.Ledger) -> Iterator[tuple[str, str, Call, Sighting]]:
+    """Of its own steps, each with its session and its job."""
     for session in procedure.sessions:
         events = ledger.decoded(book.records(session))
         calls = {call.event.id: call for call in calls_of(events)}
         for seen in failures.sightings(events):
             call = calls.get(seen.event)
-            job = job_of(call.culprit) if call and call.culprit else ""
-            if not call or job not in procedure.jobs:
-                continue
-            if (session, seen.event) in by_call:
-                found[by_call[session, seen.event]] = job
-            elif seen.fix and seen.sessions_needed and (session, seen.event) not in filed:
-                fixed[job, one_line(portable(seen.fix, call.top, project.root), 400)].add(session)
-    for lesson in usable:
-        if job := next((it for it in lessons.jobs(lesson) if it in procedure.own_jobs), ""):
-            found.setdefault(lesson, job)
-    said = [
-        f"{'If' if it.entry.kind == 'error' else 'For'} {code(job)}{' fails' * (it.entry.kind == 'error')}: "
-        f"{lessons.advice(it, project)} ({it.entry.id})"
-        for it, job in found.items()
-    ]
-    said += [
-        f"If {code(job)} fails: {fix} (worked in {len(sessions)} of the sessions)"
-        for (job, fix), sessions in sorted(fixed.items(), key=lambda pair: -len(pair[1]))
-    ]
-    return said[:_MOST]
+            if call and call.culprit and (job := job_of(call.culprit)) in procedure.jobs:
+                yield session, job, call, seen
+
+
+def _of_an_entry(known: KnownEntry, job: str, project: Project) -> str:
+    when = f"If {code(job)} fails" if known.entry.kind == "error" else f"For {code(job)}"
+    return f"{when}: {lessons.advice(known, project)} ({known.entry.id})"

@@ -59,28 +59,35 @@ def job_of(step: Step) -> str:
     """What stays the same when the arguments change. Empty for a step that does no job of its own."""
     if step.program in _PROXIES and step.arguments:
         return job_of(step.after(len(step.words) - len(step.arguments)))
-    sends = step.program == "curl" and any(map(step.has, ("-d", "--data", "-T", "-F", "POST", "PUT", "DELETE")))
-    if sends:
+    if step.program == "curl" and any(map(step.has, ("-d", "--data", "-T", "-F", "POST", "PUT", "DELETE"))):
         return "curl"
     if step.only_looks or step.displays or roles.does_no_job(step) or step.program in _HOUSEKEEPING:
         return ""
-    if (step.piped and not step.verb) or not _PROGRAM.fullmatch(step.program):
+    if (step.piped and not step.verb) or not _PROGRAM.fullmatch(step.program) or _is_for_the_moment(step):
         return ""
-    words = step.job.split()
-    if _INTERPRETERS.fullmatch(step.program):
-        if {"-c", "-e", "-"} & set(step.arguments[:2]) or not step.operands:
-            return ""  # A script that was written for the moment.
-        words = [base_name(step.operands[0]), *(word for word in step.arguments[1:2] if _WORD.fullmatch(word))]
-    elif not step.verb and step.program not in _TAKES_FILES and not _CHECKS.search(step.program):
-        words += [word for word in step.arguments[:1] if _WORD.fullmatch(word)]
-    elif step.job in ("git worktree", "kubectl rollout", "nix flake"):
-        words += step.operands[:1]
-    job = " ".join(map(base_name, words))
-    is_inline = step.program in PACKAGE_MANAGERS and "-e" in step.options
-    is_inline |= step.program in _DATABASES and any(re.match(_QUERY, word) for word in step.arguments)
+    job = " ".join(map(base_name, _naming_words(step)))
     lists_tags = job == "git tag" and (not step.operands or step.has("-l") or step.has("--list"))
     is_plain = all(map(_PROGRAM.fullmatch, job.replace(":", "-").split()))
-    return job if is_plain and not (is_inline or lists_tags or _ASKS.search(job.partition(" ")[2])) else ""
+    return job if is_plain and not (lists_tags or _ASKS.search(job.partition(" ")[2])) else ""
+
+
+def _is_for_the_moment(step: Step) -> bool:
+    """A script or a query that was written into the command."""
+    if _INTERPRETERS.fullmatch(step.program):
+        return not step.operands or not {"-c", "-e", "-"}.isdisjoint(step.arguments[:2])
+    if step.program in _DATABASES:
+        return any(re.match(_QUERY, word) for word in step.arguments)
+    return step.program in PACKAGE_MANAGERS and "-e" in step.options
+
+
+def _naming_words(step: Step) -> list[str]:
+    if _INTERPRETERS.fullmatch(step.program):
+        return [base_name(step.operands[0]), *filter(_WORD.fullmatch, step.arguments[1:2])]
+    if not step.verb and step.program not in _TAKES_FILES and not _CHECKS.search(step.program):
+        return [*step.job.split(), *filter(_WORD.fullmatch, step.arguments[:1])]
+    if step.job in ("git worktree", "kubectl rollout", "nix flake"):
+        return [*step.job.split(), *step.operands[:1]]
+    return step.job.split()
 
 
 def done_jobs(calls: list[Call]) -> list[DoneJob]:

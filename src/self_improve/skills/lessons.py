@@ -38,7 +38,9 @@ def advice(known: KnownEntry, project: Project) -> str:
     entry = known.entry
     if entry.kind == "feature" or (entry.kind == "error" and not entry.fix):
         return ""
-    summary = "" if _quotes_output(known) else entry.summary + "." * (entry.summary[-1:] not in ".!?。")
+    summary = "" if _quotes_output(known) else entry.summary
+    if summary and summary[-1] not in ".!?。":
+        summary += "."
     return one_line(portable(f"{summary} {entry.fix}", project.root), 1000)
 
 

@@ -19,6 +19,8 @@ from self_improve.skills import naming
 from self_improve.skills.jobs import DoneJob, done_jobs
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.migrations import MIGRATIONS
+from self_improve.text.language.plurals import count
 
 CALLS, STEPS, SESSIONS, DAYS = 5, 3, 3, 7
 """The least that a session and a procedure must have, and then the cooling-off."""
@@ -67,7 +69,7 @@ class Procedure:
     def waits_for(self) -> str:
         """What is left of the cooling-off. A burst of sessions about one piece of work makes no habit."""
         missing = SESSIONS - len(self.sessions)
-        more = [f"{missing} more session{'s' * (missing > 1)}"] if missing > 0 else []
+        more = [count(missing, "more session")] if missing > 0 else []
         later = [f"a use from {clock.day(self.first_seen + DAYS * clock.DAY)} on"] if self.days < DAYS else []
         return " and ".join(more + later)
 
@@ -87,7 +89,7 @@ class Procedure:
 def transcribed(paths: list[Path]) -> Iterator[tuple[Ledger, backfill.Read]]:
     """A ledger of only these transcripts, which is gone afterwards."""
     with closing(sqlite3.connect("")) as connection:
-        connection.executescript(";".join(ledger.MIGRATIONS))
+        connection.executescript(";".join(MIGRATIONS))
         book = Ledger(connection)
         yield book, backfill.read(book, backfill.find(paths), Workers(), lambda size: None)
 
@@ -115,16 +117,9 @@ def find(book: Ledger, project: str | None, least: int = 2) -> list[Procedure]:
 def _repeated(trails: list[_Trail], least: int) -> Iterator[list[_Match]]:
     """Grows each common triple of jobs at both ends. Each serves one procedure, which keeps the work linear."""
     spread = Counter(job for _, job in {(trail.session, done.job) for trail in trails for done in trail.done_jobs})
-    seeds: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
     for trail in trails:
         trail.done_jobs = [done for done in trail.done_jobs if spread[done.job] >= least]
-        for start, first, second in product(range(len(trail.done_jobs)), _REACH, _REACH):
-            at = (start, start + first, start + first + second)
-            if _follows(trail, at[0], at[1]) and _follows(trail, at[1], at[2]):
-                three = [trail.done_jobs[place] for place in at]
-                if len({done.job for done in three}) == STEPS and not all(done.is_everyday for done in three):
-                    seeds[tuple(done.job for done in three)].append((trail, at))
-    for jobs, matches in sorted(seeds.items(), key=lambda seed: _rank(seed[1])):
+    for jobs, matches in sorted(_triples(trails).items(), key=lambda seed: _rank(seed[1])):
         free = [(trail, at) for trail, at in matches if trail.taken.isdisjoint(at)]
         seen = _sessions(free)
         if seen >= least:
@@ -133,6 +128,18 @@ def _repeated(trails: list[_Trail], least: int) -> Iterator[list[_Match]]:
             for trail, span in grown:
                 trail.taken.update(range(span[0], span[-1] + 1))
             yield grown
+
+
+def _triples(trails: list[_Trail]) -> dict[tuple[str, ...], list[_Match]]:
+    found: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
+    for trail in trails:
+        for start, first, second in product(range(len(trail.done_jobs)), _REACH, _REACH):
+            at = (start, start + first, start + first + second)
+            if _follows(trail, at[0], at[1]) and _follows(trail, at[1], at[2]):
+                three = [trail.done_jobs[place] for place in at]
+                if len({done.job for done in three}) == STEPS and not all(done.is_everyday for done in three):
+                    found[tuple(done.job for done in three)].append((trail, at))
+    return found
 
 
 def _sessions(matches: list[_Match]) -> int:

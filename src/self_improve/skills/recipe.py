@@ -63,40 +63,52 @@ def _words(done: DoneJob) -> set[str]:
 
 
 def _line(job: str, step: Step, call: Call, runs: list[tuple[Step, Call]], names: dict[str, str]) -> Line:
-    def local(text: str, of: Call = call) -> str:
-        return portable(text, of.top, of.event.project)
-
-    others = [[local(word, of) for word in other.words] for other, of in runs]
-    fixed = {*job.split(), step.path, "run", *(word for word in step.prefix if not is_assignment(word))}
-    words: list[str] = []
-    for before, word, typed in zip(["", *step.words], step.words, step.typed, strict=False):
-        is_short = len(typed) <= _LONGEST_WORD and "\n" not in typed and "…" not in typed
-        is_option = word.startswith("-") and "=" not in word
-        if is_short and (word in fixed or is_option or all(local(word) in other for other in others)):
-            words.append(local(typed))
-            continue
-        kept, value = _split(local(word), others) if is_short else ("", word)
-        if job == "git add":
-            words.append("<files>")
-            continue
-        if value not in names:
-            kind = _kind(job, kept if kept.endswith("=") else before, value)
-            is_more = kind == "file" and words[-1:] and words[-1].startswith("<file")
-            if is_more:
-                continue
-            names[value] = naming.unique(kind, set(names.values()))
-        quote = '"' if typed[-1:] in "\"'" else ""
-        words.append(f"{kept}{quote}<{names[value]}>{quote}")
+    words = _with_placeholders(job, step, call, [[_local(word, of) for word in it.words] for it, of in runs], names)
     if job == "git add" and any("<" in word for word in words):  # Which files were touched is chance.
         words = [*words[: step.words.index("add") + 1], "<files>"]
     if words[-1].startswith("-") and f'{step.typed[-1]} "' in call.event.text:
         words.append(f'"<{_kind(job, words[-1], "a b")}>"')  # The ledger cut the command before its value.
-    reads = re.search(rf"{re.escape(step.typed[-1])} *<", call.event.text)
-    words = ["<producer> |"] * step.piped + words + ["< <input>"] * bool(reads) + ["> <output>"] * step.writes
-    folders = {local(of.folder(other.folder), of) for other, of in runs}
+    if step.piped:
+        words.insert(0, "<producer> |")
+    if re.search(rf"{re.escape(step.typed[-1])} *<", call.event.text):
+        words.append("< <input>")
+    if step.writes:
+        words.append("> <output>")
+    folders = {_local(of.folder(other.folder), of) for other, of in runs}
     is_inside = len(folders) == 1 and not step.host and not re.match(r"[/~$<]", min(folders))
-    host = step.host if len({other.host for other, _ in runs}) == 1 else "<host>" * bool(step.host)
-    return Line(job, " ".join(words), min(folders) if is_inside else ".", local(host), is_unsafe(step.outline + " "))
+    host = "<host>" if step.host and len({other.host for other, _ in runs}) > 1 else _local(step.host, call)
+    return Line(job, " ".join(words), min(folders) if is_inside else ".", host, is_unsafe(step.outline + " "))
+
+
+def _local(text: str, call: Call) -> str:
+    return portable(text, call.top, call.event.project)
+
+
+def _with_placeholders(job: str, step: Step, call: Call, others: list[list[str]], names: dict[str, str]) -> list[str]:
+    """`others` are the words of every run. `names` has a placeholder for each value so far, and gets the new ones."""
+    fixed = {*job.split(), step.path, "run", *(word for word in step.prefix if not is_assignment(word))}
+    words: list[str] = []
+    for before, word, typed in zip(["", *step.words], step.words, step.typed, strict=False):
+        is_option = word.startswith("-") and "=" not in word
+        if _is_short(typed) and (word in fixed or is_option or all(_local(word, call) in other for other in others)):
+            words.append(_local(typed, call))
+            continue
+        if job == "git add":
+            words.append("<files>")
+            continue
+        kept, value = _split(_local(word, call), others) if _is_short(typed) else ("", word)
+        if value not in names:
+            kind = _kind(job, kept if kept.endswith("=") else before, value)
+            if kind == "file" and words and words[-1].startswith("<file"):
+                continue
+            names[value] = naming.unique(kind, set(names.values()))
+        quote = '"' if typed[-1:] in "\"'" else ""
+        words.append(f"{kept}{quote}<{names[value]}>{quote}")
+    return words
+
+
+def _is_short(typed: str) -> bool:
+    return len(typed) <= _LONGEST_WORD and "\n" not in typed and "…" not in typed
 
 
 def _split(word: str, others: list[list[str]]) -> tuple[str, str]:

@@ -12,6 +12,8 @@ from self_improve.skills.portable import MACHINE_PATH
 from self_improve.skills.shelf import FILES
 from self_improve.store.disk import files
 from self_improve.store.problem import Problem
+from self_improve.text.markdown import front_matter, outline
+from self_improve.text.markdown.outline import Line
 from self_improve.text.redaction.redact import redact
 from self_improve.text.shell.safety import is_unsafe
 
@@ -46,28 +48,24 @@ def file_at(path: Path) -> Path:
 
 
 def flaws(file: Path) -> list[Flaw]:
-    lines = re.split(r"\r\n|\r|\n", files.read(file).removeprefix("\ufeff"))
-    rules = [at for at, line in enumerate(lines) if line.rstrip() == "---"]
-    if len(rules) > 1 and rules[0] == 0:
-        start, found = rules[1] + 1, list(_in_front_matter(lines[1 : rules[1]], file))
+    text = files.read(file)
+    head, lines = front_matter.lines_of(text), outline.read(text)
+    if head is None:
+        start = 0
+        found = [Flaw(1, "No front matter. Begin with `---`, `name:`, `description:` and `---`, a line each.")]
     else:
-        start, found = (
-            0,
-            [Flaw(1, "No front matter. Begin with `---`, `name:`, `description:` and `---`, a line each.")],
-        )
+        start = len(head) + 2
+        found = list(_in_front_matter(head, file))
     return sorted([*found, *_in_sections(lines, start), *_in_lines(lines, file)], key=lambda flaw: flaw.line)
 
 
 def _in_front_matter(lines: list[str], file: Path) -> Iterator[Flaw]:
-    import yaml  # type: ignore[import-untyped]
-
     try:
-        fields = yaml.safe_load("\n".join(lines))
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", "unreadable text")
-        yield Flaw(mark.line + 2 if mark else 1, f"The front matter is not YAML ({cause}). Put the value in quotes.")
+        fields = front_matter.fields(lines)
+    except front_matter.NotYaml as error:
+        yield Flaw(error.line, f"The front matter is not YAML ({error}). Put the value in quotes.")
         return
-    name, description = (fields.get(key) if isinstance(fields, dict) else None for key in ("name", "description"))
+    name, description = fields.get("name"), fields.get("description")
     at = {line.partition(":")[0]: number for number, line in enumerate(lines, 2)}
     if not isinstance(name, str) or not naming.is_valid(name):
         yield Flaw(
@@ -81,21 +79,17 @@ def _in_front_matter(lines: list[str], file: Path) -> Iterator[Flaw]:
         yield Flaw(at.get("description", 1), f"Shorten the description to {_LONGEST_DESCRIPTION} characters.")
 
 
-def _in_sections(lines: list[str], start: int) -> Iterator[Flaw]:
+def _in_sections(lines: list[Line], start: int) -> Iterator[Flaw]:
     headings: dict[str, int] = {}
     filled: set[str] = set()
     above: list[tuple[int, str]] = []
-    is_code = False
-    for number, line in enumerate(lines[start:], start + 1):
-        is_code ^= line.lstrip().startswith(("```", "~~~"))
-        heading = None if is_code else re.match(r" {0,3}(#{1,6})\s+(.*)", line)
-        if heading:
-            level = len(heading[1])
-            is_title = level == 1 and not above
-            fits = (title for title, (pattern, _) in _SECTIONS.items() if re.search(pattern, heading[2].lower()))
-            above = [*(it for it in above if it[0] < level), (level, "" if is_title else next(fits, ""))]
-            headings.setdefault(above[-1][1], number)
-        elif re.search(r"\w", line) and not line.startswith("<!--"):
+    for line in lines[start:]:
+        if line.heading:
+            is_title = line.level == 1 and not above
+            fits = (title for title, (pattern, _) in _SECTIONS.items() if re.search(pattern, line.heading.lower()))
+            above = [*(it for it in above if it[0] < line.level), (line.level, "" if is_title else next(fits, ""))]
+            headings.setdefault(above[-1][1], line.number)
+        elif re.search(r"\w", line.text) and not line.text.startswith("<!--"):
             filled.update(title for _, title in above)
     for title, (_, content) in _SECTIONS.items():
         if title not in headings:
@@ -110,12 +104,11 @@ def _has_secret(line: str) -> bool:
     return redact(plain) != plain
 
 
-def _in_lines(lines: list[str], file: Path) -> Iterator[Flaw]:
-    lead, is_code = "", False  # The sentence before a block of code may hold the warning.
-    for number, line in enumerate(lines, 1):
-        is_fence = line.lstrip().startswith(("```", "~~~"))
-        is_code ^= is_fence
-        lead = line if line.strip() and not (is_code or is_fence) else lead
+def _in_lines(lines: list[Line], file: Path) -> Iterator[Flaw]:
+    lead = ""  # The sentence before a block of code may hold the warning.
+    for number, line, is_code in ((it.number, it.text, it.is_fenced) for it in lines):
+        if line.strip() and not is_code:
+            lead = line
         if todo := re.search(r"\b(?:TODO|TBD|FIXME)(?::|\W*$)(.*)", line):
             yield Flaw(number, f"Left to fill in: {redact(todo[1]).strip() or 'this line'}")
         if _has_secret(line):

@@ -54,13 +54,12 @@ def sides(text: str) -> Sides | None:
     # git also cuts through fenced blocks. There its markers have the same labels as outside.
     labels = [hunk.group("start", "end") for hunk in hunks if hunk.start() in opened]
     real = [hunk for hunk in hunks if hunk.group("start", "end") in labels]
-    if any(
-        "=======" in map(str.rstrip, hunk["theirs"].splitlines()) for hunk in real
-    ):  # An underlined heading, or the divider?
-        return None
+    if any("=======" in map(str.rstrip, hunk["theirs"].splitlines()) for hunk in real):
+        return None  # An underlined heading, or the divider?
 
     def version(side: str) -> str:
-        return _HUNK.sub(lambda hunk: hunk[side] if hunk.group("start", "end") in labels else hunk[0], text)
+        whole = _HUNK.sub(lambda hunk: hunk[side] if hunk.group("start", "end") in labels else hunk[0], text)
+        return whole.removeprefix("\ufeff")  # In a conflict on the first line, git puts its marker before the file's.
 
     base = version("base") if all(hunk["base"] is not None for hunk in real) else None
     return Sides(base, version("ours"), version("theirs"), Markers(*labels[0]))

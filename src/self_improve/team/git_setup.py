@@ -39,7 +39,7 @@ def write_git_files(place: Workspace) -> list[Path]:
 
 def _completed(text: str, name: str) -> str:
     # `!/OUTSTANDING.md` is a team's choice to share that file.
-    present = {" ".join(line.split()).lstrip("\ufeff!/") for line in text.splitlines()}
+    present = {" ".join(line.split()).lstrip("!/") for line in text.splitlines()}
     missing = [line for line in LINES[name] if line.lstrip("/") not in present]
     if not missing:
         return text

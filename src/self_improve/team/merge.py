@@ -15,7 +15,6 @@ from self_improve.team.conflicts import Markers
 from self_improve.team.lineage import OURS, THEIRS
 from self_improve.text.newlines import newline_of
 
-_BOM = "\ufeff"
 _ENTRY = "\n"  # Starts the key of an entry, as it can start no line.
 _SEPARATOR = re.compile(r"\s*[\r\n]-{3,}[ \t]*(?=[\r\n]|\Z)")
 _BLANK = re.compile(r"\s*[\r\n]|\s*\Z")
@@ -47,11 +46,8 @@ def merge(base: str | None, ours: str, theirs: str, file: Path, markers: Markers
         raise Finding(f"A version of {file} has conflict markers from an earlier merge.")
     style = theirs if not ours.strip() or (base and newline_of(base) == newline_of(ours)) else ours
     newline = newline_of(style if style.strip() else ours)
-    texts = [_restyled(text.removeprefix(_BOM), newline) for text in (base or "", ours, theirs)]
-    merging = _Merging(texts, base is not None, file, markers, newline)
-    merged = merging.run(one_project)
-    merged.text = _BOM * ours.startswith(_BOM) + merged.text
-    return merged
+    texts = [_restyled(text, newline) for text in (base or "", ours, theirs)]
+    return _Merging(texts, base is not None, file, markers, newline).run(one_project)
 
 
 def _restyled(text: str, newline: str) -> str:

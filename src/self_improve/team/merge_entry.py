@@ -34,22 +34,31 @@ def merge(base: Entry | None, ours: Entry, theirs: Entry, markers: Markers, newl
     values, clashes = _settle(base, ours, theirs)
     mine, other = (_lines(_with(entry, values), newline) for entry in (ours, theirs))
     old = _lines(_with(base, values), newline) if base else [mine[at] for at in diff3.common(_bare(mine), _bare(other))]
+    # With no base, two different lines may be an edit of one. With a base, they are known to be additions.
+    lines, is_clean = _line_by_line(old, mine, other, markers, newline, keeps_additions=bool(base) and not clashes)
+    if clashes and is_clean:  # Each side put the same field in another place.
+        return markers.around(ours.text, theirs.text, newline), False
+    return "".join(lines).rstrip("\r\n"), is_clean
+
+
+def _line_by_line(
+    old: list[str], mine: list[str], other: list[str], markers: Markers, newline: str, keeps_additions: bool
+) -> tuple[list[str], bool]:
     lines, is_clean = [], True
     for stretch in diff3.stretches(_bare(old), _bare(mine), _bare(other)):
         was = [old[at] for at in stretch.base]
         left, right = [mine[at] for at in stretch.ours], [other[at] for at in stretch.theirs]
-        if _bare(right) in (_bare(was), _bare(left)) or _bare(left) == _bare(was):
-            lines += left if _bare(right) in (_bare(was), _bare(left)) else right
-            continue
-        head, tail = diff3.shared_ends(_bare(left), _bare(right))
-        own, others = left[head : len(left) - tail], right[head : len(right) - tail]
-        # With no base, two different lines may be an edit of one. With a base, they are known to be additions.
-        if was or (own and others and (clashes or not base)):
-            own, others, is_clean = [markers.around("".join(own), "".join(others), newline) + newline], [], False
-        lines += [*left[:head], *own, *others, *left[len(left) - tail :]]
-    if clashes and is_clean:  # Each side put the same field in another place.
-        return markers.around(ours.text, theirs.text, newline), False
-    return "".join(lines).rstrip("\r\n"), is_clean
+        if _bare(right) in (_bare(was), _bare(left)):
+            lines += left
+        elif _bare(left) == _bare(was):
+            lines += right
+        else:
+            head, tail = diff3.shared_ends(_bare(left), _bare(right))
+            own, others = left[head : len(left) - tail], right[head : len(right) - tail]
+            if was or (own and others and not keeps_additions):
+                own, others, is_clean = [markers.around("".join(own), "".join(others), newline) + newline], [], False
+            lines += [*left[:head], *own, *others, *left[len(left) - tail :]]
+    return lines, is_clean
 
 
 def _settle(base: Entry | None, ours: Entry, theirs: Entry) -> tuple[dict[str, str], bool]:

@@ -62,14 +62,13 @@ def _repaired(
 
 
 def _merged_again(text: str, file: Path, one_project: bool) -> tuple[str, list[str]]:
-    mark = "\ufeff" * text.startswith("\ufeff")
-    sides = conflicts.sides(text.removeprefix(mark))
+    sides = conflicts.sides(text)
     if not sides:
         return text, []
     staged = git.ask(file.parent, "cat-file", "blob", f":1:./{file.name}")  # There while the merge is under way.
     base = sides.base if staged is None else files.decoded(staged)
     try:
-        merged = merge.merge(base, mark + sides.ours, sides.theirs, file, sides.markers, one_project)
+        merged = merge.merge(base, sides.ours, sides.theirs, file, sides.markers, one_project)
     except Finding:
         return text, []
     if merged.text.split() == text.split():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from self_improve.exchange.batch import GLOBAL, Batch, Find, key_of, origin, redacted_line, scope_of
 from self_improve.exchange.instinct_file import HEADER, SOURCE, SUFFIXES
-from self_improve.exchange.outline import is_placeholder
+from self_improve.exchange.note_items import is_placeholder
 from self_improve.recall.confidence import HINT_FROM
 from self_improve.store.disk import files, json_lines, places
 from self_improve.store.entries.drafts import Draft
@@ -38,7 +38,7 @@ def locate(path: Path) -> Path | None:
 
 def _holds_instincts(file: Path) -> bool:
     """An `id` alone is not enough: documentation pages have one too."""
-    text = clean(files.read(file).removeprefix("\ufeff"))
+    text = clean(files.read(file))
     blocks = _blocks(text)
     return text.startswith(HEADER) or any(
         "id" in head and ("trigger" in head or "## action" in body.lower()) for _, head, body in blocks

@@ -6,9 +6,9 @@ import os
 import re
 from pathlib import Path
 
-from self_improve.exchange import outline
+from self_improve.exchange import note_items
 from self_improve.exchange.batch import GLOBAL, Batch, Find, key_of, origin, redacted_line, scope_of
-from self_improve.exchange.outline import Item
+from self_improve.exchange.note_items import Item
 from self_improve.store.entries import markdown
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import RETIRED
@@ -71,7 +71,7 @@ def _items(text: str, file: Path) -> list[Item]:
         fields = {"context": entry.get("context"), "confirmed": status, "date": entry.get("logged")}
         logged.append(Item(entry.line, (), f"{entry.summary} {entry.fix}", fields))
         text = text[: entry.start] + "\n" * entry.text.count("\n") + text[entry.end :]
-    return sorted(outline.items(text) + logged, key=lambda item: item.line)
+    return sorted(note_items.items(text) + logged, key=lambda item: item.line)
 
 
 def _find(item: Item, file: Path, parts: tuple[str, ...], project: Project) -> Find | None:
@@ -79,7 +79,7 @@ def _find(item: Item, file: Path, parts: tuple[str, ...], project: Project) -> F
     said = redacted_line(fields.get("advice") or fields.get("lesson") or item.text or fields.get("action"))
     advice = _TALLY.sub("", _STAMP.sub("", said)).replace("**", "").strip()
     advice = advice[1:-1] if re.fullmatch(r'["“][^"“”]*["”]', advice) else advice
-    if outline.is_placeholder(said) or outline.is_placeholder(advice) or _is_about_the_file(item, advice):
+    if note_items.is_placeholder(said) or note_items.is_placeholder(advice) or _is_about_the_file(item, advice):
         return None
     scope, area = _scope(item, parts, project), redacted_line(parts[-1]) if "domains" in parts[:-1] else ""
     confirmed = fields.get("confirmed", "").strip().lower()

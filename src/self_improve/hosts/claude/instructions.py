@@ -9,6 +9,7 @@ from self_improve.hosts.rule_files import HEADER, ROOM, Need, first_bytes, in_fi
 from self_improve.store.disk import files, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.problem import Problem
+from self_improve.text.markdown import front_matter
 
 PERSONAL = ("self-improve.local.md",)
 MEMORY_LINES, MEMORY_BYTES = 200, 25_000
@@ -69,7 +70,7 @@ def loaded(checkout: str) -> dict[Path, str]:
         lines = first_bytes(texts[_memory_path(checkout)], MEMORY_BYTES).split("\n")
         texts[_memory_path(checkout)] = "\n".join(lines[:MEMORY_LINES])
     # A rules file with `paths:` is loaded only once a matching file is read.
-    return {file: it for file, it in texts.items() if it and not (it.startswith("---") and "\npaths:" in it[:500])}
+    return {file: it for file, it in texts.items() if it and front_matter.as_written(it, "paths") is None}
 
 
 def is_past_the_cut(memory_file: Path) -> bool:

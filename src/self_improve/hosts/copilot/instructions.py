@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from self_improve.hosts.copilot.wire import home
 from self_improve.hosts.rule_files import HEADER, SECTION, Need, in_first_of, text_in
 from self_improve.store.disk.lines import Edit
+from self_improve.text.markdown import front_matter
 
 PERSONAL = ("self-improve.local.instructions.md",)
 _SHARED = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
-_FOR_SOME_FILES = re.compile(r"""\A---\r?\n(?:.*\n){0,20}?(?:paths:|applyTo:(?! *["']?\*\*["']?\s*\n))""")
 
 
 def candidates(checkout: str) -> list[Path]:
@@ -26,7 +25,12 @@ def candidates(checkout: str) -> list[Path]:
 
 def loaded(checkout: str) -> dict[Path, str]:
     texts = {file: text_in(file) for file in candidates(checkout)}
-    return {file: text for file, text in texts.items() if text and not _FOR_SOME_FILES.match(text[:2000])}
+    return {file: text for file, text in texts.items() if text and _is_for_all_files(text)}
+
+
+def _is_for_all_files(text: str) -> bool:
+    globs = front_matter.as_written(text, "applyTo")
+    return front_matter.as_written(text, "paths") is None and (globs is None or globs.strip("\"'") == "**")
 
 
 def skill_folders(checkout: str) -> list[Path]:

@@ -129,7 +129,7 @@ def _parsed(text: str, file: Path) -> Json:
         import json5
 
         try:
-            settings = json5.loads(text.removeprefix("\ufeff"), allow_duplicate_keys=False)
+            settings = json5.loads(text, allow_duplicate_keys=False)
         except (ValueError, RecursionError) as error:
             cause = str(error).replace("<string>:", "line ")
             raise Refused(f"{file}: {cause}. The file was left alone; correct it, and try again.") from None

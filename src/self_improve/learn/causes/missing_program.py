@@ -40,7 +40,7 @@ def judge(case: Case) -> Finding | None:
         if case.fix and case.fix.edited and "/" in step.path:  # The script was being written.
             return None
         is_hook = any(sign in case.failure.line for sign in ("hooks/", ".husky/"))
-        summary = f"{'A hook of ' * is_hook}{case.job} needs {code(name)}, which is not found {case.where}."
+        summary = f"{'A hook of ' if is_hook else ''}{case.job} needs {code(name)}, which is not found {case.where}."
         return Finding(summary, 1 if fix or is_hook else 2, fix)
     is_local = bool(fix) and _is_of_the_project(case)
     everywhere = not is_local and not case.host

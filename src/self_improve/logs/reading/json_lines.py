@@ -17,14 +17,9 @@ NO_RECORD = "JSON without a message and a level or time"
 
 
 def parse(text: str) -> Any:
-    """None if it is not JSON, or is nested too deeply."""
+    """None if it is not JSON, or is nested too deeply. Unlike `read`, it takes NaN, half an emoji and a raw tab."""
     try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        if "depth" in error.msg or "recursion" in error.msg:
-            return None
-    try:
-        return json.loads(text, strict=False)  # which takes NaN, half an emoji and a raw tab
+        return json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return None
 

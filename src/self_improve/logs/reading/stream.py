@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import codecs
+import gzip
 import io
+import json
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 from self_improve.store.problem import Problem
 
@@ -25,32 +28,45 @@ _PACKED = {
     b"BZh91AY": "packed with bzip2. Unpack it: `bzcat FILE | self-improve-hook analyze -`",
     b"LPKSHHRH": "a binary journal. Export it: `journalctl --file FILE -o json | self-improve-hook analyze -`",
 }
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_SIP = 1024
+_HOLE = re.compile(rb"\A\0{4,}")
+"""How a log starts that was rotated in place."""
 _CONTROLS = bytes((*range(7), *range(14, 27), *range(28, 32)))
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 
 
+class _Counted(io.RawIOBase):
+    def __init__(self, file: IO[bytes], advance: Callable[[int], None]) -> None:
+        self._file, self._advance = file, advance
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        if data:
+            self._advance(len(data))
+        return len(data)
+
+
 class Stream:
     def __init__(self, name: str, file: IO[bytes], advance: Callable[[int], None]) -> None:
-        self._name, self._file, self._advance = name, file, advance
+        self._name, self._file = name, io.BufferedReader(_Counted(file, advance), BLOCK)
         self.damage = ""
         """Why the text ended before the file did, once `blocks` is exhausted."""
         self.lines = 0
 
     def blocks(self) -> Iterator[str]:
-        head, rest = _head(iter(self._read, b""))
-        if head.startswith(_GZIP):
-            head, rest = _head(self._unpacked(chain([head], rest)))
-        decoder = codecs.getincrementaldecoder(self._encoding(head))("replace")
-        line_ends = io.IncrementalNewlineDecoder(decoder, translate=True)
+        is_packed = self._file.peek(2).startswith(_GZIP)
+        chunks = self._unpacked() if is_packed else iter(partial(self._file.read, BLOCK), b"")
+        head = next(chunks, b"")
+        encoding = json.detect_encoding(_HOLE.sub(b"", head))
+        self._check_is_text(head, encoding)
+        line_ends = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
         only_nuls = bool(head) and not head.strip(b"\0")
-        for data in chain([head], rest):
-            # Logs that were joined with `cat` keep their marks, and one that was rotated in place starts with NULs.
+        for data in chain([head], chunks):
+            # Logs that were joined with `cat` keep their marks.
             if text := line_ends.decode(data).replace("\ufeff", "").replace("\0", ""):
                 only_nuls = False
                 self.lines += text.count("\n")
@@ -60,51 +76,34 @@ class Stream:
         if text := line_ends.decode(b"", final=True):
             yield text
 
-    def _read(self) -> bytes:
-        data = self._file.read(BLOCK)
-        if data:
-            self._advance(len(data))
-        return data
-
-    def _unpacked(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
-        """Unlike the gzip module, this gives up nothing that came before the damage, and reads a pipe."""
-        member = None
-        for data in blocks:
-            while data := (data if member else data.lstrip(b"\0")):
-                member = member or zlib.decompressobj(31)
-                before = member.copy()
-                try:
-                    yield member.decompress(data, BLOCK)
-                except zlib.error:
-                    self.damage = "the gzip data is damaged from here on"
-                    try:
-                        yield from (before.decompress(data[at : at + 1]) for at in range(len(data)))
-                    except zlib.error:
-                        pass
-                    return
-                data, member = (member.unused_data, None) if member.eof else (member.unconsumed_tail, member)
-        if member:
-            yield member.flush()
+    def _unpacked(self) -> Iterator[bytes]:
+        """It asks for little at a time, since a read that meets damage returns nothing."""
+        packed, block = gzip.GzipFile(fileobj=self._file), b""
+        try:
+            while data := packed.read1(_SIP):
+                block += data
+                if len(block) >= BLOCK:
+                    yield block
+                    block = b""
+        except EOFError:
             self.damage = "the gzip data is cut short here"
+        except (gzip.BadGzipFile, zlib.error):
+            self.damage = "the gzip data is damaged from here on"
+        yield block
 
-    def _encoding(self, head: bytes) -> str:
-        for mark, encoding in _MARKS:
-            if head.startswith(mark):
-                return encoding
+    def _check_is_text(self, head: bytes, encoding: str) -> None:
         for mark, what in _PACKED.items():
             if head.startswith(mark):
                 raise Problem(f"{self._name} is {what}.")
         if head[257:263] in (b"ustar\0", b"ustar "):
             raise Problem(f"{self._name} is a tar archive. Unpack it, and name the logs in it.")
-        start = head[:4096]
-        for encoding, high, low in (("utf-16-le", start[1::2], start[::2]), ("utf-16-be", start[::2], start[1::2])):
-            if high.count(0) > 0.7 * len(high) and low and 0 not in low:
-                return encoding
-        sample = head.strip(b"\0").replace(b"\0" * 64, b"")  # without the hole that a crash leaves
+        if encoding in ("utf-16", "utf-32"):  # Its mark says that it is text.
+            return
+        padding = b"\0" * 64 if encoding.startswith("utf-8") else b"\0"  # A crash's hole, or a wide letter's half.
+        sample = head.strip(b"\0").replace(padding, b"")
         controls = len(sample) - len(sample.translate(None, _CONTROLS))
         if controls > max(4, len(sample) // 20) and not _has_lines(sample):
             raise self._binary()
-        return "utf-8"
 
     def _binary(self) -> Problem:
         return Problem(f"{self._name} is binary data, not a log. Name a text, JSON or CSV log, or a gzip of one.")
@@ -114,15 +113,6 @@ def _has_lines(sample: bytes) -> bool:
     """A log with a burst of binary in it still starts as text."""
     lines = sample.split(b"\n", 2)[:2]
     return len(lines) == 2 and all(len(line) > 15 and line == line.translate(None, _CONTROLS) for line in lines)
-
-
-def _head(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    head = b""
-    for data in blocks:
-        head += data
-        if len(head) >= BLOCK:
-            break
-    return head, blocks
 
 
 def without_colour(text: str) -> str:

@@ -72,7 +72,7 @@ def _day(text: str) -> float:
         if len(parts[2]) == 4:
             first, second, year = year, month, day
             month, day = (first, second) if "/" in text and first <= 12 else (second, first)
-    return (date(year + 2000 * (year < 100), month, day) - _EPOCH.date()).days * 86400.0
+    return (date(year + 2000 if year < 100 else year, month, day) - _EPOCH.date()).days * 86400.0
 
 
 def _minute(text: str) -> float:

@@ -42,12 +42,8 @@ class Trace:
                 self._exception = line.strip()
                 return True
         elif line.startswith(_PYTHON):
-            # After ordinary news, or after a whole trace, it is a crash that nobody logged.
-            if not self._chained and (level == INFO or (self._exception and (self._lines or self._alone))):
+            if not self._begin_python(level):
                 return False
-            if self._exception:
-                self.redacted(self._exception)
-            self._in_python, self._chained, self._exception = True, False, ""
         elif self._in_python:
             self._in_python, self._exception = False, line  # of a chain, the last is the one that was raised
             return True
@@ -64,10 +60,19 @@ class Trace:
             return True
         elif not ((self._in_go or self._alone) and _GO_PART(line)):
             return False
-        self.redacted(line)
+        self.keep(line)
         return True
 
-    def redacted(self, line: str) -> None:
+    def _begin_python(self, level: str) -> bool:
+        """After ordinary news, or after a whole trace, it is a crash that nobody logged, and no part of this one."""
+        if not self._chained and (level == INFO or (self._exception and (self._lines or self._alone))):
+            return False
+        if self._exception:
+            self.keep(self._exception)
+        self._in_python, self._chained, self._exception = True, False, ""
+        return True
+
+    def keep(self, line: str) -> None:
         if len(self._lines) < _KEPT:
             self._lines.append(line[:_WIDTH])
 
@@ -90,5 +95,5 @@ def joined(message: str, stack: str) -> str:
     trace = Trace(lines[0])
     for line in lines[1:]:
         if not trace.take(line, ""):
-            trace.redacted(line)
+            trace.keep(line)
     return trace.message(lines[0])

@@ -73,7 +73,7 @@ def _atoms(reflection: Reflection) -> list[Atom]:
         return []
     atoms, header = [], list[str]()
     for number, line in enumerate(files.read(file).splitlines(), 1):
-        cells = [cell.strip(" *`") for cell in line.strip("\ufeff ").strip("|").split("|")]
+        cells = [cell.strip(" *`") for cell in line.strip(" ").strip("|").split("|")]
         if len(cells) < 3 or not header:
             lower = [cell.lower() for cell in cells]
             header = lower if all(any(it.startswith(word) for it in lower) for word in ("est", "actual")) else []

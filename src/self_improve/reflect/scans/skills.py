@@ -22,27 +22,31 @@ _SAYS_LITTLE = frozenset("skill skills helper helpers tool tools guide workflow 
 
 def scan(reflection: Reflection) -> Iterator[Proposal]:
     root = reflection.project.root
-    folders = dict.fromkeys(folder for host in table.every() for folder in host.instructions().skill_folders(root))
-    skills = [file for folder in folders for file in sorted(folder.glob("*/SKILL.md"))]
-    # A line in our own skill would stop its upgrades, and `_drafts` only holds the fence that hides the drafts.
-    skills = [it for it in skills if it.parent.name not in (bundled_skill.NAME, "_drafts")]
+    skills = _skills(root)
     for known in reflection.live if skills else ():
         if not (known.entry.kind == "error" and known.entry.fix and recurrence.recurs(known, reflection)):
             continue
         rule, held = propose.words(known)
         skill = next((it for it in skills if _suits(known, it, root) and _is_about(known, it.parent.name)), None)
         if rule and skill and not lines.marked(files.read(skill), known.entry.id):
-            if targets.is_in_checkout(str(skill), root) and reflection.settings["rule_files"] != "team":
-                held = held or "the team shares that skill"
-            source = f".learnings/{known.entry.file.name}#L{known.entry.line}"
-            line = lines.rule_line(f"[{clock.day(reflection.now)}] {rule} Source: {source}", known.entry.id)
-            title, edit = (
-                f"Teach the {skill.parent.name} skill: {rule.rstrip('.')}",
-                Edit(str(skill), line, section="## Learned"),
-            )
-            yield reflection.proposal(
-                "skill", title, [known], risk="high" if held else "medium", rule=rule, edit=edit, held=held
-            )
+            yield _proposal(reflection, known, skill, rule, held)
+
+
+def _skills(root: str) -> list[Path]:
+    folders = dict.fromkeys(folder for host in table.every() for folder in host.instructions().skill_folders(root))
+    found = [file for folder in folders for file in sorted(folder.glob("*/SKILL.md"))]
+    # A line in our own skill would stop its upgrades, and `_drafts` only holds the fence that hides the drafts.
+    return [file for file in found if file.parent.name not in (bundled_skill.NAME, "_drafts")]
+
+
+def _proposal(reflection: Reflection, known: KnownEntry, skill: Path, rule: str, held: str) -> Proposal:
+    if targets.is_in_checkout(str(skill), reflection.project.root) and reflection.settings["rule_files"] != "team":
+        held = held or "the team shares that skill"
+    source = f".learnings/{known.entry.file.name}#L{known.entry.line}"
+    line = lines.rule_line(f"[{clock.day(reflection.now)}] {rule} Source: {source}", known.entry.id)
+    title = f"Teach the {skill.parent.name} skill: {rule.rstrip('.')}"
+    edit, risk = Edit(str(skill), line, section="## Learned"), "high" if held else "medium"
+    return reflection.proposal("skill", title, [known], risk=risk, rule=rule, edit=edit, held=held)
 
 
 def _suits(known: KnownEntry, skill: Path, root: str) -> bool:

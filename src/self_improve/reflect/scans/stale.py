@@ -25,7 +25,7 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
     )
     lessons = [(known, propose.words(known)[0]) for known in reflection.live if notes and known.is_ours]
     for file in notes:
-        for number, line in enumerate(files.read(file).lstrip("\ufeff").splitlines(), 1):
+        for number, line in enumerate(files.read(file).splitlines(), 1):
             said = stance(line[:1000])
             for known, rule in lessons:
                 is_advice = rule and (known.entry.kind == "learning" or known.entry.fix)

@@ -50,12 +50,15 @@ def discard(path: Path) -> None:
         pass
 
 
-def _codec(raw: bytes) -> tuple[str, str]:
-    """Windows PowerShell writes UTF-16. The byte order mark stays in the text, so that it is written back."""
+def _form(raw: bytes) -> tuple[bytes, str, str]:
+    """The byte order mark, the codec, and how to carry what is invalid. Windows PowerShell writes UTF-16.
+
+    Python's own `utf-16` would write a big-endian file back as little-endian.
+    """
     for mark, name in ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")):
         if raw.startswith(mark) and len(raw) % 2 == 0:
-            return name, "surrogatepass"
-    return "utf-8", "surrogateescape"
+            return mark, name, "surrogatepass"
+    return codecs.BOM_UTF8 if raw.startswith(codecs.BOM_UTF8) else b"", "utf-8", "surrogateescape"
 
 
 def read_bytes(path: Path) -> bytes:
@@ -72,11 +75,14 @@ def read(path: Path) -> str:
 
 
 def decoded(raw: bytes) -> str:
-    return raw.decode(*_codec(raw))
+    """Without the byte order mark, which `encoded` puts back."""
+    mark, codec, errors = _form(raw)
+    return raw.removeprefix(mark).decode(codec, errors)
 
 
 def encoded(text: str, like: bytes) -> bytes:
-    return text.encode(*_codec(like))
+    mark, codec, errors = _form(like)
+    return mark + text.encode(codec, errors)
 
 
 def recoded(raw: bytes, change: Callable[[str], str]) -> bytes:

@@ -19,7 +19,6 @@ def parse(text: str, file: Path) -> dict[str, Any]:
             found[name] = value
         return found
 
-    text = text.removeprefix("\ufeff")
     try:
         value = json.loads(text, object_pairs_hook=without_repeats) if text.strip() else {}
     except json.JSONDecodeError as error:
@@ -35,10 +34,10 @@ def parse(text: str, file: Path) -> dict[str, Any]:
 
 
 def render(value: dict[str, Any], like: str) -> str:
-    """With the indentation, line ends and byte order mark of the old text."""
+    """With the indentation and line ends of the old text."""
     indent = re.search(r'\n([ \t]+)"', like)
     text = json.dumps(value, indent=indent[1] if indent else 2, ensure_ascii=False)
     # Bytes that were not UTF-8 go back as they came; any other half of a pair was an escape, and must be one again.
     text = re.sub("[\ud800-\udc7f\udd00-\udfff]", lambda half: f"\\u{ord(half[0]):04x}", text)
     text += "\n" if like.endswith("\n") or not like.strip() else ""
-    return ("\ufeff" if like.startswith("\ufeff") else "") + text.replace("\n", "\r\n" if "\r\n" in like else "\n")
+    return text.replace("\n", "\r\n" if "\r\n" in like else "\n")

@@ -6,8 +6,6 @@ import json
 from collections.abc import Iterator
 from typing import IO, Any
 
-import orjson
-
 LONGEST = 64 << 20
 """Bytes in a line. A transcript's longest hold pictures."""
 
@@ -24,12 +22,9 @@ def bounded(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:
 
 
 def parse(line: bytes) -> dict[str, Any] | None:
-    """None unless it is a whole JSON object."""
+    """None unless it is a whole JSON object. orjson would refuse the halves of emoji that real transcripts hold."""
     try:
-        record = orjson.loads(line)
-    except orjson.JSONDecodeError:
-        try:  # orjson refuses the halves of emoji that real transcripts hold, and paths that are not UTF-8.
-            record = json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"))
-        except (ValueError, RecursionError):
-            return None
+        record = json.loads(line.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
     return record if isinstance(record, dict) else None

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from self_improve.store.disk import files
 from self_improve.store.problem import Refused
+from self_improve.text.markdown import outline
 from self_improve.text.newlines import newline_of
 
 
@@ -49,7 +50,7 @@ def _split(text: str) -> list[str]:
 
 
 def _bare(line: str) -> str:
-    return line.lstrip("\ufeff").rstrip("\r\n")
+    return line.rstrip("\r\n")
 
 
 def applied(text: str, edit: Edit) -> str:
@@ -58,12 +59,13 @@ def applied(text: str, edit: Edit) -> str:
     if has_line(text, edit.new):
         return text
     newline = newline_of(text)
-    if not text.strip("\ufeff"):
-        text += edit.header.replace("\n", newline)
+    if not text:
+        text = edit.header.replace("\n", newline)
     lines = _split(text)
     at, heading = _end_of_section(lines, edit.section), ""
     if at is None:
-        at, heading = len(lines), newline * bool(lines and _bare(lines[-1])) + edit.section + newline * 2
+        blank_line = newline if lines and _bare(lines[-1]) else ""
+        at, heading = len(lines), blank_line + edit.section + newline * 2
     before = "".join(lines[:at])
     gap = newline if _bare(before) and not before.endswith(("\n", "\r")) else ""
     return f"{before}{gap}{heading}{edit.new}{newline}{''.join(lines[at:])}"
@@ -72,15 +74,14 @@ def applied(text: str, edit: Edit) -> str:
 def _end_of_section(lines: list[str], section: str) -> int | None:
     if not section:
         return len(lines)
-    end, fenced = None, False
-    for at, line in enumerate(map(_bare, lines)):
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
+    end, fenced = None, outline.fenced_lines("".join(lines))
+    for number, line in enumerate(map(_bare, lines), 1):
         if end is None:
-            end = at + 1 if not fenced and line.strip().lower() == section.lower() else None
-        elif not fenced and re.match(r"#{1,2} ", line):
+            end = number if number not in fenced and line.strip().lower() == section.lower() else None
+        elif number not in fenced and re.match(r"#{1,2} ", line):
             break
         elif line.strip():
-            end = at + 1
+            end = number
     return end
 
 
@@ -88,7 +89,7 @@ def _swapped(text: str, old: str, new: str, file: str) -> str:
     lines = _split(text)
     for at, line in enumerate(lines):
         if _bare(line) == old:
-            lines[at] = line.replace(old, new, 1) if new else "\ufeff" * line.startswith("\ufeff")
+            lines[at] = line.replace(old, new, 1) if new else ""
             return "".join(lines)
     raise Refused(f"{file} no longer has the line `{old}`. Nothing changed; edit the file by hand.")
 

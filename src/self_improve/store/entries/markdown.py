@@ -89,9 +89,8 @@ def lines_of(text: str) -> list[Line]:
 def _lines(text: str) -> list[Line]:
     lines, start = [], 0
     for number, raw in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
-        bare = (
-            raw.lstrip("\ufeff").replace("\xa0", " ").replace("\u3000", " ")
-        )  # Spaces from the web and from CJK input.
+        # The marks of files that were joined, and spaces from the web and from CJK input.
+        bare = raw.lstrip("\ufeff").replace("\xa0", " ").replace("\u3000", " ")
         lines.append(Line(number, start + len(raw) - len(bare), bare.rstrip()))
         start += len(raw) + 1
     return lines

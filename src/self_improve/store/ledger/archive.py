@@ -13,7 +13,7 @@ from self_improve.events.digest import number
 from self_improve.events.event import Event
 from self_improve.store.ledger.lesson import Sighting
 from self_improve.store.ledger.tally import Tally
-from self_improve.store.ledger.tombstones import Tombstones
+from self_improve.store.ledger.tombstones import SAME_MOMENT, Tombstones
 
 KEPT_FOR = 60 * clock.DAY
 """After a session's last event."""
@@ -21,7 +21,6 @@ KEPT_ON_ARRIVAL = 30 * clock.DAY
 """So that transcripts that were old when they were backfilled can be analysed too."""
 KEPT_ANYWAY = 50
 """The latest sessions, for a light user, and against a clock that jumps."""
-SAME_MOMENT = 600
 STUB = "archived"
 """The kind of the one event that stays, to name the session's project."""
 

@@ -7,61 +7,19 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
-
-import orjson
 
 from self_improve.events import clock, codec
 from self_improve.events.event import Event
 from self_improve.store.disk import places
-from self_improve.store.ledger.archive import KEPT_FOR, KEPT_ON_ARRIVAL, SAME_MOMENT, STUB, Archive
+from self_improve.store.ledger.archive import KEPT_FOR, KEPT_ON_ARRIVAL, STUB, Archive
 from self_improve.store.ledger.journal import Journal
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
+from self_improve.store.ledger.migrations import MIGRATIONS
 from self_improve.store.ledger.purge import Purge
 from self_improve.store.ledger.tally import Tally
-from self_improve.store.ledger.tombstones import Tombstones
+from self_improve.store.ledger.tombstones import SAME_MOMENT, Tombstones
 from self_improve.store.ledger.verdicts import Subject, Verdicts
 from self_improve.store.problem import Refused
-
-MIGRATIONS = (
-    """
-    CREATE TABLE events (session, kind, id, time, data, UNIQUE (id, kind, session));
-    CREATE INDEX events_by_session ON events (session);
-    CREATE TABLE offsets (file PRIMARY KEY, offset);
-    CREATE TABLE sessions (session PRIMARY KEY, learned_by);
-    CREATE TABLE sightings (session, data);
-    CREATE INDEX sightings_by_session ON sightings (session);
-    CREATE TABLE lessons (key PRIMARY KEY, data);
-    CREATE TABLE trials (session, key, data);
-    CREATE INDEX trials_by_session ON trials (session);
-    CREATE TABLE due (project PRIMARY KEY, attended);
-    CREATE TABLE proposals (id PRIMARY KEY, data);
-    CREATE TABLE changes (id PRIMARY KEY, data);
-    CREATE TABLE verdicts (subject PRIMARY KEY, verdict);
-    """,
-    # Sightings also name their host now. Those of version 1 are Claude Code's.
-    """
-    CREATE TABLE unrendered (session PRIMARY KEY);
-    CREATE INDEX notes_by_time ON events (time) WHERE kind = 'note';
-    CREATE INDEX prompts_by_session ON events (session, time) WHERE kind = 'prompt';
-    CREATE INDEX questions_by_time ON events (time) WHERE kind = 'question';
-    CREATE INDEX shown_by_time ON events (time) WHERE kind = 'shown';
-    CREATE TABLE tombstones (data, is_sifted);
-    CREATE TABLE noted (session, item, UNIQUE (session, item));
-    ALTER TABLE sessions ADD COLUMN kept_until;
-    UPDATE sessions SET kept_until = strftime('%s', 'now') + 60 * 86400;
-    CREATE TABLE old_sessions (part INTEGER PRIMARY KEY, session, first_call, last, calls);
-    CREATE INDEX old_sessions_by_session ON old_sessions (session);
-    CREATE TABLE fingerprints (print INTEGER PRIMARY KEY, part);
-    CREATE TABLE old_sightings (data);
-    CREATE TABLE old_trials (key, data);
-    CREATE TABLE old_sittings (session, time, calls, failures);
-    CREATE INDEX old_sittings_by_session ON old_sittings (session);
-    CREATE TABLE old_counts (session PRIMARY KEY, data);
-    CREATE TABLE old_shown (name PRIMARY KEY, first, times);
-    """,
-)
-"""The format version is the number of these that have run."""
 
 
 class Ledger:
@@ -182,7 +140,7 @@ class Ledger:
 
     def sightings(self) -> list[Sighting]:
         query = "SELECT data FROM old_sightings UNION ALL SELECT data FROM sightings"
-        found = [Sighting(**_loads(data)) for (data,) in self._sql(query)]
+        found = [Sighting(**codec.loads(data)) for (data,) in self._sql(query)]
         return sorted(found, key=lambda sighting: (sighting.time, sighting.event))
 
     def set_trials(self, session: str, trials: list[tuple[str, Trial]]) -> None:
@@ -192,7 +150,7 @@ class Ledger:
 
     def trials(self) -> list[tuple[str, Trial]]:
         query = "SELECT key, data FROM old_trials UNION ALL SELECT key, data FROM trials"
-        found = [(key, Trial(**_loads(data))) for key, data in self._sql(query)]
+        found = [(key, Trial(**codec.loads(data))) for key, data in self._sql(query)]
         return sorted(found, key=lambda pair: (pair[1].time, pair[1].kind))
 
     def shown(self) -> dict[str, list[float]]:
@@ -207,7 +165,7 @@ class Ledger:
         """All, or those in which a session is named."""
         found, query = {}, "SELECT key, data FROM lessons WHERE instr(data, ?) ORDER BY key"
         for key, data in self._sql(query, ("{" if naming is None else codec.dumps(naming),)):
-            fields = _loads(data)
+            fields = codec.loads(data)
             fields["best"] = Sighting(**fields["best"])
             fields["sightings"] = [Sighting(**sighting) for sighting in fields["sightings"]]
             fields["trials"] = [Trial(**trial) for trial in fields["trials"]]
@@ -246,22 +204,11 @@ class Ledger:
 
 
 def decoded(records: Iterable[str]) -> list[Event]:
-    return [Event(**_loads(data)) for data in records]
-
-
-def _loads(data: str) -> Any:
-    try:
-        return orjson.loads(data)
-    except orjson.JSONDecodeError:  # It refuses lone surrogates.
-        return codec.loads(data)
+    return [Event(**codec.loads(data)) for data in records]
 
 
 def _encoded(event: Event) -> str:
-    kept = {name: value for name, value in vars(event).items() if value and name != "transcript"}
-    try:
-        return orjson.dumps(kept).decode()
-    except orjson.JSONEncodeError:  # A path that is not UTF-8.
-        return codec.dumps(kept)
+    return codec.dumps({name: value for name, value in vars(event).items() if value and name != "transcript"})
 
 
 def path() -> Path:

@@ -17,7 +17,8 @@ from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger.lesson import Sighting
 from self_improve.text.stored_forms import strings
 
-_SAME_MOMENT = 600
+SAME_MOMENT = 600
+"""Seconds, within which two sessions' events with one id are one event."""
 _COMMON_FIRST = " etaoinsrlcdh/pum.-fgbywv_012k"
 _ESCAPE = re.compile(r'(?<!\\)(?:(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt"/])')
 _THE_COMMAND = re.compile(r"self.improve.{0,2000}\bforget\b", re.DOTALL)
@@ -84,7 +85,7 @@ class Tombstones:
         for stone in (stone for stone in self._stones if event.time <= stone.time):
             # A fork of a session repeats its events under another name.
             same = stone.events.get(stone.hash(event.id.partition("@")[0]), ())
-            if any(session == event.session or abs(time - event.time) < _SAME_MOMENT for session, time in same):
+            if any(session == event.session or abs(time - event.time) < SAME_MOMENT for session, time in same):
                 return True
         # An agent's call of `forget` ends after it, and names the text.
         time = 0 if _THE_COMMAND.search(event.text) else event.time

@@ -25,7 +25,7 @@ _WIDTH = 8
 
 
 def path_of(checkout: str, host: str, is_overheard: bool) -> str:
-    return places.state("index", f"{file_name(checkout)}.{host}{'.overheard' * is_overheard}")
+    return places.state("index", f"{file_name(checkout)}.{host}{'.overheard' if is_overheard else ''}")
 
 
 def stamp(paths: list[str]) -> str:

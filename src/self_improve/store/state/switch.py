@@ -28,7 +28,7 @@ def turn(project: str, *, on: bool) -> None:
         return
     times = _marker(project) + ".times"
     is_torn = places.read_private(times)[-1:] not in ("", "\n")
-    places.write_private(times, "\n" * is_torn + f"{clock.now()}\n")
+    places.write_private(times, f"\n{clock.now()}\n" if is_torn else f"{clock.now()}\n")
     if on:
         os.remove(_marker(project))
     else:

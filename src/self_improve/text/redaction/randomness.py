@@ -80,7 +80,7 @@ def _weight(part: str) -> float:
     total = 0.0
     for left, right in zip(part, part[1:], strict=False):
         if left.isdigit() or right.isdigit():
-            total += _BESIDE_A_DIGIT * (left.isdigit() != right.isdigit())
+            total += _BESIDE_A_DIGIT if left.isdigit() != right.isdigit() else 0
         elif left.islower() and right.isupper():
             total += _TO_A_CAPITAL
         elif left != right:

@@ -20,7 +20,8 @@ def corrected(trigger: dict[str, Any], command: str) -> str | None:
     at = command.find(wrong)
     # Whatever follows a heredoc's opening may be its body, which is data.
     while at >= 0 and "<<" not in command[:at]:
-        candidate = command[:at] + right + command[at + len(wrong) :].lstrip(" " * (not right))
+        rest = command[at + len(wrong) :]
+        candidate = command[:at] + (right + rest if right else rest.lstrip(" "))
         if _corrects_one_step(trigger, certain_steps(command), certain_steps(candidate)):
             command, at = candidate, at + len(right) - 1
         at = command.find(wrong, at + 1)

@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from self_improve.text.markdown import front_matter, outline
+from self_improve.text.markdown.outline import Line
+
 # What agents call the parts of a note, and the one name that each has here.
 _LABELS = {
     **dict.fromkeys(("lesson", "lesson learned", "learning", "takeaway", "教训"), "lesson"),
@@ -17,7 +20,6 @@ _LABELS = {
     **dict.fromkeys(("project", "namespace", "scope"), "project"),
     **{name: name for name in ("type", "count", "source", "action", "why", "reason", "used", "last updated", "time")},
 }
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+(?!\s)(.*[^\s#])?[\s#]*)?$")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+(?:\[[ xX]\]\s+)?|$)")
 _LABEL = re.compile(r"\*{0,2}([^:：*]{1,20}?)\*{0,2} ?[:：]\*{0,2}\s*(.*)")
 _PLACEHOLDER = re.compile(
@@ -44,10 +46,13 @@ def is_placeholder(text: str) -> bool:
 
 
 def items(text: str) -> list[Item]:
-    text = re.sub(r"<!--[\s\S]*?(?:-->|\Z)|\A---\n(?:\w+:.*\n)+---", lambda gone: "\n" * gone[0].count("\n"), text)
-    reader, lines = _Reader(), text.expandtabs(4).split("\n")
-    for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
-        reader.take(number, line.rstrip(), following.strip())
+    text = re.sub(r"<!--[\s\S]*?(?:-->|\Z)", lambda gone: "\n" * gone[0].count("\n"), text)
+    head, lines = front_matter.lines_of(text), outline.read(text.expandtabs(4))
+    if head and all(re.match(r"\w+:", line) for line in head):  # And not notes between two rules.
+        lines = lines[len(head) + 2 :]
+    reader = _Reader()
+    for line, following in zip(lines, [*(it.text for it in lines[1:]), ""], strict=False):
+        reader.take(line, following.strip())
     return reader.found
 
 
@@ -58,23 +63,19 @@ class _Reader:
         self._open: Item | None = None
         self._label = ""
         self._columns: list[str] = []
-        self._is_fenced = self._after_gap = False
+        self._after_gap = False
 
-    def take(self, number: int, line: str, following: str) -> None:
-        bare, indent = line.strip(), len(line) - len(line.lstrip())
-        heading = None if self._is_fenced else _HEADING.match(line)
-        if bare.startswith(("```", "~~~")) and bare.count("```") < 2:
-            self._is_fenced = not self._is_fenced
-        elif heading:
-            level = len(heading[1])
-            self._headings = {at: name for at, name in self._headings.items() if at < level} | {level: heading[2] or ""}
-            self._open = None
+    def take(self, line: Line, following: str) -> None:
+        bare = line.text.strip()
+        if line.level:
+            above = {level: name for level, name in self._headings.items() if level < line.level}
+            self._headings, self._open = above | {line.level: line.heading}, None
         elif re.fullmatch(r"[-=*_|: ]{3,}", bare):
             self._open = None
-        elif bare.startswith("|") and not self._is_fenced:
-            self._row(number, [cell.strip() for cell in re.split(r"(?<!\\)\|", bare.strip("|"))], following)
-        elif bare:
-            self._words(number, bare, indent)
+        elif bare.startswith("|") and not line.is_fenced:
+            self._row(line.number, [cell.strip() for cell in re.split(r"(?<!\\)\|", bare.strip("|"))], following)
+        elif bare and not line.is_fence:
+            self._words(line)
         self._after_gap = not bare
 
     def _start(self, number: int, text: str = "", indent: int = 0) -> Item:
@@ -91,21 +92,27 @@ class _Reader:
         item = self._start(number, ": ".join(cell for name, cell in pairs if cell and not name and not cell.isdigit()))
         item.fields, self._open = {name: cell for name, cell in pairs if name}, None
 
-    def _words(self, number: int, bare: str, indent: int) -> None:
+    def _words(self, line: Line) -> None:
+        bare, indent = line.text.strip(), len(line.text) - len(line.text.lstrip())
         bullet, item = _BULLET.match(bare), self._open
         bare = bare[bullet.end() :] if bullet else bare
         labelled = _LABEL.fullmatch(bare)
         name = _LABELS.get(labelled[1].strip().lower(), "") if labelled else ""
         if labelled and name:
-            # `- Rule: …` beside a plain bullet is a note of its own, and so is a label after a paragraph.
-            is_apart = item and item.text and indent <= item.indent and (bullet or item.is_prose or self._after_gap)
-            if not item or is_apart or name in item.fields:
-                item = self._start(number, indent=indent)
+            if not item or name in item.fields or self._stands_apart(item, indent, bool(bullet)):
+                item = self._start(line.number, indent=indent)
             item.fields[name], self._label = labelled[2], name
-        elif item and (self._is_fenced or indent > item.indent or not (bullet or self._after_gap or item.fields)):
-            if self._label:
-                item.fields[self._label] += f" {bare}"
-            else:
-                item.text += f"; {bare}" if bullet and not item.text.endswith((":", ".")) else f" {bare}"
+        elif item and (line.is_fenced or indent > item.indent or not (bullet or self._after_gap or item.fields)):
+            self._go_on(item, bare, bool(bullet))
         else:
-            self._start(number, f"> {bare}" if self._is_fenced else bare, indent).is_prose = not bullet
+            self._start(line.number, f"> {bare}" if line.is_fenced else bare, indent).is_prose = not bullet
+
+    def _stands_apart(self, item: Item, indent: int, is_bullet: bool) -> bool:
+        """`- Rule: …` beside a plain bullet is a note of its own, and so is a label after a paragraph."""
+        return bool(item.text) and indent <= item.indent and (is_bullet or item.is_prose or self._after_gap)
+
+    def _go_on(self, item: Item, words: str, is_bullet: bool) -> None:
+        if self._label:
+            item.fields[self._label] += f" {words}"
+        else:
+            item.text += f"; {words}" if is_bullet and not item.text.endswith((":", ".")) else f" {words}"

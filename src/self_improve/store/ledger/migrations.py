@@ -1,0 +1,42 @@
+"""The ledger's schema, as the steps that lead to it. One that has been released never changes."""
+
+_EVENTS_AND_LESSONS = """
+CREATE TABLE events (session, kind, id, time, data, UNIQUE (id, kind, session));
+CREATE INDEX events_by_session ON events (session);
+CREATE TABLE offsets (file PRIMARY KEY, offset);
+CREATE TABLE sessions (session PRIMARY KEY, learned_by);
+CREATE TABLE sightings (session, data);
+CREATE INDEX sightings_by_session ON sightings (session);
+CREATE TABLE lessons (key PRIMARY KEY, data);
+CREATE TABLE trials (session, key, data);
+CREATE INDEX trials_by_session ON trials (session);
+CREATE TABLE due (project PRIMARY KEY, attended);
+CREATE TABLE proposals (id PRIMARY KEY, data);
+CREATE TABLE changes (id PRIMARY KEY, data);
+CREATE TABLE verdicts (subject PRIMARY KEY, verdict);
+"""
+
+# From here on, sightings also name their host. Those of version 1 are Claude Code's.
+_NOTES_TOMBSTONES_AND_ARCHIVE = """
+CREATE TABLE unrendered (session PRIMARY KEY);
+CREATE INDEX notes_by_time ON events (time) WHERE kind = 'note';
+CREATE INDEX prompts_by_session ON events (session, time) WHERE kind = 'prompt';
+CREATE INDEX questions_by_time ON events (time) WHERE kind = 'question';
+CREATE INDEX shown_by_time ON events (time) WHERE kind = 'shown';
+CREATE TABLE tombstones (data, is_sifted);
+CREATE TABLE noted (session, item, UNIQUE (session, item));
+ALTER TABLE sessions ADD COLUMN kept_until;
+UPDATE sessions SET kept_until = strftime('%s', 'now') + 60 * 86400;
+CREATE TABLE old_sessions (part INTEGER PRIMARY KEY, session, first_call, last, calls);
+CREATE INDEX old_sessions_by_session ON old_sessions (session);
+CREATE TABLE fingerprints (print INTEGER PRIMARY KEY, part);
+CREATE TABLE old_sightings (data);
+CREATE TABLE old_trials (key, data);
+CREATE TABLE old_sittings (session, time, calls, failures);
+CREATE INDEX old_sittings_by_session ON old_sittings (session);
+CREATE TABLE old_counts (session PRIMARY KEY, data);
+CREATE TABLE old_shown (name PRIMARY KEY, first, times);
+"""
+
+MIGRATIONS = (_EVENTS_AND_LESSONS, _NOTES_TOMBSTONES_AND_ARCHIVE)
+"""The format version is the number of these that have run."""
