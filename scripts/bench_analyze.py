@@ -81,7 +81,7 @@ def whole_command(folder, lines, environment):
 
 
 def rates(seeds):
-    sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+    sys.path.insert(0, str(Path(__file__).parent.parent / "tests/support"))
     import made_up_logs as logs
 
     cases = {

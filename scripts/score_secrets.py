@@ -36,7 +36,7 @@ from self_improve.hosts.claude.calls import fill_call
 from self_improve.text import excerpt
 from self_improve.text.redaction.redact import redact
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests/support"))
 from world import Transcript, User
 
 FRAGMENT, DRAWN = 12, 8

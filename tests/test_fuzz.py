@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from effort import EXHAUSTIVE, SEED
-from test_log_formats import SAMPLES, TEXT, assert_sound
-from test_markdown import CLEAN
+from sample_entries import CLEAN
+from sample_logs import SAMPLES, TEXT, assert_sound
 from world import NO_PYTHON
 
 from self_improve.events.event import HOOKS, Event

@@ -6,9 +6,9 @@ import pytest
 from effort import EXHAUSTIVE, SEED
 from kills import kill_at_writes
 from outcome import differences, outcome
-from test_entries import TODAY, entry
-from test_export import ODD, exported, logs
-from test_import import used_them_all
+from sample_entries import TODAY, entry
+from sample_exports import ODD, exported, logs
+from sample_imports import used_them_all
 from world import NO_PYTHON, User
 
 LESSON = "LRN-20260530-001"

@@ -26,7 +26,7 @@ def main():
     options, others = parser.parse_known_args()
     os.environ["SELF_IMPROVE_TEST_SEED"] = str(options.seed)
     os.environ["SELF_IMPROVE_TEST_EXHAUSTIVE"] = "" if options.quick else "1"
-    settings = ["-o", "python_files=check_*.py", "-o", f"pythonpath='{TESTS}'", "--tb=short"]
+    settings = ["-o", "python_files=check_*.py", "-o", f"pythonpath='{TESTS}' '{TESTS / 'support'}'", "--tb=short"]
     return int(pytest.main(["-q", *settings, str(HERE), *others]) != 0)
 
 

@@ -10,6 +10,7 @@ import click
 
 from self_improve.commands.output import say
 from self_improve.hosts import rehearsal
+from self_improve.hosts.claude.rehearsal import context_in, payload
 from self_improve.hosts.launch import launcher
 from self_improve.store.problem import Finding
 
@@ -61,9 +62,9 @@ class _Stage:
         self._environment["PYTHONUSERBASE"] = site.getuserbase()
 
     def _hook(self, hook: str, command: str = "", output: str = "") -> None:
-        sent = rehearsal.payload(hook, f"demo-{self._session}", self._project, f"call-{self._calls}", command, output)
+        sent = payload(hook, f"demo-{self._session}", self._project, f"call-{self._calls}", command, output)
         try:
-            context = rehearsal.play([*launcher(), hook], sent, self._project, self._environment)
+            context = context_in(rehearsal.play([*launcher(), hook], sent, self._project, self._environment))
         except ValueError as error:
             raise Finding(f"The {hook} hook failed: {error}. Install the package again.") from None
         if context:

@@ -6,8 +6,16 @@ import os
 import re
 import shlex
 
+from self_improve.events.event import HOOKS
+from self_improve.hosts import launch
+
 NEVER_FAILS = "; exit 0"
 """Copilot denies the call when the hook before it fails, as it does once the package is gone."""
+_CONSOLE_SCRIPT = re.compile(rf"""(?:^|[\s/\\"'])self-improve-hook(?:\.exe)?["']? (?:{"|".join(HOOKS)})\b""")
+
+
+def is_ours(line: str) -> bool:
+    return launch.MARK in line or bool(_CONSOLE_SCRIPT.search(line))
 
 
 def _is_windows(program: str) -> bool:

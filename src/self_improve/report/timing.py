@@ -13,6 +13,7 @@ from statistics import median
 
 from self_improve.events.event import HOOKS
 from self_improve.hosts import rehearsal
+from self_improve.hosts.claude import rehearsal as claude
 from self_improve.hosts.launch import launcher
 from self_improve.report.context import SESSIONS
 from self_improve.report.text import shown
@@ -78,7 +79,7 @@ def _measured(hooks: Iterable[str]) -> dict[str, float]:
         def run(hook: str, number: int) -> float:
             command = "make test" if "tool" in hook else ""
             output = "Exit code 1\n1 failed" if hook == "tool-failure" else ""
-            sent = rehearsal.payload(hook, "report", Path(scratch), f"{hook}-{number}", command, output)
+            sent = claude.payload(hook, "report", Path(scratch), f"{hook}-{number}", command, output)
             sent |= {"prompt": "Run the tests."} if hook == "prompt" else {}
             started = time.perf_counter()
             rehearsal.play([*launcher(), hook], sent, Path(scratch), environment)

@@ -14,9 +14,9 @@ from pathlib import Path
 from self_improve.events.event import UNWAITED
 from self_improve.hosts import launch, shell_lines
 from self_improve.hosts.claude import gates
+from self_improve.hosts.claude.hooks_file import HooksFile, is_ours
 from self_improve.hosts.claude.wire import EVENTS, SHELLS
 from self_improve.hosts.copilot import install as copilot
-from self_improve.hosts.hooks_file import HooksFile, is_ours
 from self_improve.hosts.installer import TIMEOUT, Json, Remark, Wired
 from self_improve.store.disk import places
 from self_improve.store.problem import Problem

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from self_improve.hosts import bundled_skill, shell_lines, wiring
+from self_improve.hosts.claude.hooks_file import HooksFile
 from self_improve.hosts.codex import review
 from self_improve.hosts.codex.wire import EVENTS, home
-from self_improve.hosts.hooks_file import HooksFile
 from self_improve.hosts.installer import TIMEOUT, Json, Remark
 from self_improve.store.disk import files, places
 

@@ -9,9 +9,9 @@ import subprocess
 import threading
 from pathlib import Path
 
+from self_improve.hosts.claude.hooks_file import is_ours
 from self_improve.hosts.codex.wire import EVENTS, home
 from self_improve.hosts.fields import blocks_of, part_of, text_of
-from self_improve.hosts.hooks_file import is_ours
 from self_improve.hosts.installer import Wired
 from self_improve.store.disk import files, json_lines, places
 

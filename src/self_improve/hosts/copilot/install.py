@@ -10,7 +10,6 @@ from self_improve.hosts import bundled_skill, shell_lines, wiring
 from self_improve.hosts.copilot.calls import SHELLS
 from self_improve.hosts.copilot.wire import EVENTS, home
 from self_improve.hosts.fields import blocks_of, part_of, text_of
-from self_improve.hosts.hooks_file import is_ours
 from self_improve.hosts.installer import TIMEOUT, Installer, Json, Remark, Wired
 from self_improve.store.disk import files, json_file, places
 
@@ -78,7 +77,7 @@ def _handler(hook: str, launcher: list[str]) -> Json:
 
 
 def _is_ours(handler: Json) -> bool:
-    return is_ours({"command": text_of(handler, "bash") or text_of(handler, "powershell")})
+    return shell_lines.is_ours(text_of(handler, "bash") or text_of(handler, "powershell"))
 
 
 def _argv(handler: Json) -> list[str]:

@@ -3,11 +3,11 @@ import stat
 import zipfile
 
 import pytest
+from sample_exports import ODD, exported, logs
 from world import NO_PYTHON, User
 
 SECRET = "ghp_" + "Zq8x7Kp2" * 4
 HEAD = {"format": "self-improve-hook", "version": 1}
-ODD = b"# Errors\r\n\r\nOur own caf\xe9 notes\r\n\r\n## [ERR-20260101-001] odd\r\n**Status**: pending\r\n\r\n# End"
 
 
 @pytest.fixture
@@ -17,15 +17,6 @@ def other(tmp_path):
 
 def markdown(user):
     return {str(file.relative_to(user.home)): file.read_bytes() for file in user.home.rglob("*.md")}
-
-
-def exported(user, name="all.zip", *options):
-    user.run("export", user.home.parent / name, *options)
-    return user.home.parent / name
-
-
-def logs(user, *summaries):
-    return [user.json("log", "insight", summary, "--scope", "global")["id"] for summary in summaries]
 
 
 @pytest.mark.parametrize("name", ["all.zip", "all.json"])

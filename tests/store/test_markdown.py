@@ -7,25 +7,11 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sample_entries import CLEAN
 
 from self_improve.store.entries import drafts, edits, manual, markdown
 from self_improve.store.entries.workspace import FILES, Workspace
 
-CLEAN = """## [ERR-20260115-A3F] build
-
-**Status**: pending
-
-### Summary
-构建 needs Node 20
-
-### Suggested Fix
-Run nvm use
-
----
-
-## [ERR-20260116-001] deploy
-**Status**: resolved
-"""
 SAMPLE = "## [ERR-YYYYMMDD-XXX] name\n**Status**: pending | resolved\n\n"
 VARIANTS = {
     "clean": CLEAN.encode(),

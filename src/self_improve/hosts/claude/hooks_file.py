@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from self_improve.events.event import HOOKS
-from self_improve.hosts import launch, rehearsal, shell_lines
+from self_improve.hosts import shell_lines
+from self_improve.hosts.claude import rehearsal
 from self_improve.hosts.installer import Installer, Json, Remark, Wired
 from self_improve.store.disk import files, json_file, places
 from self_improve.store.problem import Refused
 
-_CONSOLE_SCRIPT = re.compile(rf"""(?:^|[\s/\\"'])self-improve-hook(?:\.exe)?["']? (?:{"|".join(HOOKS)})\b""")
 _OLDER = re.compile(
     r"self-improve-hook\.(?:sh|ps1)\b|\.pending-errors\.log|openclaw-reflect[/\\]"
     r"|(?i:self-improv)\S{0,300}[/\\](?:activator|error-detector)\.(?:sh|ps1)\b"
@@ -107,7 +106,7 @@ def _argv(handler: Json) -> list[str]:
 
 
 def is_ours(handler: object) -> bool:
-    return launch.MARK in _line(handler) or bool(_CONSOLE_SCRIPT.search(_line(handler)))
+    return shell_lines.is_ours(_line(handler))
 
 
 def _is_one_command(handler: Json) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_entries import TODAY, entry
+from sample_entries import TODAY, entry
 
 from self_improve.reflect import changes
 from self_improve.store.disk import lines

@@ -1,32 +1,13 @@
 """The three-way merge of one file's text. test_teams.py has it under real git."""
 
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sample_versions import FILE, TITLE, fields, sections
 
 from self_improve.store.entries import markdown
 from self_improve.store.problem import Finding
 from self_improve.team import conflicts, merge
-
-FILE, TITLE = Path("ERRORS.md"), "# Errors\n\n"
-
-
-def sections(number, words, status="pending", extra=""):
-    return (
-        f"## [ERR-20260302-{number:03}] {words}\n\n**Priority**: medium\n**Status**: {status}\n\n"
-        f"### Summary\n{words}\n\n### Metadata\n- Source: observed\n- Recurrence-Count: 2\n"
-        f"- Last-Seen: 2026-03-02\n{extra}\n---\n\n"
-    )
-
-
-def fields(number, words, status="pending", extra=""):
-    return (
-        f"### ERR-20260302-{number:03}\n**Priority**: medium\n**Status**: {status}\n**Content**: {words}\n"
-        f"**Recurrence-Count**: 2\n**Last-Seen**: 2026-03-02\n{extra}\n"
-    )
-
 
 either_dialect = pytest.mark.parametrize("entry", [sections, fields])
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from test_merge import TITLE, fields, sections
+from sample_versions import TITLE, fields, sections
 from world import User
 
 from self_improve.team import git_setup

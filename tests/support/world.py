@@ -15,7 +15,7 @@ from filelock import FileLock
 from self_improve.hosts.claude.wire import EVENTS
 from self_improve.hosts.launch import launcher
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 WINDOWS = sys.platform == "win32"
 SCRIPT = str(Path(sysconfig.get_path("scripts"), "self-improve-hook" + ".exe" * WINDOWS))
 NO_PYTHON = "/bin/bash: line 1: python: command not found"

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from test_report import worked
+from sample_history import worked
 from world import NO_PYTHON
 
 pytestmark = pytest.mark.browser

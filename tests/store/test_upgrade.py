@@ -9,7 +9,7 @@ THEN = {"SELF_IMPROVE_NOW": "2026-03-04T10:00:00Z"}
 
 
 def test_a_ledger_of_format_1_is_read_in_place_and_migrated_by_the_first_writer(user):
-    old, ledger = ROOT / "tests/ledger-1", user.write("ledger.sqlite", "", user.state)
+    old, ledger = ROOT / "tests/store/ledger-1", user.write("ledger.sqlite", "", user.state)
     user.write("ERRORS.md", (old / "ERRORS.md").read_text())
     with closing(sqlite3.connect(ledger)) as database:
         database.executescript((old / "ledger.sql").read_text().replace("HOME", user.home.as_posix()))

@@ -5,17 +5,10 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from sample_entries import TODAY, entry
 from world import NO_PYTHON, SCRIPT
 
 from self_improve.commands.cli import VERBS, cli
-
-TODAY = ("--today", "2026-06-01")
-
-
-def entry(name, content="Pin the provider", status="resolved", **fields):
-    values = {"Status": status, "Context": "An upgrade", "Content": content, "Action": "Pinned it"}
-    values |= {"Source": "observed", "Scope": "global", "Verified": "2026-05-30"} | fields
-    return f"\n### {name}\n" + "".join(f"**{key}**: {value}\n" for key, value in values.items() if value)
 
 
 def test_the_workspace_is_global_unless_the_project_has_the_only_one_or_is_pinned(user):
