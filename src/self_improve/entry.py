@@ -1,12 +1,33 @@
 """Picks the path from argv before anything is imported, and is the one place that catches a hook's faults."""
 
+from __future__ import annotations
+
 import gc
 import os
 import sys
+from _frozen_importlib_external import spec_from_file_location  # As in `importlib.util`, but loaded already.
 
 from self_improve.events.event import HOOKS
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+
+
 _BACKGROUND = ("background-drain", "background-reflect", "background-consult", "background-index")
+
+
+class _OwnModules:
+    """Finds ours without listing each package's directory, which would cost a hook a twentieth of its time."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if path and name.startswith("self_improve."):
+            stem = f"{path[0]}{os.sep}{name.rpartition('.')[2]}"
+            for file in (f"{stem}.py", f"{stem}{os.sep}__init__.py"):
+                if os.access(file, os.F_OK):
+                    return spec_from_file_location(name, file)
+        return None
 
 
 def main() -> None:
@@ -43,6 +64,7 @@ def _quietly(verb: str, arguments: list[str]) -> None:
 
             consult_model(arguments)
         elif verb in HOOKS:
+            sys.meta_path.insert(0, _OwnModules())
             from self_improve.hook.run import run
 
             run(verb, arguments)

@@ -5,12 +5,13 @@ import time
 
 from self_improve.events import codec
 from self_improve.store.disk import places
-from self_improve.text.excerpt import one_line, redacted
 
 _LIMIT = 100_000
 
 
 def log(where: str, message: str) -> None:
+    from self_improve.text.excerpt import one_line, redacted  # The hook before a call has no other use for it.
+
     path = places.state("faults.jsonl")
     record = {"v": 1, "time": time.time(), "where": where, "message": one_line(redacted(message), 500)}
     try:
