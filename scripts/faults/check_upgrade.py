@@ -14,7 +14,7 @@ from world import ROOT
 
 from self_improve.events.event import HOOKS
 
-EARLIER = "ef3d7fc"
+RELEASES = ("ef3d7fc", "d8051eb")
 
 
 def environment_at(user, folder, source=None):
@@ -34,10 +34,11 @@ def environment_at(user, folder, source=None):
     return packages
 
 
-def test_an_upgrade_under_wired_hooks(user, tmp_path):
-    archive = subprocess.run(["git", "archive", EARLIER], cwd=ROOT, capture_output=True)
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_upgrade_under_wired_hooks(user, tmp_path, release):
+    archive = subprocess.run(["git", "archive", release], cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"needs commit {EARLIER}, and this checkout lacks that history; `git fetch --unshallow` gets it")
+        pytest.skip(f"needs commit {release}, and this checkout lacks that history; `git fetch --unshallow` gets it")
     (tmp_path / "earlier").mkdir()
     subprocess.run(["tar", "-x", "-C", tmp_path / "earlier"], input=archive.stdout, check=True)
     environment_at(user, tmp_path / "venv", tmp_path / "earlier")
@@ -57,7 +58,7 @@ def test_an_upgrade_under_wired_hooks(user, tmp_path):
         assert "guard stopped" in session.tries("python app.py")
         assert "uv run" in session.does_everything()[0]
         wired.install(user)
-    assert session.hooks != under_way.hooks
+    assert (session.hooks == under_way.hooks) is (release == RELEASES[-1])
     user.run("drain")
     user.run("doctor")
     assert [it["count"] for it in user.entries() if "python3" in (it["fix"] or "")] == [5]
