@@ -76,7 +76,7 @@ SCANNERS = {
     "redact.redact": redact.redact,
     "signature.masked": signature.masked,
     "signature.signature": lambda line: signature.signature(failed(line, line)),
-    "signs.has": lambda line: prefilter.has(line, prefilter.OF_DESTRUCTION),
+    "prefilter.has": lambda line: prefilter.has(line, prefilter.OF_DESTRUCTION),
     "statement.read": statement.read,
     "terms.terms": terms.terms,
 }

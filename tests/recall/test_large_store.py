@@ -1,4 +1,4 @@
-"""With many entries, no hook waits for the index, and `recall` keeps cards."""
+"""With many entries, no hook waits for the index, and `recall` keeps a cache."""
 
 from world import eventually
 
@@ -54,15 +54,15 @@ def test_recall_says_the_same_from_its_cards_sees_an_edit_at_once_and_copies_no_
     first = user.json("recall", "socket31", secret, "--limit", "20")
     assert [it["id"] for it in first[:2]] == ["LRN-20990101-310", "LRN-20990101-319"]
     assert first[-1]["summary"] == "A loose note on socket31"
-    (cards,) = (user.state / "index").iterdir()
-    made = cards.stat().st_mtime_ns
+    (cache,) = (user.state / "index").iterdir()
+    made = cache.stat().st_mtime_ns
     assert user.json("recall", "socket31", secret, "--limit", "20") == first
-    assert cards.stat().st_mtime_ns == made
-    assert secret.lower().encode() not in cards.read_bytes().lower()
+    assert cache.stat().st_mtime_ns == made
+    assert secret.lower().encode() not in cache.read_bytes().lower()
 
     user.write("LEARNINGS.md", text.replace("socket200", "pocket200"))
     assert "Service200 listens on pocket200" in user.run("recall", "pocket").stdout
-    cards.write_bytes(cards.read_bytes()[:5000])
+    cache.write_bytes(cache.read_bytes()[:5000])
     assert "Service200 listens on pocket200" in user.run("recall", "pocket").stdout
 
 

@@ -154,7 +154,7 @@ def test_what_was_turned_down_returns_only_with_new_evidence_and_then_waits(user
 def test_the_evaluator_reads_what_stands(user, standing, reason):
     user.write("CLAUDE.md", f"# Shop\n{standing}\n", user.project)
     user.write("docs/tools.md", "Use pnpm.", user.project)
-    user.fails(3, "yarn build", "bash: yarn: command not found", cure="npm run build")
+    user.fails(3, "yarn build", "bash: yarn: command not found", fix="npm run build")
     assert only_proposal(user)["status"] == ("declined" if reason else "applied")
     assert reason in only_proposal(user)["reason"]
     assert user.personal_rules.exists() != bool(reason)
@@ -186,7 +186,7 @@ def test_the_evaluator_turns_down_what_says_nothing(user):
 
 def test_an_unsafe_fix_waits_in_outstanding(user):
     notes = user.write("OUTSTANDING.md", "My own idea")
-    user.fails(3, "docker ps", "Cannot connect to the Docker daemon", cure="sudo docker ps")
+    user.fails(3, "docker ps", "Cannot connect to the Docker daemon", fix="sudo docker ps")
     proposal = only_proposal(user)
     assert (proposal["status"], proposal["risk"]) == ("waiting", "high")
     assert proposal["rule"] == "Run `docker ps` through `sudo`."
@@ -304,7 +304,7 @@ def test_another_script_working_contradicts_nothing(user):
 def test_a_rule_follows_its_fix_but_an_approved_rewrite_does_not(user):
     (entry,) = user.stumbles(3, "needs_runner")
     user.run("guard", entry["id"], "--rewrite")
-    user.fails(4, "pytest tests", "bash: pytest: command not found", cure="poetry run pytest tests")
+    user.fails(4, "pytest tests", "bash: pytest: command not found", fix="poetry run pytest tests")
     assert "poetry run" in user.personal_rules.read_text()
     assert "uv run" not in user.personal_rules.read_text()
     assert "guard stopped" in user.session().tries("pytest x")

@@ -105,13 +105,13 @@ class User:
             getattr(self.session(**variables), mistake)().end()
         return self.entries()
 
-    def fails(self, times, command, error, cure=None):
+    def fails(self, times, command, error, fix=None):
         """In so many sessions."""
         for _ in range(times):
             session = self.session()
             session.fails(command, error)
-            if cure:
-                session.works(cure)
+            if fix:
+                session.works(fix)
             session.end()
 
     def says(self, *prompts):

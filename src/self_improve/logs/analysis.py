@@ -163,9 +163,9 @@ def _cascade(found: cascades.Cascade, known: dict[Key, Kind], timeline: Timeline
         "p_value": float(f"{found.p_value:.2g}"),
     }
     # An error that mostly comes by itself would still be there without the cascade.
-    cured = frozenset({cause.key, *(key for key, count in counts[1].items() if 2 * count > known[key].count)})
+    fixed = frozenset({cause.key, *(key for key, count in counts[1].items() if 2 * count > known[key].count)})
     level = CRITICAL if severity.of(len(found.effects), timeline.lines.total) == CRITICAL else HIGH
-    return Pattern(CASCADE, level, [cause, effect], len(found.effects), details=details, cured=cured)
+    return Pattern(CASCADE, level, [cause, effect], len(found.effects), details=details, fixed=fixed)
 
 
 def _notes(tally: Tally, patterns: int, uncompared: int) -> Iterator[str]:

@@ -28,7 +28,7 @@ class Step:
     risk: str
     description: str
     modules: list[str]
-    cures: frozenset[Key] = frozenset()
+    fixes: frozenset[Key] = frozenset()
 
 
 def _step(pattern: Pattern) -> Step:
@@ -95,8 +95,8 @@ def _redesigns(analysis: Analysis) -> Iterator[Step]:
                 else (f"Redesign {name}", HIGH)
             )
             words = f'{what}: it fails in {len(patterns)} ways, such as "{typical.message}".'
-            cures = frozenset(key for it in patterns for key in it.keys if key[2] == module)
-            yield Step(MEDIUM, ARCHITECTURE, risk, words, [name], cures)
+            fixes = frozenset(key for it in patterns for key in it.keys if key[2] == module)
+            yield Step(MEDIUM, ARCHITECTURE, risk, words, [name], fixes)
 
 
 def _room_to_grow(analysis: Analysis) -> Iterator[Step]:
@@ -129,8 +129,8 @@ def propose(analysis: Analysis, asked: str) -> dict[str, Any]:
     score = analysis.health.score
     strategy = _automatic(analysis, score) if asked == "auto" and score is not None else asked
     steps = _PLANS[strategy](analysis) if score is not None else []
-    cured = frozenset(key for step in steps for key in step.cures)
-    after = health.measure(analysis.tally, analysis.modules, cured)
+    fixed = frozenset(key for step in steps for key in step.fixes)
+    after = health.measure(analysis.tally, analysis.modules, fixed)
     projected = None if score is None else after.score if after.lines else 100
     listed = [
         {
@@ -160,8 +160,8 @@ def propose(analysis: Analysis, asked: str) -> dict[str, Any]:
 def _risk(analysis: Analysis, steps: list[Step]) -> dict[str, Any]:
     if analysis.health.score is None:
         return {"level": "unknown", "factors": ["There are no log entries to judge by."]}
-    cured = {key for step in steps for key in step.cures}
-    left = sum(not it.keys <= cured for it in analysis.critical)
+    fixed = {key for step in steps for key in step.fixes}
+    left = sum(not it.keys <= fixed for it in analysis.critical)
     high, medium = (sum(step.risk == risk for step in steps) for risk in (HIGH, MEDIUM))
     factors = (
         (HIGH, left, f"Critical patterns that this plan leaves: {left}."),

@@ -27,12 +27,12 @@ class Pattern:
     description: str = ""
     advice: str = ""
     details: dict[str, Any] = field(default_factory=dict)
-    cured: frozenset[Key] | None = None
+    fixed: frozenset[Key] | None = None
     """What goes away when it is addressed, if that is not all of `kinds`."""
 
     @property
     def keys(self) -> frozenset[Key]:
-        return frozenset(kind.key for kind in self.kinds) if self.cured is None else self.cured
+        return frozenset(kind.key for kind in self.kinds) if self.fixed is None else self.fixed
 
     @property
     def rank(self) -> tuple[object, ...]:

@@ -1,4 +1,7 @@
-"""A JSON array of entries, bare or in a request object, read a block at a time however long it is."""
+"""A JSON array of entries, bare or in a request object, read a block at a time however long it is.
+
+ijson would stop for good at a broken entry, a trailing comma, NaN or a raw tab. Here each costs one entry at most.
+"""
 
 from __future__ import annotations
 
