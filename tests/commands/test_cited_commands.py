@@ -1,6 +1,7 @@
 """Every command, option, setting and page that the docs and the bundled skill cite exists."""
 
 import re
+import runpy
 import shlex
 
 import click
@@ -11,7 +12,8 @@ from self_improve.commands.cli import VERBS, cli
 from self_improve.store.disk.config import SETTINGS
 
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("hooks/skills/**/*.md")])
-TEXT = "\n".join(page.read_text("utf-8") for page in PAGES)
+REFERENCE = ROOT / "docs/commands.md"
+TEXT = "\n".join(page.read_text("utf-8") for page in PAGES if page != REFERENCE)
 WHOLE = re.findall(r"(?m)(?:`|^|^\$ )self-improve-hook ((?:[a-z]|--completion)[^`\n]*)", TEXT)
 CITED = sorted({*WHOLE, *re.findall(rf"`((?:{'|'.join(VERBS)}) [^`\n]*--[^`\n]+)`", TEXT)})
 
@@ -50,3 +52,8 @@ def test_each_link_leads_somewhere(page):
 
 def test_each_verb_and_setting_is_in_the_docs():
     assert [name for name in (*VERBS, *SETTINGS) if not re.search(rf"(?:`|hook ){name}\b", TEXT)] == []
+
+
+def test_the_reference_is_what_the_command_line_says():
+    reference = runpy.run_path(str(ROOT / "scripts/write_reference.py"))["reference"]()
+    assert REFERENCE.read_text("utf-8") == reference, "run scripts/write_reference.py"
