@@ -33,6 +33,7 @@ class _OwnModules:
 def main() -> None:
     # At its usual threshold, the collector walks a hook's imports, or a large store's entries, again and again.
     gc.set_threshold(200_000, 20, 100)
+    sys.meta_path.insert(0, _OwnModules())
     arguments = sys.argv[1:]
     # Hosts put `--host` after the hook's name, but a line edited by hand must not exit 2 either.
     at = 2 if arguments[:1] == ["--host"] else 1 if arguments and arguments[0].startswith("--host=") else 0
@@ -64,7 +65,6 @@ def _quietly(verb: str, arguments: list[str]) -> None:
 
             consult_model(arguments)
         elif verb in HOOKS:
-            sys.meta_path.insert(0, _OwnModules())
             from self_improve.hook.run import run
 
             run(verb, arguments)

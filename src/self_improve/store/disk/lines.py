@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from dataclasses import dataclass
 from itertools import takewhile
@@ -10,7 +9,6 @@ from pathlib import Path
 
 from self_improve.store.disk import files
 from self_improve.store.problem import Refused
-from self_improve.text.markdown import outline
 from self_improve.text.newlines import newline_of
 
 
@@ -74,6 +72,8 @@ def applied(text: str, edit: Edit) -> str:
 def _end_of_section(lines: list[str], section: str) -> int | None:
     if not section:
         return len(lines)
+    from self_improve.text.markdown import outline  # Every reader of the ledger imports this module, for `Edit`.
+
     end, fenced = None, outline.fenced_lines("".join(lines))
     for number, line in enumerate(map(_bare, lines), 1):
         if end is None:
@@ -108,6 +108,8 @@ def undone(text: str, edit: Edit) -> str:
 
 def diff(edit: Edit) -> str:
     """Against the file as it is now."""
+    import difflib
+
     if not edit.file:
         return ""
     old = files.read(Path(edit.file))
