@@ -29,6 +29,7 @@ from self_improve.hosts.prompts import owners_words
 from self_improve.text import excerpt
 from self_improve.text.failures import loops, signature, trouble
 from self_improve.text.language import notes, statement, terms
+from self_improve.text.markdown.blocks import Blocks
 from self_improve.text.redaction import redact
 from self_improve.text.redaction.secret_table import PATTERNS
 from self_improve.text.shell import command, destructive, prefilter
@@ -139,6 +140,8 @@ def compiled(call, names):
 def held_in(value, depth=0):
     if isinstance(value, re.Pattern):
         yield value
+    elif isinstance(value, Blocks):
+        yield from held_in(vars(value), depth + 1)
     elif isinstance(value, (dict, list, tuple)) and depth < 3:
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
             yield from held_in(item, depth + 1)

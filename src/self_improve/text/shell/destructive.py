@@ -62,6 +62,7 @@ class Operation:
 def operations(command: str, cwd: str, project: str, is_file: Callable[[str], bool]) -> list[Operation]:
     steps, found = invocations(command), []
     folders = {"": cwd}
+    also_from = [cwd] if "(cd " in command else []  # The subshell may be over.
     verbs: dict[str, None] = {}
     statements = None
     for previous, step in zip(steps[-1:] + steps, steps, strict=False):
@@ -72,7 +73,7 @@ def operations(command: str, cwd: str, project: str, is_file: Callable[[str], bo
             if operation.kind == "database" and not operation.resources:
                 statements = _statements(command) if statements is None else statements
                 operation.resources = statements
-            operation.resources = list(dict.fromkeys(_worth_keeping(operation, command, cwd, project)))
+            operation.resources = list(dict.fromkeys(_worth_keeping(operation, command, also_from, project)))
             if operation.resources:
                 operation.after = list(verbs)
                 found.append(operation)
@@ -96,12 +97,10 @@ def _operation(
     return Operation(kind, resources, folder, step.host)
 
 
-def _worth_keeping(operation: Operation, command: str, cwd: str, project: str) -> list[str]:
+def _worth_keeping(operation: Operation, command: str, also_from: list[str], project: str) -> list[str]:
     """Its resources, without what is only scratch."""
     if operation.kind == "delete":
-        starts = [operation.folder]
-        if "(cd " in command and not operation.host:  # The subshell may be over.
-            starts.append(cwd)
+        starts = [operation.folder] if operation.host else [operation.folder, *also_from]
         paths = (_resolved(start, path, command) for start in starts for path in operation.resources)
         return [path for path in paths if not is_scratch(path, project)]
     if operation.kind in _IN_THE_CHECKOUT and is_scratch(operation.folder, project):
