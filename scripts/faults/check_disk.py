@@ -153,7 +153,7 @@ def test_a_stale_lock(user, mark, age):
 
 def test_the_lock_of_a_writer_that_was_killed(user):
     user.session().stumbles()
-    code = "from self_improve.store import locks\nwith locks.writer(): print(flush=True); input()"
+    code = "from self_improve.store.disk import locks\nwith locks.writer(): print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], env=user.environment, **pipes) as holder:
         holder.stdout.readline()
