@@ -110,7 +110,7 @@ def test_output_cannot_open_an_entry_or_a_field(user):
 
 
 def test_an_unsafe_fix_waits_for_the_user(user):
-    user.fails(1, "docker ps", "Cannot connect to the Docker daemon at unix:///run/docker.sock", cure="sudo docker ps")
+    user.fails(1, "docker ps", "Cannot connect to the Docker daemon at unix:///run/docker.sock", fix="sudo docker ps")
     assert "sudo" in user.entries()[0]["fix"]
     assert user.brief() == ""
     (question,) = user.json("review")
