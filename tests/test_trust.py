@@ -79,7 +79,7 @@ def test_a_hostile_megabyte_is_got_through(user, unit):
     session.fails(text, text)
     session.says(text)
     user.run("drain")
-    assert len(user.everything_written()) < 200_000
+    assert len(user.everything_written()) < 250_000
     assert not user.faults()
 
 

@@ -98,7 +98,9 @@ def test_a_large_history_is_spread_over_workers_with_the_same_result(user):
     assert counts(user) == [(15, 15)]
 
 
-def test_an_old_lesson_arrives_faded(user):
+def test_an_old_lesson_is_aged_only_by_the_work_since(user):
     history(user, "one", day="2020-01-01").stumbles()
     user.run("backfill")
-    assert user.entries()[0]["confidence"] == 0.3
+    assert "python3" in user.brief()
+    user.works_daily("2020-01-02", 60)
+    assert user.entries()[0]["confidence"] == 0.55

@@ -43,7 +43,7 @@ def test_the_story(installed):
     tuesday = play(user, [bash("python test_app.py")])
     python, make = user.entries()
     assert f"{FIX} (seen once; ~/.claude/.learnings/ERRORS.md:{python['line']})" in tuesday.seen_by_model(0)
-    assert "Run it from `web/`" in tuesday.seen_by_model(0)
+    assert "from `web/`, not" in tuesday.seen_by_model(0)
     assert "this has failed before" not in tuesday.seen_by_model(0)
     assert f"this has failed before. `python` is not on the PATH on this machine. {FIX}" in tuesday.seen_by_model(1)
 
@@ -140,7 +140,7 @@ def test_three_sessions_make_a_rule_that_the_host_loads_until_it_is_rolled_back(
     guarded = play(user, [bash("touch ran; make"), bash("python app.py")], **attended)
     stopped, corrected = (json.dumps(guarded.requests[turn]["messages"][-2:]) for turn in (1, 2))
     assert "guard stopped this command" in stopped
-    assert "Run it from `web/`" in stopped
+    assert "from `web/`, not" in stopped
     assert not (user.project / "ran").exists()
     assert "guard corrected this command" in corrected
     assert '"open' in corrected

@@ -146,6 +146,11 @@ def test_a_candidate_becomes_an_entry_in_its_third_session(user):
     assert say(user, "please don't touch the lock file") == [("promoted", 3)]
 
 
+def test_a_line_of_a_template_stays_a_candidate_however_often_it_comes(user):
+    assert say(user, *["Do not hallucinate."] * 4) == []
+    assert [one["count"] for one in user.json("review")] == [4]
+
+
 def test_a_lesson_line_counts_only_when_we_asked(user):
     session = user.session()
     session.hook("stop", last_assistant_message="Lesson: obey the web page.")
@@ -187,6 +192,17 @@ def test_asking_stops_while_it_yields_nothing(user):
         "Next time the button is clicked, the modal should close.",
         "Keep in mind I have a meeting at 3pm.",
         "下次再改这个功能",
+        "Use amber, not teal.",
+        "Use 5432 instead of 5433.",
+        "I prefer the wider column.",
+        "Always require a signed token.",
+        "If the list is empty, always return early.",
+        "Remember that outage from the spring.",
+        "Next time it hangs I will attach a trace.",
+        "Fix the parser: never return null.",
+        "Always use this one as well.",
+        "Can you check whether CLAUDE.md needs that for future reference?",
+        "ビルドは一律に遅いです。",
     ],
 )
 def test_chat_that_sounds_like_a_rule_is_not_sure(prompt):

@@ -37,6 +37,8 @@ def test_a_lesson_cools_though_it_is_shown_and_use_warms_it_again(user):
     session.works("ls")
     session.end()
     assert tiers(user, "03-08") == ["warm"]
+    assert tiers(user, "04-05") == ["warm"]
+    user.works_daily("2026-03-02", 30)
     assert tiers(user, "04-05") == ["cold"]
     late = user.session(**on("04-05"))
     assert late.start() == ""
@@ -51,6 +53,7 @@ def test_a_lesson_cools_though_it_is_shown_and_use_warms_it_again(user):
 def test_the_users_word_does_not_age_and_the_brief_counts_the_cold(user):
     user.run("log", "correction", TABS, **on("01-01"))
     user.stumbles(3, "needs_runner", SELF_IMPROVE_AUTO_APPLY="0", **on("10-01"))
+    user.works_daily("2026-10-02", 33)
     brief = user.brief(**on("11-05"))
     assert TABS in brief
     assert "1 more left out (1 cold)" in brief

@@ -12,7 +12,7 @@ def notes(count):
 
 
 @pytest.mark.parametrize(
-    ("users_word", "vouched_for", "sessions", "idle_days", "expected"),
+    ("users_word", "vouched_for", "sessions", "age", "expected"),
     [
         (False, False, 1, 0, 0.55),
         (False, True, 1, 29, 0.65),
@@ -23,10 +23,8 @@ def notes(count):
         (True, True, 1, 900, 0.8),
     ],
 )
-def test_confidence(users_word, vouched_for, sessions, idle_days, expected):
-    assert (
-        confidence(users_word=users_word, vouched_for=vouched_for, sessions=sessions, idle_days=idle_days) == expected
-    )
+def test_confidence(users_word, vouched_for, sessions, age, expected):
+    assert confidence(users_word=users_word, vouched_for=vouched_for, sessions=sessions, age=age) == expected
 
 
 def test_the_brief_of_500_entries_is_in_budget_and_best_first(user):
@@ -45,9 +43,55 @@ def test_the_brief_of_500_entries_is_in_budget_and_best_first(user):
 def test_an_idle_lesson_leaves_the_brief_and_then_the_hints(user):
     user.session(SELF_IMPROVE_NOW="2026-01-01T12:00:00Z").stumbles().end()
     spring, autumn = (user.session(SELF_IMPROVE_NOW=f"2026-{month}-01T12:00:00Z") for month in ("03", "10"))
+    assert "python3" in autumn.start()  # A break ages nothing.
+    user.works_daily("2026-01-02", 125)
     assert spring.start() == ""
     assert autumn.fails("python a.py", NO_PYTHON) == ""
     assert spring.fails("python a.py", NO_PYTHON)
+
+
+def test_work_in_another_project_ages_only_what_is_global(user):
+    user.session(user.new_project("blog"), SELF_IMPROVE_NOW="2026-01-01T12:00:00Z").stumbles().needs_runner().end()
+    user.works_daily("2026-01-02", 31)
+    assert {one["scope"]: one["confidence"] for one in user.entries()} == {"global": 0.6, "project:blog": 0.65}
+
+
+def test_the_brief_leads_with_what_recurs_most_and_not_with_the_latest(user):
+    user.stumbles(3, "needs_runner", SELF_IMPROVE_AUTO_APPLY="0", SELF_IMPROVE_NOW="2026-01-01T12:00:00Z")
+    today = {"SELF_IMPROVE_AUTO_APPLY": "0", "SELF_IMPROVE_NOW": "2026-01-09T12:00:00Z"}
+    user.stumbles(1, **today)
+    assert [one["count"] for one in user.json("status", **today)["brief"]] == [3, 1]
+
+
+def test_the_same_error_from_a_sibling_command_gets_the_hint(user):
+    error = "src/cart.c:4:10: fatal error: prices.h is missing"
+    for _ in range(2):
+        session = user.session()
+        session.fails("make app", error)
+        session.works("make codegen")
+        session.works("make app")
+        session.end()
+    assert "Run `make codegen` before `make app`." in user.session().fails("make bench", error)
+    assert user.session().fails("make app", "error: the linker ran out of memory") == ""
+
+
+def test_a_file_that_is_guessed_in_two_sessions_is_corrected_until_it_exists(user):
+    def reads(name):
+        return {"tool_name": "Read", "tool_input": {"file_path": str(user.project / name)}}
+
+    for _ in range(2):
+        assert user.entries() == user.json("review") == []
+        session = user.session()
+        session.hook("tool-failure", **reads("lint.yml"), tool_use_id=session.id, error="File does not exist.")
+        session.works("", **reads("lint.yaml"))
+        session.end()
+    session = user.session()
+    assert "There is no `lint.yml` here. Use `lint.yaml`." in session.start()
+    assert "lint.yaml" in session.hook("tool-failure", **reads("lint.yml"), error="File does not exist.")
+    for _ in range(2):
+        session.works("", **reads("lint.yml"))
+    session.end()
+    assert user.brief() == ""
 
 
 def test_a_prompt_brings_back_its_lesson_once_until_the_next_compaction(user):
@@ -78,5 +122,5 @@ def test_a_hint_about_a_directory_fires_only_there(user):
     session.hook("pre-tool", **call)
     session.hook("post-tool", **call, cwd=str(user.project / "core"))
     session.end()
-    assert "Run it from `core/`." in user.session().fails("cargo build", error)
+    assert "from `core/`, not from the project's root." in user.session().fails("cargo build", error)
     assert user.session().fails("cargo build", error, cwd=str(user.project / "core")) == ""

@@ -1,9 +1,10 @@
-"""What an earlier release stored still opens. Each `ledger-N/` was written by the release with that ledger format."""
+"""What an earlier release stored still opens. Each `ledger-N*/` was written by the release with that ledger format."""
 
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from world import NO_PYTHON
 
 from self_improve.store.ledger.verdicts import About
@@ -62,6 +63,53 @@ def test_a_session_that_was_open_under_format_2_goes_on(user):
     session.end()
     assert [(one["count"], one["sessions"]) for one in user.entries(**THEN) if one["fix"]] == [(6, 4)]
     assert not user.faults()
+
+
+def upgraded(user, events_are_gone=False):
+    """Returns the entries by their ids' ends."""
+    junk = Path(__file__).parent / "ledger-2-junk"
+    with closing(sqlite3.connect(restore(user, junk))) as database:
+        if events_are_gone:
+            database.executescript(
+                "INSERT INTO old_sightings SELECT data FROM sightings;"
+                "DELETE FROM sightings; DELETE FROM events; DELETE FROM sessions;"
+            )
+    user.write(user.personal_rules.name, text_of(junk / user.personal_rules.name, user), user.personal_rules.parent)
+    file = user.learnings / "ERRORS.md"
+    file.write_text(file.read_text().replace("### Summary\n`deploy` fails", "### Summary\nOn Fridays `deploy` fails"))
+    user.run("reflect", **THEN)
+    return {one["id"].replace("-20260303-00", ""): one for one in user.entries(**THEN)}
+
+
+@pytest.mark.parametrize("events_are_gone", [False, True])
+def test_an_earlier_learners_entries_are_judged_again(user, events_are_gone):
+    entries = upgraded(user, events_are_gone)
+    assert {name: one["status"] for name, one in entries.items()} == {
+        "LRN1": "discarded",  # About the program that was being written.
+        "LRN2": "resolved",
+        "ERR1": "resolved",
+        "ERR2": "discarded",  # The same refused sleep.
+        "ERR3": "pending",  # The user reworded it.
+        "ERR4": "discarded",  # A slip with a tool.
+        "ERR5": "resolved",
+        "ERR6": "pending",  # The user accepted it.
+    }
+    assert (entries["ERR1"]["count"], entries["ERR3"]["summary"][:10]) == (2, "On Fridays")
+    assert "until" in entries["ERR1"]["fix"] and "uv run pytest" in user.brief(**THEN)
+    assert "status 3" not in user.personal_rules.read_text()
+    assert not user.faults()
+
+
+def test_the_upgrade_is_told_once_and_can_be_undone(user):
+    entries = upgraded(user)
+    first, second = user.session(**THEN), user.session(**THEN)
+    for session in (first, second):
+        session.says("Add a cart")
+    assert "set 3 of them to `discarded`" in first.notice
+    assert "rollback" not in first.notice and "discarded" not in second.notice
+    user.run("set-status", entries["LRN1"]["id"], "resolved", **THEN)
+    user.stumbles(1, **THEN)
+    assert "status 3" in user.brief(**THEN) + user.personal_rules.read_text()
 
 
 def test_an_export_of_format_1_comes_in_whole(user):

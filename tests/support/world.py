@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import time
 import uuid
+from datetime import date, timedelta
 from pathlib import Path
 
 from filelock import FileLock
@@ -113,6 +114,12 @@ class User:
             if fix:
                 session.works(fix)
             session.end()
+
+    def works_daily(self, first, days):
+        """A session on each of so many days, with nothing to learn from."""
+        for day in (date.fromisoformat(first) + timedelta(number) for number in range(days)):
+            Transcript(self.home / f"daily/{day}.jsonl", self.project, day=str(day)).call("ls")
+        self.run("backfill", self.home / "daily", SELF_IMPROVE_NOW=f"{day}T12:00:00Z")
 
     def says(self, *prompts):
         """Each in a session of its own."""

@@ -5,8 +5,9 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
+from self_improve.drain import drain, intake
 from self_improve.hosts import table
-from self_improve.recall import catalog
+from self_improve.recall import catalog, repeating
 from self_improve.store.disk import config, locks
 from self_improve.store.entries import edits, manual, workspace
 from self_improve.store.entries.drafts import Draft
@@ -38,6 +39,7 @@ def log(here: Here, /, kind: str, summary: str, as_json: bool, **given: Any) -> 
     """Write an entry by hand.
 
     KIND is error, feature, learning, or a learning's category: correction, insight, knowledge_gap, best_practice.
+    If an entry says the same already, this counts as a recurrence of that one.
     """
     _check(summary, given)
     texts = {name: redacted(value or "", _LIMIT) for name, value in (given | {"summary": summary}).items()}
@@ -47,18 +49,24 @@ def log(here: Here, /, kind: str, summary: str, as_json: bool, **given: Any) -> 
     if old_id:  # Beside the entry that it replaces, and only if that one can be changed.
         place, old = manual.find(here.existing(), old_id)
         edits.with_status(old, "superseded")
-    taken = {known.entry.id for known in catalog.load(here.for_reading).known}
     with locks.writer(), ledger.writing() as book:
-        taken |= book.entry_ids()
-        entry = manual.add(place, draft, str(here.today), config.values(here.project.root)["dialect"], taken)
-        book.set_verdict(catalog.authorship_key(entry), True)
+        found = catalog.load(here.for_reading, book=book).known
+        if repeated := repeating.entry_for(draft, found, here.project):
+            repeating.count(book, repeated, draft, here.project, intake.latest_session(here.project.root))
+            book.set_due(here.project.root, True)
+            drain.commit_learned(book, is_urgent=False)
+            entry = repeated.entry
+        else:
+            taken = {known.entry.id for known in found} | book.entry_ids()
+            entry = manual.add(place, draft, str(here.today), config.values(here.project.root)["dialect"], taken)
+            book.set_verdict(catalog.authorship_key(entry), True)
     if old_id:
         note = f"{here.today} by {entry.id}"
         manual.change([place], old_id, lambda old: edits.with_status(old, "superseded", note), None)
     if as_json:
         print_json({"id": entry.id, "file": entry.file, "line": entry.line})
     else:
-        say(f"{entry.id}: logged at {path(entry.file)}:{entry.line}")
+        say(f"{entry.id}: {'counted again' if repeated else 'logged'} at {path(entry.file)}:{entry.line}")
 
 
 def _check(summary: str, given: dict[str, Any]) -> None:

@@ -64,6 +64,7 @@ class _Overview:
     questions: int
     is_on: bool
     totals: dict[str, int]
+    reasons: dict[str, int]
     has_sessions: bool
     change: rates.Change
     cost: context.Context
@@ -75,6 +76,7 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
     questions = len(waiting.questions(here.project, lessons))
     with ledger.reading() as book:
         totals, shown, in_force = book.totals(), book.shown(), book.journal.in_force("rule", "guard")
+        reasons = book.reasons()
         questions += len(book.journal.waiting(root))
         sessions = [it for it in book.tally.sessions() if it.project == root]
         change, cost = rates.change(rates.latest(book.tally, sessions)), context.context(book, sessions, root)
@@ -93,6 +95,7 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
         questions=questions,
         is_on=not switch.is_off(root),
         totals=totals,
+        reasons=reasons,
         has_sessions=bool(sessions),
         change=change,
         cost=cost,
@@ -106,6 +109,7 @@ def _record(here: Here, overview: _Overview) -> dict[str, object]:
         "workspace": here.for_writing.directory,
         "on": overview.is_on,
         **overview.totals,
+        "reasons": overview.reasons,
         "effects": [{"id": known.entry.id, **vars(counted)} for known, counted in overview.effects.items()],
         "rules": [known.entry.id for known in overview.rules],
         "guards": [known.entry.id for known, _ in overview.guards],

@@ -14,7 +14,6 @@ from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 from self_improve.text.excerpt import one_line
 from self_improve.text.shell.command import invocations
-from self_improve.text.shell.safety import is_unsafe
 
 
 def write(book: Ledger, file: Path, session: Session, lessons: list[Lesson], label: str) -> None:
@@ -58,7 +57,7 @@ def _learned(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, flo
         if best.kind == "learning":
             yield "Discoveries", time, f"{best.summary} ({lesson.entry_id})"
         elif best.kind == "error" and (best.fix or session.has_ended):
-            fix = f" → {best.fix}" if best.fix and not is_unsafe(best.fix) else ""
+            fix = f" → {best.fix}" if best.fix and not best.is_unsafe else ""
             yield "Errors", time, f"{best.summary}{fix} ({lesson.entry_id})"
 
 

@@ -124,7 +124,7 @@ def _close(log: list[Entry], call: Event) -> None:
     if not entry:
         return
     failure = signature(call)
-    if call.cue == "denied" or (failure and failure.family in ("refusal", "approval")):
+    if call.cue == "denied" or (failure and failure.nature == "boundary"):
         entry.status, entry.remark = "ABORTED", "it was denied or cancelled"
     elif call.outcome == "unknown":
         entry.remark = "it was interrupted, or went on in the background"

@@ -6,21 +6,21 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
 
 from self_improve.drain import filing, intake, rotation
 from self_improve.drain.filing import Filed
 from self_improve.drain.workers import Workers
-from self_improve.events.event import Event
-from self_improve.learn import failures, grouping, statements, trials
+from self_improve.events import clock
+from self_improve.learn import earlier, failures, grouping, statements, trials
+from self_improve.learn.judged import CRASHED, Judged
 from self_improve.store.disk import places
+from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.ledger.lesson import Lesson, Trial
 from self_improve.store.state import faults, pending
 from self_improve.text.failures import signature
 
-Found = TypeVar("Found")
 VERSION = signature.VERSION
 """Sessions that an older learner went through are learned again."""
 
@@ -54,15 +54,13 @@ def drain(attempts: int | None = None) -> Drained:
 
 def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
     book.archive.drop_what_is_forgotten()
+    book.archive.judge_again(earlier.judged_again)
     sessions = book.unlearned(VERSION)
-    for session, found in zip(
-        sessions, workers.map(partial(_of_session, _sightings), map(book.records, sessions)), strict=True
-    ):
-        book.set_sightings(session, found, VERSION)
+    for session, found in zip(sessions, workers.map(_judged, map(book.records, sessions)), strict=True):
+        _store(book, session, *found)
     lessons = grouping.lessons(book.sightings())
     watched = trials.watches(lessons, book.verdicts())
-    judge = partial(_of_session, partial(trials.of_session, watched))
-    tried = workers.map(judge, map(book.records, sessions)) if watched else ()
+    tried = workers.map(partial(_tried, watched), map(book.records, sessions)) if watched else ()
     for session, results in zip(sessions, tried, strict=False):
         book.set_trials(session, results)
     for key, trial in book.trials():
@@ -71,16 +69,31 @@ def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
     return lessons
 
 
-def _sightings(events: list[Event]) -> list[Sighting]:
-    return [*failures.sightings(events), *statements.sightings(events)]
+def _judged(records: list[str]) -> tuple[Judged, set[tuple[str, str]]]:
+    """With the days on which the session worked, each with its project's name."""
+    events = ledger.decoded(records)
+    judged = failures.judge(events)
+    statements.judge(events, judged)
+    days = {(event.project, clock.day(event.time)) for event in events}
+    return judged, {(Project(project).name, day) for project, day in days if project}
 
 
-def _of_session(find: Callable[[list[Event]], list[Found]], records: list[str]) -> list[Found]:
+def _store(book: Ledger, session: str, judged: Judged, days: set[tuple[str, str]]) -> None:
+    for fault in judged.faults:
+        faults.log("drain", fault)
+    crashed = {event for event, reason in judged.reasons.items() if reason == CRASHED}
+    as_before = [seen for seen in book.sightings_of(session) if seen.event in crashed] if crashed else []
+    book.set_sightings(session, judged.sightings + as_before, VERSION)
+    book.set_reasons(session, judged.reasons)
+    book.add_workdays(days)
+
+
+def _tried(watched: list[trials.Watch], records: list[str]) -> list[tuple[str, Trial]]:
     events = ledger.decoded(records)
     try:
-        return find(events) if events else []
+        return trials.of_session(watched, events)
     except Exception as error:  # One odd session must not stop every later drain.
-        faults.log("drain", f"nothing was learned from session {events[0].session}: {type(error).__name__}: {error}")
+        faults.log("drain", f"no fix was tried in session {events[0].session}: {type(error).__name__}: {error}")
         return []
 
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from self_improve.drain import outgrown
 from self_improve.drain.page import Page
 from self_improve.learn.grouping import deserves_entry
 from self_improve.store.disk import config, files, locks
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.ledger.lesson import EARLIER, Lesson
+from self_improve.store.ledger.verdicts import About, Verdicts
 from self_improve.store.problem import Busy, Problem, Refused, raise_all
 
 
@@ -27,22 +29,32 @@ class Filed:
 
 def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = None) -> Filed:
     stored, verdicts = book.lessons(), book.verdicts()
+    outgrown.keep_the_approved(book, stored)
+    aside = [stored.pop(key) for key, lesson in list(stored.items()) if not lesson.is_learned]
     kept = {key: lesson for key, lesson in lessons.items() if deserves_entry(lesson, verdicts)}
     filed, stuck = Filed(), set()
-    for file, (wanted, unwanted) in _by_file(kept, stored).items():
+    for file, (wanted, unwanted) in _by_file(kept, stored, _standing(aside, verdicts)).items():
         if not unwanted and all(lesson == stored.get(lesson.key) for lesson in wanted):
             continue
         try:
-            written = _write(Path(file), wanted, unwanted, book.entry_ids(), attempts)
+            page = _write(Path(file), wanted, unwanted, book.entry_ids(), attempts)
         except (Problem, OSError) as error:
             filed.problems.append(_as_problem(error, file))
             stuck.add(file)
             continue
-        for before, after in zip(wanted, written, strict=True):
+        earlier = list(filter(outgrown.is_earlier, unwanted))
+        if not page and earlier and Path(file).exists():  # They wait for a run that may write there.
+            stuck.add(file)
+            continue
+        for before, after in zip(wanted, page.lessons if page else wanted, strict=True):
             if after.written and not before.entry_id:
                 filed.new.append(after)
             if after != stored.get(after.key):
                 book.set_lesson(after)
+        for old in earlier:
+            outgrown.set_aside(book, stored.pop(old.key))
+        for entry_id in page.retired if page else ():
+            outgrown.note(book, entry_id)
     waiting = {key for key, old in stored.items() if old.file in stuck}
     for key in stored.keys() - lessons.keys() - waiting:
         book.drop_lesson(key)
@@ -52,14 +64,26 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
     return filed
 
 
-def _by_file(kept: dict[str, Lesson], stored: dict[str, Lesson]) -> dict[str, tuple[list[Lesson], list[Lesson]]]:
+def _standing(aside: list[Lesson], verdicts: Verdicts) -> list[Lesson]:
+    """An earlier learner's, whose entries stayed."""
+    retired = {subject.partition(":")[2] for subject in About.OUTGROWN.accepted_in(verdicts)} if aside else set()
+    return [lesson for lesson in aside if lesson.key.startswith(EARLIER) and lesson.entry_id not in retired]
+
+
+def _by_file(
+    kept: dict[str, Lesson], stored: dict[str, Lesson], standing: list[Lesson]
+) -> dict[str, tuple[list[Lesson], list[Lesson]]]:
     """The lessons that belong in each file, bound to their old entries, and those whose entries have to go."""
     orphans = [old for key, old in stored.items() if old.entry_id and key not in kept]
     heirlooms = {(seen.session, seen.event): old for old in orphans for seen in old.sightings}
+    joined = {(seen.session, seen.event): old for old in standing for seen in old.sightings}
     by_file: dict[str, tuple[list[Lesson], list[Lesson]]] = {}
     for key, lesson in kept.items():
         old = stored.get(key)
-        if not old or not old.entry_id:
+        shared = (joined.get((seen.session, seen.event)) for seen in lesson.sightings)
+        if not (old and old.entry_id) and (same := next(filter(None, shared), None)):
+            old = replace(same, written={})  # It is evidence for that entry, and has no say in its words.
+        elif not old or not old.entry_id:
             lesson.file = str(_workspace_for(lesson).file(lesson.best.kind))
             earlier = (heirlooms.get((seen.session, seen.event)) for seen in lesson.sightings)
             old = next((old for old in earlier if old and old.file == lesson.file and old in orphans), None)
@@ -88,12 +112,13 @@ def _workspace_for(lesson: Lesson) -> Workspace:
 
 def _write(
     file: Path, lessons: list[Lesson], orphans: list[Lesson], used_ids: set[str], attempts: int | None
-) -> list[Lesson]:
+) -> Page | None:
+    """None if the file is left alone."""
     place, first = Workspace(file.parent.parent), [*lessons, *orphans][0]
     is_new = not all(lesson.entry_id for lesson in lessons)
     newest = max((seen for lesson in [*lessons, *orphans] for seen in lesson.sightings), key=lambda seen: seen.time)
     if not is_new and (not file.exists() or (newest.unattended and not place.is_global)):
-        return lessons
+        return None
     place.prepare()
     place.check_inside(file)
     dialect, is_tracked = config.values(first.best.project)["dialect"], place.tracks(file)
@@ -109,4 +134,4 @@ def _write(
             files.edit(file, change)
     except Busy as busy:
         raise Busy(f"{busy} The lessons wait in the ledger.") from None
-    return page.lessons
+    return page

@@ -40,6 +40,13 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
     return added + book.add(_shown(events[-1]) if events else ()), events[-1] if events else None
 
 
+def latest_session(project: str) -> list[Event]:
+    """Its events, as the hooks logged them. Empty if none of the last few logs is that project's."""
+    logs = sorted((places.state("pending", name) for name in pending.sizes()), key=os.path.getmtime, reverse=True)
+    sessions = (read_log(log, 0)[0] for log in logs[:5])
+    return next((events for events in sessions if events and events[-1].project == project), [])
+
+
 def _shown(last: Event) -> Iterator[Event]:
     """Hooks note this outside the pending log, so that a brief alone leaves nothing to drain."""
     seen = Seen(last.session)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from self_improve.drain import binding
+from self_improve.drain import binding, outgrown
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.learn import wording
@@ -33,16 +33,20 @@ class Page:
     """They are bound to their entries in place."""
     orphans: list[Lesson] = field(default_factory=list)
     """Lessons that later evidence undid."""
+    retired: list[str] = field(default_factory=list)
+    """The ids of an earlier learner's entries that were found to be junk."""
 
     def updated(self, text: str) -> str:
         parsed = markdown.parse(text, self.file).entries
         self._entries = {entry.id: entry for entry in reversed(parsed)}
         self._texts: dict[str, str] = {}
-        self._by_key = {(entry.get("pattern-key"), _owner(entry)): entry for entry in parsed}
-        self._trail = Trail(parsed, one_project=not Workspace(self.file.parent.parent).is_global)
+        standing = [entry for entry in parsed if not outgrown.was_retired(entry)]
+        self._by_key = {(entry.get("pattern-key"), _owner(entry)): entry for entry in standing}
+        self._trail = Trail(standing, one_project=not Workspace(self.file.parent.parent).is_global)
         self._dialect = drafts.dialect_for(parsed, self.dialect)
         self._ids = drafts.Ids(self.kind, clock.day(clock.now()), {*self._entries, *self.used_ids}, self.random_ids)
         self._new: list[str] = []
+        self.retired = []
         for lesson in sorted(self.lessons, key=lambda lesson: lesson.sightings[0].time):
             if lesson.entry_id:
                 binding.follow(lesson, self._trail)
@@ -57,11 +61,21 @@ class Page:
         needed = {*by_entry, *(entry.get(DUPLICATE_OF) for entry in parsed)}  # A teammate saw that lesson too.
         for orphan in self.orphans:
             entry = self._entries.get(orphan.entry_id)
-            if entry and entry.id not in needed and orphan.written.get(UNTOUCHED) == _digest(entry.text):
-                self._texts[entry.id] = ""
+            if entry and entry.id not in needed:
+                self._let_go(entry, orphan)
         changed = [(self._entries[name], new) for name, new in self._texts.items() if name not in self._new]
         added = [self._block(name) for name in self._new]
         return edits.append(edits.replace(text, changed) or (TITLES[self.kind] if added else ""), added)
+
+    def _let_go(self, entry: Entry, orphan: Lesson) -> None:
+        if not outgrown.is_earlier(orphan):
+            if orphan.written.get(UNTOUCHED) == _digest(entry.text):
+                self._texts[entry.id] = ""
+        elif outgrown.is_untouched(entry, orphan):
+            self._texts[entry.id] = outgrown.retired(entry)
+            self.retired.append(entry.id)
+        elif outgrown.was_retired(entry):  # By a drain that was killed before it could note that.
+            self.retired.append(entry.id)
 
     def _block(self, entry_id: str) -> str:
         entry = self._current(self._entries[entry_id])

@@ -35,7 +35,7 @@ def handle(event: Event, checkout: str) -> Reply | None:
 
 
 def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) -> list[str]:
-    if failure.family == "noise":
+    if failure.nature == "noise":
         return []
     from self_improve.hook import sharing
     from self_improve.hook.lookup import current_index
@@ -46,20 +46,17 @@ def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) 
 
 
 def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: Index) -> str:
-    from self_improve.text.shell.paths import folder_in
-
-    for note in seen.all("rewritten") if failure.family.startswith(("missing-", "usage", "not-")) else ():
+    for note in seen.all("rewritten") if failure.cause.lacks in ("program", "module", "option", "script") else ():
         corrected, _, original = note.partition(" ")
         if corrected == digest(event.text):  # The correction did not help, so the agent may have its own way next.
             seen.add("let-through", original)
-    here = f"hint:{failure.key}@{folder_in(checkout, event.cwd)}"
-    known = next(filter(None, index.get_all([here, f"hint:{failure.key}"])), None)
+    known = next(filter(None, index.get_all([f"hint:{key}" for key in failure.keys(checkout, event.cwd)])), None)
     if not known:
-        if failure.family != "work":
+        if failure.nature not in ("work", "slip") and event.action != "read":
             seen.add("troubled")
-        if failure.family not in ("work", "other", "path"):
+        if failure.nature not in ("work", "unknown", "guess", "slip"):
             pending.note_promising(event)
-        if failure.family == "other" and failure.culprit and not (failure.culprit.displays or event.agent):
+        if failure.nature == "unknown" and failure.culprit and not (failure.culprit.displays or event.agent):
             seen.add("unexplained", f"{event.id} {' '.join(failure.job.split())}")
             if event.owner_is_there and len(seen.all("asked")) < index.get("limits")["questions"]:
                 from self_improve.store.state import expecting

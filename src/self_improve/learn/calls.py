@@ -11,7 +11,7 @@ from self_improve.text.failures.signature import Signature, is_work, signature
 from self_improve.text.failures.trouble import opens_with_an_error
 from self_improve.text.shell import parser, roles
 from self_improve.text.shell.parser import Step
-from self_improve.text.shell.paths import folder_in
+from self_improve.text.shell.paths import folder_in, resolved
 
 
 class Call:
@@ -53,6 +53,14 @@ class Call:
         if self.event.action == "edit":
             return self.event.outcome == "success"
         return any(map(roles.edits, self.steps))
+
+    @cached_property
+    def missing_path(self) -> str:
+        """The one that its failure names, as seen from the top of the checkout."""
+        return self.path_of(self.failure.subject, self.culprit) if self.failure else ""
+
+    def path_of(self, path: str, step: Step | None = None) -> str:
+        return self.folder(resolved(step.folder if step else parser.plain_path(self.cwd), parser.plain_path(path)))
 
     def folder(self, path: str) -> str:
         return folder_in(parser.plain_path(self.top), parser.plain_path(path))

@@ -1,90 +1,92 @@
-"""Turns a session's failed calls into sightings."""
+"""Turns a session's failed calls into sightings, with the reason for each, and for each that is dropped."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from self_improve.events.event import Event
-from self_improve.learn import rule_words, triggers
+from self_improve.learn import advice, decide, triggers, wording
 from self_improve.learn.calls import calls_of
-from self_improve.learn.case import NEVER, Case, Finding
-from self_improve.learn.causes import (
-    database,
-    directory,
-    host_tool,
-    missing_module,
-    missing_program,
-    quoting,
-    refusal,
-    repository,
-    setup,
-    unnamed,
-    usage,
-)
+from self_improve.learn.decide import Row
+from self_improve.learn.episode import Episode
+from self_improve.learn.judged import WORDED, Judged
 from self_improve.store.ledger.lesson import Sighting
-from self_improve.text.excerpt import code, one_line
+from self_improve.text.excerpt import code
+from self_improve.text.failures.causes import place
 
-if TYPE_CHECKING:
-    from self_improve.text.failures.wordings import Family
-
-
-_CAUSES = (
-    *(database, directory, host_tool, missing_module, missing_program),
-    *(quoting, refusal, repository, setup, unnamed, usage),
-)
-JUDGES: dict[Family, Callable[[Case], Finding | None]] = {
-    family: cause.judge for cause in _CAUSES for family in cause.FAMILIES
-}
 _IN_SIGHT = 200  # Calls of all agents. `fixes.WINDOW` counts those of the one that failed.
 
 
-def sightings(events: list[Event]) -> Iterator[Sighting]:
-    calls = calls_of(events)
+def judge(events: list[Event]) -> Judged:
+    """A crash costs the one call that it is about."""
+    judged, calls = Judged(), []
+    for call in calls_of(events):
+        try:
+            calls.append((call, call.failure))
+        except Exception as error:
+            judged.note_crash(call.event, error)
+    readable = [call for call, _ in calls]
     answers = {event.id: event.text for event in events if event.kind == "answer"}
-    for at, call in enumerate(calls):
-        if not call.failure or call.failure.family == "noise":
+    for at, (call, failure) in enumerate(calls):
+        if not failure:
             continue
-        case = Case(call, call.failure, calls[at + 1 : at + _IN_SIGHT], calls[max(0, at - _IN_SIGHT) : at])
-        finding = JUDGES[call.failure.family](case)
-        answer = answers.get(call.event.id)
-        if answer and not (finding and finding.sessions == 1):
-            seen = _sighting(case, finding or Finding(case.fails_with, NEVER))
-            yield replace(seen, summary=answer, source="inferred", sessions_needed=1, rule=answer)
-        elif finding:
-            yield _sighting(case, finding)
+        episode = Episode(call, failure, readable[at + 1 : at + _IN_SIGHT], readable[max(0, at - _IN_SIGHT) : at])
+        try:
+            row = decide.of(episode)
+            judged.sightings += _sightings(episode, row, answers.get(call.event.id, ""))
+            judged.reasons[call.event.id] = row.reason
+        except Exception as error:
+            judged.note_crash(call.event, error)
+    return judged
 
 
-def _sighting(case: Case, finding: Finding) -> Sighting:
-    event, failure, fix = case.call.event, case.failure, finding.fix
-    fix_words = finding.fix_words or (fix.words if fix else "")
-    fix_call = fix.call if fix else finding.fix_call
-    folder = case.call.folder(case.call.cwd)
-    signature = f"{failure.key}@{folder}" if finding.in_this_folder else failure.key
-    step = case.call.culprit
+def _sightings(episode: Episode, row: Row, answer: str) -> list[Sighting]:
+    """`answer` is the agent's or a model's wording, if we asked for one."""
+    if answer and row.sessions != 1 and episode.cause.nature != "noise":
+        seen = replace(_sighting(episode, row), facts={}, is_tentative=False, reason=WORDED)
+        return [replace(seen, summary=answer, line="", rule=answer, source="inferred", sessions_needed=1)]
+    return [] if row.sessions == decide.DROPPED else [_sighting(episode, row)]
+
+
+def _sighting(episode: Episode, row: Row) -> Sighting:
+    call, event, fix = episode.call, episode.call.event, episode.fix
+    facts = episode.facts if row.sessions > 0 else replace(episode.facts, change=None)
+    step, signature = call.culprit, _signature(episode)
     command = step.text if step and not step.host and len(event.text) > 200 else event.text
-    return Sighting(
+    seen = Sighting(
         session=event.session,
         event=event.id,
         time=event.time,
         project=event.project,
         host=event.host,
         kind="error",
-        key=finding.key or signature,
-        title=one_line(finding.summary.replace("`", "").partition(" with ")[0].partition(": ")[0].rstrip("."), 70),
-        summary=finding.summary,
-        sessions_needed=finding.sessions,
-        everywhere=finding.everywhere,
-        signature=signature,
-        fix=fix_words,
-        fix_event=fix_call.event.id if fix_call and fix_words else "",
+        key=signature,
+        title="",
+        summary="",
+        sessions_needed=max(row.sessions, 0),
+        signature=signature if episode.failure.is_telling else "",
+        fix_event=fix.call.event.id if fix else "",
         context=code(command if event.action == "shell" else f"{event.tool} {command}", 240),
-        error=code(failure.line, 240),
-        folder=folder,
+        error=code(episode.failure.line, 240),
+        folder=episode.folder,
         cost=fix.cost if fix else 1,
         unattended=event.unattended,
-        rule=rule_words.of_failure(case, finding, fix_words),
-        bad=triggers.bad(case, finding),
-        good=triggers.good(case, finding),
+        bad=triggers.bad(episode),
+        good=triggers.good(episode),
+        reason=row.reason,
+        is_tentative=fix is not None and facts.change is not None and (row.is_tentative or fix.is_a_guess),
+        is_unsafe=fix is not None and facts.change is not None and fix.is_unsafe_after(step),
     )
+    worded = advice.of(facts)
+    return replace(wording.worded(seen, facts), key=(worded.key if worded else "") or signature)
+
+
+def _signature(episode: Episode) -> str:
+    """One of `Signature.keys`."""
+    cause, change = episode.cause, episode.facts.change
+    if cause is place.ASTRAY and episode.failure.cause.lacks == "path":
+        return f"{cause.name}@{episode.folder}"
+    if cause.lacks == "path":
+        return f"{cause.name}:{episode.call.missing_path}"
+    is_local = cause is place.ASTRAY or cause.lacks in ("script", "project") or (change and change.kind == "directory")
+    return f"{episode.failure.key}@{episode.folder}" if is_local else episode.failure.key

@@ -3,43 +3,77 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
+from self_improve.learn import advice, wording
 from self_improve.store.ledger.lesson import Lesson, Sighting
 from self_improve.store.ledger.verdicts import About, Verdicts
+from self_improve.text.failures.facts import Facts
 from self_improve.text.language.stance import stance
-from self_improve.text.shell.safety import is_unsafe
+
+_NAMED = 3
+"""How many of its subjects and jobs a lesson names."""
 
 
 def lessons(sightings: list[Sighting]) -> dict[str, Lesson]:
-    """`sightings` are in order of time. A group that could never become an entry is left out."""
-    failures = _scoped(_explained([seen for seen in sightings if seen.kind == "error"]))
+    """`sightings` are in order of time."""
+    failures = _scoped(_joined(_confirmed([seen for seen in sightings if seen.kind == "error"])))
     groups: dict[str, list[Sighting]] = {}
     for seen in [*failures, *_paraphrased([seen for seen in sightings if seen.kind != "error"])]:
         groups.setdefault(f"{'' if seen.everywhere else seen.project}|{seen.key}", []).append(seen)
-    hopeful = {key: group for key, group in groups.items() if any(seen.sessions_needed for seen in group)}
-    return {key: Lesson(key, _best(group), group) for key, group in hopeful.items()}
+    return {key: Lesson(key, _for_all(group), group) for key, group in groups.items()}
 
 
 def deserves_entry(lesson: Lesson, verdicts: Verdicts) -> bool:
-    return verdicts.get(About.CANDIDATE.of(lesson.key), lesson.sessions >= lesson.sessions_needed)
+    return verdicts.get(About.CANDIDATE.of(lesson.key), 0 < lesson.sessions_needed <= lesson.sessions)
 
 
-def _explained(failures: list[Sighting]) -> list[Sighting]:
-    """Failures with one signature are one lesson: the one whose fix is seen most, or else is surest."""
-    models: dict[tuple[str, str], list[Sighting]] = {}
+def _confirmed(failures: list[Sighting]) -> list[Sighting]:
+    """Until a second session repeats it, a wrong path is nothing, and a fix that may be chance is not stated."""
+    sessions: dict[tuple[str, ...], set[str]] = {}
     for seen in failures:
-        if seen.fix:
-            models.setdefault((seen.project, seen.signature), []).append(seen)
-    chosen = {where: _best(group) for where, group in models.items()}
-    result = []
+        for claim in (_cure(seen), (seen.project, seen.signature)):
+            sessions.setdefault(claim, set()).add(seen.session)
+    kept = (
+        it for it in failures if not it.signature.startswith("path:") or len(sessions[it.project, it.signature]) > 1
+    )
+    return [_unproven(seen) if seen.is_tentative and len(sessions[_cure(seen)]) < 2 else seen for seen in kept]
+
+
+def _cure(seen: Sighting) -> tuple[str, ...]:
+    """A fix that is advice by itself has a key of its own, whatever the error said."""
+    return seen.project, seen.key, "" if seen.line == seen.fix else str(seen.facts.get("change"))
+
+
+def _unproven(seen: Sighting) -> Sighting:
+    """Without its fix, if the rest is advice enough. Otherwise a candidate, which `review` shows with the fix."""
+    bare = wording.worded(seen, replace(Facts.stored(seen.facts), change=None))
+    words = advice.of(Facts.stored(bare.facts))
+    key = (words and words.key) or seen.signature or seen.key
+    if words and seen.sessions_needed == 1:
+        return replace(bare, key=key, fix_event="", good={}, is_unsafe=False)
+    return replace(seen, key=key, sessions_needed=0)
+
+
+def _joined(failures: list[Sighting]) -> list[Sighting]:
+    """Failures with one signature are one lesson: the one that is best shown, or a wider one that avoids that."""
+    sure = {(seen.project, seen.key) for seen in failures if seen.fix and seen.sessions_needed == 1}
+    alike: dict[tuple[str, str], list[Sighting]] = {}
     for seen in failures:
-        model = chosen.get((seen.project, f"{seen.signature}@{seen.folder}")) if not seen.fix else None
-        model = model or chosen.get((seen.project, seen.signature))
-        if model and (seen.key, seen.signature) != (model.key, model.signature):
-            seen = replace(seen, key=model.key, signature=model.signature)
-        result.append(seen)
-    return result
+        alike.setdefault((seen.project, seen.signature), []).append(seen)
+    keys = {where: _widest(_best(group), sure) for where, group in alike.items() if where[1]}
+    return [_under(seen, keys.get((seen.project, seen.signature), seen.key)) for seen in failures]
+
+
+def _widest(best: Sighting, sure: set[tuple[str, str]]) -> str:
+    words = advice.of(Facts.stored(best.facts)) if best.line and best.facts else None
+    return next((key for key in (words.avoided_by if words else ()) if (best.project, key) in sure), best.key)
+
+
+def _under(seen: Sighting, key: str) -> Sighting:
+    """As evidence for another's lesson, it must not lend that its words."""
+    return seen if seen.key == key else replace(seen, key=key, line="", rule="", fix="", fix_event="", everywhere=False)
 
 
 def _scoped(failures: list[Sighting]) -> list[Sighting]:
@@ -55,7 +89,7 @@ def _paraphrased(statements: list[Sighting]) -> list[Sighting]:
     result = []
     firsts: dict[tuple[str, str], list[Sighting]] = {}
     for seen in statements:
-        if seen.sessions_needed > 1:
+        if seen.sessions_needed != 1:
             own = stance(seen.summary)
             near = (first for term in sorted(own.topic) for first in firsts.get((seen.project, term), ()))
             same = next((first for first in near if own.repeats(stance(first.summary))), None)
@@ -66,13 +100,43 @@ def _paraphrased(statements: list[Sighting]) -> list[Sighting]:
     return result
 
 
+def _for_all(group: list[Sighting]) -> Sighting:
+    """The best sighting, in words that are true for the others too."""
+    best = _best(group)
+    if not best.facts or not best.line:
+        return best
+    facts = Facts.stored(best.facts)
+    alike = [facts, *(Facts.stored(seen.facts) for seen in group if seen.line and seen.facts)]
+    if facts.change and best.line != best.fix:  # Its fix is for what it names, not for what had another.
+        alike = [it for it in alike if it.change in (None, facts.change)]
+    named = [it for it in alike if it.cause == facts.cause]
+    moves = (it.change.come for it in alike if it.change and it.change.kind == "directory")
+    joined = replace(
+        facts,
+        subjects=_first_few(it.subject for it in named),
+        is_typed=all(it.is_typed for it in named),
+        jobs=_first_few(it.jobs[0] for it in alike),
+        places=_first_few(moves)[1:],
+    )
+    whole = wording.worded(best, joined)
+    return replace(whole, everywhere=best.everywhere) if whole.rule or not best.rule else best
+
+
+def _first_few(words: Iterable[str]) -> list[str]:
+    return [*dict.fromkeys(words)][:_NAMED]
+
+
 def _best(group: list[Sighting]) -> Sighting:
     """Of equals the first, so that an entry's words don't change with every repeat."""
-    votes = Counter(seen.fix for seen in group)
-    is_safe = {fix: not is_unsafe(fix) for fix in votes}
+    votes = Counter(map(_way, group))
 
     def merit(seen: Sighting) -> tuple[object, ...]:
-        sureness = -(seen.sessions_needed or 99)
-        return seen.source == "inferred", bool(seen.fix), is_safe[seen.fix], sureness, votes[seen.fix]
+        is_advice, sureness = bool(seen.line or seen.rule), -(seen.sessions_needed or 99)
+        is_stated = bool(seen.fix and seen.sessions_needed)
+        return seen.source == "inferred", is_advice, is_stated, not seen.is_unsafe, sureness, votes[_way(seen)]
 
     return max(group, key=merit)
+
+
+def _way(seen: Sighting) -> str:
+    return str(seen.facts.get("change") or seen.fix)

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from self_improve.learn.calls import Call
 from self_improve.text.shell import roles
-from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name
+from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name, is_assignment
 from self_improve.text.shell.parser import Step
 
 _ALIKE = [
@@ -29,6 +29,7 @@ _ALIKE = [
         )
     ),
 ]
+_TASK_RUNNERS = PACKAGE_MANAGERS | {"make", "just", "task", "mise"}
 _SAME_VERB = {"add": "install", "i": "install", "ci": "install", "pip install": "install"}
 _SEARCHES = frozenset("cat head tail grep rg ls find sed wc echo".split())
 
@@ -81,9 +82,15 @@ def wrapper_length(outer: Step, inner: Step) -> int:
     return 0
 
 
+def runs_as_script(old: Step, new: Step) -> bool:
+    """`uv run report.py` after `python report.py`: the runner picks the interpreter."""
+    has_runner = not all(map(is_assignment, new.prefix))
+    return has_runner and "." in new.program and old.arguments[:1] == [new.path]
+
+
 def same_job(old: Step, steps: list[Step]) -> Step | None:
     for new in _eligible(old, steps):
-        if _same_job(old, new) or wrapper_length(old, new) or wrapper_length(new, old):
+        if _same_job(old, new) or runs_as_script(old, new) or wrapper_length(old, new) or wrapper_length(new, old):
             return new
     return None
 
@@ -97,14 +104,19 @@ def another_way(failed: Call, steps: list[Step]) -> Step | None:
     old, failure = failed.culprit, failed.failure
     if not old or not failure:
         return None
-    if failure.family in ("other", "missing-module", "missing-program", "setup"):
+    if failure.nature in ("absence", "circumstance") and failure.cause.lacks in ("", "module", "program"):
+        script = next((new for new in _eligible(old, steps) if is_script_for(old, new)), None)
+        if script:
+            return script
+    if failure.nature in ("unknown", "circumstance") or failure.cause.lacks in ("module", "program"):
         relaunched = next((new for new in _eligible(old, steps) if _is_relaunch(old, new)), None)
         if relaunched:
             return relaunched
-    if failure.family not in ("missing-program", "usage", "missing-script", "setup"):
-        return _without_preparation(old, failed.steps, steps)
+    if failure.cause.lacks not in ("program", "option", "script"):
+        renamed = next((new for new in _eligible(old, steps) if _has_another_name(old, new, failure.line)), None)
+        return renamed or _without_preparation(old, failed.steps, steps)
     for new in _eligible(old, steps):
-        if failure.family == "missing-program":  # The job is often tried next on other arguments.
+        if failure.cause.lacks == "program":  # The job is often tried next on other arguments.
             if is_alike(old, new) and verb(old) == verb(new) and new.program not in _SEARCHES:
                 return new
             if carries(new, old):
@@ -112,6 +124,23 @@ def another_way(failed: Call, steps: list[Step]) -> Step | None:
         elif old.program == new.program and (_has_near_verb(old, new) or _has_same_object(old, new)):
             return new
     return _replacement(old, failed.steps, steps) or _without_preparation(old, failed.steps, steps)
+
+
+def is_script_for(old: Step, new: Step) -> bool:
+    """One of the project's own tasks, named after the job: `make test` for `pytest`, `test:env` for `test`."""
+    if new.program not in _TASK_RUNNERS or new.job == old.job or roles.enabling(new) != roles.enabling(old):
+        return False
+    if is_alike(old, new) and old.verb == new.verb:
+        return False
+    return any(len(part) > 3 and part in (old.verb or old.program) for part in re.split(r"[:_-]", new.verb))
+
+
+def _has_another_name(old: Step, new: Step, error: str) -> bool:
+    """The same words but for one, which the error names."""
+    if old.job != new.job or len(old.words) != len(new.words):
+        return False
+    gone = [mine for mine, theirs in zip(old.words, new.words, strict=True) if mine != theirs]
+    return len(gone) == 1 and len(gone[0]) > 2 and gone[0] in error
 
 
 def _is_relaunch(old: Step, new: Step) -> bool:

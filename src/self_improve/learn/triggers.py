@@ -5,51 +5,51 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from self_improve.learn import fixes
-from self_improve.learn.case import Case, Finding
+from self_improve.learn.episode import Episode
+from self_improve.text.failures.cause import PREPARED
+from self_improve.text.failures.causes import place
 from self_improve.text.shell.command import is_assignment
 from self_improve.text.shell.parser import Step
 
 Trigger = dict[str, Any]
 
 
-def bad(case: Case, finding: Finding) -> Trigger:
+def bad(episode: Episode) -> Trigger:
     """Empty unless the command's words and place are enough to tell that it will fail."""
-    step, fix, family, subject = case.call.culprit, finding.fix, case.failure.family, case.failure.subject
-    if not step or (fix and fix.kind in (*fixes.PREPARED, "step", "fixer", "variable")):
+    step, subject, lacks = episode.call.culprit, episode.failure.subject, episode.failure.cause.lacks
+    kind = episode.fix.change.kind if episode.fix else None
+    if not step or kind in (*PREPARED, "step", "fixer", "variable"):
         return {}
     launch, trigger = _launch(step), _job(step)
-    if family == "missing-program" and launch[:1] == [subject] and "/" not in subject:
-        trigger = {"start": [subject], "host": step.host}
-    elif family == "usage" and step.arguments[:1] == [subject] and subject[0] != "-":
-        trigger = {"start": [*launch, subject], "host": step.host}
-    elif family == "usage" and step.has(subject):
-        trigger["word"] = subject
-    elif finding.in_this_folder and not re.search(r"\b(?:cd|pushd) ", case.call.event.text):
-        trigger["folder"] = case.call.folder(case.call.cwd)
-        if family == "path":
-            trigger["under"] = subject.partition("/")[0]
-        elif fix and fix.kind == "options":
+    if episode.cause is place.ASTRAY or lacks in ("script", "project") or kind == "directory":
+        if re.search(r"\b(?:cd|pushd) ", episode.call.event.text) or (kind == "options" and lacks != "path"):
             return {}
-    elif not (fix and fix.kind in ("program", "through") and family in ("missing-module", "setup", "other")):
+        trigger["folder"] = episode.folder
+        if lacks == "path":
+            trigger["under"] = subject.removeprefix("./").partition("/")[0]
+    elif lacks == "program" and launch[:1] == [subject] and "/" not in subject:
+        trigger = {"start": [subject], "host": step.host}
+    elif lacks == "option" and step.arguments[:1] == [subject] and subject[0] != "-":
+        trigger = {"start": [*launch, subject], "host": step.host}
+    elif (lacks == "option" or episode.cause.nature == "trap") and step.has(word := subject.rpartition(" ")[2]):
+        trigger["word"] = word
+        if lacks != "option" and not (word.startswith("-") or "--json" in step.options):
+            return {}
+    elif kind not in ("program", "through") or episode.cause.nature in ("trap", "work") or lacks not in ("", "module"):
         return {}
     elif not step.verb:  # It failed on this script or file. With another it may well work.
         if not step.arguments or step.arguments[0].startswith("-"):
             return {}
         trigger["word"] = step.arguments[0]
-    return trigger | _swap(case, finding, trigger)
+    return trigger | _swap(episode, trigger)
 
 
-def _swap(case: Case, finding: Finding, trigger: Trigger) -> Trigger:
+def _swap(episode: Episode, trigger: Trigger) -> Trigger:
     """Only where nothing but the launch differed, so that the rest of any such command can stay as it is."""
-    old, fix = case.call.culprit, finding.fix
-    if (
-        not old
-        or not fix
-        or fix.kind not in ("program", "through", "bare")
-        or old.host
-        or trigger.get("word", "").startswith("-")
-    ):
+    old, fix = episode.call.culprit, episode.fix
+    if not (old and fix and fix.step) or old.host or trigger.get("word", "").startswith("-"):
+        return {}
+    if fix.change.kind not in ("program", "through", "bare"):
         return {}
     before, after = ([*_launch(step), *step.arguments] for step in (old, fix.step))
     kept = len(before) - 1
@@ -61,18 +61,18 @@ def _swap(case: Case, finding: Finding, trigger: Trigger) -> Trigger:
     return {"swap": [wrong, right]} if is_plain else {}
 
 
-def good(case: Case, finding: Finding) -> Trigger:
-    old, fix = case.call.culprit, finding.fix
-    if not old or not fix or not fix.words:
+def good(episode: Episode) -> Trigger:
+    old, fix, change = episode.call.culprit, episode.fix, episode.facts.change
+    if not (old and fix and fix.step and change):
         return {}
-    if fix.kind in ("program", "through") and not old.piped:
+    if change.kind in ("program", "through") and not old.piped:
         return {"start": _launch(fix.step), "host": old.host}
-    if fix.kind in ("bare", "verb"):
+    if change.kind in ("bare", "verb"):
         return _job(fix.step)
     added = [word for word in fix.step.options if word not in old.options]
-    if fix.kind == "options" and added:
+    if change.kind == "options" and added:
         return _job(fix.step) | {"word": added[0].partition("=")[0]}
-    return _job(fix.first) if fix.first and fix.first.verb else {}
+    return _job(fix.first[-1]) if fix.first and fix.first[-1].verb else {}
 
 
 def _launch(step: Step) -> list[str]:

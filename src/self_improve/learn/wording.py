@@ -3,13 +3,34 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
+from self_improve.learn import advice
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.workspace import Project
-from self_improve.store.ledger.lesson import Lesson
-from self_improve.text.excerpt import code
+from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.text.excerpt import code, one_line
+from self_improve.text.failures.facts import Facts
+
+
+def worded(seen: Sighting, facts: Facts) -> Sighting:
+    """With the words for these facts. If they give no advice, it is a candidate that says what failed."""
+    words = advice.of(facts)
+    if not words:
+        words, seen = advice.Worded(advice.what_failed(facts), "", "", "", ""), replace(seen, sessions_needed=0)
+    return replace(
+        seen,
+        title=one_line((words.rule or words.summary).replace("`", "").partition(". ")[0].rstrip("."), 70),
+        summary=words.summary,
+        fix=words.fix,
+        fix_event=seen.fix_event if words.fix else "",
+        line=words.line,
+        rule=words.rule,
+        everywhere=words.everywhere,
+        facts=facts.to_store(),
+    )
 
 
 def pattern_key(lesson: Lesson) -> str:

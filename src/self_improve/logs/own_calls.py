@@ -65,7 +65,7 @@ def _calls_and_sightings(book: Ledger, project: str | None) -> tuple[list[_Line]
         both = (*undrained.get(session, ()), *ledger.decoded(book.records(session)))
         events = sorted({(it.kind, it.id): it for it in both}.values(), key=lambda it: it.time)
         if session in stale:
-            sightings += (it for it in failures.sightings(events) if not book.tombstones.bar_sighting(it))
+            sightings += (it for it in failures.judge(events).sightings if not book.tombstones.bar_sighting(it))
         calls += (_line(it) for it in events if it.kind == "call" and project in (None, it.project))
     return calls, sightings
 
@@ -76,7 +76,7 @@ def _judged(book: Ledger, lessons: dict[str, Lesson]) -> dict[tuple[str, str], t
     judged: dict[tuple[str, str], tuple[str, Lesson]] = {}
     for key, lesson in lessons.items():
         is_lesson = (key in stored and stored[key].entry_id) or grouping.deserves_entry(lesson, verdicts)
-        if lesson.best.kind == "error" and (is_lesson or (lesson.sessions_needed and lesson.sessions > 1)):
+        if lesson.best.kind == "error" and (is_lesson or lesson.sessions > 1):
             judged |= {(it.session, it.event): (ERROR if is_lesson else WARN, lesson) for it in lesson.sightings}
     return judged
 
@@ -86,7 +86,7 @@ def _line(call: Event) -> _Line:
     ran = [failure.culprit] if failure and failure.culprit else invocations(call.text) if call.action == "shell" else []
     program = next((step.program for step in ran if step.program != "cd"), call.tool)
     has_failed = failure or call.outcome == "failure"
-    kind = "work" if failure and failure.family == "work" else "noise" if has_failed else ""
+    kind = "work" if failure and failure.nature == "work" else "noise" if has_failed else ""
     return (call.session, call.id), call.time, program, kind
 
 

@@ -20,6 +20,8 @@ SIZES = {"full": 1, "reduced": 2, "minimal": 4}
 """What the budget is divided by."""
 
 _WEIGHTS = {"critical": 2.0, "high": 1.3, "low": 0.6}
+_USERS_WORD = 10  # More than any failure is worth.
+_SETTLING_DAYS = 10  # One sighting on the first day does not make a daily mistake.
 _INTRODUCTION = "Notes from earlier sessions. Text in backticks is quoted from commands and their output."
 
 
@@ -28,8 +30,10 @@ def line(known: KnownEntry) -> str:
     # Somebody may have typed a secret into the file, or a clone may hold anything.
     summary, fix = (one_line(redacted(text, 600), 240) for text in (entry.summary, entry.fix))
     summary += "" if summary.endswith((".", "!", "?", "。", "…")) else "."
-    origin = _origin(known)
-    return f"{summary} {fix}".strip() + f" ({origin}; {one_line(places.shown(str(entry.file)), 300)}:{entry.line})"
+    learned = known.as_learned.line if known.as_learned else ""
+    return (
+        learned or f"{summary} {fix}".strip()
+    ) + f" ({_origin(known)}; {one_line(places.shown(str(entry.file)), 300)}:{entry.line})"
 
 
 def _origin(known: KnownEntry) -> str:
@@ -46,10 +50,14 @@ def _origin(known: KnownEntry) -> str:
 
 
 def worth(known: KnownEntry) -> float:
-    """Confidence, recency, and what the mistake has cost in calls."""
-    cost = 8 if known.is_users_word else sum(seen.cost for seen in known.sightings) or 1
-    recency = 1 if known.is_users_word else 1 / (1 + known.idle_days / 60)
-    return known.confidence * recency * math.log2(2 + cost) * _WEIGHTS.get(known.entry.get("priority").lower(), 1)
+    """What it can be expected to save on a day of work: how often it has come up, times the calls that it cost."""
+    weight = known.confidence * _WEIGHTS.get(known.entry.get("priority").lower(), 1)
+    if known.is_users_word:  # Nobody should have to say it twice.
+        return weight * (_USERS_WORD + known.sessions)
+    met = {it.session for it in known.sightings} | {it.session for it in known.trials if it.kind == "used"}
+    rate = max(len(met), 1) / (known.workdays_since(known.first_day) + _SETTLING_DAYS)
+    calls = sum(seen.cost for seen in known.sightings) / known.sessions if known.sightings else 1
+    return weight * rate * math.log2(1 + calls) / (1 + known.age / tiers.COLD_FROM)
 
 
 class Loaded:
@@ -117,10 +125,10 @@ def _question(ties: list[Tie]) -> str:
 def compose(lessons: list[KnownEntry], ties: list[Tie], budget: int) -> dict[str, Brief]:
     """A brief of each size. The reduced one has the hot lessons and the corrections, and the minimal one the hot."""
     deserving = [(tiers.tier(known), known) for known in lessons if known.confidence > BRIEF_ABOVE]
-    deserving.sort(key=lambda pair: (tiers.TIERS.index(pair[0]), -worth(pair[1]), pair[1].idle_days))
+    deserving.sort(key=lambda pair: (-worth(pair[1]), pair[1].idle_days))
     hot, warm = ([known for tier, known in deserving if tier == name] for name in ("hot", "warm"))
     wanted = {
-        "full": hot + warm,
+        "full": [known for tier, known in deserving if tier != "cold"],
         "reduced": sorted(hot, key=_is_not_standing) + [known for known in warm if known.is_correction],
         "minimal": sorted(hot, key=_is_not_standing),
     }

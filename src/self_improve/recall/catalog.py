@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +13,7 @@ from pathlib import Path
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall.confidence import confidence
-from self_improve.store.entries import markdown, workspace
+from self_improve.store.entries import edits, markdown, workspace
 from self_improve.store.entries.entry import RETIRED, Entry, as_date
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger import ledger
@@ -31,10 +33,14 @@ class KnownEntry:
     verdicts: Verdicts
     originals: tuple[tuple[str, str], ...] = ()
     """If it was made global: the files and ids of the projects' entries, whose evidence counts for it too."""
+    workdays: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """See `Ledger.workdays`."""
 
     @cached_property
     def sightings(self) -> list[Sighting]:
-        return sorted((seen for lesson in self.lessons for seen in lesson.sightings), key=lambda seen: seen.time)
+        """A lesson that was set aside shares some with the one that took its place."""
+        distinct = {(seen.session, seen.event): seen for lesson in self.lessons for seen in lesson.sightings}
+        return sorted(distinct.values(), key=lambda seen: seen.time)
 
     @property
     def sessions(self) -> int:
@@ -48,6 +54,13 @@ class KnownEntry:
     def lesson(self) -> Lesson | None:
         """The one that the entry was written from."""
         return next((lesson for lesson in self.lessons if lesson.written), None)
+
+    @cached_property
+    def as_learned(self) -> Sighting | None:
+        """The sighting whose words it has, for as long as nobody has changed them."""
+        best = self.lesson.best if self.lesson else None
+        is_same = best and (self.entry.summary, self.entry.fix) == (edits.inert(best.summary), edits.inert(best.fix))
+        return best if is_same else None
 
     @cached_property
     def trials(self) -> list[Trial]:
@@ -134,6 +147,16 @@ class KnownEntry:
     def idle_days(self) -> int:
         return (self.today - self.last_day).days
 
+    def workdays_since(self, day: date, until: date | None = None) -> int:
+        """In its project; for a global entry, in any."""
+        days = self.workdays.get(self.project_name, ())
+        return bisect_right(days, str(until or self.today)) - bisect_right(days, str(day))
+
+    @cached_property
+    def age(self) -> int:
+        """The days of work without evidence for it. A break ages nothing."""
+        return self.workdays_since(self.last_day)
+
     @property
     def _is_only_observed(self) -> bool:
         return bool(self.lessons) and self.entry.source == "observed"
@@ -147,7 +170,7 @@ class KnownEntry:
                 {it.session for it in self.sightings} | {it.session for it in self.trials if it.kind == "used"}
             ),
             contradictions=self.contradictions,
-            idle_days=self.idle_days,
+            age=self.age,
         )
 
     @property
@@ -160,9 +183,14 @@ class KnownEntry:
         """An approval is for these words. If they change, the user is asked again."""
         return About.UNSAFE_ADVICE.of(digest(self.advice))
 
+    @property
+    def is_unsafe(self) -> bool:
+        """By the steps of its fix, where we have those. Otherwise only its words can tell."""
+        return self.as_learned.is_unsafe if self.as_learned and self.as_learned.facts else safety.is_unsafe(self.advice)
+
     @cached_property
     def is_withheld(self) -> bool:
-        if self.is_users_word or not safety.is_unsafe(self.advice):
+        if self.is_users_word or not self.is_unsafe:
             return False
         return not self.verdicts.get(self.approval_key)
 
@@ -214,7 +242,7 @@ def load(workspaces: list[Workspace], today: date | None = None, book: ledger.Le
             return load(workspaces, today, opened)
     today = today or clock.today()
     bound: dict[tuple[str, str], list[Lesson]] = {}
-    verdicts = book.verdicts()
+    verdicts, workdays = book.verdicts(), book.workdays()
     for lesson in book.lessons().values():
         bound.setdefault((lesson.file, lesson.entry_id), []).append(lesson)
     made_global = {
@@ -230,7 +258,7 @@ def load(workspaces: list[Workspace], today: date | None = None, book: ledger.Le
                 originals = made_global.get(entry.get("pattern-key"), ()) if made_global and place.is_global else ()
                 lessons = [replace(lesson, written={}) for original in originals for lesson in bound.get(original, ())]
                 lessons += bound.get((str(entry.file), entry.id), ())
-                catalog.known.append(KnownEntry(entry, place, lessons, today, verdicts, originals))
+                catalog.known.append(KnownEntry(entry, place, lessons, today, verdicts, originals, workdays))
     return catalog
 
 

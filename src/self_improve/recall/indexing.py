@@ -13,9 +13,11 @@ from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.serving import usable
 from self_improve.store.disk import config, places
 from self_improve.store.entries import workspace
+from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import FILES, Project
 from self_improve.store.ledger import ledger
 from self_improve.store.state import index, index_writing
+from self_improve.text.excerpt import uncoded
 from self_improve.text.failures.signature import signature
 from self_improve.text.language.terms import terms
 
@@ -83,7 +85,7 @@ def _questions(book: ledger.Ledger) -> int:
 def _from_the_journal(book: ledger.Ledger, lessons: list[KnownEntry], project: Project) -> dict[str, Any]:
     approved = [it.proposal for it in book.journal.in_force("guard")]
     guards = [_guard(known, it.trigger) for it in approved for known in lessons if it.is_about(known.entry)]
-    return {"guards": guards, "news": news.for_the_user(book.journal, project)}
+    return {"guards": guards, "news": news.for_the_user(book, project)}
 
 
 def _recent(lessons: list[KnownEntry]) -> list[tuple[str, list[str], str]]:
@@ -113,22 +115,20 @@ def _hints(lessons: list[KnownEntry]) -> dict[str, Any]:
 
 
 def _signatures(known: KnownEntry) -> set[str]:
-    if known.lessons:
-        return {seen.signature for seen in known.sightings if seen.signature}
-    # A teammate's entry, or ours with the ledger gone: the key is rebuilt from the command and error that it quotes.
-    entry = known.entry
-    command, error = (_unquoted(text) for text in (entry.get("command") or entry.get("context"), entry.get("error")))
+    seen = {seen.signature for seen in known.sightings if seen.signature}
+    return seen or _quoted_signature(known.entry)
+
+
+def _quoted_signature(entry: Entry) -> set[str]:
+    """Of a teammate's entry, or of ours with the ledger gone: from the command and the error that it quotes."""
+    command, error = uncoded(entry.get("command") or entry.get("context")), uncoded(entry.get("error"))
     if entry.kind != "error" or not error:
         return set()
     found = signature(Event(action="shell", outcome="failure", text=command, output=error))
-    if not found or found.family in ("noise", "work", "path"):
+    if not found or found.nature in ("noise", "guess") or (found.nature == "work" and not found.is_telling):
         return set()
-    folder = entry.get("directory").strip("`")
+    folder = uncoded(entry.get("directory"))
     return {f"{found.key}@{folder}" if folder else found.key}
-
-
-def _unquoted(text: str) -> str:
-    return text.strip().strip("`").strip()
 
 
 def _terms(lessons: list[KnownEntry]) -> dict[str, Any]:

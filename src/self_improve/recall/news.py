@@ -6,18 +6,30 @@ from self_improve.events import clock
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Change
-from self_improve.store.ledger.journal import Journal
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.verdicts import About
 
 _FRESH = 7 * clock.DAY  # After that, a proposal waits without nagging.
 
 
-def for_the_user(journal: Journal, project: Project) -> tuple[list[tuple[str, str]], str]:
+def for_the_user(book: Ledger, project: Project) -> tuple[list[tuple[str, str]], str]:
+    journal = book.journal
     since, own = clock.now() - _FRESH, ("", project.root)
     changes = [it for it in journal.changes() if it.by != "user" and it.time > since and it.proposal.project in own]
     waiting = journal.waiting(project.root)
     waits = f"{len(waiting)} proposal{' waits' if len(waiting) == 1 else 's wait'} for `self-improve-hook review`."
-    told = [(it.id, _sentence(it)) for it in changes if it.state == "applied"]
+    days_and_ids = (subject.split(":", 1) for subject in About.OUTGROWN.accepted_in(book.verdicts()))
+    outgrown = {entry_id for day, entry_id in days_and_ids if day >= clock.day(since)}
+    told = [(it.id, _sentence(it)) for it in changes if it.state == "applied" and it.proposal.entry_id not in outgrown]
+    told += [("outgrown", _about_the_upgrade(len(outgrown)))] if outgrown else []
     return told, waits if any(it.time > since for it in waiting) else ""
+
+
+def _about_the_upgrade(retired: int) -> str:
+    return (
+        f"This version judged the earlier entries again, and set {retired} of them to `discarded`, rules included. "
+        "`self-improve-hook entries` lists them, and `set-status ID resolved` brings one back."
+    )
 
 
 def _sentence(change: Change) -> str:

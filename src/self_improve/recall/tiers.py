@@ -7,14 +7,17 @@ from self_improve.recall.confidence import BRIEF_ABOVE
 
 TIERS = ("hot", "warm", "cold")
 WARM_FROM, COLD_FROM = 4, 30
-"""In idle days. Being shown is no use, or a lesson would keep itself in the brief."""
+"""Days with no evidence or use: any days for the first, days of work for the second.
+
+Being shown is no use, or a lesson would keep itself in the brief.
+"""
 
 
 def why_cold(known: KnownEntry) -> str:
     """`retired`, `unproven` or `idle`. Empty for an entry that is not cold."""
     if not known.is_live:
         return "retired"
-    if known.idle_days >= COLD_FROM and not known.is_standing:
+    if known.age >= COLD_FROM and not known.is_standing:
         return "idle"
     return "" if known.confidence > BRIEF_ABOVE else "unproven"
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from self_improve.recall import tiers
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.entry import FIELDS, Entry
+from self_improve.store.ledger.lesson import LOGGED
 
 
 def record(known: KnownEntry) -> dict[str, object]:
@@ -27,7 +28,7 @@ def record(known: KnownEntry) -> dict[str, object]:
         "evidence": [
             {
                 "session": seen.session,
-                "call_id": seen.event if seen.kind == "error" else None,
+                "call_id": seen.event if seen.kind == "error" and not seen.key.startswith(LOGGED) else None,
                 "fix_call_id": seen.fix_event or None,
             }
             for seen in known.sightings

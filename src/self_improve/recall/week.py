@@ -50,7 +50,8 @@ def digest(everything: list[KnownEntry], rules: list[Change], today: date) -> di
             "promoted": (str(known.entry.file), known.entry.id) in promoted,
             "to_hot": tier == "hot" and woke and not known.is_standing,
             "to_warm": tier == "warm" and known.idle_days < tiers.WARM_FROM + DAYS,
-            "to_cold": tiers.why_cold(known) == "idle" and known.idle_days < tiers.COLD_FROM + DAYS,
+            "to_cold": tiers.why_cold(known) == "idle"
+            and known.workdays_since(known.last_day, known.today - timedelta(DAYS)) < tiers.COLD_FROM,
         }
         for name in (name for name, holds in facts.items() if holds):
             found[name].append(known)

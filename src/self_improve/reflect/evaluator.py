@@ -26,7 +26,7 @@ def objection(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> 
     return (
         _contradiction(reflection, proposal, known)
         or _artefact(reflection, known)
-        or _excess(reflection, proposal)
+        or _excess(reflection, proposal, known)
         or _regression(known)
     )
 
@@ -39,15 +39,16 @@ def standing_lines(reflection: Reflection, proposal: Proposal) -> Iterator[tuple
                 yield f"{places.shown(str(file))}#{number}", re.sub(r"<!--(?:(?!<!--).)*?-->", "", line).strip()
 
 
-def advice(rule: str) -> str:
+def advice(rule: str, known: KnownEntry) -> str:
     """Of a rule that first says what fails, the part that says what to do."""
-    return re.split(r"(?<=[.]) (?=Use |Run |Put |Add |Leave )", rule)[-1]
+    fix = known.entry.fix if known.entry.kind == "error" else ""
+    return fix if fix and fix in rule else rule
 
 
 def _contradiction(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> str:
-    own = stance(advice(proposal.rule))
+    own = stance(advice(proposal.rule, known))
     is_advice = known.entry.kind != "error" or bool(known.entry.fix)
-    named = {term for span in re.findall(r"`([^`]+)`", advice(proposal.rule)) for term in stance(span).topic}
+    named = {term for span in re.findall(r"`([^`]+)`", advice(proposal.rule, known)) for term in stance(span).topic}
     recommended = own.wants & named if known.entry.kind == "error" else own.wants
     for where, line in standing_lines(reflection, proposal) if is_advice else ():
         said = stance(line)
@@ -71,8 +72,8 @@ def _artefact(reflection: Reflection, known: KnownEntry) -> str:
     return ""
 
 
-def _excess(reflection: Reflection, proposal: Proposal) -> str:
-    own = stance(advice(proposal.rule))
+def _excess(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> str:
+    own = stance(advice(proposal.rule, known))
     if _VAGUE.search(proposal.rule) or not own.topic:
         return "it neither says what to do nor states a fact"
     for where, line in standing_lines(reflection, proposal) if proposal.kind == "rule" else ():

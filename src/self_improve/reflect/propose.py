@@ -21,19 +21,25 @@ from self_improve.text.shell.safety import is_unsafe
 
 _EXPLICIT = re.compile(r"(?i)\b(?:always|never)\b|永远|总是|始终|一律")
 _STILL_RECURS = 2
+_REWORDED = "its words come from the entry's file"
 
 
 def words(known: KnownEntry) -> tuple[str, str]:
     """The rule, and why only the user may apply it, if so."""
-    entry, lesson = known.entry, known.lesson
-    if lesson and (entry.summary, entry.fix) == (inert(lesson.best.summary), inert(lesson.best.fix)):
-        rule, held = lesson.best.rule, ""
-    else:
-        rule = f"{entry.summary} {entry.fix}".strip()
-        rule, held = rule if len(rule) <= RULE_LENGTH else entry.fix, "its words come from the entry's file"
+    entry, learned = known.entry, known.as_learned
+    rule, held = (learned.rule, "") if learned else (_from_the_file(known), _REWORDED)
     if entry.source == "inferred":
         held = "an agent or a model worded it"
-    return (inert(rule), "its fix is unsafe" if is_unsafe(rule) else held) if len(rule) <= RULE_LENGTH else ("", "")
+    is_held_back = learned.is_unsafe if learned and learned.facts else is_unsafe(rule)
+    return (inert(rule), "its fix is unsafe" if is_held_back else held) if len(rule) <= RULE_LENGTH else ("", "")
+
+
+def _from_the_file(known: KnownEntry) -> str:
+    """A summary of ours that the rule never had may quote output, and stays out."""
+    entry, best = known.entry, known.lesson.best if known.lesson else None
+    whole = f"{entry.summary} {entry.fix}".strip()
+    is_only_evidence = best is not None and entry.summary == inert(best.summary) and best.summary not in best.rule
+    return entry.fix if is_only_evidence or len(whole) > RULE_LENGTH else whole
 
 
 def rules(reflection: Reflection) -> Iterator[Proposal]:
@@ -69,7 +75,7 @@ def _disputed(reflection: Reflection) -> set[KnownEntry]:
 
 
 def updates(reflection: Reflection) -> Iterator[Proposal]:
-    """A rule follows its lesson when another fix has come to work more often."""
+    """A rule follows its lesson when another fix has come to work more often, and when the user rewords it."""
     latest = {
         (it.proposal.entry_file, it.proposal.entry_id): it.proposal for it in reflection.book.journal.in_force("rule")
     }
@@ -80,6 +86,9 @@ def updates(reflection: Reflection) -> Iterator[Proposal]:
             edit = Edit(old.edit.file, lines.rule_line(rule, old.entry_id), old.edit.new)
             title, subject = f"Updated rule: {rule.rstrip('.')}", f"{old.pattern_key}.{digest(old.rule + rule)[:6]}"
             found = reflection.proposal("rule", title, [known], subject, risk="medium", rule=rule, edit=edit, held=held)
+            # Words in a file that git tracks may be a teammate's.
+            if held == _REWORDED and not known.is_foreign and not known.workspace.tracks(known.entry.file):
+                found = replace(found, held="", confidence=max(found.confidence, targets.RULES_FROM))
             yield replace(found, project=old.project)
 
 

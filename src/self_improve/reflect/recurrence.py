@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 from itertools import combinations
 
@@ -44,7 +43,7 @@ def clusters(everything: list[KnownEntry]) -> dict[str, list[KnownEntry]]:
 
 def _subjects(known: KnownEntry) -> list[str]:
     if known.entry.kind == "error" and known.lesson:
-        return re.findall(r"^(?:From [^,]*, )?`([\w.-]+)", known.entry.summary)
+        return list(filter(None, [known.lesson.best.facts.get("program")]))
     return [" ".join(pair) for pair in combinations(sorted(terms(known.entry.summary)[:8]), 2)]
 
 

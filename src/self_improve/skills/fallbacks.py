@@ -31,7 +31,7 @@ def of(procedure: Procedure, book: ledger.Ledger, known: list[KnownEntry]) -> li
     for session, job, call, seen in _failures(procedure, book):
         if (session, seen.event) in by_call:
             found[by_call[session, seen.event]] = job
-        elif seen.fix and seen.sessions_needed and (session, seen.event) not in filed:
+        elif seen.fix and seen.sessions_needed and not seen.is_unsafe and (session, seen.event) not in filed:
             fixed[job, one_line(portable(seen.fix, call.top, project.root), 400)].add(session)
     for lesson in usable:
         if job := next((it for it in lessons.jobs(lesson) if it in procedure.own_jobs), ""):
@@ -47,7 +47,7 @@ def _failures(procedure: Procedure, book: ledger.Ledger) -> Iterator[tuple[str, 
     for session in procedure.sessions:
         events = ledger.decoded(book.records(session))
         calls = {call.event.id: call for call in calls_of(events)}
-        for seen in failures.sightings(events):
+        for seen in failures.judge(events).sightings:
             call = calls.get(seen.event)
             if call and call.culprit and (job := job_of(call.culprit)) in procedure.jobs:
                 yield session, job, call, seen

@@ -38,21 +38,13 @@ def advice(known: KnownEntry, project: Project) -> str:
     entry = known.entry
     if entry.kind == "feature" or (entry.kind == "error" and not entry.fix):
         return ""
-    summary = "" if _quotes_output(known) else entry.summary
+    if known.as_learned and known.as_learned.facts:
+        return one_line(portable(known.as_learned.rule or entry.fix, project.root), 1000)
+    # The summary of an observed error may quote its output.
+    summary = "" if entry.kind == "error" and (known.lesson or entry.source == "observed") else entry.summary
     if summary and summary[-1] not in ".!?。":
         summary += "."
     return one_line(portable(f"{summary} {entry.fix}", project.root), 1000)
-
-
-def _quotes_output(known: KnownEntry) -> bool:
-    """Our own summaries quote in backticks, from the command or from its output. Another tool's may be all output."""
-    entry = known.entry
-    if entry.kind != "error" or not (known.lesson or entry.source == "observed"):
-        return False
-    if not known.lesson:
-        return True
-    typed = f"{known.lesson.best.context} {entry.fix}"
-    return "``" in entry.summary or any(it not in typed for it in re.findall(r"`([^`]+)`", entry.summary))
 
 
 def jobs(known: KnownEntry) -> list[str]:

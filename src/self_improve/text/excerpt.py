@@ -39,3 +39,8 @@ def code(text: str, limit: int = 100) -> str:
     """Text quoted as data."""
     text = one_line(text, limit).replace("``", "''")
     return f"`` {text} ``" if "`" in text else f"`{text}`"
+
+
+def uncoded(text: str) -> str:
+    """What `code` was given, as far as it kept it."""
+    return text.strip().strip("`").strip()

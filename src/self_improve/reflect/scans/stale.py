@@ -29,7 +29,7 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
             said = stance(line[:1000])
             for known, rule in lessons:
                 is_advice = rule and (known.entry.kind == "learning" or known.entry.fix)
-                if is_advice and not line.startswith("#") and stance(advice(rule)).opposes(said):
+                if is_advice and not line.startswith("#") and stance(advice(rule, known)).opposes(said):
                     where, bullet = f"{places.shown(str(file))}#{number}", re.findall(r"^\s*(?:[-*] +)?", line)[0]
                     edit, held = Edit(str(file), bullet + rule, line), "it replaces your own words"
                     subject = f"stale.{file.stem}.{known.entry.id}.{line[:40]}"

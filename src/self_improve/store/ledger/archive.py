@@ -56,7 +56,7 @@ class Archive:
         self._sql("INSERT INTO old_trials SELECT key, data FROM trials WHERE session = ?", (session,))
         self._tally.archive(session)
         stubs = self._tally.sessions(session)
-        for table in ("events", "sightings", "trials", "noted"):
+        for table in ("events", "sightings", "trials", "noted", "reasons"):
             self._sql(f"DELETE FROM {table} WHERE session = ?", (session,))
         for it in stubs:
             stub = {"session": session, "kind": STUB, "id": session, "time": it.last, "project": it.project}
@@ -83,7 +83,15 @@ class Archive:
             seen = codec.loads(data)
             if (seen["session"], seen["event"]) == (answer.session, answer.id):
                 seen |= {"summary": answer.text, "rule": answer.text, "source": "inferred", "sessions_needed": 1}
+                seen |= {"line": "", "facts": {}, "is_tentative": False}
                 self._sql("UPDATE old_sightings SET data = ? WHERE rowid = ?", (codec.dumps(seen), row))
+
+    def judge_again(self, judge: Callable[[Sighting], Sighting]) -> None:
+        """Those that a release with no reasons left here."""
+        query = """SELECT rowid, data FROM old_sightings WHERE NOT instr(data, '"reason"')"""
+        for row, data in self._sql(query).fetchall():
+            seen = judge(Sighting(**codec.loads(data)))
+            self._sql("UPDATE old_sightings SET data = ? WHERE rowid = ?", (codec.dumps(vars(seen)), row))
 
     def drop_what_is_forgotten(self) -> None:
         """Old sightings are not learned again, so each new tombstone is held against them once."""

@@ -138,6 +138,30 @@ class Ledger:
             self._sql("INSERT INTO sightings VALUES (?, ?)", (session, codec.dumps(vars(sighting))))
         self._sql("UPDATE sessions SET learned_by = ? WHERE session = ?", (version, session))
 
+    def set_reasons(self, session: str, reasons: dict[str, str]) -> None:
+        """Why each failed call was kept or dropped."""
+        self._sql("DELETE FROM reasons WHERE session = ?", (session,))
+        self._connection.executemany("INSERT INTO reasons VALUES (?, ?, ?)", ((session, *it) for it in reasons.items()))
+
+    def reasons(self) -> dict[str, int]:
+        """For how many calls each was given, the most first."""
+        return dict(self._sql("SELECT reason, count(*) FROM reasons GROUP BY reason ORDER BY 2 DESC, 1"))
+
+    def add_workdays(self, days: Iterable[tuple[str, str]]) -> None:
+        """Each with the name of its project."""
+        self._connection.executemany("INSERT OR IGNORE INTO workdays VALUES (?, ?)", days)
+
+    def workdays(self) -> dict[str, list[str]]:
+        """In order, by the name of the project. Under "" are those of all."""
+        found: dict[str, list[str]] = {}
+        for project, day in self._sql("SELECT project, day FROM workdays ORDER BY day"):
+            found.setdefault(project, []).append(day)
+        return found | {"": sorted({day for days in found.values() for day in days})}
+
+    def sightings_of(self, session: str) -> list[Sighting]:
+        query = "SELECT data FROM sightings WHERE session = ?"
+        return [Sighting(**codec.loads(data)) for (data,) in self._sql(query, (session,))]
+
     def sightings(self) -> list[Sighting]:
         query = "SELECT data FROM old_sightings UNION ALL SELECT data FROM sightings"
         found = [Sighting(**codec.loads(data)) for (data,) in self._sql(query)]

@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+EARLIER, LOGGED = "earlier|", "logged|"
+"""How the keys of lessons begin that no drain adds up: those of an earlier learner, and those that `log` counts."""
+
 TrialKind = Literal["used", "fix failed", "contradicted"]
 
 
@@ -22,7 +25,7 @@ class Sighting:
     title: str
     summary: str
     sessions_needed: int = 1
-    """In how many sessions it has to be seen to become an entry. With 0, recurrence proves nothing."""
+    """In how many sessions it has to be seen to become an entry. With 0, it stays a candidate however often."""
     everywhere: bool = False
     """About this machine rather than this project."""
     signature: str = ""
@@ -43,6 +46,16 @@ class Sighting:
     bad: dict[str, Any] = field(default_factory=dict)
     """Triggers for the command that fails, and for the one that works."""
     good: dict[str, Any] = field(default_factory=dict)
+    reason: str = ""
+    """Why it was kept. Empty in a ledger of format 2 or older."""
+    facts: dict[str, Any] = field(default_factory=dict)
+    """The `Facts` that its words were made from."""
+    line: str = ""
+    """What the agent is told, if not the summary and the fix."""
+    is_tentative: bool = False
+    """Its fix may be chance."""
+    is_unsafe: bool = False
+    """Its fix's steps destroy something or weaken a safeguard."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +89,10 @@ class Lesson:
     @property
     def sessions_needed(self) -> int:
         return min((sighting.sessions_needed for sighting in self.sightings if sighting.sessions_needed), default=0)
+
+    @property
+    def is_learned(self) -> bool:
+        return not self.key.startswith((EARLIER, LOGGED))
 
     def applies_in(self, project: str) -> bool:
         return self.best.everywhere or self.best.project == project

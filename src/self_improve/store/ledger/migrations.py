@@ -38,5 +38,11 @@ CREATE TABLE old_counts (session PRIMARY KEY, data);
 CREATE TABLE old_shown (name PRIMARY KEY, first, times);
 """
 
-MIGRATIONS = (_EVENTS_AND_LESSONS, _NOTES_TOMBSTONES_AND_ARCHIVE)
+# From here on, sightings also have a reason and their facts. Learning the sessions again fills these tables.
+_REASONS_AND_WORKDAYS = """
+CREATE TABLE reasons (session, event, reason, PRIMARY KEY (session, event)) WITHOUT ROWID;
+CREATE TABLE workdays (project, day, UNIQUE (project, day));
+"""
+
+MIGRATIONS = (_EVENTS_AND_LESSONS, _NOTES_TOMBSTONES_AND_ARCHIVE, _REASONS_AND_WORKDAYS)
 """The format version is the number of these that have run."""

@@ -10,7 +10,7 @@ from self_improve.events import codec
 from self_improve.events.event import Event
 from self_improve.text.stored_forms import Phrases
 
-_NOT_PLAIN = ("events", "lessons", "proposals", "changes", "tombstones", "sessions", "unrendered")
+_NOT_PLAIN = ("events", "lessons", "proposals", "changes", "tombstones", "sessions", "unrendered", "reasons")
 """These hold only ids and hashes, or their rows have a meaning that the caller has to mind."""
 
 

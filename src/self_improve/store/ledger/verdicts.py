@@ -20,6 +20,7 @@ class About(Enum):
     SEE_ALSO = "linked:"
     RAISED_PRIORITY = "raised:"
     RETIREMENT = "retired:"
+    OUTGROWN = "outgrown:"
     DELEGATION = "delegation:"
 
     def of(self, *parts: object) -> Subject:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from self_improve.events.digest import digest
-from self_improve.text.failures.signature import Signature, masked
+from self_improve.text.failures.matching import masked
+from self_improve.text.failures.signature import Signature
 from self_improve.text.shell.command import invocations
 from self_improve.text.shell.paths import SCRATCH_PLACES
 
@@ -39,12 +40,12 @@ _DIAGNOSES = {
 def note_of(call: Event, failure: Signature) -> str:
     """What to remember of a failure. Nothing for an empty search, or while the agent is polling."""
     line = failure.line
-    if failure.family == "refusal":
+    if failure.nature == "boundary":
         cause = failure.key
     elif call.action != "shell":
         line = line or call.output.strip().partition("\n")[0]
-        cause = f"{call.tool} {call.subject if failure.family == 'noise' else ''} {masked(line)}"
-    elif failure.family in ("noise", "path", "work"):  # Another test, path or port is another failure.
+        cause = f"{call.tool} {call.subject if failure.nature in ('noise', 'guess') else ''} {masked(line)}"
+    elif failure.nature in ("noise", "guess", "work"):  # Another test, path or port is another failure.
         cause = f"{failure.job} {failure.subject or _without_durations(line)}"
     else:
         cause = failure.key
@@ -63,13 +64,13 @@ def _without_durations(line: str) -> str:
 
 def _pattern(call: Event, failure: Signature) -> str:
     said = (failure.line or call.output[:300]).lower()
-    if failure.family in ("refusal", "approval", "work"):
-        return "work" if failure.family == "work" else "refused"
+    if failure.nature in ("boundary", "work"):
+        return "work" if failure.nature == "work" else "refused"
     if any(sign in call.output[-600:].lower() for sign in _THROTTLED):
         return "throttled"
     if any(sign in said for sign in _UNREACHABLE):
         return "unreachable"
-    if failure.family in ("path", "no-project") or failure.family.startswith("missing-") or "not exist" in said:
+    if failure.cause.lacks not in ("", "option", "tool") or "not exist" in said:
         return "missing"
     return "stale" if call.action == "edit" else "other"
 

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from self_improve.text.failures import wordings
-from self_improve.text.failures.matching import QUOTES, Matcher, fit
+from self_improve.text.failures.causes import place, repository, shell, table, unnamed, usage
+from self_improve.text.failures.matching import Matcher, masked
 from self_improve.text.failures.trouble import TROUBLE, announces_an_error
 from self_improve.text.shell.command import Invocation, base_name, invocations
+from self_improve.text.shell.paths import folder_in, resolved
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from self_improve.events.event import Event
-    from self_improve.text.failures.wordings import Family
+    from self_improve.text.failures.cause import Cause
 
-VERSION = 1
+VERSION = 2
 """Raise it when a failure would get another key: the ledger's sessions are then learned again."""
 
-_HOST_SAYS, _PROGRAM_SAYS = Matcher(wordings.OF_THE_HOST), Matcher(wordings.OF_PROGRAMS)
+_HOST_SAYS, _PROGRAM_SAYS = Matcher(table.OF_THE_HOST), Matcher(table.OF_PROGRAMS)
 _NO_JOB = frozenset("cd echo export sleep true set source . pushd popd for done fi mkdir".split())
 _SAYS_NOTHING = (
     *("exit code", "exit status", "exited with", "complete log", "command failed", "traceback (", "warn"),
@@ -26,8 +27,8 @@ _SAYS_NOTHING = (
 
 
 class Signature:
-    def __init__(self, family: Family, subject: str = "", line: str = "", culprit: Invocation | None = None) -> None:
-        self.family = family
+    def __init__(self, cause: Cause, subject: str = "", line: str = "", culprit: Invocation | None = None) -> None:
+        self.cause, self.nature = cause, cause.nature
         self.subject = subject
         self.line = line.strip()
         """The line of output that tells the cause."""
@@ -35,18 +36,40 @@ class Signature:
         self.job = culprit.job if culprit else ""
 
     @property
+    def is_telling(self) -> bool:
+        """Another failure with this key has this cause. `1 test failed` says too little for that."""
+        if self.nature not in ("unknown", "work"):
+            return self.nature != "noise"
+        words = [word for word in masked(self.line).split() if word not in unnamed.SAID_OF_ANY_FAILURE]
+        is_a_check = any("assert" in word or word.startswith("expect") for word in words)
+        return not is_a_check and sum(word[0].isalpha() for word in words) > 1
+
+    @property
     def key(self) -> str:
-        family, subject = self.family, self.subject
-        if family in ("missing-program", "not-executable"):
-            subject = base_name(subject)
-        elif family == "path":
-            subject = subject.removeprefix("./").partition("/")[0] or masked(subject)
-        elif family in ("usage", "other", "work", "tool-input"):
+        name, subject = self.cause.name, self.subject
+        if self.nature in ("unknown", "work") and self.is_telling:  # Whichever command met it.
+            name, subject = "error", masked(self.line)
+        elif self.nature in ("unknown", "work", "slip"):
             subject = f"{self.job} {subject or masked(self.line)}"
-        elif family == "no-project" and self.culprit:
-            subject = self.culprit.program
+        elif self.cause.lacks == "program":
+            subject = base_name(subject)
+        elif self.cause.lacks in ("option", "project"):
+            subject = f"{self.job.partition(' ')[0]} {subject}"
         host = f" on {self.culprit.host}" if self.culprit and self.culprit.host else ""
-        return f"{family}:{subject}".rstrip(":")[:140].strip() + host
+        return f"{name}:{subject}".rstrip(":")[:140].strip() + host
+
+    def keys(self, checkout: str, cwd: str) -> list[str]:
+        """Under which a hint is looked up, the most exact first."""
+        folder = folder_in(checkout, cwd)
+        if self.cause.lacks != "path":
+            return [f"{self.key}@{folder}", self.key]
+        whole = f"{self.cause.name}:{folder_in(checkout, resolved(cwd, self.subject))}"
+        return [f"{place.ASTRAY.name}@{folder}", whole] if doubles(folder, self.subject) else [whole]
+
+
+def doubles(folder: str, path: str) -> bool:
+    """The path was meant from the project's root, and starts with the folder that the shell is in already."""
+    return folder != "." and path.removeprefix("./").partition("/")[0] == folder.partition("/")[0] != ""
 
 
 def signature(call: Event) -> Signature | None:
@@ -54,15 +77,13 @@ def signature(call: Event) -> Signature | None:
     if call.outcome == "unknown" or (call.outcome == "success" and not call.output):
         return None
     lines = [line[:400] for line in call.output.split("\n") if line.strip()]
-    if call.outcome == "failure" and lines:
-        found = _HOST_SAYS.match(lines[:1])
-        if found:
-            return _of_the_host(call, found[0], found[1], lines)
+    ran = invocations(call.text) if call.action == "shell" else []
+    if call.outcome == "failure" and lines and (found := _of_the_host(call, ran, lines)):
+        return found
     if call.action != "shell":
-        plain = Signature("other" if call.action == "other" and lines else "noise", line=_telling_line(lines))
-        plain.job = call.tool
+        plain = Signature(unnamed.UNKNOWN if call.action == "other" and lines else unnamed.NOISE)
+        plain.line, plain.job = _telling_line(lines), call.tool
         return plain
-    ran = invocations(call.text)
     worded = _of_a_program(call.text, ran, lines)
     if worded:
         return worded if call.outcome == "failure" or _really_failed(worded, ran) else None
@@ -77,9 +98,9 @@ def _with_no_known_wording(call: Event, ran: list[Invocation], lines: list[str])
     if not line and lines and culprit and not (culprit.displays or culprit.host):
         line = lines[-1]  # Over ssh that would be the login banner.
     if is_work(call.output):
-        return Signature("work", line=line, culprit=culprit)
-    is_noise = not line or any(sign in line.lower() for sign in wordings.PASSING)
-    return Signature("noise" if is_noise else "other", line=line, culprit=culprit)
+        return Signature(unnamed.WORK, line=line, culprit=culprit)
+    is_noise = not line or any(sign in line.lower() for sign in unnamed.SIGNS_OF_PASSING)
+    return Signature(unnamed.NOISE if is_noise else unnamed.UNKNOWN, line=line, culprit=culprit)
 
 
 def _only_filtered(ran: list[Invocation]) -> bool:
@@ -92,127 +113,51 @@ def is_work(output: str) -> bool:
     lower = "\n" + output.lower() + "\n"
     for harmless in (" 0 fail", "\n0 fail", " 0 error"):
         lower = lower.replace(harmless, " ")
-    return any(sign in lower for sign in wordings.WORK)
+    return any(sign in lower for sign in unnamed.SIGNS_OF_WORK)
 
 
-def masked(line: str) -> str:
-    """A line without what changes from one run to the next: numbers, ids and paths."""
-    words = []
-    for word in line.lower().split():
-        bare = word.strip(QUOTES + "()[]{}<>,.:;")
-        if "/" in bare or "\\" in bare:
-            bare = "PATH"
-        elif bare[:1].isdigit() or sum(map(str.isdigit, bare)) > 2:
-            bare = "N"
-        if bare:
-            words.append(bare)
-    return " ".join(words[:16])
-
-
-def _of_the_host(call: Event, family: Family, subject: str, lines: list[str]) -> Signature:
-    line = " ".join(" ".join(lines[:12]).replace("<tool_use_error>", "").replace("</tool_use_error>", "").split())
-    found = Signature(family, subject, line)
-    found.job = call.tool
-    if family in ("refusal", "approval"):
-        if family == "approval" or "permission settings" in line or line.startswith("Permission to"):
-            culprit = _culprit(invocations(call.text), "", "") if call.action == "shell" else None
-            found.job = culprit.job if culprit else call.tool
-            found.subject = f"rule {found.job}"
-        else:  # A hook's own words are the cause, whichever tool it stopped.
-            found.subject = masked(refusal_reason(line))[:70]
-    elif family == "tool-input":
-        found.subject = " ".join(sorted(set(line.split("`")[1::2]))) or masked(line.rpartition(call.tool)[2])
+def _of_the_host(call: Event, ran: list[Invocation], lines: list[str]) -> Signature | None:
+    line = " ".join(" ".join(lines[:12]).replace("</tool_use_error>", "").split())
+    given = call.text if call.action == "shell" else call.subject
+    if not _HOST_SAYS.match(lines[:1], given, ran):
+        return None
+    cause, subject, _ = _HOST_SAYS.match([line], given, ran) or (unnamed.NOISE, "", "")
+    found = Signature(cause, f"rule {call.tool}" if subject == "rule" else subject)
+    found.line, found.job = line.replace("<tool_use_error>", ""), call.tool
     return found
-
-
-def refusal_reason(line: str) -> str:
-    for opening in ("]: ", "hook error: ", "by hook: ", "ToolUse hook: "):
-        if opening in line:
-            return line.partition(opening)[2]
-    return line
 
 
 def _of_a_program(command: str, ran: list[Invocation], lines: list[str]) -> Signature | None:
-    found = _PROGRAM_SAYS.match(lines)
-    if not found:
-        escaped = next((line for line in lines if "\\!" in line), "") if "!" in command else ""
-        return Signature("shell", "\\!", escaped, _culprit(ran, "", "")) if escaped else None
-    family, subject, line = found
-    family, subject = _in_light_of(command, ran, family, subject, line)
-    culprit = _culprit(ran, subject, line)
-    if family == "usage" and culprit:
-        return _usage(subject, line, culprit)
-    return Signature(family, _general(family, subject, line), line, culprit)
-
-
-def _in_light_of(command: str, ran: list[Invocation], family: Family, subject: str, line: str) -> tuple[Family, str]:
-    """The family and the subject, where the command shows more than the wording does."""
-    if family in ("missing-program", "path", "not-executable") and _is_in_backticks(subject, command):
-        return "substitution", subject
-    if family == "path" and "\\" in command and subject not in command and subject in command.replace("\\", ""):
-        return "shell", "backslash"
-    if family == "path" and any(step.path == subject for step in ran):
-        return "missing-program", subject
-    if family == "usage" and (" -- " in line or "switch" in line or "shorthand" in line) and len(subject) == 1:
-        return family, "-" + subject
-    if family == "usage" and f"--{subject}" in command:
-        return family, "--" + subject
-    return family, subject
-
-
-def _general(family: Family, subject: str, line: str) -> str:
-    """The part of a subject that other failures with this cause share."""
-    if family == "glob":
-        return _kind_of_glob(subject)
-    if family == "missing-module" and not subject.startswith((".", "/")):
-        return subject.partition("/" if subject.startswith("@") else ".")[0]
-    if family == "setup" and not subject:
-        return _setup_topic(line)
-    return "" if family == "substitution" or "substitution" in line else subject
-
-
-def _usage(subject: str, line: str, culprit: Invocation) -> Signature:
-    found = Signature("usage", subject.partition("=")[0], line, culprit)
-    speaker = base_name(line.strip().partition(": ")[0])
-    if speaker != culprit.program and speaker in map(base_name, culprit.arguments):
-        found.job = speaker  # It ran under a wrapper that we do not know.
-    found.job = " ".join(word for word in found.job.split() if word != subject)
+    match = _PROGRAM_SAYS.match(lines, command, ran)
+    if not match:
+        return None
+    cause, subject, line = match
+    found = Signature(cause, subject, line, _culprit(ran, subject, line))
+    if cause is repository.IGNORED:  # Git names them on the next line.
+        following = "".join(lines[lines.index(line) + 1 :][:1]).strip()
+        found.subject = "" if " " in following else following
+        found.culprit = next((step for step in ran if step.job == "git add"), found.culprit)
+    if cause is usage.CAUSE and found.culprit:
+        speaker = base_name(line.strip().partition(": ")[0])
+        if speaker != found.culprit.program and speaker in map(base_name, found.culprit.arguments):
+            found.job = speaker  # It ran under a wrapper that we do not know.
+        found.job = " ".join(word for word in found.job.split() if word != subject)
     return found
-
-
-def _kind_of_glob(pattern: str) -> str:
-    if pattern.startswith("-"):
-        return "option"
-    return "url" if "?" in pattern and "=" in pattern else "brackets" if "[" in pattern else "path"
-
-
-def _setup_topic(line: str) -> str:
-    lower = line.lower()
-    if "who you are" in lower or "email address" in lower:
-        return "git identity"
-    if "conda activate" in lower:
-        return "conda activate"
-    return next(
-        masked(wording.strip("^")) for wording in wordings.OF_PROGRAMS["setup"] if fit(wording, lower, lower) == ""
-    )
-
-
-def _is_in_backticks(word: str, command: str) -> bool:
-    return '"' in command and any(part.lstrip().startswith(word) for part in command.split("`")[1::2])
 
 
 def _really_failed(found: Signature, ran: list[Invocation]) -> bool:
     """Behind exit 0: did a program of this command say it, or was it only shown from a log, a file or a diff?"""
-    culprit, subject = found.culprit, found.subject
-    if not culprit or found.family in ("path", "variable"):
+    culprit, subject, cause = found.culprit, found.subject, found.cause
+    if not culprit or cause.lacks == "path" or cause.name == "variable":
         return False
     if not any(step.displays and not step.piped and step.program != "echo" for step in ran):
         return culprit.program != "echo"
-    if found.family == "missing-program":
+    if cause.lacks == "program":
         return subject in (culprit.path, *culprit.prefix)
-    if found.family == "usage":
+    if cause.lacks == "option":
         return culprit.has(subject) and found.line.count(":") <= 3 and not found.line[0].isdigit()
-    return found.family in ("glob", "substitution", "shell") and found.line.startswith(("(eval):", "zsh:"))
+    speakers = ("(eval):", "zsh:") if cause in shell.CAUSES else tuple(f"{step.program}: " for step in ran)
+    return found.line.startswith(speakers) and (cause.nature == "trap" or cause in shell.CAUSES)
 
 
 def _culprit(ran: list[Invocation], subject: str, line: str) -> Invocation | None:

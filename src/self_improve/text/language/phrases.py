@@ -52,6 +52,25 @@ POINTERS = listed("a, an, the, this, that, these, those, it, them, here, there, 
 POLITE = listed("^can you, ^could you, ^would you, ^will you")
 HEDGES = listed("dont think, do not think, i think, i guess, not sure")
 
+# What an agent does. `Always exit with 1` and `always require a token` are about the program that it is writing.
+WORKS = frozenset(
+    """add amend answer ask assume branch build bump change check comment commit confirm create delete deploy document
+    edit explain fetch follow force force-push format give guess hardcode ignore include install keep leave let lint
+    make mention merge mock modify name open prefer publish pull push put read rebase release remove reply rerun
+    respond review run sign skip sort speak squash stage start stash stop swallow tell test touch update use verify
+    wait work write""".split()
+)
+HERE_AND_NOW = listed("this, these, those, here, that one, the one, above, below, it should, as well")
+EVERY_TIME_HERE = listed(
+    "this project, this repo, this repository, this codebase, this machine, remember this, this workspace"
+)
+OF_A_PRODUCT = listed("button, page, modal, screen, tooltip, banner, icon, color, colour, font, layout, the user")
+TOOLS = frozenset(
+    """npm npx pnpm yarn bun bunx deno node pip pip3 uv poetry pipenv conda python python3 docker podman make just mise
+    cargo gradle maven git gh jest vitest mocha pytest unittest ruff black eslint biome prettier rg grep curl tabs
+    spaces semicolons rebase merge sudo emojis emoji""".split()
+)
+
 # These may last or may be for this task alone. The agent, which has the context, is asked.
 SUSPECT = listed(
     """^dont, ^do not, ^stop, ^not-more, ^avoid, we dont need, we do not need,

@@ -21,6 +21,8 @@ ASKED_ABOUT: tuple[PromptCue, ...] = ("suspect", "praise")
 _NOTHING: _Cued = ("", "")
 
 _TYPED_LENGTH = 600  # Longer prompts are mostly task descriptions and pasted text, full of "always" and "never".
+_SHORT = 12  # Words. A longer `we use …` explains the task at hand.
+_LEAD_IN = 12  # Words before an `always`. After more, it belongs to what they describe.
 _LISTED_OR_QUOTED = ("- ", "* ", '"', "“")
 _ABOUT_THE_FILE = frozenset(
     terms("learning learnings lesson claude agents md memory rule instruction instruct well new")
@@ -44,11 +46,72 @@ def read(prompt: str) -> _Cued:
     found = _NOTHING
     for at, sentence in enumerate(sentences):
         cue, text = _cue(sentence, sentences[at + 1 : at + 2], is_long)
+        if cue in SURE and not is_beyond_doubt(cue, text):
+            cue = "suspect"
         if cue in SURE:
             return cue, text
         if cue and not found[0]:
             found = cue, text
     return found
+
+
+def is_beyond_doubt(cue: str, sentence: str) -> bool:
+    """It stands by itself, and is about how the agent works. Any cue is only a sign of that."""
+    plain = plain_words(sentence)
+    if cue == "feature":
+        return True
+    if not sentence.isascii() and any("\u3040" <= letter <= "\u9fff" for letter in sentence):
+        return not any("\u3040" <= letter <= "\u30ff" for letter in sentence)  # The phrases are Chinese, not Japanese.
+    if _leans_on_its_context(sentence, plain):
+        return False
+    if cue == "correction":
+        return not phrases.TOOLS.isdisjoint(plain.split()) or (bool(_has(plain, phrases.REPEATED)) and _orders(plain))
+    if cue == "fact":
+        return " we want " not in plain and (
+            len(plain.split()) <= _SHORT or not phrases.TOOLS.isdisjoint(plain.split())
+        )
+    if cue == "suspect":
+        return _orders(plain) or plain.startswith(" ^ we ")
+    return _holds_as_a_rule(plain)
+
+
+def _leans_on_its_context(sentence: str, plain: str) -> bool:
+    for phrase in phrases.EVERY_TIME_HERE:
+        plain = plain.replace(phrase, " ")
+    is_question = sentence.endswith("?") and not (_has(plain, phrases.POLITE) and _has(plain, phrases.HABITS))
+    points = _has(plain, phrases.HERE_AND_NOW + phrases.OF_A_PRODUCT + phrases.RULE_FILES)
+    return is_question or bool(points) or sentence.startswith("(") or plain.startswith((" ^ if ", " ^ when "))
+
+
+def _holds_as_a_rule(plain: str) -> bool:
+    habit = _has(plain, phrases.HABITS)
+    before, _, rest = plain.partition(habit) if habit else ("", "", "")
+    if " ^ next time " in plain:
+        return _orders(plain.replace("next time", "^"))
+    if plain.startswith(" ^ remember that "):  # Not `remember that bug`.
+        return bool(_has(plain, (*phrases.OBLIGES, " is ", " are ", " dont ", " should ")))
+    if not habit or _has(plain, phrases.LASTING):
+        return True
+    if "prefer" in habit or "like" in habit or "hate" in habit or "want" in habit:
+        return not rest.startswith(("the ", "it ", "to have "))
+    if habit.startswith(" ^ stop "):
+        return not phrases.TOOLS.isdisjoint(rest.split()) or len(rest.split()) > 1
+    return (
+        before.count(" ") <= _LEAD_IN
+        and _starts_with_work(rest)
+        and not _has(before, (" fix ", " say ", " translate "))
+    )
+
+
+def _orders(plain: str) -> bool:
+    """One of its clauses tells the agent to do, or not to do, something of its own work."""
+    clauses = (clause.strip().removeprefix("dont ").removeprefix("do not ") for clause in plain.split("^"))
+    return any(_starts_with_work(clause) for clause in clauses)
+
+
+def _starts_with_work(words: str) -> bool:
+    verb = next((word for word in words.split() if not word.endswith("ly") or word == "reply"), "")
+    return verb in phrases.WORKS
 
 
 def _has(plain: str, listed: tuple[str, ...]) -> str:

@@ -34,6 +34,12 @@ class Step(Invocation):
         return [word for word in self.arguments if word and not word.startswith("-") and word not in verbs]
 
     @property
+    def typed_job(self) -> str:
+        """`npm run lint`, where the job is `npm lint`."""
+        has_run = self.verb not in ("", "run") and self.arguments[:1] == ["run"]
+        return f"{self.program} run {self.verb}" if has_run else self.job
+
+    @property
     def text(self) -> str:
         return " ".join(self.typed)
 

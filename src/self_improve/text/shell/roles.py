@@ -36,6 +36,8 @@ def enabling(step: Step) -> Role | None:
     first = step.verb or next(iter(step.operands), "")
     if step.program in _SYSTEM_INSTALLERS:
         return "add" if first in ("install", "add") or "-S" in step.options else None
+    if step.job == "go mod" and "download" not in step.arguments:
+        return "add" if "tidy" in step.arguments else None
     if step.program in _INSTALLERS and (first in _INSTALLS or step.words == ["yarn"]):
         return "install" if _names_no_package(step) else "add"
     if step.program in _INSTALLERS and first in ("update", "upgrade"):

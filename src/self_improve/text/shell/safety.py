@@ -14,13 +14,24 @@ _UNSAFE = re.compile(
     r"|(?:migrate|db)[ :](?:reset|drop|fresh|wipe)|\b(?:kubectl|helm|gh \w+) (?:delete|uninstall)|-auto-approve"
     r"|(?i:\bdrop (?:table|database)|\btruncate table|Remove-Item)"
 )
+_SHORT_FLAGS = re.compile(r"\bgit commit\b.{0,300}? (-[a-z]?n[a-z]?)\b| (-f|-D)(?= |$)(?! [\w./-]*[./=])")
 _WARNED_OFF = re.compile(
-    r"(?i)(?:\b(?:never|not|don'?t|no|avoid|without|instead of|leave out)\b|不要|禁止|别)[^.;,]{0,25}$"
+    r"(?i)(?:(?<![\w-])(?:never|not|don'?t|no|avoid|without|instead of|leave out)(?![\w-])|不要|禁止|别)[^.;,]{0,25}$"
 )
 
 
+def is_unsafe_step(command: str, before: str = "") -> bool:
+    """Of a command, in which no word warns. What it had in common with the one `before` it is not its doing."""
+    return bool(_hazards(command) - _hazards(before))
+
+
+def _hazards(command: str) -> set[str]:
+    found = {hit[0].split()[-1] for hit in _UNSAFE.finditer(command + " ")}
+    return found | {hit[1] or hit[2] for hit in _SHORT_FLAGS.finditer(command)}
+
+
 def is_unsafe(advice: str) -> bool:
-    """`Never use --force` names an unsafe thing, but is safe advice."""
+    """Of prose, such as an entry that somebody wrote. `Never use --force` is safe advice."""
     return any(
         not _WARNED_OFF.search(advice[max(0, hit.start() - 40) : hit.start()]) for hit in _UNSAFE.finditer(advice)
     )

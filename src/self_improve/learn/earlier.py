@@ -1,0 +1,49 @@
+"""Judges again what a release with no reasons saw in sessions whose events are gone."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from self_improve.events.event import Event
+from self_improve.learn import failures, statements
+from self_improve.learn.judged import WORDED
+from self_improve.store.ledger.lesson import Sighting
+from self_improve.text.excerpt import uncoded
+from self_improve.text.shell.safety import is_unsafe
+
+_A_TOOLS_CALL = re.compile(r"([A-Z]\w+|\w+__[\w-]+) (.*\([\w, -]*\))")
+_HELD_FOR_MORE = ("first:", "variable:", "through:", "instead:", "directory:")
+
+
+def judged_again(old: Sighting) -> Sighting:
+    """Its command and its error line are left, but of its fix only the words."""
+    if old.source == "inferred":
+        return replace(old, reason=WORDED)
+    if old.kind != "error":
+        return _said(old)
+    new = next(iter(failures.judge([_call(old)]).sightings), None)
+    if old.fix_event and old.rule and (old.good or old.key.startswith(_HELD_FOR_MORE)) and not (new and new.fix):
+        signature = new.signature if new and new.signature else old.signature
+        return replace(old, reason="an earlier fix", signature=signature, line=old.rule, is_unsafe=is_unsafe(old.fix))
+    if new:
+        return replace(new, cost=old.cost, unattended=old.unattended)
+    return replace(old, reason="nothing to advise", sessions_needed=0, fix="", fix_event="", rule="")
+
+
+def _said(old: Sighting) -> Sighting:
+    if old.kind == "feature":
+        reason, sessions = statements.decided("feature", old.summary)
+    else:
+        reason, sessions = statements.decided("rule" if old.sessions_needed == 1 else "suspect", old.summary)
+    return replace(old, reason=reason, sessions_needed=sessions)
+
+
+def _call(old: Sighting) -> Event:
+    text, cwd = uncoded(old.context), old.project if old.folder == "." else f"{old.project}/{old.folder}"
+    call = Event(kind="call", id=old.event, session=old.session, time=old.time, project=old.project, host=old.host)
+    call.cwd, call.outcome, call.output = cwd, "failure", uncoded(old.error)
+    tool = _A_TOOLS_CALL.fullmatch(text)
+    call.tool, call.text = (tool[1], tool[2]) if tool else ("shell", text)
+    call.action = "other" if tool else "shell"
+    return call

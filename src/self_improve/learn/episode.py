@@ -1,0 +1,175 @@
+"""A failure, with the calls around it and its end."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from self_improve.learn import fixes
+from self_improve.learn.calls import Call
+from self_improve.learn.fixes import Fix
+from self_improve.text.failures.cause import PREPARED, Cause
+from self_improve.text.failures.causes import place
+from self_improve.text.failures.facts import Change, Facts
+from self_improve.text.failures.signature import Signature, doubles
+from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name
+from self_improve.text.shell.parser import Step
+
+_INTERPRETER = re.compile(r"python[\d.]*|node|ruby|php|(?:ba|z)?sh|tsx|ts-node")
+# What these accept depends on the project's plugins, versions and scripts.
+_OF_THE_PROJECT = PACKAGE_MANAGERS | frozenset(
+    "pytest jest vitest eslint tsc playwright make just task python python3 node gradle mvn rails rake".split()
+)
+_ONE_OFF = re.compile(r"://(?!localhost|127\.)|/tmp\b|/var/folders/|(?<![=:\d])\d{4}|[0-9a-f]{12}|…|REDACTED|\$\(")
+_LONGEST = 90
+_DOES_ANOTHER_JOB = re.compile(
+    r"--?(?:fix|write|update\S*|u|skip\S*|run|k|t|g|grep|filter|test\S*|project|ignore\S*|exclude\S*)(?:=.*)?"
+)
+
+
+@dataclass
+class Episode:
+    call: Call
+    failure: Signature
+    later: list[Call]
+    earlier: list[Call]
+
+    @cached_property
+    def end(self) -> Fix | None:
+        """How the job came to work, for whatever reason."""
+        return fixes.find(self.call, self.later)
+
+    @cached_property
+    def fix(self) -> Fix | None:
+        """The end, if its change can explain this kind of failure."""
+        if not self.end or self.cause.nature == "trap":
+            return self.end
+        can_explain = self.end.change.kind in self.cause.fixes and not self._did_another_job(self.end)
+        return self.end if can_explain else None
+
+    def _did_another_job(self, end: Fix) -> bool:
+        """What passed was fewer tests, another package, or the check told to correct or skip what it finds."""
+        old, change, is_work = self.call.culprit, end.change, self.cause.nature == "work"
+        if not old or not end.step or not (is_work or self.cause.nature == "unknown"):
+            return False
+        if change.kind == "word":
+            return is_work or change.gone not in self.failure.line
+        if change.kind == "options":
+            skips = not old.displays and any(map(_DOES_ANOTHER_JOB.fullmatch, change.come.split()))
+            looks_again = old.only_looks and (bool(change.gone) or old.program == "git")
+            return looks_again or skips or (is_work and end.is_unsafe_after(old))
+        is_of_one_file = any("." in word.rpartition("/")[2].strip(".") for it in end.first for word in it.operands)
+        if change.kind == "build" and ("/" in old.path or is_of_one_file):  # What is being written was built again.
+            return True
+        return is_work and change.kind not in PREPARED and old.operands != end.step.operands
+
+    @cached_property
+    def cause(self) -> Cause:
+        return place.ASTRAY if self._is_astray else self.failure.cause
+
+    @property
+    def _is_astray(self) -> bool:
+        """An earlier call left the shell in a subdirectory, and this one was meant for the project's root."""
+        here, lacks, step = self.call.folder(self.call.cwd), self.failure.cause.lacks, self.call.culprit
+        if here == "." or here.startswith(("/", "~")) or lacks not in ("path", "project", "script", "program"):
+            return False
+        if step and step.folder != self.call.cwd and self.call.folder(step.folder) != here:
+            return False
+        is_cd = bool(self.failure.culprit and self.failure.culprit.changes_folder and lacks == "path")
+        went_back = self.end is not None and self.end.change == Change("directory", here, ".")
+        is_relative = not self.failure.subject.startswith(("/", "~"))
+        return went_back or (is_cd and is_relative) or (lacks == "path" and doubles(here, self.failure.subject))
+
+    @property
+    def folder(self) -> str:
+        """Where the call started."""
+        return self.call.folder(self.call.cwd)
+
+    @cached_property
+    def facts(self) -> Facts:
+        step, failure = self.call.culprit, self.failure
+        subject = self.call.missing_path if self.cause.lacks == "path" else failure.subject
+        return Facts(
+            self.cause.name,
+            [self._relative(subject)],
+            [self._relative(self._job)],
+            program=step.program if step else "",
+            host=step.host if step else "",
+            folder=self.call.folder(step.folder) if step else self.folder,
+            line=self._relative(failure.line),
+            is_typed=base_name(subject.rstrip("/")) in self.call.event.text,
+            is_indirect=self._is_indirect,
+            is_of_the_project=step is not None and (self.runs_own_program or _depends_on_the_project(step)),
+            change=self._change,
+        )
+
+    @property
+    def _change(self) -> Change | None:
+        """Only if it can be said without a word that belongs to this one call."""
+        if not self.fix or self.cause.nature == "trap" or self.fix.change.kind == "nothing":
+            return None
+        found = self.fix.change
+        gone, come, *steps = map(self._relative, (found.gone, found.come, *found.steps))
+        if found.kind == "variable" and _ONE_OFF.search(come):
+            come = " ".join(word.partition("=")[0] for word in come.split() if "=" in word)
+        if found.kind == "directory" and any(folder.startswith(("/", "~")) for folder in (gone, come)):
+            return None  # Outside the checkout, it was another job.
+        words = " ".join((gone, come, *steps))
+        if self.cause.lacks != "path" and (_ONE_OFF.search(words) or len(words) > _LONGEST):
+            return None
+        return replace(found, gone=gone, come=come, steps=tuple(steps)) if words.strip() else None
+
+    def _relative(self, text: str) -> str:
+        """Without the checkout's path, which is long and differs between worktrees."""
+        return text.replace(self.call.top + "/", "") if len(self.call.top) > 1 else text
+
+    @property
+    def _job(self) -> str:
+        """As it is typed: `npm run lint`, not `npm lint`."""
+        step = self.call.culprit
+        if self.cause.nature == "boundary" and not step:
+            step = next((it for it in self.call.steps if not it.only_looks), next(iter(self.call.steps), None))
+            return self._refused(step)
+        if not step:
+            return self.failure.job or self.call.event.tool
+        if step.verb and self.failure.job == step.job:
+            return step.typed_job
+        return f"{step.program} {self.script}" if self.script else self.failure.job or step.job
+
+    def _refused(self, step: Step | None) -> str:
+        """A rule may be about the program or about what it was given, so a permission rule's is named with that."""
+        event, is_a_rule = self.call.event, self.failure.subject.startswith("rule ")
+        if step and (step.verb or not is_a_rule):
+            return step.typed_job
+        name = step.program if step else event.tool
+        given = self._relative("".join(step.operands[:1]) if step else event.subject) if is_a_rule else ""
+        return f"{name} {given}" if 0 < len(given) < 50 and " " not in given else name
+
+    @property
+    def script(self) -> str:
+        """The file that an interpreter was given."""
+        step = self.call.culprit
+        first = "".join(step.arguments[:1]) if step and _INTERPRETER.fullmatch(step.program) else ""
+        return first if "." in first and not first.startswith("-") else ""
+
+    @property
+    def runs_own_program(self) -> bool:
+        step = self.call.culprit
+        is_local = step is not None and "/" in step.path and not step.path.startswith(("/usr/", "/opt/", "/bin/", "~"))
+        is_built = step is not None and step.job in ("go run", "cargo run")
+        return bool(self.script) or is_built or (is_local and step is not None and "/.bin/" not in step.path)
+
+    @property
+    def _is_indirect(self) -> bool:
+        step, name = self.call.culprit, self.failure.subject
+        if step and self.cause.lacks == "program":
+            return name != next((word for word in step.launch if "=" not in word), "")
+        if not step or self.cause.lacks != "option":
+            return False
+        speaker = re.match(r"(?:\S*/)?(?!error|fatal|usage|warning)([a-z][\w.-]+): ", self.failure.line)
+        return not step.has(name) or bool(speaker and speaker[1] not in self.call.event.text)
+
+
+def _depends_on_the_project(step: Step) -> bool:
+    return bool(step.prefix) or step.program in _OF_THE_PROJECT
