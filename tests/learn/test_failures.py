@@ -81,6 +81,10 @@ LESSONS = [
     (bad("grep -P 'a+' log", "grep: invalid option -- P"), ["grep -E 'a+' log"], "`grep` on this machine is BSD's, and has no `-P`. Use `grep -E`, or `perl -ne`.", True),
     (bad("pytest --cov tests", "pytest: error: unrecognized arguments: --cov"), ["pytest tests"], "`pytest` has no `--cov` option here. Leave it out.", False),
     (bad("git -C /src/shop add a.py", "error: unexpected argument '-C' found"), ["shim git add a.py"], "`git add` has no `-C` option. Leave it out.", True),
+    (bad("npm run unittest", 'npm error Missing script: "unittest"'), ["npm run unit-test"], "There is no `npm` script `unittest` here. Use `unit-test`.", False),
+    (bad("cargo test --exact", "error: unexpected argument '--exact' found"), ["cargo test -- --exact"], "`cargo test` has no `--exact` option. Use `-- --exact`.", True),
+    (bad("yarn add zod", "error This adds it to the workspace root. Run it again with the -W flag."), ["yarn add -W zod"], "Add `-W` to `yarn add`.", False),
+    (bad("cargo run", "error: could not pick a binary. Use --bin.\navailable: api, worker"), ["cargo run --bin api"], "Add `--bin` to `cargo run`.", False),
     (bad("npm run types", 'npm error Missing script: "types"'), ["npm run", "npm run typescheck"], "There is no `npm` script `types` here. Use `typescheck`.", False),
     (bad("cargo test", "error: could not find `Cargo.toml` in `/src/shop`"), ["cd core && cargo test"], "Run `cargo test` from `core/`, not from the project's root.", False),
     (bad("cargo test", "error: could not find `Cargo.toml` in `/src/shop`"), ["cargo test --manifest-path core/Cargo.toml"], "Add `--manifest-path core/Cargo.toml` to `cargo test`.", False),
@@ -125,6 +129,7 @@ def test_a_fact_with_no_fix(failure, after, line):
 SEEN_TWICE = [
     (bad("./train", "Traceback (most recent call last):\nValueError: no card answers"), "./train --cpu", "Add `--cpu` to `train`."),
     (bad("wget https://a.example/x", "ERROR: cannot verify the certificate"), "wget --ca-certificate=ca.pem https://a.example/x", "Add `--ca-certificate=ca.pem` to `wget`."),
+    (bad("go test ./db", "db/a.go:3:1: undefined: OpenLive"), "go test -tags=live ./db", "Add `-tags=live` to `go test`."),
     (bad("just test", "error: Justfile does not contain recipe `test`."), "just verify", "There is no `just` recipe `test` here. Use `verify`."),
     (bad("git merge main", "merge: main - not something we can merge"), "git merge master", "Use `master` instead of `main` with `git merge`."),
     (call("cargo build | tail", "error: failed to start the linker"), "export CC=clang && cargo build | tail", "Run `export CC=clang` before `cargo build`."),
@@ -160,6 +165,9 @@ NO_LESSONS = {
     "an error in a diff": [call("git diff | head", "+bash: ruby: command not found")],
     "a slip with the host's tool": [bad({"q": "x"}, "InputValidationError: `query` is missing", tool="Find"), call({"query": "x"}, tool="Find")],
     "a dependency that was just listed": [call({"file_path": "package.json"}, tool="Edit"), bad("npm test", "Error: Cannot find module 'zod'"), "npm install", "npm test"],
+    "a test without its race detector": [bad("go test -race ./...", "WARNING: DATA RACE\n--- FAIL: TestSum"), "go test ./..."],
+    "a test that is left out": [bad("pytest", FAILING), "pytest --deselect tests/test_cart.py::test_sum"],
+    "a laxer compiler": [bad("npx tsc", "a.ts(1,1): error TS7006: x has no type"), "npx tsc --strict false"],
     "a probe": [bad("shipit --version", "shipit: unknown flag: --version"), "shipit --help"],
     "an unknown error with no fix": [bad("./deploy 41", "error: region 7 is closed by policy")],
     "a scanner that exits 1": [bad("./scan", "Results are in out/scan.json")],
@@ -191,7 +199,11 @@ def test_an_enabling_call_that_did_not_help_is_left_out():
 
 def test_failures_with_one_cure_are_one_lesson():
     sessions = [[bad(f"{name} .", missing(name)), f"uv run {name} ."] for name in ("pytest", "mypy")]
-    assert [lesson.sessions for lesson in learned(*sessions)] == [2]
+    assert [(one.sessions, one.best.summary) for one in learned(*sessions)] == [
+        (2, "`pytest` is not on the PATH here.")
+    ]
+    sessions[0][0] = bad("pytest .", NO_YAML)
+    assert [one.best.summary for one in learned(*sessions)] == ["`pytest` cannot import `yaml` here."]
 
 
 def test_a_lesson_that_would_have_avoided_a_failure_takes_it_in():
@@ -272,6 +284,9 @@ def test_one_refusal_of_many_commands_is_one_lesson(refusal):
         ("helm upgrade shop", "helm upgrade shop --no-hooks --force", True),
         ("curl https://a.example", "curl -k https://a.example", True),
         ("docker ps", "sudo docker ps", True),
+        ("rake db:load", "DISABLE_SAFETY=1 rake db:load", True),
+        ("tofu apply", "tofu apply -lock=false", True),
+        ("cargo package", "cargo package --allow-dirty", True),
         ("ship --force", "ship --force --region eu", False),
         ("docker compose up", "docker compose up -f compose.dev.yml", False),
     ],
@@ -279,6 +294,11 @@ def test_one_refusal_of_many_commands_is_one_lesson(refusal):
 def test_safety_is_judged_on_what_the_fix_added(command, fix, is_unsafe):
     (lesson,) = learned(*[[bad(command, "error: the gate turned it down"), fix]] * 2)
     assert lesson.best.is_unsafe == is_unsafe
+
+
+def test_what_overrides_a_warning_of_harm_is_unsafe_whatever_it_is_called():
+    (lesson,) = learned([bad("./load", "error: this is a destructive action; set REALLY_DO=1"), "REALLY_DO=1 ./load"])
+    assert lesson.best.is_unsafe
 
 
 @pytest.mark.parametrize("cause", [it for it in table.ALL if it.sample[1]], ids=lambda it: it.name)

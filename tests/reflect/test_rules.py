@@ -231,7 +231,7 @@ def test_a_rule_follows_the_users_rewording(user):
     file.write_text(file.read_text().replace(entry["fix"], "Let uv start every tool."))
     user.run("reflect")
     assert user.personal_rules.read_text().split("\n- ")[1:] == [
-        f"Let uv start every tool. <!-- self-improve:{entry['id']} -->\n"
+        f"{entry['summary']} Let uv start every tool. <!-- self-improve:{entry['id']} -->\n"
     ]
 
 

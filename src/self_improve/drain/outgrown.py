@@ -22,7 +22,10 @@ def is_earlier(lesson: Lesson) -> bool:
 def set_aside(book: Ledger, lesson: Lesson) -> Lesson:
     """No drain changes it any more. It stays in the ledger, so that its entry keeps its evidence and its id."""
     book.drop_lesson(lesson.key)
-    kept = replace(lesson, key=EARLIER + lesson.key)
+    best = replace(
+        lesson.best, quotes_output=lesson.best.kind == "error" and lesson.best.summary not in lesson.best.rule
+    )
+    kept = replace(lesson, key=EARLIER + lesson.key, best=best)
     book.set_lesson(kept)
     return kept
 

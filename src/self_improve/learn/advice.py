@@ -25,6 +25,8 @@ class Worded:
     key: str
     everywhere: bool = False
     avoided_by: tuple[str, ...] = ()
+    quotes_output: bool = True
+    """The summary does."""
 
 
 def of(facts: Facts) -> Worded | None:
@@ -41,7 +43,8 @@ def of(facts: Facts) -> Worded | None:
     action = f"On {code(facts.host)}: {action}" if facts.host else action
     rule = action if len(action) <= RULE_LENGTH else ""
     avoided_by = own.avoided_by if own and change.kind == "script" else ()
-    return Worded(own.fact if own else what_failed(facts), action, action, rule, key, avoided_by=avoided_by)
+    summary = own.fact if own else what_failed(facts)
+    return Worded(summary, action, action, rule, key, False, avoided_by, not own or _has_output(facts, summary))
 
 
 def what_failed(facts: Facts) -> str:
@@ -52,9 +55,13 @@ def what_failed(facts: Facts) -> str:
 def _from_the_cause(facts: Facts, own: Advice, action: str) -> Worded:
     summary = f"{own.fact} It says {code(own.quote, 160)}." if own.quote else own.fact
     line = f"{summary} {action}".strip()
-    has_output = own.quote or (not facts.is_typed and any(code(subject) in line for subject in facts.subjects))
+    has_output = bool(own.quote) or _has_output(facts, line)
     rule = line if len(line) <= RULE_LENGTH and not has_output else ""
-    return Worded(summary, action, line, rule, own.key, own.everywhere, own.avoided_by)
+    return Worded(summary, action, line, rule, own.key, own.everywhere, own.avoided_by, has_output)
+
+
+def _has_output(facts: Facts, sentence: str) -> bool:
+    return not facts.is_typed and any(code(subject) in sentence for subject in facts.subjects)
 
 
 def _needs_its_fact(facts: Facts, change: Change) -> bool:

@@ -90,6 +90,8 @@ def _in_common(left: list[str], right: list[str]) -> int:
 
 def _in_wrong_word(old: Step, new: Step, word: str) -> Change | None:
     mine, theirs = (re.findall(r"[\w:.@/=-]+", " ".join(step.arguments)[:2000]) for step in (old, new))
+    if word in old.arguments and "--" not in old.arguments and f" -- {word}" in new.text:
+        return Change("options", word, f"-- {word}")
     if word not in mine or word in theirs:
         return None
     kind: FixKind = "options" if word.startswith("-") else "verb"

@@ -25,7 +25,8 @@ def judged_again(old: Sighting) -> Sighting:
     new = next(iter(failures.judge([_call(old)]).sightings), None)
     if old.fix_event and old.rule and (old.good or old.key.startswith(_HELD_FOR_MORE)) and not (new and new.fix):
         signature = new.signature if new and new.signature else old.signature
-        return replace(old, reason="an earlier fix", signature=signature, line=old.rule, is_unsafe=is_unsafe(old.fix))
+        kept = replace(old, reason="an earlier fix", signature=signature, line=old.rule)
+        return replace(kept, is_unsafe=is_unsafe(old.fix), quotes_output=old.summary not in old.rule)
     if new:
         return replace(new, cost=old.cost, unattended=old.unattended)
     return replace(old, reason="nothing to advise", sessions_needed=0, fix="", fix_event="", rule="")

@@ -23,9 +23,9 @@ _OF_THE_PROJECT = PACKAGE_MANAGERS | frozenset(
 )
 _ONE_OFF = re.compile(r"://(?!localhost|127\.)|/tmp\b|/var/folders/|(?<![=:\d])\d{4}|[0-9a-f]{12}|…|REDACTED|\$\(")
 _LONGEST = 90
-_DOES_ANOTHER_JOB = re.compile(
-    r"--?(?:fix|write|update\S*|u|skip\S*|run|k|t|g|grep|filter|test\S*|project|ignore\S*|exclude\S*)(?:=.*)?"
-)
+_CHECKS = re.compile(r"test|spec|check|lint|vet|clippy|tsc|mypy|pyright|jest|mocha|ruff|rubocop|prettier|biome|fmt")
+_BRINGS_IN = re.compile(r"--?(?:tags|(?:all-)?features|env-file|config|preload|require|import|experimental\S*)\b.*")
+_WARNS = re.compile(r"(?i)destructive|production|security|are you sure|if you are sure|at your own risk|data loss")
 
 
 @dataclass
@@ -49,16 +49,17 @@ class Episode:
         return self.end if can_explain else None
 
     def _did_another_job(self, end: Fix) -> bool:
-        """What passed was fewer tests, another package, or the check told to correct or skip what it finds."""
+        """What passed was fewer tests, another package, or a check that was told to correct or skip what it finds."""
         old, change, is_work = self.call.culprit, end.change, self.cause.nature == "work"
         if not old or not end.step or not (is_work or self.cause.nature == "unknown"):
             return False
         if change.kind == "word":
             return is_work or change.gone not in self.failure.line
+        if change.kind in ("options", "bare") and _CHECKS.search(old.job):
+            return bool(change.gone) or not _BRINGS_IN.fullmatch(change.come)
         if change.kind == "options":
-            skips = not old.displays and any(map(_DOES_ANOTHER_JOB.fullmatch, change.come.split()))
             looks_again = old.only_looks and (bool(change.gone) or old.program == "git")
-            return looks_again or skips or (is_work and end.is_unsafe_after(old))
+            return looks_again or (is_work and (bool(change.gone) or end.is_unsafe_after(old)))
         is_of_one_file = any("." in word.rpartition("/")[2].strip(".") for it in end.first for word in it.operands)
         if change.kind == "build" and ("/" in old.path or is_of_one_file):  # What is being written was built again.
             return True
@@ -113,12 +114,27 @@ class Episode:
         gone, come, *steps = map(self._relative, (found.gone, found.come, *found.steps))
         if found.kind == "variable" and _ONE_OFF.search(come):
             come = " ".join(word.partition("=")[0] for word in come.split() if "=" in word)
+        if found.kind == "options" and self._is_one_choice(come):
+            come = re.split("[ =]", come)[0]
         if found.kind == "directory" and any(folder.startswith(("/", "~")) for folder in (gone, come)):
             return None  # Outside the checkout, it was another job.
         words = " ".join((gone, come, *steps))
         if self.cause.lacks != "path" and (_ONE_OFF.search(words) or len(words) > _LONGEST):
             return None
         return replace(found, gone=gone, come=come, steps=tuple(steps)) if words.strip() else None
+
+    def _is_one_choice(self, option: str) -> bool:
+        """The error asks for the option and lists its values. The one that was picked was for that task."""
+        (name, *value), said = re.split("[ =]", option, maxsplit=1), self.call.event.output
+        return bool(value) and name != "--" and name in said and value[0] in said and option not in said
+
+    @property
+    def fix_is_unsafe(self) -> bool:
+        """By its steps, or because it overrode an error that warned of harm."""
+        if not self.fix or not self.facts.change:
+            return False
+        overrides = self.fix.change.kind in ("variable", "options") and self.cause.nature in ("unknown", "work")
+        return self.fix.is_unsafe_after(self.call.culprit) or bool(overrides and _WARNS.search(self.call.event.output))
 
     def _relative(self, text: str) -> str:
         """Without the checkout's path, which is long and differs between worktrees."""

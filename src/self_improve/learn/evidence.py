@@ -32,7 +32,7 @@ def is_hidden(it: Episode) -> bool:
 
 
 def is_a_typo(it: Episode) -> bool:
-    """The next call has the word with one slip corrected. A plural, as in `--tag` and `--tags`, is a fair guess."""
+    """The next call has the word with one slip corrected. A plural or a hyphen more is a fair guess."""
     word, step = it.failure.subject, it.call.culprit
     if it.cause.lacks == "program":
         following = (new for call in it.later[:3] if call.worked for new in call.steps)
@@ -41,7 +41,7 @@ def is_a_typo(it: Episode) -> bool:
     if it.cause.lacks not in ("option", "script", "name") or len(word) <= 3:
         return False
     typed = {found for call in it.later[:2] for found in _words(call)} - _words(it.call)
-    return any(_is_one_slip(word, new) and new.lower().strip("s-") != word.lower().strip("s-") for new in typed)
+    return any(_is_one_slip(word, new) and _bare(new) != _bare(word) for new in typed)
 
 
 def is_a_probe(it: Episode) -> bool:
@@ -135,6 +135,8 @@ def _is_named(it: Episode) -> bool:
     said = it.failure.line if it.cause.nature == "work" else event.output
     if change.kind == "options" and change.gone.startswith("-") and change.gone.split()[0].partition("=")[0] in said:
         return it.cause.nature != "work"
+    if change.kind == "options" and not {*change.come.split()[:1]}.isdisjoint(re.findall(r"-[\w-]+", said)):
+        return True
     return change.kind != "directory" and any(word in said.lower() and word not in event.text.lower() for word in words)
 
 
@@ -144,6 +146,10 @@ def _edits_the_manifest(call: Call) -> bool:
 
 def _words(call: Call) -> set[str]:
     return set(re.findall(r"[\w:-]+", call.event.text))
+
+
+def _bare(word: str) -> str:
+    return re.sub("[-_:]", "", word.lower()).rstrip("s")
 
 
 def _is_one_slip(word: str, other: str) -> bool:

@@ -75,7 +75,7 @@ def _sighting(episode: Episode, row: Row) -> Sighting:
         good=triggers.good(episode),
         reason=row.reason,
         is_tentative=fix is not None and facts.change is not None and (row.is_tentative or fix.is_a_guess),
-        is_unsafe=fix is not None and facts.change is not None and fix.is_unsafe_after(step),
+        is_unsafe=facts.change is not None and episode.fix_is_unsafe,
     )
     worded = advice.of(facts)
     return replace(wording.worded(seen, facts), key=(worded.key if worded else "") or signature)

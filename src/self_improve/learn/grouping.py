@@ -119,6 +119,8 @@ def _for_all(group: list[Sighting]) -> Sighting:
         places=_first_few(moves)[1:],
     )
     whole = wording.worded(best, joined)
+    if best.line == best.fix:  # Only the advice is about all of them. Each failed in its own way.
+        whole = replace(whole, summary=best.summary)
     return replace(whole, everywhere=best.everywhere) if whole.rule or not best.rule else best
 
 

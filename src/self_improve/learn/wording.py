@@ -29,6 +29,7 @@ def worded(seen: Sighting, facts: Facts) -> Sighting:
         line=words.line,
         rule=words.rule,
         everywhere=words.everywhere,
+        quotes_output=words.quotes_output,
         facts=facts.to_store(),
     )
 

@@ -35,11 +35,10 @@ def words(known: KnownEntry) -> tuple[str, str]:
 
 
 def _from_the_file(known: KnownEntry) -> str:
-    """A summary of ours that the rule never had may quote output, and stays out."""
     entry, best = known.entry, known.lesson.best if known.lesson else None
     whole = f"{entry.summary} {entry.fix}".strip()
-    is_only_evidence = best is not None and entry.summary == inert(best.summary) and best.summary not in best.rule
-    return entry.fix if is_only_evidence or len(whole) > RULE_LENGTH else whole
+    has_output = best and entry.summary == inert(best.summary) and best.quotes_output
+    return entry.fix if has_output or len(whole) > RULE_LENGTH else whole
 
 
 def rules(reflection: Reflection) -> Iterator[Proposal]:

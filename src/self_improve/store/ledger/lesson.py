@@ -52,6 +52,8 @@ class Sighting:
     """The `Facts` that its words were made from."""
     line: str = ""
     """What the agent is told, if not the summary and the fix."""
+    quotes_output: bool = False
+    """Its summary does, so that must not go into a rule."""
     is_tentative: bool = False
     """Its fix may be chance."""
     is_unsafe: bool = False

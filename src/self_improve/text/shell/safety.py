@@ -13,6 +13,8 @@ _UNSAFE = re.compile(
     r"|(?i:VERIFY=(?:0|false)|skip[._-]?(?:tests|verif|checks|hooks))|\bdown (?:-v|--volumes)|\b(?:prune|destroy) "
     r"|(?:migrate|db)[ :](?:reset|drop|fresh|wipe)|\b(?:kubectl|helm|gh \w+) (?:delete|uninstall)|-auto-approve"
     r"|(?i:\bdrop (?:table|database)|\btruncate table|Remove-Item)"
+    r"|\b(?:[A-Z]+_){0,4}(?:DISABLE|SKIP|BYPASS|ALLOW|FORCE|UNSAFE|INSECURE)_(?!COLOR)\w{1,60}=|\bGO(?:NO)?SUM\w{1,8}="
+    r"|-lock=false|--allow-(?!empty)|--unsafe|--no-\w{0,20}-?(?:check|verif)"
 )
 _SHORT_FLAGS = re.compile(r"\bgit commit\b.{0,300}? (-[a-z]?n[a-z]?)\b| (-f|-D)(?= |$)(?! [\w./-]*[./=])")
 _WARNED_OFF = re.compile(
