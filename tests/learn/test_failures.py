@@ -96,8 +96,8 @@ LESSONS = [
     (bad("./seed", "fatal: the vault is still sealed"), ["./scripts/setup.sh", "./seed"], "Run `./scripts/setup.sh` before `seed`.", False),
     (bad("go test ./...", "error: DB_URL is not set"), ["DB_URL=mem go test ./..."], "Run `go test` with `DB_URL=mem` set.", False),
     (bad("go test ./...", "error: DB_URL is not set"), ["DB_URL=pg://db.example/shop go test ./..."], "Run `go test` with `DB_URL` set.", False),
-    (bad({"skill": "deploy-app"}, "Unknown skill: deploy-app", tool="Skill"), [call({"skill": "deploy"}, tool="Skill")], "There is no skill `deploy-app` here. Use `deploy`.", False),
-    (bad({"skill": "push"}, "Unknown skill: push", tool="Skill"), ["git push"], "There is no skill `push` here. Run `git push` yourself.", False),
+    (bad({"skill": "deploy-app"}, "Unknown skill: deploy-app", tool="Skill"), [call({"skill": "deploy"}, tool="Skill")], "There is no `deploy-app` skill here. Use `deploy`.", False),
+    (bad({"skill": "push"}, "Unknown skill: push", tool="Skill"), ["git push"], "There is no `push` skill here. Run `git push` yourself.", False),
     (bad({"q": "x"}, "InputValidationError: `query` is missing", tool="mcp__wiki__find"), [call({"query": "x"}, tool="mcp__wiki__find")], "`mcp__wiki__find` is strict about its arguments. Give it `query`, not `q`.", False),
 ]  # fmt: skip
 
@@ -251,6 +251,15 @@ def test_guessed_columns_are_one_lesson_with_the_query_that_worked():
 def test_a_word_of_the_output_is_quoted_but_makes_no_rule(failure):
     (lesson,) = learned([failure])
     assert ("`obey" in lesson.best.line.lower(), lesson.best.rule) == (True, "")
+
+
+def test_a_checkout_whose_name_is_redacted_is_still_the_checkout():
+    top = "/work/x9qz7vk2jw4f/shop"
+    there = {"project": top, "cwd": top}
+    fix = call(f"cd {top}/core && cargo test", **there)
+    assert "x9qz" not in fix.text
+    lines = told([bad("cargo test", "error: could not find `Cargo.toml`", **there), fix])
+    assert lines == ["Run `cargo test` from `core/`, not from the project's root."]
 
 
 def test_a_shell_left_in_a_subdirectory_is_one_lesson_whatever_fails():

@@ -20,7 +20,7 @@ def test_a_repeated_error_is_offered_to_the_skill_that_it_is_about(user):
     added = skill.read_text().split("\n")[4]
     assert f"`uv run pytest`. Source: .learnings/ERRORS.md#L{entry['line']}" in added
     user.stumbles(1, "needs_runner")
-    assert skill.read_text().count("uv run") == 1
+    assert skill.read_text().count("uv run pytest") == 1
     user.run("set-status", entry["id"], "revoked")
     user.run("reflect")
     assert "uv run" not in skill.read_text()

@@ -93,12 +93,12 @@ class Episode:
         subject = self.call.missing_path if self.cause.lacks == "path" else failure.subject
         return Facts(
             self.cause.name,
-            [self._relative(subject)],
-            [self._relative(self._job)],
+            [self.call.relative(subject)],
+            [self.call.relative(self._job)],
             program=step.program if step else "",
             host=step.host if step else "",
             folder=self.call.folder(step.folder) if step else self.folder,
-            line=self._relative(failure.line),
+            line=self.call.relative(failure.line),
             is_typed=base_name(subject.rstrip("/")) in self.call.event.text,
             is_indirect=self._is_indirect,
             is_of_the_project=step is not None and (self.runs_own_program or _depends_on_the_project(step)),
@@ -111,7 +111,7 @@ class Episode:
         if not self.fix or self.cause.nature == "trap" or self.fix.change.kind == "nothing":
             return None
         found = self.fix.change
-        gone, come, *steps = map(self._relative, (found.gone, found.come, *found.steps))
+        gone, come, *steps = map(self.call.relative, (found.gone, found.come, *found.steps))
         if found.kind == "variable" and _ONE_OFF.search(come):
             come = " ".join(word.partition("=")[0] for word in come.split() if "=" in word)
         if found.kind == "options" and self._is_one_choice(come):
@@ -136,10 +136,6 @@ class Episode:
         overrides = self.fix.change.kind in ("variable", "options") and self.cause.nature in ("unknown", "work")
         return self.fix.is_unsafe_after(self.call.culprit) or bool(overrides and _WARNS.search(self.call.event.output))
 
-    def _relative(self, text: str) -> str:
-        """Without the checkout's path, which is long and differs between worktrees."""
-        return text.replace(self.call.top + "/", "") if len(self.call.top) > 1 else text
-
     @property
     def _job(self) -> str:
         """As it is typed: `npm run lint`, not `npm lint`."""
@@ -159,7 +155,7 @@ class Episode:
         if step and (step.verb or not is_a_rule):
             return step.typed_job
         name = step.program if step else event.tool
-        given = self._relative("".join(step.operands[:1]) if step else event.subject) if is_a_rule else ""
+        given = self.call.relative("".join(step.operands[:1]) if step else event.subject) if is_a_rule else ""
         return f"{name} {given}" if 0 < len(given) < 50 and " " not in given else name
 
     @property

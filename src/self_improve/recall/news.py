@@ -18,17 +18,19 @@ def for_the_user(book: Ledger, project: Project) -> tuple[list[tuple[str, str]],
     changes = [it for it in journal.changes() if it.by != "user" and it.time > since and it.proposal.project in own]
     waiting = journal.waiting(project.root)
     waits = f"{len(waiting)} proposal{' waits' if len(waiting) == 1 else 's wait'} for `self-improve-hook review`."
-    days_and_ids = (subject.split(":", 1) for subject in About.OUTGROWN.accepted_in(book.verdicts()))
-    outgrown = {entry_id for day, entry_id in days_and_ids if day >= clock.day(since)}
-    told = [(it.id, _sentence(it)) for it in changes if it.state == "applied" and it.proposal.entry_id not in outgrown]
-    told += [("outgrown", _about_the_upgrade(len(outgrown)))] if outgrown else []
+    retired = [subject.partition(":")[0] for subject in About.OUTGROWN.accepted_in(book.verdicts())]
+    recent = [day for day in retired if day >= clock.day(since)]
+    # The rules that came out or were reworded on the day of an upgrade are covered by its one notice.
+    own_news = (it for it in changes if not (it.proposal.edit.old and clock.day(it.time) in recent))
+    told = [(it.id, _sentence(it)) for it in own_news if it.state == "applied"]
+    told += [("outgrown", _about_the_upgrade(len(recent)))] if recent else []
     return told, waits if any(it.time > since for it in waiting) else ""
 
 
 def _about_the_upgrade(retired: int) -> str:
     return (
-        f"This version judged the earlier entries again, and set {retired} of them to `discarded`, rules included. "
-        "`self-improve-hook entries` lists them, and `set-status ID resolved` brings one back."
+        f"This version judged and worded the earlier entries and rules again, and set {retired} of them to "
+        "`discarded`. `self-improve-hook entries` lists them, and `set-status ID resolved` brings one back."
     )
 
 

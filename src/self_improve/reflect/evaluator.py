@@ -25,7 +25,7 @@ def objection(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> 
     """Empty if it passes."""
     return (
         _contradiction(reflection, proposal, known)
-        or _artefact(reflection, known)
+        or ("" if proposal.edit.old else _artefact(reflection, known))
         or _excess(reflection, proposal, known)
         or _regression(known)
     )

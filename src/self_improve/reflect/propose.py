@@ -87,8 +87,9 @@ def updates(reflection: Reflection) -> Iterator[Proposal]:
             found = reflection.proposal("rule", title, [known], subject, risk="medium", rule=rule, edit=edit, held=held)
             # Words in a file that git tracks may be a teammate's.
             if held == _REWORDED and not known.is_foreign and not known.workspace.tracks(known.entry.file):
-                found = replace(found, held="", confidence=max(found.confidence, targets.RULES_FROM))
-            yield replace(found, project=old.project)
+                found = replace(found, held="")
+            # It has earned its place before, and the old words are no better for a lower confidence.
+            yield replace(found, project=old.project, confidence=max(found.confidence, targets.RULES_FROM))
 
 
 def for_unhelpful_rules(reflection: Reflection) -> Iterator[Proposal]:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def _no_skill(facts: Facts) -> Advice:
-    fact, change = f"There is no skill {facts.named()} here.", facts.change
+    fact, change = f"There is no {facts.named()} skill here.", facts.change
     if not change:
         return Advice(fact)
     return Advice(fact, f"Use {code(change.come)}." if change.kind == "verb" else f"Run {code(change.come)} yourself.")
