@@ -18,13 +18,17 @@ def for_the_user(book: Ledger, project: Project) -> tuple[list[tuple[str, str]],
     changes = [it for it in journal.changes() if it.by != "user" and it.time > since and it.proposal.project in own]
     waiting = journal.waiting(project.root)
     waits = f"{len(waiting)} proposal{' waits' if len(waiting) == 1 else 's wait'} for `self-improve-hook review`."
-    retired = [subject.partition(":")[0] for subject in About.OUTGROWN.accepted_in(book.verdicts())]
-    recent = [day for day in retired if day >= clock.day(since)]
-    # The rules that came out or were reworded on the day of an upgrade are covered by its one notice.
-    own_news = (it for it in changes if not (it.proposal.edit.old and clock.day(it.time) in recent))
-    told = [(it.id, _sentence(it)) for it in own_news if it.state == "applied"]
-    told += [("outgrown", _about_the_upgrade(len(recent)))] if recent else []
+    noted = (subject.split(":", 1) for subject in About.OUTGROWN.accepted_in(book.verdicts()))
+    retired = {entry_id: day for day, entry_id in noted if day >= clock.day(since)}
+    told = [(it.id, _sentence(it)) for it in changes if it.state == "applied" and not _is_of_the_upgrade(it, retired)]
+    told += [("outgrown", _about_the_upgrade(len(retired)))] if retired else []
     return told, waits if any(it.time > since for it in waiting) else ""
+
+
+def _is_of_the_upgrade(change: Change, retired: dict[str, str]) -> bool:
+    """Its one notice covers the rules of what it retired, and those that were reworded on that day."""
+    is_reworded = bool(change.proposal.edit.old) and clock.day(change.time) in retired.values()
+    return is_reworded or change.proposal.entry_id in retired
 
 
 def _about_the_upgrade(retired: int) -> str:
