@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from self_improve.events.event import Event
@@ -12,7 +11,6 @@ from self_improve.store.ledger.lesson import Sighting
 from self_improve.text.excerpt import uncoded
 from self_improve.text.shell.safety import is_unsafe
 
-_A_TOOLS_CALL = re.compile(r"([A-Z]\w+|\w+__[\w-]+) (.*\([\w, -]*\))")
 _HELD_FOR_MORE = ("first:", "variable:", "through:", "instead:", "directory:")
 
 
@@ -44,7 +42,10 @@ def _call(old: Sighting) -> Event:
     text, cwd = uncoded(old.context), old.project if old.folder == "." else f"{old.project}/{old.folder}"
     call = Event(kind="call", id=old.event, session=old.session, time=old.time, project=old.project, host=old.host)
     call.cwd, call.outcome, call.output = cwd, "failure", uncoded(old.error)
-    tool = _A_TOOLS_CALL.fullmatch(text)
-    call.tool, call.text = (tool[1], tool[2]) if tool else ("shell", text)
-    call.action = "other" if tool else "shell"
+    name, _, rest = text.partition(" ")
+    is_a_tools = (name.isidentifier() and name[0].isupper()) or "__" in name
+    if is_a_tools and rest.endswith(")"):  # As in `Skill commit (skill)`.
+        call.tool, call.action, call.text = name, "other", rest
+    else:
+        call.tool, call.action, call.text = "shell", "shell", text
     return call
