@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+import subprocess
 import sys
 import threading
 import time
@@ -124,6 +125,19 @@ def test_what_the_user_reworded_stays_and_what_they_deleted_stays_deleted(user):
     user.run("log", "error", "Another")
     assert [entry["count"] for entry in user.entries()] == [1, 1]
     assert user.session().fails("python app.py", NO_PYTHON) == ""
+
+
+def test_a_crash_in_learning_a_session_again_keeps_its_entries(user):
+    session = user.session().stumbles().needs_runner()
+    session.end()
+    before = user.entries()
+    session.works("ls")
+    code = (
+        "from self_improve.learn import decide; decide.of = None; from self_improve.drain import drain; drain.drain()"
+    )
+    subprocess.run([sys.executable, "-c", code], env=user.environment, check=True)
+    assert len(before) == 2 and user.entries() == before
+    assert "nothing was learned from call" in user.faults()
 
 
 def test_a_new_remote_loses_no_lesson(user):

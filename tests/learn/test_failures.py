@@ -115,6 +115,7 @@ FACTS = [
     (bad("npm run check", 'npm error Missing script: "check"'), ["npm run build"], "There is no `npm` script `check` here."),
     (bad("deploy --at eu", "deploy: unknown flag: --at"), ["deploy --dry-run"], "`deploy` has no `--at` option."),
     (bad("git push", "PreToolUse:Bash hook error: [guard]: no pushes to main"), ["sh -c 'git push'"], "Not allowed here: a hook refuses some `git push` calls. It says `no pushes to main`."),
+    (bad({"file_path": "a.py"}, "Edits are blocked during a release", tool="Edit"), [], "Not allowed here: a hook refuses some `Edit` calls. It says `Edits are blocked during a release`."),
     (bad("ls vault", "Permission to use Bash with command ls vault has been denied."), [], "Not allowed here: a permission rule refused `ls vault`. Ask the user if it is needed."),
 ]  # fmt: skip
 
@@ -168,6 +169,7 @@ NO_LESSONS = {
     "a test without its race detector": [bad("go test -race ./...", "WARNING: DATA RACE\n--- FAIL: TestSum"), "go test ./..."],
     "a test that is left out": [bad("pytest", FAILING), "pytest --deselect tests/test_cart.py::test_sum"],
     "a laxer compiler": [bad("npx tsc", "a.ts(1,1): error TS7006: x has no type"), "npx tsc --strict false"],
+    "a site that blocks a tool": [bad({"url": "https://a.example"}, "The request was blocked by the firewall", tool="mcp__web__get")],
     "a probe": [bad("shipit --version", "shipit: unknown flag: --version"), "shipit --help"],
     "an unknown error with no fix": [bad("./deploy 41", "error: region 7 is closed by policy")],
     "a scanner that exits 1": [bad("./scan", "Results are in out/scan.json")],

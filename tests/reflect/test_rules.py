@@ -259,7 +259,8 @@ def test_what_is_logged_again_recurs(user):
     assert "make db" in user.json("proposals", **session.variables)[0]["rule"]
     user.run("log", "error", "The seed script needs a fresh database", "--fix", "Run `make reset` first")
     user.run("log", "error", "The seed script needs a fresh database on CI")
-    assert len(user.entries()) == 3
+    user.run("log", "error", "The seed script needs a fresh database", "--priority", "critical")
+    assert len(user.entries()) == 4
 
 
 def test_a_fix_that_is_used_keeps_its_lesson_and_is_counted(user):

@@ -124,7 +124,8 @@ def _close(log: list[Entry], call: Event) -> None:
     if not entry:
         return
     failure = signature(call)
-    if call.cue == "denied" or (failure and failure.nature == "boundary"):
+    by_the_host = failure and not failure.culprit and failure.nature in ("boundary", "trap")
+    if call.cue == "denied" or by_the_host:
         entry.status, entry.remark = "ABORTED", "it was denied or cancelled"
     elif call.outcome == "unknown":
         entry.remark = "it was interrupted, or went on in the background"

@@ -72,9 +72,13 @@ def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
 def _judged(records: list[str]) -> tuple[Judged, set[tuple[str, str]]]:
     """With the days on which the session worked, each with its project's name."""
     events = ledger.decoded(records)
-    judged = failures.judge(events)
-    statements.judge(events, judged)
-    days = {(event.project, clock.day(event.time)) for event in events}
+    try:
+        judged = failures.judge(events)
+        statements.judge(events, judged)
+        days = {(event.project, clock.day(event.time)) for event in events}
+    except Exception as error:  # Outside any one case. It must not stop every later drain.
+        judged, days = Judged(reasons={event.id: CRASHED for event in events}), set()
+        judged.note_crash(events[0], error)
     return judged, {(Project(project).name, day) for project, day in days if project}
 
 

@@ -11,6 +11,7 @@ from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import EARLIER, Lesson
 from self_improve.store.ledger.verdicts import About
+from self_improve.text.shell.safety import is_unsafe
 
 _NOTE = "judged again after an upgrade, and found to be no lesson of its own"
 
@@ -22,9 +23,9 @@ def is_earlier(lesson: Lesson) -> bool:
 def set_aside(book: Ledger, lesson: Lesson) -> Lesson:
     """No drain changes it any more. It stays in the ledger, so that its entry keeps its evidence and its id."""
     book.drop_lesson(lesson.key)
-    best = replace(
-        lesson.best, quotes_output=lesson.best.kind == "error" and lesson.best.summary not in lesson.best.rule
-    )
+    old = lesson.best
+    quotes_output = old.kind == "error" and old.summary not in old.rule
+    best = replace(old, quotes_output=quotes_output, is_unsafe=is_unsafe(old.fix))
     kept = replace(lesson, key=EARLIER + lesson.key, best=best)
     book.set_lesson(kept)
     return kept

@@ -30,10 +30,9 @@ def line(known: KnownEntry) -> str:
     # Somebody may have typed a secret into the file, or a clone may hold anything.
     summary, fix = (one_line(redacted(text, 600), 240) for text in (entry.summary, entry.fix))
     summary += "" if summary.endswith((".", "!", "?", "。", "…")) else "."
-    learned = known.as_learned.line if known.as_learned else ""
-    return (
-        learned or f"{summary} {fix}".strip()
-    ) + f" ({_origin(known)}; {one_line(places.shown(str(entry.file)), 300)}:{entry.line})"
+    learned = one_line(redacted(known.as_learned.line, 600), 480) if known.as_learned else ""
+    said = learned or f"{summary} {fix}".strip()
+    return f"{said} ({_origin(known)}; {one_line(places.shown(str(entry.file)), 300)}:{entry.line})"
 
 
 def _origin(known: KnownEntry) -> str:

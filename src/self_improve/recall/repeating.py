@@ -6,6 +6,7 @@ from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import LOGGED, Lesson, Sighting
@@ -20,9 +21,15 @@ def entry_for(draft: Draft, found: list[KnownEntry], project: Project) -> KnownE
         is_here = known.is_live and known.applies_in(project) and not (is_global and known.project_name)
         is_vouched = known.is_ours and (entry.source == "user" or draft.metadata["Source"] != "user" or known.lesson)
         is_same = _says(entry.summary, draft.summary) and (not draft.fix or _says(entry.fix, draft.fix))
-        if entry.kind == draft.kind and is_here and is_vouched and is_same:
+        if entry.kind == draft.kind and is_here and is_vouched and is_same and not _adds_to(entry, draft):
             return known
     return None
+
+
+def _adds_to(entry: Entry, draft: Draft) -> bool:
+    given = {"error": draft.error, "command": draft.metadata.get("Command"), "area": draft.area}
+    is_raised = draft.priority in ("high", "critical") and entry.get("priority") not in (draft.priority, "critical")
+    return is_raised or any(value and not entry.get(name) for name, value in given.items())
 
 
 def _says(one: str, other: str) -> bool:

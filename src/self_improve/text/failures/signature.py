@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from self_improve.text.failures.causes import place, repository, shell, table, unnamed, usage
+from self_improve.text.failures.causes import place, refusal, repository, shell, table, unnamed, usage
 from self_improve.text.failures.matching import Matcher, masked
 from self_improve.text.failures.trouble import TROUBLE, announces_an_error
 from self_improve.text.shell.command import Invocation, base_name, invocations
@@ -122,6 +122,8 @@ def _of_the_host(call: Event, ran: list[Invocation], lines: list[str]) -> Signat
     if not _HOST_SAYS.match(lines[:1], given, ran):
         return None
     cause, subject, _ = _HOST_SAYS.match([line], given, ran) or (unnamed.NOISE, "", "")
+    if cause is refusal.BARE_HOOK and call.action != "edit":  # A site or a server may block a call too.
+        return None
     found = Signature(cause, f"rule {call.tool}" if subject == "rule" else subject)
     found.line, found.job = line.replace("<tool_use_error>", ""), call.tool
     return found

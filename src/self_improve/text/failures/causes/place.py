@@ -35,7 +35,7 @@ def _not_a_verb(match: Match) -> str | None:
     return match.line.rpartition(": open:")[0].rpartition(" ")[2] or None
 
 
-# No wording tells it from the others here. `learn.evidence` knows it by where the shell stood.
+# No wording tells it from the others here. `learn.episode` knows it by where the shell stood.
 ASTRAY = Cause(
     "astray",
     "trap",

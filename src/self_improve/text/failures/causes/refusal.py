@@ -87,7 +87,7 @@ BARE_HOOK = Cause(
     "refusal",
     "boundary",
     (" blocked ", " blocked:"),
-    subject=lambda match: None if match.ran else _gist(match),
+    subject=_gist,
     advice=_by_a_hook,
 )
 APPROVAL = Cause(
