@@ -91,7 +91,7 @@ class Archive:
         query = """SELECT rowid, data FROM old_sightings WHERE NOT instr(data, '"reason"')"""
         for row, data in self._sql(query).fetchall():
             seen = judge(Sighting(**codec.loads(data)))
-            self._sql("UPDATE old_sightings SET data = ? WHERE rowid = ?", (codec.dumps(vars(seen)), row))
+            self._sql("UPDATE old_sightings SET data = ? WHERE rowid = ?", (codec.dumps(seen.to_store()), row))
 
     def drop_what_is_forgotten(self) -> None:
         """Old sightings are not learned again, so each new tombstone is held against them once."""

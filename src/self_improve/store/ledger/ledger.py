@@ -135,7 +135,7 @@ class Ledger:
     def set_sightings(self, session: str, sightings: list[Sighting], version: int) -> None:
         self._sql("DELETE FROM sightings WHERE session = ?", (session,))
         for sighting in (it for it in sightings if not self.tombstones.bar_sighting(it)):
-            self._sql("INSERT INTO sightings VALUES (?, ?)", (session, codec.dumps(vars(sighting))))
+            self._sql("INSERT INTO sightings VALUES (?, ?)", (session, codec.dumps(sighting.to_store())))
         self._sql("UPDATE sessions SET learned_by = ? WHERE session = ?", (version, session))
 
     def set_reasons(self, session: str, reasons: dict[str, str]) -> None:
@@ -200,7 +200,10 @@ class Ledger:
         return {name for (name,) in self._sql("SELECT json_extract(data, '$.entry_id') FROM lessons")}
 
     def set_lesson(self, lesson: Lesson) -> None:
-        fields = vars(lesson) | {"best": vars(lesson.best), "sightings": list(map(vars, lesson.sightings))}
+        fields = vars(lesson) | {
+            "best": lesson.best.to_store(),
+            "sightings": [it.to_store() for it in lesson.sightings],
+        }
         fields["trials"] = list(map(vars, lesson.trials))
         self._sql("INSERT OR REPLACE INTO lessons VALUES (?, ?)", (lesson.key, codec.dumps(fields)))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, Literal
 
 EARLIER, LOGGED = "earlier|", "logged|"
@@ -58,6 +58,13 @@ class Sighting:
     """Its fix may be chance."""
     is_unsafe: bool = False
     """Its fix's steps destroy something or weaken a safeguard."""
+
+    def to_store(self) -> dict[str, Any]:
+        """Without the values that it gets anyway."""
+        return {name: value for name, value in vars(self).items() if value != _DEFAULTS.get(name, MISSING)}
+
+
+_DEFAULTS = {it.name: it.default if it.default_factory is MISSING else it.default_factory() for it in fields(Sighting)}
 
 
 @dataclass(frozen=True)
