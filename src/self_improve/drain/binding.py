@@ -15,7 +15,6 @@ def follow(lesson: Lesson, trail: Trail) -> bool:
         return False
     if first_id(entry) != lesson.entry_id:  # Other words than ours are a teammate's, and must not promote themselves.
         values = wording.values(lesson)
-        is_ours = (entry.summary, entry.fix) == (edits.inert(values["summary"]), edits.inert(values["fix"]))
-        lesson.written = values if is_ours else {}
+        lesson.written = values if edits.says(entry, values["summary"], values["fix"]) else {}
     lesson.entry_id = entry.id
     return True

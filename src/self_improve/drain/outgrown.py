@@ -50,7 +50,7 @@ def is_untouched(entry: Entry, lesson: Lesson) -> bool:
     written = lesson.written
     if not written or entry.status not in (written["status"], "promoted"):
         return False
-    return (entry.summary, entry.fix) == (edits.inert(written["summary"]), edits.inert(written["fix"]))
+    return edits.says(entry, written["summary"], written["fix"])
 
 
 def retired(entry: Entry) -> str:

@@ -92,7 +92,7 @@ class Page:
         known = self._trail.standing_for(known) if known else self._trail.with_key(values["Pattern-Key"])
         if known:  # A teammate's, or ours from a drain that was killed before it could note that.
             lesson.entry_id = known.id
-            if (known.summary, known.fix) == (edits.inert(values["summary"]), edits.inert(values["fix"])):
+            if edits.says(known, values["summary"], values["fix"]):
                 lesson.written = values | {UNTOUCHED: _digest(known.text)}
             return
         draft = wording.draft(lesson)

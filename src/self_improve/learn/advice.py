@@ -9,7 +9,7 @@ from self_improve.text.excerpt import code
 from self_improve.text.failures.cause import PYTHON_RUNNERS, Advice
 from self_improve.text.failures.causes import table
 from self_improve.text.failures.facts import Change, Facts, listed, place
-from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name, is_assignment
+from self_improve.text.shell.command import base_name, is_assignment
 
 _CAUSES = {cause.name: cause for cause in reversed(table.ALL)}
 
@@ -66,8 +66,7 @@ def _has_output(facts: Facts, sentence: str) -> bool:
 
 def _needs_its_fact(facts: Facts, change: Change) -> bool:
     """`Use python3` is about one missing name. `Run it through uv` holds for more than this failure."""
-    is_a_rival = {change.gone, change.come} <= PACKAGE_MANAGERS
-    is_for_the_name = change.kind in ("program", "bare", "verb", "options") and not is_a_rival
+    is_for_the_name = change.kind in ("program", "bare", "verb", "options") and not change.is_between_managers
     return is_for_the_name or (change.kind == "setup" and _CAUSES[facts.cause].lacks == "program")
 
 
@@ -101,7 +100,7 @@ def _by_itself(facts: Facts, change: Change) -> tuple[str, str]:
                 f"Run {what} from {where}, not from {place(change.gone)}.",
                 f"directory:{facts.program} {change.gone}",
             )
-        case "program" if {change.gone, change.come} <= PACKAGE_MANAGERS:
+        case "program" if change.is_between_managers:
             return f"Use {come} instead of {gone} in this project.", f"manager:{change.come}"
         case "script":
             return f"Run {come} instead of {gone}.", f"script:{change.come}"

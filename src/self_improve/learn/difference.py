@@ -113,17 +113,17 @@ def _in_preparation(
     found = [
         (role, step)
         for step in meanwhile
-        if (role := roles.enabling(step)) and role in wanted and name_of(step) != name_of(new)
+        if (role := roles.enabling(step)) and role in wanted and _name_of(step) != _name_of(new)
     ]
     if not found:
         return None
     role = "add" if any(role == "add" for role, _ in found) else found[-1][0]
-    steps = list({name_of(step): step for _, step in found}.values())[-2:]
+    steps = list({_name_of(step): step for _, step in found}.values())[-2:]
     folders = {worked.folder(step.folder) for step in steps} - {".", failed.folder(new.folder)}
     return Change(role, come=min(folders, default=""), steps=tuple(step.outline for step in steps)), steps
 
 
-def name_of(step: Step) -> str:
+def _name_of(step: Step) -> str:
     """`npm build`, `playwright install`, `export PATH`."""
     if step.verb == "workspace":
         return f"{step.program} {step.arguments[-1]}"

@@ -13,7 +13,7 @@ from self_improve.learn.episode import Episode
 from self_improve.text.failures.cause import PREPARED
 from self_improve.text.failures.trouble import is_troubled
 from self_improve.text.shell import roles
-from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name
+from self_improve.text.shell.command import base_name
 from self_improve.text.shell.parser import Step
 from self_improve.text.shell.paths import SCRATCH_PLACES
 
@@ -103,7 +103,7 @@ def explains_the_error(it: Episode) -> bool:
         return False
     if it.cause.nature not in ("work", "unknown"):
         return it.cause.nature != "guess" and not runs_own_program(it)
-    if {fix.change.gone, fix.change.come} <= PACKAGE_MANAGERS and fix.step and roles.enabling(fix.step):
+    if fix.change.is_between_managers and fix.step and roles.enabling(fix.step):
         return True  # Neither chance nor an edit explains why one of them installs what the other cannot.
     if (
         fix.change.kind in ("step", "word")

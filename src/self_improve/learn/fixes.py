@@ -53,9 +53,9 @@ def find(failed: Call, later: list[Call]) -> Fix | None:
         return None
     if failure.cause.lacks == "tool" or failure.nature == "slip":
         return _of_a_tool(failed, later)
-    found = _of_a_step(failed, later)
     if failure.cause.lacks == "path" and failure.culprit and failure.culprit.changes_folder:
         return _done_again(failed, later)
+    found = _of_a_step(failed, later)
     if failure.cause.lacks == "path" and (not found or found.change.kind in ("word", "operands")):
         return _of_a_path(failed, later)
     if failure.cause.lacks == "script":

@@ -59,8 +59,7 @@ class KnownEntry:
     def as_learned(self) -> Sighting | None:
         """The sighting whose words it has, for as long as nobody has changed them."""
         best = self.lesson.best if self.lesson else None
-        is_same = best and (self.entry.summary, self.entry.fix) == (edits.inert(best.summary), edits.inert(best.fix))
-        return best if is_same else None
+        return best if best and edits.says(self.entry, best.summary, best.fix) else None
 
     @cached_property
     def trials(self) -> list[Trial]:

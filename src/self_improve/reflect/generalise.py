@@ -112,7 +112,7 @@ def add_entry(book: Ledger, proposal: Proposal) -> None:
 def remove_entry(proposal: Proposal) -> str:
     """Returns a remark if it had to stay."""
     entry, draft = _entry(proposal), Draft(**proposal.trigger["draft"])
-    if entry and (entry.summary, entry.fix) != (edits.inert(draft.summary), edits.inert(draft.fix)):
+    if entry and not edits.says(entry, draft.summary, draft.fix):
         return f"{entry.id} in {entry.file} has been reworded since, so it stays. `set-status` retires it."
     if entry:
         manual.edit(entry, lambda _: "")

@@ -23,6 +23,11 @@ def inert(value: str) -> str:
     return "\\" + line if is_markup or line.startswith(("[LRN", "[ERR", "[FEAT")) else line
 
 
+def says(entry: Entry, summary: str, fix: str) -> bool:
+    """It has these words, as they would be written."""
+    return (entry.summary, entry.fix) == (inert(summary), inert(fix))
+
+
 def replace(text: str, changes: list[tuple[Entry, str]]) -> str:
     """The file's text with some of its entries' texts replaced."""
     pieces, at = [], 0

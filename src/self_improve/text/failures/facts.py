@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from self_improve.text.excerpt import code
+from self_improve.text.shell.command import PACKAGE_MANAGERS
 from self_improve.text.shell.roles import Role
 
 FixKind = Literal[
@@ -30,6 +31,10 @@ class Change:
     """Words of the command, or folders. With `through`, nothing goes: `gone` is the word that `come` stands before."""
     steps: tuple[str, ...] = ()
     """The commands that prepared the way."""
+
+    @property
+    def is_between_managers(self) -> bool:
+        return {self.gone, self.come} <= PACKAGE_MANAGERS
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from self_improve.text.excerpt import code
 from self_improve.text.failures.cause import BY_A_PYTHON_RUNNER, HOW_IT_IS_RUN, PREPARED, Advice, Cause, Match
-from self_improve.text.shell.command import PACKAGE_MANAGERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ def _is_of_the_project(facts: Facts) -> bool:
     if change.kind != "program":
         return change.kind != "bare"
     is_inside = "/" in change.come and not change.come.startswith(("/", "~", "$"))
-    return is_inside or "env" in change.come or {change.gone, change.come} <= PACKAGE_MANAGERS
+    return is_inside or "env" in change.come or change.is_between_managers
 
 
 def _not_found(facts: Facts) -> Advice | None:
