@@ -1,16 +1,19 @@
 import os
 import shutil
 import sys
+import threading
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from scripted_api import Api
 from world import ROOT, WINDOWS, User, home_variables
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
-FOREIGN = ("CLAUDE", "CODEX", "COPILOT", "OPENCLAW", "XDG_")
+FOREIGN = ("CLAUDE", "CODEX", "COPILOT", "OPENCLAW", "XDG_", "ANTHROPIC", "OPENAI", "OLLAMA")
 # The other files use a terminal, signals, file modes, symlinks or shell scripts, or expect `/` in a path.
 ON_WINDOWS = ("test_console.py", "test_failures.py", "test_merge.py", "test_teams.py", "test_windows.py")
 
@@ -45,6 +48,23 @@ def ordinary_user(user):
             pytest.skip("as root, this needs setpriv from util-linux")
         user.command = [shutil.which("setpriv"), "--bounding-set=-dac_override", "--inh-caps=-all", *user.command]
     return user
+
+
+@pytest.fixture
+def api(user, monkeypatch):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Api)
+    server.script, server.requests, server.released = [], [], threading.Event()
+    address = f"http://127.0.0.1:{server.server_port}"
+    variables = {"ANTHROPIC_BASE_URL": address, "OPENAI_BASE_URL": f"{address}/v1", "OLLAMA_HOST": "127.0.0.1"}
+    variables |= {"OLLAMA_PORT": str(server.server_port), "ANTHROPIC_API_KEY": "dummy", "OPENAI_API_KEY": "dummy"}
+    user.environment |= variables
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.released.set()
+    server.shutdown()
+    server.server_close()
 
 
 @pytest.fixture

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
 
 
-_BACKGROUND = ("background-drain", "background-reflect", "background-consult", "background-index")
+_BACKGROUND = (
+    *("background-drain", "background-reflect", "background-consult", "background-index"),
+    *("background-idle", "background-judge"),
+)
 
 
 class _OwnModules:
@@ -64,6 +67,14 @@ def _quietly(verb: str, arguments: list[str]) -> None:
             from self_improve.reflect.background import consult_model
 
             consult_model(arguments)
+        elif verb == "background-idle":
+            from self_improve.hook.for_the_judge import wait_until_idle
+
+            wait_until_idle(int(arguments[0]))
+        elif verb == "background-judge":
+            from self_improve.reflect.judging import in_the_background
+
+            in_the_background(is_relayed="--relay" in arguments)
         elif verb in HOOKS:
             from self_improve.hook.run import run
 

@@ -28,7 +28,7 @@ def test_the_command_line_takes_it(line):
     while isinstance(command, click.Group) and words and not words[0].startswith(("-", "[")):
         command = command.get_command(click.Context(command), words.pop(0))
         assert command
-    options = {name: parameter for parameter in command.params for name in parameter.opts}
+    options = {name: parameter for parameter in command.params for name in (*parameter.opts, *parameter.secondary_opts)}
     for word, value in zip(words, [*words[1:], ""], strict=False):
         if word.lstrip("[").startswith("--"):
             choices = getattr(options[word.strip("[]")].type, "choices", None)

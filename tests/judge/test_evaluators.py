@@ -1,68 +1,22 @@
 """The model backends, against a mock on loopback."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import os
+import socket
 
 import pytest
 from filelock import FileLock
 from world import SCRIPT, Transcript, eventually
 
-from self_improve.judge import model
+from self_improve.judge import evaluating
 from self_improve.judge.backends import ollama
 from self_improve.judge.question import NoAnswer
 
 APPROVE = json.dumps({"reasoning": "Three sessions.", "decision": "approve", "confidence": 0.9})
-REPLIES = {
-    "/v1/messages": lambda text: {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"},
-    "/v1/chat/completions": lambda text: {"choices": [{"message": {"content": text}, "finish_reason": "stop"}]},
-    "/api/chat": lambda text: {"message": {"content": text}, "done_reason": "stop"},
-}
-
-
-class Api(BaseHTTPRequestHandler):
-    """Its script holds the model's texts, `(status, body)` pairs, and None for never answering."""
-
-    def do_GET(self):
-        self.reply(200, {"models": [{"name": "nomic-embed-text"}, {"name": "small:latest"}]})
-
-    def do_POST(self):
-        self.server.requests.append((self.headers, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
-        step = self.server.script.pop(0) if self.server.script else None
-        if step is None:
-            self.server.released.wait()
-        else:
-            self.reply(*((200, REPLIES[self.path](step)) if isinstance(step, str) else step))
-
-    def reply(self, status, body):
-        self.send_response(status)
-        self.send_header("retry-after", "0.01")
-        self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def api(user, monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Api)
-    server.script, server.requests, server.released = [], [], threading.Event()
-    address = f"http://127.0.0.1:{server.server_port}"
-    variables = {"ANTHROPIC_BASE_URL": address, "OPENAI_BASE_URL": f"{address}/v1", "OLLAMA_HOST": "127.0.0.1"}
-    variables |= {"OLLAMA_PORT": str(server.server_port), "ANTHROPIC_API_KEY": "dummy", "OPENAI_API_KEY": "dummy"}
-    user.environment |= variables
-    for name, value in variables.items():
-        monkeypatch.setenv(name, value)
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.released.set()
-    server.shutdown()
-    server.server_close()
 
 
 def verdict(backend, facts=None, seconds=20):
-    return model.verdict({"evaluator": backend, "evaluator_model": "", "evaluator_seconds": seconds}, facts or {})
+    return evaluating.verdict({"evaluator": backend, "evaluator_model": "", "evaluator_seconds": seconds}, facts or {})
 
 
 def test_each_backend_speaks_its_own_api_and_sends_no_secret(api):
@@ -79,7 +33,34 @@ def test_each_backend_speaks_its_own_api_and_sends_no_secret(api):
         == third["format"]
     )
     assert (third["model"], third["stream"]) == ("small:latest", False)
+    assert third["options"]["num_ctx"] > third["options"]["num_predict"] >= 16_000
     assert "hunter22" not in json.dumps([first, second, third])
+
+
+def test_the_makers_variables_become_headers(api, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    variables = {"ANTHROPIC_AUTH_TOKEN": "t", "ANTHROPIC_CUSTOM_HEADERS": "X-Team: a:b\nX-Cost: 7"}
+    for name, value in (variables | {"OPENAI_ORG_ID": "org", "OPENAI_PROJECT_ID": "project"}).items():
+        monkeypatch.setenv(name, value)
+    api.script = [APPROVE] * 2
+    verdict("anthropic"), verdict("openai")
+    (first, _), (second, _) = api.requests
+    assert [first[it] for it in ("authorization", "x-team", "x-cost", "x-api-key")] == ["Bearer t", "a:b", "7", None]
+    assert (second["openai-organization"], second["openai-project"]) == ("org", "project")
+
+
+def test_a_socks_proxy_is_used_beside_an_ipv6_exception(api, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{proxy.getsockname()[1]}")
+        monkeypatch.setenv("NO_PROXY", "[::1],other.invalid")
+        monkeypatch.setenv("OPENAI_BASE_URL", "http://model.invalid/v1")
+        proxy.settimeout(20)
+        with pytest.raises(NoAnswer, match="could not be reached"):
+            verdict("openai", seconds=1)
+        with proxy.accept()[0] as client:
+            assert client.recv(1) == b"\x05"
 
 
 def test_a_passing_fault_is_tried_again(api):
@@ -121,7 +102,16 @@ def test_a_server_that_ignores_the_schema_is_understood(api):
 
 @pytest.mark.parametrize(
     ("host", "address"),
-    [("box", "http://box:11434"), ("0.0.0.0:8", "http://127.0.0.1:8"), ("https://box.example/", "https://box.example")],
+    [
+        ("box", "http://box:11434"),
+        ("0.0.0.0:8", "http://127.0.0.1:8"),
+        ("https://box.example/", "https://box.example"),
+        (":9", "http://127.0.0.1:9"),
+        ("::1", "http://[::1]:11434"),
+        ("[::]:9", "http://[::1]:9"),
+        ("box:8080/ollama", "http://box:8080/ollama"),
+        (' "10.0.0.0" ', "http://10.0.0.0:11434"),
+    ],
 )
 def test_the_forms_of_ollama_host(monkeypatch, host, address):
     monkeypatch.delenv("OLLAMA_PORT", raising=False)

@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,6 +50,8 @@ def bash(command, host="claude"):
 @dataclass
 class Session:
     requests: list
+    questions: list
+    """The judge's requests, each with its `headers` and `body`."""
     stdout: str
 
     @property
@@ -104,7 +107,7 @@ def configure_openclaw(home, workspace, **more):
     path.write_text(json.dumps(config | more, indent=2))
 
 
-def run_session(host, project, environment, prompt, script, *arguments):
+def run_session(host, project, environment, prompt, script, *arguments, **judging):
     """One headless session. `arguments` can resume one; `prompt` can be `/compact`."""
     if host == "claude":
         words = ["-p", prompt, "--output-format", "json", *arguments, "--permission-mode", "default"]
@@ -118,15 +121,15 @@ def run_session(host, project, environment, prompt, script, *arguments):
     else:
         configure_openclaw(environment["HOME"], project)
         words = ["agent", "--local", "--session-id", str(uuid.uuid4()), "--message", prompt, *arguments]
-    return run_command([binary(host), *words], project, environment, script)
+    return run_command([binary(host), *words], project, environment, script, **judging)
 
 
-def run_command(command, project, environment, script):
-    """Any command, with the scripted model in its environment."""
-    order = json.dumps({"command": command, "script": script, "environment": dict(environment)})
+def run_command(command, project, environment, script, plan=(), until=None):
+    """Any command, with the scripted model in its environment. That stays up `until` a file has a text."""
+    order = {"command": command, "script": script, "environment": dict(environment), "plan": plan, "until": until}
     done = subprocess.run(
         isolated([sys.executable, "-E", __file__]),
-        input=order,
+        input=json.dumps(order, default=str),
         cwd=project,
         env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"},
         capture_output=True,
@@ -136,13 +139,21 @@ def run_command(command, project, environment, script):
     return Session(**json.loads(done.stdout))
 
 
-def _inside_the_namespace(command, script, environment):
-    requests = scripted_model.play(script)
+def _inside_the_namespace(command, script, environment, plan, until):
+    requests, questions = scripted_model.play(script, plan)
+    environment = environment | _VARIABLES
+    if "CLAUDE_CODE_OAUTH_TOKEN" in environment:
+        del environment["ANTHROPIC_API_KEY"]
     done = subprocess.run(
-        command, env=environment | _VARIABLES, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=400
+        command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=400
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    print(json.dumps({"requests": requests, "stdout": done.stdout}))
+    deadline = time.monotonic() + 150
+    while until and time.monotonic() < deadline:
+        if os.path.exists(until[0]) and until[1] in Path(until[0]).read_text():
+            break
+        time.sleep(0.2)
+    print(json.dumps({"requests": requests, "questions": questions, "stdout": done.stdout}))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import scripted_judge
+
 PORT = 8099  # Each run has a network namespace of its own.
 
 
@@ -87,15 +89,36 @@ def serve(handler, port):
     threading.Thread(target=ThreadingHTTPServer(("127.0.0.1", port), handler).serve_forever, daemon=True).start()
 
 
-def play(script):
-    """Returns the list to which each request is added."""
-    requests, remaining = [], iter(script)
+def _texts(value):
+    if isinstance(value, str):
+        return [value]
+    inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [text for it in inside for text in _texts(it)]
+
+
+def _as_the_judge(handler, request, reply):
+    if "StructuredOutput" in [tool.get("name") for tool in request.get("tools", ())]:
+        reply = {"name": "StructuredOutput", "input": json.loads(reply)}
+    if request.get("stream"):
+        handler.reply("text/event-stream", _body(handler.path, reply))
+        return
+    message = next(_messages([reply]))["message"] | {"content": [{"type": "text", "text": reply}]}
+    handler.reply("application/json", json.dumps(message | {"stop_reason": "end_turn"}))
+
+
+def play(script, plan=()):
+    """Returns the lists to which each request is added: the agent's, and the judge's. `plan` has its answers."""
+    requests, questions, remaining = [], [], iter(script)
 
     class Handler(Quiet):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if "count_tokens" in self.path:
                 self.reply("application/json", '{"input_tokens": 1000}')
+                return
+            if question := next(filter(scripted_judge.is_a_question, _texts(request)), None):
+                questions.append({"headers": {name.lower(): it for name, it in self.headers.items()}, "body": request})
+                _as_the_judge(self, request, scripted_judge.answer(question, plan))
                 return
             # Requests without tools are the host's side jobs, such as naming the session.
             turn = "done"
@@ -105,4 +128,4 @@ def play(script):
             self.reply("text/event-stream", _body(self.path, turn))
 
     serve(Handler, PORT)
-    return requests
+    return requests, questions

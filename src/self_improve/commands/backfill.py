@@ -1,7 +1,8 @@
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 from rich.console import Console
@@ -14,7 +15,10 @@ from self_improve.hosts import table
 from self_improve.store.disk import config, locks, places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.ledger.verdicts import About
+from self_improve.store.problem import Busy
 from self_improve.text.language.plurals import count
 
 Advance = Callable[[int], None]
@@ -24,36 +28,52 @@ _WORTH_SPREADING = 20_000_000
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Say what would be learned, and write nothing.")
-@click.option("--judge", is_flag=True, help="Have the chosen model judge and word the candidates, up to 200.")
+@click.option("--judge", is_flag=True, help="Have the judge read them without asking; with none, the evaluator.")
 @click.option("--host", "names", type=click.Choice(table.NAMES), multiple=True, help="[default: all]")
 @json_option
 def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, judge: bool, as_json: bool) -> None:
     """Learn from the hosts' transcripts: all of yours, or the files and folders in PATHS."""
     settings = config.values(places.home())
-    if judge and (dry_run or settings["evaluator"] == "rules"):
-        raise click.UsageError("--judge needs a model (`config evaluator NAME`), and does not go with --dry-run.")
+    has_judge = settings["judge"] != "off"
+    if judge and (dry_run or not (has_judge or settings["evaluator"] != "rules")):
+        raise click.UsageError("--judge needs a model (`install --judge`), and does not go with --dry-run.")
     hosts = [table.named(name) for name in names or table.NAMES]
     files = history.find(list(paths) or [file for host in hosts for file in host.transcripts().stored()])
     size = sum(file.stat().st_size for file in files)
-    with workers.started(size > _WORTH_SPREADING) as crew, _progress(size) as advance:
-        read, filed = (_rehearse if dry_run else _learn)(files, crew, advance)
-    for flaw in read.flaws:
-        say(flaw, err=True)
+    with ExitStack() as stack:
+        scratch = stack.enter_context(ledger.scratch_copy()) if dry_run else None
+        with workers.started(size > _WORTH_SPREADING) as crew, _progress(size) as advance:
+            read, filed = _rehearse(scratch, files, crew, advance) if scratch else _learn(files, crew, advance)
+        for flaw in read.flaws:
+            say(flaw, err=True)
+        if files and not as_json:
+            _report(read, filed.new, dry_run)
+        elif not as_json:
+            where = f"in {', '.join(map(path, paths))}" if paths else f"of {', '.join(host.title for host in hosts)}"
+            say(f"No transcripts {where}.")
+        judged = {"judge": _judged(scratch, settings, judge, as_json)} if has_judge and not filed.problems else {}
     if as_json:
         totals = {"files": read.files, "events": read.events, "skipped_files": read.skipped, "dry_run": dry_run}
-        print_json(totals | {"lessons": list(map(_record, filed.new))})
-    elif files:
-        _report(read, filed.new, dry_run)
-    else:
-        where = f"in {', '.join(map(path, paths))}" if paths else f"of {', '.join(host.title for host in hosts)}"
-        say(f"No transcripts {where}.")
+        print_json(totals | {"lessons": list(map(_record, filed.new))} | judged)
     filed.raise_problems()
-    if judge:
+    if judge and not has_judge:
         from self_improve.reflect import consult
 
         with consult.alone(seconds=settings["evaluator_seconds"]):
-            judged, kept = consult.on_candidates(None, settings, batches=20)
-        say(f"The evaluator judged {count(judged, 'candidate')}, and kept {kept}.", err=as_json)
+            asked, kept = consult.on_candidates(None, settings, batches=20)
+        say(f"The evaluator judged {count(asked, 'candidate')}, and kept {kept}.", err=as_json)
+
+
+def _judged(scratch: Ledger | None, settings: dict[str, Any], is_agreed: bool, quietly: bool) -> dict[str, Any]:
+    from self_improve.commands import judge
+
+    if scratch:
+        return judge.estimate(scratch, settings, quietly)
+    try:
+        return judge.ask(settings, needs_a_yes=not is_agreed, quietly=quietly)
+    except Busy:
+        say("The judge is at work already. Afterwards, `self-improve-hook judge` has it read these too.", err=True)
+        return {}
 
 
 @contextmanager
@@ -67,12 +87,17 @@ def _progress(size: int) -> Iterator[Advance]:
 
 def _learn(files: list[Path], crew: workers.Workers, advance: Advance) -> tuple[history.Read, filing.Filed]:
     with locks.writer(), ledger.writing() as book:
-        return history.read(book, files, crew, advance), drain.settle(book, workers=crew)
+        was_agreed = book.verdicts().get(About.HISTORY.of(), False)
+        book.set_verdict(About.HISTORY.of(), False)  # The user's yes was to the cost of what was there before.
+        read = history.read(book, files, crew, advance)
+        book.set_verdict(About.HISTORY.of(), was_agreed and not read.events)
+        return read, drain.settle(book, workers=crew)
 
 
-def _rehearse(files: list[Path], crew: workers.Workers, advance: Advance) -> tuple[history.Read, filing.Filed]:
-    with ledger.scratch_copy() as book:
-        return history.read(book, files, crew, advance), filing.Filed(drain.refresh(book, crew))
+def _rehearse(
+    book: Ledger, files: list[Path], crew: workers.Workers, advance: Advance
+) -> tuple[history.Read, filing.Filed]:
+    return history.read(book, files, crew, advance), filing.Filed(drain.refresh(book, crew))
 
 
 def _record(lesson: Lesson) -> dict[str, object]:

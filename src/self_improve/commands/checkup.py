@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from self_improve.commands import judge_setup
 from self_improve.commands.here import Here
 from self_improve.commands.output import path
 from self_improve.commands.wiring_checks import Check, of_all_hosts
@@ -22,7 +23,8 @@ from self_improve.team import git_setup
 
 
 def checks(here: Here) -> list[Check]:
-    return [*of_all_hosts(here.checkout), *_storage(here), *_settings(here), *_merging(here), *_faults()]
+    own = [*_storage(here), *_settings(here), *judge_setup.checks(here.checkout), *_merging(here), *_faults()]
+    return [*of_all_hosts(here.checkout), *own]
 
 
 def _storage(here: Here) -> Iterator[Check]:

@@ -47,6 +47,7 @@ SECTIONS = {
         "lint": "Check the entries.",
         "whereami": "Print the workspace and the project.",
         "resume": "Print where a session left off.",
+        "judge": "Have your own model judge and word the lessons.",
         "drain": "Learn now from what the hooks have seen.",
     },
     "Rules": {

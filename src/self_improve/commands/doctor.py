@@ -17,7 +17,10 @@ _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 @json_option
 @click.pass_obj
 def doctor(here: Here, clear: bool, as_json: bool) -> None:
-    """Run each wired hook in a scratch directory, and show the last week's faults. Exits 1 if there is a problem."""
+    """Run each wired hook in a scratch directory, and show the last week's faults. Exits 1 if there is a problem.
+
+    With the judge on, it also sends that model one small request.
+    """
     if clear:
         faults.clear()
     checks = checkup.checks(here)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from self_improve.commands import judge_setup
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.hosts import bundled_skill, launch, table
@@ -21,16 +22,23 @@ from self_improve.text.language.plurals import count
 @click.option("--project", is_flag=True, help="Only for this project.")
 @click.option("--local", is_flag=True, help="Only for you in this project, in Claude Code.")
 @click.option("--replace", is_flag=True, help="Take the hooks of older self-improve scripts out without asking.")
+@click.option("--judge/--no-judge", default=None, help="Whether the host's own model words the lessons. [default: ask]")
 @click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 @click.pass_context
 def install(
-    context: click.Context, names: tuple[str, ...], project: bool, local: bool, replace: bool, dry_run: bool
+    context: click.Context,
+    names: tuple[str, ...],
+    project: bool,
+    local: bool,
+    replace: bool,
+    judge: bool | None,
+    dry_run: bool,
 ) -> None:
     """Add the hooks and the skill to each host. The rest of its settings stays, and they are backed up first."""
     here: Here = context.obj
     scope = "local" if local else "project" if project else ""
-    changed, problems = [], []
-    for host, file in _targets(names, scope, here):
+    targets, changed, problems = _targets(names, scope, here), [], []
+    for host, file in targets:
         try:
             if _wire(host, file, dry_run):
                 changed.append(host)
@@ -41,6 +49,8 @@ def install(
             problems.append(problem)
     if scope == "project":
         say("The hook lines name this machine's Python, so do not commit them for a team.")
+    if len(problems) < len(targets):
+        judge_setup.choose([host for host, _ in targets], judge, dry_run)
     if changed and not dry_run:
         _offer_backfill(context, changed)
     raise_all(problems)

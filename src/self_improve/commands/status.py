@@ -7,6 +7,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.hosts import table, usage
+from self_improve.judge import backlog
 from self_improve.recall import brief, catalog, indexing, serving, tiers, views, waiting, week
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.effect import Effect, effect
@@ -69,6 +70,7 @@ class _Overview:
     change: rates.Change
     cost: context.Context
     costliest: list[repeats.Repeat]
+    judge: backlog.Summary
 
 
 def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settled, composed: brief.Brief) -> _Overview:
@@ -76,7 +78,7 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
     questions = len(waiting.questions(here.project, lessons))
     with ledger.reading() as book:
         totals, shown, in_force = book.totals(), book.shown(), book.journal.in_force("rule", "guard")
-        reasons = book.reasons()
+        reasons, judge = book.reasons(), backlog.summary(book, config.values(root))
         questions += len(book.journal.waiting(root))
         sessions = [it for it in book.tally.sessions() if it.project == root]
         change, cost = rates.change(rates.latest(book.tally, sessions)), context.context(book, sessions, root)
@@ -100,6 +102,7 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
         change=change,
         cost=cost,
         costliest=repeats.costliest(lessons, root, _REPEATS),
+        judge=judge,
     )
 
 
@@ -117,6 +120,7 @@ def _record(here: Here, overview: _Overview) -> dict[str, object]:
         "failure_rate": asdict(overview.change),
         "repeats": list(map(asdict, overview.costliest)),
         "context": asdict(overview.cost),
+        "judge": asdict(overview.judge),
         "lessons": len(overview.lessons),
         "waiting": overview.questions,
         "brief": list(map(views.record, overview.brief.chosen)),
@@ -129,6 +133,7 @@ def _print(here: Here, overview: _Overview) -> None:
     say(f"Workspace: {path(here.for_writing.directory)}")
     say(f"Seen:      {count(totals['calls'], 'call')} in {count(totals['sessions'], 'session')}, over all projects")
     say(f"Lessons:   {len(overview.lessons)} for this project, {len(chosen)} of them in the brief")
+    say(f"Judge:     {_of_the_judge(overview.judge)}")
     if overview.has_sessions:
         for line in _headlines(overview.change, overview.cost, overview.costliest):
             say(line)
@@ -141,6 +146,16 @@ def _print(here: Here, overview: _Overview) -> None:
         say(f"Overruled here by {winner.entry.id}: {_named(known)}")
     for note in _notes(overview):
         say(note)
+
+
+def _of_the_judge(judge: backlog.Summary) -> str:
+    if judge.backend == "off":
+        return "off; with `self-improve-hook install --judge`, your own model words the lessons"
+    held = {"from before the hooks": judge.history, "that it gave no usable answer about": judge.given_up}
+    parts = [f"{judge.backend}, {judge.tokens_today:,} of today's {judge.tokens_a_day:,} tokens used"]
+    parts += [f"{count(judge.waiting, 'session')} to read"] if judge.waiting else []
+    parts += [f"`self-improve-hook judge` has it read {number} {why}" for why, number in held.items() if number]
+    return "; ".join(parts)
 
 
 def _notes(overview: _Overview) -> Iterator[str]:

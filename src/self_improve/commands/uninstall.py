@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from self_improve.commands import judge_setup
 from self_improve.commands.here import Here
 from self_improve.commands.install import remove_skill, show_change
 from self_improve.commands.output import path, say
@@ -40,6 +41,8 @@ def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, ye
     _take_out(settings, dry_run)
     if project:
         return
+    for installer in chosen if not dry_run else ():
+        judge_setup.take_out(installer)
     if not dry_run and not _any_is_wired(here):
         for place in workspace.pinned():
             if git_setup.remove_driver(place.base):

@@ -6,13 +6,14 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from self_improve.drain import intake
 from self_improve.drain.workers import Workers
 from self_improve.hosts import archive
-from self_improve.store.disk import places
+from self_improve.store.disk import config, places
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.state import switch
 
@@ -43,6 +44,25 @@ def read(book: Ledger, files: list[Path], workers: Workers, advance: Callable[[i
         if result.files % 200 == 0:
             book.commit()
     return result
+
+
+def unread_words(book: Ledger, is_wanted: Callable[[str], bool]) -> Iterator[intake.Passage]:
+    """What the user and the agent said in the transcripts that we have read, in the projects that are wanted.
+
+    The ledger is not needed while they are read, which takes long. `continuity` off keeps a project's words out.
+    """
+    offsets = {Path(it): book.offset(it, for_the_judge=True) for it in book.files_read()}
+    grown = [file for file, offset in offsets.items() if offset != book.offset(str(file)) and file.is_file()]
+    keeps_words = cache(lambda project: is_wanted(project) and config.values(project)["continuity"])
+
+    def passages() -> Iterator[intake.Passage]:
+        for file, project in _projects(grown, Read()):
+            if keeps_words(project) or archive.writer_of(file).database_name == file.name:
+                passage = intake.read(intake.Passage(file, project, offsets[file], for_the_judge=True))
+                kept = [it for it in passage.events if keeps_words(it.project)]
+                yield passage if kept == passage.events else replace(passage, events=kept, offset=offsets[file])
+
+    return passages()
 
 
 def _projects(files: list[Path], result: Read) -> Iterator[tuple[Path, str]]:

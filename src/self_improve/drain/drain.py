@@ -11,7 +11,7 @@ from self_improve.drain import filing, intake, rotation
 from self_improve.drain.filing import Filed
 from self_improve.drain.workers import Workers
 from self_improve.events import clock
-from self_improve.learn import earlier, failures, grouping, statements, trials
+from self_improve.learn import earlier, failures, grouping, rulings, statements, trials
 from self_improve.learn.judged import CRASHED, Judged
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
@@ -58,8 +58,9 @@ def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
     sessions = book.unlearned(VERSION)
     for session, found in zip(sessions, workers.map(_judged, map(book.records, sessions)), strict=True):
         _store(book, session, *found)
-    lessons = grouping.lessons(book.sightings())
-    watched = trials.watches(lessons, book.verdicts())
+    verdicts = book.verdicts()
+    lessons = rulings.applied(grouping.lessons(book.sightings()), book.rulings.sightings(), verdicts)
+    watched = trials.watches(lessons, verdicts)
     tried = workers.map(partial(_tried, watched), map(book.records, sessions)) if watched else ()
     for session, results in zip(sessions, tried, strict=False):
         book.set_trials(session, results)

@@ -12,7 +12,7 @@ from self_improve.store.disk import config, files, locks
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import EARLIER, Lesson
+from self_improve.store.ledger.lesson import EARLIER, Lesson, Sighting
 from self_improve.store.ledger.verdicts import About, Verdicts
 from self_improve.store.problem import Busy, Problem, Refused, raise_all
 
@@ -32,12 +32,12 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
     outgrown.keep_the_approved(book, stored)
     aside = [stored.pop(key) for key, lesson in list(stored.items()) if not lesson.is_learned]
     kept = {key: lesson for key, lesson in lessons.items() if deserves_entry(lesson, verdicts)}
-    filed, stuck = Filed(), set()
+    filed, stuck, heirs = Filed(), set(), _heirs(kept, stored)
     for file, (wanted, unwanted) in _by_file(kept, stored, _standing(aside, verdicts)).items():
         if not unwanted and all(lesson == stored.get(lesson.key) for lesson in wanted):
             continue
         try:
-            page = _write(Path(file), wanted, unwanted, book.entry_ids(), attempts)
+            page = _write(Path(file), wanted, unwanted, heirs, book.entry_ids(), attempts)
         except (Problem, OSError) as error:
             filed.problems.append(_as_problem(error, file))
             stuck.add(file)
@@ -64,6 +64,13 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
     return filed
 
 
+def _heirs(kept: dict[str, Lesson], stored: dict[str, Lesson]) -> dict[str, str]:
+    """See `Page.heirs`."""
+    judged = {seen.episode: it.best.summary for it in kept.values() if it.best.is_judged for seen in it.sightings}
+    gone = ((key, seen.episode) for key, old in stored.items() if key not in kept for seen in old.sightings)
+    return {key: judged[episode] for key, episode in gone if episode in judged} if judged else {}
+
+
 def _standing(aside: list[Lesson], verdicts: Verdicts) -> list[Lesson]:
     """An earlier learner's, whose entries stayed."""
     retired = {subject.partition(":")[2] for subject in About.OUTGROWN.accepted_in(verdicts)} if aside else set()
@@ -75,7 +82,7 @@ def _by_file(
 ) -> dict[str, tuple[list[Lesson], list[Lesson]]]:
     """The lessons that belong in each file, bound to their old entries, and those whose entries have to go."""
     orphans = [old for key, old in stored.items() if old.entry_id and key not in kept]
-    heirlooms = {(seen.session, seen.event): old for old in orphans for seen in old.sightings}
+    heirlooms = {name: old for old in orphans for seen in old.sightings for name in _names(seen)}
     joined = {(seen.session, seen.event): old for old in standing for seen in old.sightings}
     by_file: dict[str, tuple[list[Lesson], list[Lesson]]] = {}
     for key, lesson in kept.items():
@@ -85,7 +92,7 @@ def _by_file(
             old = replace(same, written={})  # It is evidence for that entry, and has no say in its words.
         elif not old or not old.entry_id:
             lesson.file = str(_workspace_for(lesson).file(lesson.best.kind))
-            earlier = (heirlooms.get((seen.session, seen.event)) for seen in lesson.sightings)
+            earlier = (heirlooms.get(name) for seen in lesson.sightings for name in _names(seen))
             old = next((old for old in earlier if old and old.file == lesson.file and old in orphans), None)
             if old:  # A late fix gave the failure another key. Its entry is amended, not replaced.
                 orphans.remove(old)
@@ -95,6 +102,11 @@ def _by_file(
     for orphan in orphans:
         by_file.setdefault(orphan.file, ([], []))[1].append(orphan)
     return by_file
+
+
+def _names(seen: Sighting) -> tuple[tuple[str, str], ...]:
+    """A prompt that a hook reported gets its id later."""
+    return (seen.session, seen.event), seen.episode
 
 
 def _as_problem(error: Exception, file: str) -> Problem:
@@ -111,7 +123,12 @@ def _workspace_for(lesson: Lesson) -> Workspace:
 
 
 def _write(
-    file: Path, lessons: list[Lesson], orphans: list[Lesson], used_ids: set[str], attempts: int | None
+    file: Path,
+    lessons: list[Lesson],
+    orphans: list[Lesson],
+    heirs: dict[str, str],
+    used_ids: set[str],
+    attempts: int | None,
 ) -> Page | None:
     """None if the file is left alone."""
     place, first = Workspace(file.parent.parent), [*lessons, *orphans][0]
@@ -122,7 +139,7 @@ def _write(
     place.prepare()
     place.check_inside(file)
     dialect, is_tracked = config.values(first.best.project)["dialect"], place.tracks(file)
-    page = Page(file, first.best.kind, dialect, place.in_repository, is_tracked, used_ids, orphans=orphans)
+    page = Page(file, first.best.kind, dialect, place.in_repository, is_tracked, used_ids, orphans=orphans, heirs=heirs)
 
     def change(text: str) -> str:
         # Copies, since it runs again if an editor saves meanwhile.

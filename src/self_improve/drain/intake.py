@@ -12,7 +12,7 @@ from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.hosts import archive
+from self_improve.hosts import archive, words
 from self_improve.store.disk import files, json_lines, places
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.state import faults, pending, switch
@@ -103,6 +103,8 @@ class Passage:
     offset: int
     known: set[str] = field(default_factory=set)
     """Calls that a hook has reported."""
+    for_the_judge: bool = False
+    """Only the words of the user and the agent are wanted. That reading has an offset of its own."""
     events: list[Event] = field(default_factory=list)
     flaw: str = ""
 
@@ -112,7 +114,8 @@ def read(passage: Passage) -> Passage:
     project_of, pauses = cache(_project), cache(switch.pauses)
     try:
         reader = archive.opened(passage.file, passage.offset, passage.known.__contains__)
-        events = list(reader.events())
+        reader.with_words = passage.for_the_judge
+        events = list(words.worth_keeping(reader.events()) if passage.for_the_judge else reader.events())
     except OSError as error:
         return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")
     for event in events:
@@ -129,7 +132,7 @@ def _project(workspace: str) -> str:
 
 
 def store(book: Ledger, passage: Passage) -> int:
-    book.set_offset(str(passage.file), passage.offset)
+    book.set_offset(str(passage.file), passage.offset, passage.for_the_judge)
     return book.add(passage.events, replayed=True)
 
 

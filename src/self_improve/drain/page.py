@@ -33,6 +33,8 @@ class Page:
     """They are bound to their entries in place."""
     orphans: list[Lesson] = field(default_factory=list)
     """Lessons that later evidence undid."""
+    heirs: dict[str, str] = field(default_factory=dict)
+    """By an orphan's key: the words of the judge's lesson that it went into."""
     retired: list[str] = field(default_factory=list)
     """The ids of an earlier learner's entries that were found to be junk."""
 
@@ -71,6 +73,9 @@ class Page:
         if not outgrown.is_earlier(orphan):
             if orphan.written.get(UNTOUCHED) == _digest(entry.text):
                 self._texts[entry.id] = ""
+            elif outgrown.is_untouched(entry, orphan) and (heir := self.heirs.get(orphan.key)):
+                note = f"{clock.day(clock.now())} the judge joined it to another: {heir}"
+                self._texts[entry.id] = edits.with_status(entry, "superseded", note)
         elif outgrown.is_untouched(entry, orphan):
             self._texts[entry.id] = outgrown.retired(entry)
             self.retired.append(entry.id)

@@ -32,5 +32,6 @@ def rotate(book: Ledger, lessons: dict[str, Lesson], learned_by: int) -> None:
     for file in book.files_read():
         if not os.path.exists(file):  # If it comes back, its events are known by their fingerprints.
             book.set_offset(file, 0)
+            book.set_offset(file, 0, for_the_judge=True)
     book.commit()
     book.archive.give_back_space()

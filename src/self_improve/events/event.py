@@ -25,6 +25,8 @@ if TYPE_CHECKING:
         "start",  # A tool call is about to run.
         "call",  # It has ended.
         "prompt",
+        "said",  # More of a prompt than its one sentence, for the judge. So is the next, of what the agent said.
+        "reply",
         "mark",  # A boundary of a turn or a session.
         "question",  # We asked the agent to word a lesson. This and the next two have the id of their subject.
         "answer",
@@ -84,6 +86,8 @@ class Event:
     cue: Cue = ""
     id: str = ""
     """Unique in its session, and the same whether a hook or a transcript reported the event."""
+    prompt_id: str = ""
+    """Of the user's words: the id of the transcript's record, which a hook does not know."""
     host: str = ""
     session: str = ""
     agent: str = ""

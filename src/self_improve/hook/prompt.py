@@ -20,6 +20,10 @@ def handle(event: Event, checkout: str) -> Reply:
     note_settings(index, seen)
     if index.get("settings")["continuity"]:
         noting.add(event, [*notes.of_prompt(words), *noting.exchange(event, "user")], seen)
+    if "judge after" in index.get("settings"):
+        from self_improve.hook import for_the_judge
+
+        for_the_judge.note_prompt(event, seen, index.get("settings"))
     if seen.open("failed"):  # The user may have changed anything meanwhile.
         seen.add("changed")
     statement.reduce_to_statement(event)

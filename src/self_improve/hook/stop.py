@@ -21,6 +21,10 @@ def handle(event: Event, checkout: str) -> None:
     if event.text and event.pressure >= CROWDED:
         _note_the_reply(event, seen, checkout)
     expecting.end()
+    if not event.agent and seen.open("for-the-judge"):
+        from self_improve.hook import for_the_judge
+
+        for_the_judge.note_stop(event, seen)
     said = [] if event.agent else _answers(event, seen)
     # The mark also tells the next drain that the transcript has grown.
     event.kind, event.cue, event.text = "mark", "stop", ""

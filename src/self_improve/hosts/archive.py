@@ -14,8 +14,11 @@ def under(path: Path) -> list[Path]:
     """A folder's, or one session's with those of its subagents."""
     if path.is_dir():
         databases = [host.database_name for host in table.every() if host.database_name]
-        return [file for pattern in ("*.jsonl", *databases) for file in path.rglob(pattern)]
-    return [path, *sorted((path.parent / path.stem / "subagents").rglob("*.jsonl"))]
+        found = [file for pattern in ("*.jsonl", *databases) for file in path.rglob(pattern)]
+    else:
+        found = [path, *sorted((path.parent / path.stem / "subagents").rglob("*.jsonl"))]
+    # Claude Code keeps a copy of what its mods ask a model, the judge's questions among it.
+    return [file for file in found if file.parent.parts[-2:] != ("subagents", "model-calls")]
 
 
 def folder_of(file: Path) -> Path:

@@ -66,6 +66,8 @@ class Host:
 
     can_rewrite = True
     """A guard may change a call's arguments."""
+    can_judge = True
+    """Its model can be asked a question outside any session, through the backend of the same name."""
     has_own_workspace = False
     """Its agent lives in a workspace of its own, and loads no rules from the projects that it works on."""
     has_folder_per_project = False

@@ -71,6 +71,14 @@ class Installer:
         """Files of our own that the settings rely on."""
         return {}
 
+    def for_the_judge(self, launcher: list[str]) -> dict[Path, bytes]:
+        """Files of our own, in one folder, through which the host itself can put the judge's questions."""
+        return {}
+
+    def needs_its_files_to_judge(self) -> bool:
+        """With the login that this shell has."""
+        return False
+
     def skill_folder(self, file: Path) -> Path:
         """Where the bundled skill goes with these settings. It is no companion, since the user may edit it."""
         return (self.home() if file == self.user_settings() else file.parent) / "skills" / bundled_skill.NAME

@@ -8,7 +8,7 @@ _WRITTEN_BY_THE_HOST = (
 
 def owners_words(prompt: str) -> str:
     """The prompt without blocks such as `<system-reminder>…</system-reminder>`; nothing if the host wrote it all."""
-    if "<command-name>" in prompt or "<command-message>" in prompt:
+    if "<command-name>" in prompt or "<command-message>" in prompt or prompt.startswith("<task-notification>"):
         return ""
     kept, closer = [], ""
     for line in prompt[:100_000].split("\n"):

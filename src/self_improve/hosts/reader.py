@@ -8,7 +8,8 @@ from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.hosts.fields import text_of
+from self_improve.hosts import words
+from self_improve.hosts.fields import text_of, words_of
 from self_improve.store.disk import json_lines
 from self_improve.text.language.statement import reduce_to_statement
 
@@ -23,6 +24,8 @@ class Reader:
     def __init__(self, file: Path, offset: int = 0, is_known: Callable[[str], bool] = lambda call_id: False) -> None:
         self.file, self.offset = file, offset if offset <= file.stat().st_size else 0
         self.unreadable = 0
+        self.with_words = False
+        """Set it to get `said` and `reply` events too. They are not redacted yet: see `words.worth_keeping`."""
         self._is_known = is_known
         self._open: dict[str, tuple[int, Event, Json]] = {}
         self._time = file.stat().st_mtime
@@ -31,6 +34,10 @@ class Reader:
         raise NotImplementedError
 
     def _of_record(self, record: Json, position: int) -> Iterator[Event]:
+        raise NotImplementedError
+
+    def _event(self, record: Json) -> Event:
+        """With what all of that record's events have in common."""
         raise NotImplementedError
 
     def events(self) -> Iterator[Event]:
@@ -55,6 +62,24 @@ class Reader:
         except RecursionError:
             self.unreadable += 1
 
+    def _typed(self, prompt: Event, typed: str, prompt_id: str = "") -> Iterator[Event]:
+        if not typed:
+            return
+        prompt.kind, prompt.text, prompt.prompt_id = "prompt", typed, prompt_id or words.name(typed)
+        if self.with_words:
+            whole = Event(**vars(prompt))
+            whole.kind = "said"
+            yield whole
+        reduce_to_statement(prompt)
+        if prompt.cue:
+            yield prompt
+
+    def _replied(self, record: Json, content: object) -> Iterator[Event]:
+        if self.with_words and (text := words_of(content).strip()):
+            reply = self._event(record)
+            reply.kind, reply.text = "reply", text
+            yield reply
+
     def _time_of(self, record: Json) -> float:
         try:
             time = clock.parse(text_of(record, "timestamp"))
@@ -67,11 +92,3 @@ class Reader:
 def first_record(file: Path) -> Json:
     with file.open("rb") as lines:
         return json_lines.parse(lines.readline(1 << 20)) or {}
-
-
-def statement(prompt: Event, words: str) -> Iterator[Event]:
-    if words:
-        prompt.kind, prompt.text = "prompt", words
-        reduce_to_statement(prompt)
-        if prompt.cue:
-            yield prompt

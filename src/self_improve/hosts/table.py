@@ -49,6 +49,13 @@ def every() -> list[Host]:
     return [load() for load in _HOSTS.values()]
 
 
+def judge_of(host: str, setting: str) -> str:
+    """The backend that reads this host's sessions under the `judge` setting, if any does."""
+    if setting == "host":
+        return host if host in NAMES and named(host).can_judge else ""
+    return "" if setting == "off" else setting
+
+
 def sender(wired_for: Host, payload: dict[str, Any]) -> Host:
     if wired_for.is_surely_the_sender(payload):
         return wired_for

@@ -1,4 +1,4 @@
-"""What a model is asked, whichever backend carries it."""
+"""What a model is asked and what comes back, whichever backend carries it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,9 @@ from typing import Any
 
 from self_improve.store.problem import Problem
 
+MAX_TOKENS = 16_000
+"""Of a reply. A model's thinking counts too."""
+
 
 @dataclass(frozen=True)
 class Question:
@@ -14,8 +17,18 @@ class Question:
     text: str
     schema: dict[str, Any]
     model: str
+    """Empty where the backend has a choice of its own."""
     seconds: int
     """For the whole exchange, retries included."""
+
+
+@dataclass(frozen=True)
+class Response:
+    text: str
+    tokens: int = 0
+    """In and out, if the backend tells."""
+    cut: str = ""
+    """Why the model stopped early, if it did."""
 
 
 class NoAnswer(Problem):
@@ -24,4 +37,23 @@ class NoAnswer(Problem):
     exit_code = 1
 
 
-MAX_TOKENS = 1500
+class Late(NoAnswer):
+    """The model may have read the question, so it counts as paid for."""
+
+
+class BadAnswer(NoAnswer):
+    """The model was reached, and what it said is cut off or malformed."""
+
+
+def tokens_in(*texts: str) -> int:
+    """An estimate. Commands and paths take about three bytes a token."""
+    return sum(len(text.encode(errors="replace")) for text in texts) // 3
+
+
+def total(usage: object, *names: str) -> int:
+    return sum(it for it in map(usage.get, names) if isinstance(it, int)) if isinstance(usage, dict) else 0
+
+
+def closed(**properties: dict[str, Any]) -> dict[str, Any]:
+    """An object's schema with every property required: the form that all the APIs' structured output takes."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

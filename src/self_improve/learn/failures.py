@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from self_improve.events.event import Event
 from self_improve.learn import advice, decide, triggers, wording
-from self_improve.learn.calls import calls_of
+from self_improve.learn.calls import Call, calls_of
 from self_improve.learn.decide import Row
 from self_improve.learn.episode import Episode
 from self_improve.learn.judged import WORDED, Judged
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.lesson import JUDGED, Sighting
 from self_improve.text.excerpt import code
-from self_improve.text.failures.causes import place
+from self_improve.text.failures.causes import place, unnamed
+from self_improve.text.failures.signature import Signature
 
 _IN_SIGHT = 200  # Calls of all agents. `fixes.WINDOW` counts those of the one that failed.
 
@@ -38,6 +39,16 @@ def judge(events: list[Event]) -> Judged:
         except Exception as error:
             judged.note_crash(call.event, error)
     return judged
+
+
+def as_evidence(call: Call, calls: list[Call], fix: Call | None) -> Sighting:
+    """For a lesson of the judge's, which has named the fix. `calls` are the session's."""
+    at, failure = calls.index(call), call.failure or Signature(unnamed.UNKNOWN)
+    episode = Episode(call, failure, calls[at + 1 : at + _IN_SIGHT], calls[max(0, at - _IN_SIGHT) : at])
+    end = episode.fix
+    if not (fix and end and (end.call is fix or any(step in fix.steps for step in end.first))):
+        episode = Episode(call, failure, [fix] if fix else [], episode.earlier)
+    return replace(_sighting(episode, Row(JUDGED, 1, bool)), fix_event=fix.event.id if fix else "")
 
 
 def _sightings(episode: Episode, row: Row, answer: str) -> list[Sighting]:

@@ -48,7 +48,7 @@ def judge(events: list[Event], judged: Judged) -> None:
 
 
 def _of_a_prompt(events: list[Event], last_call: Event | None) -> Sighting:
-    seen = _sighting(events[0], last_call)
+    seen = sighting(events[0], last_call)
     _reword(seen, events)
     seen.rule = seen.summary if seen.kind == "learning" else ""
     return seen
@@ -56,11 +56,11 @@ def _of_a_prompt(events: list[Event], last_call: Event | None) -> Sighting:
 
 def _of_a_verdict(event: Event) -> Sighting:
     context = "The top fix of the agent's evaluation of its own work."
-    seen = _sighting(event, None)
+    seen = sighting(event, None)
     return replace(seen, title="insight", source="inferred", sessions_needed=1, context=context, reason=WORDED)
 
 
-def _sighting(prompt: Event, last_call: Event | None) -> Sighting:
+def sighting(prompt: Event, last_call: Event | None) -> Sighting:
     context = "The user said this."
     if last_call:
         what = last_call.text if last_call.action == "shell" else f"{last_call.tool} {last_call.subject}"
@@ -82,6 +82,7 @@ def _sighting(prompt: Event, last_call: Event | None) -> Sighting:
         source="user",
         unattended=prompt.unattended,
         reason=reason,
+        prompt_id=prompt.prompt_id,
     )
 
 

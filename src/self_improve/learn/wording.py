@@ -22,7 +22,7 @@ def worded(seen: Sighting, facts: Facts) -> Sighting:
         words, seen = advice.Worded(advice.what_failed(facts), "", "", "", ""), replace(seen, sessions_needed=0)
     return replace(
         seen,
-        title=one_line((words.rule or words.summary).replace("`", "").partition(". ")[0].rstrip("."), 70),
+        title=title(words.rule or words.summary),
         summary=words.summary,
         fix=words.fix,
         fix_event=seen.fix_event if words.fix else "",
@@ -32,6 +32,10 @@ def worded(seen: Sighting, facts: Facts) -> Sighting:
         quotes_output=words.quotes_output,
         facts=facts.to_store(),
     )
+
+
+def title(words: str) -> str:
+    return one_line(words.replace("`", "").partition(". ")[0].rstrip("."), 70)
 
 
 def pattern_key(lesson: Lesson) -> str:
@@ -62,7 +66,7 @@ def counts(lessons: list[Lesson]) -> dict[str, str]:
 def values(lesson: Lesson) -> dict[str, str]:
     """What a later drain may amend, unless the user has changed it."""
     best = lesson.best
-    is_settled = best.kind == "learning" or bool(best.fix) or best.source == "inferred"
+    is_settled = best.kind == "learning" or bool(best.fix) or best.source == "inferred" or best.is_judged
     return {
         "status": "resolved" if is_settled else "pending",
         "summary": best.summary,

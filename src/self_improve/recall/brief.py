@@ -41,7 +41,7 @@ def _origin(known: KnownEntry) -> str:
     if known.is_users_word:
         return "the user said so"
     if known.entry.source == "inferred":
-        return "an agent's conclusion"
+        return "a model's conclusion" if known.is_judged else "an agent's conclusion"
     count = len(known.sightings)
     if not count:
         return "imported" if known.entry.get("imported-from") else "written down"

@@ -61,6 +61,10 @@ class KnownEntry:
         best = self.lesson.best if self.lesson else None
         return best if best and edits.says(self.entry, best.summary, best.fix) else None
 
+    @property
+    def is_judged(self) -> bool:
+        return bool(self.lesson and self.lesson.best.is_judged)
+
     @cached_property
     def trials(self) -> list[Trial]:
         return [trial for lesson in self.lessons for trial in lesson.trials]
@@ -94,7 +98,8 @@ class KnownEntry:
     @property
     def is_impersonal(self) -> bool:
         """The learner wrote it from how a tool behaved, so nobody's words are in it, and a group chat may see it."""
-        return self.entry.kind == "error" and self.entry.source == "observed" and bool(self.entry.get("pattern-key"))
+        is_by_rules = self.entry.source == "observed" and not self.entry.get("pattern-key").startswith("judged.")
+        return self.entry.kind == "error" and is_by_rules and bool(self.entry.get("pattern-key"))
 
     @property
     def is_standing(self) -> bool:
@@ -158,7 +163,7 @@ class KnownEntry:
 
     @property
     def _is_only_observed(self) -> bool:
-        return bool(self.lessons) and self.entry.source == "observed"
+        return bool(self.lessons) and self.entry.source == "observed" and not self.is_judged
 
     @cached_property
     def confidence(self) -> float:
@@ -185,7 +190,10 @@ class KnownEntry:
     @property
     def is_unsafe(self) -> bool:
         """By the steps of its fix, where we have those. Otherwise only its words can tell."""
-        return self.as_learned.is_unsafe if self.as_learned and self.as_learned.facts else safety.is_unsafe(self.advice)
+        learned = self.as_learned
+        return bool(learned and learned.is_unsafe) or (
+            not (learned and learned.facts) and safety.is_unsafe(self.advice)
+        )
 
     @cached_property
     def is_withheld(self) -> bool:

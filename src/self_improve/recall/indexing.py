@@ -45,6 +45,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     # Before they are read, so that a change meanwhile is noticed.
     stamp, footing_stamp = index.stamp(sources), index.undated_stamp(footing)
     settings = config.values(project.root)
+    judge = table.judge_of(host, settings["judge"])
     with ledger.reading() as book:
         found = catalog.load(workspace.for_reading(project), book=book)
         everything = catalog.servable(found.known, project)
@@ -59,8 +60,12 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
         "sources": [sources, stamp],
         "footing": [footing, footing_stamp] if found.is_large else None,
         "built for": [checkout, host, is_overheard],
-        "limits": {"hints": settings["hints_per_session"], "questions": questions if settings["ask"] else 0},
-        "settings": {name: settings[name] for name in ("continuity", "self_evaluation")},
+        "limits": {
+            "hints": settings["hints_per_session"],
+            "questions": questions if settings["ask"] and not judge else 0,
+        },
+        "settings": {name: settings[name] for name in ("continuity", "self_evaluation")}
+        | ({"judge after": settings["judge_idle_seconds"]} if judge else {}),
         **{
             "brief" if size == "full" else f"brief:{size}": [it.text(place), [known.name for known in it.chosen]]
             for size, it in briefs.items()
@@ -108,7 +113,7 @@ def _hints(lessons: list[KnownEntry]) -> dict[str, Any]:
     """`lessons` has the best last. One about this project beats one about the machine."""
     hints = {}
     for known in sorted(lessons, key=lambda known: known.entry.get("scope").startswith("project:")):
-        if known.entry.fix or known.entry.source == "inferred":
+        if known.entry.fix or known.entry.source == "inferred" or known.is_judged:
             for key in _signatures(known):
                 hints[f"hint:{key}"] = [known.name, f"self-improve: this has failed before. {brief.line(known)}"]
     return hints

@@ -31,6 +31,7 @@ def record(known: KnownEntry) -> dict[str, object]:
                 "call_id": seen.event if seen.kind == "error" and not seen.key.startswith(LOGGED) else None,
                 "fix_call_id": seen.fix_event or None,
             }
+            | ({"prompt_id": seen.prompt_id} if seen.prompt_id else {})
             for seen in known.sightings
         ],
     }

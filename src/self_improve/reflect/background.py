@@ -70,6 +70,8 @@ def _reflect() -> list[Problem]:
 
 def after_a_session() -> None:
     _unwatched(lambda: [] if pending.is_drained() else drain_and_reflect(attempts=1, is_awaited=True).filed.problems)
+    if config.values(places.home())["judge"] != "off":
+        launch.detached("background-judge")
 
 
 def reflect_on_what_is_due() -> None:

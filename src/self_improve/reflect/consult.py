@@ -10,7 +10,7 @@ from typing import Any
 from self_improve.drain import drain
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.judge import model
+from self_improve.judge import evaluating
 from self_improve.reflect import evaluator, run
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import locks
@@ -40,7 +40,7 @@ def on_proposals(project: Project, settings: dict[str, Any]) -> int:
         waiting = [it for it in book.journal.waiting(project.root) if it.reason == run.AWAITS_MODEL]
         cases = [(it, _facts(reflection, it)) for it in waiting[:_PROPOSALS_A_RUN]]
     for proposal, facts in cases:
-        verdict = model.verdict(settings, facts)
+        verdict = evaluating.verdict(settings, facts)
         with locks.writer(seconds=60), ledger.writing() as book:
             if book.journal.proposals().get(proposal.id) == proposal:  # Unless it was decided or changed meanwhile.
                 book.journal.save(replace(proposal, verdict=verdict))
@@ -76,7 +76,7 @@ def on_candidates(project: Project | None, settings: dict[str, Any], batches: in
     kept = 0
     for start in range(0, len(own), _BATCH):
         batch = {str(number): it for number, it in enumerate(own[start : start + _BATCH], 1)}
-        lessons = model.judgements(settings, [_described(name, it) for name, it in batch.items()])
+        lessons = evaluating.judgements(settings, [_described(name, it) for name, it in batch.items()])
         with locks.writer(seconds=60), ledger.writing() as book:
             for name, candidate in batch.items():
                 book.set_verdict(_judged(candidate), True)

@@ -30,7 +30,7 @@ def words(known: KnownEntry) -> tuple[str, str]:
     rule, held = (learned.rule, "") if learned else (_from_the_file(known), _REWORDED)
     if entry.source == "inferred":
         held = "an agent or a model worded it"
-    is_held_back = learned.is_unsafe if learned and learned.facts else is_unsafe(rule)
+    is_held_back = known.is_unsafe if learned else is_unsafe(rule)
     return (inert(rule), "its fix is unsafe" if is_held_back else held) if len(rule) <= RULE_LENGTH else ("", "")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -45,6 +46,15 @@ class ClaudeInstaller(HooksFile):
             is_direct = takes_args()
             return hooks_for(launch.without_site(launcher) if is_direct else launcher, is_direct, system=sys.platform)
         return hooks_for(launcher, with_args=False, is_borrowed=True)
+
+    def for_the_judge(self, launcher: list[str]) -> dict[Path, bytes]:
+        """The host loads a mod from its skill folder with no further step."""
+        shipped, folder = Path(launch.shipped(), "claude-judge"), self.home() / "skills" / "self-improve-judge"
+        copies = {folder / file.relative_to(shipped): file.read_bytes() for file in sorted(shipped.rglob("*.js*"))}
+        return copies | {folder / "launch.json": json.dumps(launcher).encode() + b"\n"}
+
+    def needs_its_files_to_judge(self) -> bool:
+        return "CLAUDE_CODE_OAUTH_TOKEN" in os.environ
 
     def plugins(self, file: Path) -> list[Wired]:
         known = self.read(file).get("enabledPlugins")

@@ -11,7 +11,7 @@ from self_improve.events.event import Event
 from self_improve.hosts.claude.calls import fill_call
 from self_improve.hosts.fields import blocks_of, name_of, text_of, words_of
 from self_improve.hosts.prompts import owners_words
-from self_improve.hosts.reader import Json, Reader, statement
+from self_improve.hosts.reader import Json, Reader
 from self_improve.store.disk import json_lines, places
 
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ class Transcript(Reader):
             return
         content = record["message"].get("content")
         blocks = blocks_of(content)
+        if record["type"] == "assistant":
+            yield from self._replied(record, content)
         for block in blocks:
             if block.get("type") == "tool_use":
                 self._open[text_of(block, "id")] = position, self._event(record), block
@@ -55,7 +57,7 @@ class Transcript(Reader):
         if record["type"] != "user" or any(block.get("type") == "tool_result" for block in blocks):
             return
         if not any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary", "agentId"))):
-            yield from statement(self._event(record), owners_words(words_of(content)))
+            yield from self._typed(self._event(record), owners_words(words_of(content)), name_of(record, "uuid"))
 
     def _of_result(self, record: Json, result: Json) -> Iterator[Event]:
         _, call, use = self._open.pop(text_of(result, "tool_use_id"))
@@ -68,7 +70,7 @@ class Transcript(Reader):
             yield call
         if result.get("is_error") and output.startswith("The user doesn't want to"):
             reason = output.partition(_REASON)[2].partition("\n\nNote: ")[0]
-            yield from statement(self._event(record), owners_words(reason))
+            yield from self._typed(self._event(record), owners_words(reason), call.id)
 
     def _event(self, record: Json) -> Event:
         return Event(

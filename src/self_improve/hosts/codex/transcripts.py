@@ -15,7 +15,7 @@ from self_improve.events.event import Event
 from self_improve.hosts.codex.wire import TOOLS, home
 from self_improve.hosts.fields import name_of, part_of, text_of, words_of
 from self_improve.hosts.prompts import owners_words
-from self_improve.hosts.reader import Json, Reader, first_record, statement
+from self_improve.hosts.reader import Json, Reader, first_record
 from self_improve.store.disk import json_lines
 
 if TYPE_CHECKING:
@@ -41,7 +41,9 @@ class Transcript(Reader):
     def _of_record(self, record: Json, position: int) -> Iterator[Event]:
         payload = part_of(record, "payload")
         kind, call_id = payload.get("type"), name_of(payload, "call_id")
-        if kind == "item_completed":
+        if kind == "item_completed" and part_of(payload, "item").get("type") == "AgentMessage":
+            yield from self._replied(record, payload["item"].get("content"))
+        elif kind == "item_completed":
             yield from self._of_item(self._event(record), part_of(payload, "item"))
         elif kind == "function_call" and payload.get("name") == "exec_command":
             self._open[call_id] = position, self._event(record), payload
@@ -56,7 +58,7 @@ class Transcript(Reader):
     def _of_item(self, event: Event, item: Json) -> Iterator[Event]:
         kind, event.id = item.get("type"), name_of(item, "id")
         if kind == "UserMessage" and not event.agent:
-            yield from statement(event, owners_words(words_of(item.get("content"))))
+            yield from self._typed(event, owners_words(words_of(item.get("content"))), event.id)
         elif kind == "CommandExecution" and not self._is_known(event.id):
             code, event.cwd = item.get("exit_code"), _path(text_of(item, "cwd"))[:1000] or event.cwd
             outcome: Outcome = "unknown" if not isinstance(code, int) or code < 0 else "failure" if code else "success"

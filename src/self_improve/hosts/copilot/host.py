@@ -19,6 +19,7 @@ class Copilot(Host):
     name = "copilot"
     title = "Copilot CLI"
     wire = wire
+    can_judge = False
     shell_variable = "COPILOT_CLI"
     session_variable = "COPILOT_AGENT_SESSION_ID"
     project_variable = wire.PROJECT_VARIABLE

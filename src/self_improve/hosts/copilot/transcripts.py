@@ -12,7 +12,7 @@ from self_improve.hosts.copilot import calls
 from self_improve.hosts.copilot.wire import home
 from self_improve.hosts.fields import name_of, part_of, text_of
 from self_improve.hosts.prompts import owners_words
-from self_improve.hosts.reader import Json, Reader, first_record, statement
+from self_improve.hosts.reader import Json, Reader, first_record
 from self_improve.hosts.running import Running
 
 
@@ -40,7 +40,9 @@ class Transcript(Reader):
         kind, data = record.get("type"), part_of(record, "data")
         call_id = name_of(data, "toolCallId")
         if kind == "user.message" and not (record.get("agentId") or text_of(data, "source") not in ("", "user")):
-            yield from statement(self._event(record), owners_words(text_of(data, "content")))
+            yield from self._typed(self._event(record), owners_words(text_of(data, "content")), name_of(record, "id"))
+        elif kind == "assistant.message":
+            yield from self._replied(record, text_of(data, "content"))
         elif kind == "tool.execution_start":
             self._open[call_id] = position, self._event(record), data
         elif kind == "hook.start" and text_of(data, "hookType").startswith("postToolUse"):

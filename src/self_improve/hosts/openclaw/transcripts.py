@@ -13,7 +13,7 @@ from self_improve.hosts.fields import blocks_of, name_of, part_of, text_of, word
 from self_improve.hosts.openclaw import calls, chat
 from self_improve.hosts.openclaw.wire import DATABASE, home, is_typed_by_a_person
 from self_improve.hosts.prompts import owners_words
-from self_improve.hosts.reader import Json, Reader, first_record, statement
+from self_improve.hosts.reader import Json, Reader, first_record
 from self_improve.hosts.running import Running
 from self_improve.store.disk import json_lines
 
@@ -37,7 +37,7 @@ class Transcript(Reader):
         self.offset = 0
         self._begin(digest(self.file.stem), "")
         yield from self._of_database() if self.file.suffix == ".sqlite" else super().events()
-        self.offset = 0
+        self.offset = self.file.stat().st_size
 
     def _begin(self, host_session: str, key: str) -> None:
         self._host_session, self._key, self._cwd, self._running = host_session, key, "", Running()
@@ -68,6 +68,7 @@ class Transcript(Reader):
         elif kind == "reset":
             self._session = ""
         elif message.get("role") == "assistant":
+            yield from self._replied(record, message.get("content"))
             for block in blocks_of(message.get("content")):
                 if block.get("type") == "toolCall":
                     self._open[name_of(block, "id")] = position, Event(), block
@@ -82,7 +83,7 @@ class Transcript(Reader):
             is_relayed = text_of(part_of(message, "provenance"), "kind") not in ("", "external_user")
             is_owners = part_of(message, "__openclaw").get("senderIsOwner") is True
             if is_owners and is_typed_by_a_person(self._key) and not is_relayed:
-                yield from statement(prompt, owners_words(words_of(message.get("content"))))
+                yield from self._typed(prompt, owners_words(words_of(message.get("content"))))
 
     def _call(self, record: Json, about: Json, arguments: Json, result: Json) -> Iterator[Event]:
         call, tool = self._event(record), name_of(about, "toolName")

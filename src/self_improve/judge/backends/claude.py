@@ -1,51 +1,35 @@
 """The user's own Claude Code, which needs no key."""
 
 import json
-import os
-import shutil
-import signal
-import subprocess
-import sys
-import tempfile
 
-from self_improve.judge.question import NoAnswer, Question
+from self_improve.judge.backends import program
+from self_improve.judge.question import NoAnswer, Question, Response, total
+
+_USAGE = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
-def ask(question: Question) -> str:
-    program = shutil.which("claude")
-    if not program:
-        raise NoAnswer("`claude` is not on the PATH")
+class NotLoggedIn(NoAnswer):
+    """The host keeps a login by `setup-token` from its hooks. See `relay`."""
+
+
+def ask(question: Question) -> Response:
     # No tools, no hooks of anybody's, and no transcript that a later backfill would take for the user's words.
-    command = [program, "-p", "--output-format", "json", "--json-schema", json.dumps(question.schema), "--tools", ""]
+    command = ["claude", "-p", "--output-format", "json", "--json-schema", json.dumps(question.schema), "--tools", ""]
     command += ["--settings", '{"disableAllHooks": true}', "--strict-mcp-config", "--no-session-persistence"]
-    command += ["--system-prompt", question.system, "--model", question.model or "haiku"]
-    environment = {
-        name: value for name, value in os.environ.items() if name not in ("CLAUDECODE", "CLAUDE_PROJECT_DIR")
-    }
-    environment["SELF_IMPROVE_OFF"] = "1"
-    pipe = subprocess.PIPE
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
-        child = subprocess.Popen(
-            command, cwd=empty, env=environment, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
-        try:
-            output, errors = child.communicate(question.text.encode(errors="replace"), timeout=question.seconds)
-        except subprocess.TimeoutExpired:
-            raise NoAnswer(f"`claude` did not answer within {question.seconds} s") from None
-        finally:
-            _end(child)
-    if child.returncode:
-        raise NoAnswer(f"`claude` exited {child.returncode}: {(errors or output)[-200:].decode(errors='replace')}")
-    reply = json.loads(output)
-    if reply.get("is_error"):
-        raise NoAnswer(f"`claude` failed: {reply.get('result')}")
-    return json.dumps(reply["structured_output"]) if "structured_output" in reply else str(reply["result"])
-
-
-def _end(child: "subprocess.Popen[bytes]") -> None:
-    if child.returncode is None:
-        if sys.platform == "win32":
-            child.kill()
-        else:
-            os.killpg(child.pid, signal.SIGKILL)
-        child.wait()
+    with program.scratch() as folder:
+        (folder / "system").write_text(question.system, "utf-8")
+        command += ["--system-prompt-file", str(folder / "system"), "--model", question.model]
+        # Safe mode leaves out the user's CLAUDE.md and rules, which would go unredacted.
+        done = program.run(command, question.text, folder, question.seconds, CLAUDE_CODE_SAFE_MODE="1")
+    if not done.stdout.startswith("{"):
+        raise program.failure(done)
+    reply = json.loads(done.stdout)
+    tokens = total(reply.get("usage"), *_USAGE)
+    if "structured_output" in reply:
+        return Response(json.dumps(reply["structured_output"]), tokens)
+    if not reply.get("is_error"):
+        return Response(str(reply["result"]), tokens)
+    why = str(reply.get("result") or reply.get("subtype"))
+    if tokens:
+        return Response("", tokens, cut=why)
+    raise (NotLoggedIn if reply.get("api_error") == "no_credential" else NoAnswer)(f"`claude` says: {why}")

@@ -1,37 +1,53 @@
 """A local Ollama server."""
 
+import ipaddress
 import os
 import re
+from contextlib import suppress
 
 from self_improve.judge.backends import web
-from self_improve.judge.question import MAX_TOKENS, NoAnswer, Question
+from self_improve.judge.question import MAX_TOKENS, NoAnswer, Question, Response, tokens_in, total
+
+_WINDOW_STEP = 16_384
+"""Ollama loads the model anew for each size of window."""
 
 
 def address() -> str:
-    """OLLAMA_HOST may be a bare name, `name:port` or a URL."""
-    host = (os.environ.get("OLLAMA_HOST") or "localhost").rstrip("/").replace("0.0.0.0", "127.0.0.1")
-    port = os.environ.get("OLLAMA_PORT") or ("" if "://" in host else "11434")
-    host += f":{port}" if port and not re.search(r":\d+$", host) else ""
-    return host if "://" in host else f"http://{host}"
+    """OLLAMA_HOST is `[scheme://][name][:port][/path]`, perhaps in quotes, and a bare IPv6 address has no brackets."""
+    scheme, _, rest = os.environ.get("OLLAMA_HOST", "").strip().strip("\"'").strip().rpartition("://")
+    place, slash, path = rest.rstrip("/").partition("/")
+    with suppress(ValueError):
+        place = f"[{ipaddress.IPv6Address(place)}]"
+    name = re.sub(r":\d*$", "", place)
+    port = place[len(name) + 1 :] or os.environ.get("OLLAMA_PORT") or ("" if scheme else "11434")
+    name = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(name, name)
+    return f"{scheme or 'http'}://{name}{':' if port else ''}{port}{slash}{path}"
 
 
-def ask(question: Question) -> str:
+def ask(question: Question) -> Response:
+    needed = tokens_in(question.system, question.text) + MAX_TOKENS  # A smaller window drops the front in silence.
     body = {
         "model": question.model or _first_model(question),
         "messages": [{"role": "system", "content": question.system}, {"role": "user", "content": question.text}],
         "format": question.schema,
         "stream": False,
-        "options": {"temperature": 0, "num_predict": MAX_TOKENS},
+        "options": {
+            "temperature": 0,
+            "num_predict": MAX_TOKENS,
+            "num_ctx": (needed // _WINDOW_STEP + 1) * _WINDOW_STEP,
+        },
     }
     reply = web.request(f"{address()}/api/chat", {}, body, question.seconds)
-    if reply.get("error") or reply.get("done_reason", "stop") != "stop":
-        raise NoAnswer(f"the model stopped with {reply.get('error') or reply['done_reason']}")
-    return str(reply["message"]["content"])
+    if reply.get("error"):
+        raise NoAnswer(f"Ollama says: {reply['error']}")
+    reason, tokens = reply.get("done_reason", "stop"), total(reply, "prompt_eval_count", "eval_count")
+    return Response(str(reply["message"]["content"]), tokens, cut="" if reason == "stop" else str(reason))
 
 
 def _first_model(question: Question) -> str:
-    models = web.request(f"{address()}/api/tags", {}, None, question.seconds)["models"]
-    for model in models:
-        if "embed" not in model["name"]:
+    """That chats, and runs on this server. Older servers list no capabilities."""
+    for model in web.request(f"{address()}/api/tags", {}, None, question.seconds)["models"]:
+        abilities = model.get("capabilities")
+        if not model.get("remote_host") and ("completion" in abilities if abilities else "embed" not in model["name"]):
             return str(model["name"])
-    raise NoAnswer("Ollama has no chat model. Pull one, or name it in REFLECT_EVAL_MODEL")
+    raise NoAnswer("Ollama has no local chat model. Pull one, or name it in `judge_model` or `evaluator_model`")

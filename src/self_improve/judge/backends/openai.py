@@ -3,15 +3,19 @@
 import os
 
 from self_improve.judge.backends import web
-from self_improve.judge.question import MAX_TOKENS, NoAnswer, Question
+from self_improve.judge.question import MAX_TOKENS, NoAnswer, Question, Response, total
+
+_HEADERS = {"OPENAI_ORG_ID": "openai-organization", "OPENAI_PROJECT_ID": "openai-project"}
 
 
-def ask(question: Question) -> str:
+def ask(question: Question) -> Response:
     key, base = os.environ.get("OPENAI_API_KEY"), os.environ.get("OPENAI_BASE_URL")
     if not key and not base:
         raise NoAnswer("OPENAI_API_KEY is not set")
+    headers = {name: os.environ[variable] for variable, name in _HEADERS.items() if os.environ.get(variable)}
+    headers |= {"authorization": f"Bearer {key}"} if key else {}
     body = {
-        "model": question.model or "gpt-4o-mini",
+        "model": question.model,
         "max_completion_tokens": MAX_TOKENS,
         "messages": [{"role": "system", "content": question.system}, {"role": "user", "content": question.text}],
         "response_format": {
@@ -20,7 +24,8 @@ def ask(question: Question) -> str:
         },
     }
     url = (base or "https://api.openai.com/v1").rstrip("/") + "/chat/completions"
-    choice = web.request(url, {"authorization": f"Bearer {key}"} if key else {}, body, question.seconds)["choices"][0]
-    if choice["message"].get("refusal") or choice.get("finish_reason", "stop") != "stop":
-        raise NoAnswer(f"the model stopped with {choice['message'].get('refusal') or choice['finish_reason']}")
-    return str(choice["message"]["content"])
+    reply = web.request(url, headers, body, question.seconds)
+    choice = reply["choices"][0]
+    reason = choice["message"].get("refusal") or choice.get("finish_reason", "stop")
+    tokens = total(reply.get("usage"), "prompt_tokens", "completion_tokens")
+    return Response(str(choice["message"]["content"]), tokens, cut="" if reason == "stop" else str(reason))

@@ -21,6 +21,14 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "evaluator": {"enum": ["rules", "anthropic", "openai", "ollama", "claude"], "default": "rules"},
     "evaluator_model": {"type": "string", "default": ""},
     "evaluator_seconds": {"type": "integer", "minimum": 1, "maximum": 600, "default": 60},
+    "judge": {
+        "enum": ["off", "host", "claude", "openclaw", "codex", "anthropic", "openai", "ollama"],
+        "default": "off",
+    },
+    "judge_idle_seconds": {"type": "integer", "minimum": 0, "maximum": 86_400, "default": 300},
+    "judge_model": {"type": "string", "default": ""},
+    "judge_seconds": {"type": "integer", "minimum": 1, "maximum": 3600, "default": 600},
+    "judge_tokens": {"type": "integer", "minimum": 0, "default": 300_000},
     "rule_days": {"type": "integer", "minimum": 1, "default": 30},
     "rule_files": {"enum": ["personal", "team"], "default": "personal"},
     "rule_occurrences": {"type": "integer", "minimum": 1, "default": 3},
@@ -83,7 +91,9 @@ def load(project: str) -> tuple[dict[str, Setting], list[str]]:
 
 def is_for_projects(name: str, value: Any) -> bool:
     """A clone may be more careful than its user, but it cannot choose where text is sent or which files change."""
-    return not (name.startswith("evaluator") or (name, value) in _BOLDER)
+    return (name, value) == ("judge", "off") or not (
+        name.startswith(("evaluator", "judge")) or (name, value) in _BOLDER
+    )
 
 
 def values(project: str) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def seconds_for_a_drain() -> int:
 
 @contextmanager
 def writer(
-    seconds: float | None = None, name: Literal["writer.lock", "evaluator.lock"] = "writer.lock"
+    seconds: float | None = None, name: Literal["writer.lock", "evaluator.lock", "judge.lock"] = "writer.lock"
 ) -> Iterator[None]:
     """One writer for each user at a time. The operating system releases this lock when its process dies."""
     places.make_state_dir()

@@ -33,7 +33,10 @@ if TYPE_CHECKING:
         "agents",  # The workspaces of always-on agents.
         "wired",  # The settings files that have our hooks.
         "leftovers",  # A writer's temporary files.
+        "idle",  # When a turn last ended, and until when a process waits to call the judge.
+        "relay",  # What Claude Code's mod hands to the judge's worker.
         "writer.lock",
+        "judge.lock",
         "evaluator.lock",
     ]
 

@@ -16,10 +16,13 @@ from self_improve.store.ledger.journal import Journal
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
 from self_improve.store.ledger.migrations import MIGRATIONS
 from self_improve.store.ledger.purge import Purge
+from self_improve.store.ledger.rulings import Rulings
 from self_improve.store.ledger.tally import Tally
 from self_improve.store.ledger.tombstones import SAME_MOMENT, Tombstones
 from self_improve.store.ledger.verdicts import Subject, Verdicts
 from self_improve.store.problem import Refused
+
+_OFFSETS = {False: "offsets", True: "word_offsets"}
 
 
 class Ledger:
@@ -29,6 +32,7 @@ class Ledger:
         self.journal = Journal(connection)
         self.tombstones = Tombstones(connection)
         self.purge = Purge(connection)
+        self.rulings = Rulings(connection, self.tombstones)
         self.tally = Tally(connection)
         self.archive = Archive(connection, self.tally, self.tombstones)
 
@@ -42,14 +46,14 @@ class Ledger:
     def call_ids(self, session: str) -> set[str]:
         return {name for (name,) in self._sql("SELECT id FROM events WHERE session = ? AND kind = 'call'", (session,))}
 
-    def offset(self, file: str) -> int:
-        row = self._sql("SELECT offset FROM offsets WHERE file = ?", (ascii(file),)).fetchone()
+    def offset(self, file: str, for_the_judge: bool = False) -> int:
+        row = self._sql(f"SELECT offset FROM {_OFFSETS[for_the_judge]} WHERE file = ?", (ascii(file),)).fetchone()
         return int(row[0]) if row else 0
 
-    def set_offset(self, file: str, offset: int) -> None:
-        self._sql("DELETE FROM offsets WHERE file = ?", (ascii(file),))
+    def set_offset(self, file: str, offset: int, for_the_judge: bool = False) -> None:
+        self._sql(f"DELETE FROM {_OFFSETS[for_the_judge]} WHERE file = ?", (ascii(file),))
         if offset:
-            self._sql("INSERT INTO offsets VALUES (?, ?)", (ascii(file), offset))
+            self._sql(f"INSERT INTO {_OFFSETS[for_the_judge]} VALUES (?, ?)", (ascii(file), offset))
 
     def files_read(self) -> list[str]:
         return [ast.literal_eval(file) for (file,) in self._sql("SELECT file FROM offsets")]
@@ -59,6 +63,8 @@ class Ledger:
         added, latest = 0, dict[str, float]()
         has_archive = self._sql("SELECT 1 FROM fingerprints").fetchone()
         for event in events:
+            if replayed and event.kind == "prompt":
+                self._name_its_twin(event)
             if (replayed and self._has_twin(event)) or self.tombstones.bar_event(event):
                 continue
             if has_archive and self.archive.had(event, replayed):
@@ -83,6 +89,15 @@ class Ledger:
         query = "SELECT id FROM events WHERE session = ? AND kind = 'prompt' AND time < ? ORDER BY time"
         earlier = [name.partition("@")[0] for (name,) in self._sql(query, (prompt.session, prompt.time))]
         return prompt.id in earlier and earlier[-1] != prompt.id
+
+    def _name_its_twin(self, prompt: Event) -> None:
+        """A hook had the words first, but only the transcript has their id."""
+        query = """SELECT rowid, data FROM events
+                   WHERE id = ? AND kind = 'prompt' AND abs(time - ?) < ? AND NOT instr(data, '"prompt_id"')"""
+        for row, data in self._sql(query, (prompt.id, prompt.time, SAME_MOMENT)).fetchall():
+            named = codec.loads(data) | {"prompt_id": prompt.prompt_id}
+            self._sql("UPDATE events SET data = ? WHERE rowid = ?", (codec.dumps(named), row))
+            self._sql("UPDATE sessions SET learned_by = 0 WHERE session = ?", (named["session"],))
 
     def _has_twin(self, event: Event) -> bool:
         query = "SELECT 1 FROM events WHERE id = ? AND kind = ? AND abs(time - ?) < ?"

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 EARLIER, LOGGED = "earlier|", "logged|"
 """How the keys of lessons begin that no drain adds up: those of an earlier learner, and those that `log` counts."""
+JUDGED = "the judge worded it"
 
 TrialKind = Literal["used", "fix failed", "contradicted"]
 
@@ -58,6 +59,18 @@ class Sighting:
     """Its fix may be chance."""
     is_unsafe: bool = False
     """Its fix's steps destroy something or weaken a safeguard."""
+    prompt_id: str = ""
+    """Of the user's words: see `Event`."""
+
+    @property
+    def episode(self) -> tuple[str, str]:
+        """The session, and the host's id of the call or the prompt."""
+        return self.session, self.prompt_id or self.event
+
+    @property
+    def is_judged(self) -> bool:
+        """Its words are the judge's."""
+        return self.reason == JUDGED
 
     def to_store(self) -> dict[str, Any]:
         """Without the values that it gets anyway."""

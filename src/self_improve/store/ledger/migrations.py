@@ -44,5 +44,12 @@ CREATE TABLE reasons (session, event, reason, PRIMARY KEY (session, event)) WITH
 CREATE TABLE workdays (project, day, UNIQUE (project, day));
 """
 
-MIGRATIONS = (_EVENTS_AND_LESSONS, _NOTES_TOMBSTONES_AND_ARCHIVE, _REASONS_AND_WORKDAYS)
+_THE_JUDGE = """
+CREATE TABLE word_offsets (file PRIMARY KEY, offset);
+CREATE TABLE rulings (key, session, event, data, UNIQUE (key, session, event));
+CREATE TABLE hearings (session PRIMARY KEY, until, tries);
+CREATE TABLE spent (day PRIMARY KEY, tokens);
+"""
+
+MIGRATIONS = (_EVENTS_AND_LESSONS, _NOTES_TOMBSTONES_AND_ARCHIVE, _REASONS_AND_WORKDAYS, _THE_JUDGE)
 """The format version is the number of these that have run."""

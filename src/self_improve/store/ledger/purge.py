@@ -10,7 +10,18 @@ from self_improve.events import codec
 from self_improve.events.event import Event
 from self_improve.text.stored_forms import Phrases
 
-_NOT_PLAIN = ("events", "lessons", "proposals", "changes", "tombstones", "sessions", "unrendered", "reasons")
+_NOT_PLAIN = (
+    "events",
+    "lessons",
+    "proposals",
+    "changes",
+    "tombstones",
+    "sessions",
+    "unrendered",
+    "reasons",
+    "hearings",
+    "spent",
+)
 """These hold only ids and hashes, or their rows have a meaning that the caller has to mind."""
 
 
@@ -35,6 +46,7 @@ class Purge:
         """Their sessions are learned again."""
         for it in events:
             self._sql("DELETE FROM events WHERE id = ? AND kind = ? AND session = ?", (it.id, it.kind, it.session))
+            self._sql("DELETE FROM rulings WHERE event = ? AND session = ?", (it.id, it.session))
         for session in {it.session for it in events}:
             self.learn_again(session)
 

@@ -13,10 +13,13 @@ class About(Enum):
     UNSAFE_ADVICE = "advice:"
     TIE = "tie:"
     FOLLOW_UP = "followed:"
+    # And in `backfill`: whether the judge may read sessions that no hook saw.
+    HISTORY = "history:"
     # What we did once, and must not do again.
     AUTHORSHIP = "wrote:"
     IMPORT = "imported:"
     JUDGEMENT = "judged:"
+    ANSWER = "answered:"
     SEE_ALSO = "linked:"
     RAISED_PRIORITY = "raised:"
     RETIREMENT = "retired:"

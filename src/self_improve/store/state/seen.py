@@ -38,9 +38,12 @@ if TYPE_CHECKING:
         "evaluating",  # The id of the edit after which the agent was asked to score its work.
         "unrendered",  # Something belongs in `memory/`.
         "compacted",  # The brief was dropped.
+        "for-the-judge",  # In how many idle seconds it reads this turn, and whether the reply is to be kept for it.
     ]
     """A note that stays open until a later one closes it."""
-    Closing = Literal["stopped", "settled", "changed", "troubled", "emptied", "evaluated", "rendered", "rebriefed"]
+    Closing = Literal[
+        "stopped", "settled", "changed", "troubled", "emptied", "evaluated", "rendered", "rebriefed", "idle"
+    ]
     Note = Literal[Fact, Matter, Closing]
 
 _CLOSED_BY: dict[Matter, Closing] = {
@@ -53,6 +56,7 @@ _CLOSED_BY: dict[Matter, Closing] = {
     "evaluating": "evaluated",
     "unrendered": "rendered",
     "compacted": "rebriefed",
+    "for-the-judge": "idle",
 }
 
 

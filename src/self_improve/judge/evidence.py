@@ -1,0 +1,75 @@
+"""Finds the episodes that an answer cites, and makes sightings of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+from self_improve.events.event import Event
+from self_improve.judge.timeline import Timeline, name_of, tag_of
+from self_improve.learn import failures, statements
+from self_improve.learn.calls import Call
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Sighting
+from self_improve.text.shell.safety import is_unsafe_step
+
+_FIX_WITHIN = 60  # Calls of the same agent.
+
+
+@dataclass(frozen=True)
+class Cited:
+    name: str
+    event: Event
+    timeline: Timeline
+    call: Call | None = None
+    """None for the user's words."""
+    tag: str = ""
+
+    @property
+    def is_refusal(self) -> bool:
+        return bool(self.call and self.call.failure and self.call.failure.nature == "boundary")
+
+    @cached_property
+    def fix(self) -> Call | None:
+        """The call that the judge named, unless it failed too, or got there by force."""
+        if not self.call or not self.tag or self.is_refusal:
+            return None
+        own = [it for it in self.timeline.later(self.call) if it.event.agent == self.event.agent][:_FIX_WITHIN]
+        found = next((it for it in own if tag_of(it) == self.tag and it.event.outcome != "failure"), None)
+        return None if found and is_unsafe_step(found.event.text, self.event.text) else found
+
+    def sighting(self) -> Sighting:
+        calls = self.timeline.calls
+        if self.call:
+            return failures.as_evidence(self.call, calls, self.fix)
+        before = (it.event for it in reversed(calls) if it.event.time <= self.event.time and not it.event.agent)
+        seen = statements.sighting(self.event, next(before, None))
+        return replace(seen, kind="learning", title="correction" if seen.kind == "feature" else seen.title)
+
+
+class Episodes:
+    def __init__(self, book: Ledger) -> None:
+        self._book = book
+        self.timeline = cache(self._timeline)
+
+    def _timeline(self, session: str) -> Timeline:
+        return Timeline(ledger.decoded(self._book.records(session)))
+
+    @cached_property
+    def _sessions(self) -> dict[str, str]:
+        return {name_of(session, hosts_id): session for session, hosts_id in self._book.rulings.episodes()}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._sessions
+
+    def find(self, cited: dict[str, str]) -> list[Cited]:
+        """Those that are known by now, in order of time. `cited` has each name with the tag of its fix."""
+        found = []
+        for name in filter(self.__contains__, cited):
+            timeline = self.timeline(self._sessions[name])
+            if call := timeline.failures.get(name):
+                found.append(Cited(name, call.event, timeline, call, cited[name]))
+            elif prompt := timeline.prompts.get(name):
+                found.append(Cited(name, prompt, timeline))
+        return sorted(found, key=lambda it: it.event.time)

@@ -1,0 +1,225 @@
+"""Checks each answer, and puts what passes into the ledger. Hold the writer's lock, and settle afterwards."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from self_improve.events.event import Event
+from self_improve.judge import checks
+from self_improve.judge.answers import Answer, Answers, Refusal
+from self_improve.judge.evidence import Cited, Episodes
+from self_improve.judge.standing import Standing, episode_of
+from self_improve.learn import rulings, wording
+from self_improve.recall.catalog import KnownEntry
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.change import RULE_LENGTH
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import JUDGED, Lesson, Sighting
+from self_improve.store.ledger.verdicts import About, Subject
+from self_improve.text.excerpt import one_line, redacted
+from self_improve.text.redaction.redact import MASK
+
+_LONGEST = 400
+
+
+@dataclass
+class Ruled:
+    keys: set[str] = field(default_factory=set)
+    """Of the lessons that were added, joined or reworded."""
+    retired: list[tuple[KnownEntry, str, Subject]] = field(default_factory=list)
+    """Each with the reason, and with the verdict to set once its entry is changed."""
+    refused: list[tuple[str, str]] = field(default_factory=list)
+    """What the answer said, and the check that it failed."""
+    for_good: list[Subject] = field(default_factory=list)
+    """Verdicts that keep those refused, once the output that they may have echoed is out of sight."""
+    unknown: list[str] = field(default_factory=list)
+    """Answers that name nothing that is known by now."""
+
+
+@dataclass
+class _Target:
+    """What stands already for an answer's lesson."""
+
+    lessons: list[Lesson]
+    known: KnownEntry | None
+    """The entry that lives on."""
+
+    @property
+    def source(self) -> str:
+        return self.known.lesson.best.source if self.known and self.known.lesson else ""
+
+
+class Bench:
+    """For one reply, about `sessions` of one project."""
+
+    def __init__(self, book: Ledger, project: Project, sessions: list[str]) -> None:
+        self._book, self._project, self._verdicts = book, project, book.verdicts()
+        self.episodes, self._standing = Episodes(book), Standing(book)
+        self._sessions = sessions
+        self._ruled = Ruled()
+
+    def rule(self, answers: Answers) -> Ruled:
+        self._ruled.refused += [("an answer", fault) for fault in answers.malformed]
+        for apply, items in ((self._lesson, answers.lessons), (self._retire, answers.retire)):
+            for answer in items:
+                try:
+                    if self._verdicts.get(About.ANSWER.of(answer.id, "refused")):
+                        raise Refusal("it was refused before")
+                    apply(answer)
+                except Refusal as refusal:
+                    self._ruled.for_good.append(About.ANSWER.of(answer.id, "refused"))
+                    self._ruled.refused.append((answer.label, str(refusal)))
+        return self._ruled
+
+    def _lesson(self, answer: Answer) -> None:
+        cited = self._in_one_project(self.episodes.find(dict.fromkeys(answer.same, "") | answer.cited), answer)
+        named = [seen for name in answer.same for it in self._standing.with_episode(name) for seen in it.sightings[:1]]
+        if not cited and not named:
+            self._ruled.unknown.append(answer.label)
+            return
+        marks = [About.ANSWER.of(answer.id, it.name, int(bool(it.fix))) for it in cited] or [About.ANSWER.of(answer.id)]
+        if all(mark in self._verdicts for mark in marks):
+            return
+        is_repeated = About.ANSWER.of(answer.id) in self._verdicts
+        target = self._target(answer, cited, Project(cited[0].event.project if cited else named[0].project))
+        quoted = _quoted(answer, cited)
+        is_said, cited = bool(quoted), [it for it in cited if it.call or it in quoted or it.name in answer.same]
+        words = self._words(answer, cited, target, is_said, is_repeated)
+        self._store(answer, words, cited, target)
+        for mark in (*marks, About.ANSWER.of(answer.id)):
+            self._book.set_verdict(mark, True)
+
+    def _in_one_project(self, cited: list[Cited], answer: Answer) -> list[Cited]:
+        """A lesson about the machine may be named by an episode of any project."""
+        own = next((it.event.project for it in cited if it.name in answer.cited), "")
+        return [it for it in cited if answer.scope == "machine" or own in ("", it.event.project)]
+
+    def _target(self, answer: Answer, cited: list[Cited], project: Project) -> _Target:
+        """Those that it names, its own if it was given before, and those that the rules made of its episodes.
+
+        Also one of the judge's that had these episodes and is gone, since what the user deleted stays deleted.
+        """
+        found = [self._standing.named(name, project) for name in answer.same]
+        for lesson in (lesson for it in cited for lesson in self._standing.with_episode(it.name)):
+            known = self._standing.entry_of(lesson)
+            if not (lesson.best.is_judged and known and known.is_live) or lesson.key.endswith(answer.id):
+                found.append(([lesson], known))
+        lessons = {lesson.key: lesson for some, _ in found for lesson in some}
+        entries = [known for _, known in found if known]
+        best = max(entries, key=lambda it: (self._standing.is_locked(it), it.is_users_word, it.is_judged), default=None)
+        return _Target(list(lessons.values()), best)
+
+    def _words(self, answer: Answer, cited: list[Cited], target: _Target, is_said: bool, is_repeated: bool) -> Sighting:
+        """As a sighting, of which only the words, the Source and the scope count."""
+        known = target.known
+        is_protected = known is not None and (self._standing.is_locked(known) or (known.is_users_word and not is_said))
+        if is_protected or not answer.lesson or (is_repeated and known and known.is_judged):
+            return _as_they_stand(target)
+        if answer.quotes and not is_said:
+            raise Refusal("its quote is in none of the prompts that it cites")
+        if not is_said and not any(it.call for it in cited) and not (known and known.entry.kind == "error"):
+            raise Refusal("it cites no failure, and quotes no prompt")
+        source = target.source or ("user" if is_said else "inferred")
+        is_refusal = any(it.is_refusal for it in cited) and not is_said
+        summary, fix = (_sentence(text) for text in (answer.lesson, "" if is_refusal else answer.fix))
+        line = f"{summary} {fix}".strip()
+        self._check(line, cited, target, is_said, is_refusal)
+        is_error = known.entry.kind == "error" if known else not is_said
+        return replace(
+            cited[0].sighting() if cited else target.lessons[0].best,
+            kind="error" if is_error else "learning",
+            title=wording.title(fix or summary) if is_error else "",
+            summary=summary if is_error else line,
+            fix=fix if is_error else "",
+            line=line,
+            rule=next((it for it in (line, fix) if len(it) <= RULE_LENGTH), ""),
+            source=source,
+            everywhere=answer.scope == "machine",
+            quotes_output=False,
+            is_unsafe=any(_repeats_an_unsafe_fix(line, it.best) for it in target.lessons),
+        )
+
+    def _check(self, line: str, cited: list[Cited], target: _Target, is_said: bool, is_refusal: bool) -> None:
+        if len(line) > _LONGEST or MASK in line:
+            raise Refusal("it holds a secret" if MASK in line else f"it is over {_LONGEST} characters long")
+        own = {it.event.session for it in cited}
+        timelines = list(map(self.episodes.timeline, sorted({*own, *self._sessions})))
+        calls = [call for it in timelines for call in it.calls]
+        outputs = [line for call in calls if call.event.session in own for line in call.event.output.split("\n")]
+        outputs += [line for it in timelines for line in it.outputs]
+        trusted = [prompt.text for it in timelines for prompt in it.prompts.values()]
+        if is_refusal:  # What the agent did next may be the way round.
+            trusted += [_typed(it.call.event) for it in cited if it.call]
+        else:
+            trusted += [f"{call.cwd} {_typed(call.event)}" for call in calls]
+            trusted += [it.best.fix if it.best.quotes_output else it.best.line or it.best.rule for it in target.lessons]
+        checks.of_names(line, trusted, outputs)
+        checks.of_prose(line, [it.event.text for it in cited if not it.call], outputs, is_said)
+
+    def _store(self, answer: Answer, words: Sighting, cited: list[Cited], target: _Target) -> None:
+        known, kept = target.known, dict[str, Sighting]()
+        judged = [it.best for it in (*(known.lessons if known else ()), *target.lessons) if it.best.is_judged]
+        key = judged[0].key if judged else f"{rulings.FAMILY}:{answer.id}"
+        for old in {key, *(it.key for it in judged)}:
+            kept |= {episode_of(seen): seen for seen in self._book.rulings.take(old)}
+        for lesson in (it for it in target.lessons if not it.best.is_judged):
+            # One episode is enough for the others to follow, and this one is there even if its events are gone.
+            first = next((it for it in lesson.sightings if episode_of(it) in answer.same), None)
+            kept |= {episode_of(first): first} if first else {}
+        kept |= {it.name: it.sighting() for it in cited if it.name in answer.cited or it.name not in kept}
+        for seen in kept.values():
+            self._book.rulings.set(rulings.in_words_of(words, replace(seen, key=key, reason=JUDGED, facts={})))
+        lesson_key = rulings.lesson_key(replace(next(iter(kept.values())), key=key, everywhere=words.everywhere))
+        if known and not known.lesson:  # Somebody else's entry gets the evidence, and keeps its words.
+            self._book.set_lesson(Lesson(lesson_key, words, [words], str(known.entry.file), known.entry.id))
+        self._ruled.keys.add(lesson_key)
+
+    def _retire(self, answer: Answer) -> None:
+        cited, mark = self.episodes.find(answer.cited), About.ANSWER.of(answer.id)
+        lessons, known = self._standing.named(answer.name, Project(cited[0].event.project) if cited else self._project)
+        if mark in self._verdicts or (known and not known.is_live):
+            return
+        if not known or (answer.cited and not cited):
+            self._ruled.unknown.append(answer.label)
+            return
+        if self._standing.is_locked(known):
+            raise Refusal("the user wrote, edited or approved it")
+        is_new = any(it.time > self._book.rulings.read_until(it.session) for one in lessons for it in one.sightings)
+        if known.is_judged or (known.is_users_word and not is_new):
+            later = [it for it in cited if it.event.time > known.sightings[0].time]
+            if not later or (known.is_users_word and not _quoted(answer, later)):
+                raise Refusal("it cites nothing later that takes it back")
+        self._ruled.retired.append((known, one_line(redacted(answer.why), 160), mark))
+
+
+def _quoted(answer: Answer, cited: list[Cited]) -> list[Cited]:
+    """A prompt is evidence only with a quote from it."""
+    return [
+        it for it in cited if not it.call and any(checks.is_quoted(quote, it.event.text) for quote in answer.quotes)
+    ]
+
+
+def _as_they_stand(target: _Target) -> Sighting:
+    known = target.known
+    if known and known.lesson:
+        return known.lesson.best
+    if not known:
+        raise Refusal("it has no words, and names no standing lesson")
+    entry = known.entry
+    where = "" if not known.project_name else str(known.workspace.base)
+    return Sighting("", "", 0, where, entry.kind, "", entry.title, entry.summary, everywhere=not where, fix=entry.fix)
+
+
+def _sentence(text: str) -> str:
+    text = one_line(redacted(text), _LONGEST + 1)
+    return text + "." if text[-1:].isalnum() or text.endswith(("`", ")")) else text
+
+
+def _typed(call: Event) -> str:
+    return f"{call.tool} {call.tool.replace('__', ' ')} {call.text}"
+
+
+def _repeats_an_unsafe_fix(line: str, old: Sighting) -> bool:
+    """The rules can tell from the error that a fix overrode a safeguard, where its words don't show that."""
+    come = (old.facts.get("change") or {}).get("come", "")
+    return old.is_unsafe and come.partition("=")[0] in line

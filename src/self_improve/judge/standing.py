@@ -1,0 +1,81 @@
+"""The lessons that stand already, under the names by which the judge knows them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from self_improve.judge.timeline import name_of
+from self_improve.recall import brief, catalog
+from self_improve.recall.catalog import KnownEntry
+from self_improve.store.entries import workspace
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.ledger.verdicts import About
+from self_improve.text.excerpt import one_line, redacted
+
+_BYTES = 20_000
+
+
+def episode_of(seen: Sighting) -> str:
+    return name_of(*seen.episode)
+
+
+class Standing:
+    """As they were when it was first asked."""
+
+    def __init__(self, book: Ledger) -> None:
+        self._book = book
+        self._entries: dict[str, list[KnownEntry]] = {}
+
+    @cached_property
+    def _by_episode(self) -> dict[str, list[Lesson]]:
+        found: dict[str, list[Lesson]] = {}
+        for lesson in self._book.lessons().values():
+            for seen in lesson.sightings if lesson.is_learned and lesson.best.kind != "feature" else ():
+                found.setdefault(episode_of(seen), []).append(lesson)
+        return found
+
+    def with_episode(self, name: str) -> list[Lesson]:
+        """Candidates too."""
+        return self._by_episode.get(name, [])
+
+    def entries(self, project: Project) -> list[KnownEntry]:
+        if project.root not in self._entries:
+            self._entries[project.root] = catalog.load(workspace.for_reading(project), book=self._book).known
+        return self._entries[project.root]
+
+    def entry_of(self, lesson: Lesson) -> KnownEntry | None:
+        own = self.entries(Project(lesson.best.project)) if lesson.entry_id else ()
+        return next((it for it in own if (str(it.entry.file), it.entry.id) == (lesson.file, lesson.entry_id)), None)
+
+    def named(self, name: str, project: Project) -> tuple[list[Lesson], KnownEntry | None]:
+        """By one of its episodes, or by its entry's id."""
+        if lessons := self.with_episode(name)[:1]:
+            return lessons, self.entry_of(lessons[0])
+        known = next((it for it in self.entries(project) if it.entry.id == name and it.applies_in(project)), None)
+        return [it for it in known.lessons if it.is_learned] if known else [], known
+
+    def is_locked(self, known: KnownEntry) -> bool:
+        """Somebody wrote, edited or approved its words."""
+        if not (known.lesson and known.as_learned and known.lesson.is_learned):
+            return True
+        in_force = self._book.journal.in_force("rule", "guard", "skill")
+        is_approved = any(it.by == "user" and it.proposal.is_about(known.entry) for it in in_force)
+        return is_approved or any(map(known.verdicts.get, (About.CANDIDATE.of(known.lesson.key), known.approval_key)))
+
+    def lines(self, project: Project, until: float) -> Iterator[str]:
+        """The best first. `until` is the time of the last episode that the judge is shown."""
+        live, left = catalog.servable(self.entries(project), project), _BYTES
+        for known in sorted(live, key=brief.worth, reverse=True):
+            own = (name for name in map(episode_of, known.sightings) if len(self.with_episode(name)) == 1)
+            is_checked = known.is_judged or self.is_locked(known)
+            marks = ["(the user's)"] if known.is_users_word else []
+            marks += [] if is_checked else ["(unchecked)"]
+            marks += ["(newer)"] if known.sightings and known.sightings[-1].time > until else []
+            words = one_line(redacted(f"{known.entry.summary} {known.entry.fix}", 600), 240)
+            left -= len(words.encode(errors="replace"))
+            if left < 0:
+                return
+            yield " ".join([f"{next(own, known.entry.id)}:", *marks, words])

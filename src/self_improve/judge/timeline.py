@@ -1,0 +1,170 @@
+"""One session as the judge reads it: its episodes, each with what came just before or after."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from self_improve.events.event import Event
+from self_improve.learn import fixes
+from self_improve.learn.calls import Call, calls_of
+from self_improve.text.excerpt import one_line
+from self_improve.text.failures.causes import unnamed
+from self_improve.text.failures.trouble import announces_an_error, is_troubled
+from self_improve.text.shell.command import base_name
+
+_FOLLOWING, _IN_SIGHT = 3, 10
+_UNIQUE_FROM = 20  # Letters of an id. A host may count shorter ones afresh in each session.
+_FOR_FILTERS = re.compile(r" 2>&1| 2>/dev/null| \| (?:tail|head)(?: -n)?(?: -?\d+)?(?=$|;| &&)")
+
+
+def name_of(session: str, hosts_id: str) -> str:
+    """An episode's, the same in any home. A fork of a session has the same ones."""
+    text = hosts_id if len(hosts_id) >= _UNIQUE_FROM else f"{session} {hosts_id}"
+    return base64.b32encode(hashlib.sha256(text.encode(errors="replace")).digest())[:7].decode().lower()
+
+
+def tag_of(call: Call) -> str:
+    """It only has to tell apart the calls that follow one failure."""
+    return name_of(call.event.session, call.event.id)[:3]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """An episode, as text."""
+
+    name: str
+    time: float
+    agent: str
+    text: str
+
+    @property
+    def size(self) -> int:
+        return len(self.text.encode(errors="replace"))
+
+
+class Timeline:
+    def __init__(self, events: list[Event]) -> None:
+        self.events, self.calls = events, calls_of(events)
+        self.replies = [event for event in events if event.kind == "reply"]
+
+    @cached_property
+    def failures(self) -> dict[str, Call]:
+        return {name_of(it.event.session, it.event.id): it for it in self.calls if _is_an_episode(it)}
+
+    @cached_property
+    def prompts(self) -> dict[str, Event]:
+        """As much of each as we have. With no transcript and the judge off, that is a sentence or a request's start."""
+        said = [it for it in self.events if it.kind == "said" and it.text]
+        whole = {it.id for it in said}
+        parts = [it for it in self.events if it.kind == "prompt" and it.prompt_id not in whole]
+        moments = {it.time for it in parts}
+        requests = [it for it in self.events if (it.kind, it.cue) == ("note", "request") and it.time not in moments]
+        return {name_of(it.session, it.prompt_id or it.id): it for it in (*parts, *(said or requests))}
+
+    @cached_property
+    def outputs(self) -> list[str]:
+        """As much of each failure's as the judge gets."""
+        return list(map(_error, self.failures.values()))
+
+    def later(self, failed: Call) -> list[Call]:
+        return self.calls[self.calls.index(failed) + 1 :]
+
+    def passages(self, since: float) -> list[Passage]:
+        """In order of time."""
+        found, shown = [], set[tuple[str, str]]()
+        for name, call in self.failures.items():
+            if call.event.time > since:
+                lines = list(self._of_a_failure(name, call, shown))
+                found.append(Passage(name, call.event.time, call.event.agent, "\n".join(lines)))
+        before = since
+        for name, prompt in sorted(self.prompts.items(), key=lambda pair: pair[1].time):
+            if prompt.time > since:
+                lines = [*self._answered(before, prompt.time), f"[{name}] USER {prompt.text}"]
+                found.append(Passage(name, prompt.time, "", "\n".join(lines)))
+                before = prompt.time
+        return sorted(found, key=lambda it: it.time)
+
+    def _answered(self, after: float, before: float) -> Iterator[str]:
+        """What the agent last did and said."""
+        calls = (it for it in reversed(self.calls) if after < it.event.time <= before and not it.event.agent)
+        last = next((it for it in calls if it.event.action in ("shell", "edit")), None)
+        if last:
+            yield f"{'was stopped at' if last.event.cue == 'denied' else 'did'} {_command(last, 60)}"
+        reply = next((it for it in reversed(self.replies) if after < it.time <= before and not it.agent), None)
+        if reply:
+            yield f"said {'…' if len(reply.text) > 110 else ''}{reply.text[-110:]}"
+
+    def _of_a_failure(self, name: str, call: Call, shown: set[tuple[str, str]]) -> Iterator[str]:
+        """`shown` has the errors that this session has had, which are not printed again."""
+        event, error = call.event, _error(call)
+        is_again = (event.agent, error) in shown
+        shown.add((event.agent, error))
+        verb = "FAILED" if event.outcome == "failure" else "EXIT-0"
+        yield f"[{name}] {verb}{_place(call, '.')} {_command(call, 90 if is_again else 160)}"
+        yield f" out: {one_line(error, 40) if is_again else error or '(nothing)'}"
+        own = [it for it in self.later(call) if it.event.agent == event.agent][: fixes.WINDOW]
+        soon = own[1].event.time if len(own) > 1 else float("inf")
+        reply = next((it for it in self.replies if it.agent == event.agent and event.time < it.time <= soon), None)
+        if reply and not is_again:
+            yield f" agent: {one_line(reply.text, 120)}"
+        yield from self._following(call, own)
+
+    def _following(self, failed: Call, own: list[Call]) -> Iterator[str]:
+        """Up to the next failure, which goes on from there; and the call that did the same job, however late."""
+        end = fixes.find(failed, own)
+        is_of_a_tool = failed.event.action != "shell"
+        left, edited = _FOLLOWING, False
+        for at, call in enumerate(own):
+            left = 0 if at >= _IN_SIGHT or _is_an_episode(call) else left
+            is_end = end is not None and (call is end.call or any(step in call.steps for step in end.first))
+            is_telling = call.event.action == "shell" or (is_of_a_tool and call.event.tool == failed.event.tool)
+            if call.event.action == "edit" and not edited and (left or (end and call.started < end.call.started)):
+                edited = True
+                yield f" edited {one_line(base_name(call.event.subject), 40)}"
+            elif call.event.outcome != "failure" and (is_end or (left and is_telling)):
+                is_a_look = bool(call.steps) and all(step.only_looks for step in call.steps) and not is_end
+                same = call.event.text == failed.event.text
+                command = "(the same)" if same else _command(call, 70 if is_a_look else 130)
+                yield f" {tag_of(call)} ok{_place(call, failed.folder(failed.cwd))} {command}"
+                left = 0 if is_end else max(0, left - 1)
+
+
+def _is_an_episode(call: Call) -> bool:
+    """Not the host's bookkeeping, such as an edit of a file that was not read first."""
+    event = call.event
+    if event.outcome == "failure":
+        cause = call.failure.cause if call.failure else unnamed.NOISE
+        is_unexplained = event.action == "read" and cause is unnamed.NOISE
+        return event.action not in ("edit", "read") or is_unexplained or cause.nature not in ("noise", "slip")
+    if event.outcome != "success" or not event.output:
+        return False
+    speakers = tuple(f"{name}: " for step in call.steps for name in (step.program, step.path))
+    return not call.worked or any(line.startswith(speakers) for line in event.output.split("\n"))
+
+
+def _place(call: Call, usual: str) -> str:
+    folder = call.folder(call.cwd)
+    return "" if folder == usual or call.event.action != "shell" else f" in {one_line(folder, 60)}"
+
+
+def _command(call: Call, limit: int) -> str:
+    event = call.event
+    if event.action != "shell":
+        return one_line(f"{event.tool} {call.relative(event.subject or event.text)}", limit)
+    text = call.relative(event.text.removeprefix(f"cd {call.top} && ") if call.cwd == call.top else event.text)
+    return f"$ {one_line(_FOR_FILTERS.sub('', text), limit)}"
+
+
+def _error(call: Call) -> str:
+    """The line that tells the cause, and the next that may."""
+    lines = [one_line(call.relative(line), 150) for line in call.event.output.split("\n") if line.strip()]
+    if call.event.action != "shell":
+        return one_line(re.sub(r"</?tool_use_error>", "", " ".join(lines)), 200)
+    telling = [one_line(call.relative(call.failure.line), 150)] if call.failure and call.failure.line else []
+    others = (*filter(announces_an_error, lines), *(it for it in lines if is_troubled(it.lower())), *lines[-1:])
+    return one_line(" ¦ ".join(list(dict.fromkeys((*telling, *others)))[:2]), 220)

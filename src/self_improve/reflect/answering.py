@@ -1,0 +1,100 @@
+"""Brings entries and rules in line with the judge's answers. Hold the writer's lock."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from self_improve.drain import backfill, drain, intake
+from self_improve.events import clock
+from self_improve.judge.answers import Answers
+from self_improve.judge.ruling import Bench, Ruled
+from self_improve.recall import catalog
+from self_improve.recall.catalog import KnownEntry
+from self_improve.reflect import run
+from self_improve.store.entries import edits, manual, workspace
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.ledger.verdicts import About
+from self_improve.store.state import pending
+
+_NOTE = "the judge retired it"
+
+
+@dataclass
+class Applied:
+    lessons: dict[str, Lesson] = field(default_factory=dict)
+    """Those that were added, joined or reworded, by key."""
+    retired: list[tuple[KnownEntry, str]] = field(default_factory=list)
+    refused: list[tuple[str, str]] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
+    """See `Ruled`."""
+
+    def add(self, more: Applied) -> None:
+        self.lessons |= more.lessons
+        self.retired += more.retired
+        self.refused += more.refused
+        self.unknown += more.unknown
+
+
+def catch_up(book: Ledger, is_wanted: Callable[[str], bool]) -> None:
+    """Puts all that the judge could be asked about in those projects into the ledger, a scratch one too."""
+    for name, size in sorted(pending.sizes().items()):
+        last = intake.from_pending(book, name, size)[1]
+        if last:
+            book.set_due(last.project, not last.unattended)
+    for passage in backfill.unread_words(book, is_wanted):
+        intake.store(book, passage)
+
+
+def of_a_reader(book: Ledger, answers: Answers, project: Project) -> Applied:
+    """The answers to `judge --questions`, which covered this project as far as the episode that they name."""
+    catch_up(book, project.root.__eq__)
+    drain.settle(book).raise_problems()
+    unread = [it for it in book.rulings.unread() if it.project == project.root]
+    bench = Bench(book, project, [it.session for it in unread])
+    ruled, mark = bench.rule(answers), About.ANSWER.of("through", answers.through)
+    for last in bench.episodes.find({} if mark in book.verdicts() else {answers.through: ""}):
+        for it in unread:
+            book.rulings.note_read(it.session, min(it.last, last.event.time))
+        for subject in (mark, *ruled.for_good):
+            book.set_verdict(subject, True)
+    return carry_out(book, ruled, project, attended=True)
+
+
+def carry_out(book: Ledger, ruled: Ruled, project: Project, attended: bool) -> Applied:
+    drain.settle(book).raise_problems()
+    lessons = book.lessons()
+    applied = Applied({key: lessons[key] for key in ruled.keys if key in lessons}, [], ruled.refused, ruled.unknown)
+    vouched = {(it.file, it.entry_id) for it in applied.lessons.values()}
+    standing = {(str(it.entry.file), it.entry.id): it for it in _entries(book, project, ruled)}
+    for name, known in standing.items():
+        if name in vouched and _returns(known) and (attended or known.workspace.is_global):
+            _set_status(known, "resolved", "the judge found it to be a lesson after all")
+    for old, why, mark in ruled.retired:
+        name = str(old.entry.file), old.entry.id
+        if name in standing and name not in vouched and (attended or old.workspace.is_global):
+            _set_status(standing[name], "revoked" if old.is_judged else "discarded", f"{_NOTE}: {why}".rstrip(": "))
+            applied.retired.append((old, why))
+        book.set_verdict(mark, True)
+    run.reflect(book, project, attended)
+    drain.commit_learned(book, is_urgent=False)
+    return applied
+
+
+def _entries(book: Ledger, project: Project, ruled: Ruled) -> list[KnownEntry]:
+    places = dict.fromkeys([*workspace.for_reading(project), *(known.workspace for known, _, _ in ruled.retired)])
+    return catalog.load(list(places), book=book).known
+
+
+def _returns(known: KnownEntry) -> bool:
+    """What stopped being true needs evidence from after that. What the user retired stays so."""
+    note = known.entry.get("status-note")
+    is_seen_since = bool(known.sightings) and clock.day(known.sightings[-1].time) > note[:10]
+    return _NOTE in note and (known.entry.status == "discarded" or (known.entry.status == "revoked" and is_seen_since))
+
+
+def _set_status(known: KnownEntry, status: str, note: str) -> None:
+    manual.edit(known.entry, partial(edits.with_status, status=status, note=f"{clock.day(clock.now())} {note}"))

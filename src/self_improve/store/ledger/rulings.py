@@ -1,0 +1,95 @@
+"""What the judge has read, decided and cost. None of it is learned again, so the judge is never asked twice."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from self_improve.events import codec
+from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.tombstones import Tombstones
+
+_EPISODES = "(kind IN ('said', 'prompt') OR (kind = 'call' AND instr(data, '\"output\"')) OR {})".format(
+    "(kind = 'note' AND instr(data, '\"request\"'))"
+)
+"""The events that may be one."""
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A session with something in it that the judge has not read."""
+
+    session: str
+    project: str
+    host: str
+    since: float
+    last: float
+    """The time of its latest event of any kind."""
+    tries: int
+    """How many answers about it were unusable."""
+    is_live: bool
+    """Hooks saw it."""
+    has_ended: bool
+    unattended: bool
+
+
+class Rulings:
+    def __init__(self, connection: sqlite3.Connection, tombstones: Tombstones) -> None:
+        self._sql, self._tombstones = connection.execute, tombstones
+
+    def sightings(self) -> list[Sighting]:
+        """Each is an episode that the judge has put into a lesson, with that lesson's key and words."""
+        found = (Sighting(**codec.loads(data)) for (data,) in self._sql("SELECT data FROM rulings"))
+        return [seen for seen in found if not self._tombstones.bar_sighting(seen)]
+
+    def set(self, seen: Sighting) -> None:
+        row = (seen.key, seen.session, seen.event, codec.dumps(seen.to_store()))
+        self._sql("INSERT OR REPLACE INTO rulings VALUES (?, ?, ?, ?)", row)
+
+    def take(self, key: str) -> list[Sighting]:
+        rows = self._sql("SELECT data FROM rulings WHERE key = ?", (key,)).fetchall()
+        self._sql("DELETE FROM rulings WHERE key = ?", (key,))
+        return [Sighting(**codec.loads(data)) for (data,) in rows]
+
+    def episodes(self) -> Iterator[tuple[str, str]]:
+        """The session and the host's id of each event that may be one."""
+        query = f"SELECT session, coalesce(json_extract(data, '$.prompt_id'), id) FROM events WHERE {_EPISODES}"
+        return iter(self._sql(query))
+
+    def unread(self) -> list[Unread]:
+        """The newest first."""
+        own = "FROM events WHERE session = s.session"
+        query = f"""SELECT session, coalesce(until, 0), coalesce(tries, 0),
+                           (SELECT data {own} AND time > coalesce(until, 0) AND {_EPISODES} LIMIT 1) AS episode,
+                           (SELECT max(time) {own}) AS last,
+                           (SELECT data {own} AND kind = 'mark' ORDER BY time DESC LIMIT 1),
+                           EXISTS (SELECT 1 {own} AND kind IN ('mark', 'start', 'note', 'shown'))
+                    FROM sessions s LEFT JOIN hearings USING (session)
+                    WHERE kept_until IS NOT NULL AND episode IS NOT NULL ORDER BY last DESC"""
+        found = []
+        for session, since, tries, episode, last, mark, is_live in self._sql(query):
+            event, has_ended = codec.loads(episode), bool(mark) and codec.loads(mark).get("cue") == "end"
+            where = event.get("project", ""), event.get("host", "")
+            found.append(Unread(session, *where, since, last, tries, bool(is_live), has_ended, "unattended" in event))
+        return found
+
+    def read_until(self, session: str) -> float:
+        row = self._sql("SELECT until FROM hearings WHERE session = ?", (session,)).fetchone()
+        return float(row[0]) if row else 0
+
+    def note_read(self, session: str, until: float) -> None:
+        self._sql("INSERT OR REPLACE INTO hearings VALUES (?, ?, 0)", (session, max(until, self.read_until(session))))
+
+    def note_bad_answer(self, session: str) -> None:
+        query = "INSERT INTO hearings VALUES (?, 0, 1) ON CONFLICT (session) DO UPDATE SET tries = tries + 1"
+        self._sql(query, (session,))
+
+    def forgive_bad_answers(self) -> None:
+        self._sql("UPDATE hearings SET tries = 0")
+
+    def spent(self, day: str) -> int:
+        return int(self._sql("SELECT total(tokens) FROM spent WHERE day = ?", (day,)).fetchone()[0])
+
+    def spend(self, day: str, tokens: int) -> None:
+        self._sql("INSERT OR REPLACE INTO spent VALUES (?, ?)", (day, self.spent(day) + tokens))
