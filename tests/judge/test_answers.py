@@ -1,6 +1,7 @@
 """`judge --questions` and `--answers`: what the judge reads, what it may do, and what code refuses."""
 
 import json
+import re
 import uuid
 
 import pytest
@@ -225,6 +226,24 @@ def test_a_refusal_gets_no_way_round_and_an_unsafe_fix_waits(history, user):
     assert "`git push` is not allowed here." in brief
     assert "push.sh" not in brief
     assert "verify" not in brief
+
+
+def test_a_safe_fix_in_place_of_an_unsafe_one_is_served(history, user):
+    history.session().call("zq dump", "zq: Permission denied", True).call("sudo zq dump")
+    history.judge(lesson("`zq dump` is denied", "zq dump", fix="Use `sudo zq dump`"))
+    assert "zq dump" not in user.brief()
+    history.session().call("zq dump", "zq: Permission denied", True).call("zq dump --as reader")
+    history.judge(lesson("`zq dump` is denied", "zq dump => reader", fix="Add `--as reader`", same=["is denied"]))
+    assert "Add `--as reader`." in user.brief()
+
+
+def test_it_is_told_how_often_a_failure_that_it_passed_over_has_come(history):
+    for _ in range(2):
+        history.session().call("zq sync", SLEEPY, True)
+    assert "\n before:" not in history.questions()
+    history.judge()
+    history.session().call("zq sync", SLEEPY, True).call("zq push", "zq: no such remote (E9)", True)
+    assert re.findall(r"\((E\d)\)\n before: (\d)", history.questions()) == [("E7", "2")]
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"lessons": [{"lesson": "cut', '{"lessons": 3}', '{"other": []}'])

@@ -35,7 +35,7 @@ def test_the_brief_of_500_entries_is_in_budget_and_best_first(user):
     brief = user.brief()
     lines = [line for line in brief.split("\n") if line.startswith("- ")]
     assert "python3" in lines[0]
-    assert 1800 < len("\n".join(lines).encode()) <= 2000
+    assert 3800 < len("\n".join(lines).encode()) <= 4000
     assert f"{502 - len(lines)} more left out" in brief
     assert len(user.json("status")["brief"]) == len(lines)
 

@@ -18,6 +18,7 @@ from self_improve.store.ledger.lesson import JUDGED, Lesson, Sighting
 from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.redaction.redact import MASK
+from self_improve.text.shell import safety
 
 _LONGEST = 400
 
@@ -222,4 +223,4 @@ def _typed(call: Event) -> str:
 def _repeats_an_unsafe_fix(line: str, old: Sighting) -> bool:
     """The rules can tell from the error that a fix overrode a safeguard, where its words don't show that."""
     come = (old.facts.get("change") or {}).get("come", "")
-    return old.is_unsafe and come.partition("=")[0] in line
+    return old.is_unsafe and not safety.is_unsafe(old.fix) and come.partition("=")[0] in line

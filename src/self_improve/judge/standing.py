@@ -41,6 +41,11 @@ class Standing:
         """Candidates too."""
         return self._by_episode.get(name, [])
 
+    def sessions_before(self, name: str, time: float) -> set[str]:
+        """Those that had the failure of that episode."""
+        lessons = (it for it in self.with_episode(name) if it.best.kind == "error")
+        return {seen.session for it in lessons for seen in it.sightings if seen.time < time}
+
     def entries(self, project: Project) -> list[KnownEntry]:
         if project.root not in self._entries:
             self._entries[project.root] = catalog.load(workspace.for_reading(project), book=self._book).known

@@ -14,7 +14,7 @@ from self_improve.store.problem import Problem
 SETTINGS: dict[str, dict[str, Any]] = {
     "ask": {"type": "boolean", "default": True},
     "auto_apply": {"type": "boolean", "default": True},
-    "brief_bytes": {"type": "integer", "minimum": 0, "maximum": 8000, "default": 2000},
+    "brief_bytes": {"type": "integer", "minimum": 0, "maximum": 8000, "default": 4000},
     "continuity": {"type": "boolean", "default": True},
     "dialect": {"enum": ["sections", "fields"], "default": "sections"},
     "hints_per_session": {"type": "integer", "minimum": 0, "maximum": 100, "default": 5},
