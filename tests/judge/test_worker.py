@@ -20,7 +20,7 @@ AGREES = partial(answer, plan=[ADVICE])
 def judged(user, api):
     user.run("config", "judge", "openai")
     yield user
-    user.run("config", "judge", "off")  # For workers that are still to start.
+    user.run("config", "judge", "off", cwd=user.home)  # For workers that are still to start.
 
 
 def asked(api):
@@ -104,6 +104,12 @@ def test_a_bad_answer_is_asked_again_with_less_and_only_three_times(judged, api)
     assert judged.entries()
 
 
+def test_a_lesson_in_the_wrong_form_is_asked_for_again(judged, api):
+    api.script = [partial(answer, plan=[ADVICE | {"scope": "this repository"}]), AGREES]
+    judged.run("backfill", old_sessions(judged, WHY), "--judge")
+    assert "Test against the real database." in judged.brief()
+
+
 def test_backfill_names_the_cost_and_sends_nothing_without_a_yes(judged, api):
     folder = old_sessions(judged, WHY, "hello")
     assert (
@@ -130,14 +136,20 @@ def test_a_history_goes_newest_first_within_the_budget_and_resumes_next_day(judg
     assert "".join(asked(api)).count("USER ") == 25
 
 
-@pytest.mark.parametrize("how", ["off", "its settings"])
-def test_a_project_that_opts_out_is_not_sent(judged, api, how):
+@pytest.mark.parametrize("settings", ["", '{"judge": "off"}', '{"judge": "off",}', '{"judge": false}'])
+def test_a_project_that_opts_out_is_not_sent_even_with_a_typo(judged, api, settings):
     judged.run("backfill", old_sessions(judged, WHY))
-    if how == "off":
-        judged.run("off")
+    if settings:
+        judged.write("config.json", settings, judged.project / ".learnings")
     else:
-        judged.write("config.json", '{"judge": "off"}', judged.project / ".learnings")
+        judged.run("off")
     assert "Nothing waits" in judged.run("judge").stdout
+    assert api.requests == []
+
+
+def test_a_budget_that_cannot_be_read_is_not_replaced_by_the_default(judged, api):
+    judged.run("backfill", old_sessions(judged, WHY))
+    assert "judge_tokens" in judged.run("judge", expect=2, SELF_IMPROVE_JUDGE_TOKENS="50k").stderr
     assert api.requests == []
 
 

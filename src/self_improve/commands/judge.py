@@ -41,6 +41,8 @@ def judge(here: Here, only_ask: bool, file: IO[bytes] | None, as_json: bool) -> 
         _apply(here, file, as_json)
     else:
         settings = config.values(places.home())
+        for problem in config.load(here.project.root)[1]:
+            say(problem, err=True)
         if settings["judge"] == "off":
             raise Problem(
                 "No judge is chosen. `self-improve-hook install --judge` chooses your agent's own model, "

@@ -106,6 +106,8 @@ class Worker:
             return
         try:
             found = self._answers(batch.backend, asked.text) if asked.text else None
+            if found and found.malformed and batch.sessions[0].tries + 1 < backlog.TRIES:  # At last, the rest will do.
+                raise BadAnswer(f"the reply is malformed ({found.malformed[0]})")
         except BadAnswer:
             with _writing() as book:
                 for session in asked.until:

@@ -68,7 +68,7 @@ def load(project: str) -> tuple[dict[str, Setting], list[str]]:
     """The settings, and what is wrong with them. A wrong value is passed over, so that the hooks keep working."""
     settings = {name: Setting(value, "default") for name, value in DEFAULTS.items()}
     given: list[tuple[str, Any, str]] = []
-    problems = []
+    problems, in_doubt = [], []
     for file in (user_file(), project_file(project)):
         try:
             for name, value in json_file.parse(files.read(file), file).items():
@@ -76,8 +76,11 @@ def load(project: str) -> tuple[dict[str, Setting], list[str]]:
                     given.append((name, value, str(file)))
                 else:
                     problems.append(f"{file}: a project may not set {name} so. Move it to your own settings.")
+                    if name == "judge":
+                        in_doubt.append(str(file))
         except (Problem, OSError) as problem:
             problems.append(str(problem))
+            in_doubt.append(str(file))
     for name in SETTINGS:
         for variable in filter(os.environ.get, (_VARIABLES.get(name, ""), f"SELF_IMPROVE_{name.upper()}")):
             given.append((name, from_text(name, os.environ[variable]), variable))
@@ -86,6 +89,10 @@ def load(project: str) -> tuple[dict[str, Setting], list[str]]:
             settings[name] = Setting(checked(name, value), origin)
         except Problem as problem:
             problems.append(f"{origin}: {problem}")
+            if name.startswith(("judge", "continuity")):
+                in_doubt.append(origin)
+    if in_doubt and settings["judge"].value != "off":  # It may hold an opt-out, and what is sent cannot be taken back.
+        settings["judge"] = Setting("off", f"until {in_doubt[0]} is corrected")
     return settings, problems
 
 
