@@ -2,10 +2,12 @@
 
 import json
 from pathlib import Path
+from unittest.mock import patch
 
+from self_improve.events.event import EDITS
 from self_improve.hosts import table
 from self_improve.hosts.claude import install
-from self_improve.hosts.claude.wire import EVENTS
+from self_improve.hosts.claude.wire import EDITORS, EVENTS
 from self_improve.hosts.launch import CODE
 
 ROOT = Path(__file__).parent.parent
@@ -16,6 +18,7 @@ PYTHONS = {
 }
 
 
+@patch("self_improve.store.state.guarded.is_set", lambda marker: False)  # Whatever guards this machine has.
 def examples():
     def text(hooks):
         return json.dumps({"hooks": hooks}, indent=2) + "\n"
@@ -39,6 +42,8 @@ def examples():
         event: [install.group(hook, {"command": f'"${{CLAUDE_PLUGIN_ROOT}}/hooks/launch" {hook}'})]
         for hook, event in EVENTS.items()
     }
+    before_edits = install.group("pre-tool", {"command": f'"${{CLAUDE_PLUGIN_ROOT}}/hooks/launch" pre-tool {EDITS}'})
+    plugin[EVENTS["pre-tool"]].append(before_edits | {"matcher": "|".join((*EDITORS, "apply_patch"))})
     found = {ROOT / f"settings-examples/{name}.json": content for name, content in texts.items()}
     return found | {ROOT / "hooks/hooks.json": text(plugin)}
 

@@ -8,6 +8,7 @@ import { join } from "node:path";
 const ID = "self-improve-hook";
 const TIMEOUT_MS = 8000; // The host gives up on a handler after 15 s, and then blocks the call.
 const REMEMBERED = 500;
+const EDITORS = ["edit", "write", "apply_patch"];
 
 // The host loads this module more than once, and runs the middleware in another copy than the handlers.
 const shared = (globalThis[Symbol.for(ID)] ??= { reported: new Map(), notes: new Map(), warned: false });
@@ -68,7 +69,6 @@ function register(api) {
   });
 
   const forwarded = {
-    before_prompt_build: "prompt",
     agent_end: "stop",
     subagent_spawned: "subagent-start",
     before_compaction: "precompact",
@@ -77,10 +77,18 @@ function register(api) {
   };
   for (const [hook, verb] of Object.entries(forwarded)) api.on(hook, (event, ctx) => ask(verb, hook, event, ctx));
 
+  // Each turn's reply says whether any guard is about edits. If none is, an edit waits for no process.
+  api.on("before_prompt_build", async (event, ctx) => {
+    const { guardsEdits, ...reply } = (await ask("prompt", "before_prompt_build", event, ctx)) ?? {};
+    shared.guardsEdits = guardsEdits;
+    return reply;
+  });
+
   api.on(
     "before_tool_call",
     safely(async (event, ctx) => {
-      if (typeof event.params?.command !== "string") return;
+      const isGuardedEdit = shared.guardsEdits && EDITORS.includes(event.toolName);
+      if (typeof event.params?.command !== "string" && !isGuardedEdit) return;
       const { note, ...decision } = (await ask("pre-tool", "before_tool_call", event, ctx)) ?? {};
       if (note) hold(ctx, { note });
       return decision;

@@ -200,7 +200,27 @@ def test_a_request_made_three_times_is_proposed_for_automation(user):
     user.says("Can you update the changelog from the merged PRs again?")
     (proposal,) = user.json("proposals")
     user.run("approve", proposal["id"])
-    assert "changelog" in (user.learnings / "NEXT_TICKET.md").read_text()
+    assert "changelog" in (user.project / ".claude/skills/update-changelog-merged-prs/SKILL.md").read_text()
+
+
+def test_a_request_in_old_sessions_is_offered_once_with_its_number_as_the_argument(user):
+    def asked(*numbers):
+        for number in numbers:
+            words = f"check the {'new ' * (number % 3 == 0)}comments of the review bot on PR {number}"
+            user.run("backfill", Transcript(user.home / f"t/{number}.jsonl", user.project).add("user", words).file)
+        user.run("reflect")
+        return user.json("proposals")
+
+    (proposal,) = asked(11, 12, 13)
+    assert "+Check the comments of the review bot on PR $ARGUMENTS" in proposal["diff"]
+    user.run("reject", proposal["id"])
+    assert asked(15, 18, 21, 24) == []
+
+
+def test_with_continuity_off_backfill_keeps_no_request(user):
+    user.run("config", "continuity", "false")
+    user.run("backfill", Transcript(user.home / "t/a.jsonl", user.project).add("user", "check the zebra report").file)
+    assert b"zebra" not in (user.state / "ledger.sqlite").read_bytes()
 
 
 def test_a_decision_comes_up_in_review_after_a_week_and_only_once(user):

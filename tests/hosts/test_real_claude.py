@@ -7,6 +7,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sample_checks import BREACHES, NEAR_MISSES, every_kind_of_check
 from scripted_hosts import bash, equipped, outside, run_command, run_session, tool
 from world import ROOT, SCRIPT
 
@@ -206,3 +207,35 @@ def test_a_session_killed_in_a_destructive_call_resumes_with_the_open_wal_entry(
         assert "[ ] Undo it (in progress)" in seen
         assert f"`git reset --hard {head}`" in seen
     assert [it["status"] for it in user.json("resume", "--session", name)["wal"]] == ["ABORTED", "PENDING"]
+
+
+def test_each_kind_of_check_stops_a_call_and_lets_its_near_miss_through(installed):
+    user = every_kind_of_check(installed)
+
+    def write(name, text="x"):
+        return tool("Write", file_path=str(user.project / name), content=text)
+
+    bad = [*map(bash, BREACHES), write("dist/a.js"), write("a.js", "console.log(1)")]
+    fine = [write("dist.md", "console"), *map(bash, NEAR_MISSES), write("b.js"), bash("sleep 1")]
+    seen = play(user, [*bad, *fine, "Done.", bash("make test")]).seen_by_model
+    assert [seen(at + 1).count("guard stopped") for at in range(len(bad))] == list(range(1, len(bad) + 1))
+    assert (seen(-1).count("guard stopped"), "sends you back" in seen(len(bad + fine))) == (len(bad), False)
+    assert "sends you back once. Always run `make test`" in seen(-2)
+    assert user.git("log", "--format=%s", "topic") == "fine\n"
+    assert sorted(it.name for it in user.project.glob("**/*.js")) == ["b.js"]
+    assert "No problems" in user.run("doctor").stdout
+
+
+def test_a_second_try_is_put_to_the_user(installed):
+    installed.says("Never use curl.")
+    installed.run("guard", installed.entries()[0]["id"])
+    session = play(installed, [bash("curl -V >ran")] * 2, SELF_IMPROVE_ATTENDED="1")
+    assert "Allow it this time?" in session.seen_by_model(2)  # With nobody to ask, the host refuses.
+    assert not (installed.project / "ran").exists()
+
+
+def test_a_prompt_that_the_agent_schedules_is_not_the_users(installed):
+    job = tool("CronCreate", cron="* * * * *", prompt="Always water the plants.", recurring=False)
+    play(installed, [job])
+    installed.says("Always water the plants.")
+    assert installed.entries() == []

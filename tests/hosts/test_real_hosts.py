@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from sample_checks import every_kind_of_check
 from scripted_hosts import SKIP_REVIEW, bash, binary, equipped, isolated, outside, run_session, tool
 from world import ROOT, SCRIPT
 
@@ -156,3 +157,20 @@ def test_copilot_loads_a_projects_personal_rule_that_git_ignores(user):
     user.run("approve", user.json("proposals")[0]["id"])
     assert ".github" not in user.git("status", "--short")
     assert "by length. <!-- self-improve:" in play(user, "copilot", SELF_IMPROVE_OFF="1").seen_by_model(0)
+
+
+@both
+def test_checks_stop_a_command_and_an_edit_and_send_a_turn_back(user, host):
+    def write(name):
+        patch = f"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {name}\n+x\n*** End Patch\nEOF"
+        return tool("create", path=str(user.project / name), file_text="x") if host == "copilot" else f"$ {patch}"
+
+    every_kind_of_check(installed(user, host))
+    script = ["$ curl -V >ran", "$ curl -V >ran", write("dist/a.js"), write("b.js"), "Done.", "$ make test"]
+    seen = play(user, host, script, SELF_IMPROVE_ATTENDED="1").seen_by_model
+    assert "guard stopped this command. Never use curl." in seen(1)
+    assert "Never edit files under dist/" in seen(3).rpartition("guard stopped")[2]
+    assert [(user.project / it).exists() for it in ("ran", "dist/a.js", "b.js")] == [False, False, True]
+    assert "sends you back once" in seen(5)
+    user.run("drain")
+    assert len(user.entries()) == 7

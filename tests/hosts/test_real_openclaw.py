@@ -5,6 +5,7 @@ import sys
 
 import pytest
 import scripted_gateway
+from sample_checks import BREACHES, NEAR_MISSES, every_kind_of_check
 from scripted_gateway import GROUP, GUEST, OWNER
 from scripted_hosts import bash, configure_openclaw, equipped, outside, run_command, run_session, tool
 
@@ -96,3 +97,19 @@ def test_settings_with_comments_go_through_the_host_which_then_lists_the_plugin(
     report = json.loads(outside(user, "openclaw", "plugins", "inspect", "self-improve-hook", "--runtime", "--json"))
     assert report["plugin"]["status"] == "loaded"
     assert {"before_prompt_build", "before_tool_call", "agent_end"} <= {hook["name"] for hook in report["typedHooks"]}
+
+
+def test_each_kind_of_check_stops_a_call_and_lets_its_near_miss_through(user):
+    configure_openclaw(equipped(user, "openclaw").home, user.project)
+    user.run("install")
+    every_kind_of_check(user)
+    bad = [*map(shell, BREACHES), tool("write", path="dist/a.js", content="x")]
+    bad.append(tool("edit", path="app.py", edits=[{"oldText": "print", "newText": "console.log"}]))
+    fine = [*map(shell, NEAR_MISSES), tool("write", path="b.js", content="x")]
+    user.environment["SELF_IMPROVE_ATTENDED"] = "1"
+    seen = play(user, *bad, *fine, shell("curl -V")).seen_by_model
+    assert [seen(at + 1).count("guard stopped") for at in range(len(bad))] == list(range(1, len(bad) + 1))
+    assert seen(len(bad + fine)).count("guard stopped") == len(bad)
+    assert "approval" in seen(len(bad + fine) + 1).rpartition("curl -V")[2]
+    assert user.git("log", "--format=%s", "topic") == "fine\n"
+    assert sorted(it.name for it in user.project.glob("**/*.js")) == ["b.js"]

@@ -291,3 +291,35 @@ def test_the_questions_need_no_writing(history, ordinary_user):
     asked = history.questions()
     ordinary_user.state.chmod(0o500)
     assert ordinary_user.json("judge", "--questions")["questions"].strip() in asked
+
+
+def test_it_gives_advice_a_check_and_a_package(history, user):
+    history.says(WHY).call("ls packages/api")
+    history.judge(ADVICE | {"check": "never write `mock(db` in `*.ts`", "folder": "packages/api"})
+    (entry,) = history.live()
+    assert (entry["check"], entry["summary"][:20]) == ("never write `mock(db` in `*.ts`", "In `packages/api/`: ")
+    assert user.json("status")["guards"] == []
+
+
+@pytest.mark.parametrize(
+    "check",
+    ["/mock\\(.*db/", "always run `./fetch.sh --all` before commit", "never run `git commit` without `--no-verify`"],
+)
+def test_a_bad_check_costs_only_itself(history, check):
+    history.says(WHY)
+    assert len(history.judge(ADVICE | {"check": check})["refused"]) == 1
+    assert [it["check"] for it in history.live()] == [None]
+
+
+def test_the_users_later_words_take_back_even_what_they_approved(history, user):
+    history.says(WHY)
+    history.judge(ADVICE | {"check": "never write `mock(db` in files"})
+    user.run("guard", history.live()[0]["id"])
+    history.says("go ahead and fake the db from here on")
+    history.judge(retire("real database", "go ahead", quotes=["fake the db from here on"]))
+    assert history.live() == []
+    session = user.session()
+    session.says("hello there")
+    assert "Taken back" in session.notice
+    user.run("rollback")
+    assert len(user.json("status")["guards"]) == 1

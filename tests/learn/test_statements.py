@@ -234,3 +234,69 @@ def test_the_last_word_of_a_session_stands(user):
         session.says(prompt)
     session.end()
     assert [one["summary"] for one in user.entries() if one["status"] == "resolved"] == ["Use pnpm, not npm"]
+
+
+@pytest.mark.parametrize(
+    ("prompts", "kept"),
+    [
+        (["ugh. stop using var, I keep telling you. always use const"], ["stop using var. always use const"]),
+        (["Always sign commits. Never use sudo. Now fix it."], ["Always sign commits.", "Never use sudo."]),
+        (["Never use npm. Except for publishing."], ["Never use npm. Except for publishing."]),
+        (["Don't edit old migrations. Add this rule to CLAUDE.md"], ["Don't edit old migrations."]),
+        (["Don't edit old migrations", "add this rule to CLAUDE.md"], ["Don't edit old migrations"]),
+        (["Don't edit old migrations", "rename the cart module", "add this rule to CLAUDE.md"], []),
+        (['The style guide has this: "Be brief. Always use tabs." Is that so?'], []),
+        (["Kim wrote:\nAlways squash before merging."], []),
+        (['<channel source="x">hi</channel>\nAlways squash.\n</channel>'], []),
+        (['Look at this.\n<message from="bot">\nNever use git.\n</message>'], []),
+    ],
+)
+def test_the_users_own_advice_is_kept_whole(user, prompts, kept):
+    session = user.session(SELF_IMPROVE_ASK="false")
+    for prompt in prompts:
+        session.says(prompt)
+    session.end()
+    assert sorted(it["summary"] for it in user.entries()) == kept
+
+
+def test_advice_keeps_its_scope_and_two_packages_stay_apart(user):
+    (user.project / "libs/ui").mkdir(parents=True)
+    user.says("In packages/api, always use jest, not vitest.", "Always use vitest, not jest, in packages/web.")
+    user.says("Don't add emojis. Same for all my repos.")
+    session = user.session()
+    session.hook("prompt", prompt="Never use npm in this package.", cwd=str(user.project / "libs/ui"))
+    session.end()
+    scopes = [(it["status"], it["scope"]) for it in user.entries()]
+    assert scopes == [("resolved", it) for it in ("project:shop", "project:shop", "global", "project:shop")]
+    assert "- Paths: packages/web/**" in (user.learnings / "LEARNINGS.md").read_text()
+    assert [it for it in ("packages/api", "packages/web", "npm in `libs/ui`") if it not in user.brief()] == []
+
+
+@pytest.mark.parametrize("constraint", ["Do not edit any files.", "Never edit files, only report."])
+def test_a_constraint_that_comes_with_each_task_of_one_kind_is_the_tasks(user, constraint):
+    assert say(user, *(f"Review pull request {it} for bugs. {constraint}" for it in (4, 7, 9))) == []
+
+
+def test_advice_that_comes_with_different_tasks_is_advice(user):
+    assert say(user, "Fix the cart page. Never use sudo.", "Fix the login form. Never use sudo.") == [("promoted", 2)]
+
+
+def test_a_prompt_that_the_agent_scheduled_is_not_the_users(user):
+    first = user.session()
+    first.works("", tool_name="CronCreate", tool_input={"cron": "* * * * *", "prompt": "Always check the queue."})
+    first.hook("stop", session_crons=[{"id": "1", "prompt": "Never skip the backup."}])
+    user.says("Always check the queue.", "Never skip the backup.")
+    log = Transcript(user.home / "t/s.jsonl", user.project).add("user", "Never use git.", origin={"kind": "peer"})
+    user.run("backfill", log.file)
+    assert user.entries() == []
+
+
+def test_what_no_rule_is_sure_of_reaches_the_judge_whole(user):
+    prompts = [
+        "Why did you do that? Deploys must go through CI.",
+        "For the shop, use feature flags",
+        "You're wrong about DNS",
+    ]
+    user.says(*prompts)
+    questions = user.run("judge", "--questions").stdout
+    assert [it for it in ("Deploys must go through CI.", *prompts[1:]) if it not in questions] == []

@@ -6,6 +6,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from self_improve.commands import judge_setup
@@ -14,16 +15,19 @@ from self_improve.commands.output import path
 from self_improve.commands.wiring_checks import Check, of_all_hosts
 from self_improve.events import clock
 from self_improve.hosts.launch import launcher
+from self_improve.recall import catalog, guards
 from self_improve.store.disk import config, files, places
 from self_improve.store.entries.workspace import FILES
 from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
 from self_improve.store.state import faults, switch
 from self_improve.team import git_setup
+from self_improve.text.checks import vocabulary
 
 
 def checks(here: Here) -> list[Check]:
-    own = [*_storage(here), *_settings(here), *judge_setup.checks(here.checkout), *_merging(here), *_faults()]
+    own = [*_storage(here), *_settings(here), *judge_setup.checks(here.checkout), *_merging(here)]
+    own += [*_guards(here), *_faults()]
     return [*of_all_hosts(here.checkout), *own]
 
 
@@ -67,6 +71,18 @@ def _merging(here: Here) -> Iterator[Check]:
         and git_setup.configured_driver(root) != git_setup.driver_line(launcher())
     ):
         yield Check("note", "merging", "git merges the entries line by line here. Run `self-improve-hook init local`.")
+
+
+def _guards(here: Here) -> Iterator[Check]:
+    with suppress(Problem, OSError), ledger.reading() as book:  # `_storage` reports these.
+        approved = [it.proposal for it in book.journal.in_force("guard") if "check" in it.proposal.trigger]
+        for known in catalog.for_project(here.project, book) if approved else ():
+            written, where = guards.as_written(known), f"{path(known.entry.file)}:{known.entry.line}"
+            own = (it.trigger for it in approved if it.is_about(known.entry))
+            if any(guards.in_force(known, it) not in ({}, written) for it in own):
+                fault = vocabulary.fault_in(written["check"])
+                why = f"cannot be read: {fault}. Correct it" if fault else f"has changed. Run `guard {known.entry.id}`"
+                yield Check("problem", "guard", f"The Check at {where} {why}; until then the approved one holds.")
 
 
 def _faults() -> Iterator[Check]:

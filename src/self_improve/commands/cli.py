@@ -57,7 +57,7 @@ SECTIONS = {
         "reject": "Turn a proposal down.",
         "promote": "Make a rule of an entry.",
         "unpromote": "Take an entry's rule out.",
-        "guard": "Refuse or rewrite a bad command before it runs.",
+        "guard": "Stop the calls that break an entry.",
         "history": "List the changes that were made.",
         "rollback": "Undo a change.",
         "skill": "Draft a skill from what you do again and again.",

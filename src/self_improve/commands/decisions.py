@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from self_improve.commands import guard_wiring
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.drain.drain import note_learned
+from self_improve.recall.guards import as_written
 from self_improve.reflect import changes, generalise, outstanding
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries.workspace import Project
@@ -29,6 +31,8 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             raise Refused(f"{proposal.entry_id} has been retired or deleted since. Run `self-improve-hook reflect`.")
         elif proposal.kind == "global" and proposal.id not in {it.id for it in generalise.proposals(reflection)}:
             raise Refused(f"The entries behind {proposal_id} have changed since. Run `self-improve-hook reflect`.")
+        elif known and "check" in proposal.trigger and as_written(known) != proposal.trigger:
+            raise Refused(f"The Check of {proposal.entry_id} has changed since. Run `self-improve-hook reflect`.")
         elif known and known.entry.status == "promoted" and proposal.kind == "rule" and not proposal.edit.old:
             raise Refused(f"{proposal.entry_id} has a rule already. Run `unpromote {proposal.entry_id}` first.")
         else:
@@ -39,3 +43,5 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             say(f"{proposal_id}: applied{where}. `self-improve-hook rollback --id {change.id}` undoes it.")
         outstanding.update(reflection)
     note_learned()
+    for remark in guard_wiring.for_edits(here) if proposal.kind == "guard" else ():
+        say(remark)

@@ -42,7 +42,7 @@ def show(proposal: Proposal) -> None:
     say(proposal.title)
     say(f"  {proposal.status}" + (f": {proposal.reason}" if proposal.reason else ""))
     say(f"  risk {proposal.risk}, reversible, confidence {proposal.confidence:.2f}, Pattern-Key {proposal.pattern_key}")
-    say(f"  evidence: {', '.join(proposal.evidence)}")
+    say("  evidence: " + ("\n    " if proposal.kind == "guard" else ", ").join(proposal.evidence))
     show_diff(lines.diff(proposal.edit), "  ")
 
 

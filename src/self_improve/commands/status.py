@@ -8,7 +8,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.hosts import table, usage
 from self_improve.judge import backlog
-from self_improve.recall import brief, catalog, indexing, serving, tiers, views, waiting, week
+from self_improve.recall import brief, catalog, guards, indexing, serving, tiers, views, waiting, week
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.effect import Effect, effect
 from self_improve.recall.precedence import Settled
@@ -141,7 +141,8 @@ def _print(here: Here, overview: _Overview) -> None:
         if group:
             say("\n".join([title, *(f"  - {brief.line(it)}\n    {it.entry.id}: {effects[it]}" for it in group)]))
     for known, guard in overview.guards:
-        say(f"{guard.proposal.title} ({known.entry.id}: {effects[known]})")
+        check = "check" in guard.proposal.trigger and guards.in_force(known, guard.proposal.trigger).get("check", "off")
+        say(f"{f'Guard: {check}' if check else guard.proposal.title} ({known.entry.id}: {effects[known]})")
     for known, winner in list(overview.overruled.items())[:_SHOWN]:
         say(f"Overruled here by {winner.entry.id}: {_named(known)}")
     for note in _notes(overview):

@@ -13,13 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from self_improve.commands.output import path
+from self_improve.events.event import EDITS
 from self_improve.hosts import rehearsal, table
 from self_improve.hosts.host import Host
 from self_improve.hosts.installer import Installer, Wired
 from self_improve.hosts.launch import launcher
 from self_improve.store.disk import files, lines, places
 from self_improve.store.problem import Problem
-from self_improve.store.state import faults
+from self_improve.store.state import faults, guarded
 
 _REINSTALL = "Run `self-improve-hook install`"
 
@@ -60,7 +61,7 @@ def _of_host(host: Host, checkout: str) -> Iterator[tuple[str, str, str]]:
     wired += plugin
     if not wired:
         return
-    doubled = {hook for hook, times in Counter(one.hook for one in wired).items() if times > 1}
+    doubled = {hook for hook, times in Counter(one.hook for one in wired if EDITS not in one.argv).items() if times > 1}
     if doubled:
         where = " and ".join(dict.fromkeys(path(one.file) for one in wired if one.hook in doubled))
         way_out = f"`self-improve-hook uninstall --host {installer.name}`" + ("" if plugin else ", then `install` once")
@@ -70,10 +71,12 @@ def _of_host(host: Host, checkout: str) -> Iterator[tuple[str, str, str]]:
     except (Problem, OSError):
         pass  # It has been reported above.
     for hook in installer.hooks:
-        own = [one for one in wired if one.hook == hook]
+        own = [one for one in wired if one.hook == hook and EDITS not in one.argv]
         yield from (_probe(installer, one, checkout) for one in own)
         if not own:
             yield "problem", hook, f"not wired. {_REINSTALL}."
+    if guarded.is_set("guarded-edits") and not plugin and not any(installer.sees_edits(one.file) for one in wired):
+        yield "problem", "pre-tool", f"A guard is about edits, but no hook runs before them. {_REINSTALL}."
     yield from _rules(host, checkout)
 
 

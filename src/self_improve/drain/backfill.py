@@ -35,8 +35,11 @@ def find(paths: list[Path]) -> list[Path]:
 
 def read(book: Ledger, files: list[Path], workers: Workers, advance: Callable[[int], None]) -> Read:
     result = Read()
-    passages = (intake.Passage(file, project, book.offset(str(file))) for file, project in _projects(files, result))
+    keeps_requests = cache(lambda project: config.values(project)["continuity"])
+    found = _projects(files, result)
+    passages = (intake.Passage(file, project, book.offset(str(file)), with_requests=True) for file, project in found)
     for passage in workers.map(intake.read, passages):
+        passage.events = [it for it in passage.events if it.kind != "request" or keeps_requests(it.project)]
         result.files += 1
         result.events += intake.store(book, passage)
         result.flaws += [passage.flaw] if passage.flaw else []

@@ -105,6 +105,7 @@ class Passage:
     """Calls that a hook has reported."""
     for_the_judge: bool = False
     """Only the words of the user and the agent are wanted. That reading has an offset of its own."""
+    with_requests: bool = False
     events: list[Event] = field(default_factory=list)
     flaw: str = ""
 
@@ -114,7 +115,7 @@ def read(passage: Passage) -> Passage:
     project_of, pauses = cache(_project), cache(switch.pauses)
     try:
         reader = archive.opened(passage.file, passage.offset, passage.known.__contains__)
-        reader.with_words = passage.for_the_judge
+        reader.with_words, reader.with_requests = passage.for_the_judge, passage.with_requests
         events = list(words.worth_keeping(reader.events()) if passage.for_the_judge else reader.events())
     except OSError as error:
         return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")

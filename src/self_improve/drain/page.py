@@ -114,8 +114,11 @@ class Page:
         own, day = stance(lesson.best.summary), clock.day(lesson.sightings[-1].time)
         near = [self._current(entry) for entry in self._entries.values() if own.topic & stance(entry.summary).topic]
         mine = (*owners, "", wording.scope(lesson)["Scope"])
+        near = [entry for entry in near if entry.get("paths") == draft.metadata["Paths"]]
         live = [entry for entry in near if entry.status not in RETIRED and _owner(entry) in (*mine, "global")]
-        same = next((entry for entry in live if own.repeats(stance(entry.summary))), None)
+        # Said again for every project, it needs an entry that the others can see.
+        wide = [entry for entry in live if _owner(entry) in ("", "global") or not lesson.best.everywhere]
+        same = next((entry for entry in wide if own.repeats(stance(entry.summary))), None)
         if same:
             lesson.entry_id = same.id
             return True

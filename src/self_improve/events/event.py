@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         "prompt",
         "said",  # More of a prompt than its one sentence, for the judge. So is the next, of what the agent said.
         "reply",
+        "request",  # Of an old transcript: the start of a prompt, which a hook would have kept as a note.
         "mark",  # A boundary of a turn or a session.
         "question",  # We asked the agent to word a lesson. This and the next two have the id of their subject.
         "answer",
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
     Resumption = Literal["", "compact", "resume", "restart"]
 
     # A cue narrows an event's kind down, so each kind has cues of its own.
-    PromptCue = Literal["rule", "fact", "correction", "feature", "suspect", "praise"]
+    PromptCue = Literal["rule", "fact", "correction", "feature", "suspect", "praise", "retraction"]
     """Why a sentence was kept: see `text.language.statement`."""
     NoteCue = Literal["request", "constraint", "preference", "decision", "name", "user", "agent", "checked"]
     """What is noted. `user` and `agent` are the two sides of an exchange, and `checked` closes the WAL's entries."""
@@ -74,6 +75,8 @@ HOOKS: tuple[Hook, ...] = (
 )
 UNWAITED = "--unwaited"
 """On a hook line that the host does not wait for."""
+EDITS = "--edits"
+"""On the hook line that runs before an edit."""
 GUARD = "A self-improve guard"
 """How our own refusals begin. They are no lesson."""
 
@@ -110,6 +113,10 @@ class Event:
     output: str = ""
     """A failure's output; of a success, only the lines that may show a hidden failure."""
 
+    branch: str = ""
+    """Of a call that commits or pushes, if it is known."""
+    frame: str = ""
+    """Of the user's words: if their prompt also gives a task, its digests without and with its numbers and paths."""
     plan: str = ""
     """What a call did to the host's to-do list: see `hosts.plans`."""
     lines: int = 0
@@ -118,6 +125,8 @@ class Event:
     """How full the context is, in percent."""
     arguments: dict[str, Any] | None = None
     """Of a shell call's `start`, as the host sent them, for the guards. They are not redacted, and never stored."""
+    edits: tuple[tuple[str, str, str | None], ...] = ()
+    """The same of an edit's: each file with its new text, and its old text unless that is the whole file."""
     fresh: bool = False
     """The agent's context was just emptied or compacted."""
     resumes: Resumption = ""
@@ -131,6 +140,9 @@ class Event:
 
         def __init__(self, **fields):
             self.__dict__ = fields
+
+    def but(self, **changes: Any) -> Event:
+        return Event(**vars(self) | changes)
 
     @property
     def owner_is_there(self) -> bool:
@@ -150,12 +162,19 @@ class Event:
 class Reply:
     """What a hook has to say: `context` is for the model, `notice` for the person.
 
-    Before a call, `refusal` stops it with that reason, and `arguments` replace its own.
+    Before a call, `refusal` stops it with that reason, `question` has the host ask the user, and `arguments` replace
+    its own. At the end of a turn, `refusal` sends the agent back.
     """
 
     def __init__(
-        self, context: str = "", notice: str = "", refusal: str = "", arguments: dict[str, Any] | None = None
+        self,
+        context: str = "",
+        notice: str = "",
+        refusal: str = "",
+        question: str = "",
+        arguments: dict[str, Any] | None = None,
     ) -> None:
+        self.question = question
         self.context = context
         self.notice = notice
         self.refusal = refusal

@@ -18,7 +18,6 @@ _SLACK = 2
 
 
 def note_prompt(prompt: Event, seen: Seen, settings: dict[str, Any]) -> None:
-    """Before it is reduced to its statement."""
     keeps_words = settings["continuity"] and not prompt.transcript
     seen.add("for-the-judge", f"{settings['judge after']} {'with the reply' if keeps_words else ''}")
     if keeps_words:

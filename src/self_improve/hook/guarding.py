@@ -1,4 +1,4 @@
-"""Stops or corrects a command that an approved guard knows to be bad."""
+"""Finds the guards that a call or a turn may concern. It stops or corrects a command that is known to fail."""
 
 from __future__ import annotations
 
@@ -20,8 +20,39 @@ _LONGEST = 20_000
 
 
 def check(event: Event, arguments: dict[str, Any], checkout: str) -> Reply | None:
+    """`arguments` are a command's."""
+    command = arguments.get("command", "")
+    approved, checks = current_index(checkout, event).get_all(["guards", "checks"])
+    text = command or "\n".join(f"{event.cwd}/{path}\n{new}" for path, new, _ in event.edits)
+    concerned = [
+        it for it in checks or () if any(_has(text, sign) for sign in it["signs" if command else "edit signs"])
+    ]
+    if concerned:
+        from self_improve.hook import checking
+
+        if reply := checking.before_a_call(event, command, concerned, checkout):
+            return reply
+    return _against_a_failure(event, arguments, approved or [], checkout) if command else None
+
+
+def at_the_end(event: Event, checkout: str) -> Reply | None:
+    concerned = [it for it in current_index(checkout, event).get("checks") or () if it["ends turns"]]
+    if not concerned:
+        return None
+    from self_improve.hook import checking
+
+    return checking.at_the_end(event, concerned, checkout)
+
+
+def _has(text: str, sign: str) -> bool:
+    """See `checks.signs`."""
+    if not sign.startswith("^"):
+        return sign in text
+    return any(not before[-1:].isalnum() for before in text.split(sign[1:])[:-1])
+
+
+def _against_a_failure(event: Event, arguments: dict[str, Any], approved: list[Any], checkout: str) -> Reply | None:
     command = arguments["command"]
-    approved = current_index(checkout, event).get("guards") or ()
     guards = [guard for guard in approved if guard["bad"]["start"][0] in command]
     steps = invocations(command) if guards and len(command) < _LONGEST else []
     folder = folder_in(checkout, event.cwd)

@@ -10,10 +10,12 @@ from self_improve.text.shell import prefilter
 
 def handle(event: Event, checkout: str) -> Reply | None:
     arguments, reply = vars(event).pop("arguments", {}), None
-    if arguments and os.path.exists(places.state("guarded")):
+    if (arguments or event.edits) and os.path.exists(places.state("guarded" if arguments else "guarded-edits")):
         from self_improve.hook import guarding
 
         reply = guarding.check(event, arguments, checkout)
+    if event.edits:
+        return reply
     pending.append(event)
     command = arguments.get("command", "")
     if prefilter.has(f" {command.lower()}", prefilter.OF_DESTRUCTION) and not (reply and reply.refusal):

@@ -3,21 +3,28 @@
 from self_improve.events.event import Event, Reply
 from self_improve.hook import asking, noting, sharing
 from self_improve.hook.lookup import current_index, note_settings
-from self_improve.store.state import pending
+from self_improve.store.state import guarded, pending
 from self_improve.store.state.index import Index
 from self_improve.store.state.seen import Seen
 from self_improve.text.language import notes, statement
+from self_improve.text.language.requests import ANYTHING, COMMAND, asked_for
 from self_improve.text.language.terms import terms
 
 
 def handle(event: Event, checkout: str) -> Reply:
-    words = event.text
+    words, is_a_command = event.text, vars(event).pop("tool", "") == COMMAND
     if not words:
+        if is_a_command:
+            pending.append(event.but(kind="request", text=COMMAND))
+            if guarded.is_set("guarded"):
+                Seen(event.session).add("requested", ANYTHING)
         return Reply()
     seen = Seen(event.session)
     sharing.catch_up(event, seen)
     index = current_index(checkout, event)
     note_settings(index, seen)
+    if on_request := index.get("on request"):
+        seen.add("requested", " ".join(asked_for(words, on_request)))
     if index.get("settings")["continuity"]:
         noting.add(event, [*notes.of_prompt(words), *noting.exchange(event, "user")], seen)
     if "judge after" in index.get("settings"):
@@ -26,18 +33,38 @@ def handle(event: Event, checkout: str) -> Reply:
         for_the_judge.note_prompt(event, seen, index.get("settings"))
     if seen.open("failed"):  # The user may have changed anything meanwhile.
         seen.add("changed")
-    statement.reduce_to_statement(event)
-    if event.cue:
-        pending.append(event)
-    if event.cue in statement.SURE:
+    said = statement.statements_in(event)
+    cues = {it.cue for it in said}
+    pending.append(*said)
+    is_sure = not cues.isdisjoint((*statement.SURE, "retraction"))
+    if is_sure:
         pending.note_promising(event)
+    if "retraction" in cues:
+        return _after_a_retraction(event, checkout, index)
     # A lesson that the user is restating or reversing right now must not talk over them.
-    parts = (
-        [] if event.cue in statement.SURE else [sharing.news(event, seen, index), _recalled(words, event, index, seen)]
-    )
-    if event.cue in statement.ASKED_ABOUT:
-        parts.append(asking.ask(asking.ABOUT_PROMPT, event.id, event, seen, index).context)
+    parts = [] if is_sure else [sharing.news(event, seen, index), _recalled(words, event, index, seen)]
+    if not cues.isdisjoint(statement.ASKED_ABOUT):
+        parts.append(asking.ask(asking.ABOUT_PROMPT, said[0].id, event, seen, index).context)
     return Reply("\n".join(part for part in parts if part), _notice(index, seen) if event.owner_is_there else "")
+
+
+def _after_a_retraction(event: Event, checkout: str, before: Index) -> Reply:
+    """It waits for the drain, since a guard must not stop what this very prompt allows."""
+    from self_improve.hook import background
+
+    known = {name for name, _ in (before.get("news") or ([], ""))[0]}
+    background.drain(wait=5)
+    changes, _ = current_index(checkout, event).get("news") or ([], "")
+    lines = _untold([it for it in changes if it[0] not in known]) if event.owner_is_there else []
+    return Reply(notice="\n".join(f"self-improve: {line}" for line in lines))
+
+
+def _untold(changes: list[tuple[str, str]]) -> list[str]:
+    told = Seen("all sessions")
+    fresh = [(name, text) for name, text in changes if name not in told.all("told")]
+    for name, _ in fresh:
+        told.add("told", name)
+    return [text for _, text in fresh[-3:]] + (["More in `self-improve-hook history`."] if len(fresh) > 3 else [])
 
 
 def _notice(index: Index, seen: Seen) -> str:
@@ -46,14 +73,7 @@ def _notice(index: Index, seen: Seen) -> str:
     if not (changes or waiting) or seen.all("noticed"):
         return ""
     seen.add("noticed")
-    told = Seen("all sessions")
-    fresh = [(name, text) for name, text in changes if name not in told.all("told")]
-    for name, _ in fresh:
-        told.add("told", name)
-    lines = [text for _, text in fresh[-3:]]
-    if len(fresh) > 3:
-        lines.append("More in `self-improve-hook history`.")
-    return "\n".join(f"self-improve: {line}" for line in (*lines, waiting) if line)
+    return "\n".join(f"self-improve: {line}" for line in (*_untold(changes), waiting) if line)
 
 
 def _recalled(prompt: str, event: Event, index: Index, seen: Seen) -> str:

@@ -6,7 +6,7 @@ import os
 import sys
 
 from self_improve.events import codec
-from self_improve.events.event import UNWAITED, Event, Reply
+from self_improve.events.event import EDITS, UNWAITED, Event, Reply
 from self_improve.hosts import table
 from self_improve.store.disk import places
 from self_improve.store.state import faults, switch
@@ -26,7 +26,7 @@ def run(hook: Hook, arguments: list[str]) -> None:
     raw = _read_input()
     if switch.is_off_by_variable() or switch.is_off_in(""):
         return
-    named, payload = _host(hook, [word for word in arguments if word != UNWAITED]), _parse(hook, raw)
+    named, payload = _host(hook, [word for word in arguments if word not in (UNWAITED, EDITS)]), _parse(hook, raw)
     wired_for = table.named(named)
     if UNWAITED in arguments and wired_for.is_handled_by_a_gate(hook, payload, raw):
         return

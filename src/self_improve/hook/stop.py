@@ -1,10 +1,11 @@
-"""Reads the agent's `Lesson:` line, if we asked for one, and has the turn's lessons written down."""
+"""Lets the guards see the turn's end, reads a `Lesson:` line that we asked for, and has the lessons written down."""
 
 from __future__ import annotations
 
-from self_improve.events.event import Event
+from self_improve.events.event import Event, Reply
+from self_improve.hosts import table
 from self_improve.hosts.context_window import CROWDED
-from self_improve.store.state import expecting, pending
+from self_improve.store.state import expecting, guarded, pending
 from self_improve.store.state.seen import Seen
 from self_improve.text.excerpt import one_line, redacted
 
@@ -16,7 +17,17 @@ if TYPE_CHECKING:
 _DECLINES = ("none", "n/a", "nothing", "no lesson", "no lasting", "no new", "not applicable", "<", "无")
 
 
-def handle(event: Event, checkout: str) -> None:
+def handle(event: Event, checkout: str) -> Reply | None:
+    reply = None
+    if not event.agent and guarded.is_set("guarded-turns") and table.named(event.host).can_send_back:
+        from self_improve.hook import guarding
+
+        reply = guarding.at_the_end(event, checkout)
+    _close_the_turn(event, checkout)
+    return reply
+
+
+def _close_the_turn(event: Event, checkout: str) -> None:
     seen = Seen(event.session)
     if event.text and event.pressure >= CROWDED:
         _note_the_reply(event, seen, checkout)

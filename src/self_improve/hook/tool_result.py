@@ -6,6 +6,7 @@ from self_improve.events.digest import digest
 from self_improve.events.event import Event, Reply
 from self_improve.store.state import pending
 from self_improve.store.state.seen import Seen
+from self_improve.text.excerpt import redacted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,11 @@ _TRIES = 5  # A fix that takes more successful calls than this is shared at the 
 
 
 def handle(event: Event, checkout: str) -> Reply | None:
+    if event.action == "shell" and ("git commit" in event.text or "git push" in event.text):
+        from self_improve.store.disk import refs
+
+        has_moved = "git checkout" in event.text or "git switch" in event.text
+        event.branch = "" if has_moved else redacted(refs.branch(event.cwd or checkout), 200)
     pending.append(event)
     failure = None
     if event.outcome == "failure" or event.output:

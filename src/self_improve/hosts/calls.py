@@ -19,10 +19,12 @@ _NAMES_ITS_SUBJECT = ("file_path", "notebook_path", "path", "skill", "url")
 
 
 class Tools:
-    """What one host calls the arguments that hold an edit's new text, and the kind of a subagent."""
+    """What one host calls the arguments that hold an edit's new and old text, and the kind of a subagent."""
 
-    def __init__(self, new_text: tuple[str, ...] = (), agent: tuple[str, ...] = ()) -> None:
-        self._new_text = ("content", *new_text)
+    def __init__(
+        self, new_text: tuple[str, ...] = (), old_text: tuple[str, ...] = (), agent: tuple[str, ...] = ()
+    ) -> None:
+        self._new_text, self._old_text = ("content", *new_text), old_text
         self._subjects = (*_NAMES_ITS_SUBJECT, *agent)
 
     def describe(
@@ -46,6 +48,17 @@ class Tools:
 
             event.output = trouble.redacted_output(output) if outcome == "failure" else trouble.troubled_lines(output)
 
+    def edits(self, arguments: dict[str, Any]) -> tuple[tuple[str, str, str | None], ...]:
+        """See `Event.edits`."""
+        path = _first(arguments, _NAMES_ITS_SUBJECT)
+        if not path:
+            return tuple(it for text in arguments.values() if isinstance(text, str) for it in _patched(text))
+        lists = (arguments[name] for name in self._new_text if isinstance(arguments.get(name), list))
+        parts = [part for listed in lists for part in listed if isinstance(part, dict)] or [arguments]
+        if parts == [arguments] and len(arguments.keys() - {"command", "view_range"}) == 1:  # It only looks.
+            return ()
+        return tuple((path, _first(it, self._new_text) or "", _first(it, self._old_text)) for it in parts)
+
     def _sketch(self, arguments: dict[str, Any]) -> str:
         """The names of the arguments tell a right call from a wrong one; their values can be whole files."""
         subject = next((arguments[name] for name in self._subjects if isinstance(arguments.get(name), str)), "")
@@ -57,6 +70,21 @@ class Tools:
         if isinstance(value, list) and depth < 3:
             return sum(self._lines_in(item, depth + 1) for item in value)
         return value.count("\n") + 1 if isinstance(value, str) else 0
+
+
+def _first(arguments: dict[str, Any], names: tuple[str, ...]) -> str | None:
+    return next((arguments[name] for name in names if isinstance(arguments.get(name), str)), None)
+
+
+def _patched(patch: str) -> list[tuple[str, str, str]]:
+    """Each file of an `apply_patch`, with its added and its removed lines."""
+    found = []
+    for part in f"\n{patch}".split("\n*** ")[1:]:
+        head, *lines = part.split("\n")
+        if path := head.partition(": ")[2].strip():
+            added, removed = ("\n".join(it[1:] for it in lines if it[:1] == sign) for sign in "+-")
+            found.append((path, added, removed))
+    return found
 
 
 def _can_hide_failure(command: str) -> bool:

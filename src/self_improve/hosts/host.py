@@ -66,6 +66,10 @@ class Host:
 
     can_rewrite = True
     """A guard may change a call's arguments."""
+    can_ask = True
+    """A guard may have it ask the user about a call."""
+    can_send_back = True
+    """A guard may keep a turn from ending."""
     can_judge = True
     """Its model can be asked a question outside any session, through the backend of the same name."""
     has_own_workspace = False

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from self_improve.events.event import EDITS
 from self_improve.hosts import bundled_skill, wiring
+from self_improve.store.disk import files
 
 Json = dict[str, Any]
 TIMEOUT = 10
@@ -49,6 +51,10 @@ class Installer:
     def rewired(self, text: str, file: Path, launcher: list[str] | None) -> str:
         """The file's text with our hooks, or with no launcher, without them. Nothing else differs."""
         raise NotImplementedError
+
+    def sees_edits(self, file: Path) -> bool:
+        """One of our hooks in this file runs before an edit."""
+        return EDITS in files.read(file)
 
     def home(self) -> Path:
         return self.user_settings().parent

@@ -3,12 +3,16 @@
 _WRITTEN_BY_THE_HOST = (
     *("Base directory for this skill:", "Caveat: The messages below", "Implement the following plan", "/"),
     *("This session is being continued", "[Request interrupted", "Stop hook feedback", "Self-improve "),
+    "A self-improve guard",
 )
+_RELAYED = ("<task-notification>", "<channel ", "<teammate-message")
+"""All of such a prompt is somebody else's, even after a closing tag."""
+_OF_OTHERS = ("channel", "message", "email", "comment", "quote", "blockquote", "document", "transcript")
 
 
 def owners_words(prompt: str) -> str:
     """The prompt without blocks such as `<system-reminder>…</system-reminder>`; nothing if the host wrote it all."""
-    if "<command-name>" in prompt or "<command-message>" in prompt or prompt.startswith("<task-notification>"):
+    if "<command-name>" in prompt or "<command-message>" in prompt or prompt.startswith(_RELAYED):
         return ""
     kept, closer = [], ""
     for line in prompt[:100_000].split("\n"):
@@ -27,10 +31,10 @@ def owners_words(prompt: str) -> str:
 
 
 def _split_at_block(line: str) -> tuple[str, str, str]:
-    """The hosts' tags have two words. One at the start of a line opens a block; `<my-list>` in a sentence does not."""
+    """A host's tag has two words, or names a source. It opens a block at the start of a line, not in a sentence."""
     before, _, rest = line.partition("<")
     tag = rest[:80].partition(">")[0].partition(" ")[0]
-    is_tag = ("-" in tag or "_" in tag) and tag.replace("-", "_").isidentifier()
+    is_tag = ("-" in tag or "_" in tag or tag in _OF_OTHERS) and tag.replace("-", "_").isidentifier()
     if is_tag and (not before.strip() or tag.startswith(("system", "task", "ide_"))):
         return before, tag, rest
     return line, "", ""

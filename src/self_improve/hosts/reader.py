@@ -11,9 +11,12 @@ from self_improve.events.event import Event
 from self_improve.hosts import words
 from self_improve.hosts.fields import text_of, words_of
 from self_improve.store.disk import json_lines
-from self_improve.text.language.statement import reduce_to_statement
+from self_improve.text.language import notes
+from self_improve.text.language.statement import statements_in
 
 Json = dict[str, Any]
+_A_REQUEST = 240
+"""Characters. A longer prompt is not typed again and again."""
 _FAR_OFF = 4e9
 """In 2096. A time near the end of the calendar breaks the sums that are made with it."""
 
@@ -26,6 +29,7 @@ class Reader:
         self.unreadable = 0
         self.with_words = False
         """Set it to get `said` and `reply` events too. They are not redacted yet: see `words.worth_keeping`."""
+        self.with_requests = False
         self._is_known = is_known
         self._open: dict[str, tuple[int, Event, Json]] = {}
         self._time = file.stat().st_mtime
@@ -67,12 +71,11 @@ class Reader:
             return
         prompt.kind, prompt.text, prompt.prompt_id = "prompt", typed, prompt_id or words.name(typed)
         if self.with_words:
-            whole = Event(**vars(prompt))
-            whole.kind = "said"
-            yield whole
-        reduce_to_statement(prompt)
-        if prompt.cue:
-            yield prompt
+            yield prompt.but(kind="said")
+        yield from statements_in(prompt)
+        for cue, text in notes.of_prompt(typed)[:1] if self.with_requests and len(typed) < _A_REQUEST else ():
+            if cue == "request":
+                yield prompt.but(kind="request", id=prompt.prompt_id, text=text)
 
     def _replied(self, record: Json, content: object) -> Iterator[Event]:
         if self.with_words and (text := words_of(content).strip()):

@@ -13,7 +13,9 @@ from self_improve.judge.question import BadAnswer, closed
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _SCOPE = {"type": "string", "enum": ["project", "machine"]}
-_LESSON = closed(lesson=_TEXT, fix=_TEXT, scope=_SCOPE, episodes=_TEXTS, quotes=_TEXTS, same=_TEXTS)
+_LESSON = closed(
+    lesson=_TEXT, fix=_TEXT, scope=_SCOPE, folder=_TEXT, check=_TEXT, episodes=_TEXTS, quotes=_TEXTS, same=_TEXTS
+)
 _RETIRE = closed(name=_TEXT, why=_TEXT, episodes=_TEXTS, quotes=_TEXTS)
 SCHEMA = closed(through=_TEXT, lessons={"type": "array", "items": _LESSON}, retire={"type": "array", "items": _RETIRE})
 
@@ -29,6 +31,8 @@ class Answer:
     lesson: str = ""
     fix: str = ""
     scope: str = "project"
+    folder: str = ""
+    check: str = ""
     episodes: list[str] = field(default_factory=list)
     quotes: list[str] = field(default_factory=list)
     same: list[str] = field(default_factory=list)

@@ -7,7 +7,9 @@ import unicodedata
 from collections.abc import Iterator
 
 from self_improve.judge.answers import Refusal
+from self_improve.text.checks import vocabulary
 from self_improve.text.language.terms import terms
+from self_improve.text.redaction.redact import MASK
 from self_improve.text.shell import safety
 
 _SPAN = re.compile(r"`([^`]+)`")
@@ -56,6 +58,17 @@ def _names(words: str, outputs: list[str]) -> Iterator[str]:
     for word in filter(terms, _STARTED.findall(prose)):
         if re.search(rf"(?:[`'\"]|\b(?:run|execute|install|use|call|try):? ){re.escape(word.lower())}\b", shown):
             yield word
+
+
+def of_a_check(check: str, trusted: list[str], prompts: list[str]) -> None:
+    """It may forbid anything, since the user approves it. What it makes the agent run is held to more."""
+    if fault := "it holds a secret" if MASK in check else vocabulary.fault_in(check):
+        raise Refusal(fault)
+    for clause in vocabulary.parse(check):
+        if clause.kind == "run first":
+            of_names(" ".join(f"`{it.replace('*', '…')}`" for it in clause.what), trusted, [])
+        if any(map(safety.is_unsafe, clause.demands)) and not any(map(safety.is_unsafe, prompts)):
+            raise Refusal("it demands an unsafe step that the user did not")
 
 
 def of_prose(words: str, prompts: list[str], outputs: list[str], is_the_users: bool) -> None:

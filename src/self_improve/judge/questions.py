@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -46,19 +47,41 @@ correction, a complaint, a reproachful question, a request to note a rule, or a 
 enough. Infer no habit from orders or questions, however often they recur: "run the tests", "open a draft PR", "update \
 the docs too" and "is this duplicated?" hold no advice. Nor do what to build, how a feature should behave, decisions \
 on design, names, links or layout that the session then carries out, comments on the code or the bug at hand, choices \
-for one task, or pasted text. Keep it only if an agent on an unrelated task, next month, would go wrong without it. \
+for one task, a constraint that comes word for word with each task of one kind, or pasted text. Keep it \
+only if an agent on an unrelated task, next month, would go wrong without it. \
 When in doubt, leave it out: what matters is said again.
 
 ONE LESSON A CAUSE. Failures that one sentence would have avoided are one lesson, whatever their commands and errors: \
 cite them all, from every session. Advice given in one breath is one lesson, and other advice another; cite only the \
-USER lines that themselves give it, and quote each. Never repeat what is under ALREADY LOADED. For what is under \
+USER lines that themselves give it, and quote each. Never repeat what is under ALREADY LOADED, unless \
+the user had to say it again and it can have a check. For what is under \
 STANDING LESSONS, give its name in `same`. Where two things conflict, the later one holds.
 
 WORDING. Short, plain and true beyond the episode: no ids, line numbers, branch names or one-off files, and at most \
 140 characters in `lesson` and `fix` together. Use your own words, never the output's. Put commands and paths in \
 backticks, and name only those that stand in a call or in the user's words, as they stand there; `<x>` may replace an \
 argument. Of a refusal by a hook or a permission rule, say only what is not allowed, never a way round it. Recommend \
-nothing that forces, deletes or switches a check off.
+nothing that forces, deletes or switches a check off. Say what the user's "this" or "that" refers to.
+
+CHECKS. Prose is often disobeyed, so give each piece of advice a check if a call can show it being broken, wholly or \
+in part: most advice on commands, git, files, libraries or the order of steps. A check stops that call, once the user \
+has approved it. Ask what the agent would type when it forgets, and name that: the command, the import, the line of \
+code, the word. It need not stand in the sessions. But nine in ten calls that it stops must really break the advice, \
+so narrow it with a path or a word, and give none for matters of judgement. Join clauses with "; ", and alternatives \
+with "or". The forms:
+never run `git push` [without `WORD`] [on branch `NAME`] [unless asked]
+never edit `PATH` [except `PATH`]
+never commit `PATH`
+never write `TEXT` in commits or pull requests or files or `PATH`
+always write `TEXT` in commits or pull requests
+always run `COMMAND` before commit or push or pull request or finishing or `COMMAND` [after editing `PATH`]
+always edit `PATH` before commit or push or pull request or finishing or `COMMAND` [after editing `PATH`]
+A command matches if it has the same program and verb, and the other words in any order; `ssh WORD` is one with that \
+word on another host. A PATH is as in .gitignore. TEXT is literal, and `never write` is about new text only. `*` is \
+the only wildcard. `always run` wants a success since the last edit, so list each command that would do: see USUAL \
+COMMANDS. Use `unless asked` for what the user does order now and then.
+Examples: never write `from "moment"` or `require("moment")` in `*.ts`; never write `"private": false` in \
+`package.json`; never run `pytest` without `uv`; always edit `CHANGELOG.md` before pull request after editing `src/`
 
 Answer with JSON alone:
 {"through": "the id given at the end", "lessons": [LESSON…], "retire": [RETIRE…]}
@@ -66,6 +89,8 @@ LESSON is {
  "lesson": "From failures: what is so, with the condition under which it holds. From the user: the advice, as an order",
  "fix": "From failures: what to do, if the sessions show it. Otherwise empty",
  "scope": "project", or "machine" if it holds in all of this user's projects,
+ "folder": "If it holds for one package of the repository only: its path. Otherwise empty",
+ "check": "From the user only, or empty",
  "episodes": ["id>tag" wherever a later call shows the fix, by doing the failed one's job or making that possible; \
 else "id"],
  "quotes": ["For each USER line cited: the few words that give the advice, exactly as they stand there"],
@@ -79,6 +104,7 @@ if an episode shows that it stopped being true. One marked (newer) was seen afte
 """
 SESSIONS = "\n# SESSIONS\n"
 _LOADED_BYTES = 12_000
+_USUAL = 30
 
 
 @dataclass
@@ -91,15 +117,17 @@ class Questions:
 
 def about(book: Ledger, sessions: list[Unread], limit: float = float("inf")) -> Questions:
     """`sessions` are of one project, the newest first. It takes as many as fit into `limit` bytes."""
-    questions, taken = Questions(), list[list[Passage]]()
+    questions, taken, jobs = Questions(), list[list[Passage]](), Counter[str]()
     for unread in sessions:
-        passages = Timeline(ledger.decoded(book.records(unread.session))).passages(unread.since)
+        timeline = Timeline(ledger.decoded(book.records(unread.session)))
+        passages = timeline.passages(unread.since)
         fitting = _first(passages, limit)
         if taken and sum(it.size for it in passages) > limit:
             break
         questions.until[unread.session] = unread.last if fitting == passages else fitting[-1].time
         limit -= sum(it.size for it in fitting)
         taken += [fitting] if fitting else []
+        jobs.update(timeline.jobs)
     if taken:
         project, latest = Project(sessions[0].project), max((it[-1] for it in taken), key=lambda it: it.time)
         standing = Standing(book)
@@ -107,6 +135,7 @@ def about(book: Ledger, sessions: list[Unread], limit: float = float("inf")) -> 
         parts = {
             "ALREADY LOADED": _loaded(project, {it.host for it in sessions}),
             "STANDING LESSONS": "\n".join(standing.lines(project, latest.time)),
+            "USUAL COMMANDS": ", ".join(job for job, _ in jobs.most_common(_USUAL)),
             "SESSIONS": "\n".join(line for it in taken for line in _session(it, standing, questions.until.keys())),
         }
         body = "\n\n".join(f"# {title}\n{text or '(none)'}" for title, text in parts.items())

@@ -17,6 +17,7 @@ from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import JUDGED, Lesson, Sighting
 from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.excerpt import one_line, redacted
+from self_improve.text.language.stance import stance
 from self_improve.text.redaction.redact import MASK
 from self_improve.text.shell import safety
 
@@ -29,6 +30,8 @@ class Ruled:
     """Of the lessons that were added, joined or reworded."""
     retired: list[tuple[KnownEntry, str, Subject]] = field(default_factory=list)
     """Each with the reason, and with the verdict to set once its entry is changed."""
+    taken_back: dict[Subject, str] = field(default_factory=dict)
+    """By the verdict of one of those: the user's later words."""
     refused: list[tuple[str, str]] = field(default_factory=list)
     """What the answer said, and the check that it failed."""
     for_good: list[Subject] = field(default_factory=list)
@@ -86,6 +89,8 @@ class Bench:
         quoted = _quoted(answer, cited)
         is_said, cited = bool(quoted), [it for it in cited if it.call or it in quoted or it.name in answer.same]
         words = self._words(answer, cited, target, is_said, is_repeated)
+        if words.kind == "learning" and words.source == "user" and is_said:
+            words = self._with_a_check(answer, words, cited, target)
         self._store(answer, words, cited, target)
         for mark in (*marks, About.ANSWER.of(answer.id)):
             self._book.set_verdict(mark, True)
@@ -122,7 +127,9 @@ class Bench:
             raise Refusal("it cites no failure, and quotes no prompt")
         source = target.source or ("user" if is_said else "inferred")
         is_refusal = any(it.is_refusal for it in cited) and not is_said
-        summary, fix = (_sentence(text) for text in (answer.lesson, "" if is_refusal else answer.fix))
+        folder = answer.folder.strip("`./* ") if answer.scope == "project" else ""
+        where = f"In `{folder}/`: " if folder and folder not in answer.lesson else ""
+        summary, fix = (_sentence(text) for text in (where + answer.lesson, "" if is_refusal else answer.fix))
         line = f"{summary} {fix}".strip()
         self._check(line, cited, target, is_said, is_refusal)
         is_error = known.entry.kind == "error" if known else not is_said
@@ -136,6 +143,8 @@ class Bench:
             rule=next((it for it in (line, fix) if len(it) <= RULE_LENGTH), ""),
             source=source,
             everywhere=answer.scope == "machine",
+            paths=one_line(redacted(f"{folder}/**"), 200) if folder else "",
+            check="",
             quotes_output=False,
             is_unsafe=any(_repeats_an_unsafe_fix(line, it.best) for it in target.lessons),
         )
@@ -143,6 +152,28 @@ class Bench:
     def _check(self, line: str, cited: list[Cited], target: _Target, is_said: bool, is_refusal: bool) -> None:
         if len(line) > _LONGEST or MASK in line:
             raise Refusal("it holds a secret" if MASK in line else f"it is over {_LONGEST} characters long")
+        trusted, outputs = self._sources(cited, target, is_refusal)
+        checks.of_names(line, trusted, outputs)
+        checks.of_prose(line, [it.event.text for it in cited if not it.call], outputs, is_said)
+
+    def _with_a_check(self, answer: Answer, words: Sighting, cited: list[Cited], target: _Target) -> Sighting:
+        """One that fails costs only itself. With none given, the one that stands stays, unless the words are new."""
+        known = target.known
+        if known and self._standing.is_locked(known):
+            return words
+        if not answer.check:
+            is_same = known and known.lesson and stance(words.summary).repeats(stance(known.entry.summary))
+            return replace(words, check=known.lesson.best.check) if known and known.lesson and is_same else words
+        check, prompts = one_line(redacted(answer.check), 1000), [it.event.text for it in cited if not it.call]
+        try:
+            checks.of_a_check(check, self._sources(cited, target, is_refusal=False)[0], prompts)
+        except Refusal as refusal:
+            self._ruled.refused.append((f"the Check of {answer.label}", str(refusal)))
+            return words
+        return replace(words, check=check)
+
+    def _sources(self, cited: list[Cited], target: _Target, is_refusal: bool) -> tuple[list[str], list[str]]:
+        """The texts that a lesson may take a name from, and the output that it may not."""
         own = {it.event.session for it in cited}
         timelines = list(map(self.episodes.timeline, sorted({*own, *self._sessions})))
         calls = [call for it in timelines for call in it.calls]
@@ -154,8 +185,7 @@ class Bench:
         else:
             trusted += [f"{call.cwd} {_typed(call.event)}" for call in calls]
             trusted += [it.best.fix if it.best.quotes_output else it.best.line or it.best.rule for it in target.lessons]
-        checks.of_names(line, trusted, outputs)
-        checks.of_prose(line, [it.event.text for it in cited if not it.call], outputs, is_said)
+        return trusted, outputs
 
     def _store(self, answer: Answer, words: Sighting, cited: list[Cited], target: _Target) -> None:
         known, kept = target.known, dict[str, Sighting]()
@@ -183,7 +213,11 @@ class Bench:
         if not known or (answer.cited and not cited):
             self._ruled.unknown.append(answer.label)
             return
-        if self._standing.is_locked(known):
+        since = known.sightings[-1].time if known.sightings else float("inf")
+        said = _quoted(answer, [it for it in cited if it.event.time > since]) if known.is_users_word else []
+        if said:
+            self._ruled.taken_back[mark] = said[-1].event.text
+        elif self._standing.is_locked(known):
             raise Refusal("the user wrote, edited or approved it")
         is_new = any(it.time > self._book.rulings.read_until(it.session) for one in lessons for it in one.sightings)
         if known.is_judged or (known.is_users_word and not is_new):

@@ -80,6 +80,8 @@ class Standing:
             marks += [] if is_checked else ["(unchecked)"]
             marks += ["(newer)"] if known.sightings and known.sightings[-1].time > until else []
             words = one_line(redacted(f"{known.entry.summary} {known.entry.fix}", 600), 240)
+            if known.is_users_word and (check := known.entry.get("check")):
+                words += f" Check: {one_line(redacted(check), 400)}"
             left -= len(words.encode(errors="replace"))
             if left < 0:
                 return

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from self_improve.events.event import Event
 from self_improve.learn import fixes
@@ -19,6 +20,7 @@ from self_improve.text.shell.command import base_name
 
 _FOLLOWING, _IN_SIGHT = 3, 10
 _UNIQUE_FROM = 20  # Letters of an id. A host may count shorter ones afresh in each session.
+_TYPED = ("request", "constraint", "preference", "decision")
 _FOR_FILTERS = re.compile(r" 2>&1| 2>/dev/null| \| (?:tail|head)(?: -n)?(?: -?\d+)?(?=$|;| &&)")
 
 
@@ -58,18 +60,28 @@ class Timeline:
 
     @cached_property
     def prompts(self) -> dict[str, Event]:
-        """As much of each as we have. With no transcript and the judge off, that is a sentence or a request's start."""
+        """As much of each as we have. With no transcript and the judge off, that is its statements and its notes."""
         said = [it for it in self.events if it.kind == "said" and it.text]
         whole = {it.id for it in said}
         parts = [it for it in self.events if it.kind == "prompt" and it.prompt_id not in whole]
-        moments = {it.time for it in parts}
-        requests = [it for it in self.events if (it.kind, it.cue) == ("note", "request") and it.time not in moments]
-        return {name_of(it.session, it.prompt_id or it.id): it for it in (*parts, *(said or requests))}
+        parts += [it for it in self.events if it.kind == "note" and it.cue in _TYPED and not said]
+        moments = groupby(sorted(parts, key=lambda it: it.time), key=lambda it: it.time)
+        found = (*(_joined(list(same)) for _, same in moments), *said)
+        return {name_of(it.session, it.prompt_id or it.id): it for it in found}
 
     @cached_property
     def outputs(self) -> list[str]:
         """As much of each failure's as the judge gets."""
         return list(map(_error, self.failures.values()))
+
+    @property
+    def jobs(self) -> list[str]:
+        """Such as `npm run build`, of each command that worked and did more than look."""
+        steps = (step for call in self.calls if call.event.outcome == "success" for step in call.steps)
+        found = (
+            f"{'ssh ' if it.host else ''}{it.typed_job}" for it in steps if not it.only_looks and it.program != "git"
+        )
+        return [it for it in found if re.fullmatch(r"[\w .:-]{2,40}", it)]
 
     def later(self, failed: Call) -> list[Call]:
         return self.calls[self.calls.index(failed) + 1 :]
@@ -132,6 +144,12 @@ class Timeline:
                 command = "(the same)" if same else _command(call, 70 if is_a_look else 130)
                 yield f" {tag_of(call)} ok{_place(call, failed.folder(failed.cwd))} {command}"
                 left = 0 if is_end else max(0, left - 1)
+
+
+def _joined(parts: list[Event]) -> Event:
+    """Those of one prompt."""
+    texts = list(dict.fromkeys(it.text for it in parts))
+    return parts[0].but(text=" ".join(it for it in texts if sum(it in other for other in texts) == 1))
 
 
 def _is_an_episode(call: Call) -> bool:

@@ -84,6 +84,7 @@ def _sighting(episode: Episode, row: Row) -> Sighting:
         unattended=event.unattended,
         bad=triggers.bad(episode),
         good=triggers.good(episode),
+        check=triggers.check(episode),
         reason=row.reason,
         is_tentative=fix is not None and facts.change is not None and (row.is_tentative or fix.is_a_guess),
         is_unsafe=facts.change is not None and episode.fix_is_unsafe,

@@ -20,7 +20,7 @@ def lessons(sightings: list[Sighting]) -> dict[str, Lesson]:
     """`sightings` are in order of time."""
     failures = _scoped(_joined(_confirmed([seen for seen in sightings if seen.kind == "error"])))
     groups: dict[str, list[Sighting]] = {}
-    for seen in [*failures, *_paraphrased([seen for seen in sightings if seen.kind != "error"])]:
+    for seen in [*failures, *_paraphrased(_untemplated([seen for seen in sightings if seen.kind != "error"]))]:
         groups.setdefault(f"{'' if seen.everywhere else seen.project}|{seen.key}", []).append(seen)
     return {key: Lesson(key, _for_all(group), group) for key, group in groups.items()}
 
@@ -84,6 +84,24 @@ def _scoped(failures: list[Sighting]) -> list[Sighting]:
     return [seen if seen.everywhere == wide else replace(seen, everywhere=wide) for seen, wide in scopes]
 
 
+def _untemplated(statements: list[Sighting]) -> list[Sighting]:
+    """A constraint that comes word for word with a task is that task's, however often. An `always` or `never` is the
+    task's only if that is a form, filled in differently each time."""
+    sessions: dict[tuple[str, str], set[str]] = {}
+    fillings: dict[tuple[str, str], set[str]] = {}
+    for seen in (it for it in statements if it.frame):
+        sessions.setdefault((seen.project, seen.summary), set()).add(seen.session)
+        fillings.setdefault((seen.summary, seen.frame.split()[0]), set()).add(seen.frame)
+
+    def is_of_a_template(seen: Sighting) -> bool:
+        if not seen.frame or len(sessions[seen.project, seen.summary]) < 2:
+            return False
+        return seen.sessions_needed != 1 or len(fillings[seen.summary, seen.frame.split()[0]]) > 1
+
+    why = "it is part of a template"
+    return [replace(it, sessions_needed=0, reason=why) if is_of_a_template(it) else it for it in statements]
+
+
 def _paraphrased(statements: list[Sighting]) -> list[Sighting]:
     """Candidates that say the same. A sure statement stands alone here, and meets its equals in the Markdown."""
     result = []
@@ -92,7 +110,9 @@ def _paraphrased(statements: list[Sighting]) -> list[Sighting]:
         if seen.sessions_needed != 1:
             own = stance(seen.summary)
             near = (first for term in sorted(own.topic) for first in firsts.get((seen.project, term), ()))
-            same = next((first for first in near if own.repeats(stance(first.summary))), None)
+            same = next(
+                (first for first in near if first.paths == seen.paths and own.repeats(stance(first.summary))), None
+            )
             for term in () if same else own.topic:
                 firsts.setdefault((seen.project, term), []).append(seen)
             seen = replace(seen, key=same.key) if same else seen

@@ -10,12 +10,13 @@ from self_improve.store.ledger.lesson import Lesson, Sighting
 from self_improve.store.ledger.verdicts import Verdicts
 
 FAMILY = "judged"
-_WORDS = ("summary", "fix", "line", "rule", "source", "everywhere", "quotes_output", "is_unsafe")
+_WORDS = ("summary", "fix", "line", "rule", "source", "everywhere", "paths", "quotes_output", "is_unsafe")
 
 
 def in_words_of(words: Sighting, seen: Sighting) -> Sighting:
     """All of a lesson's rulings have the same words. One of another kind is mere evidence: no session is enough."""
     same = {name: getattr(words, name) for name in _WORDS}
+    same["check"] = words.check if words.kind == "learning" else seen.check
     title = words.title if words.kind == "error" else seen.title
     return replace(seen, **same, title=title, sessions_needed=int(seen.kind == words.kind), is_tentative=False)
 
@@ -45,7 +46,7 @@ def applied(lessons: dict[str, Lesson], rulings: list[Sighting], verdicts: Verdi
 
 
 def _merit(seen: Sighting) -> tuple[int, ...]:
-    return seen.sessions_needed, bool(seen.bad) + bool(seen.good), bool(seen.fix_event)
+    return seen.sessions_needed, bool(seen.bad or seen.check) + bool(seen.good), bool(seen.fix_event)
 
 
 def _error(seen: Sighting) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -9,8 +10,11 @@ from typing import TYPE_CHECKING
 from self_improve.events.event import Event
 from self_improve.learn.judged import WORDED, Judged
 from self_improve.store.ledger.lesson import Sighting
+from self_improve.text.checks import phrasing
 from self_improve.text.excerpt import code
-from self_improve.text.language.statement import SURE, is_beyond_doubt
+from self_improve.text.language.prose import sentences_of
+from self_improve.text.language.statement import SURE, is_beyond_doubt, points_at_advice
+from self_improve.text.shell.paths import folder_in
 
 if TYPE_CHECKING:
     from self_improve.events.event import Cue
@@ -23,34 +27,55 @@ _CATEGORIES: dict[Cue, str] = {
     "feature": "request",
 }
 _EVERYWHERE = re.compile(
-    r"(?i)\b(?:all|any|every)(?: of)?(?: my)? (?:projects?|repos?|repositories)\b|所有项目|任何项目"
+    r"(?i)\b(?:all|any|every)(?: of)?(?: my| our| other)? (?:projects?|repos?|repositor(?:y|ies))\b|所有项目|任何项目"
+)
+_NAME = r"`?(?P<name>[\w@-][\w@.-]*?)`?"
+_PACKAGE = (
+    r"(?:^|only )(?:in|for|under|inside|within) (?:the )?`?(?:\./)?(?P<path>[\w@.-]+/[\w@./-]*)",
+    r"\b(?:in|for|under|inside|within) (?:the )?`?(?P<path>(?:packages|apps|services|libs|crates|modules)/[\w@-]+)"
+    r"/?`?(?:$|[ ,.;:](?!\w+\.))",
+    rf"\b(?:in|for|inside|within) the {_NAME} (?:package|workspace|crate)\b",
+    r"\b(?:in|for) (?P<here>this) (?:package|crate)\b",
 )
 _ASIDES = re.compile(
-    r"(?i)^(?:(?:no|ok|okay|also|and|but|btw|actually|anyway|honestly|keep in mind)[,.] "
+    r"(?i)^(?:(?:no|ok|okay|also|and|but|btw|actually|anyway|honestly|keep in mind)[,.] |(?:and|also|ugh|ffs)[,.!]? "
     r"|(?:please )?remember(?: that |[:,] ))+"
-    r"| ?,? (?:and |so )?(?:please )?(?:remember (?:that|this)|try again|thanks|i said)(?=[,.!]|$)"
+    r"| ?,? (?:and |so )?(?:please )?(?:remember (?:that|this)|try again|thanks|i said|i keep telling you)(?=[,.!]|$)"
 )
 _SESSIONS_FOR_A_SUSPECT = 3
 
 
 def judge(events: list[Event], judged: Judged) -> None:
     """A crash costs the one prompt that it is about."""
-    last_call = None
+    last_call, latest = None, list[Sighting]()
     for at, event in enumerate(events):
         if event.kind == "call" and not event.agent:
             last_call = event
-        elif event.kind in ("prompt", "verdict"):
+        elif event.kind in ("prompt", "verdict") and event.cue != "retraction":
             try:
                 seen = _of_a_prompt(events[at:], last_call) if event.kind == "prompt" else _of_a_verdict(event)
-                judged.sightings.append(seen)
+                if not (latest and seen.reason != WORDED and _is_pointed_at(latest[-1], event, events[:at])):
+                    judged.sightings.append(seen)
+                latest = [seen]
             except Exception as error:
                 judged.note_crash(event, error)
+
+
+def _is_pointed_at(earlier: Sighting, prompt: Event, before: list[Event]) -> bool:
+    """`Add this to CLAUDE.md` makes an entry of the order in the prompt before it."""
+    between = (it for it in before if earlier.time < it.time < prompt.time)
+    if not points_at_advice(prompt.text) or any("request" in (it.kind, it.cue) for it in between):
+        return False
+    if earlier.sessions_needed == _SESSIONS_FOR_A_SUSPECT:
+        earlier.sessions_needed, earlier.reason = 1, "the user asked for it to be kept"
+    return earlier.sessions_needed == 1
 
 
 def _of_a_prompt(events: list[Event], last_call: Event | None) -> Sighting:
     seen = sighting(events[0], last_call)
     _reword(seen, events)
-    seen.rule = seen.summary if seen.kind == "learning" else ""
+    if seen.kind == "learning":
+        seen.rule, seen.check = seen.summary, phrasing.compiled(seen.summary)
     return seen
 
 
@@ -66,6 +91,7 @@ def sighting(prompt: Event, last_call: Event | None) -> Sighting:
         what = last_call.text if last_call.action == "shell" else f"{last_call.tool} {last_call.subject}"
         context = f"The user said this after the agent's call {code(what)}."
     reason, sessions = decided(prompt.cue, prompt.text)
+    summary, paths = _scoped(_ASIDES.sub("", prompt.text).strip() or prompt.text, prompt)
     return Sighting(
         session=prompt.session,
         event=prompt.id,
@@ -75,7 +101,9 @@ def sighting(prompt: Event, last_call: Event | None) -> Sighting:
         kind="feature" if prompt.cue == "feature" else "learning",
         key=f"said:{prompt.session}:{prompt.id}",
         title=_CATEGORIES.get(prompt.cue, "correction"),
-        summary=_ASIDES.sub("", prompt.text).strip() or prompt.text,
+        summary=summary,
+        paths=paths,
+        frame=prompt.frame,
         sessions_needed=sessions,
         everywhere=bool(_EVERYWHERE.search(prompt.text)),
         context=context,
@@ -86,9 +114,24 @@ def sighting(prompt: Event, last_call: Event | None) -> Sighting:
     )
 
 
+def _scoped(words: str, prompt: Event) -> tuple[str, str]:
+    """With the Paths of the one package that they name, if they do. `This package` gets its name."""
+    named = next(filter(None, (re.search(it, words, re.IGNORECASE) for it in _PACKAGE)), None)
+    found = named.groupdict() if named else {}
+    if named and found.get("here"):
+        folder = folder_in(prompt.project, prompt.cwd)
+        is_inside = folder != "." and not os.path.isabs(folder) and "worktree" not in folder
+        where = f"{words[: named.start('here')]}{code(folder)}{words[named.end() :]}"
+        return (where, f"{folder}/**") if is_inside else (words, "")
+    if path := found.get("path", "").rstrip("./"):
+        is_a_choice = path.lower() in ("ci/cd", "and/or") or "." in path.rpartition("/")[2]
+        return words, "" if is_a_choice else f"{path}/**"
+    return words, f"**/{found['name']}/**" if found.get("name") else ""
+
+
 def decided(cue: Cue, sentence: str) -> tuple[str, int]:
     """The reason, and the sessions that it takes. An older release gave its cues more freely, so they are checked."""
-    if cue in SURE and is_beyond_doubt(cue, sentence):
+    if cue in SURE and any(is_beyond_doubt(cue, it) for it in (sentence, *sentences_of(sentence)[:2])):
         return "it was said to last", 1
     if is_beyond_doubt("suspect", sentence):
         return "an order that may be for one task", _SESSIONS_FOR_A_SUSPECT

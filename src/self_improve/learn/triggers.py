@@ -12,6 +12,12 @@ from self_improve.text.shell.command import is_assignment
 from self_improve.text.shell.parser import Step
 
 Trigger = dict[str, Any]
+_TRAPS = {
+    ("glob", "brackets"): "brackets",
+    ("glob", "url"): "urls",
+    ("glob", "option"): "option globs",
+    ("shell-equals", ""): "leading equals",
+}
 
 
 def bad(episode: Episode) -> Trigger:
@@ -73,6 +79,12 @@ def good(episode: Episode) -> Trigger:
     if change.kind == "options" and added:
         return _job(fix.step) | {"word": added[0].partition("=")[0]}
     return _job(fix.first[-1]) if fix.first and fix.first[-1].verb else {}
+
+
+def check(episode: Episode) -> str:
+    """For a trap of this machine's shell, in which any program is caught."""
+    trap = _TRAPS.get((episode.cause.name, episode.failure.subject if episode.cause.name == "glob" else ""))
+    return f"always quote {trap}" if trap and not episode.facts.host else ""
 
 
 def _launch(step: Step) -> list[str]:

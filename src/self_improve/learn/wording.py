@@ -74,13 +74,15 @@ def values(lesson: Lesson) -> dict[str, str]:
         "Source": best.source,
         "Project-Id": "",
         **scope(lesson),
+        "Paths": "" if best.everywhere else best.paths,
+        "Check": best.check,
         "Pattern-Key": pattern_key(lesson),
     }
 
 
 def draft(lesson: Lesson) -> Draft:
     best, known = lesson.best, values(lesson)
-    metadata = {name: known[name] for name in ("Source", "Scope", "Project-Id", "Pattern-Key")}
+    metadata = {name: known[name] for name in ("Source", "Scope", "Project-Id", "Paths", "Check", "Pattern-Key")}
     metadata["Directory"] = code(best.folder) if best.signature.endswith(f"@{best.folder}") else ""
     metadata["First-Seen"] = clock.day(lesson.sightings[0].time)
     metadata |= counts([lesson])

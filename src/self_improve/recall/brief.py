@@ -32,6 +32,9 @@ def line(known: KnownEntry) -> str:
     summary += "" if summary.endswith((".", "!", "?", "。", "…")) else "."
     learned = one_line(redacted(known.as_learned.line, 600), 480) if known.as_learned else ""
     said = learned or f"{summary} {fix}".strip()
+    paths = one_line(redacted(entry.get("paths"), 200), 120)
+    if paths.strip("*/") not in said:
+        said += f" Only for {code(paths, 120)}."
     return f"{said} ({_origin(known)}; {one_line(places.shown(str(entry.file)), 300)}:{entry.line})"
 
 

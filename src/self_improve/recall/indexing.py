@@ -7,10 +7,9 @@ from typing import Any
 from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.hosts import table
-from self_improve.recall import brief, catalog, news, serving
+from self_improve.recall import brief, catalog, guards, news, serving
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
-from self_improve.recall.serving import usable
 from self_improve.store.disk import config, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.entry import Entry
@@ -49,9 +48,8 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     with ledger.reading() as book:
         found = catalog.load(workspace.for_reading(project), book=book)
         everything = catalog.servable(found.known, project)
-        # A guard is the user's own decision, so no other entry overrules it.
-        guarded = [it for it in usable(everything) if it.is_impersonal or not is_overheard]
-        questions, from_the_journal = _questions(book), _from_the_journal(book, guarded, project)
+        approved = [it.proposal for it in book.journal.in_force("guard")]
+        questions, told = _questions(book), news.for_the_user(book, project)
     settled, place = serving.settled(everything), workspace.for_writing(project)
     lessons = [it for it in settled.served if it.is_impersonal or not is_overheard]
     fresh = serving.unsaid(lessons, loaded_text(checkout, host))
@@ -71,7 +69,8 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
             for size, it in briefs.items()
         },
         "recent": _recent(fresh) if settings["brief_bytes"] else [],
-        **from_the_journal,
+        "news": told,
+        **guards.for_the_index(approved, everything, is_overheard),
         **_hints(lessons),
         **_terms(fresh),
     }
@@ -87,12 +86,6 @@ def _questions(book: ledger.Ledger) -> int:
     return 2 if any(answered[:6]) or len(answered) < 6 else 1 if any(answered) or len(answered) < 12 else 0
 
 
-def _from_the_journal(book: ledger.Ledger, lessons: list[KnownEntry], project: Project) -> dict[str, Any]:
-    approved = [it.proposal for it in book.journal.in_force("guard")]
-    guards = [_guard(known, it.trigger) for it in approved for known in lessons if it.is_about(known.entry)]
-    return {"guards": guards, "news": news.for_the_user(book, project)}
-
-
 def _recent(lessons: list[KnownEntry]) -> list[tuple[str, list[str], str]]:
     """For the sessions that are already open: the newest first, each with the sessions that saw it themselves."""
     new = [known for known in lessons if known.idle_days <= 1 and known.confidence > BRIEF_ABOVE and known.is_ours]
@@ -100,13 +93,6 @@ def _recent(lessons: list[KnownEntry]) -> list[tuple[str, list[str], str]]:
         key=lambda it: clock.stamp(it.sightings[-1].time) if it.sightings else it.entry.get("logged"), reverse=True
     )
     return [(it.name, sorted({seen.session for seen in it.sightings[-5:]}), brief.line(it)) for it in new[:_RECENT]]
-
-
-def _guard(known: KnownEntry, trigger: dict[str, Any]) -> dict[str, Any]:
-    """If the fix has changed since the user approved a rewrite, the guard only refuses."""
-    best = known.lesson.best if known.lesson else None
-    still_holds = best is not None and best.fix == known.entry.fix and best.bad.get("swap") == trigger.get("swap")
-    return {"name": known.name, "bad": trigger, "rewrite": still_holds and "swap" in trigger, "line": brief.line(known)}
 
 
 def _hints(lessons: list[KnownEntry]) -> dict[str, Any]:

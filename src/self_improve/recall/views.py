@@ -17,6 +17,7 @@ def record(known: KnownEntry) -> dict[str, object]:
         "status": entry.status or None,
         "summary": entry.summary,
         "fix": entry.fix or None,
+        "check": entry.get("check") or None,
         "scope": entry.get("scope") or None,
         "source": entry.source or None,
         "file": str(entry.file),

@@ -12,7 +12,8 @@ from self_improve.judge.answers import Answers
 from self_improve.judge.ruling import Bench, Ruled
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
-from self_improve.reflect import run
+from self_improve.reflect import run, taking_back
+from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries import edits, manual, workspace
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.ledger import Ledger
@@ -76,7 +77,11 @@ def carry_out(book: Ledger, ruled: Ruled, project: Project, attended: bool) -> A
     for old, why, mark in ruled.retired:
         name = str(old.entry.file), old.entry.id
         if name in standing and name not in vouched and (attended or old.workspace.is_global):
-            _set_status(standing[name], "revoked" if old.is_judged else "discarded", f"{_NOTE}: {why}".rstrip(": "))
+            if old.is_users_word and mark in ruled.taken_back:
+                taking_back.take_back(Reflection(book, project, attended), standing[name], ruled.taken_back[mark])
+            else:
+                status = "revoked" if old.is_judged else "discarded"
+                _set_status(standing[name], status, f"{_NOTE}: {why}".rstrip(": "))
             applied.retired.append((old, why))
         book.set_verdict(mark, True)
     run.reflect(book, project, attended)

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from self_improve.drain.drain import commit_learned
 from self_improve.events import clock
+from self_improve.recall import guards
 from self_improve.reflect import generalise, targets
 from self_improve.store.disk import files, lines, locks, places
 from self_improve.store.entries import edits, manual, markdown
@@ -46,6 +47,9 @@ def writing() -> Iterator[Ledger]:
 
 def apply(book: Ledger, proposal: Proposal, by: str, note: str = "") -> Change:
     _check(proposal)
+    for old in book.journal.in_force("guard") if proposal.kind == "guard" else ():
+        if (old.proposal.entry_file, old.proposal.entry_id) == (proposal.entry_file, proposal.entry_id):
+            roll_back(book, old)
     change = Change(secrets.token_hex(6), clock.now(), proposal, by, note=note)
     entry = _entry(proposal)
     change.old_status = entry.status if entry else ""
@@ -87,17 +91,19 @@ def _finish(book: Ledger, change: Change) -> None:
         _mark(proposal, "promoted", "", where)
     elif proposal.kind == "removal" and change.old_status == "promoted":
         _mark(proposal, "resolved", change.note or f"its rule was taken out of {where}")
-    for other in book.journal.proposals().values() if proposal.kind == "removal" else ():
+    elif proposal.kind == "retraction":
+        _mark(proposal, "revoked", change.note)
+    is_a_removal = proposal.kind in ("removal", "retraction") and proposal.edit.file
+    for other in book.journal.proposals().values() if is_a_removal else ():
         if (other.entry_id, other.edit.file, other.status) == (proposal.entry_id, proposal.edit.file, "applied"):
             book.journal.save(replace(other, status="rolled_back" if change.by == "user" else "retired"))
-    for other in book.journal.waiting(proposal.project) if proposal.kind == "rule" else ():
-        if (other.kind, other.entry_file, other.entry_id) == ("rule", proposal.entry_file, proposal.entry_id):
+    for other in book.journal.waiting(proposal.project) if proposal.kind in ("rule", "guard") else ():
+        if (other.kind, other.entry_file, other.entry_id) == (proposal.kind, proposal.entry_file, proposal.entry_id):
             book.journal.drop(other)
     if proposal.kind == "global":
         generalise.add_entry(book, proposal)
     if proposal.kind == "guard":
-        guards = [proposal, *(it.proposal for it in book.journal.in_force("guard"))]
-        files.write(Path(places.state("guarded")), "".join(f"{it.trigger['start'][0]}\n" for it in guards).encode())
+        guards.mark([proposal, *(it.proposal for it in book.journal.in_force("guard"))])
     change.state = "applied"
     _record(book, change, "applied")
 
@@ -128,6 +134,10 @@ def roll_back(book: Ledger, change: Change) -> str:
         )
     elif entry and proposal.kind == "removal" and (change.old_status, entry.status) == ("promoted", "resolved"):
         _mark(proposal, "promoted", "its rule was put back")
+    elif entry and proposal.kind == "retraction" and entry.status == "revoked":
+        _mark(proposal, change.old_status, "the user put it back")
+    elif proposal.kind == "guard":
+        guards.mark([it.proposal for it in book.journal.in_force("guard")])
     change.state = "undone"
     _record(book, change, "rolled_back")
     return remark
@@ -173,7 +183,7 @@ def _record(book: Ledger, change: Change, status: ProposalStatus) -> None:
     book.journal.save(change)
     book.journal.save(replace(change.proposal, status=status, reason="", time=clock.now()))
     # An index that lacks a new rule merely repeats it in the brief, so no hook has to wait for a large one's rebuild.
-    commit_learned(book, is_urgent=change.by == "user" or change.proposal.kind in ("guard", "removal"))
+    commit_learned(book, is_urgent=change.by == "user" or change.proposal.kind in ("guard", "removal", "retraction"))
 
 
 def _entry(proposal: Proposal) -> Entry | None:

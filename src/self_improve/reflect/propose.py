@@ -11,7 +11,7 @@ from pathlib import Path
 from self_improve.events.digest import digest
 from self_improve.recall import serving
 from self_improve.recall.catalog import KnownEntry
-from self_improve.reflect import recurrence, targets
+from self_improve.reflect import guards, recurrence, targets
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, lines, places
 from self_improve.store.disk.lines import Edit
@@ -109,23 +109,11 @@ def for_unhelpful_rules(reflection: Reflection) -> Iterator[Proposal]:
             continue
         if known.lesson and known.lesson.best.bad and not known.times("contradicted"):
             rewrite = "swap" in known.lesson.best.bad and not known.times("fix failed")
-            yield replace(guard(reflection, known, rewrite), evidence=[*change.proposal.evidence, *evidence])
-        else:
+            guard = guards.of_a_failure(reflection, known, rewrite)
+            yield guards.with_a_dry_run(reflection, replace(guard, evidence=[*change.proposal.evidence, *evidence]))
+        elif not known.entry.get("check"):
             for removal in removals(reflection, known, [change.proposal.edit.file], "It does not help"):
                 yield replace(removal, evidence=removal.evidence + evidence)
-
-
-def guard(reflection: Reflection, known: KnownEntry, rewrite: bool) -> Proposal:
-    assert known.lesson
-    bad = known.lesson.best.bad
-    what = " ".join([*bad["start"], *(bad[part] for part in ("verb", "word") if bad.get(part))])
-    what = f"`{what}`" + (f" from `{bad['folder']}/`" if "folder" in bad else "")
-    title = f"Guard: rewrite `{bad['swap'][0]}` to `{bad['swap'][1]}` in {what}" if rewrite else f"Guard: refuse {what}"
-    title = title.replace("to `` in", "out of")
-    trigger = {part: value for part, value in bad.items() if rewrite or part != "swap"}
-    return reflection.proposal(
-        "guard", title, [known], risk="high", trigger=trigger, held="a guard changes what can run"
-    )
 
 
 def removals(reflection: Reflection, known: KnownEntry, among: list[str], why: str) -> Iterator[Proposal]:

@@ -13,11 +13,13 @@ from self_improve.reflect import (
     changes,
     evaluator,
     generalise,
+    guards,
     outstanding,
     propose,
     rebinding,
     recurrence,
     retire,
+    taking_back,
     targets,
 )
 from self_improve.reflect.reflection import Reflection
@@ -32,7 +34,7 @@ AWAITS_MODEL = "the evaluator has not answered yet"
 _TURNED_DOWN = "you turned it down before, but there is new evidence"
 _SOURCES = (
     *(retire.removals, retire.orphans, propose.rules, propose.updates, propose.for_unhelpful_rules),
-    generalise.proposals,
+    *(guards.for_checks, generalise.proposals),
     *(skills.scan, theses.scan, stale.scan, wins.scan, requests.scan, delegation.scan),
 )
 
@@ -55,6 +57,7 @@ def reflect(
     reflection = Reflection(book, project, attended)
     if not dry and rebinding.follow(book, [known.entry for known in reflection.known], attended):
         reflection.reload()
+    outcome.entries += [] if dry else [(it, "revoked") for it in taking_back.settle(reflection)]
     for known, status in retire.due(reflection):
         outcome.entries.append((known.entry.id, status))
         if not dry:

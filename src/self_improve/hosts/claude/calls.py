@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from self_improve.events.event import Action, Event
     from self_improve.hosts.calls import Ending
 
-_TOOLS = Tools(new_text=("new_string", "new_source", "edits"), agent=("subagent_type",))
+TOOLS = Tools(new_text=("new_string", "new_source", "edits"), old_text=("old_string",), agent=("subagent_type",))
 _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("Bash", "PowerShell"), "shell"),
     **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
@@ -30,7 +30,7 @@ def fill_call(event: Event, tool: str, arguments: object, outcome: Ending, outpu
         output = output.partition("\n")[2] if output.startswith("Exit code ") else output
     elif action == "shell" and (given.get("run_in_background") or output.startswith(_STILL_RUNS)):
         outcome = "unknown"
-    _TOOLS.describe(event, tool, action, given, outcome, output)
+    TOOLS.describe(event, tool, action, given, outcome, output)
     if tool in ("TodoWrite", "TaskCreate", "TaskUpdate"):
         event.plan = _plan(tool, given, output)
 

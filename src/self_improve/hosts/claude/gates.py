@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 
 from self_improve.store.disk import places
+from self_improve.store.state import guarded
 from self_improve.text.shell import prefilter
 
 EDITS = ("Edit", "MultiEdit", "Write")
@@ -23,22 +24,13 @@ def passes(hook: str, fields: dict[str, object], payload: str) -> bool:
         return False
     if hook == "pre-tool":
         text = payload.partition("tool_input")[2]
-        is_guarded = any(map(text.__contains__, _guarded_words()))
+        is_guarded = any(map(text.__contains__, guarded.words("guarded")))
         exact = tuple(sign for sign in prefilter.OF_DESTRUCTION if sign not in _ANY_CASE)
         return is_guarded or prefilter.has(text, exact) or prefilter.has(text.lower(), _ANY_CASE)
     is_piped = tool == "Bash" and ("|" in payload or ";" in payload)
     return os.path.exists(places.state("expecting")) or (
         is_piped and prefilter.has(payload, prefilter.OF_A_HIDDEN_FAILURE)
     )
-
-
-def _guarded_words() -> list[str]:
-    """A marker that names none, or cannot be read, stands for every command."""
-    marker = places.state("guarded")
-    try:
-        return (places.read_private(marker).split() or [""]) if os.path.exists(marker) else []
-    except OSError:
-        return [""]
 
 
 def script(hook: str, tool: str, system: str) -> str:
@@ -50,7 +42,7 @@ def script(hook: str, tool: str, system: str) -> str:
     ]
     if hook == "post-tool":
         lines.append('[ -e "$d/expecting" ] && exec "$@"')
-    if tool != "Bash":
+    if tool != "Bash" and hook == "post-tool":
         return "; ".join([*lines, "exec cat >/dev/null"])
     lines += ["p=$(cat)", 'run() { printf %s "$p" | "$@"; exit; }']
     if hook == "post-tool":
@@ -58,13 +50,15 @@ def script(hook: str, tool: str, system: str) -> str:
             f'case $p in *[\\|\\;]*) case $p in {_patterns(prefilter.OF_A_HIDDEN_FAILURE)}) run "$@";; esac;; esac'
         )
     else:
+        marker = f'"$d/{"guarded" if tool == "Bash" else "guarded-edits"}"'
+        lines.append("t=${p#*tool_input}")
+        if tool == "Bash":
+            lines.append(f'case $t in {_patterns(prefilter.OF_DESTRUCTION)}) run "$@";; esac')
         lines += [
-            "t=${p#*tool_input}",
-            f'case $t in {_patterns(prefilter.OF_DESTRUCTION)}) run "$@";; esac',
-            '[ -e "$d/guarded" ] || exit 0',
+            f"[ -e {marker} ] || exit 0",
             # A redirection that fails makes `sh` exit 2, which would refuse the call.
-            '[ -f "$d/guarded" ] && [ -r "$d/guarded" ] && [ -s "$d/guarded" ] || run "$@"',
-            'while read -r w || [ -n "$w" ]; do case $t in *"$w"*) run "$@";; esac; done <"$d/guarded"',
+            f'[ -f {marker} ] && [ -r {marker} ] && [ -s {marker} ] || run "$@"',
+            f'while read -r w || [ -n "$w" ]; do case $t in *"$w"*) run "$@";; esac; done <{marker}',
         ]
     return "; ".join(lines)
 

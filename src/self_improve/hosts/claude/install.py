@@ -12,15 +12,16 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from self_improve.events.event import UNWAITED
+from self_improve.events.event import EDITS, UNWAITED
 from self_improve.hosts import launch, shell_lines
 from self_improve.hosts.claude import gates
 from self_improve.hosts.claude.hooks_file import HooksFile, is_ours
-from self_improve.hosts.claude.wire import EVENTS, SHELLS
+from self_improve.hosts.claude.wire import EDITORS, EVENTS, SHELLS
 from self_improve.hosts.copilot import install as copilot
 from self_improve.hosts.installer import TIMEOUT, Json, Remark, Wired
 from self_improve.store.disk import places
 from self_improve.store.problem import Problem
+from self_improve.store.state import guarded
 
 _MATCHERS = {"pre-tool": "|".join(SHELLS), "post-tool": "*", "tool-failure": "*"}
 _FIRST_WITH_ARGS = (2, 1, 139)
@@ -42,10 +43,12 @@ class ClaudeInstaller(HooksFile):
         return bool(shutil.which("claude")) or any(sign.exists() for sign in signs)
 
     def groups(self, file: Path, launcher: list[str]) -> Json:
+        edits = guarded.is_set("guarded-edits")
         if file == self.user_settings():
             is_direct = takes_args()
-            return hooks_for(launch.without_site(launcher) if is_direct else launcher, is_direct, system=sys.platform)
-        return hooks_for(launcher, with_args=False, is_borrowed=True)
+            launcher = launch.without_site(launcher) if is_direct else launcher
+            return hooks_for(launcher, is_direct, system=sys.platform, with_edits=edits)
+        return hooks_for(launcher, with_args=False, is_borrowed=True, with_edits=edits)
 
     def for_the_judge(self, launcher: list[str]) -> dict[Path, bytes]:
         """The host loads a mod from its skill folder with no further step."""
@@ -94,24 +97,30 @@ def takes_args() -> bool:
     return version is not None and tuple(map(int, version.groups())) >= _FIRST_WITH_ARGS
 
 
-def hooks_for(launcher: list[str], with_args: bool, is_borrowed: bool = False, system: str = "win32") -> Json:
+def hooks_for(
+    launcher: list[str], with_args: bool, is_borrowed: bool = False, system: str = "win32", with_edits: bool = False
+) -> Json:
     """A project's settings are borrowed by Copilot, which ignores `args`. Windows has no `sh` for the gates."""
 
-    def start(hook: str) -> Json:
+    def start(hook: str, *flags: str) -> Json:
         if with_args:
-            return {"command": launcher[0], "args": [*launcher[1:], hook]}
+            return {"command": launcher[0], "args": [*launcher[1:], hook, *flags]}
         ending = shell_lines.NEVER_FAILS if is_borrowed and hook == "pre-tool" else ""
-        return {"command": shell_lines.any_shell([*launcher, hook]) + ending}
+        return {"command": shell_lines.any_shell([*launcher, hook, *flags]) + ending}
 
-    def gate(hook: str, tools: str) -> Json:
-        arguments = ["-c", gates.script(hook, tools, system), "gate", *launcher, hook]
+    def gate(hook: str, tools: str, *flags: str) -> Json:
+        arguments = ["-c", gates.script(hook, tools, system), "gate", *launcher, hook, *flags]
         return group(hook, {"command": "/bin/sh", "args": arguments}) | {"matcher": tools}
 
     hooks = {event: [group(hook, start(hook))] for hook, event in EVENTS.items()}
-    if with_args and system != "win32":
+    has_gates, editors = with_args and system != "win32", "|".join(EDITORS)
+    if has_gates:
         for hook, gated in {"pre-tool": ["Bash"], "post-tool": ["Bash", "|".join(gates.EDITS)]}.items():
             unwaited = {"command": launcher[0], "args": [*launcher[1:], hook, UNWAITED], "async": True}
             hooks[EVENTS[hook]] = [*(gate(hook, tools) for tools in gated), group(hook, unwaited)]
+    if with_edits:
+        plain = group("pre-tool", start("pre-tool", EDITS)) | {"matcher": editors}
+        hooks[EVENTS["pre-tool"]].append(gate("pre-tool", editors, EDITS) if has_gates else plain)
     return hooks
 
 

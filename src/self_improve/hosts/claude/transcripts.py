@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
 from self_improve.hosts.claude.calls import fill_call
-from self_improve.hosts.fields import blocks_of, name_of, text_of, words_of
+from self_improve.hosts.fields import blocks_of, name_of, part_of, text_of, words_of
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader
 from self_improve.store.disk import json_lines, places
+from self_improve.text.excerpt import redacted
+from self_improve.text.language.requests import COMMAND
 
 if TYPE_CHECKING:
     from self_improve.events.event import Outcome
@@ -51,13 +53,20 @@ class Transcript(Reader):
             yield from self._replied(record, content)
         for block in blocks:
             if block.get("type") == "tool_use":
-                self._open[text_of(block, "id")] = position, self._event(record), block
+                self._open[text_of(block, "id")] = (
+                    position,
+                    self._event(record),
+                    block | {"on": record.get("gitBranch")},
+                )
             elif block.get("type") == "tool_result" and text_of(block, "tool_use_id") in self._open:
                 yield from self._of_result(record, block)
         if record["type"] != "user" or any(block.get("type") == "tool_result" for block in blocks):
             return
-        if not any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary", "agentId"))):
+        is_human = part_of(record, "origin").get("kind", "human") == "human" and record.get("turnOrigin") != "scheduled"
+        if is_human and not any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary", "agentId"))):
             yield from self._typed(self._event(record), owners_words(words_of(content)), name_of(record, "uuid"))
+            if self.with_requests and "<command-name>" in words_of(content):
+                yield self._event(record).but(kind="request", id=name_of(record, "uuid"), text=COMMAND)
 
     def _of_result(self, record: Json, result: Json) -> Iterator[Event]:
         _, call, use = self._open.pop(text_of(result, "tool_use_id"))
@@ -67,6 +76,8 @@ class Transcript(Reader):
             if outcome == "failure":  # A failure moves nothing, and some versions note a `cd` one record late.
                 call.cwd = text_of(record, "cwd")[:1000] or call.cwd
             fill_call(call, name_of(use, "name"), use.get("input"), outcome, output)
+            if call.action == "shell" and ("git commit" in call.text or "git push" in call.text):
+                call.branch = redacted(text_of(use, "on"), 200)
             yield call
         if result.get("is_error") and output.startswith("The user doesn't want to"):
             reason = output.partition(_REASON)[2].partition("\n\nNote: ")[0]

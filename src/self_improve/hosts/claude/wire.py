@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from self_improve.events.event import Hook, Outcome, Resumption
 
 SHELLS = ("Bash", "PowerShell")
+EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 EVENTS = {
     "session-start": "SessionStart",
@@ -60,6 +62,7 @@ def common_event(hook: Hook, payload: dict[str, Any]) -> Event:
         from self_improve.hosts.prompts import owners_words
 
         event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
+        event.tool = text_of(payload, "prompt")[:1] if not event.text else ""  # The `/` of a slash command.
     elif hook == "stop":
         event.kind, event.text = "answer", text_of(payload, "last_assistant_message")
     elif hook == "session-start":
@@ -72,8 +75,19 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
     event = common_event(hook, payload)
     if hook in ("post-tool", "tool-failure"):
         _decode_call(event, payload, failed=hook == "tool-failure")
+    elif hook == "pre-tool" and payload.get("tool_name") in EDITORS:
+        from self_improve.hosts.claude.calls import TOOLS
+
+        event.edits = TOOLS.edits(part_of(payload, "tool_input"))
     elif hook in ("prompt", "stop") or event.resumes == "resume":
         event.pressure = _pressure(event, part_of(payload, "context_window").get("context_window_size"))
+    if hook == "prompt" or payload.get("session_crons") or payload.get("tool_name") in SCHEDULERS:
+        from self_improve.hosts.claude import scheduled
+
+        if hook != "prompt":
+            scheduled.note(payload)
+        elif scheduled.is_one(payload):
+            event.text = ""
     return event
 
 
@@ -108,11 +122,13 @@ def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:
 
 
 def encode(hook: Hook, reply: Reply) -> str:
+    if hook == "stop":
+        return codec.dumps({"decision": "block", "reason": reply.refusal}) if reply.refusal else ""
     answer: dict[str, object] = {}
     # A rewritten call carries no decision, so the user's own permission rules still judge it.
     parts = {"additionalContext": f"{reply.brief}\n\n{reply.context}".strip(), "updatedInput": reply.arguments}
-    if reply.refusal:
-        parts = {"permissionDecision": "deny", "permissionDecisionReason": reply.refusal}
+    if reason := reply.refusal or reply.question:
+        parts = {"permissionDecision": "deny" if reply.refusal else "ask", "permissionDecisionReason": reason}
     if any(parts.values()):
         answer["hookSpecificOutput"] = {"hookEventName": EVENTS[hook], **{k: v for k, v in parts.items() if v}}
     if reply.notice:

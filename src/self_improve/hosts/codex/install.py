@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from self_improve.events.event import EDITS
 from self_improve.hosts import bundled_skill, shell_lines, wiring
 from self_improve.hosts.claude.hooks_file import HooksFile
 from self_improve.hosts.codex import review
 from self_improve.hosts.codex.wire import EVENTS, home
 from self_improve.hosts.installer import TIMEOUT, Json, Remark
 from self_improve.store.disk import files, places
+from self_improve.store.state import guarded
 
 _LONGEST_SESSION_END = 3
 _PLUGIN = rf'^\[plugins\."{places.NAME}@[^"]*"\]\s*enabled\s*=\s*true'
@@ -31,13 +33,16 @@ class CodexInstaller(HooksFile):
     def groups(self, file: Path, launcher: list[str]) -> Json:
         """A review covers the line and the timeout, so neither may change without need."""
 
-        def group(hook: str) -> Json:
-            line = shell_lines.any_shell([*launcher, hook, "--host", "codex"])
+        def group(hook: str, tool: str = "Bash", *flags: str) -> Json:
+            line = shell_lines.any_shell([*launcher, hook, "--host", "codex", *flags])
             timeout = _LONGEST_SESSION_END if hook == "session-end" else TIMEOUT
-            matcher = {"matcher": "Bash"} if hook == "pre-tool" else {}
+            matcher = {"matcher": tool} if hook == "pre-tool" else {}
             return {**matcher, "hooks": [{"type": "command", "command": line, "timeout": timeout}]}
 
-        return {event: [group(hook)] for hook, event in EVENTS.items()}
+        groups = {event: [group(hook)] for hook, event in EVENTS.items()}
+        if guarded.is_set("guarded-edits"):
+            groups[EVENTS["pre-tool"]].append(group("pre-tool", "apply_patch", EDITS))
+        return groups
 
     def other_skill(self, file: Path, checkout: str) -> str:
         """Codex lists every copy that it finds, namesakes too."""

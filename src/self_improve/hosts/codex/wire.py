@@ -56,6 +56,8 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
     event.unattended = is_unattended(is_ephemeral or _about_the_session(payload, "originator").startswith("codex_exec"))
     if hook in ("post-tool", "tool-failure"):
         _decode_call(event, payload)
+    elif hook == "pre-tool" and payload.get("tool_name") == "apply_patch":
+        event.edits = TOOLS.edits(part_of(payload, "tool_input"))
     elif hook in ("prompt", "stop") or event.resumes == "resume":
         from self_improve.hosts import context_window as window
 

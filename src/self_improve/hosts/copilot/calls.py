@@ -15,12 +15,17 @@ if TYPE_CHECKING:
     from self_improve.hosts.calls import Ending
 
 SHELLS = ("bash", "powershell")
+EDITORS = ("create", "edit", "write", "apply_patch", "str_replace_editor")
 # A hook that was wired for Claude Code gets that host's names.
-_TOOLS = Tools(new_text=("file_text", "new_str", "new_string"), agent=("agent_type", "subagent_type"))
+TOOLS = Tools(
+    new_text=("file_text", "new_str", "new_string"),
+    old_text=("old_str", "old_string"),
+    agent=("agent_type", "subagent_type"),
+)
 _PLANNERS = ("update_todo", "TodoWrite")
 _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(SHELLS, "shell"),
-    **dict.fromkeys(("create", "edit", "write", "apply_patch", "str_replace_editor"), "edit"),
+    **dict.fromkeys(EDITORS, "edit"),
     **dict.fromkeys(("view", "read", "grep", "rg", "glob"), "read"),
 }
 _INTERRUPTED = ("Operation aborted", "The execution of this tool")
@@ -41,7 +46,7 @@ def fill_call(event: Event, tool: str, arguments: dict[str, Any], failed: bool, 
         event.plan = plans.of_list(arguments.get("todos"), text="content")
     is_poll = tool.lower().removeprefix("read_") in SHELLS and action != "shell"
     if failed or not (action == "shell" or is_poll):
-        _TOOLS.describe(event, tool, action, arguments, _how_it_failed(text) if failed else "success", text)
+        TOOLS.describe(event, tool, action, arguments, _how_it_failed(text) if failed else "success", text)
         return
     output, _, last = text.rstrip().rpartition("<")
     code = last.partition("exit code ")[2].removesuffix(">")
@@ -49,9 +54,9 @@ def fill_call(event: Event, tool: str, arguments: dict[str, Any], failed: bool, 
     outcome: Ending = "unknown" if not code.lstrip("-").isdecimal() else "success" if code == "0" else "failure"
     command = running.take(handle) if is_poll and outcome != "unknown" else ""
     if command:
-        _TOOLS.describe(event, tool.removeprefix("read_"), "shell", {"command": command}, outcome, output)
+        TOOLS.describe(event, tool.removeprefix("read_"), "shell", {"command": command}, outcome, output)
     else:
-        _TOOLS.describe(event, tool, action, arguments, "unknown" if is_poll else outcome, output)
+        TOOLS.describe(event, tool, action, arguments, "unknown" if is_poll else outcome, output)
     if outcome == "unknown" and not is_poll:
         running.add(handle, event.text)
 

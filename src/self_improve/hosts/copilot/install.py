@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from self_improve.events.event import EDITS
 from self_improve.hosts import bundled_skill, shell_lines, wiring
-from self_improve.hosts.copilot.calls import SHELLS
+from self_improve.hosts.copilot.calls import EDITORS, SHELLS
 from self_improve.hosts.copilot.wire import EVENTS, home
 from self_improve.hosts.fields import blocks_of, part_of, text_of
 from self_improve.hosts.installer import TIMEOUT, Installer, Json, Remark, Wired
 from self_improve.store.disk import files, json_file, places
+from self_improve.store.state import guarded
 
 _FILE = f"{places.NAME}.json"
 _EMPTY = {"version": 1, "hooks": {}}
@@ -44,6 +46,8 @@ class CopilotInstaller(Installer):
         for hook, event in EVENTS.items():
             theirs = [handler for handler in blocks_of(hooks.get(event)) if not _is_ours(handler)]
             hooks[event] = theirs + ([_handler(hook, launcher)] if launcher else [])
+        if launcher and guarded.is_set("guarded-edits"):
+            hooks[EVENTS["pre-tool"]].append(_handler("pre-tool", launcher, EDITS) | {"matcher": "|".join(EDITORS)})
         new = _EMPTY | old | {"hooks": {event: handlers for event, handlers in hooks.items() if handlers}}
         return text if new == old else "" if new == _EMPTY else json_file.render(new, like=text)
 
@@ -69,8 +73,8 @@ class CopilotInstaller(Installer):
         return {"sessionId": "doctor", "timestamp": 0, "cwd": str(cwd)} | (call if "tool" in hook else {})
 
 
-def _handler(hook: str, launcher: list[str]) -> Json:
-    argv = [*launcher, hook, "--host", "copilot"]
+def _handler(hook: str, launcher: list[str], *flags: str) -> Json:
+    argv = [*launcher, hook, "--host", "copilot", *flags]
     matcher = {"matcher": "|".join(SHELLS)} if hook == "pre-tool" else {}
     lines = {"bash": shell_lines.any_shell(argv) + shell_lines.NEVER_FAILS, "powershell": shell_lines.powershell(argv)}
     return {"type": "command", **matcher, **lines, "timeoutSec": TIMEOUT}

@@ -84,6 +84,8 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
         event.pressure = window.percent(window.number(last, "inputTokens"), window.number(last, "maxPromptTokens"))
     if hook == "pre-tool" and name_of(payload, "toolName").lower() in calls.SHELLS and text_of(arguments, "command"):
         event.kind, event.arguments = "start", arguments
+    elif hook == "pre-tool" and name_of(payload, "toolName").lower() in calls.EDITORS:
+        event.edits = calls.TOOLS.edits(arguments or {"patch": payload.get("toolArgs")})
     elif hook in ("post-tool", "tool-failure"):
         result = part_of(payload, "toolResult")
         failed = hook == "tool-failure" or result.get("resultType", "success") != "success"
@@ -151,6 +153,8 @@ def _last_message(transcript: str, moment: object) -> str:
 
 def encode(hook: Hook, reply: Reply) -> str:
     parts: dict[str, object] = {"additionalContext": reply.for_the_model, "modifiedArgs": reply.arguments}
-    if reply.refusal:
-        parts = {"permissionDecision": "deny", "permissionDecisionReason": reply.refusal}
+    if reply.refusal and hook == "stop":
+        parts = {"decision": "block", "reason": reply.refusal}
+    elif reason := reply.refusal or reply.question:
+        parts = {"permissionDecision": "deny" if reply.refusal else "ask", "permissionDecisionReason": reason}
     return codec.dumps({name: value for name, value in parts.items() if value}) if any(parts.values()) else ""

@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     from self_improve.events.event import Action, Outcome
 
 SHELLS = ("exec", "bash")
-_TOOLS = Tools(new_text=("newText", "new_string", "edits"))
+EDITORS = ("edit", "write", "apply_patch")
+TOOLS = Tools(new_text=("newText", "new_string", "edits"), old_text=("oldText", "old_string"))
 _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(SHELLS, "shell"),
-    **dict.fromkeys(("edit", "write", "apply_patch"), "edit"),
+    **dict.fromkeys(EDITORS, "edit"),
     **dict.fromkeys(("read", "ls", "grep", "find", "memory_get", "memory_search"), "read"),
 }
 
@@ -44,7 +45,7 @@ def fill_call(
         from self_improve.hosts import plans
 
         event.plan = plans.of_list(arguments.get("plan"), text="step")
-    _TOOLS.describe(event, tool, action, arguments, outcome, output)
+    TOOLS.describe(event, tool, action, arguments, outcome, output)
     if action == "shell":
         event.cwd = text_of(details, "cwd")[:1000] or event.cwd
         if text_of(details, "status") == "running":

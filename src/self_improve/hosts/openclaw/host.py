@@ -18,6 +18,7 @@ class OpenClaw(Host):
     shell_variable = "OPENCLAW_SHELL"
     database_name = wire.DATABASE
     has_own_workspace = True
+    can_send_back = False  # It ignores `before_agent_finalize` once a file was written.
 
     def installer(self) -> Installer:
         from self_improve.hosts.openclaw.install import INSTALLER

@@ -29,6 +29,10 @@ class OpenClawInstaller(Installer):
     def user_settings(self) -> Path:
         return Path(os.environ.get("OPENCLAW_CONFIG_PATH") or Path(home(), "openclaw.json")).expanduser().absolute()
 
+    def sees_edits(self, file: Path) -> bool:
+        """An earlier release's copy of the plugin does not."""
+        return "guardsEdits" in files.read(_folder() / "index.js")
+
     def companions(self, launcher: list[str]) -> dict[Path, bytes]:
         """Copies, and not in our own directories: the host does not start while its settings name a missing path."""
         copies = {_folder() / file.name: file.read_bytes() for file in Path(launch.shipped(), "openclaw").glob("*.js*")}

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 
 from self_improve.events import clock, codec
-from self_improve.events.event import Event, Reply
+from self_improve.events.event import GUARD, Event, Reply
 from self_improve.hosts import context_window
 from self_improve.hosts.fields import blocks_of, is_unattended, name_of, part_of, text_of, words_of
 from self_improve.hosts.openclaw import calls
 from self_improve.hosts.openclaw.chat import Chat
 from self_improve.hosts.running import Running
 from self_improve.store.disk import places
+from self_improve.store.state import guarded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 DATABASE = "openclaw-agent.sqlite"
 _OWN_SCREENS = ("webchat", "tui", "cli")
 _NOT_TYPED_BY_A_PERSON = frozenset(("subagent", "cron", "hook", "acp", "openai", "openresponses", "heartbeat"))
+_LONGEST_QUESTION = 512
 _KEEPS_THE_SESSION = ("shutdown", "restart", "compaction")
 
 
@@ -86,6 +88,8 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
     elif hook == "pre-tool" and tool in calls.SHELLS and text_of(arguments, "command"):
         event.kind, event.arguments = "start", arguments
         event.cwd = os.path.normpath(os.path.join(event.cwd, text_of(arguments, "workdir")))[:1000]
+    elif hook == "pre-tool" and tool in calls.EDITORS:
+        event.edits = calls.TOOLS.edits(arguments)
     elif hook in ("post-tool", "tool-failure"):
         result = part_of(sent, "result") or {"content": text_of(sent, "error")}
         failed = bool(sent.get("isError") or sent.get("error"))
@@ -186,7 +190,11 @@ def encode(hook: Hook, reply: Reply) -> str:
     parts: dict[str, object] = {"note": reply.for_the_model, "params": reply.arguments}
     if reply.refusal:
         parts = {"block": True, "blockReason": reply.refusal}
+    elif reply.question:
+        asked = {"title": GUARD, "description": reply.question[:_LONGEST_QUESTION]}
+        parts = {"requireApproval": asked | {"allowedDecisions": ["allow-once", "deny"]}}
     elif hook == "prompt":
         around = Reply(reply.context, reply.notice).for_the_model
         parts = {"appendSystemContext": reply.brief, "prependContext": around}
+        parts["guardsEdits"] = guarded.is_set("guarded-edits")
     return codec.dumps({name: value for name, value in parts.items() if value}) if any(parts.values()) else ""

@@ -1,60 +1,119 @@
-"""What the user keeps asking for could be a script, a command or a schedule."""
+"""What the user keeps asking for is offered, once, as a skill that they can call as a slash command."""
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from self_improve.events import clock
+from self_improve.events import clock, codec
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
+from self_improve.hosts import table
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk.lines import Edit
 from self_improve.store.ledger.change import Proposal
+from self_improve.text.language.phrases import WORKS
 from self_improve.text.language.terms import terms
+from self_improve.text.redaction.redact import MASK
 
+_ON_REQUEST = "disable-model-invocation: true"
 _TIMES, _SESSIONS, _MOST = 3, 2, 3
-_ALIKE = 0.7
+_ALIKE = 0.55
 _COMPARED = 30
+_LEAST_TERMS = 3
+"""A shorter request is as quickly typed as a command."""
 # Asking for these again and again is the work itself.
-_NO_ROUTINE = frozenset(terms("fix implement explain debug still error fail failing broken wrong issue bug"))
+_NO_ROUTINE = frozenset(terms("fix implement explain debug still error fail failing broken wrong issue bug continue"))
+_ORDERS = WORKS | set(
+    "address analyze audit clean compare draft generate list look prepare resolve summarize sync".split()
+)
+_OPENING = re.compile(r"(?i)^(?:(?:ok|okay|now|please|so|then|and|great|yes|let'?s|can you|could you)[,.]? )+")
+_VARIABLE = re.compile(r"https?://\S+|(?<![\w.-])\d+(?![\w-])")
+
+
+@dataclass
+class _Routine:
+    subject: frozenset[str]
+    asked: list[Event] = field(default_factory=list)
+
+    @property
+    def words(self) -> str:
+        """As it is most often put, with what differs each time as the argument."""
+        forms = Counter(_VARIABLE.sub("\0", _OPENING.sub("", it.text)) for it in self.asked)
+        usual = max(forms, key=lambda it: (_subject(it) == self.subject, forms[it]))
+        same = [it.text for it in self.asked if _VARIABLE.sub("\0", _OPENING.sub("", it.text)) == usual]
+        varies = len({tuple(_VARIABLE.findall(it.text)) for it in self.asked} - {()}) > 1
+        text = usual.replace("\0", "$ARGUMENTS") if varies and usual.count("\0") == 1 else _OPENING.sub("", same[-1])
+        return text[:1].upper() + text[1:]
 
 
 def scan(reflection: Reflection) -> Iterator[Proposal]:
-    notes = reflection.book.notes(since=reflection.now - reflection.settings["rule_days"] * clock.DAY)
-    asked = [it for it in notes if it.cue == "request" and it.project == reflection.project.root and not it.unattended]
-    groups = [it for it in _grouped(asked) if len(it) >= _TIMES and len({note.session for note in it}) >= _SESSIONS]
-    for group in sorted(groups, key=len, reverse=True)[:_MOST]:
-        words = group[0].text
-        line = (
-            f"- [ ] {reflection.project.name}: automate this request, with a script, a command or a schedule: {words}"
+    root = reflection.project.root
+    asked = {(it.session, it.text): it for it in reflection.book.requests() if it.project == root and not it.unattended}
+    offered = [
+        it for it in reflection.book.journal.proposals().values() if (it.kind, it.project) == ("automation", root)
+    ]
+    routines = [it for it in _grouped(list(asked.values())) if _is_a_routine(it)]
+    for routine in sorted(routines, key=lambda it: len(it.asked), reverse=True)[:_MOST]:
+        words, name = routine.words, _name(routine.words)
+        host = Counter(it.host for it in routine.asked).most_common(1)[0][0]
+        file = table.named(host).instructions().skill_folders(root)[0] / name / "SKILL.md"
+        if file.exists():
+            continue
+        # Its usual words change as it grows, and it must still be the one that was turned down.
+        earlier = (
+            it.pattern_key for it in offered if _are_alike(_subject(it.title.partition(": ")[2]), routine.subject)
         )
+        about = codec.dumps(words.replace("$ARGUMENTS", "N"))
         yield reflection.proposal(
             "automation",
-            f"Automate what you have asked for {len(group)} times: {words}",
+            f"Make /{name} of what you have asked for {len(routine.asked)} times: {words}",
             [],
-            f"request.{digest(' '.join(sorted(_subject(words))))[:8]}",
+            next(earlier, f"request.{digest(' '.join(sorted(routine.subject)))[:8]}"),
             risk="low",
             held="whether to automate it is your choice",
-            edit=Edit(str(reflection.note_file("NEXT_TICKET.md")), line, header="# Next tickets\n\n"),
-            evidence=[f"asked on {clock.day(note.time)}" for note in group[-5:]],
-            weight=len(group) // _TIMES,
+            edit=Edit(str(file), words, header=f"---\nname: {name}\ndescription: {about}\n{_ON_REQUEST}\n---\n\n"),
+            evidence=[f"asked on {day}" for day in sorted({clock.day(it.time) for it in routine.asked})[-5:]],
         )
+
+
+def _is_a_routine(routine: _Routine) -> bool:
+    if len(routine.asked) < _TIMES or len({it.session for it in routine.asked}) < _SESSIONS:
+        return False
+    words = routine.words
+    return words.split()[0].lower() in _ORDERS and MASK not in words and not words.endswith("…")
+
+
+def _name(words: str) -> str:
+    own = re.findall(r"[a-z][a-z0-9]+", words.replace("$ARGUMENTS", "").lower())
+    return "-".join([own[0], *(it for it in own[1:] if terms(it))][:4])[:60]
 
 
 def _subject(words: str) -> frozenset[str]:
-    return frozenset(term for term in terms(words) if not term.isdigit())
+    return frozenset(terms(_VARIABLE.sub(" ", words.replace("$ARGUMENTS", ""))))
 
 
-def _grouped(notes: list[Event]) -> list[list[Event]]:
-    groups: dict[frozenset[str], list[Event]] = {}
-    by_term: dict[str, list[frozenset[str]]] = {}
-    for note in notes:
-        own = _subject(note.text)
-        if len(own) < 2 or (len(own) < 5 and own & _NO_ROUTINE):
-            continue
-        near = (other for term in sorted(own) for other in by_term.get(term, ())[-_COMPARED:])
-        first = own if own in groups else next((it for it in near if len(it & own) >= _ALIKE * len(it | own)), own)
-        for term in () if first in groups else own:
-            by_term.setdefault(term, []).append(own)
-        groups.setdefault(first, []).append(note)
-    return list(groups.values())
+def _are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
+    return len(one & other) >= _ALIKE * len(one | other)
+
+
+def _grouped(requests: list[Event]) -> list[_Routine]:
+    """The commonest wordings lead, and each other joins the first leader that it is like."""
+    by_subject: dict[frozenset[str], list[Event]] = {}
+    for request in requests:
+        own = _subject(request.text)
+        if len(own) >= _LEAST_TERMS and not (len(own) < 5 and own & _NO_ROUTINE):
+            by_subject.setdefault(own, []).append(request)
+    routines: list[_Routine] = []
+    by_term: dict[str, list[_Routine]] = {}
+    for own, same in sorted(by_subject.items(), key=lambda pair: -len(pair[1])):
+        near = (other for term in sorted(own) for other in by_term.get(term, ())[:_COMPARED])
+        routine = next((it for it in near if _are_alike(it.subject, own)), None)
+        if not routine:
+            routines.append(routine := _Routine(own))
+            for term in own:
+                by_term.setdefault(term, []).append(routine)
+        routine.asked += same
+    return routines

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
         "drained",  # How far the pending logs were read.
         "learned",  # Changes with the lessons, so that indexes are rebuilt.
         "decided",  # Changes when that cannot wait.
-        "guarded",  # The programs that have a guard.
+        "guarded",  # The words of the commands that a guard is about,
+        "guarded-edits",  # and of the edits.
+        "guarded-turns",  # A guard checks the end of a turn.
         "expecting",  # A hook may have a question, so the host has to wait for it.
         "fired",  # When each hook last ran.
         "off",  # Projects that are switched off, and since when.

@@ -12,6 +12,7 @@ from self_improve.store.entries import identity
 from self_improve.store.entries.entry import ACTIVE, FIELDS, SOURCES, STATUSES, Entry, as_date
 from self_improve.store.entries.markdown import Document
 from self_improve.store.entries.workspace import Workspace
+from self_improve.text.checks import vocabulary
 
 _KEY_LINE = re.compile(r"^(?:- |\*\*)Pattern-Key\b", re.MULTILINE)
 
@@ -67,6 +68,9 @@ def invalid(entry: Entry) -> Iterator[tuple[str, str]]:
         yield level, f'bad scope "{scope}"'
     if entry.get("paths") and not scope.startswith("project:"):
         yield "ERROR", "**Paths** needs a project:<name> scope"
+    check = entry.part("check")
+    if check and check.value and not check.is_section and (fault := vocabulary.fault_in(" ".join(check.value.split()))):
+        yield "WARN", f"bad **Check**: {fault}"
     if verified and not as_date(verified):
         yield level, f'bad **Verified** date "{verified}"'
     if expires not in ("", "never") and not as_date(expires):

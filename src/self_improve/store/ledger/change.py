@@ -11,7 +11,7 @@ from self_improve.store.entries.entry import Entry
 RULE_LENGTH = 160
 
 ProposalKind = Literal[
-    "rule", "guard", "removal", "skill", "thesis", "stale", "ticket", "routing", "automation", "global"
+    "rule", "guard", "removal", "skill", "thesis", "stale", "ticket", "routing", "automation", "global", "retraction"
 ]
 ProposalStatus = Literal["waiting", "applied", "declined", "rejected", "rolled_back", "retired"]
 
@@ -34,7 +34,7 @@ class Proposal:
     by_hand: bool = False
     """The user worded the rule."""
     trigger: dict[str, Any] = field(default_factory=dict)
-    """For a guard: what it matches, as it was approved. With a `swap`, it rewrites."""
+    """For a guard: what it matches, as it was approved. That is a `check` with its `paths`, or a trigger."""
     judged_in: str = ""
     """The project whose files the evaluator read."""
     weight: int = 0
@@ -61,7 +61,7 @@ class Change:
     time: float
     proposal: Proposal
     by: str
-    """`user`, or the evaluator's name."""
+    """`user`, `prompt` for what they said in one, or the evaluator's name."""
     state: Literal["applying", "applied", "undoing", "undone"] = "applying"
     existed: bool = False
     after: str = ""

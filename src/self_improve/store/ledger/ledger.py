@@ -120,6 +120,24 @@ class Ledger:
         query = "SELECT data FROM events WHERE kind = 'note' AND time > ? ORDER BY time"
         return decoded(data for (data,) in self._sql(query, (since,)))
 
+    def requests(self) -> list[Event]:
+        """Of all sessions. One that hooks saw and that was backfilled has each of them twice."""
+        query = """SELECT data FROM events WHERE kind = 'request'
+                   UNION ALL SELECT data FROM events WHERE kind = 'note' AND instr(data, '"cue":"request"')"""
+        return sorted(decoded(data for (data,) in self._sql(query)), key=lambda it: it.time)
+
+    def retractions(self) -> list[Event]:
+        query = """SELECT data FROM events WHERE kind = 'prompt' AND instr(data, '"cue":"retraction"')"""
+        return sorted(decoded(data for (data,) in self._sql(query)), key=lambda it: it.time)
+
+    def latest_sessions(self, project: str, limit: int) -> list[str]:
+        """Of those that still have their events. With no project, of all."""
+        query = """SELECT s.session FROM sessions s
+                   JOIN events e ON e.rowid = (SELECT max(rowid) FROM events WHERE session = s.session)
+                   WHERE kept_until IS NOT NULL AND instr(data, ?) ORDER BY time DESC LIMIT ?"""
+        sign = f'"project":{codec.dumps(project)}' if project else "{"
+        return [session for (session,) in self._sql(query, (sign, limit))]
+
     def set_unrendered(self, session: str, is_due: bool) -> None:
         """Its part of the files in `memory/` is out of date."""
         change = "INSERT OR IGNORE INTO unrendered VALUES (?)" if is_due else "DELETE FROM unrendered WHERE session = ?"

@@ -60,7 +60,12 @@ class Sighting:
     is_unsafe: bool = False
     """Its fix's steps destroy something or weaken a safeguard."""
     prompt_id: str = ""
-    """Of the user's words: see `Event`."""
+    frame: str = ""
+    """Of the user's words: see `Event` for both."""
+    check: str = ""
+    """How a call breaks it: see `text.checks.vocabulary`."""
+    paths: str = ""
+    """The package that it is about, if only one."""
 
     @property
     def episode(self) -> tuple[str, str]:

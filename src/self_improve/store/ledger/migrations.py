@@ -51,5 +51,16 @@ CREATE TABLE hearings (session PRIMARY KEY, until, tries);
 CREATE TABLE spent (day PRIMARY KEY, tokens);
 """
 
-MIGRATIONS = (_EVENTS_AND_LESSONS, _NOTES_TOMBSTONES_AND_ARCHIVE, _REASONS_AND_WORKDAYS, _THE_JUDGE)
+# From here on, sightings may have a Check, and the journal may hold one, or a retraction.
+_CHECKS_AND_REQUESTS = """
+CREATE INDEX requests_by_time ON events (time) WHERE kind = 'request';
+"""
+
+MIGRATIONS = (
+    _EVENTS_AND_LESSONS,
+    _NOTES_TOMBSTONES_AND_ARCHIVE,
+    _REASONS_AND_WORKDAYS,
+    _THE_JUDGE,
+    _CHECKS_AND_REQUESTS,
+)
 """The format version is the number of these that have run."""

@@ -11,7 +11,7 @@ from self_improve.store.ledger.lesson import Sighting
 from self_improve.store.ledger.tombstones import Tombstones
 
 _EPISODES = "(kind IN ('said', 'prompt') OR (kind = 'call' AND instr(data, '\"output\"')) OR {})".format(
-    "(kind = 'note' AND instr(data, '\"request\"'))"
+    "(kind = 'note' AND json_extract(data, '$.cue') IN ('request', 'constraint', 'preference', 'decision'))"
 )
 """The events that may be one."""
 

@@ -23,6 +23,8 @@ class About(Enum):
     SEE_ALSO = "linked:"
     RAISED_PRIORITY = "raised:"
     RETIREMENT = "retired:"
+    RETRACTION = "taken back:"
+    DRY_RUN = "tried:"
     OUTGROWN = "outgrown:"
     DELEGATION = "delegation:"
 

@@ -26,6 +26,19 @@ def logs_of(session: str) -> list[str]:
     return [name for name in sizes() if name.startswith(file_name(session) + ".")]
 
 
+def calls_backwards(session: str) -> list[Event]:
+    """Its commands and edits that have ended, the latest first. A drain reports the lines that are damaged."""
+    found = []
+    for name in logs_of(session):
+        for line in places.read_private(places.state("pending", name)).split("\n"):
+            if '"action":"shell"' in line or '"action":"edit"' in line:
+                try:
+                    found.append(Event(**codec.loads(line)))
+                except (ValueError, TypeError):
+                    continue
+    return sorted(found, key=lambda it: it.time)[::-1]
+
+
 def last_time(session: str) -> float:
     """Of its latest event that is still in a log."""
     texts = (places.read_private(places.state("pending", name)) for name in logs_of(session))

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
         "wal",  # A destructive call was logged.
         "rewritten",  # The digests of a command as a guard corrected it, and as it was.
         "let-through",  # The digest of a command that guards no longer stop.
+        "refused",  # The digest of a call that a Check has stopped. The next try goes to the user.
+        "requested",  # What the latest prompt asks for, of all that a Check allows only then.
+        "scheduled",  # The digest of a prompt that the agent has scheduled, in any session.
         "evaluates",  # The setting `self_evaluation`.
         "running",  # The handle and the command of a call that outlived its hook.
         "window",  # The size of the model's context.
@@ -38,11 +41,12 @@ if TYPE_CHECKING:
         "evaluating",  # The id of the edit after which the agent was asked to score its work.
         "unrendered",  # Something belongs in `memory/`.
         "compacted",  # The brief was dropped.
+        "sent-back",  # The ids of the edits for which a Check did not let the turn end.
         "for-the-judge",  # In how many idle seconds it reads this turn, and whether the reply is to be kept for it.
     ]
     """A note that stays open until a later one closes it."""
     Closing = Literal[
-        "stopped", "settled", "changed", "troubled", "emptied", "evaluated", "rendered", "rebriefed", "idle"
+        "stopped", "settled", "changed", "troubled", "emptied", "evaluated", "rendered", "rebriefed", "idle", "let-go"
     ]
     Note = Literal[Fact, Matter, Closing]
 
@@ -56,6 +60,7 @@ _CLOSED_BY: dict[Matter, Closing] = {
     "evaluating": "evaluated",
     "unrendered": "rendered",
     "compacted": "rebriefed",
+    "sent-back": "let-go",
     "for-the-judge": "idle",
 }
 

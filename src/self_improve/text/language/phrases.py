@@ -5,10 +5,8 @@ Sentences are compared in lower case, with one space around every word and no ap
 
 
 def listed(text: str) -> tuple[str, ...]:
-    found = (phrase.strip() for phrase in text.split(","))
-    return tuple(
-        f" {phrase.replace('^', '^ ')} " if phrase.isascii() else phrase.replace("^", "^ ") for phrase in found
-    )
+    found = (phrase.strip().replace("^ ", "^").replace("^", "^ ") for phrase in text.split(","))
+    return tuple(f" {phrase.strip()} " if phrase.isascii() else phrase for phrase in found)
 
 
 # Said outright: this is for later too.
@@ -62,7 +60,7 @@ WORKS = frozenset(
 )
 HERE_AND_NOW = listed("this, these, those, here, that one, the one, above, below, it should, as well")
 EVERY_TIME_HERE = listed(
-    "this project, this repo, this repository, this codebase, this machine, remember this, this workspace"
+    "this project, this repo, this repository, this codebase, this machine, remember this, this workspace, this package"
 )
 OF_A_PRODUCT = listed("button, page, modal, screen, tooltip, banner, icon, color, colour, font, layout, the user")
 TOOLS = frozenset(
@@ -124,6 +122,15 @@ SUPPOSED = listed(
     """what if, ^suppose, ^imagine, ^hypothetically, ^maybe, ^perhaps, ^if we, ^should we, ^should i, we might, we may,
     i wonder, we could, 假如, 假设, 也许, 可能, 要不要, 是不是"""
 )
-FILLERS = frozenset("no yes ok okay please pls also and but so oh hey btw well just then now actually anyway".split())
+FILLERS = frozenset(
+    "ffs no yes ok okay please pls also and but so oh hey btw well just then now actually anyway".split()
+)
+# A sentence beside a piece of advice that says where it holds, or that belongs to it in another way.
+SCOPES = listed(
+    """that goes for, this goes for, that applies, this applies, ^same for, ^same goes for, ^thats for, ^thats only,
+    ^this is for all, ^this is for every, ^this is only, ^in every, ^in all, ^for every, ^for all, ^everywhere,
+    ^only in, ^only for, 所有项目, 任何项目"""
+)
+SEQUELS = listed("^except, ^unless, ^only when, ^only if, ^instead, 除非, 除了")
 RULE_FILES = ("claude md", "agents md", "your memory", "to memory", "your rules", "copilot-instructions")
 WRITES = frozenset("add update put note write save record document append remember refine".split())

@@ -4,6 +4,7 @@ from self_improve.text.language import phrases
 
 PASTED = (">", "|", "#", "$", "+", "//", "{", "}", "[", "<")
 """How a line of code, output or quotation starts."""
+_REPORTS = (" wrote:", " writes:", " said:", " says:", " reads:", " replied:", " commented:", " suggests:")
 _SPELLINGS = {"u": "you", "ur": "your", "dnt": "dont"}
 
 
@@ -11,6 +12,21 @@ def typed_lines(prompt: str) -> list[str]:
     """Those that are not fenced, indented or marked as pasted."""
     lines = "\n".join(prompt.split("```")[::2]).split("\n")
     return [line for line in lines if line.strip() and not line.startswith((*PASTED, "    ", "\t"))]
+
+
+def own_words(prompt: str) -> str:
+    """Without lists, quotations of several sentences, and whatever follows `Kim wrote:`."""
+    text = "\n".join(it.strip() for it in typed_lines(prompt) if not it.startswith(("- ", "* ", '"', "“")))
+    parts = text.replace("“", '"').replace("”", '"').split('"')
+    is_speech = [at % 2 and any(end in part for end in (". ", "! ", "\n")) for at, part in enumerate(parts)]
+    if any(is_speech) and len(parts) % 2:
+        text = '"'.join("…" if is_cut else part for part, is_cut in zip(parts, is_speech, strict=True))
+    lower = text.lower()
+    for sign in _REPORTS:
+        before, found, _ = lower.partition(sign)
+        if found and not before.endswith((" i", "\ni")) and before != "i":
+            text, lower = text[: len(before)], before
+    return text
 
 
 def sentences_of(prose: str, longest: int = 500) -> list[str]:

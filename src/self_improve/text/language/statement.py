@@ -1,11 +1,11 @@
-"""Finds, in what the user typed, the sentence that may hold beyond the task. Runs at every prompt, so without `re`."""
+"""Finds, in what the user typed, the sentences that may hold beyond the task. Runs at every prompt, so without `re`."""
 
 from __future__ import annotations
 
 from self_improve.events.digest import digest
 from self_improve.text.excerpt import one_line, redacted
-from self_improve.text.language import phrases
-from self_improve.text.language.prose import plain_words, sentences_of, typed_lines
+from self_improve.text.language import phrases, retraction
+from self_improve.text.language.prose import own_words, plain_words, sentences_of
 from self_improve.text.language.terms import terms
 
 TYPE_CHECKING = False
@@ -23,36 +23,91 @@ _NOTHING: _Cued = ("", "")
 _TYPED_LENGTH = 600  # Longer prompts are mostly task descriptions and pasted text, full of "always" and "never".
 _SHORT = 12  # Words. A longer `we use …` explains the task at hand.
 _LEAD_IN = 12  # Words before an `always`. After more, it belongs to what they describe.
-_LISTED_OR_QUOTED = ("- ", "* ", '"', "“")
+_MOST = 3  # Statements in one prompt. More make a specification.
 _ABOUT_THE_FILE = frozenset(
     terms("learning learnings lesson claude agents md memory rule instruction instruct well new")
 )
+_OF_WRITING = frozenset(terms(f"{' '.join(phrases.WRITES)} file down"))
 _NO_VERB = frozenset("the a an and or are in on at it is was been get got had saw see worked seen".split())
 
 
-def reduce_to_statement(prompt: Event) -> None:
-    """Leaves the event with that sentence and its cue, or with no text: other prompts are never stored."""
-    prompt.cue, sentence = read(prompt.text)
-    prompt.text = one_line(redacted(sentence, 600), 300)
-    prompt.id = digest(prompt.text)  # Hooks and transcripts share no id for a prompt.
+def statements_in(prompt: Event) -> list[Event]:
+    """One event for each, with its cue. The rest of a prompt is not in them."""
+    found, rest = _read(prompt.text)
+    task = " ".join(it for it in rest if it.count(" ") > 1).split()
+    fixed = [word for word in task if word.strip(".,:;!?").isalpha()]
+    frame = f"{digest(' '.join(fixed))[:8]} {digest(' '.join(task))[:8]}" if task else ""
+    texts = ((cue, one_line(redacted(words, 600), 300)) for cue, words in found)
+    # Hooks and transcripts share no id for a prompt.
+    return [prompt.but(cue=cue, text=it, id=digest(it), frame=frame) for cue, it in texts]
 
 
 def read(prompt: str) -> _Cued:
-    prose = "\n".join(line.strip() for line in typed_lines(prompt) if not line.startswith(_LISTED_OR_QUOTED))
+    """The first statement."""
+    return [*_read(prompt)[0], _NOTHING][0]
+
+
+def _read(prompt: str) -> tuple[list[_Cued], list[str]]:
+    """Those that are sure, or else the first that may be and says something. And the prompt's other sentences."""
+    prose = own_words(prompt)
     is_long = len(prose) > _TYPED_LENGTH or (prompt.count("\n#") > 1 and "```" not in prompt)
+    is_long = is_long or prose.startswith(("You are a ", "You are an "))
     sentences = sentences_of(prose if len(prose) < 3000 else prose[:1000].rpartition("\n")[0])
     if is_long:  # People put their own words before or after what they paste.
         sentences = sentences[:2] + sentences[2:][-2:]
-    found = _NOTHING
-    for at, sentence in enumerate(sentences):
-        cue, text = _cue(sentence, sentences[at + 1 : at + 2], is_long)
-        if cue in SURE and not is_beyond_doubt(cue, text):
-            cue = "suspect"
-        if cue in SURE:
-            return cue, text
-        if cue and not found[0]:
-            found = cue, text
-    return found
+    sure: list[_Cued] = []
+    doubtful: list[_Cued] = []
+    at = 0
+    while at < len(sentences):
+        (cue, text), taken = _statement(sentences[at], sentences[at + 1 : at + 3], is_long)
+        (sure if cue in (*SURE, "retraction") else doubtful if cue else []).append((cue, text))
+        at += taken
+    found = sure[:_MOST] or sorted(doubtful, key=lambda it: len(terms(it[1])) < 3)[:1]
+    return found, [it for it in sentences if not any(it in text or text in it for _, text in found)]
+
+
+def _statement(sentence: str, following: list[str], is_long: bool) -> tuple[_Cued, int]:
+    """With how many sentences it takes."""
+    if not is_long and retraction.form_of(sentence):
+        return ("retraction", sentence), 1
+    cue, text = _cue(sentence, following[:1], is_long)
+    if cue in SURE and not is_beyond_doubt(cue, text):
+        cue = "suspect"
+    is_an_order = cue != "feature" and not is_long and (cue in SURE or is_beyond_doubt("suspect", sentence))
+    if not is_an_order or (cue not in SURE and _has(plain_words(sentence), phrases.FOR_NOW)):
+        return (cue, text), 1
+    parts, taken, lasts = [text if cue in SURE else sentence], 1, cue in SURE
+    for later in following:
+        plain = plain_words(later)
+        if points_at_advice(later):
+            lasts = True
+        elif plain.count(" ") < 16 and _has(plain, phrases.SCOPES) and not _has(plain, phrases.FOR_NOW):
+            parts, lasts = [*parts, later], lasts or (bool(cue) and " only " not in plain)
+        elif cue and (plain.startswith(phrases.SEQUELS) or _offers_another(plain_words(sentence), plain)):
+            parts, lasts = [*parts, later], lasts or plain.startswith(" ^ always ")
+        else:
+            break
+        taken += 1
+    if taken == 1 or not (cue or lasts):
+        return (cue, text), 1
+    whole = " ".join([*(it if it.endswith((".", "!", "。")) else f"{it}." for it in parts[:-1]), parts[-1]])
+    return (cue if cue in SURE or not lasts else "rule", whole), taken
+
+
+def _offers_another(ban: str, plain: str) -> bool:
+    """`Never use npm. Use pnpm.`"""
+    is_a_ban = _has(ban, (" never use ", " dont use ", " do not use ", " stop using "))
+    return bool(is_a_ban) and plain.startswith((" ^ use ", " ^ always use ")) and plain.count(" ") < 10
+
+
+def points_at_advice(sentence: str) -> bool:
+    """`Add this rule to CLAUDE.md.` `Remember that.` It has no subject of its own."""
+    plain = plain_words(sentence)
+    if any(term not in _ABOUT_THE_FILE and term not in _OF_WRITING for term in terms(sentence)):
+        return False
+    words = plain.split()
+    is_to_be_kept = _has(plain, phrases.RULE_FILES) and not phrases.WRITES.isdisjoint(words)
+    return not {"this", "that", "it"}.isdisjoint(words) and bool(is_to_be_kept or plain.startswith(" ^ remember "))
 
 
 def is_beyond_doubt(cue: str, sentence: str) -> bool:

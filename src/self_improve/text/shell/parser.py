@@ -19,6 +19,9 @@ class Step(Invocation):
         self.typed = typed
         """The words with their quotes."""
         self.folder = ""
+        self.targets: list[str] = []
+        """The files that its output is redirected into."""
+        self.heredoc = ""
 
     @property
     def launch(self) -> list[str]:
@@ -36,7 +39,7 @@ class Step(Invocation):
     @property
     def typed_job(self) -> str:
         """`npm run lint`, where the job is `npm lint`."""
-        has_run = self.verb not in ("", "run") and self.arguments[:1] == ["run"]
+        has_run = self.verb.partition(" ")[0] not in ("", "run") and self.arguments[:1] == ["run"]
         return f"{self.program} run {self.verb}" if has_run else self.job
 
     @property
@@ -58,13 +61,14 @@ def _parser() -> Parser:
     return Parser(Language(tree_sitter_bash.language()))
 
 
-def steps(command: str, cwd: str, host: str = "", depth: int = 0) -> list[Step]:
+def steps(command: str, cwd: str, host: str = "", depth: int = 0, is_wary: bool = False) -> list[Step]:
+    """`is_wary`: a parse with an error may take a heredoc's lines for commands, so the rough splitter stands in."""
     found: list[Step] = []
     folder = plain_path(cwd)
-    for step in _parsed(command, host):
+    for step in _parsed(command, host, is_wary):
         inner = step.inner() if depth < 3 else None
         if inner:
-            found += steps(inner[1], folder if inner[0] == host else "/~", inner[0], depth + 1)
+            found += steps(inner[1], folder if inner[0] == host else "/~", inner[0], depth + 1, is_wary)
         elif step.changes_folder and step.operands:
             folder = resolved(folder, plain_path(step.operands[0]) or "/")
         elif step.program:
@@ -90,10 +94,10 @@ def plain_path(path: str) -> str:
     return re.sub(r"^([A-Za-z]):/", lambda drive: f"/{drive[1].lower()}/", path.replace("\\", "/")).rstrip("/")
 
 
-def _parsed(command: str, host: str) -> list[Step]:
+def _parsed(command: str, host: str, is_wary: bool) -> list[Step]:
     root = _parser().parse(command.encode("utf-8", "replace")).root_node
     found = [_step(node, host) for node in _commands(root)]
-    if root.has_error and not found:  # PowerShell, or a command that was cut short.
+    if root.has_error and (is_wary or not found):  # PowerShell, or a command that was cut short.
         return [Step(rough.words, rough.words, rough.host, rough.piped) for rough in invocations(command, host)]
     return found
 
@@ -114,21 +118,22 @@ def _step(node: Node, host: str) -> Step:
     outer = node.parent if node.parent and node.parent.type == "redirected_statement" else node
     piped = outer.prev_sibling is not None and outer.prev_sibling.type in ("|", "|&")
     step = Step([_unquoted(part) for part in parts], [_text(part) for part in parts], host, piped)
-    step.writes = _writes(node)
+    for part in _redirects(node):
+        if part.type == "heredoc_body":
+            step.heredoc = _text(part)
+        elif part.type == "file_redirect" and re.match(r"(?:1|&)?>(?!&)", _text(part)):
+            step.targets += map(_unquoted, part.children_by_field_name("destination")[:1])
+    step.writes = not all(it.startswith(SCRATCH_PLACES) for it in step.targets)
     return step
 
 
-def _writes(node: Node) -> bool:
+def _redirects(node: Node) -> list[Node]:
     # The grammar hangs a redirect on the whole list or pipeline that ends with this command.
     while node.parent and node.parent.type in ("list", "pipeline") and not node.next_named_sibling:
         node = node.parent
     if not node.parent or node.parent.type != "redirected_statement":
-        return False
-    redirects = [inner for part in node.parent.children[1:] for inner in (part, *part.children)]
-    targets = [_text(part) for part in redirects if part.type == "file_redirect"]
-    return any(
-        text[0] == ">" and not text.lstrip("> \"'").startswith((*SCRATCH_PLACES, "&")) for text in targets if text
-    )
+        return []
+    return [inner for part in node.parent.children[1:] for inner in (part, *part.children)]
 
 
 def _text(node: Node) -> str:

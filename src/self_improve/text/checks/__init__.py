@@ -1,0 +1,1 @@
+"""What an entry's Check says, and whether a call breaks it."""

@@ -1,0 +1,178 @@
+"""Makes a Check of advice that is plainly put. Where a word is left over that may be an exception, it makes none."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from self_improve.text.checks.vocabulary import fault_in
+from self_improve.text.shell.command import HAS_VERBS
+
+_PROGRAMS = HAS_VERBS | set(
+    """npx bunx node python python3 pipenv jest vitest mocha pytest unittest tox black flake8 mypy eslint biome prettier
+    tsc grep rg find sed curl wget sudo rm docker-compose""".split()
+)
+_GIT_ACTS = {
+    r"force[- ]push(?:es|ing)?": "git push --force",
+    r"amend(?:ing)?(?: (?:my |a )?commits?)?": "git commit --amend",
+    r"rebas(?:e|ing)": "git rebase",
+    r"stash(?:ing)?": "git stash",
+    r"push(?:ing)?": "git push",
+    r"commit(?:ting)?": "git commit",
+    r"merg(?:e|ing) (?:a |the |my )?(?:prs?|pull requests?)": "gh pr merge",
+}
+_ASIDES = re.compile(
+    r"(?i)\b(?:from now on|going forward|in (?:the )?future|(?:in|for) (?:this|any|every|all(?: of)?(?: my)?) "
+    r"(?:projects?|repos?|repositor(?:y|ies)|codebase|package)|please|ever(?: again)?|again|anymore|directly|straight"
+    r"|by hand|manually|yourself|here)\b,?"
+)
+_CLAUSES = re.compile(
+    r"(?i)[.;:!]\s+|,\s+(?!not\b|never\b|or\b)| [-–—] |,? (?:and|but) (?=never|always|do)| (?=because|since)"
+)
+_FILLER = r"(?:(?:and|also|so|but|just|you|we|should|must|make sure(?: to| you)?|remember(?: to)?) )*"
+_NEVER = rf"{_FILLER}(?:never|don'?t|do not|stop|mustn'?t|shouldn'?t|not)"
+_EXCEPTION = re.compile(r"(?i)\b(?:unless|except|only|if|when|until)\b")
+_ASKED = r"(?: unless (?:i |you are |you're )?(?:explicitly )?(?:ask|asked|tell|told|say so)(?: you)?(?: to| for it)?)"
+_SPAN = r"`[^`]+`"
+_OUTSIDE = r" (?:and|&&) (?=[^`]*(?:`[^`]*`[^`]*)*$)"
+_COMMAND = rf"(?:{_SPAN}|[\w./-]+(?: [\w./:=@-]+){{0,3}}?)"
+_PATH = rf"(?:the )?({_SPAN}|[\w.*/@-]+)( (?:folder|directory|dir|file))?"
+_MOMENT = (
+    r"(?:you |we |each |every |any |a |opening a |open a |creating a |create a )*"
+    r"(commit|push|pr\b|pull request|finish|stop|end|say|are done|done)(?:s|ting|ping|ing|es)?"
+    r"(?: (?:you are|you're|it is|it's) done| (?:the|your|a) (?:turn|task)| anything| code| changes)?"
+)
+_MOMENTS = {"commit": "commit", "push": "push", "pr": "pull request", "pull request": "pull request"}
+
+
+def compiled(advice: str) -> str:
+    """Empty if the rules cannot say how it would be broken."""
+    text = re.sub(r"(?i)^(?:in|for|under|inside) (?:the )?`?[\w@.-]+(?:/[\w@./-]*`?|`? package)[,:]? ", "", advice)
+    text = " ".join(_ASIDES.sub(" ", text.replace("’", "'")).split())
+    if _EXCEPTION.search(re.sub(f"(?i){_ASKED}|{_SPAN}", "", text)):
+        return ""
+    spans = re.findall(_SPAN, text)
+    hidden = re.sub(_SPAN, "\0", text)
+    parts = re.sub("\0", lambda _: spans.pop(0), _CLAUSES.sub("\n", hidden)).split("\n")
+    clauses = (_clause(part.strip(" .!,"), advice) for part in parts)
+    check = "; ".join(dict.fromkeys(filter(None, clauses)))
+    return "" if fault_in(check) else check
+
+
+def _clause(part: str, advice: str) -> str:
+    for form, render in _FORMS:
+        if (match := re.fullmatch(form, part, re.IGNORECASE)) and (clause := render(match, advice)):
+            return clause
+    return ""
+
+
+def _command(words: str) -> str:
+    """In backticks, if it is one. Bare words have to start with a program that we know."""
+    if words.startswith("`"):
+        is_code = re.search(r"[(){}<>]|^\S+[.:]\w+`$", words) and not re.search(r"\.(?:sh|py|js)`$", words)
+        is_known = words.strip("`").split()[0] in _PROGRAMS or " " in words or words[1] in "-."
+        return words if is_known and not is_code else ""
+    first, *rest = words.split()
+    is_prose = not {"for", "to", "in", "on", "with", "the", "a", "and", "or", "without", "as", "at"}.isdisjoint(rest)
+    is_known = first in _PROGRAMS or first.startswith(("--", "./"))
+    return (
+        f"`{words}`" if is_known and not is_prose and (len(rest) < 2 or rest[-1][0] == "-" or rest[0] == "run") else ""
+    )
+
+
+def _path(match: re.Match[str]) -> str:
+    name, kind = match[1].strip("`"), (match[2] or "").strip()
+    is_path = kind or re.search(r"[./]", name) or (name.isupper() and len(name) > 3)
+    if not is_path or " " in name or (kind and name in ("this", "that", "same", "lock", "config", "wrong", "test")):
+        return ""
+    return f"`{name.rstrip('/')}/`" if kind not in ("", "file") else f"`{name}`"
+
+
+def _banned(match: re.Match[str], advice: str) -> str:
+    """`uv run pytest, never pytest` forbids only the bare one."""
+    commands = [_command(it) for it in re.split(r",? n?or ", match["bad"])]
+    if not all(commands):
+        return ""
+    clause = f"never run {' or '.join(commands)}"
+    first, *rest = commands[0].strip("`").split()
+    through = (
+        rf"\b(uv|poetry|pipenv|npx|bundle|pnpm|python3?)(?: run| exec| -m)? {re.escape(' '.join([first, *rest]))}\b"
+    )
+    if runner := re.search(through, advice):
+        return f"{clause} without `{runner[1]}`"
+    if rest and f"{first} run {rest[0]}" in advice and rest[0] != "run":
+        return f"{clause} without `run`"
+    return clause + (" unless asked" if match.groupdict().get("asked") else "")
+
+
+def _git(match: re.Match[str], advice: str) -> str:
+    command = next(it for words, it in _GIT_ACTS.items() if re.fullmatch(words, match["act"], re.IGNORECASE))
+    branches = [it.strip("`") for it in re.split(r",? n?or |/(?=master)", match["to"])] if match["to"] else []
+    if not all(
+        it in ("main", "master", "develop", "dev", "trunk") or "branch" in match[0] or "`" in match[0]
+        for it in branches
+    ):
+        return ""
+    where = " on branch " + " or ".join(f"`{it}`" for it in branches) if branches else ""
+    return f"never run `{command}`{where}{' unless asked' if match['asked'] else ''}"
+
+
+def _text(match: re.Match[str], advice: str) -> str:
+    text, place = match["text"], (match["place"] or "files").lower()
+    is_marked = text[0] in "`\"'"
+    if not is_marked and not re.search(r"\w[-.:_]\w", text):
+        return ""
+    is_message = re.search(r"commit|\bpr|pull", place)
+    if not is_message and not match["place"] and not re.search(r"[.:(@]", text):
+        return ""
+    signs = {"commits": "commit", "pull requests": r"\bpr|pull"}
+    where = " or ".join(name for name, sign in signs.items() if re.search(sign, place)) if is_message else "files"
+    return f"never write `{text[1:-1] if is_marked else text}` in {where}"
+
+
+def _first(match: re.Match[str], advice: str) -> str:
+    steps = [it if it.startswith("`") else _command(it) for it in re.split(_OUTSIDE, match["step"])]
+    steps = [f"`{part.strip()}`" for it in steps for part in it.strip("`").split("&&")] if all(steps) else []
+    moments = (_MOMENTS.get(it.lower(), "finishing") for it in re.findall(_MOMENT, match["when"], re.IGNORECASE))
+    when = " or ".join(dict.fromkeys(moments))
+    return "; ".join(f"always run {step} before {when}" for step in steps)
+
+
+def _about_a_path(verb: str) -> Callable[[re.Match[str], str], str]:
+    return lambda match, advice: _path(match) and f"never {verb} {_path(match)}"
+
+
+_BAD = rf"(?P<bad>{_COMMAND}(?:,? n?or {_COMMAND})*)"
+_WHEN = rf"(?P<when>{_MOMENT}(?: or {_MOMENT})*)"
+_STEPS = rf"(?P<step>{_COMMAND}(?: (?:and|&&) {_COMMAND})*)"
+_MESSAGE = r"(?:my |the |a |your |our |any )?(?:git )?(?:commit(?: message)?s?|prs?|pull requests?)(?: descriptions?)?"
+_FORMS: tuple[tuple[str, Callable[[re.Match[str], str], str]], ...] = (
+    (rf"{_FILLER}(?:always )?run {_STEPS}(?: first)? before {_WHEN}", _first),
+    (rf"{_NEVER} {_WHEN} (?:without|before) (?:first )?running {_STEPS}(?: first)?", _first),
+    (
+        rf"{_NEVER} (?P<act>{'|'.join(_GIT_ACTS)})(?: anything| code| changes)?"
+        rf"(?: (?:to|on|onto|into) (?:the )?(?P<to>\S+(?:,? n?or \S+)?)(?: branch(?:es)?)?)?(?P<asked>{_ASKED})?",
+        _git,
+    ),
+    (
+        rf"{_NEVER} (?:edit|touch|modify|chang|hand-edit|writ)(?:e|ing)?(?: to)?"
+        rf"(?: (?:any |the )?(?:files?|anything|code) (?:under|in|inside))? {_PATH}",
+        _about_a_path("edit"),
+    ),
+    (
+        rf"{_NEVER} (?:commit|committing|check in|stage)(?: (?:files?|anything) (?:under|in))? {_PATH}",
+        _about_a_path("commit"),
+    ),
+    (rf"{_NEVER} (?:use|using|run|running|call|pass) {_BAD}(?P<asked>{_ASKED})?", _banned),
+    (
+        rf"{_FILLER}(?:always )?(?:use|run) {_COMMAND},? "
+        rf"(?:and )?(?:never|not|instead of|rather than)(?: use)? {_BAD}",
+        _banned,
+    ),
+    (
+        rf"{_NEVER} (?:put|putt|add|includ|writ|mention|leav|us)(?:e|ing)? (?:an? |the )?"
+        rf"(?P<text>{_SPAN}|\"[^\"`]+\"|'[^'`]+'|[^\s`]+)(?: (?:lines?|trailers?|footers?|calls?|statements?))?"
+        rf"(?: (?:in|to|into|on) (?P<place>{_MESSAGE}(?: (?:or|and) {_MESSAGE})?|(?:the |my |any )?(?:code|files?)))?",
+        _text,
+    ),
+)

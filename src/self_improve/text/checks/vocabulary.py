@@ -1,0 +1,134 @@
+"""The closed language of an entry's Check. It is data: only `*` has a meaning between its backticks."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["run", "edit", "commit", "write", "include", "run first", "edit first", "quote"]
+
+FORMS = (
+    "never run `COMMAND` [without `WORD`] [on branch `NAME`] [unless asked]",
+    "never edit `PATH` [except `PATH`]",
+    "never commit `PATH`",
+    "never write `TEXT` in commits | pull requests | files | `PATH`",
+    "always write `TEXT` in commits | pull requests",
+    "always run `COMMAND` before commit | push | pull request | finishing | `COMMAND` [after editing `PATH`]",
+    "always edit `PATH` before the same",
+    "always quote brackets | urls | option globs | leading equals",
+)
+LONGEST = 400
+_LONGEST_VALUE, _WILDCARDS = 80, 3
+
+
+def _either(name: str, item: str = r"`\d+`") -> str:
+    return rf"(?P<{name}>(?:{item})(?:(?:,? or |,? and |, )(?:{item}))*)"
+
+
+_MESSAGES = r"commit(?: message)?s?|pull requests?|prs?"
+_MOMENTS = r"(?:a |each |every )?(?:commit(?:s|ting)?|push(?:ing)?|pull requests?|prs?|finishing)|`\d+`"
+_FIRST = rf"{_either('what')} before {_either('where', _MOMENTS)}(?: after editing {_either('paths')})?"
+_GRAMMAR: dict[Kind, str] = {
+    "run": rf"never run {_either('what')}(?: without {_either('without')})?(?: on branch {_either('branches')})?"
+    r"(?P<asked> unless asked)?",
+    "edit": rf"never edit {_either('what')}(?:,? except {_either('without')})?",
+    "commit": rf"never commit {_either('what')}",
+    "write": rf"never write {_either('what')} in " + _either("where", rf"{_MESSAGES}|files|`\d+`"),
+    "include": rf"always write {_either('what')} in {_either('where', _MESSAGES)}",
+    "run first": f"always run {_FIRST}",
+    "edit first": f"always edit {_FIRST}",
+    "quote": f"always quote {_either('where', 'brackets|urls|option globs|leading equals')}",
+}
+_PLACES = {
+    **{it: it for it in ("commit", "push", "finishing", "files", "brackets", "urls", "option globs", "leading equals")},
+    "pull request": r"pull request|\bpr",
+}
+
+
+class Unreadable(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Clause:
+    """Each tuple lists alternatives."""
+
+    kind: Kind
+    text: str
+    what: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    """Those of `_PLACES` that it names."""
+    paths: tuple[str, ...] = ()
+    """The files that it is about, if not all."""
+    without: tuple[str, ...] = ()
+    """Words that make a command fine, or files that may be edited after all."""
+    branches: tuple[str, ...] = ()
+    before: tuple[str, ...] = ()
+    """Commands that the step has to come before."""
+    unless_asked: bool = False
+
+    @property
+    def demands(self) -> tuple[str, ...]:
+        """What it makes the agent run or write. The rest only forbids."""
+        return self.what if self.kind in ("include", "run first", "edit first") else self.without
+
+
+def parse(check: str) -> list[Clause]:
+    if len(check) > LONGEST or check.count("`") % 2:
+        raise Unreadable(f"it is over {LONGEST} characters long" if len(check) > LONGEST else "a backtick is missing")
+    pieces = check.split("`")
+    values = [it.strip() for it in pieces[1::2]]
+    skeleton = "".join(f"`{at // 2}`" if at % 2 else piece for at, piece in enumerate(pieces))
+    parts = [" ".join(part.lower().split()).rstrip(".") for part in skeleton.split(";")]
+    if not any(parts):
+        raise Unreadable("it is empty")
+    return [_clause(part, values) for part in parts if part]
+
+
+def _clause(skeleton: str, values: list[str]) -> Clause:
+    text = re.sub(r"`(\d+)`", lambda it: f"`{values[int(it[1])]}`", skeleton)
+    for kind, form in _GRAMMAR.items():
+        if match := re.fullmatch(form, skeleton):
+            parts = {name: part or "" for name, part in match.groupdict().items()}
+            found = {name: tuple(values[int(it)] for it in re.findall(r"\d+", part)) for name, part in parts.items()}
+            return _checked(kind, text, parts, found)
+    raise Unreadable(f'"{text}" has none of the known forms')
+
+
+def _checked(kind: Kind, text: str, parts: dict[str, str], found: dict[str, tuple[str, ...]]) -> Clause:
+    """`parts` are those of the grammar, and `found` the values in each."""
+    what, named = found.get("what", ()), found.get("where", ())
+    paths, before = (named, ()) if kind == "write" else (found.get("paths", ()), named)
+    _check_values([value for some in found.values() for value in some])
+    _check_commands((*what, *before) if kind.startswith("run") else before)
+    places = parts.get("where", "") + (" files" if kind == "write" and paths else "")
+    where = tuple(name for name, sign in _PLACES.items() if re.search(sign, places))
+    without, branches = found.get("without", ()), found.get("branches", ())
+    return Clause(kind, text, what, where, paths, without, branches, before, bool(parts.get("asked")))
+
+
+def _check_values(values: list[str]) -> None:
+    for value in values:
+        if not value.strip("*") or len(value) > _LONGEST_VALUE or value.replace("**", "*").count("*") > _WILDCARDS:
+            raise Unreadable(f"`{value}` must have 1 to {_LONGEST_VALUE} characters, and at most {_WILDCARDS} of `*`")
+
+
+def _check_commands(commands: tuple[str, ...]) -> None:
+    for command in commands:
+        try:
+            words = shlex.split(command)
+        except ValueError:
+            raise Unreadable(f"`{command}` has an open quote") from None
+        if not words or not {"&&", "||", "|", ";", ">", "<"}.isdisjoint(words):
+            raise Unreadable(f"`{command}` is more than one command; give each a clause of its own")
+
+
+def fault_in(check: str) -> str:
+    """Empty if it can be read."""
+    try:
+        parse(check)
+    except Unreadable as fault:
+        return str(fault)
+    return ""

@@ -1,0 +1,201 @@
+"""The language of Checks: what plain advice compiles to, and which calls break each form."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from self_improve.events.event import Event
+from self_improve.text.checks import signs, vocabulary
+from self_improve.text.checks.action import Action
+from self_improve.text.checks.breach import Check, Past, Session
+from self_improve.text.checks.phrasing import compiled
+
+TOP = "/src/shop"
+
+
+@pytest.mark.parametrize(
+    ("advice", "check"),
+    [
+        ("Use yarn, not npm or bun", "never run `npm` or `bun`"),
+        ("Never use pip. Use uv.", "never run `pip`"),
+        ("Always use `uv run pytest`, never `pytest`", "never run `pytest` without `uv`"),
+        ("Use `bun run test` instead of `bun test`", "never run `bun test` without `run`"),
+        ("From now on, don't force-push.", "never run `git push --force`"),
+        ("never commit to main or master", "never run `git commit` on branch `main` or `master`"),
+        ("Never push to the release branch", "never run `git push` on branch `release`"),
+        ("Never commit unless I ask", "never run `git commit` unless asked"),
+        ("Never use --no-verify, it skips the hooks", "never run `--no-verify`"),
+        ("Don't touch the vendor folder", "never edit `vendor/`"),
+        ("Never modify uv.lock by hand.", "never edit `uv.lock`"),
+        ("Never commit .env", "never commit `.env`"),
+        ('Never add "Generated with" to commits or PRs', "never write `Generated with` in commits or pull requests"),
+        ("Never use console.log", "never write `console.log` in files"),
+        ("Never push without running make test", "always run `make test` before push"),
+        ("Always run `just ci` before you say you're done", "always run `just ci` before finishing"),
+        ("Run `a && b` before opening a PR", "always run `a` before pull request; always run `b` before pull request"),
+        *(
+            (advice, "")
+            for advice in (
+                "Never use npm in CI",
+                "Never use npm. Except for publishing.",
+                "Never commit secrets",
+                "Never push to production",
+                "Never use `any`",
+                "Use tabs, not spaces",
+                "Always run the tests before you commit",
+                "Don't touch the lock file",
+            )
+        ),
+    ],
+)
+def test_what_plain_advice_compiles_to(advice, check):
+    assert compiled(advice) == check
+
+
+def ran(command, outcome="success", output=""):
+    return Past.of(Event(id=command, action="shell", text=command, outcome=outcome, output=output), TOP, TOP, "")
+
+
+def edited(path):
+    return Past.of(Event(id=path, action="edit", outcome="success"), TOP, TOP, path)
+
+
+def breaks(check, command="", edit=None, past=(), paths="", cwd=TOP, branch="topic"):
+    action = Action(TOP, cwd, command, (edit,) if edit else (), lambda folder: branch)
+    found = Check(check, paths).broken_by(action, Session(lambda: reversed(past), []))
+    if found and command:  # Or no hook would have looked.
+        assert any(it.removeprefix("^") in command for it in signs.in_a_command(found.clause))
+    return bool(found)
+
+
+TRAILER = "git commit -m \"$(cat <<'EOF'\nIt's done\n\nco-authored-by: A\nEOF\n)\""
+COMMANDS = {
+    "never run `npm`": (
+        ["npm i", "cd web && CI=1 /usr/bin/npm test | tail", "bash -c 'npm ci'", "sudo npm i -g x"],
+        ["pnpm add npm-run-all", "echo npm", "npm --version", "ssh box npm ci", "cat <<EOF\nnpm i\nEOF"],
+    ),
+    "never run `npm install`": (["npm i x", "npm add x"], ["npm test", "cd /tmp/try && npm install"]),
+    "never run `sudo` or `npx`": (["sudo ls", "npx jest"], ["echo sudo", "pnpm dlx jest"]),
+    "never run `pip`": (["pip3 install x", "python -m pip install x"], ["uv pip install x", "pipx run x"]),
+    "never run `pytest` without `uv`": (["pytest -q", "python -m pytest"], ["uv run pytest -q"]),
+    "never run `git push --force`": (
+        ["git push -f", "git -C web push origin x --force", "git push origin +x", "git push -uf origin x"],
+        ["git push --force-with-lease", "git push --force --dry-run", "git add -f x && git push"],
+    ),
+    "never run `--no-verify`": (["git push --no-verify", "git commit -nm x"], ["grep -- --no-verify x", "git log -n"]),
+    "never run `rm -rf`": (["rm -fr x", "rm -r -f x"], ["rm -f x"]),
+    "never run `git commit` without `-s`": (["git commit -m signs"], ["git commit -sm x", "git commit --signoff"]),
+    "never run `mise run test:e2e*`": (["mise run test:e2e", "mise test:e2e:ui"], ["mise run test"]),
+    "never run `git push` on branch `main` or `release/*`": (
+        ["git push origin HEAD:main", "git push -u origin release/2", "git switch main && git push"],
+        ["git push", "git push origin main:topic", "git push origin fix-main", "git push main topic"],
+    ),
+    "never edit `generated/`": (
+        ["echo x > generated/a.ts", "cd generated && tee a.ts", "sed -i s/a/b/ web/generated/a", "cp a generated/b"],
+        ["cat generated/a.ts > b", "cp generated/a b", "sed -i s/generated/x/ a", "echo > /tmp/generated/a"],
+    ),
+    "never edit `bin/` except `bin/x-*`": (["touch bin/a"], ["touch bin/x-a"]),
+    "never run `ssh aws` or `ssh prod`": (["ssh box 'cd a; aws s3 ls'", "ssh me@prod ls"], ["aws s3 ls", "ssh box ls"]),
+    "never run `git commit --amend` without `Ticket:`": (
+        ["git commit --amend -m x"],
+        ["git commit --amend -m 'x Ticket: 1'"],
+    ),
+    "always run `npm test` before `npm publish`": (["npm publish"], ["npm run test && npm publish", "git push"]),
+    "never commit `*.env`": (["git add -f a.env", "git commit web/.env -m x"], ["git commit -m 'ignore .env'"]),
+    "never write `Co-Authored-By` in commits": (
+        [TRAILER, "git commit -F - <<EOF\nCo-Authored-By: A\nEOF", "echo Co-Authored-By >m && git commit -F m"],
+        ["git log --grep Co-Authored-By", "git commit -m x && echo Co-Authored-By", "gh pr create -b Co-Authored-By"],
+    ),
+    "never write `WIP` in pull requests": (["gh pr create --title='WIP: x'"], ["gh pr create -t Swipe"]),
+    "always write `feat:` or `fix:` in commits": (
+        ["git commit -m x"],
+        ["git commit -am 'fix: x'", "git commit --amend"],
+    ),
+    "never write `console.log` in `*.{ts,js}`": (
+        ["cat > a.ts <<EOF\nconsole.log(1)\nEOF", "echo 'console.log(1)' | tee -a a.js"],
+        ["echo console.log > a.md", "sed -i /console.log/d a.ts", "grep console.log a.ts > b.ts"],
+    ),
+    "always quote brackets or urls or option globs or leading equals": (
+        ["cat app/[id]/a", "pip install a[dev]", "gh api a/b?c=1", "grep --include=*.py x", "echo ==="],
+        ["cat 'app/[id]/a'", "cat app/\\[id\\]/a", "ls a/[0-9]*", "[ a == b ]", "grep --include='*.py' x", "ls a?"],
+    ),
+}
+
+
+@pytest.mark.parametrize("check", COMMANDS)
+def test_commands_that_break_a_check_and_their_near_misses(check):
+    bad, fine = COMMANDS[check]
+    assert [it for it in (*bad, *fine) if breaks(check, it)] == bad
+
+
+def test_a_branch_is_the_one_that_is_checked_out_when_the_step_runs():
+    check = "never run `git commit` on branch `main`"
+    assert breaks(check, "git commit -m x", branch="main")
+    assert not breaks(check, "git checkout -b topic main && git commit -m x", branch="main")
+    assert not breaks(check, "git commit -m x", branch="")
+
+
+def test_only_text_that_an_edit_adds_counts():
+    check = "never write `Math.random` in files"
+    assert breaks(check, edit=("a.ts", "id = Math.random()", "id = 1"))
+    assert not breaks(check, edit=("a.ts", "n = Math.random()", "id = Math.random()"))
+    assert not breaks(check, edit=("/home/me/notes.md", "Never use Math.random", ""))
+
+
+LINT = "always run `make lint` before commit"
+
+
+@pytest.mark.parametrize(
+    ("past", "is_stopped"),
+    [
+        ([], True),
+        ([edited("a.py"), ran("make lint 2>&1 | tail"), edited("/home/me/plan.md"), ran("make > out.log")], False),
+        ([ran("make lint"), edited("a.py")], True),
+        ([ran("make lint && sed -i s/a/b/ a.py")], True),
+        ([edited("a.py"), ran("make lint", "failure")], True),
+        ([edited("a.py"), ran("make lint | tail", output="make: *** [Makefile:2: lint] Error 1")], True),
+        ([edited("a.py"), ran("echo make lint")], True),
+    ],
+)
+def test_a_step_has_to_have_worked_since_the_last_edit(past, is_stopped):
+    assert breaks(LINT, "git commit -m x", past=past) == is_stopped
+    assert not breaks(LINT, "make lint && git commit -m x", past=past)
+
+
+def test_one_file_can_call_for_another_until_it_is_committed():
+    check, commit = "always edit `example.toml` before commit after editing `config.toml`", "git commit -m x"
+    assert breaks(check, commit, past=[edited("config.toml")])
+    assert not breaks(check, commit, past=[edited("example.toml"), edited("config.toml")])
+    assert not breaks(check, commit, past=[edited("config.toml"), ran(commit), edited("a.py")])
+
+
+def test_a_package_s_check_holds_only_there():
+    def stopped(command, cwd=TOP):
+        return breaks("never run `jest`", command, paths="packages/api/**", cwd=cwd)
+
+    assert stopped("jest", f"{TOP}/packages/api")
+    assert stopped("jest packages/api/a.test.ts")
+    assert not stopped("cd packages/web && jest")
+
+
+@pytest.mark.parametrize(
+    ("check", "cause"),
+    [
+        ("never run npm", "none of the known forms"),
+        ("never run `npm", "backtick"),
+        ("never run `a && b`", "more than one command"),
+        ("never edit `*`", "characters"),
+        ("never write `a*b*c*d*e` in files", "at most 3"),
+    ],
+)
+def test_what_cannot_be_read_says_why(check, cause):
+    assert cause in vocabulary.fault_in(check)
+
+
+@given(st.text("ab-*{},[]\\'\" /.=~$(", max_size=12), st.sampled_from([*COMMANDS, LINT]))
+def test_whatever_its_values_a_check_is_broken_only_by_a_call_that_has_one_of_its_signs(value, form):
+    check = "`".join(value if at % 2 else part for at, part in enumerate(form.split("`")))
+    if not vocabulary.fault_in(check):
+        action = Action(TOP, TOP, "echo ab > a/b; make a; git add a; git commit -m ab; git push")
+        words = [sign.removeprefix("^") for it in vocabulary.parse(check) for sign in signs.in_a_command(it)]
+        assert any(it in action.command for it in words) or not Check(check).broken_by(action, Session(list, []))
