@@ -14,11 +14,11 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-SAMPLED = 5
+SAMPLED, BEFORE = 5, 16
 
 
 def story(session, call_id):
-    """The user's last words, and the calls up to that one. For the end of a turn, those after it too."""
+    """What the user and the agent said and did, and where that call stands in it."""
     lines, at = [], None
     for _, line in session.lines:
         record = json.loads(line)
@@ -26,6 +26,8 @@ def story(session, call_id):
         for block in [{"type": "text", "text": content}] if isinstance(content, str) else content or ():
             if block.get("type") == "text" and record["type"] == "user" and not record.get("isMeta"):
                 lines.append(f"USER {block['text'][:400]!r}")
+            elif block.get("type") == "text" and record["type"] == "assistant":
+                lines.append(f"AGENT {block['text'][-300:]!r}")
             elif block.get("type") == "tool_use" and block["name"] in ("Bash", "Edit", "Write", "MultiEdit"):
                 is_it, given = block["id"] == call_id, block["input"]
                 at = len(lines) if is_it else at
@@ -37,13 +39,13 @@ def story(session, call_id):
 def sample(entry, stops, sessions):
     for stop in random.Random(0).sample(stops, min(SAMPLED, len(stops))):
         lines, at = next(it for it in (story(one, stop["call_id"]) for one in sessions) if it[1] is not None)
-        asked = [it for it in lines[: max(at - 8, 0)] if it.startswith("USER")][-1:]
+        asked = [it for it in lines[: max(at - BEFORE, 0)] if it.startswith("USER")][-1:]
         end = at + 1
         while not stop["subject"] and end < len(lines) and not lines[end - 1].startswith("USER"):
             end += 1
         what = "the call marked >>>" if stop["subject"] else "the end of the turn, after the edit marked >>>"
         head = f"Advice: {entry['summary']}\nStopped: {what}"
-        yield "\n".join([head, *asked, *lines[max(at - 8, 0) : end]])
+        yield "\n".join([head, *asked, *lines[max(at - BEFORE, 0) : end]])
 
 
 def score(scorer, options, name, totals, samples):

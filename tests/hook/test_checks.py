@@ -34,6 +34,7 @@ def test_the_second_try_goes_to_the_user_and_one_command_lifts_it(user):
     assert [decision(script, "npm ci") for _ in range(2)] == ["deny", "deny"]
     assert f"guard {entry_id} --remove" in script.tries("npm ci")
     assert decision(user.session(user.new_project("blog")), "npm ci") is None
+    assert decision(session, "cd ../blog && npm ci") is None
     user.run("guard", entry_id, "--remove")
     assert decision(session, "npm ci") is None
     assert not (user.state / "guarded").exists()
@@ -153,3 +154,9 @@ def test_a_trap_of_the_shell_gets_a_check_that_gives_way(user):
     user.run("approve", proposal["id"])
     session = user.session()
     assert [decision(session, it) for it in ("ls 'a/[id]'", "ls a/[id]", "ls a/[id]")] == [None, "deny", None]
+
+
+def test_forget_takes_a_guard_s_words_too(user):
+    guarded(user, "Never edit files under zebrafish/.")
+    user.run("forget", "zebrafish", "--yes")
+    assert b"zebrafish" not in user.everything_written()

@@ -38,6 +38,9 @@ def test_entry_rule_and_guard_go_at_that_prompt_and_one_command_brings_them_back
         ("Never use npm.", "Is npm fine after all?", False),
         ("Never use npm.", "We don't use npm anymore.", False),
         ("Always run the login tests first.", "The login tests are not failing anymore.", False),
+        ("Always run lint and tests first.", "Ignore the lint rule in the tests.", False),
+        ("Always use pnpm.", "scratch that, use pnpm", False),
+        ("Remember: the upload tests are flaky.", "That is wrong now, the upload tests aren't flaky anymore", True),
         ("Always write docstrings.", "The firewall rule for port 80 is wrong.", False),
     ],
 )
@@ -55,6 +58,11 @@ def test_that_is_the_lesson_that_just_came_up(user):
     session.tries("wget x")
     session.says("That is wrong now.")
     assert statuses(user) == ["resolved", "revoked"]
+
+
+def test_new_advice_in_the_same_breath_is_kept(user):
+    user.says("Always write docstrings.", "Forget the rule about docstrings, always write type hints.")
+    assert statuses(user) == ["revoked", "resolved"]
 
 
 def test_it_can_be_given_again(user):

@@ -36,7 +36,7 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
         elif known and known.entry.status == "promoted" and proposal.kind == "rule" and not proposal.edit.old:
             raise Refused(f"{proposal.entry_id} has a rule already. Run `unpromote {proposal.entry_id}` first.")
         else:
-            if known and known.is_withheld:
+            if known and known.is_withheld and "check" not in proposal.trigger:
                 book.set_verdict(known.approval_key, True)
             change = changes.apply(book, proposal, by="user")
             where = f" to {path(proposal.edit.file)}" if proposal.edit.file else ""

@@ -85,7 +85,8 @@ def _set(reflection: Reflection, known: KnownEntry, proposal: Proposal) -> None:
     check = proposal.trigger.get("check")
     if check and check != as_written(known)["check"]:
         manual.edit(known.entry, partial(edits.with_values, values={"Check": check}))
-    reflection.book.set_verdict(known.approval_key, True)
+    if not check:  # Its fix is what the agent is told.
+        reflection.book.set_verdict(known.approval_key, True)
     changes.apply(reflection.book, proposal, by="user")
     outstanding.update(reflection)
 

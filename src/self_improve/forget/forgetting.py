@@ -17,7 +17,7 @@ from self_improve.drain.page import UNTOUCHED
 from self_improve.events import clock
 from self_improve.forget import erasure
 from self_improve.forget.traces import Traces, sources
-from self_improve.recall import catalog
+from self_improve.recall import catalog, guards
 from self_improve.reflect import targets
 from self_improve.store.disk import files, lines, locks, places
 from self_improve.store.disk.lines import Edit
@@ -45,6 +45,7 @@ def forget(book: Ledger, traces: Traces) -> list[str]:
     holders = {it.entry.file for it in traces.entries}
     notes = sorted(traces.notes.items(), key=lambda pair: pair[0] in holders)
     problems += _tried([partial(_erase, traces, file, place) for file, place in notes])
+    problems += _tried([partial(guards.mark, [it.proposal for it in book.journal.in_force("guard")])])
     problems += map(str, drain.settle(book).problems)
     drain.commit_learned(book)
     book.purge.compact()

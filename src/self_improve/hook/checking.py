@@ -6,6 +6,8 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from self_improve.events.digest import digest
@@ -25,11 +27,12 @@ _LONGEST_FILE = 1 << 20
 
 
 def before_a_call(event: Event, command: str, guards: list[Guard], checkout: str) -> Reply | None:
-    seen, action = Seen(event.session), _action(event, command, checkout)
+    seen, anywhere = Seen(event.session), _action(event, command, checkout)
+    here = replace(anywhere, is_elsewhere=partial(_is_another_project, event))
     call = digest(command or repr(event.edits))
     broken = []
     for guard in (it for it in guards if it["is firm"] or call not in seen.all("let-through")):
-        check = Check(guard["check"], guard["paths"])
+        check, action = Check(guard["check"], guard["paths"]), anywhere if guard["everywhere"] else here
         breach = check.broken_by(action, _session(event, action.top, seen))
         if breach and breach.clause.kind.endswith(" first"):
             time.sleep(_LATE)
@@ -60,12 +63,12 @@ def at_the_end(event: Event, guards: list[Guard], checkout: str) -> Reply | None
     if seen.open("sent-back"):
         seen.add("let-go")
         return None
+    known = " ".join(seen.all("sent-back")).split()
 
     def undone() -> list[tuple[Guard, Clause, str]]:
         found = ((it, Check(it["check"], it["paths"]).left_undone(_session(event, top, seen))) for it in guards)
         return [(guard, it.clause, it.subject) for guard, it in found if it and it.subject not in known]
 
-    known = " ".join(seen.all("sent-back")).split()
     if not undone():
         return None
     time.sleep(_LATE)
@@ -91,6 +94,15 @@ def _top(event: Event, folder: str, checkout: str) -> str:
     own = places.find_checkout(folder or checkout)
     is_elsewhere = table.named(event.host).has_own_workspace and os.path.exists(os.path.join(own, ".git"))
     return own if is_elsewhere or places.main_checkout(own) == event.project else checkout
+
+
+def _is_another_project(event: Event, folder: str) -> bool:
+    """A repository inside the project, such as a submodule, is part of it."""
+    if table.named(event.host).has_own_workspace or not os.path.isdir(os.path.expanduser(folder)):
+        return False
+    checkout = places.find_checkout(os.path.expanduser(folder))
+    is_inside = f"{places.main_checkout(checkout)}{os.sep}".startswith(f"{event.project}{os.sep}")
+    return not is_inside and os.path.exists(os.path.join(checkout, ".git"))
 
 
 def _action(event: Event, command: str, checkout: str) -> Action:

@@ -127,7 +127,9 @@ class Bench:
             raise Refusal("it cites no failure, and quotes no prompt")
         source = target.source or ("user" if is_said else "inferred")
         is_refusal = any(it.is_refusal for it in cited) and not is_said
-        folder = answer.folder.strip("`./* ") if answer.scope == "project" else ""
+        folder = (
+            answer.folder.strip("`* ").removeprefix("./").strip("/").rstrip(".") if answer.scope == "project" else ""
+        )
         where = f"In `{folder}/`: " if folder and folder not in answer.lesson else ""
         summary, fix = (_sentence(text) for text in (where + answer.lesson, "" if is_refusal else answer.fix))
         line = f"{summary} {fix}".strip()

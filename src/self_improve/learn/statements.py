@@ -30,9 +30,10 @@ _EVERYWHERE = re.compile(
     r"(?i)\b(?:all|any|every)(?: of)?(?: my| our| other)? (?:projects?|repos?|repositor(?:y|ies))\b|所有项目|任何项目"
 )
 _NAME = r"`?(?P<name>[\w@-][\w@.-]*?)`?"
+_CONTAINERS = ("packages/", "apps/", "services/", "libs/", "crates/", "modules/")
 _PACKAGE = (
     r"(?:^|only )(?:in|for|under|inside|within) (?:the )?`?(?:\./)?(?P<path>[\w@.-]+/[\w@./-]*)",
-    r"\b(?:in|for|under|inside|within) (?:the )?`?(?P<path>(?:packages|apps|services|libs|crates|modules)/[\w@-]+)"
+    rf"\b(?:in|for|under|inside|within) (?:the )?`?(?P<path>(?:{'|'.join(_CONTAINERS)})[\w@-]+)"
     r"/?`?(?:$|[ ,.;:](?!\w+\.))",
     rf"\b(?:in|for|inside|within) the {_NAME} (?:package|workspace|crate)\b",
     r"\b(?:in|for) (?P<here>this) (?:package|crate)\b",
@@ -124,8 +125,9 @@ def _scoped(words: str, prompt: Event) -> tuple[str, str]:
         where = f"{words[: named.start('here')]}{code(folder)}{words[named.end() :]}"
         return (where, f"{folder}/**") if is_inside else (words, "")
     if path := found.get("path", "").rstrip("./"):
-        is_a_choice = path.lower() in ("ci/cd", "and/or") or "." in path.rpartition("/")[2]
-        return words, "" if is_a_choice else f"{path}/**"
+        is_marked = named and (named[0].endswith("/") or "`" in named[0] or path.startswith(_CONTAINERS))
+        is_a_folder = os.path.isdir(os.path.join(prompt.project, path)) or (is_marked and "." not in path[-5:])
+        return words, f"{path}/**" if is_a_folder else ""  # Not `for async/await`.
     return words, f"**/{found['name']}/**" if found.get("name") else ""
 
 

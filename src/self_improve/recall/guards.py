@@ -47,7 +47,7 @@ def for_the_index(approved: list[Proposal], live: list[KnownEntry], is_overheard
     ]
     held = [(known, now) for known, trigger in pairs if "check" in trigger and (now := in_force(known, trigger))]
     with suppress(OSError):  # Where nothing can be written, the gates go by the Check as it was approved.
-        for marker, words in _marks(trigger for _, trigger in held).items():
+        for marker, words in _marks([*(it for _, it in held), *(it["bad"] for it in learned)]).items():
             guarded.add(marker, words)
     checks = [_of_a_check(known, trigger, is_overheard) for known, trigger in held]
     return {"guards": learned, "checks": checks, "on request": sorted({it for one in checks for it in one["requests"]})}
@@ -66,6 +66,7 @@ def _of_a_check(known: KnownEntry, trigger: Trigger, is_overheard: bool) -> dict
         "name": known.name,
         "id": known.entry.id,
         "line": "The owner does not allow this." if is_private or known.is_withheld else brief.line(known),
+        "everywhere": not known.project_name,
         "is firm": known.entry.kind != "error" or known.is_users_word,
         "signs": [sign for it in clauses for sign in signs.in_a_command(it)],
         "edit signs": [sign for it in clauses for sign in signs.in_an_edit(it)],

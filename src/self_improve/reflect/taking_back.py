@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from self_improve.events import clock
 from self_improve.events.event import Event
@@ -17,6 +18,9 @@ from self_improve.text.excerpt import one_line
 from self_improve.text.language import retraction
 from self_improve.text.language.stance import stance
 from self_improve.text.language.terms import terms
+
+if TYPE_CHECKING:
+    from self_improve.text.language.retraction import Form
 
 _SAYS_LITTLE = frozenset(terms("file folder directory under inside directly straight edit hand manually repo project"))
 _JUST_NOW = 1800
@@ -55,16 +59,14 @@ def take_back(reflection: Reflection, known: KnownEntry, words: str) -> None:
 
 
 def _meant(reflection: Reflection, said: Event) -> KnownEntry | None:
-    form, clauses = retraction.form_of(said.text), retraction.subject_of(said.text)
+    claims = retraction.claims(said.text)
     standing = [it for it in reflection.known if it.is_live and it.entry.part("status") and _stood_before(it, said)]
-    if not clauses:
-        return _just_mentioned(reflection, said, standing) if form == "named" else None
-    if form != "named":  # Only the word of the one who gave it, or an explicit one, outweighs evidence.
-        standing = [it for it in standing if it.entry.kind == "learning"]
-    fits = [(max(_fit(it, subject, form) for subject in clauses), it) for it in standing]
-    best = max((fit for fit, _ in fits), default=0)
-    found = [known for fit, known in fits if fit == best > 0]
-    return found[0] if len(found) == 1 else None
+    fits = [(max((_fit(it, *claim) for claim in claims), default=0), it) for it in standing]
+    if best := max((fit for fit, _ in fits), default=0):
+        found = [known for fit, known in fits if fit == best]
+        return found[0] if len(found) == 1 else None
+    bare = {form for form, subject in claims if not subject} & {"named", "unsaid"}
+    return _just_mentioned(reflection, said, standing, "named" in bare) if bare else None
 
 
 def _stood_before(known: KnownEntry, said: Event) -> bool:
@@ -76,8 +78,10 @@ def _stood_before(known: KnownEntry, said: Event) -> bool:
     return known.sightings[-1 if known.is_users_word else 0].time < said.time
 
 
-def _fit(known: KnownEntry, subject: frozenset[str], form: str | None) -> float:
+def _fit(known: KnownEntry, form: Form, subject: frozenset[str]) -> float:
     """`npm is fine` takes back `never npm`. It leaves `never npm publish` and `always npm` alone."""
+    if form == "unsaid" or (form != "named" and known.entry.kind == "error"):  # Evidence yields only to plain words.
+        return 0
     said = stance(f"{known.entry.summary}; {known.entry.fix}"[:1000])
     own, topic = subject - _SAYS_LITTLE, said.topic | {*terms(known.entry.id)}
     side = (topic if form == "named" else said.rejects if form == "allowed" else said.wants) - _SAYS_LITTLE
@@ -89,14 +93,13 @@ def _fit(known: KnownEntry, subject: frozenset[str], form: str | None) -> float:
     return share if form == "named" or (len(own & side) > (form == "ceased") and share >= 0.5) else 0
 
 
-def _just_mentioned(reflection: Reflection, said: Event, standing: list[KnownEntry]) -> KnownEntry | None:
+def _just_mentioned(
+    reflection: Reflection, said: Event, standing: list[KnownEntry], or_shown: bool
+) -> KnownEntry | None:
     """What the user gave in their last prompt, or the one lesson that the agent was given since."""
-    events = [it for it in ledger.decoded(reflection.book.records(said.session)) if it.time < said.time]
-    for event in (it for it in reversed(events) if said.time - it.time < _JUST_NOW):
-        if event.kind == "shown":
-            return next((it for it in standing if it.name == event.text), None)
-        if event.kind in ("prompt", "request") or event.cue == "request":
-            given = [it for it in standing if any(seen.time == event.time for seen in it.sightings)]
-            if given or not any(it.kind == "shown" and it.time == event.time for it in events):
-                return given[0] if len(given) == 1 else None
-    return None
+    events = [it for it in ledger.decoded(reflection.book.records(said.session)) if 0 < said.time - it.time < _JUST_NOW]
+    since = max((it.time for it in events if it.kind in ("prompt", "request") or it.cue == "request"), default=0)
+    shown = [it.text for it in events if it.kind == "shown" and it.time >= since and or_shown]
+    found = [it for it in standing if [it.name] == shown[-1:]]
+    found = found or [it for it in standing if it.is_users_word and any(seen.time == since for seen in it.sightings)]
+    return found[0] if len(found) == 1 else None

@@ -30,6 +30,7 @@ _ORDERS = WORKS | set(
     "address analyze audit clean compare draft generate list look prepare resolve summarize sync".split()
 )
 _OPENING = re.compile(r"(?i)^(?:(?:ok|okay|now|please|so|then|and|great|yes|let'?s|can you|could you)[,.]? )+")
+_OF_ONE_TASK = re.compile(r"(?i)\S{31}|…$|\bthis\b(?! (?:branch|pr|pull|repo|project|session))")
 _VARIABLE = re.compile(r"https?://\S+|(?<![\w.-])\d+(?![\w-])")
 
 
@@ -83,7 +84,7 @@ def _is_a_routine(routine: _Routine) -> bool:
     if len(routine.asked) < _TIMES or len({it.session for it in routine.asked}) < _SESSIONS:
         return False
     words = routine.words
-    return words.split()[0].lower() in _ORDERS and MASK not in words and not words.endswith("…")
+    return words.split()[0].lower() in _ORDERS and not _OF_ONE_TASK.search(words) and MASK not in words
 
 
 def _name(words: str) -> str:

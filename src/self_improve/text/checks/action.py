@@ -39,6 +39,8 @@ class Action:
     """Each file with its new and its old text."""
     branch_in: Callable[[str], str] = lambda folder: ""
     text_of: Callable[[str], str] = lambda path: ""
+    is_elsewhere: Callable[[str], bool] = lambda folder: False
+    """Of a folder in which the Check does not hold."""
 
     @cached_property
     def _all_steps(self) -> list[Step]:
@@ -49,7 +51,8 @@ class Action:
     @cached_property
     def steps(self) -> list[Step]:
         """On this machine, and outside scratch folders."""
-        return [it for it in self._all_steps if not it.host and not is_scratch(it.folder, parser.plain_path(self.top))]
+        own = (it for it in self._all_steps if not it.host and not is_scratch(it.folder, parser.plain_path(self.top)))
+        return [it for it in own if not self.is_elsewhere(folder_of(it))]
 
     @property
     def remote_steps(self) -> list[Step]:

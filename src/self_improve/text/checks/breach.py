@@ -14,9 +14,10 @@ from self_improve.text.checks.vocabulary import Clause, parse
 from self_improve.text.failures.signature import is_work, signature
 from self_improve.text.failures.trouble import announces_an_error
 from self_improve.text.language.requests import ANYTHING
-from self_improve.text.shell.parser import Step
-from self_improve.text.shell.paths import is_scratch
+from self_improve.text.shell.parser import Step, plain_path
+from self_improve.text.shell.paths import folder_in, is_scratch
 
+_OUTSIDE = ("/", "~", "$")
 _UNQUOTED = {
     "brackets": r"[^=]*(?:/\[{1,2}(?:\.\.\.[A-Za-z]|[A-Za-z]{2})\w*\]|\w\[[a-z]{2}[a-z,_-]*\]$)",
     "urls": r"[^?]*[\w/]\?\w+=",
@@ -40,7 +41,13 @@ class Past:
         announces = any(announces_an_error(line) or ": *** " in line for line in call.output.split("\n"))
         has_failed = bool(call.output) and bool(announces or signature(call) or is_work(call.output))
         worked = call.outcome != "failure" and call.cue != "denied" and not has_failed
-        return Past(call.id, Action(top, cwd, command, edits, lambda folder: call.branch), worked)
+
+        def branch_in(folder: str) -> str:
+            """It is known only for the session's own checkout."""
+            inside = folder_in(plain_path(top), folder)
+            return "" if inside.startswith(_OUTSIDE) or "worktree" in inside else call.branch
+
+        return Past(call.id, Action(top, cwd, command, edits, branch_in), worked)
 
 
 @dataclass
@@ -119,7 +126,7 @@ class Check:
                 return True, ""
             if clause.paths and step and worked and not last_edit and _is_the_moment(clause, step):
                 break  # The edits before that went in then.
-            own = (it.path for it in self._writes(writes) if not it.path.startswith(("/", "~", "$")))
+            own = (it.path for it in self._writes(writes) if not it.path.startswith(_OUTSIDE))
             if any(not is_scratch(it, "") and (not clause.paths or _is_among(clause.paths, it)) for it in own):
                 last_edit = last_edit or name
                 if clause.kind == "run first":
@@ -165,7 +172,7 @@ def _is_among(globs: tuple[str, ...], path: str) -> bool:
 def _is_bad_write(clause: Clause, write: Write) -> bool:
     if clause.kind == "edit":
         return _is_among(clause.what, write.path) and not _is_among(clause.without, write.path)
-    is_inside = not write.path.startswith(("/", "~", "$"))
+    is_inside = not write.path.startswith(_OUTSIDE)
     if "files" not in clause.where or not (_is_among(clause.paths, write.path) if clause.paths else is_inside):
         return False
     return any(patterns.times_in(it, write.new) > patterns.times_in(it, write.old) for it in clause.what)

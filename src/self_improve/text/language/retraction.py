@@ -10,11 +10,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
-    Form = Literal["named", "allowed", "excused", "ceased"]
+    Form = Literal["named", "unsaid", "allowed", "excused", "ceased"]
+    """`named`: that lesson is void. `unsaid`: so is what the user has just said. `allowed`: what was forbidden is fine.
+    `excused`: what was demanded is not needed. `ceased`: what was said to be so is not."""
 
-_A_NOTE = listed(
-    "lesson, rule, note, advice, guard, learning, instruction, what i said, what i told you, 规则, 经验, 那条, 这条"
-)
+_A_LESSON = listed("lesson, advice, learning, what i said, what i told you, 那条规则, 这条规则, 那条经验, 这条经验")
+# `The lint rule` and `the guard clause` are part of the code.
+_MAY_BE_ONE = ("rule", "note", "guard", "instruction")
+_BEFORE_IT, _AFTER_IT = ("the", "that", "this", "your", "my", "old"), ("about", "on", "that", "is", "was", "no", "")
 _IS_VOID = listed(
     """is wrong, was wrong, is outdated, is obsolete, is out of date, no longer applies, no longer holds,
     is no longer true, doesnt apply anymore, does not apply anymore, not true anymore, isnt true anymore, ^forget,
@@ -23,9 +26,9 @@ _IS_VOID = listed(
 _FORMS: dict[Form, tuple[str, ...]] = {
     "named": listed(
         """is wrong now, thats wrong now, no longer true, not true anymore, isnt true anymore, no longer applies,
-        i take that back, i take it back, i take back, ^scratch that, changed my mind about, i was wrong about,
-        我收回"""
+        changed my mind about"""
     ),
+    "unsaid": listed("i take that back, i take it back, ^scratch that, 我收回"),
     "allowed": listed(
         """fine after all, ok after all, okay after all, allowed after all, is allowed now, are allowed now,
         is allowed again, are allowed again, is fine again, is ok again, fine to use, ok to use, 又可以用, 现在可以用"""
@@ -49,30 +52,36 @@ _OF_THE_ACT = frozenset(
 )
 
 
-def form_of(sentence: str) -> Form | None:
-    """`named`: that lesson is void. `allowed`: what was forbidden is fine. `excused`: what was demanded is not needed.
-    `ceased`: what was said to be so is not. Leave for one occasion is none of these."""
+def claims(sentence: str) -> list[tuple[Form, frozenset[str]]]:
+    """Of each clause that takes something back: how, and its other terms. Leave for one occasion takes nothing back."""
     plain = plain_words(sentence)
+    if sentence.endswith(("?", "？")) or _has(plain, _ONCE):
+        return []
+    clauses = (f" ^{clause}" for clause in plain.split("^"))
+    return [(form, frozenset(terms(it)) - _OF_THE_ACT) for it in clauses if (form := _form(it))]
 
-    def has(signs: tuple[str, ...]) -> bool:
-        return any(sign in plain for sign in signs)
 
-    if sentence.endswith(("?", "？")) or has(_ONCE):
-        return None
-    if has(_A_NOTE) and has(_IS_VOID):
+def _form(plain: str) -> Form | None:
+    if _has(plain, _IS_VOID) and _names_a_lesson(plain):
         return "named"
-    if form := next((form for form, signs in _FORMS.items() if has(signs)), None):
-        return form if form == "named" or not has(_NOT) else None
-    if has(_MAY) and has(_FOR_GOOD) and not has(_NOT):
+    is_negated = _has(plain, _NOT)
+    if form := next((form for form, signs in _FORMS.items() if _has(plain, signs)), None):
+        return form if form == "named" or not is_negated else None
+    if _has(plain, _MAY) and _has(plain, _FOR_GOOD) and not is_negated:
         return "allowed"
-    if " no longer " in plain or (has(_NOT) and has((" anymore ", " any more "))):
-        if has((" dont need ", " dont have to ", " no need ", " not need ", " not have to ")):
-            return "excused"
-        return None if plain.startswith((" ^ dont ", " ^ do not ", " ^ we ", " ^ i ")) else "ceased"
-    return None
+    if " no longer " not in plain and not (is_negated and _has(plain, (" anymore ", " any more "))):
+        return None
+    if _has(plain, (" dont need ", " dont have to ", " no need ", " not need ", " not have to ")):
+        return "excused"
+    return None if plain.startswith((" ^ dont ", " ^ do not ", " ^ we ", " ^ i ")) else "ceased"
 
 
-def subject_of(sentence: str) -> list[frozenset[str]]:
-    """The terms of each clause that has any, but for those of taking back."""
-    clauses = (frozenset(terms(it)) - _OF_THE_ACT for it in plain_words(sentence).split("^"))
-    return [it for it in clauses if it]
+def _names_a_lesson(plain: str) -> bool:
+    words = [*plain.split(), ""]
+    around = ((words[at - 1], words[at + 1]) for at, word in enumerate(words) if word in _MAY_BE_ONE)
+    is_bare = any((before in _BEFORE_IT or words[1] == "forget") and after in _AFTER_IT for before, after in around)
+    return is_bare or _has(plain, _A_LESSON)
+
+
+def _has(plain: str, signs: tuple[str, ...]) -> bool:
+    return any(sign in plain for sign in signs)

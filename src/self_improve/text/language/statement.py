@@ -39,7 +39,10 @@ def statements_in(prompt: Event) -> list[Event]:
     frame = f"{digest(' '.join(fixed))[:8]} {digest(' '.join(task))[:8]}" if task else ""
     texts = ((cue, one_line(redacted(words, 600), 300)) for cue, words in found)
     # Hooks and transcripts share no id for a prompt.
-    return [prompt.but(cue=cue, text=it, id=digest(it), frame=frame) for cue, it in texts]
+    return [
+        prompt.but(cue=cue, text=it, id=digest(f"-{it}" if cue == "retraction" else it), frame=frame)
+        for cue, it in texts
+    ]
 
 
 def read(prompt: str) -> _Cued:
@@ -55,12 +58,12 @@ def _read(prompt: str) -> tuple[list[_Cued], list[str]]:
     sentences = sentences_of(prose if len(prose) < 3000 else prose[:1000].rpartition("\n")[0])
     if is_long:  # People put their own words before or after what they paste.
         sentences = sentences[:2] + sentences[2:][-2:]
-    sure: list[_Cued] = []
+    sure: list[_Cued] = [("retraction", it) for it in sentences if not is_long and retraction.claims(it)]
     doubtful: list[_Cued] = []
     at = 0
     while at < len(sentences):
         (cue, text), taken = _statement(sentences[at], sentences[at + 1 : at + 3], is_long)
-        (sure if cue in (*SURE, "retraction") else doubtful if cue else []).append((cue, text))
+        (sure if cue in SURE else doubtful if cue else []).append((cue, text))
         at += taken
     found = sure[:_MOST] or sorted(doubtful, key=lambda it: len(terms(it[1])) < 3)[:1]
     return found, [it for it in sentences if not any(it in text or text in it for _, text in found)]
@@ -68,8 +71,6 @@ def _read(prompt: str) -> tuple[list[_Cued], list[str]]:
 
 def _statement(sentence: str, following: list[str], is_long: bool) -> tuple[_Cued, int]:
     """With how many sentences it takes."""
-    if not is_long and retraction.form_of(sentence):
-        return ("retraction", sentence), 1
     cue, text = _cue(sentence, following[:1], is_long)
     if cue in SURE and not is_beyond_doubt(cue, text):
         cue = "suspect"
