@@ -43,10 +43,17 @@ def test_the_second_try_goes_to_the_user_and_one_command_lifts_it(user):
 def test_what_the_user_asks_for_is_let_through_in_that_turn(user):
     guarded(user, "Never commit unless I ask.")
     session, results = user.session(), []
-    for prompt in ("fix the cart", "looks good, commit it", "now the footer, and don't commit", "yes please", "/ship"):
+    for prompt in (
+        "fix the cart",
+        "looks good, commit it",
+        "ok now the footer",
+        "yes please",
+        "/ship",
+        "do not commit that",
+    ):
         session.says(prompt)
         results.append(decision(session, f"git commit -m {len(results)}"))
-    assert results == ["deny", None, "deny", None, None]
+    assert results == ["deny", None, "deny", None, None, "deny"]
 
 
 def test_the_branch_and_a_whole_file_s_old_text_come_from_the_disk(user):

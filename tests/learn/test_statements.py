@@ -242,6 +242,7 @@ def test_the_last_word_of_a_session_stands(user):
         (["ugh. stop using var, I keep telling you. always use const"], ["stop using var. always use const"]),
         (["Always sign commits. Never use sudo. Now fix it."], ["Always sign commits.", "Never use sudo."]),
         (["Never use npm. Except for publishing."], ["Never use npm. Except for publishing."]),
+        (["Never use npm. This only applies to CI."], ["Never use npm. This only applies to CI."]),
         (["Don't edit old migrations. Add this rule to CLAUDE.md"], ["Don't edit old migrations."]),
         (["Don't edit old migrations", "add this rule to CLAUDE.md"], ["Don't edit old migrations"]),
         (["Don't edit old migrations", "rename the cart module", "add this rule to CLAUDE.md"], []),
@@ -300,3 +301,17 @@ def test_what_no_rule_is_sure_of_reaches_the_judge_whole(user):
     user.says(*prompts)
     questions = user.run("judge", "--questions").stdout
     assert [it for it in ("Deploys must go through CI.", *prompts[1:]) if it not in questions] == []
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ("Always use pnpm.", "Never use pnpm link."),
+        ("Never edit src/a.ts.", "Never edit src/b.ts."),
+        ("Never force push to main.", "Never force push to main.", "Never push to main."),
+    ],
+)
+def test_advice_that_forbids_something_else_neither_joins_nor_supersedes(user, prompts):
+    user.says(*prompts)
+    told = user.brief() + (user.personal_rules.read_text() if user.personal_rules.exists() else "")
+    assert [it for it in prompts if it not in told] == []

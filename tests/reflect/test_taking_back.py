@@ -39,6 +39,8 @@ def test_entry_rule_and_guard_go_at_that_prompt_and_one_command_brings_them_back
         ("Never use npm.", "We don't use npm anymore.", False),
         ("Always run the login tests first.", "The login tests are not failing anymore.", False),
         ("Always run lint and tests first.", "Ignore the lint rule in the tests.", False),
+        ("Never edit the migrations.", "The migrations are fine after all.", False),
+        ("Never edit the migrations.", "Editing the migrations is fine after all.", True),
         ("Always use pnpm.", "scratch that, use pnpm", False),
         ("Remember: the upload tests are flaky.", "That is wrong now, the upload tests aren't flaky anymore", True),
         ("Always write docstrings.", "The firewall rule for port 80 is wrong.", False),

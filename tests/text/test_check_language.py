@@ -24,6 +24,8 @@ TOP = "/src/shop"
         ("never commit to main or master", "never run `git commit` on branch `main` or `master`"),
         ("Never push to the release branch", "never run `git push` on branch `release`"),
         ("Never commit unless I ask", "never run `git commit` unless asked"),
+        ("Never push to main. Unless I tell you to.", "never run `git push` on branch `main` unless asked"),
+        ("Use python3 instead of python", "never run `python` without `uv` or `poetry` or `pipenv`"),
         ("Never use --no-verify, it skips the hooks", "never run `--no-verify`"),
         ("Don't touch the vendor folder", "never edit `vendor/`"),
         ("Never modify uv.lock by hand.", "never edit `uv.lock`"),
@@ -83,6 +85,7 @@ COMMANDS = {
         ["git push --force-with-lease", "git push --force --dry-run", "git add -f x && git push"],
     ),
     "never run `--no-verify`": (["git push --no-verify", "git commit -nm x"], ["grep -- --no-verify x", "git log -n"]),
+    "never run `git stash`": (["git stash -u"], ["git stash list"]),
     "never run `rm -rf`": (["rm -fr x", "rm -r -f x"], ["rm -f x"]),
     "never run `git commit` without `-s`": (["git commit -m signs"], ["git commit -sm x", "git commit --signoff"]),
     "never run `mise run test:e2e*`": (["mise run test:e2e", "mise test:e2e:ui"], ["mise run test"]),
@@ -155,6 +158,8 @@ LINT = "always run `make lint` before commit"
         ([edited("a.py"), ran("make lint", "failure")], True),
         ([edited("a.py"), ran("make lint | tail", output="make: *** [Makefile:2: lint] Error 1")], True),
         ([edited("a.py"), ran("echo make lint")], True),
+        ([ran("make lint"), ran("make lint", "failure")], True),
+        ([ran("make lint"), ran("make lint && git commit", "failure")], False),
     ],
 )
 def test_a_step_has_to_have_worked_since_the_last_edit(past, is_stopped):

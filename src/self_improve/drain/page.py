@@ -14,6 +14,7 @@ from self_improve.store.entries.entry import RETIRED, Entry
 from self_improve.store.entries.identity import DUPLICATE_OF, Trail
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.lesson import Lesson
+from self_improve.text.checks.phrasing import tell_apart
 from self_improve.text.language.stance import stance
 
 UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
@@ -118,7 +119,8 @@ class Page:
         live = [entry for entry in near if entry.status not in RETIRED and _owner(entry) in (*mine, "global")]
         # Said again for every project, it needs an entry that the others can see.
         wide = [entry for entry in live if _owner(entry) in ("", "global") or not lesson.best.everywhere]
-        same = next((entry for entry in wide if own.repeats(stance(entry.summary))), None)
+        alike = (entry for entry in wide if own.repeats(stance(entry.summary)))
+        same = next((entry for entry in alike if not tell_apart(lesson.best.summary, entry.summary)), None)
         if same:
             lesson.entry_id = same.id
             return True

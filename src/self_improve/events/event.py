@@ -27,7 +27,7 @@ if TYPE_CHECKING:
         "prompt",
         "said",  # More of a prompt than its one sentence, for the judge. So is the next, of what the agent said.
         "reply",
-        "request",  # Of an old transcript: the start of a prompt, which a hook would have kept as a note.
+        "request",  # A slash command, or an old transcript's short prompt, which a hook would have kept as a note.
         "mark",  # A boundary of a turn or a session.
         "question",  # We asked the agent to word a lesson. This and the next two have the id of their subject.
         "answer",

@@ -33,7 +33,7 @@ _NAME = r"`?(?P<name>[\w@-][\w@.-]*?)`?"
 _CONTAINERS = ("packages/", "apps/", "services/", "libs/", "crates/", "modules/")
 _PACKAGE = (
     r"(?:^|only )(?:in|for|under|inside|within) (?:the )?`?(?:\./)?(?P<path>[\w@.-]+/[\w@./-]*)",
-    rf"\b(?:in|for|under|inside|within) (?:the )?`?(?P<path>(?:{'|'.join(_CONTAINERS)})[\w@-]+)"
+    rf"\b(?:in|for|under|inside|within|applies to) (?:the )?`?(?P<path>(?:{'|'.join(_CONTAINERS)})[\w@-]+)"
     r"/?`?(?:$|[ ,.;:](?!\w+\.))",
     rf"\b(?:in|for|inside|within) the {_NAME} (?:package|workspace|crate)\b",
     r"\b(?:in|for) (?P<here>this) (?:package|crate)\b",

@@ -13,6 +13,7 @@ from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.precedence import Tie, words
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Workspace
+from self_improve.text.checks.phrasing import tell_apart
 from self_improve.text.excerpt import code, one_line, redacted
 from self_improve.text.language.stance import Stance, stance
 
@@ -68,10 +69,10 @@ class Loaded:
     def __init__(self, text: str) -> None:
         self._text = text
         self._lines = [line for line in text.split("\n") if 0 < len(line) < 1000]
-        self._by_term: dict[str, list[Stance]] = {}
-        for said in map(stance, self._lines):
-            for term in said.topic:
-                self._by_term.setdefault(term, []).append(said)
+        self._by_term: dict[str, list[tuple[Stance, str]]] = {}
+        for line in self._lines:
+            for term in stance(line).topic:
+                self._by_term.setdefault(term, []).append((stance(line), line))
 
     def says(self, known: KnownEntry) -> bool:
         entry = known.entry
@@ -81,7 +82,8 @@ class Loaded:
             quoted = re.findall(r"`[^`]+`", entry.fix)
             return len(quoted) > 1 and any(all(part in line for part in quoted) for line in self._lines)
         own = stance(entry.summary)
-        return any(own.stands_in(line) for term in own.topic for line in self._by_term.get(term, ()))
+        alike = (line for term in own.topic for said, line in self._by_term.get(term, ()) if own.stands_in(said))
+        return any(not tell_apart(entry.summary, line.partition("<!--")[0].strip("-* ")) for line in alike)
 
 
 @dataclass

@@ -88,6 +88,8 @@ def _fit(known: KnownEntry, form: Form, subject: frozenset[str]) -> float:
     if not own or not side or len(own & topic) < (0.66 if form == "named" else 1) * len(own):
         return 0
     share = len(own & side) / len(side)
+    if form == "allowed" and "edit" in said.rejects - subject:  # That files are fine is no leave to edit them.
+        return 0
     if form == "allowed":
         return share if share > 0.5 and own.isdisjoint(said.wants - said.rejects) else 0
     return share if form == "named" or (len(own & side) > (form == "ceased") and share >= 0.5) else 0

@@ -27,5 +27,4 @@ def is_one(payload: dict[str, Any]) -> bool:
 
 
 def _name(record: dict[str, Any]) -> str:
-    """The list at a turn's end cuts a long prompt."""
     return digest(text_of(record, "prompt").strip()[:500])

@@ -62,9 +62,8 @@ def common_event(hook: Hook, payload: dict[str, Any]) -> Event:
         from self_improve.hosts.prompts import owners_words
 
         event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
-        event.tool = (
-            text_of(payload, "prompt")[:1] if not (event.text or event.agent) else ""
-        )  # The `/` of a slash command.
+        if not (event.text or event.agent):
+            event.tool = text_of(payload, "prompt")[:1]  # The `/` of a slash command.
     elif hook == "stop":
         event.kind, event.text = "answer", text_of(payload, "last_assistant_message")
     elif hook == "session-start":

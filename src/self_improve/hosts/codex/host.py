@@ -21,7 +21,7 @@ class Codex(Host):
     wire = wire
     shell_variable = "CODEX_THREAD_ID"
     session_variable = "CODEX_SESSION_ID"
-    can_ask = False  # It lets the call through instead.
+    can_ask = False
     can_rewrite = False  # It takes new arguments only together with "allow".
 
     def installer(self) -> Installer:

@@ -118,12 +118,14 @@ class Check:
 
         A command has to come after that edit. A file may be edited at any time of the session.
         """
-        last_edit = ""
+        last_edit = has_failed = ""
         for name, step, writes, worked in _backwards(session, now, before):
             if clause.kind == "edit first" and any(_is_among(clause.what, it.path) for it in writes):
                 return True, ""
-            if clause.kind == "run first" and step and worked and any(_is_run(it, step) for it in clause.what):
-                return True, ""
+            if clause.kind == "run first" and step and any(_is_run(it, step) for it in clause.what):
+                if worked:
+                    return not has_failed, has_failed
+                has_failed = has_failed or name
             if clause.paths and step and worked and not last_edit and _is_the_moment(clause, step):
                 break  # The edits before that went in then.
             own = (it.path for it in self._writes(writes) if not it.path.startswith(_OUTSIDE))
@@ -143,8 +145,9 @@ def _backwards(
     for past in session.past():
         if past.action.edits and past.worked:
             yield past.id, None, past.action.writes, True
+        is_plain = past.worked or sum(not it.piped for it in past.action.steps) == 1  # Or any step may have failed.
         for step in reversed(past.action.steps):
-            yield past.id, step, _own_writes(past.action, step), past.worked
+            yield past.id, step if is_plain else None, _own_writes(past.action, step), past.worked
 
 
 def _own_writes(action: Action | None, step: Step) -> list[Write]:
@@ -197,6 +200,8 @@ def _is_forbidden(clause: Clause, step: Step, action: Action) -> bool:
     if not any(patterns.is_command(it, step) for it in clause.what):
         return False
     message = action.message(step) if moment_of(step) else ""
+    if step.job == "git stash" and step.operands[:1] in (["list"], ["show"]):
+        return False
     if any(patterns.has_word(it, step) or (it[0] != "-" and patterns.times_in(it, message)) for it in clause.without):
         return False
     return not clause.branches or any(

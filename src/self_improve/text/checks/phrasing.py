@@ -31,7 +31,7 @@ _CLAUSES = re.compile(
 )
 _FILLER = r"(?:(?:and|also|so|but|just|you|we|should|must|make sure(?: to| you)?|remember(?: to)?) )*"
 _NEVER = rf"{_FILLER}(?:never|don'?t|do not|stop|mustn'?t|shouldn'?t|not)"
-_EXCEPTION = re.compile(r"(?i)\b(?:unless|except|only|if|when|until)\b")
+_EXCEPTION = re.compile(r"(?i)\b(?:unless|except|exception|only|if|when|until)\b")
 _ASKED = r"(?: unless (?:i |you are |you're )?(?:explicitly )?(?:ask|asked|tell|told|say so)(?: you)?(?: to| for it)?)"
 _SPAN = r"`[^`]+`"
 _OUTSIDE = r" (?:and|&&) (?=[^`]*(?:`[^`]*`[^`]*)*$)"
@@ -48,6 +48,7 @@ _MOMENTS = {"commit": "commit", "push": "push", "pr": "pull request", "pull requ
 def compiled(advice: str) -> str:
     """Empty if the rules cannot say how it would be broken."""
     text = re.sub(r"(?i)^(?:in|for|under|inside) (?:the )?`?[\w@.-]+(?:/[\w@./-]*`?|`? package)[,:]? ", "", advice)
+    text = re.sub(r"(?i)[.,] unless", " unless", text)
     text = " ".join(_ASIDES.sub(" ", text.replace("’", "'")).split())
     if _EXCEPTION.search(re.sub(f"(?i){_ASKED}|{_SPAN}", "", text)):
         return ""
@@ -57,6 +58,12 @@ def compiled(advice: str) -> str:
     clauses = (_clause(part.strip(" .!,"), advice) for part in parts)
     check = "; ".join(dict.fromkeys(filter(None, clauses)))
     return "" if fault_in(check) else check
+
+
+def tell_apart(advice: str, other: str) -> bool:
+    """Their words may be alike, as in `never edit a.ts` and `never edit b.ts`, but they forbid different calls."""
+    own, others = compiled(advice[:600]), compiled(other[:600])
+    return bool(own and others) and own != others
 
 
 def _clause(part: str, advice: str) -> str:
@@ -100,6 +107,8 @@ def _banned(match: re.Match[str], advice: str) -> str:
     )
     if runner := re.search(through, advice):
         return f"{clause} without `{runner[1]}`"
+    if first.startswith("python") and not rest:  # A runner brings its own.
+        return f"{clause} without `uv` or `poetry` or `pipenv`"
     if rest and f"{first} run {rest[0]}" in advice and rest[0] != "run":
         return f"{clause} without `run`"
     return clause + (" unless asked" if match.groupdict().get("asked") else "")

@@ -129,8 +129,10 @@ FILLERS = frozenset(
 SCOPES = listed(
     """that goes for, this goes for, that applies, this applies, ^same for, ^same goes for, ^thats for, ^thats only,
     ^this is for all, ^this is for every, ^this is only, ^in every, ^in all, ^for every, ^for all, ^everywhere,
-    ^only in, ^only for, 所有项目, 任何项目"""
+    ^only in, ^only for, ^this only, ^that only, only applies, 所有项目, 任何项目"""
 )
-SEQUELS = listed("^except, ^unless, ^only when, ^only if, ^instead, 除非, 除了")
+SEQUELS = listed(
+    "^except, ^exception, ^the exception, ^the only exception, ^unless, ^only when, ^only if, ^instead, 除非, 除了"
+)
 RULE_FILES = ("claude md", "agents md", "your memory", "to memory", "your rules", "copilot-instructions")
 WRITES = frozenset("add update put note write save record document append remember refine".split())

@@ -8,14 +8,17 @@ from self_improve.text.language.terms import terms
 ANYTHING = "*"
 COMMAND = "/"
 """Stands for a slash command, which has instructions of its own."""
-_AGREES = frozenset("yes y yep yeah ok okay sure go proceed do lgtm 好 好的 是 可以".split())
+_AGREES = frozenset(
+    """yes y yep yeah ok okay sure go ahead on for proceed do it that so please thanks lgtm sounds good
+    好 好的 是 可以""".split()
+)
 
 
 def asked_for(prompt: str, among: list[str]) -> list[str]:
     """A short yes, or the number of a choice, answers an offer that we have not seen."""
     words = [word.strip(",.!，。") for word in prompt[:200].lower().split()]
     is_a_choice = len(prompt.strip(" .)")) == 1
-    if prompt == COMMAND or is_a_choice or (0 < len(words) < 6 and words[0] in _AGREES):
+    if prompt == COMMAND or is_a_choice or (words and _AGREES.issuperset(words)):
         return [ANYTHING]
     clauses = (clause for part in prompt[:2000].split(". ") for clause in plain_words(part).split("^"))
     orders = (it for it in clauses if not any(sign in it for sign in (" dont ", " not ", " never ", " without ")))

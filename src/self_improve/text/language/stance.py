@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from self_improve.text.language.phrases import TOOLS
 from self_improve.text.language.terms import terms
 
 _AGAINST = (
@@ -58,7 +59,16 @@ class Stance:
         reordered = self.earlier and other.earlier and not self.earlier & other.earlier
         return bool(flipped or reordered)
 
+    def _bans_part_of(self, other: Stance) -> bool:
+        """`Never use pnpm link` leaves `use pnpm` standing."""
+        is_a_tool = len(other.wants) == 1 and other.wants <= _tools()
+        return (
+            is_a_tool and not self.wants and other.wants < self.rejects and not self.rejects - other.wants <= _tools()
+        )
+
     def opposes(self, other: Stance) -> bool:
+        if self._bans_part_of(other) or other._bans_part_of(self):
+            return False
         if self._is_about_the_same(other) and self._differs(other):
             return True
         if self.wants and self.wants == other.wants and self.numbers and other.numbers:
@@ -83,6 +93,11 @@ class Stance:
 @lru_cache(maxsize=1)
 def _rivals() -> list[frozenset[str]]:
     return [frozenset(terms(group)) for group in _RIVALS]
+
+
+@lru_cache(maxsize=1)
+def _tools() -> frozenset[str]:
+    return frozenset(terms(" ".join(TOOLS)))
 
 
 def rivals_of(term: str) -> frozenset[str]:
