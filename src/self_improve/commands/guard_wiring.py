@@ -25,7 +25,7 @@ def for_edits(here: Here) -> Iterator[str]:
                     continue
                 if file in (installer.user_settings(), *wiring.ever_wired()):
                     _rewire(installer, file)
-                    yield f"{host.title}: {path(file)} now has a hook before edits. {installer.next_step}"
+                    yield f"{host.title}: the hooks in {path(file)} now see edits. {installer.next_step}"
                 else:
                     yield f"{host.title} does not check edits yet. Run `self-improve-hook install` as you did before."
             except (Problem, OSError) as problem:
