@@ -6,7 +6,8 @@ import re
 
 def lesson(words, *cites, fix="", quotes=(), same=(), scope="project"):
     """Each of `cites` is part of an episode's first line, perhaps with ` => ` and part of the call that fixed it."""
-    return {"lesson": words, "fix": fix, "scope": scope, "episodes": cites, "quotes": quotes, "same": same}
+    said = {"lesson": words, "fix": fix, "scope": scope, "folder": "", "check": ""}
+    return said | {"episodes": cites, "quotes": quotes, "same": same}
 
 
 def retire(standing, *cites, quotes=(), why="It is no lesson."):
