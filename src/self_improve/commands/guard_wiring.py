@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import path
 from self_improve.hosts import launch, table, wiring
-from self_improve.hosts.installer import Installer
-from self_improve.store.disk import files, locks
+from self_improve.store.disk import locks
 from self_improve.store.problem import Problem
 from self_improve.store.state import guarded
 
@@ -24,19 +21,10 @@ def for_edits(here: Here) -> Iterator[str]:
                 if not installer.wired(file) or installer.sees_edits(file):
                     continue
                 if file in (installer.user_settings(), *wiring.ever_wired()):
-                    _rewire(installer, file)
+                    with locks.writer():
+                        installer.wire(file, launch.launcher())
                     yield f"{host.title}: the hooks in {path(file)} now see edits. {installer.next_step}"
                 else:
                     yield f"{host.title} does not check edits yet. Run `self-improve-hook install` as you did before."
             except (Problem, OSError) as problem:
                 yield f"{host.title} may not check edits: {problem}"
-
-
-def _rewire(installer: Installer, file: Path) -> None:
-    launcher = launch.launcher()
-    with locks.writer():
-        for own, content in installer.companions(launcher).items():
-            files.write(own, content)
-        change = partial(installer.rewired, file=file, launcher=launcher)
-        if change(files.read(file)) != files.read(file):
-            installer.rewrite(file, change)

@@ -74,7 +74,7 @@ def _targets(names: tuple[str, ...], scope: str, here: Here) -> list[tuple[Host,
 def _wire(host: Host, file: Path, dry_run: bool) -> bool:
     installer, launcher, old = host.installer(), launch.launcher(), files.read(file)
     new = installer.rewired(old, file, launcher)
-    outdated = {own: text for own, text in installer.companions(launcher).items() if files.read_bytes(own) != text}
+    outdated = installer.outdated(launcher)
     if new == old and not outdated:
         say(f"{host.title}: Already installed in {path(file)}.")
         return False
@@ -84,9 +84,7 @@ def _wire(host: Host, file: Path, dry_run: bool) -> bool:
         show_change(file, old, new)
         return True
     with locks.writer():
-        for own, content in outdated.items():
-            files.write(own, content)
-        backup = installer.rewrite(file, lambda text: installer.rewired(text, file, launcher)) if new != old else None
+        backup = installer.wire(file, launcher)
     say(f"{host.title}: Installed {len(installer.hooks)} hooks in {path(file)}. {installer.next_step}")
     if backup:
         say(f"The old file is kept as {path(backup)}.")

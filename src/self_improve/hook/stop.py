@@ -61,9 +61,7 @@ def _answers(reply: Event, seen: Seen) -> list[Event]:
 
 
 def _answer(reply: Event, kind: Kind, about: str, label: str) -> Event:
-    answer = Event(**vars(reply))
-    answer.kind, answer.id, answer.text = kind, about, _line_in(reply.text, label)
-    return answer
+    return reply.but(kind=kind, id=about, text=_line_in(reply.text, label))
 
 
 def _note_the_reply(event: Event, seen: Seen, checkout: str) -> None:

@@ -12,6 +12,7 @@ from self_improve.store.state.seen import Seen
 from self_improve.text.excerpt import redacted
 from self_improve.text.shell import destructive
 from self_improve.text.shell.destructive import Operation
+from self_improve.text.shell.paths import pushed_branch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def _complete(operation: Operation) -> bool:
     if operation.kind == "push":
         is_implied = " " in resources[0]
         remote, branch = (refs.remote(folder), "HEAD") if is_implied else [*resources, "HEAD"][:2]
-        branch = branch.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+        branch = pushed_branch(branch)
         operation.resources = [remote, refs.branch(folder) if branch == "HEAD" else branch, *resources[2:]]
         operation.commit = (
             "" if resources[2:] else refs.commit(folder, f"refs/remotes/{remote}/{operation.resources[1]}")

@@ -61,7 +61,7 @@ class Tools:
 
     def _sketch(self, arguments: dict[str, Any]) -> str:
         """The names of the arguments tell a right call from a wrong one; their values can be whole files."""
-        subject = next((arguments[name] for name in self._subjects if isinstance(arguments.get(name), str)), "")
+        subject = _first(arguments, self._subjects) or ""
         return redacted(f"{subject[:300]} ({', '.join(sorted(arguments))})".strip(), 600)
 
     def _lines_in(self, value: object, depth: int = 0) -> int:

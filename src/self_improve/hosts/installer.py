@@ -73,6 +73,19 @@ class Installer:
         """Returns the backup, if one was made."""
         return wiring.rewrite(file, change)
 
+    def outdated(self, launcher: list[str]) -> dict[Path, bytes]:
+        """The companions that are missing, or differ."""
+        return {own: content for own, content in self.companions(launcher).items() if files.read_bytes(own) != content}
+
+    def wire(self, file: Path, launcher: list[str]) -> Path | None:
+        """Hold the writer's lock. Writes only what differs, and returns the backup, if one was made."""
+        for own, content in self.outdated(launcher).items():
+            files.write(own, content)
+        old = files.read(file)
+        if self.rewired(old, file, launcher) == old:
+            return None
+        return self.rewrite(file, lambda text: self.rewired(text, file, launcher))
+
     def companions(self, launcher: list[str]) -> dict[Path, bytes]:
         """Files of our own that the settings rely on."""
         return {}

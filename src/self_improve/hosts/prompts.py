@@ -1,9 +1,11 @@
 """Tells what the user typed from what hosts and editors put in the user's mouth."""
 
+from self_improve.events.event import GUARD
+
 _WRITTEN_BY_THE_HOST = (
     *("Base directory for this skill:", "Caveat: The messages below", "Implement the following plan", "/"),
     *("This session is being continued", "[Request interrupted", "Stop hook feedback", "Self-improve "),
-    "A self-improve guard",
+    GUARD,
 )
 _RELAYED = ("<task-notification>", "<channel ", "<teammate-message")
 """All of such a prompt is somebody else's, even after a closing tag."""

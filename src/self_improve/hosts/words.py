@@ -23,16 +23,13 @@ def said(prompt: Event) -> Event:
     """Fenced and quoted text is left out, since it is somebody else's."""
     lines = " … ".join(prompt.text.split("```")[::2]).split("\n")
     typed = "\n".join(line for line in lines if not line.startswith(">"))
-    kept = Event(**vars(prompt))
-    kept.kind, kept.id, kept.text = "said", prompt.prompt_id, _both_ends(typed, _PROMPT_START, _PROMPT_END)
-    return kept
+    return prompt.but(kind="said", id=prompt.prompt_id, text=_both_ends(typed, _PROMPT_START, _PROMPT_END))
 
 
 def reply(answer: Event) -> Event:
     """Its start explains a failure, and its end is what the next prompt answers."""
-    kept, text = Event(**vars(answer)), _both_ends(answer.text, _REPLY_START, _REPLY_END)
-    kept.kind, kept.id, kept.text = "reply", digest(text), text
-    return kept
+    text = _both_ends(answer.text, _REPLY_START, _REPLY_END)
+    return answer.but(kind="reply", id=digest(text), text=text)
 
 
 def _both_ends(text: str, start: int, end: int) -> str:

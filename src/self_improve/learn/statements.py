@@ -48,22 +48,23 @@ _SESSIONS_FOR_A_SUSPECT = 3
 
 def judge(events: list[Event], judged: Judged) -> None:
     """A crash costs the one prompt that it is about."""
-    last_call, latest = None, list[Sighting]()
+    last_call: Event | None = None
+    latest: Sighting | None = None
     for at, event in enumerate(events):
         if event.kind == "call" and not event.agent:
             last_call = event
         elif event.kind in ("prompt", "verdict") and event.cue != "retraction":
             try:
                 seen = _of_a_prompt(events[at:], last_call) if event.kind == "prompt" else _of_a_verdict(event)
-                if not (latest and seen.reason != WORDED and _is_pointed_at(latest[-1], event, events[:at])):
+                if not (latest and seen.reason != WORDED and _kept_on_request(latest, event, events[:at])):
                     judged.sightings.append(seen)
-                latest = [seen]
+                latest = seen
             except Exception as error:
                 judged.note_crash(event, error)
 
 
-def _is_pointed_at(earlier: Sighting, prompt: Event, before: list[Event]) -> bool:
-    """`Add this to CLAUDE.md` makes an entry of the order in the prompt before it."""
+def _kept_on_request(earlier: Sighting, prompt: Event, before: list[Event]) -> bool:
+    """`Add this to CLAUDE.md` makes an entry of the order in the prompt before it. Returns whether it did."""
     between = (it for it in before if earlier.time < it.time < prompt.time)
     if not points_at_advice(prompt.text) or any("request" in (it.kind, it.cue) for it in between):
         return False

@@ -77,7 +77,7 @@ def carry_out(book: Ledger, ruled: Ruled, project: Project, attended: bool) -> A
     for old, why, mark in ruled.retired:
         name = str(old.entry.file), old.entry.id
         if name in standing and name not in vouched and (attended or old.workspace.is_global):
-            if old.is_users_word and mark in ruled.taken_back:
+            if mark in ruled.taken_back:
                 taking_back.take_back(Reflection(book, project, attended), standing[name], ruled.taken_back[mark])
             else:
                 status = "revoked" if old.is_judged else "discarded"

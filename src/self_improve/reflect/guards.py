@@ -66,6 +66,8 @@ def for_checks(reflection: Reflection) -> Iterator[Proposal]:
     A whole dry run takes seconds. It is made when a Check is new, and again once the latest sessions have broken it.
     """
     book, drafts = reflection.book, list(_unguarded(reflection))
+    if not drafts:
+        return
     stored, verdicts = book.journal.proposals(), book.verdicts()
     for _, draft, _ in drafts:
         if draft.id in stored and stored[draft.id].status == "waiting":

@@ -21,6 +21,7 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import RULE_LENGTH, Proposal, ProposalKind
 from self_improve.store.ledger.journal import Journal
 from self_improve.store.problem import Problem, Refused
+from self_improve.text.checks.patterns import globs
 from self_improve.text.markdown import front_matter
 
 _NAMED = (
@@ -71,7 +72,7 @@ def edit_for(known: KnownEntry, checkout: str, rule: str, domain: str, target: s
     if has_no_domains and (place := targets.choose(known, checkout, team=True, attended=True)):
         return replace(place, new=line)
     file = instructions.rules_folder("" if is_global else checkout) / f"{domain}.md"
-    paths = sorted({glob.strip() for glob in re.split(r",(?![^{]{0,300}\})", entry.get("paths"))} - {""})
+    paths = sorted(globs(entry.get("paths")))
     text = files.read(file)
     if text.strip() and _paths_of(text) != paths:
         raise Refused(

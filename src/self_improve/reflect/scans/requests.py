@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from self_improve.events import clock, codec
 from self_improve.events.digest import digest
@@ -39,9 +40,9 @@ class _Routine:
     subject: frozenset[str]
     asked: list[Event] = field(default_factory=list)
 
-    @property
+    @cached_property
     def words(self) -> str:
-        """As it is most often put, with what differs each time as the argument."""
+        """As it is most often put, with what differs each time as the argument. Ask once it is whole."""
         forms = Counter(_VARIABLE.sub("\0", _OPENING.sub("", it.text)) for it in self.asked)
         usual = max(forms, key=lambda it: (_subject(it) == self.subject, forms[it]))
         same = [it.text for it in self.asked if _VARIABLE.sub("\0", _OPENING.sub("", it.text)) == usual]

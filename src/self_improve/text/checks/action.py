@@ -9,7 +9,7 @@ from functools import cached_property
 
 from self_improve.text.shell import parser
 from self_improve.text.shell.parser import Step
-from self_improve.text.shell.paths import folder_in, is_scratch, resolved
+from self_improve.text.shell.paths import folder_in, is_scratch, pushed_branch, resolved
 
 _TOUCH_ALL = ("tee", "rm", "mv", "touch", "truncate")
 _TOUCH_THE_LAST = ("cp", "install", "ln", "rsync")
@@ -106,7 +106,7 @@ class Action:
             return [present]
         pairs = zip(["", *step.arguments], step.arguments, strict=False)
         named = [it for before, it in pairs if not it.startswith("-") and before not in _PUSH_TAKES_VALUE][2:]
-        targets = [it.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for it in named]
+        targets = list(map(pushed_branch, named))
         return [present if it == "HEAD" else it for it in targets or ([] if "--tags" in step.options else ["HEAD"])]
 
 

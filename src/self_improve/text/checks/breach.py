@@ -17,7 +17,6 @@ from self_improve.text.language.requests import ANYTHING
 from self_improve.text.shell.parser import Step, plain_path
 from self_improve.text.shell.paths import folder_in, is_scratch
 
-_OUTSIDE = ("/", "~", "$")
 _UNQUOTED = {
     "brackets": r"[^=]*(?:/\[{1,2}(?:\.\.\.[A-Za-z]|[A-Za-z]{2})\w*\]|\w\[[a-z]{2}[a-z,_-]*\]$)",
     "urls": r"[^?]*[\w/]\?\w+=",
@@ -45,7 +44,7 @@ class Past:
         def branch_in(folder: str) -> str:
             """It is known only for the session's own checkout."""
             inside = folder_in(plain_path(top), folder)
-            return "" if inside.startswith(_OUTSIDE) or "worktree" in inside else call.branch
+            return "" if inside.startswith(patterns.OUTSIDE) or "worktree" in inside else call.branch
 
         return Past(call.id, Action(top, cwd, command, edits, branch_in), worked)
 
@@ -107,8 +106,8 @@ class Check:
         return [it for it in writes if self._covers(it.path)]
 
     def _covers(self, path: str) -> bool:
-        globs = re.split(r",(?![^{]*\})", self.paths)
-        return not self.paths or any(patterns.is_path(it.strip(" `\"'"), path) for it in globs if it.strip())
+        globs = (it.strip(" `\"'") for it in patterns.globs(self.paths))
+        return not self.paths or any(patterns.is_path(it, path) for it in globs)
 
     def _holds_for(self, step: Step, action: Action) -> bool:
         return any(self._covers(action.path(step.folder, it)) for it in (".", *step.operands))
@@ -128,7 +127,7 @@ class Check:
                 has_failed = has_failed or name
             if clause.paths and step and worked and not last_edit and _is_the_moment(clause, step):
                 break  # The edits before that went in then.
-            own = (it.path for it in self._writes(writes) if not it.path.startswith(_OUTSIDE))
+            own = (it.path for it in self._writes(writes) if not it.path.startswith(patterns.OUTSIDE))
             if any(not is_scratch(it, "") and (not clause.paths or _is_among(clause.paths, it)) for it in own):
                 last_edit = last_edit or name
                 if clause.kind == "run first":
@@ -140,8 +139,8 @@ def _backwards(
     session: Session, now: Action | None, before: list[Step]
 ) -> Iterator[tuple[str, Step | None, list[Write], bool]]:
     """Each step or edit so far, with its call's id. `before` are those of the present command."""
-    for step in reversed(before) if now else ():
-        yield "this command", step, _own_writes(now, step), True
+    if now:
+        yield from (("this command", step, _own_writes(now, step), True) for step in reversed(before))
     for past in session.past():
         if past.action.edits and past.worked:
             yield past.id, None, past.action.writes, True
@@ -150,9 +149,9 @@ def _backwards(
             yield past.id, step if is_plain else None, _own_writes(past.action, step), past.worked
 
 
-def _own_writes(action: Action | None, step: Step) -> list[Write]:
+def _own_writes(action: Action, step: Step) -> list[Write]:
     """A log is no work that would have to be checked."""
-    return [it for it in action.writes_of(step) if not it.path.endswith(".log")] if action else []
+    return [it for it in action.writes_of(step) if not it.path.endswith(".log")]
 
 
 def _is_the_moment(clause: Clause, step: Step) -> bool:
@@ -175,7 +174,7 @@ def _is_among(globs: tuple[str, ...], path: str) -> bool:
 def _is_bad_write(clause: Clause, write: Write) -> bool:
     if clause.kind == "edit":
         return _is_among(clause.what, write.path) and not _is_among(clause.without, write.path)
-    is_inside = not write.path.startswith(_OUTSIDE)
+    is_inside = not write.path.startswith(patterns.OUTSIDE)
     if "files" not in clause.where or not (_is_among(clause.paths, write.path) if clause.paths else is_inside):
         return False
     return any(patterns.times_in(it, write.new) > patterns.times_in(it, write.old) for it in clause.what)
@@ -199,9 +198,9 @@ def _is_bad_step(clause: Clause, step: Step, action: Action) -> bool:
 def _is_forbidden(clause: Clause, step: Step, action: Action) -> bool:
     if not any(patterns.is_command(it, step) for it in clause.what):
         return False
-    message = action.message(step) if moment_of(step) else ""
     if step.job == "git stash" and step.operands[:1] in (["list"], ["show"]):
         return False
+    message = action.message(step) if clause.without and moment_of(step) else ""
     if any(patterns.has_word(it, step) or (it[0] != "-" and patterns.times_in(it, message)) for it in clause.without):
         return False
     return not clause.branches or any(

@@ -18,6 +18,8 @@ _SYNONYMS: dict[str, tuple[tuple[str, ...], ...]] = {
     "rm": (("--recursive", "-r", "-R"), ("--force", "-f")),
     "gh pr create": (("--draft", "-d"), ("--base", "-B")),
 }
+OUTSIDE = ("/", "~", "$")
+"""How a path begins that does not lie in the checkout."""
 _SAME_PROGRAM = {"pip3": "pip"}
 _INSTALLS = ("i", "add")
 
@@ -85,10 +87,14 @@ def _forms(word: str) -> list[str]:
     return [word, *word.split("=", 1), word.removeprefix("./")]
 
 
+def globs(paths: str) -> set[str]:
+    """Of an entry's Paths. A comma between braces parts none."""
+    return {it.strip() for it in re.split(r",(?![^{]{0,300}\})", paths)} - {""}
+
+
 def is_path(pattern: str, path: str) -> bool:
     """`path` is seen from the top of the checkout, if it lies inside. A folder stands for all that is in it."""
-    is_outside = path.startswith(("/", "~", "$"))
-    if is_outside and not pattern.startswith(("/", "~")):
+    if path.startswith(OUTSIDE) and not pattern.startswith(("/", "~")):
         return False
     return any(re.search(_path(it), os.path.expanduser(path)[:1000].lstrip("/")) for it in _choices(pattern))
 

@@ -56,7 +56,6 @@ class Clause:
     """Each tuple lists alternatives."""
 
     kind: Kind
-    text: str
     what: tuple[str, ...] = ()
     where: tuple[str, ...] = ()
     """Those of `_PLACES` that it names."""
@@ -88,16 +87,16 @@ def parse(check: str) -> list[Clause]:
 
 
 def _clause(skeleton: str, values: list[str]) -> Clause:
-    text = re.sub(r"`(\d+)`", lambda it: f"`{values[int(it[1])]}`", skeleton)
     for kind, form in _GRAMMAR.items():
         if match := re.fullmatch(form, skeleton):
             parts = {name: part or "" for name, part in match.groupdict().items()}
             found = {name: tuple(values[int(it)] for it in re.findall(r"\d+", part)) for name, part in parts.items()}
-            return _checked(kind, text, parts, found)
+            return _checked(kind, parts, found)
+    text = re.sub(r"`(\d+)`", lambda it: f"`{values[int(it[1])]}`", skeleton)
     raise Unreadable(f'"{text}" has none of the known forms')
 
 
-def _checked(kind: Kind, text: str, parts: dict[str, str], found: dict[str, tuple[str, ...]]) -> Clause:
+def _checked(kind: Kind, parts: dict[str, str], found: dict[str, tuple[str, ...]]) -> Clause:
     """`parts` are those of the grammar, and `found` the values in each."""
     what, named = found.get("what", ()), found.get("where", ())
     paths, before = (named, ()) if kind == "write" else (found.get("paths", ()), named)
@@ -106,7 +105,7 @@ def _checked(kind: Kind, text: str, parts: dict[str, str], found: dict[str, tupl
     places = parts.get("where", "") + (" files" if kind == "write" and paths else "")
     where = tuple(name for name, sign in _PLACES.items() if re.search(sign, places))
     without, branches = found.get("without", ()), found.get("branches", ())
-    return Clause(kind, text, what, where, paths, without, branches, before, bool(parts.get("asked")))
+    return Clause(kind, what, where, paths, without, branches, before, bool(parts.get("asked")))
 
 
 def _check_values(values: list[str]) -> None:

@@ -9,6 +9,11 @@ def listed(text: str) -> tuple[str, ...]:
     return tuple(f" {phrase.strip()} " if phrase.isascii() else phrase for phrase in found)
 
 
+def found_in(plain: str, phrases: tuple[str, ...]) -> str:
+    """The first of them that a sentence has, if any."""
+    return next((phrase for phrase in phrases if phrase in plain), "")
+
+
 # Said outright: this is for later too.
 LASTING = listed(
     """from now on, going forward, moving forward, ^in the future, ^in future, ^next time, for future reference,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from self_improve.text.language.phrases import listed
+from self_improve.text.language.phrases import found_in, listed
 from self_improve.text.language.prose import plain_words
 from self_improve.text.language.terms import terms
 
@@ -55,23 +55,23 @@ _OF_THE_ACT = frozenset(
 def claims(sentence: str) -> list[tuple[Form, frozenset[str]]]:
     """Of each clause that takes something back: how, and its other terms. Leave for one occasion takes nothing back."""
     plain = plain_words(sentence)
-    if sentence.endswith(("?", "？")) or _has(plain, _ONCE):
+    if sentence.endswith(("?", "？")) or found_in(plain, _ONCE):
         return []
     clauses = (f" ^{clause}" for clause in plain.split("^"))
     return [(form, frozenset(terms(it)) - _OF_THE_ACT) for it in clauses if (form := _form(it))]
 
 
 def _form(plain: str) -> Form | None:
-    if _has(plain, _IS_VOID) and _names_a_lesson(plain):
+    if found_in(plain, _IS_VOID) and _names_a_lesson(plain):
         return "named"
-    is_negated = _has(plain, _NOT)
-    if form := next((form for form, signs in _FORMS.items() if _has(plain, signs)), None):
+    is_negated = found_in(plain, _NOT)
+    if form := next((form for form, signs in _FORMS.items() if found_in(plain, signs)), None):
         return form if form == "named" or not is_negated else None
-    if _has(plain, _MAY) and _has(plain, _FOR_GOOD) and not is_negated:
+    if found_in(plain, _MAY) and found_in(plain, _FOR_GOOD) and not is_negated:
         return "allowed"
-    if " no longer " not in plain and not (is_negated and _has(plain, (" anymore ", " any more "))):
+    if " no longer " not in plain and not (is_negated and found_in(plain, (" anymore ", " any more "))):
         return None
-    if _has(plain, (" dont need ", " dont have to ", " no need ", " not need ", " not have to ")):
+    if found_in(plain, (" dont need ", " dont have to ", " no need ", " not need ", " not have to ")):
         return "excused"
     return None if plain.startswith((" ^ dont ", " ^ do not ", " ^ we ", " ^ i ")) else "ceased"
 
@@ -80,8 +80,4 @@ def _names_a_lesson(plain: str) -> bool:
     words = [*plain.split(), ""]
     around = ((words[at - 1], words[at + 1]) for at, word in enumerate(words) if word in _MAY_BE_ONE)
     is_bare = any((before in _BEFORE_IT or words[1] == "forget") and after in _AFTER_IT for before, after in around)
-    return is_bare or _has(plain, _A_LESSON)
-
-
-def _has(plain: str, signs: tuple[str, ...]) -> bool:
-    return any(sign in plain for sign in signs)
+    return is_bare or bool(found_in(plain, _A_LESSON))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from self_improve.events.digest import digest
 from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.language import phrases, retraction
+from self_improve.text.language.phrases import found_in
 from self_improve.text.language.prose import own_words, plain_words, sentences_of
 from self_improve.text.language.terms import terms
 
@@ -34,6 +35,8 @@ _NO_VERB = frozenset("the a an and or are in on at it is was been get got had sa
 def statements_in(prompt: Event) -> list[Event]:
     """One event for each, with its cue. The rest of a prompt is not in them."""
     found, rest = _read(prompt.text)
+    if not found:
+        return []
     task = " ".join(it for it in rest if it.count(" ") > 1).split()
     fixed = [word for word in task if word.strip(".,:;!?").isalpha()]
     frame = f"{digest(' '.join(fixed))[:8]} {digest(' '.join(task))[:8]}" if task else ""
@@ -75,14 +78,14 @@ def _statement(sentence: str, following: list[str], is_long: bool) -> tuple[_Cue
     if cue in SURE and not is_beyond_doubt(cue, text):
         cue = "suspect"
     is_an_order = cue != "feature" and not is_long and (cue in SURE or is_beyond_doubt("suspect", sentence))
-    if not is_an_order or (cue not in SURE and _has(plain_words(sentence), phrases.FOR_NOW)):
+    if not is_an_order or (cue not in SURE and found_in(plain_words(sentence), phrases.FOR_NOW)):
         return (cue, text), 1
     parts, taken, lasts = [text if cue in SURE else sentence], 1, cue in SURE
     for later in following:
         plain = plain_words(later)
         if points_at_advice(later):
             lasts = True
-        elif plain.count(" ") < 16 and _has(plain, phrases.SCOPES) and not _has(plain, phrases.FOR_NOW):
+        elif plain.count(" ") < 16 and found_in(plain, phrases.SCOPES) and not found_in(plain, phrases.FOR_NOW):
             parts, lasts = [*parts, later], lasts or (bool(cue) and " only " not in plain)
         elif cue and (plain.startswith(phrases.SEQUELS) or _offers_another(plain_words(sentence), plain)):
             parts, lasts = [*parts, later], lasts or plain.startswith(" ^ always ")
@@ -97,7 +100,7 @@ def _statement(sentence: str, following: list[str], is_long: bool) -> tuple[_Cue
 
 def _offers_another(ban: str, plain: str) -> bool:
     """`Never use npm. Use pnpm.`"""
-    is_a_ban = _has(ban, (" never use ", " dont use ", " do not use ", " stop using "))
+    is_a_ban = found_in(ban, (" never use ", " dont use ", " do not use ", " stop using "))
     return bool(is_a_ban) and plain.startswith((" ^ use ", " ^ always use ")) and plain.count(" ") < 10
 
 
@@ -107,7 +110,7 @@ def points_at_advice(sentence: str) -> bool:
     if any(term not in _ABOUT_THE_FILE and term not in _OF_WRITING for term in terms(sentence)):
         return False
     words = plain.split()
-    is_to_be_kept = _has(plain, phrases.RULE_FILES) and not phrases.WRITES.isdisjoint(words)
+    is_to_be_kept = found_in(plain, phrases.RULE_FILES) and not phrases.WRITES.isdisjoint(words)
     return not {"this", "that", "it"}.isdisjoint(words) and bool(is_to_be_kept or plain.startswith(" ^ remember "))
 
 
@@ -121,7 +124,9 @@ def is_beyond_doubt(cue: str, sentence: str) -> bool:
     if _leans_on_its_context(sentence, plain):
         return False
     if cue == "correction":
-        return not phrases.TOOLS.isdisjoint(plain.split()) or (bool(_has(plain, phrases.REPEATED)) and _orders(plain))
+        return not phrases.TOOLS.isdisjoint(plain.split()) or (
+            bool(found_in(plain, phrases.REPEATED)) and _orders(plain)
+        )
     if cue == "fact":
         return " we want " not in plain and (
             len(plain.split()) <= _SHORT or not phrases.TOOLS.isdisjoint(plain.split())
@@ -134,19 +139,19 @@ def is_beyond_doubt(cue: str, sentence: str) -> bool:
 def _leans_on_its_context(sentence: str, plain: str) -> bool:
     for phrase in phrases.EVERY_TIME_HERE:
         plain = plain.replace(phrase, " ")
-    is_question = sentence.endswith("?") and not (_has(plain, phrases.POLITE) and _has(plain, phrases.HABITS))
-    points = _has(plain, phrases.HERE_AND_NOW + phrases.OF_A_PRODUCT + phrases.RULE_FILES)
+    is_question = sentence.endswith("?") and not (found_in(plain, phrases.POLITE) and found_in(plain, phrases.HABITS))
+    points = found_in(plain, phrases.HERE_AND_NOW + phrases.OF_A_PRODUCT + phrases.RULE_FILES)
     return is_question or bool(points) or sentence.startswith("(") or plain.startswith((" ^ if ", " ^ when "))
 
 
 def _holds_as_a_rule(plain: str) -> bool:
-    habit = _has(plain, phrases.HABITS)
+    habit = found_in(plain, phrases.HABITS)
     before, _, rest = plain.partition(habit) if habit else ("", "", "")
     if " ^ next time " in plain:
         return _orders(plain.replace("next time", "^"))
     if plain.startswith(" ^ remember that "):  # Not `remember that bug`.
-        return bool(_has(plain, (*phrases.OBLIGES, " is ", " are ", " dont ", " should ")))
-    if not habit or _has(plain, phrases.LASTING):
+        return bool(found_in(plain, (*phrases.OBLIGES, " is ", " are ", " dont ", " should ")))
+    if not habit or found_in(plain, phrases.LASTING):
         return True
     if "prefer" in habit or "like" in habit or "hate" in habit or "want" in habit:
         return not rest.startswith(("the ", "it ", "to have "))
@@ -155,7 +160,7 @@ def _holds_as_a_rule(plain: str) -> bool:
     return (
         before.count(" ") <= _LEAD_IN
         and _starts_with_work(rest)
-        and not _has(before, (" fix ", " say ", " translate "))
+        and not found_in(before, (" fix ", " say ", " translate "))
     )
 
 
@@ -170,22 +175,18 @@ def _starts_with_work(words: str) -> bool:
     return verb in phrases.WORKS
 
 
-def _has(plain: str, listed: tuple[str, ...]) -> str:
-    return next((phrase for phrase in listed if phrase in plain), "")
-
-
 def _cue(sentence: str, following: list[str], is_long: bool) -> _Cued:
     plain = plain_words(sentence)
     subject = [term for term in terms(sentence) if term not in _ABOUT_THE_FILE]
-    if _has(plain, phrases.RULE_FILES) and (cue := _about_rules_file(plain, subject)):
+    if found_in(plain, phrases.RULE_FILES) and (cue := _about_rules_file(plain, subject)):
         return cue, _dictated(sentence) if cue == "rule" else sentence
-    if _has(plain, phrases.WISHES) and subject:
+    if found_in(plain, phrases.WISHES) and subject:
         return "feature", sentence
-    if _has(plain, phrases.SUPPOSED) or _has(plain, phrases.FOR_NOW):
+    if found_in(plain, phrases.SUPPOSED) or found_in(plain, phrases.FOR_NOW):
         return _NOTHING
     if (doubt := _doubt(sentence, plain, is_long)) is not None:
         return doubt
-    is_question = sentence.endswith(("?", "？", "吗")) and not _has(plain, phrases.POLITE)
+    is_question = sentence.endswith(("?", "？", "吗")) and not found_in(plain, phrases.POLITE)
     if _is_said_to_last(plain) and not is_question:
         return ("rule", sentence) if subject else ("suspect", " ".join([sentence, *following]))
     cue = _implied(plain, subject, is_question, is_long)
@@ -193,18 +194,18 @@ def _cue(sentence: str, following: list[str], is_long: bool) -> _Cued:
 
 
 def _is_said_to_last(plain: str) -> bool:
-    is_reminder = " ^ keep in mind " in plain and _has(plain, phrases.OBLIGES)
-    return bool(is_reminder or _has(plain, phrases.LASTING))
+    is_reminder = " ^ keep in mind " in plain and found_in(plain, phrases.OBLIGES)
+    return bool(is_reminder or found_in(plain, phrases.LASTING))
 
 
 def _doubt(sentence: str, plain: str, is_long: bool) -> _Cued | None:
     """What is left of a sentence that cannot be sure: it is unfinished or hedged, or about one choice, or about what
     the code does. None for any other."""
-    is_choice = _has(plain, phrases.AT_HAND) and _has(plain, (" prefer ", "喜欢"))
-    if sentence.endswith((":", "：")) or _has(plain, phrases.HEDGES):
-        may_last = not is_long and _has(plain, phrases.LASTING + phrases.HABITS)
+    is_choice = found_in(plain, phrases.AT_HAND) and found_in(plain, (" prefer ", "喜欢"))
+    if sentence.endswith((":", "：")) or found_in(plain, phrases.HEDGES):
+        may_last = not is_long and found_in(plain, phrases.LASTING + phrases.HABITS)
     elif is_choice or " ^ next time the " in plain:
-        may_last = _has(plain, phrases.LASTING)
+        may_last = found_in(plain, phrases.LASTING)
     else:
         return None
     return ("suspect", sentence) if may_last else _NOTHING
@@ -213,24 +214,24 @@ def _doubt(sentence: str, plain: str, is_long: bool) -> _Cued | None:
 def _implied(plain: str, subject: list[str], is_question: bool, is_long: bool) -> PromptCue | None:
     """Of a sentence that does not say outright that it is for later too."""
     if is_long:
-        return "suspect" if _has(plain, phrases.HABITS) and not is_question else None
+        return "suspect" if found_in(plain, phrases.HABITS) and not is_question else None
     if subject and not is_question and (cue := _stated(plain, subject)):
         return cue
-    if _has(plain, phrases.PRAISE):
+    if found_in(plain, phrases.PRAISE):
         return "praise"
-    suspect = _has(plain, phrases.SUSPECT + phrases.HABITS + phrases.FACTS + phrases.REPEATED)
-    suspect = suspect or _has(plain + "^ ", phrases.CUSTOMS) or _what_we_do(plain)
+    suspect = found_in(plain, phrases.SUSPECT + phrases.HABITS + phrases.FACTS + phrases.REPEATED)
+    suspect = suspect or found_in(plain + "^ ", phrases.CUSTOMS) or _what_we_do(plain)
     is_reproach = " why " in suspect
     return "suspect" if suspect and subject and (is_reproach or not is_question) else None
 
 
 def _stated(plain: str, subject: list[str]) -> PromptCue | None:
-    habit = _has(plain, phrases.HABITS)
+    habit = found_in(plain, phrases.HABITS)
     if habit and _is_an_order(plain.partition(habit)[2], habit):
         return "rule"
-    if _has(plain, phrases.FACTS):
+    if found_in(plain, phrases.FACTS):
         return "fact"
-    is_repeated = _has(plain, phrases.REPEATED) and len(subject) > 1
+    is_repeated = found_in(plain, phrases.REPEATED) and len(subject) > 1
     return "correction" if is_repeated or _names_a_choice(plain) else None
 
 
@@ -244,9 +245,11 @@ def _what_we_do(plain: str) -> str:
 
 def _names_a_choice(plain: str) -> bool:
     """`use pnpm, not npm` is about tools. `use a map instead of the list` is about the code at hand."""
-    if plain.count(" ") > 16 or _has(plain, phrases.POINTERS):
+    if plain.count(" ") > 16 or found_in(plain, phrases.POINTERS):
         return False
-    return bool(_has(plain, phrases.BANS) or (_has(plain, phrases.CHOOSES) and _has(plain, phrases.CONTRASTS)))
+    return bool(
+        found_in(plain, phrases.BANS) or (found_in(plain, phrases.CHOOSES) and found_in(plain, phrases.CONTRASTS))
+    )
 
 
 def _is_an_order(rest: str, habit: str) -> bool:

@@ -32,6 +32,11 @@ def resolved(folder: str, path: str) -> str:
     return whole if is_above else normal
 
 
+def pushed_branch(refspec: str) -> str:
+    """`main` of `+HEAD:refs/heads/main`."""
+    return refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+
+
 def folder_in(project: str, directory: str) -> str:
     """A directory as seen from the top of its project: `.`, `web/app`, or the whole path if it lies outside."""
     top, path = project.replace("\\", "/").rstrip("/"), directory.replace("\\", "/").rstrip("/")
