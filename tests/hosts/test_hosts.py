@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -80,6 +81,18 @@ def test_copilot_gets_the_brief_once_after_a_compaction(user):
     assert not session.runs("ls", agentId="helper", parentAgentId=session.id)
     assert "python3" in session.runs("ls")
     assert not session.runs("ls")
+
+
+@pytest.mark.parametrize("order", ["prompt first", "start first", "side by side"])
+def test_copilot_resumed_after_a_compaction_gets_the_brief_once_whichever_hook_comes_first(user, order):
+    user.stumbles(1)
+    session = Copilot(user)
+    session.start()
+    session.hook("precompact")
+    hooks = [lambda: session.hook("prompt", prompt="go on"), lambda: session.hook("session-start", source="resume")]
+    with ThreadPoolExecutor(2 if order == "side by side" else 1) as pool:
+        told = list(pool.map(lambda hook: hook(), hooks[::-1] if order == "start first" else hooks))
+    assert "".join(told).count("Use `python3`") == 1
 
 
 def test_a_command_in_the_background_counts_when_its_exit_code_comes(user):

@@ -135,6 +135,8 @@ class Event:
     """At a session's end: the host is not merely shutting down with the session open."""
     wants_brief: bool = False
     """The host has no event at which the brief would last, so it comes with this one."""
+    has_brief: bool = False
+    """At a session's start: it came with another event just now."""
 
     if not TYPE_CHECKING:
 

@@ -5,4 +5,4 @@ from self_improve.hook import briefing
 
 
 def handle(event: Event, checkout: str) -> Reply:
-    return briefing.at_the_start(event, checkout)
+    return Reply() if event.has_brief else briefing.at_the_start(event, checkout)

@@ -130,7 +130,14 @@ def _note_compaction(hook: Hook, event: Event, seen: Seen) -> None:
     if hook == "precompact" and not event.agent:
         seen.add("compacted")
     is_heard = not event.agent and hook in ("session-start", "prompt", "post-tool", "tool-failure")
-    if is_heard and seen.open("compacted"):
+    compactions, is_due = len(seen.all("compacted")), seen.open("compacted")
+    if not (is_heard and (is_due or (compactions and hook == "session-start"))):
+        return
+    # When a session is resumed, its start and its first prompt run side by side, in either order.
+    if claims.is_taken(event.session, f"brief {compactions}", str(os.getpid())):
+        if hook == "session-start":
+            event.has_brief = True
+    elif is_due:
         seen.add("rebriefed")
         event.fresh, event.resumes, event.wants_brief, event.pressure = True, "compact", hook != "session-start", 0
 

@@ -1,4 +1,4 @@
-"""Where a host runs two of our hook lines for one event, the line that gets here first has it."""
+"""Where two of our hooks would do one job, such as two lines for one event, the first to get here has it."""
 
 import os
 import time
