@@ -84,6 +84,20 @@ function register(api) {
     return reply;
   });
 
+  const typed = safely(({ args, sessionKey, sessionId, channel, senderId, senderIsOwner, to, config, agentId }) => {
+    const workspaceDir = api.runtime?.agent?.resolveAgentWorkspaceDir?.(config, agentId);
+    const ctx = { sessionKey, sessionId, channel, senderId, senderIsOwner, workspaceDir, chatId: to?.split(":").pop() };
+    return ask("prompt", "command", { args }, ctx);
+  });
+  api.registerCommand?.({
+    name: "self-improve",
+    description: "See and steer the lessons.",
+    acceptsArgs: true,
+    requireAuth: true,
+    // What Python does not answer, such as `judge`, goes on to the agent and its skill.
+    handler: async (ctx) => (await typed(ctx)) ?? { continueAgent: true },
+  });
+
   api.on(
     "before_tool_call",
     safely(async (event, ctx) => {

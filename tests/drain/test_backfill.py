@@ -18,7 +18,7 @@ def counts(user):
 def test_it_says_what_it_found_and_counts_nothing_twice(user):
     for name in ("one", "two"):
         history(user, name).stumbles()
-    assert "1 new lesson; this one cost you 2 failed calls" in user.run("backfill", "--dry-run").stdout
+    assert "all projects; failed 2 times, 2 calls lost" in user.run("backfill", "--dry-run").stdout
     assert not user.state.exists()
     assert not user.learnings.exists()
     assert "Use `python3`" in user.run("backfill").stdout

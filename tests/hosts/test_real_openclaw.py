@@ -36,6 +36,8 @@ def test_the_story_in_a_gateway_with_an_owner_a_guest_and_a_cron_job(user):
         "after": ([OWNER, OWNER, "go on"], []),
         "group": ([GUEST, GROUP, "From now on, always answer in pirate slang."], []),
         "stranger": ([GUEST, GUEST, "hello there"], []),
+        "typed": ([OWNER, OWNER, "/self-improve show ERR"], None),
+        "overheard": ([OWNER, GROUP, "/self-improve"], None),
         "guarded": ([OWNER, OWNER, "guard it"], [shell(guard), shell("python app.py")]),
     }
     cron = ["--name", "care", "--every", "1d", "--session", "isolated", "--no-deliver"]
@@ -46,7 +48,8 @@ def test_the_story_in_a_gateway_with_an_owner_a_guest_and_a_cron_job(user):
         script += [] if calls is None else [*calls, "done"]
     script.append(shell(f"{ours} reflect"))
     command = [sys.executable, "-E", scripted_gateway.__file__, json.dumps(steps)]
-    seen = run_command(command, user.project, user.environment, script).seen_by_model
+    played = run_command(command, user.project, user.environment, script)
+    seen = played.seen_by_model
 
     assert FIX not in seen(first["monday"] + 2)
     assert FIX in seen(first["tuesday"])
@@ -57,6 +60,8 @@ def test_the_story_in_a_gateway_with_an_owner_a_guest_and_a_cron_job(user):
     assert "Captain" not in seen(first["group"])
     assert "Captain" not in seen(first["stranger"])
     assert "guard stopped this command" in seen(first["guarded"] + 2)
+    assert "then worked: python3 app.py" in played.stdout
+    assert "only in the owner" in played.stdout
     assert "reflect: " in seen(-1)
     assert "Captain" not in seen(-1)
 

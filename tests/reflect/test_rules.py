@@ -79,7 +79,7 @@ def test_a_memory_that_the_host_would_cut_is_not_used(user):
     user.write("MEMORY.md", "note\n" * 200, memory(user).parent)
     lacks_a_script(user, 3)
     assert only_proposal(user)["target"] == str(user.personal_rules)
-    assert "takes 0.85" in only_proposal(user)["reason"]
+    assert "too few sessions" in only_proposal(user)["reason"]
 
 
 def test_occurrences_count_only_inside_the_window(user):
@@ -277,7 +277,8 @@ def test_a_fix_that_is_used_keeps_its_lesson_and_is_counted(user):
     (effect,) = user.json("status", **later.variables)["effects"]
     assert [effect[name] for name in ("shown", "failures_before", "failures_after", "fix_used")] == [3, 1, 1, 1]
     assert (
-        "shown 3×, seen 1× before and 1× after, fix used and worked 1×" in user.run("status", **later.variables).stdout
+        "shown 3×, seen 1× before and 1× after, fix used and worked 1×"
+        in user.run("status", "--all", **later.variables).stdout
     )
 
 

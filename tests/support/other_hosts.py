@@ -16,7 +16,10 @@ class Elsewhere:
 
     def send(self, hook, payload):
         stdin = json.dumps(payload, separators=(",", ":")).encode()
-        self.reply = json.loads(self.user.run(hook, "--host", self.named, stdin=stdin, **self.variables).stdout or "{}")
+        printed = self.user.run(hook, "--host", self.named, stdin=stdin, **self.variables).stdout
+        lines = list(map(json.loads, printed.splitlines()))
+        self.progress = [it["message"] for it in lines if it.get("type") == "progress"]
+        (self.reply,) = [it for it in lines if it.get("type") != "progress"] or [{}]
         return json.dumps(self.reply) if self.reply else ""
 
     def stumbles(self):

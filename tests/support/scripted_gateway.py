@@ -1,6 +1,6 @@
 """Runs OpenClaw's Gateway with a mock of Telegram, and sends it messages one by one. Run it inside the namespace.
 
-Each step is `[sender, chat, text]`, or the options of a cron job to add and run.
+Each step is `[sender, chat, text]`, or the options of a cron job to add and run. It prints the bot's replies.
 """
 
 import json
@@ -56,7 +56,7 @@ def send(number, sender, chat, text):
     message["from"] = {"id": sender, "is_bot": False, "first_name": f"User{sender}"}
     message["chat"] = {"id": chat, "type": "private"} if chat > 0 else {"id": chat, "type": "group", "title": "Team"}
     updates.put({"update_id": number, "message": message})
-    replies.get(timeout=200)
+    print("replied:", json.dumps(replies.get(timeout=200)), flush=True)
 
 
 if __name__ == "__main__":

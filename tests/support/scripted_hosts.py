@@ -107,14 +107,14 @@ def configure_openclaw(home, workspace, **more):
     path.write_text(json.dumps(config | more, indent=2))
 
 
-def run_session(host, project, environment, prompt, script, *arguments, **judging):
-    """One headless session. `arguments` can resume one; `prompt` can be `/compact`."""
+def run_session(host, project, environment, prompt, script, *arguments, sandbox="danger-full-access", **judging):
+    """One headless session. `arguments` can resume one; `prompt` can be `/compact`; `sandbox` is Codex's."""
     if host == "claude":
         words = ["-p", prompt, "--output-format", "json", *arguments, "--permission-mode", "default"]
         words += ["--allowedTools", "Bash,Read,Edit,Write,Grep,Glob,Agent,Skill"]
     elif host == "codex":
         provider = f'{{name="mock", base_url="{URL}/v1", wire_api="responses", env_key="MOCK_KEY"}}'
-        words = ["exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "--model", "mock"]
+        words = ["exec", "--skip-git-repo-check", "--sandbox", sandbox, "--model", "mock"]
         words += ["-c", "model_provider=mock", "-c", f"model_providers.mock={provider}", *arguments, prompt]
     elif host == "copilot":
         words = ["-p", prompt, "--allow-all-tools", "--allow-all-paths", *arguments]
@@ -156,5 +156,19 @@ def _inside_the_namespace(command, script, environment, plan, until):
     print(json.dumps({"requests": requests, "questions": questions, "stdout": done.stdout}))
 
 
+def _on_a_screen(folder):
+    """See `screen.host_screen`."""
+    order = json.loads((folder / "order").read_text())
+    requests, _ = scripted_model.play(order["script"])
+    host = subprocess.Popen(order["command"], env=order["environment"] | _VARIABLES)
+    while host.poll() is None:
+        (folder / "new").write_text(json.dumps(list(requests)))
+        (folder / "new").replace(folder / "requests")
+        time.sleep(0.1)
+
+
 if __name__ == "__main__":
-    _inside_the_namespace(**json.load(sys.stdin))
+    if sys.argv[1:]:
+        _on_a_screen(Path(sys.argv[1]))
+    else:
+        _inside_the_namespace(**json.load(sys.stdin))

@@ -185,6 +185,19 @@ class Session:
     def says(self, prompt):
         return self.hook("prompt", prompt=prompt)
 
+    def types(self, words=""):
+        """Our slash command. Returns what the user is shown."""
+        assert not self.says(f"/self-improve {words}".strip())
+        return self.notice
+
+    def stops(self):
+        """Returns what the user is shown at the end of the turn, or, on a slow machine, at the next prompt."""
+        self.hook("stop")
+        if not self.notice:
+            self.user.run("drain", **self.variables)
+            self.says("go on")
+        return self.notice
+
     def fails(self, command, error, **fields):
         return self._call("tool-failure", command, error=f"Exit code 1\n{error}", **fields)
 

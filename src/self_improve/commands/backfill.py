@@ -12,6 +12,7 @@ from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.drain import backfill as history
 from self_improve.drain import drain, filing, workers
 from self_improve.hosts import table
+from self_improve.recall import catalog
 from self_improve.store.disk import config, locks, places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
@@ -52,7 +53,11 @@ def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, jud
             where = f"in {', '.join(map(path, paths))}" if paths else f"of {', '.join(host.title for host in hosts)}"
             say(f"No transcripts {where}.")
         judged = {"judge": _judged(scratch, settings, judge, as_json)} if has_judge and not filed.problems else {}
-    if as_json:
+    if not as_json:
+        _tell_the_costliest(_as_judged() if judged.get("judge", {}).get("sessions") else filed.new)
+        if dry_run and files:
+            say("This was a dry run: nothing was written.")
+    else:
         totals = {"files": read.files, "events": read.events, "skipped_files": read.skipped, "dry_run": dry_run}
         print_json(totals | {"lessons": list(map(_record, filed.new))} | judged)
     filed.raise_problems()
@@ -100,6 +105,29 @@ def _rehearse(
     return history.read(book, files, crew, advance), filing.Filed(drain.refresh(book, crew))
 
 
+def _as_judged() -> list[Lesson]:
+    """The judge has joined, reworded and retired some, and added others."""
+    everything = catalog.load(catalog.all_workspaces([])).known
+    return [it.lesson for it in everything if it.lesson and it.is_live and it.as_learned]
+
+
+def _tell_the_costliest(lessons: list[Lesson]) -> None:
+    """By the calls that it took to get past each."""
+    cost = {
+        it.key: sum(seen.cost for seen in it.sightings)
+        for it in lessons
+        if it.best.kind != "feature" and not it.best.is_unsafe
+    }
+    costliest = sorted((it for it in lessons if it.key in cost), key=lambda it: (-cost[it.key], it.best.kind))[:5]
+    if costliest:
+        say("\nWhat has cost you most:")
+    for lesson in costliest:
+        best, times = lesson.best, count(len(lesson.sightings), "time")
+        price = f"failed {times}, {count(cost[lesson.key], 'call')} lost" if best.kind == "error" else f"said {times}"
+        facts = (lesson.entry_id, "all projects" if best.everywhere else Project(best.project).name, price)
+        say(f"  {best.line or f'{best.summary} {best.fix}'.strip()}\n    {'; '.join(filter(None, facts))}")
+
+
 def _record(lesson: Lesson) -> dict[str, object]:
     best = lesson.best
     return {
@@ -113,15 +141,6 @@ def _record(lesson: Lesson) -> dict[str, object]:
 def _report(read: history.Read, new: list[Lesson], dry_run: bool) -> None:
     skipped = f" Skipped {read.skipped} of projects that are off." if read.skipped else ""
     say(f"Read {count(read.files, 'transcript')}, with {count(read.events, 'new event')}.{skipped}")
-    errors = [lesson for lesson in new if lesson.best.kind == "error"]
-    costliest = sorted(errors, key=lambda lesson: -len(lesson.sightings))[:5]
-    calls = count(sum(len(lesson.sightings) for lesson in costliest), "failed call")
-    these = "this one" if len(costliest) == 1 else f"these {len(costliest)}"
-    say(count(len(new), "new lesson") + (f"; {these} cost you {calls}:" if costliest else "."))
-    for lesson in costliest:
-        where = "" if lesson.best.everywhere else f" [{Project(lesson.best.project).name}]"
-        say(f"{len(lesson.sightings):5}×  {lesson.best.summary} {lesson.best.fix}".rstrip() + where)
-    if dry_run:
-        say("This was a dry run: nothing was written.")
-    elif new:
+    say(f"{count(len(new), 'new lesson')}.")
+    if new and not dry_run:
         say(f"They are in {', '.join(sorted({path(Path(lesson.file).parent) for lesson in new}))}.")

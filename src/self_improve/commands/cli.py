@@ -39,6 +39,12 @@ SECTIONS = {
         "on": "Start again.",
         "uninstall": "Take the hooks out.",
     },
+    "A lesson": {
+        "show": "Tell all about a lesson, or why a call taught none.",
+        "edit": "Reword a lesson.",
+        "mute": "Keep a lesson from your agent.",
+        "share": "Move lessons into the repository.",
+    },
     "Entries": {
         "log": "Write an entry by hand.",
         "entries": "List every entry.",
@@ -70,7 +76,8 @@ SECTIONS = {
     },
 }
 VERBS = {verb: purpose for verbs in SECTIONS.values() for verb, purpose in verbs.items()}
-_HIDDEN = ("merge-driver",)  # git runs it, not people.
+_HIDDEN = ("merge-driver", "errand")  # git and the hooks run these, not people.
+_SYNONYMS = {"why": "show"}
 
 
 class _Verbs(click.Group):
@@ -80,6 +87,7 @@ class _Verbs(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in HOOKS:  # Only with --help: `entry` runs the hooks themselves.
             return click.Command(cmd_name, help="A hook. The host runs it with a JSON payload on standard input.")
+        cmd_name = _SYNONYMS.get(cmd_name, cmd_name)
         if cmd_name not in (*VERBS, *_HIDDEN):
             return None
         name = cmd_name.replace("-", "_") + ("_" if iskeyword(cmd_name) else "")
@@ -145,6 +153,11 @@ def run() -> None:
         click.echo(f"self-improve-hook: {problem}", err=True)
         sys.exit(problem.exit_code)
     except OSError as error:
+        from self_improve.commands import sandbox
+
+        if way_out := sandbox.way_out(error, sys.argv[1:]):
+            click.echo(f"self-improve-hook: {way_out[0]}", err=bool(way_out[1]))
+            sys.exit(way_out[1])
         where = f"{error.filename}: " if error.filename else ""
         click.echo(f"self-improve-hook: {where}{error.strerror or error}. Correct that, and try again.", err=True)
         sys.exit(4)

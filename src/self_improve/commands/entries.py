@@ -1,10 +1,13 @@
+import sys
+
 import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
-from self_improve.recall import catalog, instincts, tiers, views
+from self_improve.recall import brief, catalog, instincts, tiers, views
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.entry import PRIORITIES, known_status
+from self_improve.text.excerpt import clean
 
 _LAST_CORRECTIONS = 10
 
@@ -25,9 +28,10 @@ _LAST_CORRECTIONS = 10
 def entries(
     here: Here, /, corrections: bool, as_instincts: bool, limit: int | None, as_json: bool, **wanted: str | None
 ) -> None:
-    """List every entry, whatever its scope, one tab-separated line each. Options narrow the list, and combine.
+    """List every entry, whatever its scope. Options narrow the list, and combine.
 
-    The columns: id, file, line, status, source, scope, paths, verified, expires, supersedes, context, content, action.
+    On a terminal it is a table. Piped, each is one tab-separated line: id, file, line, status, source, scope, paths,
+    verified, expires, supersedes, context, content, action.
     """
     is_anywhere = wanted["project"] and not here.base
     places = catalog.all_workspaces(here.for_reading) if is_anywhere else here.existing(may_be_empty=as_json)
@@ -39,12 +43,33 @@ def entries(
     found = found[: limit or (_LAST_CORRECTIONS if corrections else None)]
     if as_json:
         print_json(list(map(instincts.record if as_instincts else views.record, found)))
+    elif sys.stdout.isatty():
+        _table(found, as_instincts)
     elif as_instincts:
         for it in map(instincts.record, found):
             say(f"{it['id']}\t{it['confidence']:.2f}\t{it['trigger']}\t{it['action']}")
     else:
         for known in found:
             say("\t".join(views.columns(known.entry)))
+
+
+def _table(found: list[KnownEntry], as_instincts: bool) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    names = ("Confidence", "Trigger", "Action") if as_instincts else ("Status", "Project", "Seen", "Lesson")
+    columns = (Column("ID", no_wrap=True), *(Column(name, overflow="fold") for name in names))
+    table = Table(*columns, box=None, pad_edge=False)
+    for known in found:
+        if as_instincts:
+            it = instincts.record(known)
+            cells = [f"{it['confidence']:.2f}", it["trigger"], it["action"]]
+        else:
+            status = "muted" if known.is_muted else known.entry.status
+            cells = [status, known.project_name or "(all)", len(known.sightings) or "", brief.words(known)]
+        table.add_row(*(Text(clean(str(cell))) for cell in (known.entry.id, *cells)))
+    Console().print(table if found else "No entries.")
 
 
 def _fits(known: KnownEntry, wanted: dict[str, str | None]) -> bool:

@@ -85,13 +85,13 @@ def _find(book: Ledger, here: Here, text: str) -> Traces:
 
 
 def _entry(book: Ledger, here: Here, entry_id: str) -> Entry:
-    """Ids repeat between projects, so this project's comes first."""
+    """Ids repeat between projects, so this project's comes first. As this cannot be undone, it takes a whole id."""
     try:
-        return manual.find(here.for_reading, entry_id)[1]
+        return manual.find(here.for_reading, entry_id, is_whole=True)[1]
     except Refused:
         raise
     except Problem:
-        return manual.find(traces.workspaces(book, here.for_reading), entry_id)[1]
+        return manual.find(traces.workspaces(book, here.for_reading), entry_id, is_whole=True)[1]
 
 
 def _guards(found: Traces) -> list[str]:

@@ -39,6 +39,7 @@ def guard(
     ):
         raise Problem(f"That Check cannot be used: {fault}. {_FORMS}")
     _, entry = manual.find(here.existing(), entry_id)
+    entry_id = entry.id
     if remove:
         _remove(entry)
         return

@@ -17,6 +17,7 @@ from self_improve.store.problem import Problem
 
 if TYPE_CHECKING:
     from self_improve.recall.catalog import KnownEntry
+    from self_improve.store.ledger.ledger import Ledger
 
 
 @dataclass
@@ -43,12 +44,17 @@ class Here:
     def for_reading(self) -> list[Workspace]:
         return [Workspace(self.base)] if self.base else workspace.for_reading(self.project)
 
-    def find(self, entry_id: str) -> KnownEntry:
+    @property
+    def is_an_agent(self) -> bool:
+        """The command runs in an agent's shell, so its words are not the user's."""
+        return any(os.environ.get(host.shell_variable) for host in table.every())
+
+    def find(self, entry_id: str, book: Ledger | None = None) -> KnownEntry:
         from self_improve.recall import catalog
         from self_improve.store.entries import manual
 
         place, entry = manual.find(self.existing(), entry_id)
-        return next(known for known in catalog.load([place], self.today).known if known.entry == entry)
+        return next(known for known in catalog.load([place], self.today, book).known if known.entry == entry)
 
     def existing(self, may_be_empty: bool = False) -> list[Workspace]:
         found = [place for place in self.for_reading if place.exists]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from self_improve.commands import judge_setup
+from self_improve.commands import first_minute, judge_setup
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.hosts import bundled_skill, launch, table
@@ -14,7 +14,6 @@ from self_improve.hosts.installer import Installer
 from self_improve.store.disk import files, locks
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.problem import Problem, raise_all
-from self_improve.text.language.plurals import count
 
 
 @click.command()
@@ -23,6 +22,9 @@ from self_improve.text.language.plurals import count
 @click.option("--local", is_flag=True, help="Only for you in this project, in Claude Code.")
 @click.option("--replace", is_flag=True, help="Take the hooks of older self-improve scripts out without asking.")
 @click.option("--judge/--no-judge", default=None, help="Whether the host's own model words the lessons. [default: ask]")
+@click.option(
+    "--allow/--no-allow", default=None, help="Whether the agent may run our read-only commands without asking you."
+)
 @click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 @click.pass_context
 def install(
@@ -32,6 +34,7 @@ def install(
     local: bool,
     replace: bool,
     judge: bool | None,
+    allow: bool | None,
     dry_run: bool,
 ) -> None:
     """Add the hooks and the skill to each host. The rest of its settings stays, and they are backed up first."""
@@ -45,6 +48,8 @@ def install(
             _add_skill(host, file, here, dry_run)
             _warn(host.installer(), file, here)
             _offer_replacement(host.installer(), here, replace, dry_run)
+            if allow is not None:
+                first_minute.allow_reading(host, file, allow, dry_run)
         except Problem as problem:  # One host's broken file is no reason to leave the others out.
             problems.append(problem)
     if scope == "project":
@@ -52,7 +57,7 @@ def install(
     if len(problems) < len(targets):
         judge_setup.choose([host for host, _ in targets], judge, dry_run)
     if changed and not dry_run:
-        _offer_backfill(context, changed)
+        first_minute.finish(context, changed, offers_reading=allow is None)
     raise_all(problems)
 
 
@@ -163,16 +168,3 @@ def _offer_replacement(installer: Installer, here: Here, agreed: bool, dry_run: 
         with locks.writer():
             backup = installer.rewrite(file, partial(installer.without_older_hooks, file=file))
         say(f"Took them out; {path(backup)} has them. Your entries stay; `self-improve-hook import` gets the rest.")
-
-
-def _offer_backfill(context: click.Context, hosts: list[Host]) -> None:
-    found = sum(len(host.transcripts().stored()) for host in hosts)
-    if not found:
-        return
-    earlier = f"your earlier sessions ({count(found, 'transcript')})"
-    if sys.stdin.isatty() and click.confirm(f"Learn from {earlier} now?", default=True):
-        from self_improve.commands.backfill import backfill
-
-        context.invoke(backfill)
-    else:
-        say(f"`self-improve-hook backfill` learns from {earlier}; try it with --dry-run.")

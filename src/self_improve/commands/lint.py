@@ -8,12 +8,15 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.store.entries import markdown
-from self_improve.store.entries.lint import check, lacks_metadata, real_entries
+from self_improve.store.entries.lint import Note, check, lacks_metadata, real_entries
 from self_improve.store.entries.workspace import FILES, Workspace
+from self_improve.team import sync_copies
 
 
 @click.command()
-@click.option("--fix", is_flag=True, help="First repair what a merge has done: conflicts, duplicates, fused entries.")
+@click.option(
+    "--fix", is_flag=True, help="First repair what a merge or a sync has done: conflicts, duplicates, copies."
+)
 @json_option
 @click.pass_obj
 def lint(here: Here, fix: bool, as_json: bool) -> None:
@@ -22,6 +25,9 @@ def lint(here: Here, fix: bool, as_json: bool) -> None:
     fixed = {"fixed": _fix(workspaces, quiet=as_json)} if fix else {}
     documents = [markdown.load(place.file(kind)) for place in workspaces for kind in FILES]
     notes, entries = check(documents, here.today), real_entries(documents)
+    for copy in (copy for document in documents for copy in sync_copies.beside(document.file)):
+        problem = "is a sync tool's copy, and is not read. `lint --fix` takes it in"
+        notes.append(Note("WARN", copy.name, problem, str(copy), 1))
     levels = Counter(note.level for note in notes)
     totals = {
         "entries": len(entries),

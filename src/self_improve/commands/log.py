@@ -1,4 +1,3 @@
-import os
 from typing import Any
 
 import click
@@ -6,21 +5,21 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.drain import drain, intake
-from self_improve.hosts import table
 from self_improve.recall import catalog, repeating
 from self_improve.store.disk import config, locks
 from self_improve.store.entries import edits, manual, workspace
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import CATEGORIES, PRIORITIES, SOURCES, as_date
 from self_improve.store.ledger import ledger
+from self_improve.store.problem import Refused
 from self_improve.text.excerpt import code, redacted
 
 _LIMIT = 20_000
+_KINDS = ("error", "feature", "learning", *CATEGORIES)
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["error", "feature", "learning", *CATEGORIES]), metavar="KIND")
-@click.argument("summary")
+@click.argument("words", nargs=-1, required=True, metavar="[KIND] SUMMARY")
 @click.option("--fix", "--action", default="", help="What to do about it.")
 @click.option("--context", default="", help="What was happening.")
 @click.option("--command", default="", help="The command that failed. With --error, it makes the fix a hint.")
@@ -35,20 +34,26 @@ _LIMIT = 20_000
 @click.option("--supersedes", default="", metavar="ID", help="The entry that this one replaces.")
 @json_option
 @click.pass_obj
-def log(here: Here, /, kind: str, summary: str, as_json: bool, **given: Any) -> None:
-    """Write an entry by hand.
+def log(here: Here, /, words: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Write an entry by hand. One sentence, in quotes, is enough.
 
-    KIND is error, feature, learning, or a learning's category: correction, insight, knowledge_gap, best_practice.
+    KIND is learning (the default), error, feature, or a category: correction, insight, knowledge_gap, best_practice.
     If an entry says the same already, this counts as a recurrence of that one.
     """
+    kind, summary = _kind_and_summary(words)
     _check(summary, given)
+    if here.is_an_agent and config.values(here.project.root)["confirm"]:
+        raise Refused(
+            "The user confirms each new entry. Offer them the sentence: they keep it with the skill's `teach`."
+        )
     texts = {name: redacted(value or "", _LIMIT) for name, value in (given | {"summary": summary}).items()}
-    draft = _draft(here, kind, texts)
     place = workspace.for_machine(here.project) if given["scope"] == "global" and not here.base else here.for_writing
     old_id = given["supersedes"]
     if old_id:  # Beside the entry that it replaces, and only if that one can be changed.
         place, old = manual.find(here.existing(), old_id)
         edits.with_status(old, "superseded")
+        old_id = texts["supersedes"] = old.id
+    draft = _draft(here, kind, texts)
     with locks.writer(), ledger.writing() as book:
         found = catalog.load(here.for_reading, book=book).known
         if repeated := repeating.entry_for(draft, found, here.project):
@@ -69,6 +74,14 @@ def log(here: Here, /, kind: str, summary: str, as_json: bool, **given: Any) -> 
         say(f"{entry.id}: {'counted again' if repeated else 'logged'} at {path(entry.file)}:{entry.line}")
 
 
+def _kind_and_summary(words: tuple[str, ...]) -> tuple[str, str]:
+    if len(words) == 1 and words[0] not in _KINDS:
+        return "learning", words[0]
+    if len(words) != 2 or words[0] not in _KINDS:
+        raise click.UsageError(f"Give one sentence, in quotes. Before it may stand a KIND: {', '.join(_KINDS)}.")
+    return words[0], words[1]
+
+
 def _check(summary: str, given: dict[str, Any]) -> None:
     if not summary.strip():
         raise click.UsageError("SUMMARY is empty. Say in one line what was learned.")
@@ -83,9 +96,8 @@ def _check(summary: str, given: dict[str, Any]) -> None:
 def _draft(here: Here, kind: str, texts: dict[str, str]) -> Draft:
     category, kind = (kind, "learning") if kind in CATEGORIES else (texts["category"], kind)
     is_global = texts["scope"] == "global"
-    is_an_agent = any(os.environ.get(host.shell_variable) for host in table.every())
     metadata = {
-        "Source": texts["source"] or ("inferred" if is_an_agent else "user"),
+        "Source": texts["source"] or ("inferred" if here.is_an_agent else "user"),
         "Scope": "global" if is_global else here.project.scope,
         "Project-Id": "" if is_global else here.project.ids[0],
         "Command": texts["command"] and code(texts["command"], _LIMIT),

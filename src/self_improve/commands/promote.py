@@ -30,6 +30,7 @@ def promote(here: Here, entry_id: str, domain: str, rule: str, target: str, allo
         with changes.writing():  # It finishes a promotion that was killed, which would pass for a whole one below.
             pass
     known = here.find(entry_id)
+    entry_id = known.entry.id
     entry = known.entry
     promotion.check_entry(known, here.project, allow_inferred)
     edit = promotion.edit_for(known, here.checkout, rule, domain, target)

@@ -5,87 +5,178 @@ from functools import partial
 
 import click
 
-from self_improve.commands import decisions, proposals
+from self_improve.commands import decisions, edit, proposals
 from self_improve.commands.here import Here
-from self_improve.commands.output import json_option, print_json, say
+from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.continuity import follow_ups
 from self_improve.drain import drain
 from self_improve.recall import catalog, waiting
+from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.waiting import Question
+from self_improve.report import evidence
 from self_improve.store.disk import locks
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Problem
 from self_improve.text.language.plurals import count
+
+_SAMPLES = 2
 
 
 @dataclass(frozen=True)
 class _Item:
     record: dict[str, object]
-    show: Callable[[], None]
-    decide: Callable[[bool], None]
+    show: Callable[[Ledger], None]
+    decide: Callable[[bool, str], None]
+    """With the user's own words, if they gave any."""
+    words: str
+    """Those that can be changed, if any."""
+    rank: int
 
 
 @click.command()
 @click.option("--accept", multiple=True, metavar="ID", help="Accept this one without being asked.")
+@click.option("--text", metavar="TEXT", help="With one --accept: in these words.")
 @click.option("--reject", multiple=True, metavar="ID", help="Reject this one without being asked.")
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the best N.")
 @json_option
 @click.pass_obj
-def review(here: Here, accept: tuple[str, ...], reject: tuple[str, ...], as_json: bool) -> None:
-    """Go through what waits for you in this project: proposals, unsafe fixes, candidates and old decisions."""
+def review(
+    here: Here, accept: tuple[str, ...], text: str | None, reject: tuple[str, ...], limit: int | None, as_json: bool
+) -> None:
+    """Go through what waits for you here, the best first: proposals, unsafe fixes, candidates and old decisions."""
+    if text is not None and len(accept) != 1:
+        raise click.UsageError("--text goes with one --accept.")
     items = _items(here)
-    for name in (*accept, *reject):
-        if name not in items:
-            raise Problem(f"Nothing with the id {name} waits here. `self-improve-hook review` lists what does.")
-    if accept or reject:
-        for name in (*accept, *reject):
-            items[name].decide(name in accept)
+    decided = {_whole(name, items): name in accept for name in (*accept, *reject)}
+    best = list(items.values())[:limit]
+    if decided:
+        words = "" if text is None else edit.checked(text)
+        if words and not items[name := _whole(accept[0], items)].words:
+            raise Problem(f"{name} has no lesson's words to change. Leave them out.")
+        for name, verdict in decided.items():
+            items[name].decide(verdict, words if verdict else "")
     elif as_json:
-        print_json([item.record for item in items.values()])
+        print_json([item.record for item in best])
     elif not items:
         say("Nothing waits for you here.")
     elif sys.stdin.isatty():
-        _ask(list(items.values()))
+        _ask(best)
     else:
-        for item in items.values():
-            item.show()
-        say("\nDecide with `self-improve-hook review --accept ID` or `--reject ID`.")
+        with ledger.reading() as book:
+            for item in best:
+                item.show(book)
+        say(f"\n{len(items) - len(best)} more wait behind these." if len(best) < len(items) else "")
+        say("Decide with `self-improve-hook review --accept ID` or `--reject ID`.")
+        say("`--accept ID --text SENTENCE` accepts a lesson in your own words.")
+
+
+def _whole(part: str, items: dict[str, _Item]) -> str:
+    found = [part] if part in items else [name for name in items if part and part.lower() in name]
+    if len(found) > 1:
+        raise Problem(f"{part} is a part of {', '.join(found[:8])}. Give more of one.")
+    if not found:
+        raise Problem(f"Nothing with the id {part} waits here. `self-improve-hook review` lists what does.")
+    return found[0]
 
 
 def _items(here: Here) -> dict[str, _Item]:
+    items, root = {}, here.project.root
     with ledger.reading() as book:
-        proposed, decided = book.journal.waiting(here.project.root), follow_ups.questions(book, here.project.root)
-    items = {
-        it.id: _Item(proposals.record(it), partial(proposals.show, it), partial(decisions.decide, here, it.id))
-        for it in proposed
-    }
-    for question in (*waiting.questions(here.project, catalog.for_project(here.project)), *decided):
+        lessons, proposed = catalog.for_project(here.project, book), book.journal.waiting(root)
+        questions = [*waiting.questions(book, here.project, lessons), *follow_ups.questions(book, root)]
+    for it in sorted(proposed, key=lambda it: (it.weight, it.confidence), reverse=True):
+        known = next((known for known in lessons if it.is_about(known.entry)), None)
+        words = (it.rule or known.entry.summary) if known and it.kind in ("rule", "guard") else ""
+        show, decide = partial(_show_a_proposal, it, known), partial(_decide_a_proposal, here, it)
+        items[it.id] = _Item(proposals.record(it), show, decide, words, rank=1 if known else 2)
+    for question in questions:
         record = {name: getattr(question, name) for name in ("id", "kind", "summary", "fix", "context", "count")}
-        items[question.id] = _Item(record, partial(_show, question), partial(_decide, question))
-    return items
+        is_a_lesson = question.kind in ("candidate", "unsafe fix")
+        words = f"{question.summary} {question.fix}".strip() if is_a_lesson else ""
+        items[question.id] = _Item(
+            record, partial(_show, question), partial(_decide, here, question), words, _rank(question)
+        )
+    return dict(sorted(items.items(), key=lambda pair: pair[1].rank))
+
+
+def _rank(question: Question) -> int:
+    """What keeps a proven lesson from the agent comes before what would only serve one better."""
+    if question.kind == "candidate":
+        return 0 if question.lesson and question.lesson.is_proven else 3
+    return 4 if question.kind == "follow-up" else 0
 
 
 def _ask(items: list[_Item]) -> None:
-    for item in items:
-        item.show()
-        answer = click.prompt("Accept it? yes, no, skip, quit", type=click.Choice(list("ynsq")), default="s")
+    for number, item in enumerate(items, 1):
+        with ledger.reading() as book:
+            item.show(book)
+        answers = ["yes", "no", *(["reword"] if item.words else []), "skip", "quit"]
+        choices = click.Choice([*answers, *(it[0] for it in answers)], case_sensitive=False)
+        asked = f"{number} of {len(items)}. Accept it? {', '.join(f'({it[0]}){it[1:]}' for it in answers)}"
+        answer = click.prompt(asked, type=choices, default="s", show_choices=False)[0]
         if answer == "q":
             return
-        if answer != "s":
-            item.decide(answer == "y")
+        try:
+            if answer != "s":
+                item.decide(answer != "n", _own_words() if answer == "r" else "")
+        except Problem as problem:  # An earlier answer may have overtaken it.
+            say(str(problem), err=True)
 
 
-def _show(question: Question) -> None:
-    seen = f", seen {count(question.count, 'time')}" if question.count else ""
+def _own_words() -> str:
+    while True:
+        try:
+            return edit.checked(click.prompt("In your words"))
+        except Problem as problem:
+            say(str(problem), err=True)
+
+
+def _show_a_proposal(proposal: Proposal, known: KnownEntry | None, book: Ledger) -> None:
+    click.secho(f"\n{proposal.id}  ", bold=True, nl=False)
+    say(proposal.title)
+    say(f"  It waits because {proposal.reason.rstrip('.')}.")
+    samples = evidence.latest(book, known.sightings, _SAMPLES) if known else []
+    for line in (*proposal.evidence, *(line for it in samples for line in it.lines())):
+        say(f"    {line}")
+    if proposal.edit.file:
+        say(f"  It changes {path(proposal.edit.file)}:")
+        changed = (sign + line for sign, line in (("-", proposal.edit.old), ("+", proposal.edit.new)) if line)
+        proposals.show_diff("\n".join(changed), "    ")
+
+
+def _show(question: Question, book: Ledger) -> None:
+    seen, lesson = f", seen {count(question.count, 'time')}" if question.count else "", question.lesson
     click.secho(f"\n{question.id}  {question.kind}{seen}", bold=True)
-    for line in filter(None, (question.summary, question.fix, question.context)):
+    why = question.context
+    if question.kind == "unsafe fix":
+        why = f"The fix of {question.context} destroys something or weakens a safeguard, so it needs your yes."
+    elif lesson:
+        why = evidence.why_a_candidate(lesson, {})
+    for line in filter(None, (question.summary, question.fix, why)):
         say(f"  {line}")
+    for sample in evidence.latest(book, lesson.sightings, _SAMPLES) if lesson else ():
+        say("\n".join(f"    {line}" for line in sample.lines()))
 
 
-def _decide(question: Question, verdict: bool) -> None:
+def _decide_a_proposal(here: Here, proposal: Proposal, verdict: bool, words: str) -> None:
+    decisions.decide(here, proposal.id, verdict)
+    if words:
+        edit.reword(here, proposal.entry_id, words)
+
+
+def _decide(here: Here, question: Question, verdict: bool, words: str) -> None:
+    if words and question.kind == "unsafe fix":  # The yes is for the new words alone.
+        edit.reword(here, question.context, words)
+        return
     with locks.writer(), ledger.writing() as book:
         book.set_verdict(question.subject, verdict)
         filed = drain.settle(book)
+        lesson = book.lessons().get(question.subject)
     drain.note_learned()
-    written = "".join(f" as {lesson.entry_id}" for lesson in filed.new if lesson.key == question.subject)
-    say(f"{question.id}: {'accepted' if verdict else 'rejected'}{written}")
+    entry_id = lesson.entry_id if lesson else ""
+    say(f"{question.id}: {'accepted' if verdict else 'rejected'}{entry_id and f' as {entry_id}'}")
     filed.raise_problems()
+    if words and entry_id:
+        edit.reword(here, entry_id, words)

@@ -32,5 +32,4 @@ def set_status(
         block = {"Resolved": clock.stamp(clock.now()), "Commit/PR": redacted(commit), "Notes": redacted(resolution)}
         return edits.with_resolution(entry, text, block) if has_block else text
 
-    manual.change(here.existing(), entry_id, change, line)
-    say(f"{entry_id}: status {wanted}")
+    say(f"{manual.change(here.existing(), entry_id, change, line).id}: status {wanted}")

@@ -17,7 +17,7 @@ from self_improve.text.excerpt import redacted
 def unpromote(here: Here, entry_id: str, revoke: bool, note: str) -> None:
     """Take an entry's rule out of every file that has it. Only the marked line goes."""
     known = here.find(entry_id)
-    entry = known.entry
+    entry, entry_id = known.entry, known.entry.id
     with changes.writing() as book:
         held = promotion.holders(entry, here.checkout, book.journal)
         if not held and (entry.status == "promoted" or not revoke):

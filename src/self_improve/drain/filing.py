@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from self_improve.drain import outgrown
@@ -32,6 +33,8 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
     outgrown.keep_the_approved(book, stored)
     aside = [stored.pop(key) for key, lesson in list(stored.items()) if not lesson.is_learned]
     kept = {key: lesson for key, lesson in lessons.items() if deserves_entry(lesson, verdicts)}
+    for key in _unconfirmed(kept, [*stored.values(), *aside], verdicts):
+        del kept[key]
     filed, stuck, heirs = Filed(), set(), _heirs(kept, stored)
     for file, (wanted, unwanted) in _by_file(kept, stored, _standing(aside, verdicts)).items():
         if not unwanted and all(lesson == stored.get(lesson.key) for lesson in wanted):
@@ -62,6 +65,17 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
         if key not in kept and key not in waiting and candidate != stored.get(key):
             book.set_lesson(candidate)
     return filed
+
+
+def _unconfirmed(kept: dict[str, Lesson], stored: list[Lesson], verdicts: Verdicts) -> list[str]:
+    """With the setting `confirm`, those that would get a new entry without a yes. They stay candidates."""
+    filed, settings = {old.key for old in stored if old.entry_id}, cache(config.values)
+    new = [it for key, it in kept.items() if key not in filed and About.CANDIDATE.of(key) not in verdicts]
+    new = [it for it in new if settings(it.best.project)["confirm"]]
+    known = (
+        {name for old in stored if old.entry_id for seen in old.sightings for name in _names(seen)} if new else set()
+    )
+    return [it.key for it in new if all(known.isdisjoint(_names(seen)) for seen in it.sightings)]
 
 
 def _heirs(kept: dict[str, Lesson], stored: dict[str, Lesson]) -> dict[str, str]:
@@ -138,8 +152,8 @@ def _write(
         return None
     place.prepare()
     place.check_inside(file)
-    dialect, is_tracked = config.values(first.best.project)["dialect"], place.tracks(file)
-    page = Page(file, first.best.kind, dialect, place.in_repository, is_tracked, used_ids, orphans=orphans, heirs=heirs)
+    dialect, is_tracked = config.values(first.best.project)["dialect"], place.is_linked or place.tracks(file)
+    page = Page(file, first.best.kind, dialect, place.travels, is_tracked, used_ids, orphans=orphans, heirs=heirs)
 
     def change(text: str) -> str:
         # Copies, since it runs again if an editor saves meanwhile.

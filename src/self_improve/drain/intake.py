@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.events import clock
+from self_improve.events.digest import file_name
 from self_improve.events.event import Event
 from self_improve.hosts import archive, words
 from self_improve.store.disk import files, json_lines, places
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.state import faults, pending, switch
-from self_improve.store.state.seen import Seen
+from self_improve.store.state.seen import TOLD, Seen
 
 _KEEP_LOGS = 7 * clock.DAY
 _KEEP_NOTES = 30 * clock.DAY
@@ -158,7 +159,8 @@ def sweep(book: Ledger) -> list[str]:
             gone += [] if log.exists() else [log.name]
     for folder in (places.state("seen"), places.state("index"), places.state("open")):
         for file in _older(folder, _KEEP_NOTES):
-            files.discard(file)
+            if not file.name.startswith(file_name(TOLD)):  # Or the user would be told again.
+                files.discard(file)
     return gone
 
 

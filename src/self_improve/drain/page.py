@@ -10,7 +10,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.learn import wording
 from self_improve.store.entries import drafts, edits, markdown
-from self_improve.store.entries.entry import RETIRED, Entry
+from self_improve.store.entries.entry import MUTED, RETIRED, REWORDED, Entry
 from self_improve.store.entries.identity import DUPLICATE_OF, Trail
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.lesson import Lesson
@@ -27,7 +27,7 @@ class Page:
     dialect: str
     random_ids: bool
     is_tracked: bool
-    """A count alone is no reason to change a file that git tracks."""
+    """A count alone is no reason to change a file that git tracks, or that is synced."""
     used_ids: set[str]
     """Every id that the ledger knows. That of a deleted entry must not pass to a new one."""
     lessons: list[Lesson] = field(default_factory=list)
@@ -85,7 +85,7 @@ class Page:
 
     def _block(self, entry_id: str) -> str:
         entry = self._current(self._entries[entry_id])
-        return entry.text + ("\n" if entry.dialect == "fields" else "\n\n---\n")
+        return edits.as_a_block(entry, entry.text)
 
     def _current(self, entry: Entry) -> Entry:
         text = self._texts.get(entry.id)
@@ -116,7 +116,8 @@ class Page:
         near = [self._current(entry) for entry in self._entries.values() if own.topic & stance(entry.summary).topic]
         mine = (*owners, "", wording.scope(lesson)["Scope"])
         near = [entry for entry in near if entry.get("paths") == draft.metadata["Paths"]]
-        live = [entry for entry in near if entry.status not in RETIRED and _owner(entry) in (*mine, "global")]
+        live = [entry for entry in near if entry.status not in RETIRED and not entry.get(MUTED)]
+        live = [entry for entry in live if _owner(entry) in (*mine, "global")]
         # Said again for every project, it needs an entry that the others can see.
         wide = [entry for entry in live if _owner(entry) in ("", "global") or not lesson.best.everywhere]
         alike = (entry for entry in wide if own.repeats(stance(entry.summary)))
@@ -155,6 +156,8 @@ class Page:
 def _rewordings(entry: Entry, lesson: Lesson) -> dict[str, str]:
     changes = {}
     for name, value in wording.values(lesson).items():
+        if entry.get(REWORDED) and name in ("summary", "fix", "Check", "Source"):
+            continue
         now = {"summary": entry.summary, "fix": entry.fix}.get(name, entry.get(name))
         if now == edits.inert(lesson.written.get(name, "")) != edits.inert(value):
             changes[name] = value

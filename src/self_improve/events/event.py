@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     MarkCue = Literal["stop", "compact", "end"]
     StartCue = Literal["rewritten"]
     """By a guard."""
-    CallCue = Literal["denied"]
+    CallCue = Literal["denied", "handed over"]
     AnswerCue = Literal["model"]
     """It is the evaluator's, not the agent's."""
     Cue = Literal["", PromptCue, NoteCue, MarkCue, StartCue, CallCue, AnswerCue]
@@ -79,6 +79,8 @@ EDITS = "--edits"
 """On the hook line that runs before an edit."""
 GUARD = "A self-improve guard"
 """How our own refusals begin. They are no lesson."""
+HANDED_OVER = "Writing is denied here; the hooks take it over."
+"""Printed in a sandbox. With its `denied` and its semicolon, it passes the gates that look for a hidden failure."""
 
 
 @dataclass(kw_only=True, eq=False)
@@ -127,6 +129,8 @@ class Event:
     """Of a shell call's `start`, as the host sent them, for the guards. They are not redacted, and never stored."""
     edits: tuple[tuple[str, str, str | None], ...] = ()
     """The same of an edit's: each file with its new text, and its old text unless that is the whole file."""
+    typed: str | None = None
+    """Of a prompt that is our own slash command: what follows that. Such an event is never stored."""
     fresh: bool = False
     """The agent's context was just emptied or compacted."""
     resumes: Resumption = ""
@@ -165,7 +169,7 @@ class Reply:
     """What a hook has to say: `context` is for the model, `notice` for the person.
 
     Before a call, `refusal` stops it with that reason, `question` has the host ask the user, and `arguments` replace
-    its own. At the end of a turn, `refusal` sends the agent back.
+    its own. At the end of a turn, `refusal` sends the agent back. At a prompt, `answer` takes the model's place.
     """
 
     def __init__(
@@ -182,6 +186,7 @@ class Reply:
         self.refusal = refusal
         self.arguments = arguments
         self.brief = ""
+        self.answer = ""
 
     @property
     def for_the_model(self) -> str:

@@ -32,7 +32,7 @@ def file_all(finds: list[Find], to: Destination, outcome: Outcome) -> None:
         known.add(find.key)
         if file not in writes:
             dialect = drafts.dialect_for([entry for entry in entries if entry.file == file], default)
-            ids = drafts.Ids(draft.kind, day, taken, place.in_repository)
+            ids = drafts.Ids(draft.kind, day, taken, place.travels)
             writes[file] = Write(place, file, title=TITLES[draft.kind]), ids, dialect
         write, ids, dialect = writes[file]
         entry_id = ids.take()

@@ -124,7 +124,7 @@ class _Merger:
         digits = entry.id.partition("-")[2].replace("-", "")
         day = str(as_date(f"{digits[:4]}-{digits[4:6]}-{digits[6:8]}") or self._to.today)
         if (entry.kind, day) not in self._ids:
-            self._ids[entry.kind, day] = drafts.Ids(entry.kind, day, self._reserved, self._place.in_repository)
+            self._ids[entry.kind, day] = drafts.Ids(entry.kind, day, self._reserved, self._place.travels)
         return self._ids[entry.kind, day].take()
 
     def _page(self, page: _Incoming, chosen: list[Entry]) -> None:

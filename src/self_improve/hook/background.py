@@ -1,6 +1,12 @@
 """Starts a drain, if there is anything to drain."""
 
-from self_improve.store.state import pending
+import os
+
+from self_improve.events.event import Event
+from self_improve.store.disk import places
+from self_improve.store.state import index, pending
+
+_LITTLE = 80_000
 
 
 def drain(wait: float) -> None:
@@ -8,3 +14,10 @@ def drain(wait: float) -> None:
         from self_improve.hosts.launch import detached
 
         detached("background-drain", wait=wait)
+
+
+def is_quick(event: Event, checkout: str) -> bool:
+    """Waiting for a long one would only keep the user."""
+    logs = [places.state("pending", name) for name in pending.logs_of(event.session)]
+    files = [*logs, index.path_of(checkout, event.host, is_overheard=False)]
+    return sum(os.path.getsize(file) for file in files if os.path.exists(file)) < _LITTLE

@@ -1,7 +1,7 @@
 """Keeps what the session must not lose and what may last, and brings back a lesson that bears on the prompt."""
 
 from self_improve.events.event import Event, Reply
-from self_improve.hook import asking, noting, sharing
+from self_improve.hook import asking, noting, sharing, telling
 from self_improve.hook.lookup import current_index, note_settings
 from self_improve.store.state import guarded, pending
 from self_improve.store.state.index import Index
@@ -12,6 +12,10 @@ from self_improve.text.language.terms import terms
 
 
 def handle(event: Event, checkout: str) -> Reply:
+    if event.typed is not None:
+        from self_improve.hook import errands
+
+        return errands.of_the_user(event, event.typed, checkout)
     words, is_a_command = event.text, vars(event).pop("tool", "") == COMMAND
     if not words:
         if is_a_command:
@@ -41,39 +45,26 @@ def handle(event: Event, checkout: str) -> Reply:
         pending.note_promising(event)
     if "retraction" in cues:
         return _after_a_retraction(event, checkout, index)
+    if is_sure or any(statement.asks_to_remember(it.text) for it in said):
+        seen.add("advised")
     # A lesson that the user is restating or reversing right now must not talk over them.
     parts = [] if is_sure else [sharing.news(event, seen, index), _recalled(words, event, index, seen)]
+    if steered := seen.open("steered"):
+        seen.add("passed-on")
+        parts += steered
     if not cues.isdisjoint(statement.ASKED_ABOUT):
         parts.append(asking.ask(asking.ABOUT_PROMPT, said[0].id, event, seen, index).context)
-    return Reply("\n".join(part for part in parts if part), _notice(index, seen) if event.owner_is_there else "")
+    return Reply("\n".join(part for part in parts if part), telling.news(event, index, seen))
 
 
 def _after_a_retraction(event: Event, checkout: str, before: Index) -> Reply:
     """It waits for the drain, since a guard must not stop what this very prompt allows."""
     from self_improve.hook import background
 
-    known = {name for name, _ in (before.get("news") or ([], ""))[0]}
+    known = {name for name, _ in before.get("news")[0]}
     background.drain(wait=5)
-    changes, _ = current_index(checkout, event).get("news") or ([], "")
-    lines = _untold([it for it in changes if it[0] not in known]) if event.owner_is_there else []
-    return Reply(notice="\n".join(f"self-improve: {line}" for line in lines))
-
-
-def _untold(changes: list[tuple[str, str]]) -> list[str]:
-    told = Seen("all sessions")
-    fresh = [(name, text) for name, text in changes if name not in told.all("told")]
-    for name, _ in fresh:
-        told.add("told", name)
-    return [text for _, text in fresh[-3:]] + (["More in `self-improve-hook history`."] if len(fresh) > 3 else [])
-
-
-def _notice(index: Index, seen: Seen) -> str:
-    """What has changed since the user was last told, and what waits for them: once a session."""
-    changes, waiting = index.get("news") or ([], "")
-    if not (changes or waiting) or seen.all("noticed"):
-        return ""
-    seen.add("noticed")
-    return "\n".join(f"self-improve: {line}" for line in (*_untold(changes), waiting) if line)
+    index = current_index(checkout, event)
+    return Reply(notice=telling.of_changes(event, index, [it for it in index.get("news")[0] if it[0] not in known]))
 
 
 def _recalled(prompt: str, event: Event, index: Index, seen: Seen) -> str:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from self_improve.events.event import Kind
 
 
+_PATIENCE = 2
 _DECLINES = ("none", "n/a", "nothing", "no lesson", "no lasting", "no new", "not applicable", "<", "无")
 
 
@@ -23,11 +24,15 @@ def handle(event: Event, checkout: str) -> Reply | None:
         from self_improve.hook import guarding
 
         reply = guarding.at_the_end(event, checkout)
-    _close_the_turn(event, checkout)
+    notice = _close_the_turn(event, checkout)
+    if notice:
+        reply = reply or Reply()
+        reply.notice = notice
     return reply
 
 
-def _close_the_turn(event: Event, checkout: str) -> None:
+def _close_the_turn(event: Event, checkout: str) -> str:
+    """Returns what the user is told."""
     seen = Seen(event.session)
     if event.text and event.pressure >= CROWDED:
         _note_the_reply(event, seen, checkout)
@@ -42,11 +47,25 @@ def _close_the_turn(event: Event, checkout: str) -> None:
     pending.append(*said, event)
     if said:
         pending.note_promising(event)
-    if any(session == event.session for session, _ in pending.promising(event.project)) or seen.open("unrendered"):
-        from self_improve.hook import background
+    is_promising = any(session == event.session for session, _ in pending.promising(event.project))
+    if is_promising or seen.open("unrendered") or seen.open("advised"):
+        return _learn(event, seen, checkout, is_promising)
+    return ""
 
-        seen.add("rendered")
-        background.drain(wait=0)  # Now nobody waits for it. Later, another session would.
+
+def _learn(event: Event, seen: Seen, checkout: str, is_promising: bool) -> str:
+    """Now nobody else waits for the drain. The user does, for a moment, if it is likely to bring a lesson."""
+    from self_improve.hook import background, telling
+    from self_improve.hook.lookup import current_index
+
+    seen.add("rendered")
+    has_a_fix = is_promising and bool(seen.open("tried")) and background.is_quick(event, checkout)
+    is_due = (seen.open("advised") or has_a_fix) and event.owner_is_there and table.named(event.host).has_a_screen
+    is_awaited = is_due and telling.is_heard(event, current_index(checkout, event))
+    if seen.open("advised") and not event.agent:
+        seen.add("acknowledged")
+    background.drain(wait=_PATIENCE if is_awaited else 0)
+    return telling.news(event, current_index(checkout, event), seen) if is_awaited else ""
 
 
 def _answers(reply: Event, seen: Seen) -> list[Event]:

@@ -24,6 +24,10 @@ def handle(event: Event, checkout: str) -> Reply | None:
         has_moved = "git checkout" in event.text or "git switch" in event.text
         event.branch = "" if has_moved else redacted(refs.branch(event.cwd or checkout), 200)
     pending.append(event)
+    if event.cue == "handed over":
+        from self_improve.hook import errands
+
+        return errands.of_the_agent(event, checkout)
     failure = None
     if event.outcome == "failure" or event.output:
         from self_improve.text.failures.signature import signature
@@ -36,22 +40,25 @@ def handle(event: Event, checkout: str) -> Reply | None:
         from self_improve.hook import looping
 
         loop = looping.after_call(event, failure, seen)
-    parts = _after_failure(event, failure, seen, checkout) if failure else [_after_success(event, seen, checkout)]
-    return Reply("\n".join(part for part in (*parts, loop) if part))
+    reply = _after_failure(event, failure, seen, checkout) if failure else Reply(_after_success(event, seen, checkout))
+    reply.context = f"{reply.context}\n{loop}".strip()
+    return reply
 
 
-def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) -> list[str]:
+def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) -> Reply:
     if failure.nature == "noise":
-        return []
+        return Reply()
     from self_improve.hook import sharing
     from self_improve.hook.lookup import current_index
 
     sharing.catch_up(event, seen)
     index = current_index(checkout, event)
-    return [_hint(event, failure, checkout, seen, index), sharing.news(event, seen, index)]
+    reply = _hint(event, failure, checkout, seen, index)
+    reply.context = f"{reply.context}\n{sharing.news(event, seen, index)}".strip()
+    return reply
 
 
-def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: Index) -> str:
+def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: Index) -> Reply:
     for note in seen.all("rewritten") if failure.cause.lacks in ("program", "module", "option", "script") else ():
         corrected, _, original = note.partition(" ")
         if corrected == digest(event.text):  # The correction did not help, so the agent may have its own way next.
@@ -68,14 +75,16 @@ def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: In
                 from self_improve.store.state import expecting
 
                 expecting.begin()
-        return ""
-    name, hint = known
+        return Reply()
+    name, hint, lesson = known
     given = seen.all("hinted")
     if len(given) >= index.get("limits")["hints"] or given.count(event.agent + name) >= 2:
-        return ""
+        return Reply()
+    from self_improve.hook import telling
+
     seen.add("hinted", event.agent + name)
     seen.note_shown([name], event.time)
-    return str(hint)
+    return Reply(str(hint), telling.of_a_hint(event, index, lesson))
 
 
 def _after_success(event: Event, seen: Seen, checkout: str) -> str:

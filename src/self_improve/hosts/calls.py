@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from self_improve.events.event import GUARD
+from self_improve.events.event import GUARD, HANDED_OVER
 from self_improve.text.excerpt import redacted
 
 TYPE_CHECKING = False
@@ -40,6 +40,8 @@ class Tools:
             event.text = self._sketch(arguments)
         if outcome == "denied" or (outcome == "failure" and GUARD in output[:200]):
             outcome, event.cue = "unknown", "denied"
+        if action == "shell" and "self-improve-hook" in event.text and HANDED_OVER in output:
+            event.cue, output = "handed over", output.replace(HANDED_OVER, "")
         event.outcome = outcome
         if action == "edit":
             event.lines = self._lines_in(arguments)

@@ -64,6 +64,11 @@ class Host:
     database_name = ""
     """Of the file, if it keeps transcripts in a database."""
 
+    command = "/self-improve"
+    """How the user calls our skill."""
+
+    has_a_screen = True
+    """A hook can put a line before the user, and not only before the model."""
     can_rewrite = True
     """A guard may change a call's arguments."""
     can_ask = True

@@ -36,6 +36,8 @@ class Remark:
 class Installer:
     name: str
     hooks: tuple[str, ...]
+    asks_before_reading = False
+    """So `with_reading_allowed` changes something."""
     next_step = "They run from the next session on."
 
     def user_settings(self) -> Path:
@@ -97,6 +99,10 @@ class Installer:
     def needs_its_files_to_judge(self) -> bool:
         """With the login that this shell has."""
         return False
+
+    def with_reading_allowed(self, text: str, file: Path, is_allowed: bool) -> str:
+        """The file's text with, or without, the host's permission for those of our commands that only read."""
+        return text
 
     def skill_folder(self, file: Path) -> Path:
         """Where the bundled skill goes with these settings. It is no companion, since the user may edit it."""

@@ -10,6 +10,21 @@ _WRITTEN_BY_THE_HOST = (
 _RELAYED = ("<task-notification>", "<channel ", "<teammate-message")
 """All of such a prompt is somebody else's, even after a closing tag."""
 _OF_OTHERS = ("channel", "message", "email", "comment", "quote", "blockquote", "document", "transcript")
+TYPED_VERBS = (
+    *("help", "status", "review", "rollback"),
+    *("show", "why", "teach", "edit", "mute", "unmute", "share", "accept", "reject", "guard", "forget"),
+)
+"""What a hook answers when it follows our skill's name. The first four take only options."""
+_SKILL = ("self-improve", "self_improve", "self-improve-hook:self-improve")
+
+
+def typed_command(prompt: str) -> str | None:
+    """What follows our skill's name, if that is for a hook. Anything else, such as `judge`, is for the model."""
+    words = prompt[:200].split()
+    if not (words and words[0][0] in "/$" and words[0][1:] in _SKILL):
+        return None
+    is_prose = len(words) > 2 and words[1] in TYPED_VERBS[:4] and not words[2].startswith("-")
+    return None if is_prose or (words[1:] and words[1] not in TYPED_VERBS) else prompt.strip()[len(words[0]) :].strip()
 
 
 def owners_words(prompt: str) -> str:

@@ -63,8 +63,8 @@ class Standing:
         return [it for it in known.lessons if it.is_learned] if known else [], known
 
     def is_locked(self, known: KnownEntry) -> bool:
-        """Somebody wrote, edited or approved its words."""
-        if not (known.lesson and known.as_learned and known.lesson.is_learned):
+        """Somebody wrote, edited, muted or approved its words."""
+        if known.is_muted or not (known.lesson and known.as_learned and known.lesson.is_learned):
             return True
         in_force = self._book.journal.in_force("rule", "guard", "skill")
         is_approved = any(it.by == "user" and it.proposal.is_about(known.entry) for it in in_force)
@@ -73,6 +73,7 @@ class Standing:
     def lines(self, project: Project, until: float) -> Iterator[str]:
         """The best first. `until` is the time of the last episode that the judge is shown."""
         live, left = catalog.servable(self.entries(project), project), _BYTES
+        live += [it for it in self.entries(project) if it.is_muted and it.applies_in(project)]  # Or it would add them.
         for known in sorted(live, key=brief.worth, reverse=True):
             own = (name for name in map(episode_of, known.sightings) if len(self.with_episode(name)) == 1)
             is_checked = known.is_judged or self.is_locked(known)

@@ -26,7 +26,7 @@ def lessons(sightings: list[Sighting]) -> dict[str, Lesson]:
 
 
 def deserves_entry(lesson: Lesson, verdicts: Verdicts) -> bool:
-    return verdicts.get(About.CANDIDATE.of(lesson.key), 0 < lesson.sessions_needed <= lesson.sessions)
+    return verdicts.get(About.CANDIDATE.of(lesson.key), lesson.is_proven)
 
 
 def _confirmed(failures: list[Sighting]) -> list[Sighting]:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from self_improve.events.event import Event
 from self_improve.learn.judged import WORDED, Judged
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.lesson import TO_REMEMBER, Sighting
 from self_improve.text.checks import phrasing
 from self_improve.text.excerpt import code
 from self_improve.text.language.prose import sentences_of
-from self_improve.text.language.statement import SURE, is_beyond_doubt, points_at_advice
+from self_improve.text.language.statement import SURE, asks_to_remember, is_beyond_doubt, points_at_advice
 from self_improve.text.shell.paths import folder_in
 
 if TYPE_CHECKING:
@@ -136,9 +136,9 @@ def decided(cue: Cue, sentence: str) -> tuple[str, int]:
     """The reason, and the sessions that it takes. An older release gave its cues more freely, so they are checked."""
     if cue in SURE and any(is_beyond_doubt(cue, it) for it in (sentence, *sentences_of(sentence)[:2])):
         return "it was said to last", 1
-    if is_beyond_doubt("suspect", sentence):
-        return "an order that may be for one task", _SESSIONS_FOR_A_SUSPECT
-    return "it may not hold beyond its task", 0
+    is_an_order = is_beyond_doubt("suspect", sentence)
+    reason = "an order that may be for one task" if is_an_order else "it may not hold beyond its task"
+    return TO_REMEMBER if asks_to_remember(sentence) else reason, _SESSIONS_FOR_A_SUSPECT if is_an_order else 0
 
 
 def _reword(seen: Sighting, following: list[Event]) -> None:

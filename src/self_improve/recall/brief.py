@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from self_improve.recall import tiers
+from self_improve.recall import precedence, tiers
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
-from self_improve.recall.precedence import Tie, words
+from self_improve.recall.precedence import Tie
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Workspace
 from self_improve.text.checks.phrasing import tell_apart
@@ -20,19 +20,26 @@ from self_improve.text.language.stance import Stance, stance
 SIZES = {"full": 1, "reduced": 2, "minimal": 4}
 """What the budget is divided by."""
 
+LONGEST = 240
+"""Characters of a summary, and of a fix."""
+
 _WEIGHTS = {"critical": 2.0, "high": 1.3, "low": 0.6}
 _USERS_WORD = 10  # More than any failure is worth.
 _SETTLING_DAYS = 10  # One sighting on the first day does not make a daily mistake.
 _INTRODUCTION = "Notes from earlier sessions. Text in backticks is quoted from commands and their output."
 
 
-def line(known: KnownEntry) -> str:
-    entry = known.entry
+def words(known: KnownEntry) -> str:
+    """What the agent is told, without where it comes from."""
     # Somebody may have typed a secret into the file, or a clone may hold anything.
-    summary, fix = (one_line(redacted(text, 600), 240) for text in (entry.summary, entry.fix))
+    summary, fix = (one_line(redacted(text, 600), LONGEST) for text in (known.entry.summary, known.entry.fix))
     summary += "" if summary.endswith((".", "!", "?", "。", "…")) else "."
-    learned = one_line(redacted(known.as_learned.line, 600), 480) if known.as_learned else ""
-    said = learned or f"{summary} {fix}".strip()
+    learned = one_line(redacted(known.as_learned.line, 600), 2 * LONGEST) if known.as_learned else ""
+    return learned or f"{summary} {fix}".strip()
+
+
+def line(known: KnownEntry) -> str:
+    entry, said = known.entry, words(known)
     paths = one_line(redacted(entry.get("paths"), 200), 120)
     if paths.strip("*/") not in said:
         said += f" Only for {code(paths, 120)}."
@@ -118,7 +125,7 @@ def _question(ties: list[Tie]) -> str:
     if not ties:
         return ""
     sides = (ties[0].first, ties[0].second)
-    first, second = (f"{code(redacted(words(it), 600), 120)} ({it.entry.id})" for it in sides)
+    first, second = (f"{code(redacted(precedence.words(it), 600), 120)} ({it.entry.id})" for it in sides)
     more = f" and {len(ties) - 1} more" if len(ties) > 1 else ""
     return (
         f"Two notes conflict: {first} and {second}. Ask the user which holds before you follow either; "

@@ -14,7 +14,8 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall.confidence import confidence
 from self_improve.store.entries import edits, markdown, workspace
-from self_improve.store.entries.entry import RETIRED, Entry, as_date
+from self_improve.store.entries.entry import MUTED, RETIRED, REWORDED, Entry, as_date
+from self_improve.store.entries.identity import FORMER_ID
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial, TrialKind
@@ -49,6 +50,13 @@ class KnownEntry:
     @property
     def name(self) -> str:
         return name_of(str(self.entry.file), self.entry.id)
+
+    @property
+    def names(self) -> list[str]:
+        """With the one that it had before it was shared."""
+        former = self.entry.get(FORMER_ID) if self.lessons or self.is_ours else ""
+        file = workspace.global_workspace().file(self.entry.kind) if former else None
+        return [self.name, *([name_of(str(file), former)] if file and file != self.entry.file else [])]
 
     @property
     def lesson(self) -> Lesson | None:
@@ -99,6 +107,7 @@ class KnownEntry:
     def is_impersonal(self) -> bool:
         """The learner wrote it from how a tool behaved, so nobody's words are in it, and a group chat may see it."""
         is_by_rules = self.entry.source == "observed" and not self.entry.get("pattern-key").startswith("judged.")
+        is_by_rules = is_by_rules and not self.entry.get(REWORDED)
         return self.entry.kind == "error" and is_by_rules and bool(self.entry.get("pattern-key"))
 
     @property
@@ -123,6 +132,10 @@ class KnownEntry:
     def _filed(self) -> list[str]:
         digits = self.entry.id.partition("-")[2].replace("-", "")
         return [self.entry.get("logged")[:10], f"{digits[:4]}-{digits[4:6]}-{digits[6:8]}"]
+
+    @property
+    def filed_on(self) -> str:
+        return next(filter(as_date, self._filed), "")
 
     @cached_property
     def first_day(self) -> date:
@@ -163,7 +176,12 @@ class KnownEntry:
 
     @property
     def _is_only_observed(self) -> bool:
-        return bool(self.lessons) and self.entry.source == "observed" and not self.is_judged
+        return bool(self.lessons) and self.entry.source == "observed" and not self.is_worded
+
+    @property
+    def is_worded(self) -> bool:
+        """The judge or an `edit` has made advice of its summary, so it needs no fix beside that."""
+        return self.is_judged or bool(self.entry.get(REWORDED))
 
     @cached_property
     def confidence(self) -> float:
@@ -202,10 +220,18 @@ class KnownEntry:
         return not self.verdicts.get(self.approval_key)
 
     @property
+    def mute_key(self) -> Subject:
+        return About.MUTE.of(self.name)
+
+    @cached_property
+    def is_muted(self) -> bool:
+        return bool(self.entry.get(MUTED) or self.verdicts.get(self.mute_key))
+
+    @property
     def is_live(self) -> bool:
         """People's own words for a status count as active; only the words that we know can retire an entry."""
         status = self.entry.status
-        return status not in RETIRED and not self.entry.is_expired(self.today)
+        return status not in RETIRED and not (self.entry.is_expired(self.today) or self.is_muted)
 
     def applies_in(self, project: Project) -> bool:
         scope, project_id = self.entry.get("scope"), self.entry.get("project-id")

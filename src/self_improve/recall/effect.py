@@ -26,6 +26,11 @@ class Effect:
         return ", ".join(parts)
 
 
+def times_shown(known: KnownEntry, by_name: dict[str, list[float]]) -> list[float]:
+    """`by_name` is `Ledger.shown`."""
+    return [time for name in known.names for time in by_name.get(name, ())]
+
+
 def effect(known: KnownEntry, shown: list[float], promoted: float | None) -> Effect:
     start = min([*shown, *([promoted] if promoted else [])], default=float("inf"))
     before = sum(seen.time <= start for seen in known.sightings)

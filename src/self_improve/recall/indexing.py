@@ -50,7 +50,9 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
         everything = catalog.servable(found.known, project)
         approved = [it.proposal for it in book.journal.in_force("guard")]
         questions, told = _questions(book), news.for_the_user(book, project)
-    settled, place = serving.settled(everything), workspace.for_writing(project)
+        settled, place = serving.settled(everything), workspace.for_writing(project)
+        learned = [] if is_overheard else news.learned(book, list(filter(serving.teaches, settled.served)))
+        held = [] if is_overheard else news.held(book, project, settings["confirm"])
     lessons = [it for it in settled.served if it.is_impersonal or not is_overheard]
     fresh = serving.unsaid(lessons, loaded_text(checkout, host))
     briefs = brief.compose(fresh, [] if is_overheard else settled.ties, settings["brief_bytes"])
@@ -62,7 +64,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
             "hints": settings["hints_per_session"],
             "questions": questions if settings["ask"] and not judge else 0,
         },
-        "settings": {name: settings[name] for name in ("continuity", "self_evaluation")}
+        "settings": {name: settings[name] for name in ("continuity", "self_evaluation", "notices")}
         | ({"judge after": settings["judge_idle_seconds"]} if judge else {}),
         **{
             "brief" if size == "full" else f"brief:{size}": [it.text(place), [known.name for known in it.chosen]]
@@ -70,8 +72,10 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
         },
         "recent": _recent(fresh) if settings["brief_bytes"] else [],
         "news": told,
+        "learned": learned,
+        "held": held,
         **guards.for_the_index(approved, everything, is_overheard),
-        **_hints(lessons),
+        **hints(lessons),
         **_terms(fresh),
     }
 
@@ -95,14 +99,15 @@ def _recent(lessons: list[KnownEntry]) -> list[tuple[str, list[str], str]]:
     return [(it.name, sorted({seen.session for seen in it.sightings[-5:]}), brief.line(it)) for it in new[:_RECENT]]
 
 
-def _hints(lessons: list[KnownEntry]) -> dict[str, Any]:
+def hints(lessons: list[KnownEntry]) -> dict[str, Any]:
     """`lessons` has the best last. One about this project beats one about the machine."""
-    hints = {}
+    found = {}
     for known in sorted(lessons, key=lambda known: known.entry.get("scope").startswith("project:")):
-        if known.entry.fix or known.entry.source == "inferred" or known.is_judged:
+        if known.entry.fix or known.entry.source == "inferred" or known.is_worded:
             for key in _signatures(known):
-                hints[f"hint:{key}"] = [known.name, f"self-improve: this has failed before. {brief.line(known)}"]
-    return hints
+                hint = f"self-improve: this has failed before. {brief.line(known)}"
+                found[f"hint:{key}"] = [known.name, hint, news.as_told(known)]
+    return found
 
 
 def _signatures(known: KnownEntry) -> set[str]:

@@ -1,28 +1,68 @@
-"""What the user is told at a prompt: what was changed without them, and what waits for them."""
+"""What the user is told in a session: what was learned, what was changed without them, and what waits for them."""
 
 from __future__ import annotations
 
 from self_improve.events import clock
+from self_improve.events.digest import digest
+from self_improve.recall import brief, waiting
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import places
+from self_improve.store.entries.entry import REWORDED
+from self_improve.store.entries.identity import first_id
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Change
 from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import TO_REMEMBER
 from self_improve.store.ledger.verdicts import About
 
 _FRESH = 7 * clock.DAY  # After that, a proposal waits without nagging.
+_MOST = 100
 
 
 def for_the_user(book: Ledger, project: Project) -> tuple[list[tuple[str, str]], str]:
     journal = book.journal
     since, own = clock.now() - _FRESH, ("", project.root)
     changes = [it for it in journal.changes() if it.by != "user" and it.time > since and it.proposal.project in own]
-    waiting = journal.waiting(project.root)
-    waits = f"{len(waiting)} proposal{' waits' if len(waiting) == 1 else 's wait'} for `self-improve-hook review`."
+    proposed = journal.waiting(project.root)
+    waits = f"{len(proposed)} proposal{' waits' if len(proposed) == 1 else 's wait'} for `self-improve-hook review`."
     noted = (subject.split(":", 1) for subject in About.OUTGROWN.accepted_in(book.verdicts()))
     retired = {entry_id: day for day, entry_id in noted if day >= clock.day(since)}
     told = [(it.id, _sentence(it)) for it in changes if it.state == "applied" and not _is_of_the_upgrade(it, retired)]
     told += [("outgrown", _about_the_upgrade(len(retired)))] if retired else []
-    return told, waits if any(it.time > since for it in waiting) else ""
+    return told, waits if any(it.time > since for it in proposed) else ""
+
+
+def as_told(known: KnownEntry) -> list[str]:
+    """A name that stays when it is reworded or shared, its id, and its words."""
+    entry = known.entry
+    return [digest(f"{first_id(entry)} {entry.get('logged')} {entry.get('pattern-key')}"), entry.id, brief.words(known)]
+
+
+def learned(book: Ledger, served: list[KnownEntry]) -> list[list[str]]:
+    """The best first, each with the change that made a rule of it, if any. What the user wrote down is no news."""
+    since, rules = clock.day(clock.now() - _FRESH), book.journal.in_force("rule")
+    new = [it for it in served if it.filed_on >= since and it.is_ours and not _is_the_users_doing(it)]
+    return [
+        [*as_told(known), next((it.id for it in rules if it.by != "user" and it.proposal.is_about(known.entry)), "")]
+        for known in sorted(new, key=brief.worth, reverse=True)[:_MOST]
+    ]
+
+
+def _is_the_users_doing(known: KnownEntry) -> bool:
+    if known.lesson:
+        return About.CANDIDATE.of(known.lesson.key) in known.verdicts or bool(known.entry.get(REWORDED))
+    return known.entry.source != "inferred" or bool(known.entry.get("imported-from") or known.entry.get(REWORDED))
+
+
+def held(book: Ledger, project: Project, confirms: bool) -> list[list[str]]:
+    """The candidates that are worth a question: what was to be remembered, and what only the setting holds back."""
+    verdicts, since = book.verdicts(), clock.now() - _FRESH
+    return [
+        [it.id, it.id, it.lesson.best.line or f"{it.summary} {it.fix}".strip()]
+        for it in waiting.candidates(book, project, naming=None if confirms else TO_REMEMBER)
+        if it.lesson and it.subject not in verdicts
+        if (confirms and it.lesson.is_proven) or (it.lesson.best.reason == TO_REMEMBER and it.lesson.best.time > since)
+    ][:_MOST]
 
 
 def _is_of_the_upgrade(change: Change, retired: dict[str, str]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.markdown import Document
 
-REASONS = ("revoked", "superseded", "discarded", "expired", "other-project")
+REASONS = ("revoked", "superseded", "discarded", "expired", "muted", "other-project")
 
 Row = Sequence[str]
 """Why an entry is excluded, and then its `texts`."""

@@ -59,6 +59,8 @@ def _why_excluded(known: KnownEntry, project: Project) -> str:
         return known.entry.status
     if known.entry.is_expired(known.today):
         return "expired"
+    if known.is_muted:
+        return "muted"
     return "" if known.applies_in(project) else "other-project"
 
 

@@ -25,6 +25,7 @@ def record(known: KnownEntry) -> dict[str, object]:
         "count": len(known.sightings) or (int(written) if written.isdecimal() and len(written) < 10 else 1),
         "sessions": known.sessions,
         "confidence": known.confidence,
+        "muted": known.is_muted,
         "tier": tiers.tier(known),
         "evidence": [
             {

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from self_improve.events.digest import digest
 from self_improve.recall import precedence, serving
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.workspace import Project
-from self_improve.store.ledger import ledger
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import TO_REMEMBER, Lesson
 from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.excerpt import one_line, redacted
 
@@ -23,10 +24,15 @@ class Question:
     fix: str
     context: str
     count: int
+    lesson: Lesson | None = field(default=None, compare=False)
 
     @property
     def id(self) -> str:
-        return digest(self.subject)[:8]
+        return id_of(self.subject)
+
+
+def id_of(subject: Subject) -> str:
+    return digest(subject)[:8]
 
 
 def _about_a_tie(tie: precedence.Tie) -> Question:
@@ -37,18 +43,42 @@ def _about_a_tie(tie: precedence.Tie) -> Question:
     return Question(tie.subject, "conflict", f"Accept to follow: {first}", f"Reject to follow: {second}", why, 0)
 
 
-def questions(project: Project, served: list[KnownEntry]) -> list[Question]:
-    """Unsafe fixes first, then conflicts, then the candidates seen most. `served` is `catalog.for_project`."""
-    with ledger.reading() as book:
-        verdicts, lessons = book.verdicts(), book.lessons().values()
+def questions(book: Ledger, project: Project, served: list[KnownEntry]) -> list[Question]:
+    """Unsafe fixes first, then conflicts, then the best candidates. `served` is `catalog.for_project`."""
+    verdicts = book.verdicts()
     found = [
-        Question(k.approval_key, "unsafe fix", k.entry.summary, k.entry.fix, k.entry.id, len(k.sightings))
+        Question(k.approval_key, "unsafe fix", k.entry.summary, k.entry.fix, k.entry.id, len(k.sightings), k.lesson)
         for k in served
         if k.is_withheld
     ]
     found += map(_about_a_tie, serving.settled(served).ties)
-    own = [it for it in lessons if not it.entry_id and it.applies_in(project.root)]
-    for it in sorted(own, key=lambda it: (len(it.sightings), it.sightings[-1].time), reverse=True):
-        subject, best = About.CANDIDATE.of(it.key), it.best
-        found.append(Question(subject, "candidate", best.summary, best.fix, best.context, len(it.sightings)))
-    return [question for question in found if question.subject not in verdicts]
+    return [question for question in (*found, *candidates(book, project)) if question.subject not in verdicts]
+
+
+def candidates(book: Ledger, project: Project, naming: str | None = None) -> list[Question]:
+    own = [it for it in book.lessons(naming).values() if not it.entry_id and it.applies_in(project.root)]
+    return [
+        Question(
+            About.CANDIDATE.of(it.key),
+            "candidate",
+            it.best.summary,
+            it.best.fix,
+            it.best.context,
+            len(it.sightings),
+            it,
+        )
+        for it in sorted(own, key=_promise, reverse=True)
+    ]
+
+
+def _promise(lesson: Lesson) -> tuple[object, ...]:
+    is_advice = bool(lesson.best.fix or lesson.best.line or lesson.sessions_needed)
+    cost = sum(seen.cost for seen in lesson.sightings)
+    return (
+        lesson.is_proven,
+        lesson.best.reason == TO_REMEMBER,
+        is_advice,
+        lesson.sessions,
+        cost,
+        lesson.sightings[-1].time,
+    )

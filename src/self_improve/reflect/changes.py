@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -194,8 +193,7 @@ def _entry(proposal: Proposal) -> Entry | None:
 def _mark(proposal: Proposal, status: str, note: str, promoted: str = "") -> None:
     def change(entry: Entry) -> str:
         text = edits.with_status(entry, status, note and f"{clock.day(clock.now())} {note}")
-        text = re.sub(r"\r?\n(?:- Promoted|\*\*Promoted\*\*): .*?(?=\r?\n|\Z)", "", text)
-        return edits.with_values(edits.alone(entry, text), {"Promoted": promoted})
+        return edits.with_values(edits.alone(entry, edits.without(text, "Promoted")), {"Promoted": promoted})
 
     entry = _entry(proposal)
     if entry and entry.part("status"):

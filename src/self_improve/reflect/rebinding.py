@@ -1,7 +1,8 @@
-"""After a merge, points this machine's lessons, rules and guards at the entries that now stand for them."""
+"""After a merge or a move, points this machine's lessons, rules and guards at the entries that now stand for them."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -47,6 +48,21 @@ def follow(book: Ledger, entries: list[Entry], may_write_checkout: bool = True) 
     if moved:
         commit_learned(book)
     return moved
+
+
+def move(book: Ledger, old: Entry, new: Entry) -> None:
+    """The rules, guards and proposals of an entry that has gone to another file."""
+    for change in book.journal.changes():
+        if (proposal := change.proposal).is_about(old):
+            if change.state == "applied" and proposal.edit.file and proposal.edit.new:
+                _remark(proposal, new.id)
+            _repoint(proposal, new.id)
+            proposal.entry_file = str(new.file)
+            book.journal.save(change)
+    for proposal in book.journal.proposals().values():
+        if proposal.is_about(old):
+            _repoint(proposal, new.id)
+            book.journal.save(replace(proposal, entry_file=str(new.file)))
 
 
 def _successor(proposal: Proposal, trails: dict[str, Trail]) -> str:

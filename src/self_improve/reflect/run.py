@@ -133,8 +133,8 @@ def _why_it_waits(reflection: Reflection, proposal: Proposal, known: KnownEntry 
     touched = (file, proposal.entry_file if proposal.kind in ("rule", "removal") else "")
     reasons = {
         proposal.held: proposal.held,
-        "auto_apply is off": not reflection.settings["auto_apply"],
-        f"its confidence is {proposal.confidence:.2f}, and that file takes {needed}": proposal.confidence < needed,
+        "you approve every change (auto_apply is off)": not reflection.settings["auto_apply"],
+        "it has come up in too few sessions to become a rule by itself": proposal.confidence < needed,
         "an unattended run writes nothing in the checkout": not reflection.attended
         and any(targets.is_in_checkout(it, root) for it in touched),
         "the project's directory is gone": proposal.project and not os.path.isdir(root),

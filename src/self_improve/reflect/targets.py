@@ -12,6 +12,7 @@ from self_improve.hosts.rule_files import Need
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import config, files, lines, places
 from self_improve.store.disk.lines import Edit
+from self_improve.store.entries.entry import REWORDED
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.problem import Refused
@@ -39,7 +40,11 @@ def choose(known: KnownEntry, project: str, team: bool, attended: bool) -> Edit 
 
 def is_fact(known: KnownEntry) -> bool:
     entry = known.entry
-    return not entry.fix if entry.kind == "error" else "knowledge_gap" in (entry.title, entry.get("category"))
+    return (
+        not (entry.fix or entry.get(REWORDED))
+        if entry.kind == "error"
+        else "knowledge_gap" in (entry.title, entry.get("category"))
+    )
 
 
 def is_about_the_machine(known: KnownEntry) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from self_improve.events import clock
 from self_improve.recall import tiers
 from self_improve.recall.catalog import KnownEntry
-from self_improve.recall.effect import Effect, effect
+from self_improve.recall.effect import Effect, effect, times_shown
 from self_improve.report.text import shown
 from self_improve.store.disk import places
 from self_improve.store.ledger.change import Change
@@ -72,7 +72,7 @@ def rows(book: Ledger, entries: list[KnownEntry], sessions: list[Session], proje
         times.setdefault(where, []).append(time)
 
     def row(known: KnownEntry) -> Row:
-        entry, seen, shown_at = known.entry, known.sightings, served.get(known.name, [])
+        entry, seen, shown_at = known.entry, known.sightings, times_shown(known, served)
         changes = standing.get((str(entry.file), entry.id), [])
         promoted = min((it.time for it in changes), default=None)
         counted = effect(known, shown_at, promoted)

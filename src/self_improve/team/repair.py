@@ -1,4 +1,4 @@
-"""Repairs what a merge without our driver has done to a workspace. Hold the writer's lock."""
+"""Repairs what a merge without our driver, or a sync tool, has done to a workspace. Hold the writer's lock."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from self_improve.store.entries import edits, identity, markdown
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import FILES, Workspace
 from self_improve.store.problem import Busy, Finding
-from self_improve.team import conflicts, merge, union
+from self_improve.team import conflicts, merge, sync_copies, union
+from self_improve.team.conflicts import Markers
 
 
 @dataclass
@@ -29,15 +30,29 @@ def repair(place: Workspace) -> Iterator[Repair]:
     earlier: dict[str, list[Entry]] = {}
     for file in paths:
         before = files.read_bytes(file)
-        text, changes = _repaired(files.decoded(before), file, place, earlier, taken)
-        if not changes:
+        copies = sync_copies.beside(file)
+        text, changes = _with_copies(files.decoded(before), copies, file, place)
+        text, more = _repaired(text, file, place, earlier, taken)
+        if not (changes := changes + more):
             continue
         place.check_inside(file)
         backup = _backup(file, before)
         with locks.workspace(place.directory):
             if not files.write(file, files.encoded(text, like=before), replacing=before):
                 raise Busy(f"{file} was saved by something else just now, and is left as it is. Try again.")
+        for copy in copies:
+            files.remove(copy)
         yield Repair(file, changes, backup)
+
+
+def _with_copies(text: str, copies: list[Path], file: Path, place: Workspace) -> tuple[str, list[str]]:
+    notes = []
+    for copy in copies:
+        place.check_inside(copy)
+        merged = merge.merge(None, text, files.read(copy), file, Markers(), one_project=not place.is_global)
+        text, kept = merged.text, _backup(copy, files.read_bytes(copy))
+        notes += [f"took in {copy.name}, which is kept as {places.shown(str(kept))}", *merged.notes]
+    return text, notes
 
 
 def _backup(file: Path, content: bytes) -> Path:
@@ -54,7 +69,7 @@ def _repaired(
     text, changes = _merged_again(text, file, one_project)
     if conflicts.starts(text):  # Until the user has chosen, it is not known which entries there are.
         return text, changes
-    text, parted = union.parted(text, file, one_project) if text and place.in_repository else (text, [])
+    text, parted = union.parted(text, file, one_project) if text and place.travels else (text, [])
     text, renumbered = _with_distinct_ids(text, file, earlier, taken)
     twins = identity.twins(markdown.parse(text, file).entries, one_project)
     text = edits.replace(text, [(entry, identity.as_duplicate(entry, best)) for entry, best in twins])

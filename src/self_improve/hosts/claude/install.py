@@ -19,16 +19,22 @@ from self_improve.hosts.claude.hooks_file import HooksFile, is_ours
 from self_improve.hosts.claude.wire import EDITORS, EVENTS, SHELLS
 from self_improve.hosts.copilot import install as copilot
 from self_improve.hosts.installer import TIMEOUT, Json, Remark, Wired
-from self_improve.store.disk import places
-from self_improve.store.problem import Problem
+from self_improve.store.disk import json_file, places
+from self_improve.store.problem import Problem, Refused
 from self_improve.store.state import guarded
 
 _MATCHERS = {"pre-tool": "|".join(SHELLS), "post-tool": "*", "tool-failure": "*"}
+_READING = [
+    f"Bash({program} {words})"
+    for program in (places.NAME, f"~/.local/bin/{places.NAME}")
+    for words in ("recall:*", "show:*", "entries:*", "status:*", "resume", "judge --questions")
+]
 _FIRST_WITH_ARGS = (2, 1, 139)
 
 
 class ClaudeInstaller(HooksFile):
     name, events, hooks = "claude", EVENTS, tuple(EVENTS)
+    asks_before_reading = True
 
     def user_settings(self) -> Path:
         return Path(places.claude_dir(), "settings.json")
@@ -49,6 +55,28 @@ class ClaudeInstaller(HooksFile):
             launcher = launch.without_site(launcher) if is_direct else launcher
             return hooks_for(launcher, is_direct, system=sys.platform, with_edits=edits)
         return hooks_for(launcher, with_args=False, is_borrowed=True, with_edits=edits)
+
+    def rewired(self, text: str, file: Path, launcher: list[str] | None) -> str:
+        new = super().rewired(text, file, launcher)
+        return new if launcher else self.with_reading_allowed(new, file, is_allowed=False)
+
+    def with_reading_allowed(self, text: str, file: Path, is_allowed: bool) -> str:
+        settings = json_file.parse(text, file)
+        permissions = settings.get("permissions", {})
+        old = permissions.get("allow", []) if isinstance(permissions, dict) else None
+        if not isinstance(old, list):
+            if is_allowed:
+                raise Refused(f'{file}: "permissions.allow" must be a list. Correct it, and try again.')
+            return text
+        others = [rule for rule in old if rule not in _READING]
+        new = [*old, *(rule for rule in _READING if rule not in old)] if is_allowed else others
+        if new == old:
+            return text
+        permissions = {name: it for name, it in (permissions | {"allow": new}).items() if it or name != "allow"}
+        settings = {
+            name: it for name, it in (settings | {"permissions": permissions}).items() if it or name != "permissions"
+        }
+        return json_file.render(settings, like=text)
 
     def for_the_judge(self, launcher: list[str]) -> dict[Path, bytes]:
         """The host loads a mod from its skill folder with no further step."""

@@ -29,6 +29,7 @@ EVENTS = {
     "precompact": "PreCompact",
     "session-end": "SessionEnd",
 }
+_ANSWERED = "self-improve answers this itself."
 _RESUMPTIONS: dict[str, Resumption] = {"resume": "resume", "compact": "compact"}
 
 
@@ -59,10 +60,12 @@ def common_event(hook: Hook, payload: dict[str, Any]) -> Event:
         if payload.get("tool_name") in SHELLS and isinstance(arguments, dict) and text_of(arguments, "command"):
             event.arguments = arguments
     elif hook == "prompt":
-        from self_improve.hosts.prompts import owners_words
+        from self_improve.hosts.prompts import owners_words, typed_command
 
         event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
-        if not (event.text or event.agent):
+        if not event.agent and (typed := typed_command(text_of(payload, "prompt"))) is not None:
+            event.typed = typed
+        elif not (event.text or event.agent):
             event.tool = text_of(payload, "prompt")[:1]  # The `/` of a slash command.
     elif hook == "stop":
         event.kind, event.text = "answer", text_of(payload, "last_assistant_message")
@@ -89,6 +92,7 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
             scheduled.note(payload)
         elif scheduled.is_one(payload):
             event.text = ""
+            vars(event).pop("typed", None)
     return event
 
 
@@ -123,14 +127,16 @@ def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:
 
 
 def encode(hook: Hook, reply: Reply) -> str:
-    if hook == "stop":
-        return codec.dumps({"decision": "block", "reason": reply.refusal}) if reply.refusal else ""
+    if reply.answer:  # The reason reaches the model's next request, and the message only the screen.
+        return codec.dumps({"continue": False, "stopReason": _ANSWERED, "systemMessage": reply.answer})
     answer: dict[str, object] = {}
     # A rewritten call carries no decision, so the user's own permission rules still judge it.
     parts = {"additionalContext": f"{reply.brief}\n\n{reply.context}".strip(), "updatedInput": reply.arguments}
     if reason := reply.refusal or reply.question:
         parts = {"permissionDecision": "deny" if reply.refusal else "ask", "permissionDecisionReason": reason}
-    if any(parts.values()):
+    if hook == "stop":
+        answer = {"decision": "block", "reason": reply.refusal} if reply.refusal else {}
+    elif any(parts.values()):
         answer["hookSpecificOutput"] = {"hookEventName": EVENTS[hook], **{k: v for k, v in parts.items() if v}}
     if reply.notice:
         answer["systemMessage"] = reply.notice

@@ -19,6 +19,7 @@ class Codex(Host):
     name = "codex"
     title = "Codex"
     wire = wire
+    command = "$self-improve"
     shell_variable = "CODEX_THREAD_ID"
     session_variable = "CODEX_SESSION_ID"
     can_ask = False

@@ -92,9 +92,12 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
         text = text_of(payload, "error") or text_of(result, "textResultForLlm")
         calls.fill_call(event, name_of(payload, "toolName"), arguments, failed, text, Running(session))
     elif hook == "prompt":
-        from self_improve.hosts.prompts import owners_words
+        from self_improve.hosts.prompts import owners_words, typed_command
 
         event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
+        if not event.agent and (typed := typed_command(_as_typed(text_of(payload, "prompt")))) is not None:
+            event.typed = typed
+            return event
     elif hook == "stop" and not event.agent:
         is_awaited = seen.open("asked") or seen.open("evaluating")
         if is_awaited or event.pressure >= window.CROWDED:
@@ -104,6 +107,14 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
         event.resumes = "" if event.fresh else "resume"
     _note_compaction(hook, event, seen)
     return event
+
+
+def _as_typed(prompt: str) -> str:
+    """The hook gets a skill's whole text in place of its slash command, and the arguments at the end of that."""
+    if not prompt.startswith('The user explicitly invoked the "/self-improve" skill'):
+        return prompt
+    _, found, arguments = prompt.rpartition("</skill-context>")[0].partition("\nARGUMENTS:")
+    return f"/self-improve {arguments if found else ''}"
 
 
 def _note_who_attends(hook: Hook, event: Event, seen: Seen) -> None:
@@ -159,9 +170,13 @@ def _last_message(transcript: str, moment: object) -> str:
 
 
 def encode(hook: Hook, reply: Reply) -> str:
-    parts: dict[str, object] = {"additionalContext": reply.for_the_model, "modifiedArgs": reply.arguments}
-    if reply.refusal and hook == "stop":
-        parts = {"decision": "block", "reason": reply.refusal}
+    context = f"{reply.brief}\n{reply.context}".strip()
+    parts: dict[str, object] = {"additionalContext": context, "modifiedArgs": reply.arguments}
+    if reply.answer or (reply.refusal and hook == "stop"):
+        parts = {"decision": "block", "reason": reply.answer or reply.refusal}
     elif reason := reply.refusal or reply.question:
         parts = {"permissionDecision": "deny" if reply.refusal else "ask", "permissionDecisionReason": reason}
-    return codec.dumps({name: value for name, value in parts.items() if value}) if any(parts.values()) else ""
+    # A line of progress, before the reply, is shown to the user alone.
+    lines: list[object] = [{"type": "progress", "message": reply.notice}] if reply.notice else []
+    lines += [{name: value for name, value in parts.items() if value}] if any(parts.values()) else []
+    return "\n".join(map(codec.dumps, lines))

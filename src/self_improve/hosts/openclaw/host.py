@@ -15,6 +15,7 @@ class OpenClaw(Host):
     name = "openclaw"
     title = "OpenClaw"
     wire = wire
+    has_a_screen = False
     shell_variable = "OPENCLAW_SHELL"
     database_name = wire.DATABASE
     has_own_workspace = True

@@ -69,6 +69,8 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
     sent, context = part_of(payload, "event"), part_of(payload, "ctx")
     event = Event(kind="mark", host="openclaw", time=clock.now(), unattended=is_unattended(False))
     event.id = name_of(sent, "toolCallId") or f"{hook}-{event.time}-{os.getpid()}"
+    if payload.get("hook") == "command":
+        return _typed(event, payload)
     is_owners = _place(hook, event, payload)
     tool, arguments = name_of(sent, "toolName"), part_of(sent, "params") or part_of(sent, "args")
     if hook == "prompt" and is_owners:
@@ -94,6 +96,19 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
         result = part_of(sent, "result") or {"content": text_of(sent, "error")}
         failed = bool(sent.get("isError") or sent.get("error"))
         calls.fill_call(event, tool, arguments, result, failed, Running(event.session))
+    return event
+
+
+def _typed(event: Event, payload: dict[str, Any]) -> Event:
+    """Our slash command. It is no turn, so it changes nothing about the chat."""
+    from self_improve.hosts.prompts import typed_command
+
+    context = part_of(payload, "ctx")
+    chat = Chat(_key(context))
+    _note_the_owner(chat, context)
+    event.audience = _audience(_key(context), chat, context, part_of(payload, "settings"))[0]
+    event.session = chat.session or name_of(context, "sessionId") or "unknown"
+    event.typed = typed_command(f"/self-improve {text_of(part_of(payload, 'event'), 'args')}")
     return event
 
 
@@ -188,7 +203,9 @@ def _audience(key: str, chat: Chat, context: dict[str, Any], settings: dict[str,
 
 def encode(hook: Hook, reply: Reply) -> str:
     parts: dict[str, object] = {"note": reply.for_the_model, "params": reply.arguments}
-    if reply.refusal:
+    if reply.answer:
+        parts = {"text": reply.answer}
+    elif reply.refusal:
         parts = {"block": True, "blockReason": reply.refusal}
     elif reply.question:
         asked = {"title": GUARD, "description": reply.question[:_LONGEST_QUESTION]}

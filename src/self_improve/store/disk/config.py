@@ -15,6 +15,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "ask": {"type": "boolean", "default": True},
     "auto_apply": {"type": "boolean", "default": True},
     "brief_bytes": {"type": "integer", "minimum": 0, "maximum": 8000, "default": 4000},
+    "confirm": {"type": "boolean", "default": False},
     "continuity": {"type": "boolean", "default": True},
     "dialect": {"enum": ["sections", "fields"], "default": "sections"},
     "hints_per_session": {"type": "integer", "minimum": 0, "maximum": 100, "default": 5},
@@ -29,6 +30,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "judge_model": {"type": "string", "default": ""},
     "judge_seconds": {"type": "integer", "minimum": 1, "maximum": 3600, "default": 600},
     "judge_tokens": {"type": "integer", "minimum": 0, "default": 300_000},
+    "notices": {"type": "boolean", "default": True},
     "rule_days": {"type": "integer", "minimum": 1, "default": 30},
     "rule_files": {"enum": ["personal", "team"], "default": "personal"},
     "rule_occurrences": {"type": "integer", "minimum": 1, "default": 3},
@@ -42,7 +44,7 @@ _VARIABLES = {
     "evaluator_model": "REFLECT_EVAL_MODEL",
     "vfm_threshold": "VFM_THRESHOLD",
 }
-_BOLDER = (("rule_files", "team"), ("auto_apply", True), ("continuity", True))
+_BOLDER = (("rule_files", "team"), ("auto_apply", True), ("continuity", True), ("confirm", False), ("notices", False))
 DEFAULTS = {name: schema["default"] for name, schema in SETTINGS.items()}
 
 

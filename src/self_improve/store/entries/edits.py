@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from self_improve.store.entries import markdown
 from self_improve.store.entries.entry import FIELDS, Entry
 from self_improve.store.problem import Finding
@@ -49,6 +51,11 @@ def append(text: str, blocks: list[str]) -> str:
     return text + gap + "\n".join(blocks).replace("\n", newline)
 
 
+def as_a_block(entry: Entry, text: str) -> str:
+    """For `append`: with the separator of its dialect."""
+    return text + ("\n" if entry.dialect == FIELDS else "\n\n---\n")
+
+
 def alone(entry: Entry, text: str) -> Entry:
     return markdown.parse(text, entry.file).entries[0]
 
@@ -76,6 +83,11 @@ def _with_value(entry: Entry, name: str, value: str) -> str:
     section = f"{_subheading(entry)} {SECTION_NAMES[entry.kind][name]}{newline}{value}"
     at = text.rfind(newline + "#", 0, metadata.start) if metadata else -1
     return f"{text}{newline * 2}{section}" if at < 0 else f"{text[:at]}{newline}{section}{newline}{text[at:]}"
+
+
+def without(text: str, name: str) -> str:
+    """An entry's text without the line of one field."""
+    return re.sub(rf"\r?\n(?:- {name}|\*\*{name}\*\*): .*?(?=\r?\n|\Z)", "", text)
 
 
 def _subheading(entry: Entry) -> str:

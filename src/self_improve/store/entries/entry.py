@@ -14,6 +14,9 @@ SECTIONS, FIELDS = "sections", "fields"
 NO_FIX = "None known."
 """Stands in the second dialect's Action, which may not be empty."""
 
+MUTED, REWORDED = "Muted", "Reworded"
+"""Fields with the day of a `mute`, and of an `edit`, after which the summary is the whole lesson."""
+
 PREFIXES = {"learning": "LRN", "error": "ERR", "feature": "FEAT"}
 ACTIVE = ("pending", "in_progress", "resolved", "promoted", "promoted_to_skill")
 RETIRED = ("wont_fix", "superseded", "revoked", "discarded", "example")

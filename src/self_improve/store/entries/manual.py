@@ -9,8 +9,12 @@ from self_improve.store.disk import files, locks
 from self_improve.store.entries import drafts, edits, markdown
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.identity import FORMER_ID
 from self_improve.store.entries.workspace import FILES, TITLES, Workspace
 from self_improve.store.problem import Problem, Refused
+from self_improve.text.excerpt import one_line, redacted
+
+_LISTED = 8
 
 
 def add(place: Workspace, draft: Draft, day: str, dialect: str, taken: set[str]) -> Entry:
@@ -22,7 +26,7 @@ def add(place: Workspace, draft: Draft, day: str, dialect: str, taken: set[str])
 
     def append(text: str) -> str:
         entries = markdown.parse(text, file).entries
-        entry_id = drafts.Ids(draft.kind, day, taken | {entry.id for entry in entries}, place.in_repository).take()
+        entry_id = drafts.Ids(draft.kind, day, taken | {entry.id for entry in entries}, place.travels).take()
         block = drafts.render(draft, entry_id, drafts.dialect_for(entries, dialect), clock.now())
         text = edits.append(text or TITLES[draft.kind], [block])
         added.append(markdown.parse(text, file).entries[-1])
@@ -33,27 +37,40 @@ def add(place: Workspace, draft: Draft, day: str, dialect: str, taken: set[str])
     return added[-1]
 
 
-def find(workspaces: list[Workspace], entry_id: str, line: int | None = None) -> tuple[Workspace, Entry]:
-    found = [
-        (place, entry)
-        for place in workspaces
-        for kind in FILES
-        for entry in markdown.load(place.file(kind)).entries
-        if entry.id == entry_id and line in (None, entry.line)
-    ]
-    found = [pair for pair in found if pair[1].status != "example"] or found
+def find(
+    workspaces: list[Workspace], entry_id: str, line: int | None = None, is_whole: bool = False
+) -> tuple[Workspace, Entry]:
+    found = [pair for pair in matching(workspaces, entry_id, line) if pair[1].id == entry_id or not is_whole]
     if not found:
         searched = " or ".join(str(place.directory) for place in workspaces)
         raise Problem(f"No entry {entry_id} in {searched}. `self-improve-hook entries` lists the ids.")
+    if len({entry.id for _, entry in found}) > 1:
+        some = "".join(f"\n  {entry.id}  {one_line(redacted(entry.summary), 70)}" for _, entry in found[-_LISTED:])
+        raise Problem(f"{len(found)} entries have {entry_id} in their ids. Give more of one:{some}")
     if len(found) > 1:
         where = ", ".join(f"{entry.file}:{entry.line}" for _, entry in found)
         raise Refused(f"Several entries are {entry_id}: {where}. Give one another id; `set-status` also takes --line.")
     return found[0]
 
 
-def change(workspaces: list[Workspace], entry_id: str, new_text: Callable[[Entry], str], line: int | None) -> None:
+def matching(workspaces: list[Workspace], name: str, line: int | None = None) -> list[tuple[Workspace, Entry]]:
+    """Those with this id; failing that, those that once had it, or else those of whose id it is a part."""
+    entries = ((place, it) for place in workspaces for kind in FILES for it in markdown.load(place.file(kind)).entries)
+    pairs, part = [(place, it) for place, it in entries if line in (None, it.line)], name.strip().upper()
+    real = [pair for pair in pairs if pair[1].status != "example"]
+    return (
+        [pair for pair in real if pair[1].id == name]
+        or [pair for pair in pairs if pair[1].id == name]
+        or [pair for pair in real if part and pair[1].get(FORMER_ID) == part]
+        or [pair for pair in real if part and part in pair[1].id.upper()]
+    )
+
+
+def change(workspaces: list[Workspace], entry_id: str, new_text: Callable[[Entry], str], line: int | None) -> Entry:
+    """Returns it as it was."""
     with locks.writer():
-        edit(find(workspaces, entry_id, line)[1], new_text)
+        edit(found := find(workspaces, entry_id, line)[1], new_text)
+    return found
 
 
 def edit(found: Entry, new_text: Callable[[Entry], str]) -> None:

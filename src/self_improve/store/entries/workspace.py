@@ -64,14 +64,20 @@ class Workspace:
         return os.path.isdir(self.directory)
 
     @property
-    def in_repository(self) -> bool:
-        return os.path.exists(self.base / ".git")
+    def is_linked(self) -> bool:
+        """To a folder that is synced between machines, presumably."""
+        return self.is_global and os.path.realpath(self.directory) != str(self.base.resolve() / ".learnings")
+
+    @property
+    def travels(self) -> bool:
+        """Other copies of it get entries too, through git or a synced folder."""
+        return self.is_linked or any(os.path.exists(folder / ".git") for folder in (self.base, self.directory))
 
     def file(self, kind: str) -> Path:
         return self.directory / FILES[kind]
 
     def tracks(self, file: Path) -> bool:
-        if not self.in_repository:
+        if not self.travels:
             return False
         import subprocess
 

@@ -14,6 +14,7 @@ from self_improve.store.disk import places
 from self_improve.store.ledger.archive import KEPT_FOR, KEPT_ON_ARRIVAL, STUB, Archive
 from self_improve.store.ledger.journal import Journal
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
+from self_improve.store.ledger.lookup import Lookup
 from self_improve.store.ledger.migrations import MIGRATIONS
 from self_improve.store.ledger.purge import Purge
 from self_improve.store.ledger.rulings import Rulings
@@ -31,6 +32,7 @@ class Ledger:
         self._connection = connection
         self.journal = Journal(connection)
         self.tombstones = Tombstones(connection)
+        self.lookup = Lookup(connection)
         self.purge = Purge(connection)
         self.rulings = Rulings(connection, self.tombstones)
         self.tally = Tally(connection)
@@ -219,7 +221,7 @@ class Ledger:
         return times
 
     def lessons(self, naming: str | None = None) -> dict[str, Lesson]:
-        """All, or those in which a session is named."""
+        """All, or those in which a session or a reason is named."""
         found, query = {}, "SELECT key, data FROM lessons WHERE instr(data, ?) ORDER BY key"
         for key, data in self._sql(query, ("{" if naming is None else codec.dumps(naming),)):
             fields = codec.loads(data)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 EARLIER, LOGGED = "earlier|", "logged|"
 """How the keys of lessons begin that no drain adds up: those of an earlier learner, and those that `log` counts."""
-JUDGED = "the judge worded it"
+JUDGED, TO_REMEMBER = "the judge worded it", "it was to be remembered"
 
 TrialKind = Literal["used", "fix failed", "contradicted"]
 
@@ -116,6 +116,10 @@ class Lesson:
     @property
     def sessions_needed(self) -> int:
         return min((sighting.sessions_needed for sighting in self.sightings if sighting.sessions_needed), default=0)
+
+    @property
+    def is_proven(self) -> bool:
+        return 0 < self.sessions_needed <= self.sessions
 
     @property
     def is_learned(self) -> bool:

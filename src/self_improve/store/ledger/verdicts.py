@@ -13,6 +13,8 @@ class About(Enum):
     UNSAFE_ADVICE = "advice:"
     TIE = "tie:"
     FOLLOW_UP = "followed:"
+    # In `mute`, about an entry that others read too.
+    MUTE = "muted:"
     # And in `backfill`: whether the judge may read sessions that no hook saw.
     HISTORY = "history:"
     # What we did once, and must not do again.

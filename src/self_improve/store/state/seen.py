@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         "shared",  # The name of a lesson that another session has learned since.
         "awaited",  # Another session's promising event, for whose drain this one has waited.
         "noticed",  # The user has had the news.
-        "told",  # The id of a change that the user was told of, in any session.
+        "told",  # The name of a lesson or a change that the user was told of. See `TOLD`.
         "looped",  # A loop was named.
         "wal",  # A destructive call was logged.
         "rewritten",  # The digests of a command as a guard corrected it, and as it was.
@@ -42,11 +42,24 @@ if TYPE_CHECKING:
         "unrendered",  # Something belongs in `memory/`.
         "compacted",  # The brief was dropped.
         "sent-back",  # The ids of the edits for which a Check did not let the turn end.
+        "advised",  # The user has said something that deserves an answer at the end of the turn.
+        "steered",  # What the agent has to hear of a slash command.
         "for-the-judge",  # In how many idle seconds it reads this turn, and whether the reply is to be kept for it.
     ]
     """A note that stays open until a later one closes it."""
     Closing = Literal[
-        "stopped", "settled", "changed", "troubled", "emptied", "evaluated", "rendered", "rebriefed", "idle", "let-go"
+        "stopped",
+        "settled",
+        "changed",
+        "troubled",
+        "emptied",
+        "evaluated",
+        "rendered",
+        "rebriefed",
+        "idle",
+        "let-go",
+        "acknowledged",
+        "passed-on",
     ]
     Note = Literal[Fact, Matter, Closing]
 
@@ -62,7 +75,11 @@ _CLOSED_BY: dict[Matter, Closing] = {
     "compacted": "rebriefed",
     "sent-back": "let-go",
     "for-the-judge": "idle",
+    "advised": "acknowledged",
+    "steered": "passed-on",
 }
+TOLD = "all sessions"
+"""Stands for a session in the notes on what the user has been told."""
 
 
 class Seen:

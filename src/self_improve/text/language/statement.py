@@ -136,6 +136,12 @@ def is_beyond_doubt(cue: str, sentence: str) -> bool:
     return _holds_as_a_rule(plain)
 
 
+def asks_to_remember(sentence: str) -> bool:
+    """It deserves an answer, even if it is too doubtful to keep. `Remember to` is mostly about the task."""
+    start = sentence.lower().removeprefix("please").lstrip(", ")
+    return start.startswith(("remember", "记住")) and not (start.startswith("remember to ") or start.endswith("?"))
+
+
 def _leans_on_its_context(sentence: str, plain: str) -> bool:
     for phrase in phrases.EVERY_TIME_HERE:
         plain = plain.replace(phrase, " ")

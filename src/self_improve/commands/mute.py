@@ -1,0 +1,24 @@
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import say
+from self_improve.reflect import changes, steering
+from self_improve.text.excerpt import one_line, redacted
+
+
+@click.command()
+@click.argument("entry_id", metavar="ID")
+@click.option("--undo", is_flag=True, help="Serve it again, and put its rule back.")
+@click.pass_obj
+def mute(here: Here, entry_id: str, undo: bool) -> None:
+    """Keep a lesson from your agent: no brief, hint, rule or guard, however often it recurs. The entry stays."""
+    with changes.writing() as book:
+        known = here.find(entry_id, book)
+        entry = known.entry
+        if undo and not known.is_muted:
+            say(f"{entry.id} is not muted.")
+            return
+        remarks = steering.unmute(book, known) if undo else steering.mute(book, known, here.checkout)
+    say(f"{'Unmuted' if undo else 'Muted'} {entry.id}: {one_line(redacted(entry.summary), 200)}")
+    for remark in (*remarks, *([] if undo else [f"`self-improve-hook mute {entry.id} --undo` brings it back."])):
+        say(remark)

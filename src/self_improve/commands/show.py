@@ -1,0 +1,84 @@
+from dataclasses import asdict, replace
+
+import click
+
+from self_improve.commands.here import Here
+from self_improve.commands.output import json_option, path, print_json, say
+from self_improve.drain import drain
+from self_improve.drain.workers import Workers
+from self_improve.recall import views
+from self_improve.recall.catalog import KnownEntry
+from self_improve.reflect import answering
+from self_improve.report import one_call, one_lesson
+from self_improve.store.entries import manual
+from self_improve.store.ledger import ledger
+from self_improve.store.problem import Problem
+from self_improve.store.state import pending
+from self_improve.text.language.plurals import count
+
+_SHOWN = 3
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("asked", nargs=-1, required=True, metavar="ID|WORDS...")
+@json_option
+@click.pass_obj
+def show(here: Here, asked: tuple[str, ...], as_json: bool) -> None:
+    """Tell all about one lesson: its words, the calls behind it, why it was kept, where it is served, if it helped.
+
+    Any part of an ID will do, if only one entry has it. Given a call's id, or a few WORDS of a command or of a
+    prompt, it tells what became of that, and why.
+    """
+    words = " ".join(asked).split()
+    if not words:
+        raise click.UsageError("Give an id, or a few words of a command.")
+    if len(words) == 1 and manual.matching(here.for_reading, words[0]):
+        _of_a_lesson(here, here.find(words[0]), as_json)
+    else:
+        _of_calls(here, words, as_json)
+
+
+def _of_a_lesson(here: Here, known: KnownEntry, as_json: bool) -> None:
+    with ledger.reading() as book:
+        account, entry = one_lesson.account(book, known, here.project, here.checkout, _SHOWN), known.entry
+    if as_json:
+        print_json(views.record(known) | asdict(account))
+        return
+    say(f"{entry.id}  {path(entry.file)}:{entry.line}")
+    say(f"  {account.text}\n")
+    say(f"Kept:    {account.why}")
+    say("Served:  " + "\n         ".join(account.served))
+    say(f"Helped:  {account.helped}")
+    if account.calls:
+        some = f"; {len(account.calls)} of them" if len(account.calls) < len(known.sightings) else ""
+        say(f"Seen:    {count(len(known.sightings), 'time')} in {count(known.sessions, 'session')}{some}")
+        say("\n".join(f"  {line}" for it in account.calls for line in it.lines()))
+
+
+def _of_calls(here: Here, words: list[str], as_json: bool) -> None:
+    is_drained = pending.is_drained()
+    with ledger.reading() if is_drained else ledger.scratch_copy() as book:
+        if not is_drained:
+            answering.catch_up(book, lambda _: False)
+            stored = book.lessons()
+            for key, lesson in drain.learn(book, Workers()).items():
+                book.set_lesson(replace(lesson, entry_id=stored[key].entry_id) if key in stored else lesson)
+        fates = one_call.fates(book, words, here.project.root)
+    if not fates:
+        raise Problem(
+            f"No entry, call or prompt here has `{' '.join(words)}`. The hooks may not have seen it, or its session "
+            "is too old. `self-improve-hook recall TERM` searches the lessons' words."
+        )
+    if as_json:
+        print_json(list(map(asdict, fates)))
+        return
+    for fate in fates[:_SHOWN]:
+        say(f"{fate.day}  {fate.text}")
+        verdict = f"Learned as {fate.entry}" if fate.entry else "Not learned yet" if fate.candidate else "Not learned"
+        say(f"  {verdict}. {fate.why}")
+        if fate.candidate:
+            say(f"  `self-improve-hook review --accept {fate.candidate}` keeps it.")
+    if len(fates) > _SHOWN:
+        say(f"And {len(fates) - _SHOWN} more. Give more words, or --json.")
+    if not any(fate.entry or fate.candidate for fate in fates[:_SHOWN]):
+        say('If there is a lesson in it, `self-improve-hook log "SENTENCE"` keeps that.')

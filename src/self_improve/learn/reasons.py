@@ -1,0 +1,42 @@
+"""Each reason that the ledger stores, as a person is told it."""
+
+from self_improve.learn.judged import CRASHED, WORDED
+from self_improve.store.ledger.lesson import JUDGED, TO_REMEMBER
+
+PLAIN = {
+    "noise": "It was noise, such as an empty search, an interrupt or a passing network fault.",
+    "a slip with the host's own tool": "The agent slipped with one of its host's own tools, which told it how.",
+    "a boundary": "A hook or a permission rule refused it, and will again.",
+    "a known trap": "It is a known trap, with a known way out.",
+    "a typo": "It was a typo, which the agent then corrected.",
+    "a probe": "The agent was only checking whether something is there.",
+    "scratch work": "It was about a temporary file.",
+    "it was then made or installed": "What was missing was then made or installed, so it will not fail again.",
+    "it passed as it was": "The same command worked later, unchanged.",
+    "an edit ended it": "It worked after the agent had edited a file, so it was a part of the job.",
+    "a fix that explains it": "The same job then worked, after a change that explains the error.",
+    "the program may be being written": "The program that failed may have been under construction.",
+    "a name that is not there": "It named something that is not there.",
+    "a guess with no answer": "The agent guessed a path, and found no right one.",
+    "a guess": "The agent guessed wrong, which may not happen again.",
+    "a fix that may be chance": "A later call worked, but nothing shows that its change was the cure.",
+    "the job itself": "It was the job itself, such as a failing test or an error in the code being written.",
+    "no sign of a failure": "Its output does not show that anything failed.",
+    "a fact with no fix": "No fix was seen, but the fact alone would spare the call.",
+    "nothing to advise": "No later call showed what to do instead.",
+    "it was said to last": "You said it as something that lasts.",
+    "an order that may be for one task": "It may have been meant for that task alone.",
+    "it may not hold beyond its task": "Nothing in the words says that they hold beyond that task.",
+    "the user asked for it to be kept": "You asked for it to be kept.",
+    "it is part of a template": "It comes word for word with a task that you give again and again.",
+    "an earlier fix": "An earlier version saw this fix work.",
+    "it was logged": "It was written down with `log`.",
+    TO_REMEMBER: "You said `remember`, but the words may be about that task alone.",
+    WORDED: "The agent or a model was asked, and worded it.",
+    JUDGED: "The judge read the session, and found a lesson in it.",
+    CRASHED: "The learner failed on it. `self-improve-hook doctor` shows the fault.",
+}
+
+
+def plain(reason: str) -> str:
+    return PLAIN.get(reason, reason) or "An earlier version kept it."

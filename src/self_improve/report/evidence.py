@@ -1,0 +1,69 @@
+"""The real calls and words behind a lesson, and why it has an entry or has none."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from self_improve.events import clock
+from self_improve.events.event import Event
+from self_improve.learn import reasons
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import LOGGED, Lesson, Sighting
+from self_improve.store.ledger.verdicts import About, Verdicts
+from self_improve.text.excerpt import one_line, uncoded
+from self_improve.text.language.plurals import count
+
+_WIDTH = 300
+
+
+@dataclass(frozen=True)
+class Evidence:
+    day: str
+    session: str
+    id: str
+    """The host's, of the call or the prompt."""
+    failed: str = ""
+    error: str = ""
+    worked: str = ""
+    said: str = ""
+
+    def lines(self) -> list[str]:
+        parts = {"failed": self.failed, "with": self.error, "then worked": self.worked, "you said": self.said}
+        told = [f"{name}: {text}" for name, text in parts.items() if text] or ["logged"]
+        return [f"{self.day if not number else '':10}  {line}" for number, line in enumerate(told)]
+
+
+def latest(book: Ledger, sightings: list[Sighting], limit: int) -> list[Evidence]:
+    """With one that shows the fix, if any does."""
+    chosen = sightings[-limit:]
+    if not any(it.fix_event for it in chosen) and (fixed := [it for it in sightings if it.fix_event]):
+        chosen = [fixed[-1], *chosen[1:]]
+    return [_of(book, seen) for seen in chosen]
+
+
+def _of(book: Ledger, seen: Sighting) -> Evidence:
+    """An archived session has only what the sighting quotes."""
+    event, where = book.lookup.event(seen.session, seen.event), (clock.day(seen.time), *seen.episode)
+    if seen.key.startswith(LOGGED):
+        return Evidence(*where)
+    if seen.kind != "error":
+        own_words = seen.summary if seen.source == "user" and not seen.is_judged else ""
+        return Evidence(*where, said=text_of(event) if event else own_words)
+    fix = book.lookup.event(seen.session, seen.fix_event) if seen.fix_event else None
+    failed = text_of(event) if event else uncoded(seen.context)
+    return Evidence(*where, failed, uncoded(seen.error), text_of(fix) if fix else "")
+
+
+def text_of(event: Event) -> str:
+    is_a_tool = event.kind == "call" and event.action != "shell"
+    return one_line(f"{event.tool} {event.text}" if is_a_tool else event.text, _WIDTH)
+
+
+def why_a_candidate(lesson: Lesson, verdicts: Verdicts) -> str:
+    if verdicts.get(About.CANDIDATE.of(lesson.key)) is False:
+        return "You rejected it."
+    if lesson.is_proven:
+        return f"{reasons.plain(lesson.best.reason)} It has no entry yet."
+    more = lesson.sessions_needed - lesson.sessions
+    enough = f" It becomes a lesson by itself if it comes up in {count(more, 'more session')}." if more > 0 else ""
+    return reasons.plain(lesson.best.reason) + enough

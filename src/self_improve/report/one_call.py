@@ -1,0 +1,63 @@
+"""What became of one call or prompt: the lesson that it went into, or why there is none."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from self_improve.events import clock
+from self_improve.events.event import Event
+from self_improve.learn import reasons
+from self_improve.recall import waiting
+from self_improve.report import evidence
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.ledger.verdicts import About, Verdicts
+
+_SHORTEST_ID = 6
+_LOOKED_AT = 200
+
+
+@dataclass(frozen=True)
+class Fate:
+    day: str
+    session: str
+    id: str
+    text: str
+    entry: str | None
+    candidate: str | None
+    """Its id in `review`."""
+    why: str
+
+
+def fates(book: Ledger, asked: list[str], project: str) -> list[Fate]:
+    """`asked` is a part of an id, or some words. Failures and statements come first, and the latest of those."""
+    events = book.lookup.named(asked[0]) if len(asked) == 1 and len(asked[0]) >= _SHORTEST_ID else []
+    events = [it for it in events if it.kind == "call" or not asked[0].isalpha()] or book.lookup.holding(asked, project)
+    events = sorted(events, key=lambda it: it.kind != "prompt" and not it.output)[:_LOOKED_AT]
+    lessons: dict[tuple[str, str], Lesson] = {}
+    for lesson in sorted(book.lessons().values(), key=lambda it: bool(it.entry_id)):
+        lessons |= {(seen.session, name): lesson for seen in lesson.sightings for name in (seen.event, seen.fix_event)}
+    verdicts, found = book.verdicts(), dict[tuple[str, str], Fate]()
+    kept = {(it.session, it.time) for it in events if (it.session, it.id) in lessons}
+    for event in events:
+        own = lessons.get((event.session, event.id))
+        if own or event.kind == "call" or (event.session, event.time) not in kept:  # One prompt is several events.
+            fate = _fate(book, event, own, verdicts)
+            found.setdefault((fate.text, fate.why), fate)
+    return list(found.values())
+
+
+def _fate(book: Ledger, event: Event, lesson: Lesson | None, verdicts: Verdicts) -> Fate:
+    about = clock.day(event.time), event.session, event.prompt_id or event.id, evidence.text_of(event)
+    if lesson and lesson.entry_id:
+        return Fate(*about, lesson.entry_id, None, reasons.plain(lesson.best.reason))
+    if lesson:
+        subject = About.CANDIDATE.of(lesson.key)
+        name = None if subject in verdicts else waiting.id_of(subject)
+        return Fate(*about, None, name, evidence.why_a_candidate(lesson, verdicts))
+    if event.kind != "call":
+        return Fate(*about, None, None, "Nothing in the words marks them as lasting advice, as `always` or `never` do.")
+    if reason := book.lookup.reason(event):
+        return Fate(*about, None, None, reasons.plain(reason))
+    why = "It was stopped, or went on in the background." if event.outcome == "unknown" else "It did not fail."
+    return Fate(*about, None, None, why)

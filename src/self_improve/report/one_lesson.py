@@ -1,0 +1,115 @@
+"""All that there is to say about one entry: why it was kept, where it is served, and whether it helped."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from self_improve.hosts import usage
+from self_improve.learn import reasons
+from self_improve.recall import brief, catalog, guards, indexing, serving, tiers
+from self_improve.recall.catalog import KnownEntry
+from self_improve.recall.confidence import BRIEF_ABOVE, HINT_FROM
+from self_improve.recall.effect import Effect, effect, times_shown
+from self_improve.reflect import promotion
+from self_improve.report import evidence
+from self_improve.report.evidence import Evidence
+from self_improve.store.disk import config, places
+from self_improve.store.entries.entry import REWORDED
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.verdicts import About
+from self_improve.text.language.plurals import count
+
+
+@dataclass(frozen=True)
+class Account:
+    text: str
+    why: str
+    served: list[str]
+    helped: str
+    effect: Effect
+    calls: list[Evidence]
+
+
+def account(book: Ledger, known: KnownEntry, project: Project, checkout: str, limit: int) -> Account:
+    standing = [it for it in book.journal.in_force("rule", "guard") if it.proposal.is_about(known.entry)]
+    counted = effect(known, times_shown(known, book.shown()), min((it.time for it in standing), default=None))
+    served = [
+        f"as a rule in {places.shown(str(it))}" for it, _ in promotion.holders(known.entry, checkout, book.journal)
+    ]
+    for guard in (it.proposal for it in standing if it.proposal.kind == "guard" and known.is_live):
+        check = guards.in_force(known, guard.trigger).get("check") if "check" in guard.trigger else guard.title
+        served += [f"as a guard: {check.removeprefix('Guard: ')}"] if check else []
+    if objection := _objection(known, project):
+        served.append(f"nowhere{' else' if served else ''}: {objection}")
+    else:
+        served[:0] = _by_the_hooks(book, known, project, checkout)
+    calls = evidence.latest(book, known.sightings, limit)
+    return Account(brief.words(known), _why(known), served, _helped(known, counted), counted, calls)
+
+
+def _why(known: KnownEntry) -> str:
+    lesson = known.lesson or next(iter(known.lessons), None)
+    if known.is_foreign and not lesson:
+        why = "It came with this repository."
+    elif origin := known.entry.get("imported-from"):
+        why = f"It was imported from {origin}."
+    elif not lesson:
+        why = reasons.plain("it was logged") if known.is_ours else "It was written by hand, or on another machine."
+    elif known.verdicts.get(About.CANDIDATE.of(lesson.key)):
+        why = "You accepted it in `review`."
+    else:
+        why = reasons.plain(lesson.best.reason)
+        why += f" But it came up in {lesson.sessions} sessions." if lesson.sessions_needed > 1 else ""
+    return why + (f" It was reworded on {day}." if (day := known.entry.get(REWORDED)) else "")
+
+
+def _objection(known: KnownEntry, project: Project) -> str:
+    entry, note = known.entry, known.entry.get("status-note")
+    objections = {
+        f"it is muted. `self-improve-hook mute {entry.id} --undo` brings it back": known.is_muted,
+        f"it expired on {entry.get('expires')}": entry.is_expired(known.today),
+        f"it is {entry.status}" + (f" ({note})" if note else ""): not known.is_live,
+        f"it belongs to the project {known.project_name}": not known.applies_in(project),
+        "it is a wish for a feature, and no advice": entry.kind == "feature",
+        "its fix is unsafe, and waits for you in `self-improve-hook review`": known.is_withheld,
+        "later calls contradicted it, or it has long had no evidence": known.confidence < HINT_FROM,
+    }
+    return next((objection for objection, holds in objections.items() if holds), "")
+
+
+def _by_the_hooks(book: Ledger, asked: KnownEntry, project: Project, checkout: str) -> Iterator[str]:
+    lessons = catalog.for_project(project, book)
+    known, settled = next((it for it in lessons if it.name == asked.name), None), serving.settled(lessons)
+    if known not in settled.served:
+        winner = settled.overruled.get(known) if known else None
+        yield f"not by the hooks: {f'{winner.entry.id} overrules it' if winner else 'see `self-improve-hook review`'}"
+        return
+    fresh = serving.unsaid(settled.served, indexing.loaded_text(checkout, usage.in_project(checkout)[0].name))
+    if known in brief.compose(fresh, settled.ties, config.values(project.root)["brief_bytes"])["full"].chosen:
+        yield f"at the start of each session{' in this project' if asked.project_name else ', in all projects'}"
+    elif known in fresh:
+        is_weak = asked.confidence <= BRIEF_ABOVE or tiers.tier(asked) == "cold"
+        why = "it has too little recent evidence" if is_weak else "better lessons fill it"
+        yield f"when a prompt is about it, but not in the brief: {why}"
+    elif not serving.teaches(asked):
+        yield "not in the brief: it does not say what to do"
+    elif asked.entry.status != "promoted":
+        yield "not in the brief: the host's own instruction files say it already"
+    if indexing.hints([asked]):
+        yield "as a hint, when the same call fails again"
+
+
+def _helped(known: KnownEntry, counted: Effect) -> str:
+    is_a_failure = known.entry.kind == "error"
+    parts = [f"put before the agent {count(counted.shown, 'time')}"] if counted.shown else []
+    if counted.fix_used:
+        parts.append(f"its fix was used and worked {count(counted.fix_used, 'time')}")
+    if counted.failures_after:
+        parts.append(f"{'it failed' if is_a_failure else 'you said it'} again {count(counted.failures_after, 'time')}")
+    elif counted.shown and known.sightings:
+        parts.append("it has not failed since" if is_a_failure else "you have not had to say it again")
+    if counted.contradicted:
+        parts.append(f"{count(counted.contradicted, 'call')} contradicted it")
+    return "; ".join(parts) or "too early to tell"

@@ -1,0 +1,53 @@
+"""What one session was told, and what it taught."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from self_improve.recall import catalog, indexing, waiting
+from self_improve.recall.catalog import KnownEntry
+from self_improve.recall.waiting import Question
+from self_improve.store.disk import lines
+from self_improve.store.entries import workspace
+from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.state.seen import Seen
+
+
+@dataclass
+class Exchange:
+    told: dict[KnownEntry, str]
+    """Each with the way in which it came."""
+    learned: list[KnownEntry]
+    candidates: list[Question]
+
+
+def of(book: Ledger, session: str, project: Project, checkout: str, host: str) -> Exchange:
+    entries = [it for it in catalog.load(workspace.for_reading(project), book=book).known if it.applies_in(project)]
+    seen, events = Seen(session), ledger.decoded(book.records(session))
+    shown = set(" ".join([*seen.all("shown"), *(it.text for it in events if it.kind == "shown")]).split())
+    hinted, loaded = " ".join(seen.all("hinted")), indexing.loaded_text(checkout, host)
+    start = min((it.time for it in events), default=float("inf"))
+    later = [it.proposal for it in book.journal.in_force("rule") if it.time > start and not it.proposal.edit.old]
+    told = {}
+    for known in entries:
+        if any(name in hinted for name in known.names):
+            told[known] = "hint"
+        elif not shown.isdisjoint(known.names):
+            told[known] = "note"
+        elif lines.marker(known.entry.id) in loaded and not any(it.is_about(known.entry) for it in later):
+            told[known] = "rule"
+    learned = [it for it in entries if _began_in(it, session, start)]
+    verdicts = book.verdicts()
+    unanswered = (it for it in waiting.candidates(book, project) if it.subject not in verdicts)
+    own = [it for it in unanswered if it.lesson and any(one.session == session for one in it.lesson.sightings)]
+    return Exchange(dict(sorted(told.items(), key=lambda pair: pair[1])), learned, own)
+
+
+def _began_in(known: KnownEntry, session: str, start: float) -> bool:
+    """An entry that was logged names no session, so its time has to do."""
+    if not known.sightings:
+        return known.is_ours and known.last_moment + 1 > start
+    needed = max(known.lesson.sessions_needed, 1) if known.lesson else 1
+    return session in [*dict.fromkeys(it.session for it in known.sightings)][:needed]

@@ -1,0 +1,88 @@
+"""`share`: brings an entry from the user's own workspace into the project's. Hold the writer's lock."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from self_improve.drain.drain import commit_learned
+from self_improve.recall import catalog
+from self_improve.recall.catalog import KnownEntry
+from self_improve.reflect import rebinding, targets
+from self_improve.store.disk import files, locks
+from self_improve.store.entries import edits, identity, manual, markdown
+from self_improve.store.entries.entry import MUTED, Entry
+from self_improve.store.entries.identity import FORMER_ID
+from self_improve.store.entries.workspace import TITLES, Project, Workspace
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.verdicts import About
+from self_improve.text.newlines import newline_of
+from self_improve.text.redaction.redact import redact
+
+_OF_ONE_PERSON = re.compile(
+    r"(?i)\b(?:I|me|my|mine|myself|the user|repl(?:y|ies)|respond|answers?|explain|explanations?|summar(?:y|ies|i[sz]e)"
+    r"|tone|emojis?|concise|brief|apologi[sz]e|speak|talk|ask)\b|我|回复|回答"
+)
+
+
+def why_it_stays_out(known: KnownEntry) -> str:
+    """Unless it is named. Empty for what a teammate can use as well."""
+    entry = known.entry
+    if targets.is_about_the_machine(known):
+        return "about this machine"
+    is_advice = entry.kind != "error" and _OF_ONE_PERSON.search(f"{entry.summary} {entry.fix}")
+    return "personal" if is_advice or not known.project_name or entry.kind == "feature" else ""
+
+
+def share(book: Ledger, known: KnownEntry, project: Project) -> Entry:
+    """One that applies in all projects is copied. After a kill at any point, doing it again finishes the move."""
+    old = known.entry
+    new = _added(old, Workspace(Path(project.root)), project)
+    if known.is_ours or known.is_users_word:
+        book.set_verdict(catalog.authorship_key(new), True)
+    if known.is_muted:
+        book.set_verdict(About.MUTE.of(catalog.name_of(str(new.file), new.id)), True)
+    if known.project_name:
+        _hand_over(book, old, new)
+    commit_learned(book)
+    if known.project_name:
+        manual.edit(old, lambda _: "")
+    return new
+
+
+def _added(old: Entry, place: Workspace, project: Project) -> Entry:
+    """Under an id that no teammate's own workspace has."""
+    file = place.file(old.kind)
+    place.check_inside(file)
+
+    def copy_in(text: str) -> Entry | None:
+        copies = (it for it in markdown.parse(text, file).entries if it.get(FORMER_ID) == old.id)
+        return next((it for it in copies if it.summary == redact(old.summary)), None)
+
+    def append(text: str) -> str:
+        if copy_in(text):
+            return text
+        new_id = identity.new_id(old, {it.id for it in markdown.parse(text, file).entries})
+        entry = edits.alone(old, redact(_for_the_team(old)).replace(old.id, new_id, 1))
+        block = edits.with_values(entry, {"Scope": project.scope, "Project-Id": project.ids[0], FORMER_ID: old.id})
+        return edits.append(text or TITLES[old.kind], [edits.as_a_block(entry, block.replace(newline_of(block), "\n"))])
+
+    with locks.workspace(place.directory):
+        files.edit(file, append)
+    found = copy_in(files.read(file))
+    assert found
+    return found
+
+
+def _for_the_team(entry: Entry) -> str:
+    """Its rule and its mute are this user's alone."""
+    text = edits.with_status(entry, "resolved") if entry.status == "promoted" else entry.text
+    return edits.without(edits.without(text, "Promoted"), MUTED)
+
+
+def _hand_over(book: Ledger, old: Entry, new: Entry) -> None:
+    for lesson in book.lessons().values():
+        if (lesson.file, lesson.entry_id) == (str(old.file), old.id):
+            book.set_lesson(replace(lesson, file=str(new.file), entry_id=new.id))
+    rebinding.move(book, old, new)
