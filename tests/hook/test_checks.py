@@ -167,3 +167,14 @@ def test_forget_takes_a_guard_s_words_too(user):
     guarded(user, "Never edit files under zebrafish/.")
     user.run("forget", "zebrafish", "--yes")
     assert b"zebrafish" not in user.everything_written()
+
+
+def test_an_edit_counts_in_a_checkout_whose_path_looks_like_a_secret(user):
+    user.project = user.new_project("k3Xq9Zr7Tb2Vm8Wd5/shop")
+    guarded(user, "Always run `make test` before you commit.")
+    session = user.session()
+    session.works("make test")
+    assert decision(session, "git commit -m one") is None
+    session.works("", **edit(user, "cart.py"))
+    assert b"[REDACTED]" in b"".join(log.read_bytes() for log in user.state.glob("pending/*"))
+    assert decision(session, "git commit -m two") == "deny"

@@ -26,6 +26,7 @@ TOP = "/src/shop"
         ("Never commit unless I ask", "never run `git commit` unless asked"),
         ("Never push to main. Unless I tell you to.", "never run `git push` on branch `main` unless asked"),
         ("Use python3 instead of python", "never run `python` without `uv` or `poetry` or `pipenv`"),
+        ("Never use python unless I ask", "never run `python` without `uv` or `poetry` or `pipenv` unless asked"),
         ("Never use --no-verify, it skips the hooks", "never run `--no-verify`"),
         ("Don't touch the vendor folder", "never edit `vendor/`"),
         ("Never modify uv.lock by hand.", "never edit `uv.lock`"),

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from functools import cache, cached_property
+from functools import cached_property
 
 from self_improve.events.event import Event
 from self_improve.store.disk import places
 from self_improve.text.failures.signature import Signature, is_work, signature
 from self_improve.text.failures.trouble import opens_with_an_error
-from self_improve.text.redaction.redact import MASK, redact
+from self_improve.text.redaction.redact import MASK
 from self_improve.text.shell import parser, roles
-from self_improve.text.shell.parser import Step
+from self_improve.text.shell.parser import Step, as_redacted
 from self_improve.text.shell.paths import folder_in, resolved
 
 
@@ -65,19 +65,13 @@ class Call:
 
     def folder(self, path: str) -> str:
         top, plain = parser.plain_path(self.top), parser.plain_path(path)
-        return folder_in(_as_redacted(top) if MASK in plain else top, plain)
+        return folder_in(as_redacted(top) if MASK in plain else top, plain)
 
     def relative(self, text: str) -> str:
         """Without the checkout's path, which is long and differs between worktrees."""
         if len(self.top) <= 1:
             return text
-        return text.replace(self.top + "/", "").replace(_as_redacted(self.top) + "/", "")
-
-
-@cache
-def _as_redacted(top: str) -> str:
-    """A checkout in a folder with a random name has lost that name in commands, but not in its events' `cwd`."""
-    return redact(top + "/src").removesuffix("/src")
+        return text.replace(self.top + "/", "").replace(as_redacted(self.top) + "/", "")
 
 
 def calls_of(events: list[Event]) -> list[Call]:

@@ -14,7 +14,7 @@ from self_improve.text.checks.vocabulary import Clause, parse
 from self_improve.text.failures.signature import is_work, signature
 from self_improve.text.failures.trouble import announces_an_error
 from self_improve.text.language.requests import ANYTHING
-from self_improve.text.shell.parser import Step, plain_path
+from self_improve.text.shell.parser import Step, as_redacted, plain_path
 from self_improve.text.shell.paths import folder_in, is_scratch
 
 _UNQUOTED = {
@@ -36,7 +36,9 @@ class Past:
     @staticmethod
     def of(call: Event, top: str, cwd: str, edited: str) -> Past:
         """One that was sent to the background gets the benefit of the doubt. A pipe hides the exit status."""
-        command, edits = (call.text if call.action == "shell" else ""), ((edited, "", ""),) if edited else ()
+        command = call.text if call.action == "shell" else ""
+        command, edited = (it.replace(as_redacted(top), top) for it in (command, edited))
+        edits = ((edited, "", ""),) if edited else ()
         announces = any(announces_an_error(line) or ": *** " in line for line in call.output.split("\n"))
         has_failed = bool(call.output) and bool(announces or signature(call) or is_work(call.output))
         worked = call.outcome != "failure" and call.cue != "denied" and not has_failed

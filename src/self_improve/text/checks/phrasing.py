@@ -106,11 +106,11 @@ def _banned(match: re.Match[str], advice: str) -> str:
         rf"\b(uv|poetry|pipenv|npx|bundle|pnpm|python3?)(?: run| exec| -m)? {re.escape(' '.join([first, *rest]))}\b"
     )
     if runner := re.search(through, advice):
-        return f"{clause} without `{runner[1]}`"
-    if first.startswith("python") and not rest:  # A runner brings its own.
-        return f"{clause} without `uv` or `poetry` or `pipenv`"
-    if rest and f"{first} run {rest[0]}" in advice and rest[0] != "run":
-        return f"{clause} without `run`"
+        clause += f" without `{runner[1]}`"
+    elif first.startswith("python") and not rest:  # A runner brings its own.
+        clause += " without `uv` or `poetry` or `pipenv`"
+    elif rest and f"{first} run {rest[0]}" in advice and rest[0] != "run":
+        clause += " without `run`"
     return clause + (" unless asked" if match.groupdict().get("asked") else "")
 
 

@@ -9,6 +9,7 @@ from functools import cache, cached_property
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from self_improve.text.redaction.redact import redact
 from self_improve.text.shell.command import Invocation, invocations
 from self_improve.text.shell.paths import SCRATCH_PLACES, resolved
 
@@ -54,6 +55,12 @@ class Step(Invocation):
     def after(self, count: int) -> Step:
         """What is left without the first words, which may be a wrapper."""
         return Step(self.words[count:], self.typed[count:], self.host, self.piped)
+
+
+@cache
+def as_redacted(top: str) -> str:
+    """A checkout in a folder with a random name has lost that name in commands, but not in its events' `cwd`."""
+    return redact(top + "/src").removesuffix("/src")
 
 
 @cache
