@@ -1,3 +1,5 @@
+import math
+import shutil
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
@@ -152,13 +154,14 @@ def _record(here: Here, overview: _Overview) -> dict[str, object]:
 
 def _print(here: Here, overview: _Overview, everything: bool) -> None:
     head, groups, notes = list(_head(here, overview)), _groups(overview, everything), list(_notes(here, overview))
-    room, total = _SCREEN - len(head) - len(notes) - len(groups), sum(map(len, groups.values()))
+    columns = shutil.get_terminal_size().columns
+    height = sum(math.ceil(len(line) / columns) for line in (*head, *notes))
+    room, total = _SCREEN - height - len(groups), sum(map(len, groups.values()))
     if total > room and not everything:
         groups = _shortened(groups, room - 1)
         notes.insert(0, f"{total - sum(map(len, groups.values()))} more lines are in `self-improve-hook status --all`.")
     body = [line for title, listed in groups.items() for line in (title, *listed)]
-    for line in (*head, *body, *notes):
-        say(line if everything else to_the_edge(line))
+    say("\n".join([*head, *(body if everything else map(to_the_edge, body)), *notes]))
 
 
 def _head(here: Here, overview: _Overview) -> Iterator[str]:

@@ -50,7 +50,8 @@ def _of(book: Ledger, seen: Sighting) -> Evidence:
         own_words = seen.summary if seen.source == "user" and not seen.is_judged else ""
         return Evidence(*where, said=text_of(event) if event else own_words)
     fix = book.lookup.event(seen.session, seen.fix_event) if seen.fix_event else None
-    failed = text_of(event) if event else uncoded(seen.context)
+    # Of a long command line, the sighting has the step that failed.
+    failed = text_of(event) if event and len(event.text) <= _WIDTH else uncoded(seen.context)
     return Evidence(*where, failed, uncoded(seen.error), text_of(fix) if fix else "")
 
 

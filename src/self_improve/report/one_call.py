@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 from self_improve.events import clock
 from self_improve.events.event import Event
@@ -33,7 +34,7 @@ def fates(book: Ledger, asked: list[str], project: str) -> list[Fate]:
     """`asked` is a part of an id, or some words. Failures and statements come first, and the latest of those."""
     events = book.lookup.named(asked[0]) if len(asked) == 1 and len(asked[0]) >= _SHORTEST_ID else []
     events = [it for it in events if it.kind == "call" or not asked[0].isalpha()] or book.lookup.holding(asked, project)
-    events = sorted(events, key=lambda it: it.kind != "prompt" and not it.output)[:_LOOKED_AT]
+    events = sorted(events, key=partial(_interest, book, " ".join(asked).lower()), reverse=True)[:_LOOKED_AT]
     lessons: dict[tuple[str, str], Lesson] = {}
     for lesson in sorted(book.lessons().values(), key=lambda it: bool(it.entry_id)):
         lessons |= {(seen.session, name): lesson for seen in lesson.sightings for name in (seen.event, seen.fix_event)}
@@ -47,10 +48,18 @@ def fates(book: Ledger, asked: list[str], project: str) -> list[Fate]:
     return list(found.values())
 
 
+def _interest(book: Ledger, phrase: str, event: Event) -> tuple[bool, ...]:
+    has_failed = event.outcome == "failure" or bool(event.output and book.lookup.reason(event))
+    return phrase in f"{event.text} {event.output}".lower(), has_failed or event.kind == "prompt"
+
+
 def _fate(book: Ledger, event: Event, lesson: Lesson | None, verdicts: Verdicts) -> Fate:
     about = clock.day(event.time), event.session, event.prompt_id or event.id, evidence.text_of(event)
     if lesson and lesson.entry_id:
-        return Fate(*about, lesson.entry_id, None, reasons.plain(lesson.best.reason))
+        is_the_fix = any(seen.fix_event == event.id for seen in lesson.sightings)
+        return Fate(
+            *about, lesson.entry_id, None, "This was its fix." if is_the_fix else reasons.plain(lesson.best.reason)
+        )
     if lesson:
         subject = About.CANDIDATE.of(lesson.key)
         name = None if subject in verdicts else waiting.id_of(subject)

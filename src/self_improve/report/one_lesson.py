@@ -104,6 +104,8 @@ def _by_the_hooks(book: Ledger, asked: KnownEntry, project: Project, checkout: s
 def _helped(known: KnownEntry, counted: Effect) -> str:
     is_a_failure = known.entry.kind == "error"
     parts = [f"put before the agent {count(counted.shown, 'time')}"] if counted.shown else []
+    if not counted.shown and known.entry.status != "promoted":
+        return "too early to tell: no agent has been told it yet"
     if counted.fix_used:
         parts.append(f"its fix was used and worked {count(counted.fix_used, 'time')}")
     if counted.failures_after:
