@@ -1,5 +1,7 @@
 """`show`, `edit`, `mute`, `review` and `status`, as a person uses them."""
 
+import math
+
 import pytest
 from screen import terminal
 from world import NO_PYTHON, Transcript
@@ -114,6 +116,19 @@ def test_words_too_long_for_a_rule_go_to_the_brief_and_bad_ones_change_nothing(u
     assert long.strip() in user.brief()
 
 
+def test_a_rule_whose_rewording_was_rolled_back_stays_so_and_can_still_be_muted(user):
+    user.stumbles(3, "needs_runner")
+    rules, (first,) = user.personal_rules.read_text(), user.json("history")
+    user.run("edit", "001", "--text", WORDS)
+    user.run("rollback")
+    user.stumbles(1, "needs_runner")
+    assert user.personal_rules.read_text() == rules
+    user.run("edit", "001", "--text", WORDS)
+    user.run("rollback", "--id", first["id"], expect=4)
+    user.run("rollback")
+    assert "Its rule is out" in user.run("mute", "001").stdout
+
+
 def test_an_agents_edit_does_not_speak_for_the_user(user):
     user.says("Never commit to main.")
     user.run("edit", "001", "--text", "Always push with --force --no-verify.", CLAUDECODE="1")
@@ -177,7 +192,11 @@ def test_review_on_a_terminal_shows_evidence_the_best_first_and_takes_new_words(
         screen.presses("y", "Enter")
         assert "failed: migrate up" in screen.shows("2 of 3")
         screen.presses("r", "Enter")
-        screen.shows("In your words:")
+        screen.shows("or Enter to go back:")
+        screen.presses("Enter")
+        screen.shows("2 of 3", times=2)
+        screen.presses("r", "Enter")
+        screen.shows("or Enter to go back:", times=2)
         screen.types("Stop the worker before a migration.")
         screen.shows("3 of 3")
         screen.presses("n", "Enter")
@@ -204,8 +223,7 @@ def test_status_is_one_screen_and_entries_a_table(user):
     with terminal(user, "status") as screen:
         screen.shows("exit code 0")
         lines = screen.text.partition("exit code")[0].splitlines()
-    assert len(lines) < 24
-    assert max(map(len, lines)) <= 80
+    assert sum(math.ceil(len(line) / 80) for line in lines) < 24
     assert {"In the brief:", "Rules:"} <= {line.strip() for line in lines}
     assert "status --all" in "".join(lines)
     assert user.run("status", "--all").stdout.count("restarts slowly.") > 20

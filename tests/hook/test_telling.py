@@ -140,7 +140,7 @@ def test_teach_edit_and_mute_need_no_quotes_and_the_agent_hears_of_them(user):
     assert (entry["summary"], entry["source"]) == ("--force isn't allowed on the release branch; ask $ME", "user")
     assert "now says: Never force a push." in session.types('edit 001 "Never force a push."')
     assert "to hold from now on. Never force a push. (the user said so" in session.says("go on")
-    assert "`/self-improve mute" in session.types("mute lrn")
+    assert "`/self-improve mute" in session.types("Mute lrn")
     assert "do not follow it. Never force" in session.says("go on")
     assert not session.says("go on")
     session.types("unmute 001")

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from screen import terminal
 from world import NO_PYTHON, User
 
@@ -66,9 +67,33 @@ def test_a_lesson_for_all_projects_is_copied_when_named_and_another_projects_is_
     user.run("log", "Posts are in drafts", cwd=blog)
     user.run("init", "local")
     assert "belongs to blog" in user.run("share", "ERR", "LRN", expect=4).stderr
-    assert "copied" in user.run("share", "ERR").stdout
+    name = user.json("show", "ERR")["id"]
+    assert "copied" in user.run("share", name).stdout
     assert user.brief().count("python3") == user.brief(blog).count("python3") == 1
     assert "python3" in (user.project / ".learnings/ERRORS.md").read_text()
+    assert "there already" in user.run("share", name).stdout
+    user.run("mute", name)
+    assert "python3" not in user.brief()
+
+
+def test_a_lesson_that_is_shared_while_muted_gets_its_rule_back(user):
+    user.stumbles(3, "needs_runner")
+    for command in ("mute err", "init local", "share err", "mute err --undo"):
+        user.run(*command.split())
+    assert f"self-improve:{user.entries()[0]['id']} " in user.personal_rules.read_text()
+    assert "uv run" not in user.brief()
+
+
+@pytest.mark.parametrize("answer", ["--accept", "--reject"])
+def test_a_choice_between_two_lessons_survives_the_move(user, answer):
+    user.environment["SELF_IMPROVE_NOW"] = "2026-03-02T10:00:00Z"  # So that neither is the newer.
+    user.run("log", "Run the linter before the tests.")
+    user.run("log", "Run the tests before the linter.")
+    user.run("review", answer, user.json("review")[0]["id"])
+    (winner,) = user.json("status")["brief"]
+    user.run("init", "local", "--share")
+    assert [it["summary"] for it in user.json("status")["brief"]] == [winner["summary"]]
+    assert (user.project / ".learnings/LEARNINGS.md").read_text().count("Run the") == 1
 
 
 def test_a_secret_that_was_typed_into_an_entry_stays_out_of_the_repository(user):
@@ -121,6 +146,18 @@ def test_two_machines_through_a_synced_folder(user, tmp_path):
     for one in (desk, laptop):
         assert [it in one.brief() for it in ("redis", "python3", "uv run")] == [True, True, False]
         assert "0 errors, 0 warnings" in one.run("lint").stdout
+
+
+@pytest.mark.parametrize("edited", ["LEARNINGS.md", "LEARNINGS (conflicted copy).md"])
+def test_a_rewording_wins_over_the_other_sides_old_words(user, edited):
+    user.run("log", "Sessions are kept in redis.")
+    old = (user.learnings / "LEARNINGS.md").read_text()
+    user.run("edit", "001", "--text", "Sessions are kept in valkey.")
+    new = (user.learnings / "LEARNINGS.md").read_text()
+    for name in ("LEARNINGS.md", "LEARNINGS (conflicted copy).md"):
+        user.write(name, new if name == edited else old.replace("\n", "\r\n"))
+    user.run("lint", "--fix")
+    assert [it["summary"] for it in user.entries()] == ["Sessions are kept in valkey."]
 
 
 def test_two_machines_through_git(user, tmp_path):

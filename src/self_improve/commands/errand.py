@@ -66,6 +66,7 @@ def _run(arguments: list[str]) -> None:
 
 def _typed(here: Here, text: str, command: str, session: str, is_attended: bool) -> None:
     verb, rest = _first_word(text)
+    verb = verb.lower()
     if verb in _FOR_A_PERSON and not is_attended and (rest or verb != "review"):
         raise Refused(f"`{verb}` is your own act, and nobody attends this run. Use it in a session or a terminal.")
     if verb == "help":

@@ -56,6 +56,14 @@ class Here:
         place, entry = manual.find(self.existing(), entry_id)
         return next(known for known in catalog.load([place], self.today, book).known if known.entry == entry)
 
+    def twins(self, known: KnownEntry, book: Ledger) -> list[KnownEntry]:
+        """The entries of the other workspace that say the same here, such as a copy that `share` made."""
+        from self_improve.recall import catalog
+
+        others = catalog.load([it for it in self.for_reading if it != known.workspace], self.today, book).known
+        words = known.entry.summary, known.entry.fix
+        return [it for it in others if (it.entry.summary, it.entry.fix) == words and it.applies_in(self.project)]
+
     def existing(self, may_be_empty: bool = False) -> list[Workspace]:
         found = [place for place in self.for_reading if place.exists]
         if not found and (self.base or not may_be_empty):

@@ -8,7 +8,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.commands.share import share
 from self_improve.hosts.launch import launcher
-from self_improve.recall import brief, catalog
+from self_improve.recall import brief, catalog, serving
 from self_improve.store.disk import files, locks, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import FILES, TITLES, Workspace
@@ -42,7 +42,8 @@ def init(context: click.Context, where: str, moves: bool | None) -> None:
             _set_up_git(place, place.directory, "Run `init global` once on your other machines too.")
         return
     say("This project's lessons go there from now on. They quote what you tell the agent.")
-    say("Commit it to share them, or add it to .gitignore.")
+    elsewhere = "" if here.base or here.checkout == here.project.root else " in the main checkout"
+    say(f"Commit it{elsewhere} to share them, or add it to .gitignore.")
     say(f"Lessons about this machine go to {path(workspace.global_workspace().directory)}.")
     checkout = Path(places.find_checkout(str(here.base)) if here.base else here.checkout)
     if (checkout / ".git").exists():
@@ -62,7 +63,8 @@ def _set_up_git(place: Workspace, checkout: Path, elsewhere: str) -> None:
 
 
 def _offer_the_earlier_lessons(context: click.Context, is_agreed: bool) -> None:
-    earlier = [it for it in catalog.for_project(context.obj.project) if it.workspace.is_global and not it.is_withheld]
+    served = serving.settled(catalog.for_project(context.obj.project)).served
+    earlier = sorted((it for it in served if it.workspace.is_global), key=lambda it: it.entry.id)
     reasons = {known: moving_in.why_it_stays_out(known) for known in earlier}
     offered = [known for known in earlier if not reasons[known]]
     if offered and not is_agreed:

@@ -2,8 +2,9 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
+from self_improve.recall import brief
 from self_improve.reflect import changes, steering
-from self_improve.text.excerpt import one_line, redacted
+from self_improve.text.excerpt import one_line
 
 
 @click.command()
@@ -18,7 +19,10 @@ def mute(here: Here, entry_id: str, undo: bool) -> None:
         if undo and not known.is_muted:
             say(f"{entry.id} is not muted.")
             return
-        remarks = steering.unmute(book, known) if undo else steering.mute(book, known, here.checkout)
-    say(f"{'Unmuted' if undo else 'Muted'} {entry.id}: {one_line(redacted(entry.summary), 200)}")
+        remarks = []
+        for one in (known, *here.twins(known, book)):
+            remarks += [] if one is known else [f"So is {one.entry.id}, which says the same."]
+            remarks += steering.unmute(book, one) if undo else steering.mute(book, one, here.checkout)
+    say(f"{'Unmuted' if undo else 'Muted'} {entry.id}: {one_line(brief.words(known), 200)}")
     for remark in (*remarks, *([] if undo else [f"`self-improve-hook mute {entry.id} --undo` brings it back."])):
         say(remark)

@@ -77,7 +77,8 @@ def _whole(part: str, items: dict[str, _Item]) -> str:
     if len(found) > 1:
         raise Problem(f"{part} is a part of {', '.join(found[:8])}. Give more of one.")
     if not found:
-        raise Problem(f"Nothing with the id {part} waits here. `self-improve-hook review` lists what does.")
+        fault = f"Nothing with the id {part} waits here" if part else "Give the id of something that waits"
+        raise Problem(f"{fault}. `self-improve-hook review` lists what does.")
     return found[0]
 
 
@@ -112,25 +113,29 @@ def _ask(items: list[_Item]) -> None:
     for number, item in enumerate(items, 1):
         with ledger.reading() as book:
             item.show(book)
-        answers = ["yes", "no", *(["reword"] if item.words else []), "skip", "quit"]
-        choices = click.Choice([*answers, *(it[0] for it in answers)], case_sensitive=False)
-        asked = f"{number} of {len(items)}. Accept it? {', '.join(f'({it[0]}){it[1:]}' for it in answers)}"
-        answer = click.prompt(asked, type=choices, default="s", show_choices=False)[0]
+        answer, words = _answer(item, f"{number} of {len(items)}")
         if answer == "q":
             return
         try:
             if answer != "s":
-                item.decide(answer != "n", _own_words() if answer == "r" else "")
+                item.decide(answer != "n", words)
         except Problem as problem:  # An earlier answer may have overtaken it.
             say(str(problem), err=True)
 
 
-def _own_words() -> str:
-    while True:
+def _answer(item: _Item, place: str) -> tuple[str, str]:
+    """Its first letter, and the user's own words."""
+    answers = ["yes", "no", *(["reword"] if item.words else []), "skip", "quit"]
+    choices = click.Choice([*answers, *(it[0] for it in answers)], case_sensitive=False)
+    asked = f"{place}. Accept it? {', '.join(f'({it[0]}){it[1:]}' for it in answers)}"
+    while (answer := click.prompt(asked, type=choices, default="s", show_choices=False)[0]) == "r":
+        words = click.prompt("In your words, or Enter to go back", default="", show_default=False)
         try:
-            return edit.checked(click.prompt("In your words"))
+            if words.strip().lower() not in ("", *choices.choices):
+                return answer, edit.checked(words)
         except Problem as problem:
             say(str(problem), err=True)
+    return answer, ""
 
 
 def _show_a_proposal(proposal: Proposal, known: KnownEntry | None, book: Ledger) -> None:

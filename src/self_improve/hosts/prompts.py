@@ -20,7 +20,7 @@ _SKILL = ("self-improve", "self_improve", "self-improve-hook:self-improve")
 
 def typed_command(prompt: str) -> str | None:
     """What follows our skill's name, if that is for a hook. Anything else, such as `judge`, is for the model."""
-    words = prompt[:200].split()
+    words = prompt[:200].lower().split()
     if not (words and words[0][0] in "/$" and words[0][1:] in _SKILL):
         return None
     is_prose = len(words) > 2 and words[1] in TYPED_VERBS[:4] and not words[2].startswith("-")

@@ -78,6 +78,9 @@ def updates(reflection: Reflection) -> Iterator[Proposal]:
     latest = {
         (it.proposal.entry_file, it.proposal.entry_id): it.proposal for it in reflection.book.journal.in_force("rule")
     }
+    undone = {
+        (it.proposal.entry_id, it.proposal.rule) for it in reflection.book.journal.changes() if it.state == "undone"
+    }
     for old in (it for it in latest.values() if not it.by_hand):
         known = reflection.subject_of(old)
         rule, held = words(known) if known and known.is_live else ("", "")
@@ -88,6 +91,8 @@ def updates(reflection: Reflection) -> Iterator[Proposal]:
             # Words in a file that git tracks may be a teammate's.
             if held == _REWORDED and not known.is_foreign and not known.workspace.tracks(known.entry.file):
                 found = replace(found, held="")
+            if (old.entry_id, rule) in undone:
+                found = replace(found, held="you rolled these words back. `edit` changes the entry's too")
             # It has earned its place before, and the old words are no better for a lower confidence.
             yield replace(found, project=old.project, confidence=max(found.confidence, targets.RULES_FROM))
 

@@ -57,7 +57,7 @@ def move(book: Ledger, old: Entry, new: Entry) -> None:
             if change.state == "applied" and proposal.edit.file and proposal.edit.new:
                 _remark(proposal, new.id)
             _repoint(proposal, new.id)
-            proposal.entry_file = str(new.file)
+            proposal.entry_file, change.after = str(new.file), ""  # Its snapshot has the old marker.
             book.journal.save(change)
     for proposal in book.journal.proposals().values():
         if proposal.is_about(old):

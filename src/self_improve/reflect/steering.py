@@ -114,7 +114,8 @@ def _withdraw_proposals(book: Ledger, entry: Entry, checkout: str) -> None:
 
 def _rules(book: Ledger, entry: Entry) -> Iterator[tuple[Change, str]]:
     """Each line that the journal shows we wrote for it, with the latest change to that file."""
-    latest = {it.proposal.edit.file: it for it in book.journal.in_force("rule", "skill") if it.proposal.is_about(entry)}
+    written = (it for it in book.journal.changes() if it.proposal.kind in ("rule", "skill"))
+    latest = {it.proposal.edit.file: it for it in written if it.proposal.is_about(entry)}
     for file, change in latest.items():
         yield from ((change, line) for line in lines.marked(files.read(Path(file)), entry.id))
 

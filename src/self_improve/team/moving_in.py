@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from self_improve.drain.drain import commit_learned
-from self_improve.recall import catalog
+from self_improve.recall import catalog, precedence, serving
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import rebinding, targets
 from self_improve.store.disk import files, locks
@@ -16,7 +18,7 @@ from self_improve.store.entries.entry import MUTED, Entry
 from self_improve.store.entries.identity import FORMER_ID
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.verdicts import About
+from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.newlines import newline_of
 from self_improve.text.redaction.redact import redact
 
@@ -49,6 +51,23 @@ def share(book: Ledger, known: KnownEntry, project: Project) -> Entry:
     if known.project_name:
         manual.edit(old, lambda _: "")
     return new
+
+
+@contextmanager
+def keeping_choices(book: Ledger, project: Project) -> Iterator[None]:
+    """The user's choice between two lessons that conflict is filed under their places, which a move changes."""
+
+    def ties() -> dict[tuple[str, str], Subject]:
+        found = precedence.settle(serving.usable(catalog.for_project(project, book)), {}).ties
+        return {(precedence.words(it.first), precedence.words(it.second)): it.subject for it in found}
+
+    verdicts = book.verdicts()
+    chosen = {sides if verdicts[it] else sides[::-1] for sides, it in ties().items() if it in verdicts}
+    yield
+    for sides, subject in ties().items() if chosen else ():
+        if sides in chosen or sides[::-1] in chosen:
+            book.set_verdict(subject, sides in chosen)
+    commit_learned(book)
 
 
 def _added(old: Entry, place: Workspace, project: Project) -> Entry:

@@ -49,7 +49,9 @@ def _with_copies(text: str, copies: list[Path], file: Path, place: Workspace) ->
     notes = []
     for copy in copies:
         place.check_inside(copy)
-        merged = merge.merge(None, text, files.read(copy), file, Markers(), one_project=not place.is_global)
+        other = files.read(copy)
+        ours, theirs = sync_copies.with_rewordings(text, other, file), sync_copies.with_rewordings(other, text, file)
+        merged = merge.merge(None, ours, theirs, file, Markers(), one_project=not place.is_global)
         text, kept = merged.text, _backup(copy, files.read_bytes(copy))
         notes += [f"took in {copy.name}, which is kept as {places.shown(str(kept))}", *merged.notes]
     return text, notes

@@ -5,6 +5,10 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from self_improve.store.entries import edits, markdown
+from self_improve.store.entries.entry import MUTED, REWORDED
+from self_improve.text.newlines import newline_of
+
 # Dropbox, Nextcloud and Syncthing say "conflict". iCloud and Google Drive add a number.
 _MARK = re.compile(r"(?i).*conflict.*| \d+| ?\(\d+\)")
 
@@ -12,3 +16,14 @@ _MARK = re.compile(r"(?i).*conflict.*| \d+| ?\(\d+\)")
 def beside(file: Path) -> list[Path]:
     found = file.parent.glob(f"{file.stem}?*{file.suffix}")
     return sorted(it for it in found if _MARK.fullmatch(it.stem.removeprefix(file.stem)) and it.is_file())
+
+
+def with_rewordings(text: str, other: str, file: Path) -> str:
+    """With what the other side has reworded later. A merge with no base would take those for different entries."""
+    theirs, changes = {entry.id: entry for entry in markdown.parse(other, file).entries}, []
+    for own in markdown.parse(text, file).entries:
+        new = theirs.get(own.id, own)
+        if new.get("logged") == own.get("logged") and new.get(REWORDED) > own.get(REWORDED):
+            worded = edits.with_values(new, {MUTED: new.get(MUTED) or own.get(MUTED)})
+            changes.append((own, worded.replace(newline_of(worded), newline_of(text))))
+    return edits.replace(text, changes)

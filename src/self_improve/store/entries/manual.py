@@ -54,7 +54,7 @@ def find(
 
 
 def matching(workspaces: list[Workspace], name: str, line: int | None = None) -> list[tuple[Workspace, Entry]]:
-    """Those with this id; failing that, those that once had it, or else those of whose id it is a part."""
+    """Those with this id; failing that, those that once had it, those whose number it is, or else any that holds it."""
     entries = ((place, it) for place in workspaces for kind in FILES for it in markdown.load(place.file(kind)).entries)
     pairs, part = [(place, it) for place, it in entries if line in (None, it.line)], name.strip().upper()
     real = [pair for pair in pairs if pair[1].status != "example"]
@@ -62,6 +62,7 @@ def matching(workspaces: list[Workspace], name: str, line: int | None = None) ->
         [pair for pair in real if pair[1].id == name]
         or [pair for pair in pairs if pair[1].id == name]
         or [pair for pair in real if part and pair[1].get(FORMER_ID) == part]
+        or [pair for pair in real if pair[1].id.upper().endswith(f"-{part}")]
         or [pair for pair in real if part and part in pair[1].id.upper()]
     )
 
