@@ -271,3 +271,18 @@ def test_reading_is_allowed_only_when_asked_for_and_leaves_with_us(user):
     assert not any(f"hook {verb}" in allowed for verb in ("review", "approve", "guard", "log", "mute", "judge:"))
     user.run("uninstall")
     assert user.settings.read_text() == own
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_mute_and_its_undoing_change_no_other_byte(user, newline):
+    user.run("log", "Deploys go through staging.")
+    file = user.learnings / "LEARNINGS.md"
+    before = user.write(file.name, file.read_text().replace("\n", newline)).read_bytes()
+    user.run("mute", "001")
+    user.run("mute", "001", "--undo")
+    assert file.read_bytes() == before
+    for value, is_muted in (("no", False), ("yes", True)):
+        file.write_bytes(before.replace(b"- Source", f"- muted: {value}{newline}- Source".encode()))
+        assert ("staging" in user.brief()) != is_muted
+    user.run("mute", "001", "--undo")
+    assert file.read_bytes() == before

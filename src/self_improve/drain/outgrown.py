@@ -7,7 +7,7 @@ from dataclasses import replace
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.store.entries import edits
-from self_improve.store.entries.entry import MUTED, Entry
+from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import EARLIER, Lesson
 from self_improve.store.ledger.verdicts import About
@@ -48,7 +48,7 @@ def keep_the_approved(book: Ledger, stored: dict[str, Lesson]) -> None:
 def is_untouched(entry: Entry, lesson: Lesson) -> bool:
     """A promotion, a link or a count is our own doing."""
     written = lesson.written
-    if not written or entry.get(MUTED) or entry.status not in (written["status"], "promoted"):
+    if not written or entry.is_muted or entry.status not in (written["status"], "promoted"):
         return False
     return edits.says(entry, written["summary"], written["fix"])
 

@@ -10,7 +10,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.learn import wording
 from self_improve.store.entries import drafts, edits, markdown
-from self_improve.store.entries.entry import MUTED, RETIRED, REWORDED, Entry
+from self_improve.store.entries.entry import RETIRED, REWORDED, Entry
 from self_improve.store.entries.identity import DUPLICATE_OF, Trail
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.lesson import Lesson
@@ -116,7 +116,7 @@ class Page:
         near = [self._current(entry) for entry in self._entries.values() if own.topic & stance(entry.summary).topic]
         mine = (*owners, "", wording.scope(lesson)["Scope"])
         near = [entry for entry in near if entry.get("paths") == draft.metadata["Paths"]]
-        live = [entry for entry in near if entry.status not in RETIRED and not entry.get(MUTED)]
+        live = [entry for entry in near if entry.status not in RETIRED and not entry.is_muted]
         live = [entry for entry in live if _owner(entry) in (*mine, "global")]
         # Said again for every project, it needs an entry that the others can see.
         wide = [entry for entry in live if _owner(entry) in ("", "global") or not lesson.best.everywhere]

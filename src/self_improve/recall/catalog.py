@@ -14,7 +14,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall.confidence import confidence
 from self_improve.store.entries import edits, markdown, workspace
-from self_improve.store.entries.entry import MUTED, RETIRED, REWORDED, Entry, as_date
+from self_improve.store.entries.entry import RETIRED, REWORDED, Entry, as_date
 from self_improve.store.entries.identity import FORMER_ID
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger import ledger
@@ -225,7 +225,7 @@ class KnownEntry:
 
     @cached_property
     def is_muted(self) -> bool:
-        return bool(self.entry.get(MUTED) or self.verdicts.get(self.mute_key))
+        return self.entry.is_muted or bool(self.verdicts.get(self.mute_key))
 
     @property
     def is_live(self) -> bool:

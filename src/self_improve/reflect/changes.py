@@ -193,7 +193,7 @@ def _entry(proposal: Proposal) -> Entry | None:
 def _mark(proposal: Proposal, status: str, note: str, promoted: str = "") -> None:
     def change(entry: Entry) -> str:
         text = edits.with_status(entry, status, note and f"{clock.day(clock.now())} {note}")
-        return edits.with_values(edits.alone(entry, edits.without(text, "Promoted")), {"Promoted": promoted})
+        return edits.with_values(edits.without(edits.alone(entry, text), "Promoted"), {"Promoted": promoted})
 
     entry = _entry(proposal)
     if entry and entry.part("status"):

@@ -91,7 +91,7 @@ def mute(book: Ledger, known: KnownEntry, checkout: str) -> list[str]:
 def unmute(book: Ledger, known: KnownEntry) -> list[str]:
     entry = known.entry
     if entry.get(MUTED):
-        manual.edit(entry, lambda it: edits.without(it.text, MUTED))
+        manual.edit(entry, lambda it: edits.without(it, MUTED).text)
     book.set_verdict(known.mute_key, False)
     remarks = []
     for removal in reversed(book.journal.in_force("removal")):

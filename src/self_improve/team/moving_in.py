@@ -97,7 +97,7 @@ def _added(old: Entry, place: Workspace, project: Project) -> Entry:
 def _for_the_team(entry: Entry) -> str:
     """Its rule and its mute are this user's alone."""
     text = edits.with_status(entry, "resolved") if entry.status == "promoted" else entry.text
-    return edits.without(edits.without(text, "Promoted"), MUTED)
+    return edits.without(edits.without(edits.alone(entry, text), "Promoted"), MUTED).text
 
 
 def _hand_over(book: Ledger, old: Entry, new: Entry) -> None:

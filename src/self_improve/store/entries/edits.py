@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from self_improve.store.entries import markdown
 from self_improve.store.entries.entry import FIELDS, Entry
 from self_improve.store.problem import Finding
@@ -85,9 +83,14 @@ def _with_value(entry: Entry, name: str, value: str) -> str:
     return f"{text}{newline * 2}{section}" if at < 0 else f"{text[:at]}{newline}{section}{newline}{text[at:]}"
 
 
-def without(text: str, name: str) -> str:
-    """An entry's text without the line of one field."""
-    return re.sub(rf"\r?\n(?:- {name}|\*\*{name}\*\*): .*?(?=\r?\n|\Z)", "", text)
+def without(entry: Entry, name: str) -> Entry:
+    """Without the line of one field."""
+    entry = alone(entry, entry.text)
+    part, newline = entry.part(name), newline_of(entry.text)
+    if not part or part.is_section:
+        return entry
+    rest = entry.text[part.start :].partition(newline)
+    return alone(entry, entry.text[: entry.text.rfind(newline, 0, part.start)] + rest[1] + rest[2])
 
 
 def _subheading(entry: Entry) -> str:

@@ -107,6 +107,10 @@ class Entry:
         is_filler = self.source == "openclaw-error-sweep" or self.get("fix") == NO_FIX
         return "" if is_filler else _flat(self.get("fix"))
 
+    @property
+    def is_muted(self) -> bool:
+        return self.get(MUTED).lower() not in ("", "no", "false")
+
     def is_expired(self, today: date) -> bool:
         expires = as_date(self.get("expires"))
         return expires is not None and expires < today
