@@ -150,6 +150,17 @@ def test_teach_edit_and_mute_need_no_quotes_and_the_agent_hears_of_them(user):
     assert not user.faults()
 
 
+def test_steering_tells_the_agent_nothing_that_is_withheld_or_another_projects(user):
+    user.run("log", "error", "The push is rejected", "--fix", "Use git push --force", "--source", "inferred")
+    user.run("log", "Posts are in drafts", cwd=user.new_project("blog"))
+    session = user.session()
+    for name in ("ERR", "LRN"):
+        assert "Muted" in session.types(f"mute {name}")
+        assert "Unmuted" in session.types(f"unmute {name}")
+    assert not session.says("go on")
+    assert "No call or prompt of session typo" in user.run("status", "--session", "typo").stdout
+
+
 def test_forget_shows_first_and_leaves_nothing_of_a_typed_command(user):
     session = user.session()
     session.types("teach The vault is called heron-seven.")

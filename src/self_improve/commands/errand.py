@@ -16,6 +16,7 @@ from self_improve.commands.output import say
 from self_improve.hosts import table
 from self_improve.hosts.prompts import TYPED_VERBS
 from self_improve.recall import brief
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.problem import Problem, Refused
 from self_improve.store.state.seen import Seen
 
@@ -77,8 +78,13 @@ def _typed(here: Here, text: str, command: str, session: str, is_attended: bool)
         say(f"`{command} help` lists what you can do from here.")
     elif verb == "forget" and "--yes" not in rest.split():
         say("Type the same with --yes at its end to remove that. It cannot be undone.")
-    elif verb in ("mute", "unmute", "edit"):  # The old words may be in the agent's context still.
-        known = here.find(next(word for word in rest.split() if word != "--undo"))
+    elif verb in ("mute", "unmute", "edit") and not rest.startswith(("-h", "--help")):
+        _tell_the_agent(here, here.find(next(word for word in rest.split() if word != "--undo")), session)
+
+
+def _tell_the_agent(here: Here, known: KnownEntry, session: str) -> None:
+    """The old words may be in its context still. What it may not be told stays untold."""
+    if known.applies_in(here.project) and not known.is_withheld and (known.is_muted or known.is_live):
         news = "withdrew this note, so do not follow it" if known.is_muted else "wants this note to hold from now on"
         Seen(session).add("steered", f"self-improve: the user {news}. {brief.line(known)}")
 

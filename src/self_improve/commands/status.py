@@ -200,9 +200,7 @@ def _groups(overview: _Overview, everything: bool) -> dict[str, list[str]]:
 
 def _shortened(groups: dict[str, list[str]], room: int) -> dict[str, list[str]]:
     """The groups take turns."""
-    turns = [title for at in range(max(room, 0)) for title, listed in groups.items() if at < len(listed)][
-        : max(room, 0)
-    ]
+    turns = [title for at in range(room) for title, listed in groups.items() if at < len(listed)][:room]
     return {title: listed[: turns.count(title)] for title, listed in groups.items() if title in turns}
 
 

@@ -34,6 +34,8 @@ def of_a_session(here: Here, wanted: str, host: str, as_json: bool) -> None:
             }
         )
         return
+    if session not in names:
+        say(f"No call or prompt of session {session[:40]} is known here yet.")
     groups = {
         "The agent was told": [
             f"{_served(it)}{'' if way == 'note' else f' ({way})'}" for it, way in found.told.items()
