@@ -5,7 +5,8 @@
 Samples are drawn from the rules of gitleaks and detect-secrets, with whatever surroundings the rule asks for. Each
 goes through the real hooks in six places, and then a drain. It has leaked if any file holds 12 characters of it, of
 which 8 were drawn at random, in either case, plain or escaped. A third of the types, chosen by a hash of the name, is
-reported apart and never shown, to keep it out of tuning. Exits 1 under 98% caught or over 1% changed.
+reported apart and never shown, to keep it out of tuning. The passwords of typed_secrets.py are scored by setting and
+by kind, and have leaked if 8 of their characters stand. Exits 1 under 98% caught in a set, or over 1% changed.
 Needs Python 3.11 and the `dev` extra.
 """
 
@@ -28,6 +29,7 @@ from urllib.parse import quote
 
 import rstr
 import tomllib
+import typed_secrets
 from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 from detect_secrets.plugins.keyword import QUOTES_REQUIRED_DENYLIST_REGEX_TO_GROUP
 
@@ -189,6 +191,20 @@ def leaks(samples, direct):
     return [it for batch in batches for written in [written_after(batch)] for it in batch if it.is_in(written)]
 
 
+def score_typed(seed, each, direct, show):
+    samples = [
+        Sample(Rule(f"{name}|{kind}", []), text, [password[at : at + DRAWN] for at in range(len(password) - DRAWN + 1)])
+        for name, kind, text, password in typed_secrets.samples(random.Random(seed), each)
+    ]
+    leaked = leaks(samples, direct)
+    tried, lost = (Counter(name for it in some for name in it.rule.name.split("|")) for some in (samples, leaked))
+    for name in (*typed_secrets.SETTINGS, *typed_secrets.KINDS):
+        print(f"passwords, {name}: caught {share(tried[name] - lost[name], tried[name])}")
+    for sample in leaked if show else ():
+        print("leaked:", redact(sample.text))
+    return all(lost[name] <= 0.02 * count for name, count in tried.items())
+
+
 class WatchedImport:
     """Counts the texts for which redaction imports its table, and `re` with it."""
 
@@ -261,8 +277,9 @@ def main():
         counts = Counter(it.rule.name for it in leaked)
         for name, sample in {it.rule.name: it for it in leaked if not it.rule.is_held_out}.items():
             print(f"{counts[name]} {name}: {excerpt.redacted(sample.text)[-130:]!r}")
+    is_tight = score_typed(options.seed, options.samples, options.direct, options.show is not None)
     is_gentle = score_corpus(options.corpus, options.show or ()) if options.corpus else True
-    sys.exit(0 if is_gentle and len(leaked) <= 0.02 * len(samples) else 1)
+    sys.exit(0 if is_gentle and is_tight and len(leaked) <= 0.02 * len(samples) else 1)
 
 
 if __name__ == "__main__":

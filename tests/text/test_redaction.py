@@ -82,3 +82,44 @@ def test_a_password_that_reads_like_words_goes_by_its_setting(text):
 )
 def test_hashes_ids_and_names_stay(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("password", ["q7!Lm#2vX@9t", "Lantern2031!", "h4Tq9ZpW2k", "r{8,Kd]q~Vx=2(B"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Keep using {} as the backup password.",
+        "The vault password was rotated. Take {} from now on.",
+        "Sign in with carol and {}",
+        "备份的密码就是{}，别改",
+        "先用{}登录",
+        "Пароль от базы {}",
+        "PW='{}' ./seed",
+        "sqlplus 'hr/{}@xe'",
+        "tool connect -u carol -p '{}'",
+        "echo 'carol:{}' | chpasswd",
+        "account.set_password('{}')",
+        "- name: MAIL_PASSWORD\n  value: {}",
+    ],
+)
+def test_the_words_around_a_password_give_it_away(text, password):
+    masked = redact(text.format(password))
+    assert not any(password[at : at + 5] in masked for at in range(len(password) - 4))
+    assert redact(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Always hash passwords with Argon2id, never with PBKDF2-SHA256.",
+        "The password is in 1Password, under Staging.",
+        "Never log the password; read it from $DB_PASSWORD2 or `secrets/db.env`.",
+        "Use `getUserByID` for the login, and OAuth2 for the API token.",
+        "The password is auto-generated, so don't ask for it.",
+        "密码用 bcrypt 保存，登录走 useAuthV2",
+        "date -u +%Y-%m-%dT%H:%M:%SZ && mkdir -p Build2031 && docker run -p 8080:80 app",
+        "git show 9f3c2ab1e -p -- auth/jwtSession.go",
+    ],
+)
+def test_what_people_say_about_passwords_stays(text):
+    assert redact(text) == text

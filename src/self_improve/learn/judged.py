@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from self_improve.events.event import Event
 from self_improve.store.ledger.lesson import Sighting
 
+HELD_A_SECRET = "it held a secret"
 WORDED = "the agent or a model worded it"
 CRASHED = "it could not be judged"
 

@@ -1,6 +1,6 @@
 """Each reason that the ledger stores, as a person is told it."""
 
-from self_improve.learn.judged import CRASHED, WORDED
+from self_improve.learn.judged import CRASHED, HELD_A_SECRET, WORDED
 from self_improve.store.ledger.lesson import JUDGED, TO_REMEMBER
 
 PLAIN = {
@@ -32,6 +32,7 @@ PLAIN = {
     "an earlier fix": "An earlier version saw this fix work.",
     "it was logged": "It was written down with `log`.",
     TO_REMEMBER: "You said `remember`, but the words may be about that task alone.",
+    HELD_A_SECRET: "It held a secret, and says nothing without it. Name where the secret is kept instead.",
     WORDED: "The agent or a model was asked, and worded it.",
     JUDGED: "The judge read the session, and found a lesson in it.",
     CRASHED: "The learner failed on it. `self-improve-hook doctor` shows the fault.",

@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from self_improve.events.event import Event
-from self_improve.learn.judged import WORDED, Judged
+from self_improve.learn.judged import HELD_A_SECRET, WORDED, Judged
 from self_improve.store.ledger.lesson import TO_REMEMBER, Sighting
 from self_improve.text.checks import phrasing
 from self_improve.text.excerpt import code
 from self_improve.text.language.prose import sentences_of
 from self_improve.text.language.statement import SURE, asks_to_remember, is_beyond_doubt, points_at_advice
+from self_improve.text.redaction.redact import MASK
 from self_improve.text.shell.paths import folder_in
 
 if TYPE_CHECKING:
@@ -134,6 +135,8 @@ def _scoped(words: str, prompt: Event) -> tuple[str, str]:
 
 def decided(cue: Cue, sentence: str) -> tuple[str, int]:
     """The reason, and the sessions that it takes. An older release gave its cues more freely, so they are checked."""
+    if MASK in sentence:
+        return HELD_A_SECRET, 0
     if cue in SURE and any(is_beyond_doubt(cue, it) for it in (sentence, *sentences_of(sentence)[:2])):
         return "it was said to last", 1
     is_an_order = is_beyond_doubt("suspect", sentence)
@@ -144,7 +147,7 @@ def decided(cue: Cue, sentence: str) -> tuple[str, int]:
 def _reword(seen: Sighting, following: list[Event]) -> None:
     """Takes the agent's `Lesson:` line. Once it has read tool output, those words may be a stranger's."""
     at = next((at for at, event in enumerate(following) if event.kind == "answer" and event.id == seen.event), 0)
-    if at:
+    if at and MASK not in following[at].text:
         seen.context = f"The agent's wording of what the user said: {code(seen.summary, 200)}"
         seen.summary, seen.sessions_needed, seen.reason = following[at].text, 1, WORDED
         is_own = not following[at].cue and all(event.kind != "call" for event in following[:at])

@@ -34,7 +34,7 @@ _PUBLIC = ("toolu_", "call_", "msg_", "req_", "_kwDO", "/nix/store/", "/var/fold
 
 def keys_in(text: str, start: int, end: int, mask: str) -> Iterator[tuple[int, int]]:
     """Where they are in `text[start:end]`, which holds only letters, digits and joints."""
-    if any(map(text[start:end].__contains__, _PUBLIC)):
+    if is_public(text[start:end]):
         return
     is_a_remnant = text.endswith(mask, 0, start) or text.startswith(mask, end)
     is_a_value = _lead(text[max(0, start - 20) : start]).endswith(_ASSIGNS)
@@ -52,6 +52,29 @@ def keys_in(text: str, start: int, end: int, mask: str) -> Iterator[tuple[int, i
             if best >= enough and last - first >= shortest:
                 yield first, last
             total = best = 0
+
+
+def is_public(word: str) -> bool:
+    return any(map(word.__contains__, _PUBLIC))
+
+
+def oddness(word: str) -> float:
+    """For each character: below 0 in words and code, and about 1 in a random password."""
+    parts = "".join(sign if sign.isascii() and sign.isalnum() else " " for sign in word).split()
+    return (sum(map(_pairs, parts)) + _BESIDE_A_DIGIT * sum(sign in "!@#$%^&*?+~" for sign in word)) / len(word)
+
+
+def share_in_words(word: str) -> float:
+    """Of its letters, those in runs that could be words, as nearly all of `getUserByID` are."""
+    runs = [""]
+    for left, right in zip(f" {word}", word, strict=False):
+        if right.isascii() and right.isalpha():
+            goes_on = left.isascii() and left.isalpha() and not (left.islower() and right.isupper())
+            if goes_on and left.isupper() and right.islower() and len(runs[-1]) > 1:
+                runs[-1:] = [runs[-1][:-1], left]
+            runs[-1:] = [runs[-1] + right] if goes_on else [runs[-1], right]
+    in_words = (run for run in runs if len(run) >= 3 and _pairs(run) < 0 and set(run.lower()) & set("aeiouy"))
+    return sum(map(len, in_words)) / max(1, sum(map(len, runs)))
 
 
 def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int, float]]:
@@ -77,6 +100,11 @@ def _is_uuid(text: str) -> bool:
 
 
 def _weight(part: str) -> float:
+    is_a_name = len(part) < 5 or (len(part) < 7 and part.rstrip("0123456789").isalpha() and part[-2:].isdigit())
+    return min(_pairs(part), 1) if is_a_name else _pairs(part)  # `k8s` and `cp312` are odd, and common.
+
+
+def _pairs(part: str) -> float:
     total = 0.0
     for left, right in zip(part, part[1:], strict=False):
         if left.isdigit() or right.isdigit():
@@ -85,8 +113,7 @@ def _weight(part: str) -> float:
             total += _TO_A_CAPITAL
         elif left != right:
             total += _USUAL if right.lower() in _FOLLOWERS[left.lower()] else _UNUSUAL
-    is_a_name = len(part) < 5 or (len(part) < 7 and part.rstrip("0123456789").isalpha() and part[-2:].isdigit())
-    return min(total, 1) if is_a_name else total  # `k8s` and `cp312` are odd, and common.
+    return total
 
 
 def _follows_capitals(text: str, at: int) -> bool:

@@ -1,7 +1,7 @@
 """Takes secrets out of text before it is written anywhere.
 
 Every call pays for this module. `secret_table`, and `re` with it, is imported only when one of its `triggers` is in
-the text, and `randomness` only for a word that could be a key.
+the text, `passwords` only for one of its cues, and `randomness` only for a word that could be a key.
 """
 
 from __future__ import annotations
@@ -9,6 +9,8 @@ from __future__ import annotations
 from self_improve.text.redaction import triggers
 
 MASK = "[REDACTED]"
+VERSION = 2
+"""Raise it when more is caught: what is stored is then cleaned again."""
 
 _IN_A_KEY = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+/\\_=.~%-"
 _OTHERS = bytes(range(256)).translate(None, _IN_A_KEY)
@@ -17,7 +19,18 @@ _SWITCHES = (b"a0", b"0a", b"A0", b"0A", b"aA")
 
 
 def redact(text: str) -> str:
-    return _without_random_keys(_without_known_forms(text))
+    text = _without_random_keys(_without_known_forms(_without_passwords(text, triggers.CUES)))
+    return _without_passwords(text, (MASK.lower(),))  # A quote or a space in a secret leaves the rest of it behind.
+
+
+def _without_passwords(text: str, possible: tuple[str, ...]) -> str:
+    lower = text.lower()
+    cues = [cue for cue in possible if cue in lower]
+    if not cues:
+        return text
+    from self_improve.text.redaction.passwords import without_passwords
+
+    return without_passwords(text, cues, MASK)
 
 
 def _without_random_keys(text: str) -> str:

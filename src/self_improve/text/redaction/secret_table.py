@@ -50,7 +50,7 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
     (
         "model or payment provider key",
         (SK, "whsec_", "xai-", "gsk_", "pplx-", "hf_", "r8_"),
-        r"(?<![A-Za-z0-9])(?:sk-|[sr]k_|whsec_|xai-|gsk_|pplx-|hf_|r8_)(?=[\w-]{0,80}[0-9A-Z])[\w-]{16,}",
+        r"(?<![A-Za-z0-9])(?:sk-|[sr]k_|whsec_|xai-|gsk_|pplx-|hf_|r8_)(?=[\w-]{0,80}[0-9A-Z]|[a-z]{30})[\w-]{16,}",
         f"sk-ant-api03-{_SAMPLE}",
     ),
     (
@@ -146,7 +146,7 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
     (
         "NAME=value",
         (ASSIGNED,),
-        rf"(?i)(?:{_STRONG_NAME}|{_WEAK_NAME}|(?<![a-z])(?:auth|salt|dsn|cookie)|_pat|;pwd){_SUFFIX}"
+        rf"(?i)(?:{_STRONG_NAME}|{_WEAK_NAME}|(?<![a-z])(?:auth|salt|dsn|cookie)|_pat|;pwd|(?<![a-z])pw){_SUFFIX}"
         rf" ?=(?!=)(?: (?=[\"'])|(?<= =) )?{_VALUE}",
         f"DB_PASSWORD='a {_SAMPLE}' make",
     ),
@@ -211,6 +211,13 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
         f"curl -u ann:{_SAMPLE} https://api.example",
     ),
     (
+        "Oracle login",
+        ("sqlplus", "sqlldr", "expdp", "impdp", "rman ", "jdbc:oracle"),
+        rf"(?:\b(?:sqlplus|sqlldr|expdp|impdp|rman) {_SAME_COMMAND}|jdbc:oracle:\w{{1,8}}:)(?<![\w/@.-])\w{{1,40}}/"
+        r"""(?!\$[A-Z{])(?P<secret>[^\s']{1,100}(?=@)|[^\s'@/.]{4,100}(?![^\s']))""",
+        f"sqlplus scott/{_SAMPLE}@orcl",
+    ),
+    (
         "piped password",
         ("--password-stdin", "--with-token", "sudo -s", "secret set", "secret put", "secret create"),
         rf"(?:echo|printf) (?:-n )?{_VALUE} ?\|[^\n|;]{{0,200}}(?:--password-stdin|--with-token|sudo -S"
@@ -229,7 +236,7 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
         ("password ", "passphrase ", "token ", "key is ", "api key", "secret is ", "identified by ", "密码", "密钥"),
         r"(?i)(?:(?:password|passphrase|token|secret|api key|(?<!primary )(?<!foreign )key(?= is))"
         r"(?:(?: for| of| to) [^.\n]{1,40}?)?(?: is)? (?=[a-z_-]{0,40}[\d!@#%*]\S{0,40})(?=[^\s`]{6})"
-        r"""|(?:password|passphrase)(?: is)? (?=["'])|identified by |(?:密码|密钥)(?:[是为用：:]|改成|设为) ?)"""
+        r"""|(?:password|passphrase)(?: is)? (?=["'])|identified by |(?:密码|密钥)(?:[是为：:]|改成|设为) ?(?![\u2e80-\uffef]))"""
         rf"{_VALUE}",
         f"the password for staging is {_SAMPLE}",
     ),

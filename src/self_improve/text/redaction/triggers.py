@@ -17,8 +17,21 @@ TRIGGERS = (
     "password>|secret>|token>|key>|passphrase>|login as|log in as|sign in as|log in with|login with|login:|"
     "credentials|creds|-token |-secret |-key |-apikey |_key |token |mysql|mariadb|sshpass| login |mongo|"
     "sqlcmd|redis-cli|--password-stdin|--with-token|sudo -s|secret set|secret put|secret create|-b \"|-b '|"
-    "--cookie |@tcp(|password |passphrase |key is |api key|secret is |identified by |密码|密钥"
+    "--cookie |@tcp(|password |passphrase |key is |api key|secret is |identified by |密码|密钥|"
+    "sqlplus|sqlldr|expdp|impdp|rman |jdbc:oracle"
 ).split("|")
+
+# The cues of `passwords`.
+PASSWORD_WORDS = (
+    "passw|passphrase|passcode|密码|密碼|口令|パスワード|비밀번호|парол|contraseña|kennwort|mot de passe|senha|wachtwoord"
+).split("|")
+FLAGS = (" -p", " -w ", " -a ", " -k ", " -u ")
+CUES = (
+    *PASSWORD_WORDS,
+    *FLAGS,
+    *"pw|pwd|pin|pass|secret|token|key|cred|login|log in|logon|sign in|auth|authenticat|unlock|user|connect".split("|"),
+    *"account|securestring|登录|登入|账号|帐号|密钥|秘钥|令牌".split("|"),
+)
 
 
 def found_in(text: str) -> set[str]:
