@@ -130,7 +130,7 @@ def _could_be_one(word: str, cue: str) -> bool:
         return cue in ("pin", "passcode") or (len(word) >= 6 and cue != "pass")
     if len(word) >= 8 and not _is_a_name(word) and not _SYMBOLS.isdisjoint(word[:-1]) and oddness(word) > 0:
         return True
-    if _is_a_name(word) or len(word) < 6 or not _is_plainly_typed(word) or word.isupper() and "_" in word:
+    if _is_a_name(word) or len(word) < 6 or not _is_plainly_typed(word) or (word.isupper() and "_" in word):
         return False
     is_a_phrase = word.count("-") >= 3 and len(word) >= 20
     is_mixed = any(map(str.isdigit, word)) or not _SYMBOLS.isdisjoint(word.rstrip("!?").replace("+", ""))

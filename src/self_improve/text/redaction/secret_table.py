@@ -236,7 +236,8 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
         ("password ", "passphrase ", "token ", "key is ", "api key", "secret is ", "identified by ", "密码", "密钥"),
         r"(?i)(?:(?:password|passphrase|token|secret|api key|(?<!primary )(?<!foreign )key(?= is))"
         r"(?:(?: for| of| to) [^.\n]{1,40}?)?(?: is)? (?=[a-z_-]{0,40}[\d!@#%*]\S{0,40})(?=[^\s`]{6})"
-        r"""|(?:password|passphrase)(?: is)? (?=["'])|identified by |(?:密码|密钥)(?:[是为：:]|改成|设为) ?(?![\u2e80-\uffef]))"""
+        r"""|(?:password|passphrase)(?: is)? (?=["'])|identified by """
+        r"|(?:密码|密钥)(?:[是为：:]|改成|设为) ?(?![\u2e80-\uffef]))"
         rf"{_VALUE}",
         f"the password for staging is {_SAMPLE}",
     ),

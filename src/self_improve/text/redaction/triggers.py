@@ -23,7 +23,8 @@ TRIGGERS = (
 
 # The cues of `passwords`.
 PASSWORD_WORDS = (
-    "passw|passphrase|passcode|密码|密碼|口令|パスワード|비밀번호|парол|contraseña|kennwort|mot de passe|senha|wachtwoord"
+    "passw|passphrase|passcode|密码|密碼|口令|パスワード|비밀번호"
+    "|парол|contraseña|kennwort|mot de passe|senha|wachtwoord"
 ).split("|")
 FLAGS = (" -p", " -w ", " -a ", " -k ", " -u ")
 CUES = (
