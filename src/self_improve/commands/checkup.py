@@ -11,6 +11,7 @@ from pathlib import Path
 
 from self_improve.commands import judge_setup
 from self_improve.commands.here import Here
+from self_improve.commands.off import described
 from self_improve.commands.output import path
 from self_improve.commands.wiring_checks import Check, of_all_hosts
 from self_improve.events import clock
@@ -56,8 +57,10 @@ def _storage(here: Here) -> Iterator[Check]:
 def _settings(here: Here) -> Iterator[Check]:
     yield from (Check("problem", "config", problem) for problem in config.load(here.project.root)[1])
     if switch.is_off(here.project.root):
-        flag = " --everywhere" if switch.is_off_in("") else ""
-        yield Check("note", "switch", f"The hooks are off. `self-improve-hook on{flag}` starts them.")
+        scope = switch.EVERYWHERE if switch.is_turned_off(switch.EVERYWHERE) else switch.cause(here.project.root)
+        where, flags = described(scope)
+        way_out = f"`self-improve-hook on{'' if scope else flags}` starts them{' here' if scope else ''}."
+        yield Check("note", "switch", f"The hooks are off {where}. {way_out}")
     if switch.is_off_by_variable():
         yield Check("note", "switch", "SELF_IMPROVE_OFF is set, so hooks started from this shell do nothing.")
 

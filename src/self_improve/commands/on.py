@@ -1,20 +1,24 @@
 import click
 
 from self_improve.commands.here import Here
-from self_improve.commands.off import everywhere_option
-from self_improve.commands.output import path, say
+from self_improve.commands.off import described, scope_of, scope_options
+from self_improve.commands.output import say
+from self_improve.store.problem import Problem
 from self_improve.store.state import switch
 
 
 @click.command()
-@everywhere_option
+@scope_options
 @click.pass_obj
-def on(here: Here, everywhere: bool) -> None:
-    """Undo `off`."""
-    switch.turn("" if everywhere else here.project.root, on=True)
-    if switch.is_off_in(""):
+def on(here: Here, everywhere: bool, glob: str | None, by_default: bool) -> None:
+    """Undo `off`, or choose this project in spite of an `off` that covers it."""
+    scope = scope_of(here, everywhere, glob, by_default)
+    if glob and not switch.is_turned_off(scope):
+        raise Problem(f"No `off` has the pattern {glob}. In a project that is off, `doctor` names the one that has.")
+    switch.turn(scope, on=True)
+    if switch.is_turned_off(switch.EVERYWHERE):
         say("Still off everywhere. Run `self-improve-hook on --everywhere`.")
-    elif switch.is_off_in(here.project.root):
-        say(f"On, except in {path(here.project.root)}. `self-improve-hook on` turns that on too.")
+    elif cause := switch.cause(here.project.root):
+        say(f"On, except {described(cause)[0]}. `self-improve-hook on` turns this project on too.")
     else:
-        say("On." if everywhere else f"On in {path(here.project.root)}.")
+        say(f"On {described(scope)[0]}." if scope == here.project.root else "On.")

@@ -34,7 +34,7 @@ def put(file: Path, title: str, session: str, lines: list[str], time: float, has
             text = f"# {title}\n"
         return _BLOCKS.put(text, session, lines, is_ours, f" {int(time)} {'ended' if has_ended else 'open'}")
 
-    files.edit(file, change)
+    files.edit(file, change, private=True)
     left = {digest(line) for block in _BLOCKS.find(files.read(file)) for line in block["body"].splitlines()}
     if len(ours) > 2 * len(left) + 200:
         places.write_private(f"{record}.new", "\n".join([*ours & left, ""]), os.O_TRUNC)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,20 @@ from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 from self_improve.text.excerpt import one_line
 from self_improve.text.shell.command import invocations
+
+LINE = re.compile(r"^- (?:\d{4}-\d\d-\d\d )?\d\d:\d\d — [^\r\n]*", re.MULTILINE)
+"""One of ours."""
+
+
+def files_in(top: Path) -> list[Path]:
+    return sorted(filter(Path.is_file, top.glob("memory/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].md")))
+
+
+def is_ours(file: Path) -> bool:
+    """We began it, though the user may have added to it or emptied it."""
+    first, *rest = files.read(file).splitlines() or [""]
+    content = [line for line in rest if line.strip() and not line.startswith("## ")]
+    return first == f"# Daily Notes — {file.stem}" and (not content or any(map(LINE.match, content)))
 
 
 def write(book: Ledger, file: Path, session: Session, lessons: list[Lesson], label: str) -> None:
@@ -31,7 +46,7 @@ def write(book: Ledger, file: Path, session: Session, lessons: list[Lesson], lab
             text = lines.applied(text, edit)
         return text
 
-    files.edit(file, change)
+    files.edit(file, change, private=True)
     for key in new:
         book.set_noted(session.id, key)
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from functools import partial
+import re
 from pathlib import Path
 
 from self_improve.continuity import blocks, daily, sections
 from self_improve.continuity import session as sessions
 from self_improve.continuity.session import Session
 from self_improve.events import clock
-from self_improve.store.disk import config, files, lines, places
-from self_improve.store.disk.lines import Edit
+from self_improve.store.disk import config, exclude, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
@@ -19,7 +18,10 @@ from self_improve.store.problem import Problem
 from self_improve.store.state import faults
 
 _STATE, _BUFFER = "SESSION-STATE.md", "working-buffer.md"
-_PATTERNS = (f"/memory/{_STATE}", f"/memory/{_BUFFER}", "/memory/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].md")
+_EVERY_DAY = "memory/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].md"
+"""Older versions excluded this, and so hid the user's own notes from git."""
+_ONE_DAY = re.compile(r"memory/\d{4}-\d\d-\d\d\[\.\]md")
+"""The brackets tell our pattern from one that the user wrote for the same file."""
 
 
 def render(book: Ledger) -> None:
@@ -43,8 +45,10 @@ def _render(book: Ledger, session: Session, lessons: list[Lesson]) -> None:
     place, time = _place(session), session.events[-1].time
     folder = place.base / "memory"
     today = folder / f"{clock.day(clock.now())}.md"
-    if not place.is_global and not places.is_agent_workspace(str(place.base)):
-        _keep_from_git(place.base)
+    if not place.is_global:
+        keep_from_git(place.base, today)
+    elif daily.files_in(Path(session.project)):
+        keep_from_git(Path(session.project))
     is_over = session.has_ended and not session.open_entries
     blocks.put(folder / _STATE, "Session State", session.id, sections.state(session), time, is_over)
     blocks.put(folder / _BUFFER, "Working Buffer", session.id, sections.buffer(session), time, is_over)
@@ -57,12 +61,23 @@ def _place(session: Session) -> Workspace:
     own = [place.base / "memory" / name for name in (_STATE, _BUFFER, f"{clock.day(clock.now())}.md")]
     if place.is_global:
         return place
-    is_tracked = not places.is_agent_workspace(str(place.base)) and any(it.exists() and place.tracks(it) for it in own)
-    is_barred = is_tracked or any(map(place.leads_out, own)) or any(event.unattended for event in session.events[-1:])
-    return workspace.global_workspace() if is_barred or (place.base / "memory").is_file() else place
+    is_barred = any(map(place.leads_out, own)) or any(event.unattended for event in session.events[-1:])
+    is_barred = is_barred or (place.base / "memory").is_file() or _could_be_committed(place, own)
+    return workspace.global_workspace() if is_barred else place
 
 
-def _keep_from_git(top: Path) -> None:
-    if (top / ".git").is_dir():
-        for pattern in _PATTERNS:
-            files.edit(top / ".git" / "info" / "exclude", partial(lines.applied, edit=Edit(new=pattern)))
+def _could_be_committed(place: Workspace, own: list[Path]) -> bool:
+    """Where the user keeps daily notes too, today's name is theirs, and git has to see that file."""
+    if places.is_agent_workspace(str(place.base)) or not place.travels:
+        return False
+    if any(it.exists() and place.tracks(it) for it in own) or not all(map(daily.is_ours, daily.files_in(place.base))):
+        return True
+    return (place.base / ".git").is_file() and not exclude.of(place.base)
+
+
+def keep_from_git(top: Path, *coming: Path) -> None:
+    """Each of our files by its name, and no file of the user's."""
+    if not places.is_agent_workspace(str(top)) and (excluded := exclude.of(top)):
+        days = [f"memory/{it.stem}[.]md" for it in (*filter(daily.is_ours, daily.files_in(top)), *coming)]
+        always = [f"memory/{name}" for name in (_STATE, _BUFFER) if coming]
+        excluded.change([*always, *days], lambda pattern: pattern == _EVERY_DAY or _ONE_DAY.fullmatch(pattern))

@@ -79,7 +79,7 @@ def _projects(files: list[Path], result: Read) -> Iterator[tuple[Path, str]]:
             # A directory that is gone can't say which repository it was a worktree of. Its neighbours can.
             is_lost = not os.path.isdir(start) and usual and _shares_its_folder(file)
             project = _project(usual[0][0] if is_lost else start) or str(folder)
-            if switch.is_off_in(project):
+            if switch.cause(project):
                 result.skipped += 1
             else:
                 yield file, project

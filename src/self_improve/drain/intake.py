@@ -122,7 +122,7 @@ def read(passage: Passage) -> Passage:
         return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")
     for event in events:
         event.project = project_of(event.project) if event.project else passage.project
-    events = [it for it in events if not any(start <= it.time <= end for start, end in pauses(it.project))]
+    events = [it for it in events if not any(start <= it.time <= end for start, end in pauses(it.project, it.cwd))]
     cause = f"are not JSON records, or are over {json_lines.LONGEST >> 20} MB or nested too deeply"
     flaw = f"{passage.file}: skipped {reader.unreadable} line(s) that {cause}" if reader.unreadable else ""
     return replace(passage, events=events, offset=reader.offset, flaw=flaw)

@@ -24,7 +24,7 @@ _TOO_DEEP = f"the payload is nested over {DEEPEST} deep; this one event was skip
 
 def run(hook: Hook, arguments: list[str]) -> None:
     raw = _read_input()
-    if switch.is_off_by_variable() or switch.is_off_in(""):
+    if switch.is_off_by_variable() or switch.is_turned_off(switch.EVERYWHERE):
         return
     named, payload = _host(hook, [word for word in arguments if word not in (UNWAITED, EDITS)]), _parse(hook, raw)
     wired_for = table.named(named)
@@ -36,9 +36,11 @@ def run(hook: Hook, arguments: list[str]) -> None:
         faults.log(hook, f"the session's directory {directory} no longer exists")
     checkout = places.find_checkout(directory)
     project = places.main_checkout(checkout)
-    if switch.is_off_in(project) or host.wire.is_second_copy(hook, payload, named):
+    if switch.cause(project, checkout) or host.wire.is_second_copy(hook, payload, named):
         return
     event = host.wire.decode(hook, payload)
+    if event.cwd not in ("", checkout) and switch.cause(project, event.cwd):
+        return
     event.project = project
     faults.note_fired(hook, host.name)
     reply = _handle(hook, event, checkout)

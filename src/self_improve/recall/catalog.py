@@ -20,7 +20,8 @@ from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial, TrialKind
 from self_improve.store.ledger.verdicts import About, Subject, Verdicts
-from self_improve.store.state import index
+from self_improve.store.problem import Problem
+from self_improve.store.state import faults, index
 from self_improve.text.shell import safety
 
 
@@ -269,10 +270,13 @@ class Catalog:
         return len(self.known) + sum(len(it.sightings) for it in self.known) // 10 >= index.LARGE
 
 
-def load(workspaces: list[Workspace], today: date | None = None, book: ledger.Ledger | None = None) -> Catalog:
+def load(
+    workspaces: list[Workspace], today: date | None = None, book: ledger.Ledger | None = None, forgiving: bool = False
+) -> Catalog:
+    """`forgiving`: a file that can't be read is logged and left out. Not for whoever acts on an entry's absence."""
     if not book:
         with ledger.reading() as opened:
-            return load(workspaces, today, opened)
+            return load(workspaces, today, opened, forgiving)
     today = today or clock.today()
     bound: dict[tuple[str, str], list[Lesson]] = {}
     verdicts, workdays = book.verdicts(), book.workdays()
@@ -285,7 +289,13 @@ def load(workspaces: list[Workspace], today: date | None = None, book: ledger.Le
     catalog = Catalog([], [])
     for place in workspaces:
         for kind in FILES:
-            document = markdown.load(place.file(kind))
+            try:
+                document = markdown.load(place.file(kind))
+            except (Problem, OSError) as error:
+                if not forgiving:
+                    raise
+                faults.log("brief", f"the lessons in {place.file(kind)} are left out: {error}")
+                continue
             catalog.documents.append(document)
             for entry in document.entries:
                 originals = made_global.get(entry.get("pattern-key"), ()) if made_global and place.is_global else ()

@@ -46,7 +46,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     settings = config.values(project.root)
     judge = table.judge_of(host, settings["judge"])
     with ledger.reading() as book:
-        found = catalog.load(workspace.for_reading(project), book=book)
+        found = catalog.load(workspace.for_reading(project), book=book, forgiving=True)
         everything = catalog.servable(found.known, project)
         approved = [it.proposal for it in book.journal.in_force("guard")]
         questions, told = _questions(book), news.for_the_user(book, project)

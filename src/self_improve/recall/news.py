@@ -6,7 +6,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall import brief, waiting
 from self_improve.recall.catalog import KnownEntry
-from self_improve.store.disk import places
+from self_improve.store.disk import config, places
 from self_improve.store.entries.entry import REWORDED
 from self_improve.store.entries.identity import first_id
 from self_improve.store.entries.workspace import Project
@@ -17,6 +17,7 @@ from self_improve.store.ledger.verdicts import About
 
 _FRESH = 7 * clock.DAY  # After that, a proposal waits without nagging.
 _MOST = 100
+_UNREAD_SETTING = "A setting cannot be read, and has its cautious value. `self-improve-hook doctor` says why."
 
 
 def for_the_user(book: Ledger, project: Project) -> tuple[list[tuple[str, str]], str]:
@@ -29,6 +30,7 @@ def for_the_user(book: Ledger, project: Project) -> tuple[list[tuple[str, str]],
     retired = {entry_id: day for day, entry_id in noted if day >= clock.day(since)}
     told = [(it.id, _sentence(it)) for it in changes if it.state == "applied" and not _is_of_the_upgrade(it, retired)]
     told += [("outgrown", _about_the_upgrade(len(retired)))] if retired else []
+    told += [(digest(problem), _UNREAD_SETTING) for problem in config.load(project.root)[1][:1]]
     return told, waits if any(it.time > since for it in proposed) else ""
 
 

@@ -44,8 +44,27 @@ def writing() -> Iterator[Ledger]:
         yield book
 
 
+@contextmanager
+def _ready_to_mark(proposal: Proposal) -> Iterator[None]:
+    """A rule and its entry's status change together, so whatever stops the second must come up before the first."""
+    file = Path(proposal.entry_file)
+    is_marked = proposal.kind in ("rule", "removal", "retraction") and file.is_file()
+    if not is_marked or (proposal.kind == "rule" and _is_no_news_to_the_team(proposal)):
+        yield
+        return
+    Workspace(file.parent.parent).check_inside(file)
+    files.check_writable(file)
+    with locks.workspace(file.parent):
+        yield
+
+
 def apply(book: Ledger, proposal: Proposal, by: str, note: str = "") -> Change:
     _check(proposal)
+    with _ready_to_mark(proposal):
+        return _apply(book, proposal, by, note)
+
+
+def _apply(book: Ledger, proposal: Proposal, by: str, note: str) -> Change:
     for old in book.journal.in_force("guard") if proposal.kind == "guard" else ():
         if (old.proposal.entry_file, old.proposal.entry_id) == (proposal.entry_file, proposal.entry_id):
             roll_back(book, old)
@@ -116,6 +135,11 @@ def _is_no_news_to_the_team(proposal: Proposal) -> bool:
 
 def roll_back(book: Ledger, change: Change) -> str:
     """Returns a remark on what had to stay, if anything."""
+    with _ready_to_mark(change.proposal):
+        return _roll_back(book, change)
+
+
+def _roll_back(book: Ledger, change: Change) -> str:
     proposal, remark = change.proposal, ""
     if proposal.edit.file:
         targets.check_place(proposal)

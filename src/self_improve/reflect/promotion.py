@@ -16,6 +16,7 @@ from self_improve.reflect import targets
 from self_improve.store.disk import files, lines, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import lint
+from self_improve.store.entries.edits import inert
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import RULE_LENGTH, Proposal, ProposalKind
@@ -61,13 +62,19 @@ def check_entry(known: KnownEntry, project: Project, allow_inferred: bool) -> No
         raise Refused(f"{entry.id} {reason}.")
 
 
+def within_paths(rule: str, entry: Entry) -> str:
+    """For a file that is loaded whatever the agent works on."""
+    paths = [f"`{inert(glob)}`" for glob in globs(entry.get("paths"))]
+    return f"Only for {', '.join(paths)}: {rule}" if paths else rule
+
+
 def edit_for(known: KnownEntry, checkout: str, rule: str, domain: str, target: str) -> Edit:
     entry = known.entry
     line, is_global = lines.rule_line(rule, entry.id), entry.get("scope") == "global"
     if target:
         if is_global and targets.is_about_the_machine(known):
             raise Refused(f"{entry.id} is about this machine, and the team shares {target}. Leave --target out.")
-        return Edit(str(Path(checkout, target)), line, section=SECTION)
+        return Edit(str(Path(checkout, target)), lines.rule_line(within_paths(rule, entry), entry.id), section=SECTION)
     has_no_domains = not usage.in_project(checkout)[0].has_rule_domains and not entry.get("paths")
     if has_no_domains and (place := targets.choose(known, checkout, team=True, attended=True)):
         return replace(place, new=line)

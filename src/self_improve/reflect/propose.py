@@ -12,6 +12,7 @@ from self_improve.events.digest import digest
 from self_improve.recall import serving
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import guards, recurrence, targets
+from self_improve.reflect.promotion import within_paths
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, lines, places
 from self_improve.store.disk.lines import Edit
@@ -30,6 +31,7 @@ def words(known: KnownEntry) -> tuple[str, str]:
     rule, held = (learned.rule, "") if learned else (_from_the_file(known), _REWORDED)
     if entry.source == "inferred":
         held = "an agent or a model worded it"
+    rule = rule and within_paths(rule, entry)
     is_held_back = known.is_unsafe if learned else is_unsafe(rule)
     return (inert(rule), "its fix is unsafe" if is_held_back else held) if len(rule) <= RULE_LENGTH else ("", "")
 

@@ -10,7 +10,7 @@ from self_improve.hosts import table, usage
 from self_improve.hosts.host import Host
 from self_improve.hosts.rule_files import Need
 from self_improve.recall.catalog import KnownEntry
-from self_improve.store.disk import config, files, lines, places
+from self_improve.store.disk import config, exclude, files, lines, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries.entry import REWORDED
 from self_improve.store.entries.workspace import Workspace
@@ -90,8 +90,5 @@ def check(proposal: Proposal) -> None:
 
 
 def keep_from_git(file: Path) -> None:
-    """Through the repository's private list, so that not even .gitignore changes."""
-    git = file.parent.parent.parent / ".git"
-    if file.name.startswith("self-improve.local.") and git.is_dir():
-        line = Edit(new="/".join(["", *file.parts[-3:]]))
-        files.edit(git / "info" / "exclude", lambda text: lines.applied(text, line))
+    if file.name.startswith("self-improve.local.") and (excluded := exclude.of(file.parent.parent.parent)):
+        excluded.change(["/".join(file.parts[-3:])])

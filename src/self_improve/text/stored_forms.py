@@ -13,6 +13,13 @@ GAP = "[…]"
 _ABOUT_THE_RECORD = frozenset(
     "kind id host session agent outcome action cue audience tool event fix_event source status state risk by".split()
 )
+_ALIKE = ("'’‘ʼ", '"“”„', "-‐‑–—")
+"""An editor or a phone types the later ones for the first."""
+_AS_TYPED = {ord(letter): group[0] for group in _ALIKE for letter in group}
+
+
+def as_typed(text: str) -> str:
+    return text.translate(_AS_TYPED)
 
 
 class Phrases:
@@ -49,7 +56,12 @@ def strings(value: object) -> Iterator[str]:
 
 
 def _pattern(text: str) -> str:
-    return "".join(map(_forms, re.sub(r"\\+", r"\\", text)))
+    return "".join(map(_alike, re.sub(r"\\+", r"\\", text)))
+
+
+def _alike(letter: str) -> str:
+    group = next((group for group in _ALIKE if letter in group), "")
+    return f"(?:{'|'.join(map(_forms, group))})" if group else _forms(letter)
 
 
 def _forms(letter: str) -> str:

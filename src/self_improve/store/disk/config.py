@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,16 @@ _VARIABLES = {
     "vfm_threshold": "VFM_THRESHOLD",
 }
 _BOLDER = (("rule_files", "team"), ("auto_apply", True), ("continuity", True), ("confirm", False), ("notices", False))
+_CAUTIOUS = {
+    **dict.fromkeys(("ask", "auto_apply", "continuity", "self_evaluation"), False),
+    "confirm": True,
+    "evaluator": "rules",
+    "judge": "off",
+    "rule_files": "personal",
+}
+"""What a setting is while it can't be read."""
+_IN_ANY_FILE = ("auto_apply", "continuity", "judge")
+"""A file that can't be read may hold these opt-outs, and what is written or sent cannot be taken back."""
 DEFAULTS = {name: schema["default"] for name, schema in SETTINGS.items()}
 
 
@@ -67,22 +78,23 @@ def project_file(project: str) -> Path:
 
 
 def load(project: str) -> tuple[dict[str, Setting], list[str]]:
-    """The settings, and what is wrong with them. A wrong value is passed over, so that the hooks keep working."""
+    """The settings, and what is wrong with them. The hooks keep working, with the cautious value for what is wrong."""
     settings = {name: Setting(value, "default") for name, value in DEFAULTS.items()}
     given: list[tuple[str, Any, str]] = []
-    problems, in_doubt = [], []
+    problems: list[str] = []
+    in_doubt: dict[str, str] = {}
     for file in (user_file(), project_file(project)):
+        text = ""
         try:
-            for name, value in json_file.parse(files.read(file), file).items():
+            for name, value in json_file.parse(text := files.read(file), file).items():
                 if file == user_file() or is_for_projects(name, value):
                     given.append((name, value, str(file)))
                 else:
                     problems.append(f"{file}: a project may not set {name} so. Move it to your own settings.")
-                    if name == "judge":
-                        in_doubt.append(str(file))
+                    in_doubt |= {name: str(file)} if name == "judge" else {}
         except (Problem, OSError) as problem:
             problems.append(str(problem))
-            in_doubt.append(str(file))
+            in_doubt |= {name: str(file) for name in _CAUTIOUS if name in _IN_ANY_FILE or name in text}
     for name in SETTINGS:
         for variable in filter(os.environ.get, (_VARIABLES.get(name, ""), f"SELF_IMPROVE_{name.upper()}")):
             given.append((name, from_text(name, os.environ[variable]), variable))
@@ -91,11 +103,19 @@ def load(project: str) -> tuple[dict[str, Setting], list[str]]:
             settings[name] = Setting(checked(name, value), origin)
         except Problem as problem:
             problems.append(f"{origin}: {problem}")
-            if name.startswith(("judge", "continuity")):
-                in_doubt.append(origin)
-    if in_doubt and settings["judge"].value != "off":  # It may hold an opt-out, and what is sent cannot be taken back.
-        settings["judge"] = Setting("off", f"until {in_doubt[0]} is corrected")
+            in_doubt |= dict.fromkeys(_meant_by(name, value), origin)
+    for name, origin in in_doubt.items():
+        if settings[name].value != _CAUTIOUS[name]:
+            settings[name] = Setting(_CAUTIOUS[name], f"until {origin} is corrected")
     return settings, problems
+
+
+def _meant_by(name: str, value: Any) -> list[str]:
+    """The settings with a cautious value that a wrong name or value may have been meant for."""
+    meant = get_close_matches(name.lower(), SETTINGS, n=1, cutoff=0.7)
+    meant += list(value) if isinstance(value, dict) else []
+    meant += ["judge"] if any(it.startswith(("judge", "continuity")) for it in (name, *meant)) else []
+    return [it for it in meant if it in _CAUTIOUS]
 
 
 def is_for_projects(name: str, value: Any) -> bool:

@@ -89,7 +89,7 @@ def recoded(raw: bytes, change: Callable[[str], str]) -> bytes:
     return encoded(change(decoded(raw)), like=raw)
 
 
-def edit(path: Path, change: Callable[[str], str]) -> bool:
+def edit(path: Path, change: Callable[[str], str], private: bool = False) -> bool:
     """Applies `change` to the text, again if an editor saved meanwhile. Returns whether anything changed."""
     for _ in range(_TRIES):
         editors.wait_for(path)
@@ -99,16 +99,24 @@ def edit(path: Path, change: Callable[[str], str]) -> bool:
             editors.wait_for(path)
             if read_bytes(path) == raw:  # Otherwise we judged half a save.
                 return False
-        elif write(path, new, replacing=raw):
+        elif write(path, new, replacing=raw, private=private):
             return True
     raise Busy(f"{path} keeps changing while it is being written. Close what is writing it, and try again.")
 
 
-def write(path: Path, content: bytes, replacing: bytes | None = None) -> bool:
-    """Replaces the file that a symlink points to, and keeps its mode."""
+def check_writable(path: Path) -> None:
+    if path.exists() and not os.access(path, os.W_OK):
+        raise Refused(f"{path} is read-only. Make it writable, and try again.")
+
+
+def make_private(path: Path) -> None:
+    path.chmod(path.stat().st_mode & 0o700)
+
+
+def write(path: Path, content: bytes, replacing: bytes | None = None, private: bool = False) -> bool:
+    """Replaces the file that a symlink points to, and keeps its mode: if it is `private`, only the owner's part."""
     target = Path(os.path.realpath(path))
-    if target.exists() and not os.access(target, os.W_OK):
-        raise Refused(f"{target} is read-only. Make it writable, and try again.")
+    check_writable(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     # Writers take turns, so one name will do, and the next writer clears what a killed one left.
     temporary = target.with_name(f".{target.name}.new")
@@ -129,6 +137,8 @@ def write(path: Path, content: bytes, replacing: bytes | None = None) -> bool:
         with patiently(temporary, lambda: temporary.open("xb")) as file:
             if target.exists():
                 shutil.copymode(target, temporary)
+            if private:
+                make_private(temporary)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

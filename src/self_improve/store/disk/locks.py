@@ -16,6 +16,7 @@ from self_improve.store.problem import Busy
 
 _OURS = leftovers.LOCK_MARK
 _STALE_AFTER = 600
+_held: set[Path] = set()
 
 
 def tries() -> int:
@@ -51,15 +52,20 @@ def writer(
 def workspace(directory: Path, attempts: int | None = None) -> Iterator[None]:
     """The lock of the older shell scripts, which is held for as long as a file exists. Take `writer` first."""
     lock = directory / ".drain.lock"
+    if lock in _held:
+        yield
+        return
     for attempt in range(attempts or tries()):
         time.sleep(min(attempt, 1))
         if _create(lock) or (_break(lock) and _create(lock)):
             break
     else:
         raise Busy(f"Busy: {lock} is held by another session. Nothing changed; try again, or delete it if none runs.")
+    _held.add(lock)
     try:
         yield
     finally:
+        _held.remove(lock)
         files.discard(lock)  # One that stays has our mark, and is broken at once.
 
 

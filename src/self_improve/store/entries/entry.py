@@ -30,8 +30,13 @@ _STATUS_SYNONYMS = {
     **dict.fromkeys(("verified", "已解决", "已修复", "已完成"), "resolved"),
     **dict.fromkeys(("open", "new", "todo", "active", "unresolved", "待处理", "待解决", "未解决"), "pending"),
     **dict.fromkeys(("wip", "进行中"), "in_progress"),
-    **dict.fromkeys(("wontfix", "abandoned"), "wont_fix"),
-    "obsolete": "superseded",
+    **dict.fromkeys(("wontfix", "will_not_fix", "abandoned", "declined", "不修复", "不予修复", "已放弃"), "wont_fix"),
+    **dict.fromkeys(("obsolete", "outdated", "out_of_date", "deprecated", "replaced", "duplicate"), "superseded"),
+    **dict.fromkeys(("no_longer", "过时", "已过时", "已过期", "废弃", "已废弃", "已取代"), "superseded"),
+    **dict.fromkeys(("retired", "retracted", "withdrawn", "cancelled", "canceled", "disabled", "inactive"), "revoked"),
+    **dict.fromkeys(("removed", "deleted", "dropped", "作废", "已作废", "已撤销", "已停用", "已取消"), "revoked"),
+    **dict.fromkeys(("wrong", "incorrect", "invalid", "false", "untrue", "not_true", "mistaken"), "discarded"),
+    **dict.fromkeys(("rejected", "ignore", "ignored", "not_applicable", "错误", "有误", "无效"), "discarded"),
 }
 _SOURCE_SYNONYMS = {"user_feedback": "user", "error": "observed", "conversation": "observed"}
 
@@ -128,9 +133,11 @@ class Entry:
 
 @lru_cache(maxsize=256)
 def known_status(written: str) -> str | None:
-    """Reads `✅ Resolved (in v2)` as `resolved`, and `pending → fixed` too."""
+    """Reads `✅ Resolved (in v2)` as `resolved`, and `pending → fixed` too. One that is struck out is revoked."""
     last = re.split("→|->", written.lower().partition("(")[0])[-1]
-    words = re.findall(r"[^\W_]+", last.replace("'", ""))
+    words = re.findall(r"[^\W_]+", re.sub("['’‘`]|~~.*?~~", "", last))
+    if "~~" in last and not words:
+        return "revoked"
     for length in (3, 2, 1):
         word = "_".join(words[:length])
         if word in STATUSES or word in _STATUS_SYNONYMS:

@@ -15,7 +15,7 @@ from self_improve.events import codec
 from self_improve.events.event import Event
 from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger.lesson import Sighting
-from self_improve.text.stored_forms import strings
+from self_improve.text.stored_forms import as_typed, strings
 
 SAME_MOMENT = 600
 """Seconds, within which two sessions' events with one id are one event."""
@@ -64,7 +64,7 @@ class Tombstones:
     ) -> None:
         """`keys` are lessons' keys."""
         stone = _Stone(time, secrets.token_hex(8), [], {}, [])
-        for plain in map(_plain, phrases):
+        for plain in map(_plain, map(as_typed, phrases)):
             letter = max(plain, key=lambda it: _COMMON_FIRST.find(it) % (len(_COMMON_FIRST) + 1))
             stone.phrases.append((len(plain), letter, plain.index(letter), stone.hash(plain)))
         for event in events:
@@ -76,7 +76,8 @@ class Tombstones:
     def phrases_in(self, text: str, time: float = 0) -> list[str]:
         """The forgotten texts that this one holds, if it is from before they were forgotten."""
         stones = [stone for stone in self._stones if stone.phrases and time <= stone.time]
-        forms = {text, _ESCAPE.sub(_unescaped, text)} if stones else ()
+        forms = {text, _ESCAPE.sub(_unescaped, text)} if stones else set()
+        forms |= set(map(as_typed, forms))
         return [phrase for plain in map(_plain, forms) for stone in stones for phrase in stone.phrases_in(plain)]
 
     def bar_event(self, event: Event) -> bool:
