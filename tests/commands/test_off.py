@@ -50,8 +50,8 @@ def test_what_was_said_below_a_folder_that_was_off_is_never_read(user):
     acme = user.new_project("clients/acme")
     user.run("off", cwd=acme.parent, SELF_IMPROVE_NOW="2026-03-01T00:00:00Z")
     user.run("on", cwd=acme, SELF_IMPROVE_NOW="2026-03-03T00:00:00Z")
-    Transcript(user.home / "old/a.jsonl", acme, day="2026-03-02").prompt(ADVICE)
-    Transcript(user.home / "old/b.jsonl", acme, day="2026-03-04").prompt("Always sort the selectors.")
+    Transcript(user.home / "old/a.jsonl", acme, day="2026-03-02").add("user", ADVICE)
+    Transcript(user.home / "old/b.jsonl", acme, day="2026-03-04").add("user", "Always sort the selectors.")
     user.run("backfill", user.home / "old")
     assert [it["summary"] for it in user.entries(cwd=acme)] == ["Always sort the selectors."]
 
@@ -68,7 +68,9 @@ def test_what_was_said_below_a_folder_that_was_off_is_never_read(user):
 def test_a_typo_keeps_the_opt_outs_and_is_told(user, text):
     user.write("config/config.json", text, user.home / "own")
     user.environment["SELF_IMPROVE_HOME"] = str(user.home / "own")
-    assert [user.run("config", name, expect=1).stdout.split()[2] for name in ("continuity", "auto_apply")] == ["false"] * 2
+    assert [user.run("config", name, expect=2).stdout.split()[2] for name in ("continuity", "auto_apply")] == [
+        "false"
+    ] * 2
     session = user.session()
     session.start()
     assert "cautious value" in session.notice

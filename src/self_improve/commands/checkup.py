@@ -16,7 +16,7 @@ from self_improve.commands.output import path
 from self_improve.commands.wiring_checks import Check, of_all_hosts
 from self_improve.events import clock
 from self_improve.hosts.launch import launcher
-from self_improve.recall import catalog, guards
+from self_improve.recall import catalog, guards, lost
 from self_improve.store.disk import config, files, places
 from self_improve.store.entries.workspace import FILES
 from self_improve.store.ledger import ledger
@@ -24,11 +24,12 @@ from self_improve.store.problem import Problem
 from self_improve.store.state import faults, switch
 from self_improve.team import git_setup
 from self_improve.text.checks import vocabulary
+from self_improve.text.language.plurals import count
 
 
 def checks(here: Here) -> list[Check]:
     own = [*_storage(here), *_settings(here), *judge_setup.checks(here.checkout), *_merging(here)]
-    own += [*_guards(here), *_faults()]
+    own += [*_guards(here), *_lessons(here), *_faults()]
     return [*of_all_hosts(here.checkout), *own]
 
 
@@ -86,6 +87,17 @@ def _guards(here: Here) -> Iterator[Check]:
                 fault = vocabulary.fault_in(written["check"])
                 why = f"cannot be read: {fault}. Correct it" if fault else f"has changed. Run `guard {known.entry.id}`"
                 yield Check("problem", "guard", f"The Check at {where} {why}; until then the approved one holds.")
+
+
+def _lessons(here: Here) -> Iterator[Check]:
+    with suppress(Problem, OSError), ledger.reading() as book:  # `_storage` reports these.
+        found = catalog.load(here.for_reading, book=book)
+        gone = Counter(it.file for group in lost.groups(book, here.project, found) for it in group)
+        for file, number in gone.items():
+            what = f"{count(number, 'lesson')} went missing from {path(file)}"
+            yield Check("note", "lost", f"{what}. `self-improve-hook review` can restore that from the ledger.")
+        for known in (it for it in found.known if it.outdated and it.is_active and it.applies_in(here.project)):
+            yield Check("note", "outdated", f"{known.entry.id} is held back: {known.outdated}.")
 
 
 def _faults() -> Iterator[Check]:

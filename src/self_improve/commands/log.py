@@ -64,7 +64,7 @@ def log(here: Here, /, words: tuple[str, ...], as_json: bool, **given: Any) -> N
         else:
             taken = {known.entry.id for known in found} | book.entry_ids()
             entry = manual.add(place, draft, str(here.today), config.values(here.project.root)["dialect"], taken)
-            book.set_verdict(catalog.authorship_key(entry), True)
+            catalog.vouch(book, entry)
     if old_id:
         note = f"{here.today} by {entry.id}"
         manual.change([place], old_id, lambda old: edits.with_status(old, "superseded", note), None)

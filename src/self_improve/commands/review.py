@@ -9,8 +9,8 @@ from self_improve.commands import decisions, edit, proposals
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.continuity import follow_ups
-from self_improve.drain import drain
-from self_improve.recall import catalog, waiting
+from self_improve.drain import drain, filing
+from self_improve.recall import catalog, lost, waiting
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.waiting import Question
 from self_improve.report import evidence
@@ -85,8 +85,10 @@ def _whole(part: str, items: dict[str, _Item]) -> str:
 def _items(here: Here) -> dict[str, _Item]:
     items, root = {}, here.project.root
     with ledger.reading() as book:
-        lessons, proposed = catalog.for_project(here.project, book), book.journal.waiting(root)
+        found = catalog.load(here.for_reading, book=book)
+        lessons, proposed = catalog.servable(found.known, here.project), book.journal.waiting(root)
         questions = [*waiting.questions(book, here.project, lessons), *follow_ups.questions(book, root)]
+        questions += waiting.about_losses(book, here.project, found)
     for it in sorted(proposed, key=lambda it: (it.weight, it.confidence), reverse=True):
         known = next((known for known in lessons if it.is_about(known.entry)), None)
         words = (it.rule or known.entry.summary) if known and it.kind in ("rule", "guard") else ""
@@ -96,9 +98,8 @@ def _items(here: Here) -> dict[str, _Item]:
         record = {name: getattr(question, name) for name in ("id", "kind", "summary", "fix", "context", "count")}
         is_a_lesson = question.kind in ("candidate", "unsafe fix")
         words = f"{question.summary} {question.fix}".strip() if is_a_lesson else ""
-        items[question.id] = _Item(
-            record, partial(_show, question), partial(_decide, here, question), words, _rank(question)
-        )
+        decide = partial(_decide_a_loss, question) if question.lost else partial(_decide, here, question)
+        items[question.id] = _Item(record, partial(_show, question), decide, words, _rank(question))
     return dict(sorted(items.items(), key=lambda pair: pair[1].rank))
 
 
@@ -169,6 +170,16 @@ def _decide_a_proposal(here: Here, proposal: Proposal, verdict: bool, words: str
     decisions.decide(here, proposal.id, verdict)
     if words:
         edit.reword(here, proposal.entry_id, words)
+
+
+def _decide_a_loss(question: Question, verdict: bool, _words: str) -> None:
+    with locks.writer(), ledger.writing() as book:
+        if verdict:
+            filing.restore(book, [it.key for it in question.lost])
+        for lesson in () if verdict else question.lost:
+            book.set_verdict(lost.subject_of(lesson), False)
+        drain.commit_learned(book)
+    say(f"{question.id}: {'restored ' + ', '.join(it.entry_id for it in question.lost) if verdict else 'rejected'}")
 
 
 def _decide(here: Here, question: Question, verdict: bool, words: str) -> None:

@@ -40,7 +40,8 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
         if not unwanted and all(lesson == stored.get(lesson.key) for lesson in wanted):
             continue
         try:
-            page = _write(Path(file), wanted, unwanted, heirs, book.entry_ids(), attempts)
+            again = {it.key for it in wanted if _is_said_again(it, stored.get(it.key))}
+            page = _write(Path(file), wanted, unwanted, heirs, book.entry_ids(), again, attempts)
         except (Problem, OSError) as error:
             filed.problems.append(_as_problem(error, file))
             stuck.add(file)
@@ -65,6 +66,22 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
         if key not in kept and key not in waiting and candidate != stored.get(key):
             book.set_lesson(candidate)
     return filed
+
+
+def _is_said_again(lesson: Lesson, old: Lesson | None) -> bool:
+    """Whoever took its entry away, the user wants it now."""
+    if not (old and old.written and len(lesson.sightings) > len(old.sightings)):
+        return False
+    last = lesson.sightings[-1]
+    return last.source == "user" and not last.unattended and last.time > old.sightings[-1].time
+
+
+def restore(book: Ledger, keys: list[str]) -> None:
+    """Writes the entries of these lessons of one file again, under their ids."""
+    lessons = [lesson for key, lesson in book.lessons().items() if key in keys]
+    page = _write(Path(lessons[0].file), lessons, [], {}, book.entry_ids(), set(keys), None) if lessons else None
+    for lesson in page.lessons if page else ():
+        book.set_lesson(lesson)
 
 
 def _unconfirmed(kept: dict[str, Lesson], stored: list[Lesson], verdicts: Verdicts) -> list[str]:
@@ -142,18 +159,20 @@ def _write(
     orphans: list[Lesson],
     heirs: dict[str, str],
     used_ids: set[str],
+    returning: set[str],
     attempts: int | None,
 ) -> Page | None:
     """None if the file is left alone."""
     place, first = Workspace(file.parent.parent), [*lessons, *orphans][0]
-    is_new = not all(lesson.entry_id for lesson in lessons)
+    is_new = bool(returning) or not all(lesson.entry_id for lesson in lessons)
     newest = max((seen for lesson in [*lessons, *orphans] for seen in lesson.sightings), key=lambda seen: seen.time)
     if not is_new and (not file.exists() or (newest.unattended and not place.is_global)):
         return None
     place.prepare()
     place.check_inside(file)
     dialect, is_tracked = config.values(first.best.project)["dialect"], place.is_linked or place.tracks(file)
-    page = Page(file, first.best.kind, dialect, place.travels, is_tracked, used_ids, orphans=orphans, heirs=heirs)
+    page = Page(file, first.best.kind, dialect, place.travels, is_tracked, used_ids)
+    page.orphans, page.heirs, page.returning = orphans, heirs, returning
 
     def change(text: str) -> str:
         # Copies, since it runs again if an editor saves meanwhile.

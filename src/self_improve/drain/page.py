@@ -36,6 +36,8 @@ class Page:
     """Lessons that later evidence undid."""
     heirs: dict[str, str] = field(default_factory=dict)
     """By an orphan's key: the words of the judge's lesson that it went into."""
+    returning: set[str] = field(default_factory=set)
+    """The keys of lessons that get their entries back, should those be gone."""
     retired: list[str] = field(default_factory=list)
     """The ids of an earlier learner's entries that were found to be junk."""
 
@@ -53,8 +55,10 @@ class Page:
         for lesson in sorted(self.lessons, key=lambda lesson: lesson.sightings[0].time):
             if lesson.entry_id:
                 binding.follow(lesson, self._trail)
-            else:
+            if not lesson.entry_id:
                 self._bind(lesson)
+            elif lesson.key in self.returning and lesson.entry_id not in self._entries:
+                self._add(lesson, wording.draft(lesson))
         by_entry: dict[str, list[Lesson]] = {}
         for lesson in self.lessons:
             by_entry.setdefault(lesson.entry_id, []).append(lesson)
@@ -105,10 +109,13 @@ class Page:
         if self.kind != "error" and self._meets_earlier_words(lesson, draft, owners):
             return
         lesson.entry_id = self._ids.take()
+        self._add(lesson, draft)
+
+    def _add(self, lesson: Lesson, draft: drafts.Draft) -> None:
         entry = markdown.parse(drafts.render(draft, lesson.entry_id, self._dialect, clock.now()), self.file).entries[0]
         self._entries[entry.id] = entry
         self._new.append(entry.id)
-        lesson.written = values | {UNTOUCHED: _digest(entry.text)}
+        lesson.written = wording.values(lesson) | {UNTOUCHED: _digest(entry.text)}
 
     def _meets_earlier_words(self, lesson: Lesson, draft: drafts.Draft, owners: tuple[str, ...]) -> bool:
         """The same advice joins its entry. The opposite supersedes it, unless that entry is the newer word."""

@@ -15,13 +15,16 @@ from self_improve.events.digest import digest
 from self_improve.recall.confidence import confidence
 from self_improve.store.entries import edits, markdown, workspace
 from self_improve.store.entries.entry import RETIRED, REWORDED, Entry, as_date
-from self_improve.store.entries.identity import FORMER_ID
+from self_improve.store.entries.identity import FORMER_ID, is_namesake
+from self_improve.store.entries.provenance import History, words_of
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial, TrialKind
 from self_improve.store.ledger.verdicts import About, Subject, Verdicts
 from self_improve.store.problem import Problem
 from self_improve.store.state import faults, index
+from self_improve.text.language import things
+from self_improve.text.language.things import Thing
 from self_improve.text.shell import safety
 
 
@@ -37,6 +40,7 @@ class KnownEntry:
     """If it was made global: the files and ids of the projects' entries, whose evidence counts for it too."""
     workdays: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """See `Ledger.workdays`."""
+    history: History | None = None
 
     @cached_property
     def sightings(self) -> list[Sighting]:
@@ -55,7 +59,7 @@ class KnownEntry:
     @property
     def names(self) -> list[str]:
         """With the one that it had before it was shared."""
-        former = self.entry.get(FORMER_ID) if self.lessons or self.is_ours else ""
+        former = self.entry.get(FORMER_ID) if self.lessons or self.was_ours else ""
         file = workspace.global_workspace().file(self.entry.kind) if former else None
         return [self.name, *([name_of(str(file), former)] if file and file != self.entry.file else [])]
 
@@ -91,9 +95,32 @@ class KnownEntry:
         return sum(it.count for it in worked) + max(failed - 1, 0)
 
     @property
-    def is_ours(self) -> bool:
+    def was_ours(self) -> bool:
         """The learner or `log` wrote it on this machine."""
         return bool(self.lesson or self.verdicts.get(authorship_key(self.entry)))
+
+    @cached_property
+    def is_ours(self) -> bool:
+        """And it still says what we or this user wrote."""
+        if not self.was_ours or self.workspace.is_global or self.is_as_written:
+            return self.was_ours
+        known = self.verdicts.get(self.words_key)
+        if known is not None or not self.history:
+            return bool(known)
+        is_from_an_older_version = not self.lesson and About.WORDS.of(self.name) not in self.verdicts
+        return self.history.is_from_here(self.entry) or (
+            is_from_an_older_version and self.history.is_unchanged(self.entry)
+        )
+
+    @property
+    def is_as_written(self) -> bool:
+        written = self.lesson.written if self.lesson else {}
+        has_source = self.entry.source == written.get("Source")
+        return has_source and edits.says(self.entry, written.get("summary", ""), written.get("fix", ""))
+
+    @property
+    def words_key(self) -> Subject:
+        return About.WORDS.of(words_of(self.entry))
 
     @property
     def is_foreign(self) -> bool:
@@ -108,7 +135,7 @@ class KnownEntry:
     def is_impersonal(self) -> bool:
         """The learner wrote it from how a tool behaved, so nobody's words are in it, and a group chat may see it."""
         is_by_rules = self.entry.source == "observed" and not self.entry.get("pattern-key").startswith("judged.")
-        is_by_rules = is_by_rules and not self.entry.get(REWORDED)
+        is_by_rules = is_by_rules and not (self.entry.get(REWORDED) or self._is_changed)
         return self.entry.kind == "error" and is_by_rules and bool(self.entry.get("pattern-key"))
 
     @property
@@ -177,7 +204,12 @@ class KnownEntry:
 
     @property
     def _is_only_observed(self) -> bool:
-        return bool(self.lessons) and self.entry.source == "observed" and not self.is_worded
+        return bool(self.lessons) and self.entry.source == "observed" and not (self.is_worded or self._is_changed)
+
+    @property
+    def _is_changed(self) -> bool:
+        """By somebody else."""
+        return self.was_ours and not self.is_ours
 
     @property
     def is_worded(self) -> bool:
@@ -229,10 +261,30 @@ class KnownEntry:
         return self.entry.is_muted or bool(self.verdicts.get(self.mute_key))
 
     @property
-    def is_live(self) -> bool:
+    def is_active(self) -> bool:
         """People's own words for a status count as active; only the words that we know can retire an entry."""
         status = self.entry.status
         return status not in RETIRED and not (self.entry.is_expired(self.today) or self.is_muted)
+
+    @property
+    def is_live(self) -> bool:
+        return self.is_active and not self.outdated
+
+    @property
+    def things(self) -> dict[Thing, str]:
+        """What it names on the disk, each with a key that changes when somebody says or shows that it still holds."""
+        entry = self.entry
+        verified = "" if entry.kind == "error" and self.lessons else entry.get("verified")
+        occasion = f"{self.name} {words_of(entry)} {verified} {entry.get(REWORDED)} {len(self.sightings)}"
+        advice = entry.fix if entry.kind == "error" and not self.is_worded else f"{entry.summary} {entry.fix}"
+        return {it: digest(f"{occasion} {it}") for it in things.named(entry.summary[:600], advice[:600])}
+
+    @cached_property
+    def outdated(self) -> str:
+        """What has changed on the disk, as `reflect.looking` last found it."""
+        if not self.verdicts.get(About.CHANGE.of(self.name)):
+            return ""
+        return next((it.change for it, key in self.things.items() if self.verdicts.get(About.CHANGE.of(key))), "")
 
     def applies_in(self, project: Project) -> bool:
         scope, project_id = self.entry.get("scope"), self.entry.get("project-id")
@@ -256,6 +308,13 @@ def authorship_key(entry: Entry) -> Subject:
     return authorship_of(str(entry.file), entry.id)
 
 
+def vouch(book: ledger.Ledger, entry: Entry) -> None:
+    """It was written here, in these words."""
+    name = name_of(str(entry.file), entry.id)
+    for subject in (authorship_key(entry), About.WORDS.of(words_of(entry)), About.WORDS.of(name)):
+        book.set_verdict(subject, True)
+
+
 def authorship_of(file: str, entry_id: str) -> Subject:
     return About.AUTHORSHIP.of(ascii(file), entry_id)
 
@@ -264,6 +323,8 @@ def authorship_of(file: str, entry_id: str) -> Subject:
 class Catalog:
     documents: list[markdown.Document]
     known: list[KnownEntry]
+    unmatched: list[Lesson] = field(default_factory=list)
+    """Those of these files whose ids are not in them."""
 
     @property
     def is_large(self) -> bool:
@@ -297,11 +358,16 @@ def load(
                 faults.log("brief", f"the lessons in {place.file(kind)} are left out: {error}")
                 continue
             catalog.documents.append(document)
+            history, ids = History(place.file(kind)), {"", *(entry.id for entry in document.entries)}
+            gone = (own for (file, name), own in bound.items() if file == str(history.file) and name not in ids)
+            catalog.unmatched += [lesson for own in gone for lesson in own]
             for entry in document.entries:
                 originals = made_global.get(entry.get("pattern-key"), ()) if made_global and place.is_global else ()
                 lessons = [replace(lesson, written={}) for original in originals for lesson in bound.get(original, ())]
-                lessons += bound.get((str(entry.file), entry.id), ())
-                catalog.known.append(KnownEntry(entry, place, lessons, today, verdicts, originals, workdays))
+                lessons += [
+                    it for it in bound.get((str(entry.file), entry.id), ()) if not is_namesake(entry, it.written)
+                ]
+                catalog.known.append(KnownEntry(entry, place, lessons, today, verdicts, originals, workdays, history))
     return catalog
 
 

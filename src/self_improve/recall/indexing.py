@@ -49,7 +49,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
         found = catalog.load(workspace.for_reading(project), book=book, forgiving=True)
         everything = catalog.servable(found.known, project)
         approved = [it.proposal for it in book.journal.in_force("guard")]
-        questions, told = _questions(book), news.for_the_user(book, project)
+        questions, told = _questions(book), news.for_the_user(book, project, found)
         settled, place = serving.settled(everything), workspace.for_writing(project)
         learned = [] if is_overheard else news.learned(book, list(filter(serving.teaches, settled.served)))
         held = [] if is_overheard else news.held(book, project, settings["confirm"])

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
+
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.recall import brief, waiting
-from self_improve.recall.catalog import KnownEntry
+from self_improve.recall import brief, lost, waiting
+from self_improve.recall.catalog import Catalog, KnownEntry
 from self_improve.store.disk import config, places
 from self_improve.store.entries.entry import REWORDED
 from self_improve.store.entries.identity import first_id
@@ -14,13 +17,14 @@ from self_improve.store.ledger.change import Change
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import TO_REMEMBER
 from self_improve.store.ledger.verdicts import About
+from self_improve.text.language.plurals import count
 
 _FRESH = 7 * clock.DAY  # After that, a proposal waits without nagging.
 _MOST = 100
 _UNREAD_SETTING = "A setting cannot be read, and has its cautious value. `self-improve-hook doctor` says why."
 
 
-def for_the_user(book: Ledger, project: Project) -> tuple[list[tuple[str, str]], str]:
+def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[tuple[str, str]], str]:
     journal = book.journal
     since, own = clock.now() - _FRESH, ("", project.root)
     changes = [it for it in journal.changes() if it.by != "user" and it.time > since and it.proposal.project in own]
@@ -31,7 +35,17 @@ def for_the_user(book: Ledger, project: Project) -> tuple[list[tuple[str, str]],
     told = [(it.id, _sentence(it)) for it in changes if it.state == "applied" and not _is_of_the_upgrade(it, retired)]
     told += [("outgrown", _about_the_upgrade(len(retired)))] if retired else []
     told += [(digest(problem), _UNREAD_SETTING) for problem in config.load(project.root)[1][:1]]
+    told += _about_the_disk(book, project, found)
     return told, waits if any(it.time > since for it in proposed) else ""
+
+
+def _about_the_disk(book: Ledger, project: Project, found: Catalog) -> Iterator[tuple[str, str]]:
+    for known in (it for it in found.known if it.outdated and it.is_active and it.applies_in(project)):
+        entry_id, why = known.entry.id, known.outdated
+        yield digest(known.name + why), f"Held back {entry_id}: {why}. `self-improve-hook show {entry_id}` has more."
+    if gone := [it for group in lost.groups(book, project, found) for it in group]:
+        what = f"{count(len(gone), 'lesson')} went missing from {places.shown(os.path.dirname(gone[0].file))}"
+        yield digest(max(it.entry_id for it in gone)), f"{what}. `self-improve-hook review` can restore that."
 
 
 def as_told(known: KnownEntry) -> list[str]:

@@ -18,7 +18,7 @@ def entry_for(draft: Draft, found: list[KnownEntry], project: Project) -> KnownE
     narrowed = any(draft.metadata.get(name) for name in ("Paths", "Expires", "Supersedes"))
     for known in () if narrowed else found:
         entry, is_global = known.entry, draft.metadata["Scope"] == "global"
-        is_here = known.is_live and known.applies_in(project) and not (is_global and known.project_name)
+        is_here = known.is_active and known.applies_in(project) and not (is_global and known.project_name)
         is_vouched = known.is_ours and (entry.source == "user" or draft.metadata["Source"] != "user" or known.lesson)
         is_same = _says(entry.summary, draft.summary) and (not draft.fix or _says(entry.fix, draft.fix))
         if entry.kind == draft.kind and is_here and is_vouched and is_same and not _adds_to(entry, draft):

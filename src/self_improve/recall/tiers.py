@@ -14,9 +14,9 @@ Being shown is no use, or a lesson would keep itself in the brief.
 
 
 def why_cold(known: KnownEntry) -> str:
-    """`retired`, `muted`, `unproven` or `idle`. Empty for an entry that is not cold."""
+    """`retired`, `muted`, `outdated`, `unproven` or `idle`. Empty for an entry that is not cold."""
     if not known.is_live:
-        return "muted" if known.is_muted else "retired"
+        return "muted" if known.is_muted else "outdated" if known.is_active else "retired"
     if known.age >= COLD_FROM and not known.is_standing:
         return "idle"
     return "" if known.confidence > BRIEF_ABOVE else "unproven"

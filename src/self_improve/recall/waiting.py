@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from self_improve.events.digest import digest
-from self_improve.recall import precedence, serving
-from self_improve.recall.catalog import KnownEntry
+from self_improve.recall import lost, precedence, serving
+from self_improve.recall.catalog import Catalog, KnownEntry
+from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import TO_REMEMBER, Lesson
@@ -19,12 +20,13 @@ from self_improve.text.excerpt import one_line, redacted
 class Question:
     subject: Subject
     """What the verdict is filed under."""
-    kind: Literal["unsafe fix", "conflict", "candidate", "follow-up"]
+    kind: Literal["unsafe fix", "conflict", "candidate", "follow-up", "lost"]
     summary: str
     fix: str
     context: str
     count: int
     lesson: Lesson | None = field(default=None, compare=False)
+    lost: tuple[Lesson, ...] = field(default=(), compare=False)
 
     @property
     def id(self) -> str:
@@ -41,6 +43,20 @@ def _about_a_tie(tie: precedence.Tie) -> Question:
     )
     why = "They conflict, and neither is newer or more specific. Until you choose, neither is served."
     return Question(tie.subject, "conflict", f"Accept to follow: {first}", f"Reject to follow: {second}", why, 0)
+
+
+def about_losses(book: Ledger, project: Project, found: Catalog) -> list[Question]:
+    return [_about_a_loss(group) for group in lost.groups(book, project, found)]
+
+
+def _about_a_loss(group: list[Lesson]) -> Question:
+    first, file = group[0], places.shown(group[0].file)
+    why = f"It is no longer in {file}, as after `git reset` or `git clean`. Accept to restore it from the ledger."
+    words = first.best.summary, first.best.fix
+    if len(group) > 1:
+        words = f"{file} is gone, with {len(group)} lessons.", ""
+        why = "Accept to restore them from the ledger."
+    return Question(lost.subject_of(first), "lost", *words, why, 0, lost=tuple(group))
 
 
 def questions(book: Ledger, project: Project, served: list[KnownEntry]) -> list[Question]:

@@ -106,7 +106,7 @@ def add_entry(book: Ledger, proposal: Proposal) -> None:
     draft = replace(draft, metadata=draft.metadata | {"Verified": day})
     dialect = config.values(places.home())["dialect"]
     entry = _entry(proposal) or manual.add(workspace.global_workspace(), draft, day, dialect, book.entry_ids())
-    book.set_verdict(catalog.authorship_key(entry), True)
+    catalog.vouch(book, entry)
 
 
 def remove_entry(proposal: Proposal) -> str:

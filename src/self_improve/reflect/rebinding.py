@@ -31,7 +31,7 @@ def follow(book: Ledger, entries: list[Entry], may_write_checkout: bool = True) 
         old_id = lesson.entry_id
         if old_id and lesson.file in trails and binding.follow(lesson, trails[lesson.file]):
             book.set_lesson(lesson)
-            moved.append(f"the lesson of {old_id} now counts for {lesson.entry_id}")
+            moved.append(f"the lesson of {old_id} now counts for {lesson.entry_id or 'a new entry'}")
     for change in book.journal.changes():
         proposal, old_id = change.proposal, change.proposal.entry_id
         is_open = may_write_checkout or not targets.is_in_checkout(proposal.edit.file, proposal.project)

@@ -14,6 +14,7 @@ from self_improve.reflect import (
     evaluator,
     generalise,
     guards,
+    looking,
     outstanding,
     propose,
     rebinding,
@@ -57,6 +58,7 @@ def reflect(
     reflection = Reflection(book, project, attended)
     if not dry and rebinding.follow(book, [known.entry for known in reflection.known], attended):
         reflection.reload()
+    _remember_whose(reflection)
     outcome.entries += [] if dry else [(it, "revoked") for it in taking_back.settle(reflection)]
     for known, status in retire.due(reflection):
         outcome.entries.append((known.entry.id, status))
@@ -65,6 +67,7 @@ def reflect(
     if not dry:
         recurrence.link(reflection)
         delegation.summarise(reflection)
+    looking.look(reflection)
     if book.changes != before:
         reflection.reload()
     reflection.imagine(unfiled)
@@ -84,6 +87,14 @@ def reflect(
         if book.changes != before:
             note_learned()
     return outcome
+
+
+def _remember_whose(reflection: Reflection) -> None:
+    """Asking git takes time, and its reflog forgets."""
+    for known in reflection.known:
+        is_in_question = known.was_ours and not (known.workspace.is_global or known.is_as_written)
+        if is_in_question and known.words_key not in known.verdicts:
+            reflection.book.set_verdict(known.words_key, known.is_ours)
 
 
 def _renewed(draft: Proposal, old: Proposal | None) -> Proposal | None:

@@ -37,8 +37,9 @@ def reword(book: Ledger, known: KnownEntry, words: str, checkout: str, by_the_us
     remarks = []
     if by_the_user:
         now = replace(known, entry=edits.alone(entry, _reworded(entry, values)))
-        for subject in (catalog.authorship_key(entry), *([now.approval_key] if now.is_unsafe else [])):
-            book.set_verdict(subject, True)
+        catalog.vouch(book, now.entry)
+        if now.is_unsafe:
+            book.set_verdict(now.approval_key, True)
         remarks = [_reword_rule(book, known, rule, line, words) for rule, line in _rules(book, entry)]
     if _other_rules(book, entry, checkout) or (not by_the_user and any(_rules(book, entry))):
         remarks.append(f"Its rule has the old words. `self-improve-hook unpromote {entry.id}` takes that out.")

@@ -60,7 +60,7 @@ def take_back(reflection: Reflection, known: KnownEntry, words: str) -> None:
 
 def _meant(reflection: Reflection, said: Event) -> KnownEntry | None:
     claims = retraction.claims(said.text)
-    standing = [it for it in reflection.known if it.is_live and it.entry.part("status") and _stood_before(it, said)]
+    standing = [it for it in reflection.known if it.is_active and it.entry.part("status") and _stood_before(it, said)]
     fits = [(max((_fit(it, *claim) for claim in claims), default=0), it) for it in standing]
     if best := max((fit for fit, _ in fits), default=0):
         found = [known for fit, known in fits if fit == best]

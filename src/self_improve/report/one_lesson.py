@@ -53,6 +53,8 @@ def _why(known: KnownEntry) -> str:
     lesson = known.lesson or next(iter(known.lessons), None)
     if known.is_foreign and not lesson:
         why = "It came with this repository."
+    elif known.is_foreign and known.was_ours:
+        why = "It was learned here, but a commit from elsewhere has changed its words."
     elif origin := known.entry.get("imported-from"):
         why = f"It was imported from {origin}."
     elif not lesson:
@@ -70,7 +72,8 @@ def _objection(known: KnownEntry, project: Project) -> str:
     objections = {
         f"it is muted. `self-improve-hook mute {entry.id} --undo` brings it back": known.is_muted,
         f"it expired on {entry.get('expires')}": entry.is_expired(known.today),
-        f"it is {entry.status}" + (f" ({note})" if note else ""): not known.is_live,
+        f"it is {entry.status}" + (f" ({note})" if note else ""): not known.is_active,
+        f"{known.outdated}. If it holds anyway, `self-improve-hook edit {entry.id}` brings it back": known.outdated,
         f"it belongs to the project {known.project_name}": not known.applies_in(project),
         "it is a wish for a feature, and no advice": entry.kind == "feature",
         "its fix is unsafe, and waits for you in `self-improve-hook review`": known.is_withheld,

@@ -42,7 +42,7 @@ def share(book: Ledger, known: KnownEntry, project: Project) -> Entry:
     old = known.entry
     new = _added(old, Workspace(Path(project.root)), project)
     if known.is_ours or known.is_users_word:
-        book.set_verdict(catalog.authorship_key(new), True)
+        catalog.vouch(book, new)
     if known.is_muted:
         book.set_verdict(About.MUTE.of(catalog.name_of(str(new.file), new.id)), True)
     if known.project_name:

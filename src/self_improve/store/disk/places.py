@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         "agents",  # The workspaces of always-on agents.
         "wired",  # The settings files that have our hooks.
         "leftovers",  # A writer's temporary files.
+        "paths",  # Every folder that has been on the PATH.
         "idle",  # When a turn last ended, and until when a process waits to call the judge.
         "relay",  # What Claude Code's mod hands to the judge's worker.
         "writer.lock",

@@ -34,6 +34,12 @@ def _share_key(one: Entry, other: Entry) -> bool:
     return bool(key) and key == other.get("pattern-key") and (is_learned or one.summary == other.summary)
 
 
+def is_namesake(entry: Entry, written: dict[str, str]) -> bool:
+    """Another lesson has the id of the one that we wrote with these values: a synced file was replaced, say."""
+    key = written.get("Pattern-Key")
+    return bool(key) and entry.get("pattern-key") != key and entry.summary != edits.inert(written.get("summary", ""))
+
+
 def new_id(entry: Entry, taken: Container[str]) -> str:
     """It follows from the entry's words, so that two people who make the same merge get the same id."""
     day = re.match(r"[A-Z]+-(?:\d{4}-\d\d-\d\d|\d+)", entry.id)

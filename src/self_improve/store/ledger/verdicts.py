@@ -13,10 +13,15 @@ class About(Enum):
     UNSAFE_ADVICE = "advice:"
     TIE = "tie:"
     FOLLOW_UP = "followed:"
+    LOSS = "lost:"
     # In `mute`, about an entry that others read too.
     MUTE = "muted:"
     # And in `backfill`: whether the judge may read sessions that no hook saw.
     HISTORY = "history:"
+    # What we found out: whether words are from this machine, and whether what a lesson names is on the disk.
+    WORDS = "words:"
+    FOUND = "found:"
+    CHANGE = "changed:"
     # What we did once, and must not do again.
     AUTHORSHIP = "wrote:"
     IMPORT = "imported:"

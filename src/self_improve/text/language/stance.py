@@ -9,7 +9,7 @@ from functools import lru_cache
 from self_improve.text.language.phrases import TOOLS
 from self_improve.text.language.terms import terms
 
-_AGAINST = (
+AGAINST = (
     r"\b(?:not|never|no|don'?t|doesn'?t|shouldn'?t|avoid|stop|without|instead of|rather than|over)\b"
     r"|不要|不用|不是|不需要|禁止|别"
 )
@@ -115,7 +115,7 @@ def stance(sentence: str) -> Stance:
     wants: set[str] = set()
     rejects: set[str] = set()
     for clause in re.split(_CLAUSE, text):
-        before, *after = re.split(_AGAINST, clause, maxsplit=1)
+        before, *after = re.split(AGAINST, clause, maxsplit=1)
         wants.update(terms(before))
         rejects.update(terms("".join(after)))
     earlier = text.partition(" before ")[0] if " before " in text else text.partition(" after ")[2]

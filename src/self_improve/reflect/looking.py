@@ -1,0 +1,85 @@
+"""Checks lessons against the disk, and runs nothing that they name. An agent that obeys one never contradicts it.
+
+Only a change counts: a thing has to be found as the lesson says before its absence or arrival holds the lesson back.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+from functools import cache
+from pathlib import Path
+
+from self_improve.recall.catalog import KnownEntry
+from self_improve.reflect.reflection import Reflection
+from self_improve.store.disk import files, git, places
+from self_improve.store.ledger.verdicts import About, Subject
+from self_improve.store.problem import Problem
+from self_improve.text.language.things import Thing
+
+_RECIPES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
+
+
+def look(reflection: Reflection) -> None:
+    disk, book = _Disk(Path(reflection.project.root)), reflection.book
+    verdicts = book.verdicts()
+
+    def note(subject: Subject, holds: bool) -> None:
+        if verdicts.get(subject, False) != holds:
+            book.set_verdict(subject, holds)
+
+    for known in (it for it in reflection.known if it.is_active and it.entry.kind != "feature"):
+        changed = False
+        for thing, name in known.things.items():
+            is_there = disk.has(thing) if _is_within_reach(thing, known, disk) else None
+            if is_there == thing.is_there:
+                note(About.FOUND.of(name), True)
+            is_changed = is_there is (not thing.is_there) and About.FOUND.of(name) in verdicts
+            note(About.CHANGE.of(name), is_changed := is_changed and not disk.comes_and_goes(thing))
+            changed = changed or is_changed
+        note(About.CHANGE.of(known.name), changed)
+
+
+def _is_within_reach(thing: Thing, known: KnownEntry, disk: _Disk) -> bool:
+    """A lesson for all projects is not about this one's files."""
+    if any(seen.facts.get("host") for seen in known.sightings[-1:]):
+        return False
+    is_of_the_machine = thing.kind == "program" or thing.name.startswith(("/", "~/"))
+    return is_of_the_machine or (bool(known.project_name) and disk.root.is_dir())
+
+
+class _Disk:
+    def __init__(self, root: Path) -> None:
+        self.root, self.has = root, cache(self._has)
+        # What a virtual environment or a project puts on the PATH is there in one shell, and not in the next.
+        folders = [Path(it) for it in os.get_exec_path() if os.path.isabs(it) and "node_modules" not in it]
+        self._path = [str(it) for it in folders if not os.path.exists(it.parent / "pyvenv.cfg")]
+        earlier = places.read_private(places.state("paths")).splitlines()
+        if new := [it for it in dict.fromkeys(self._path) if it not in earlier]:
+            places.write_private(places.state("paths"), "".join(f"{it}\n" for it in new))
+        self._any_path = [*earlier, *new]
+
+    def _has(self, thing: Thing) -> bool | None:
+        """None if that can't be told."""
+        if thing.kind == "path":
+            return os.path.exists(self.root / os.path.expanduser(thing.name))
+        if thing.kind == "program":  # Under cron the PATH is short, and that takes no program away.
+            return bool(
+                shutil.which(thing.name, path=os.pathsep.join(self._any_path if thing.is_there else self._path))
+            )
+        try:
+            if thing.runner not in _RECIPES:
+                return thing.name in json.loads(files.read(self.root / "package.json") or "{}").get("scripts", {})
+            text = "\n".join(files.read(self.root / name) for name in _RECIPES[thing.runner])
+        except (Problem, OSError, ValueError, AttributeError, TypeError):
+            return None
+        if re.search(rf"(?m)^@?(?:[\w.-]+ )*{re.escape(thing.name)}(?: [^:\n]*)?:(?!=)", text):
+            return True
+        return None if re.search(r"(?m)^(?:-?include|import|mod) ", text) else False
+
+    def comes_and_goes(self, thing: Thing) -> bool:
+        """Git ignores it, so it is built or installed."""
+        names = (thing.name, thing.name.rstrip("/") + "/")
+        return thing.kind == "path" and bool(git.ask(self.root, "check-ignore", "--", *names))
