@@ -15,9 +15,10 @@ from self_improve.commands.off import described
 from self_improve.commands.output import path
 from self_improve.commands.wiring_checks import Check, of_all_hosts
 from self_improve.events import clock
+from self_improve.hosts import usage
 from self_improve.hosts.launch import launcher
 from self_improve.recall import catalog, guards, lost
-from self_improve.store.disk import config, files, places
+from self_improve.store.disk import config, files, lines, places
 from self_improve.store.entries.workspace import FILES
 from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
@@ -98,6 +99,17 @@ def _lessons(here: Here) -> Iterator[Check]:
             yield Check("note", "lost", f"{what}. `self-improve-hook review` can restore that from the ledger.")
         for known in (it for it in found.known if it.outdated and it.is_active and it.applies_in(here.project)):
             yield Check("note", "outdated", f"{known.entry.id} is held back: {known.outdated}.")
+        yield from _unloaded(here, book, catalog.servable(found.known, here.project))
+
+
+def _unloaded(here: Here, book: ledger.Ledger, lessons: list[catalog.KnownEntry]) -> Iterator[Check]:
+    host = usage.in_project(here.checkout)[0]
+    loaded = "\n".join(host.instructions().loaded(here.checkout).values())
+    for rule in (it.proposal for it in book.journal.in_force("rule")):
+        known = next((it for it in lessons if rule.is_about(it.entry) and not it.entry.get("paths")), None)
+        if known and not lines.marked(loaded, rule.entry_id):
+            where = f"the rule of {rule.entry_id} from {path(rule.edit.file)}"
+            yield Check("note", "rule", f"{host.title} does not load {where} here, so the lesson stays in the brief.")
 
 
 def _faults() -> Iterator[Check]:

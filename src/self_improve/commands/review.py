@@ -87,7 +87,7 @@ def _items(here: Here) -> dict[str, _Item]:
     with ledger.reading() as book:
         found = catalog.load(here.for_reading, book=book)
         lessons, proposed = catalog.servable(found.known, here.project), book.journal.waiting(root)
-        questions = [*waiting.questions(book, here.project, lessons), *follow_ups.questions(book, root)]
+        questions = [*waiting.questions(book, here.project, lessons), *follow_ups.questions(book, here.project.origin)]
         questions += waiting.about_losses(book, here.project, found)
     for it in sorted(proposed, key=lambda it: (it.weight, it.confidence), reverse=True):
         known = next((known for known in lessons if it.is_about(known.entry)), None)

@@ -16,7 +16,7 @@ def questions(book: Ledger, project: str) -> list[Question]:
     due = {
         About.FOLLOW_UP.of(digest(f"{project} {note.text}")): note
         for note in book.notes(since=now - _UNTIL)
-        if note.cue == "decision" and note.project == project and now - note.time > _FROM
+        if note.cue == "decision" and note.origin == project and now - note.time > _FROM
     }
     return [
         Question(key, "follow-up", note.text, "", f"Decided on {clock.day(note.time)}. Accept it if it has held up.", 0)

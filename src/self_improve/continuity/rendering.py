@@ -57,7 +57,7 @@ def _render(book: Ledger, session: Session, lessons: list[Lesson]) -> None:
 
 def _place(session: Session) -> Workspace:
     """The user's prompts must not reach a commit, an unattended run's checkout, or wherever a clone's link leads."""
-    place = workspace.for_writing(Project(session.project))
+    place = workspace.for_writing(Project(session.project, session.events[-1].repo))
     own = [place.base / "memory" / name for name in (_STATE, _BUFFER, f"{clock.day(clock.now())}.md")]
     if place.is_global:
         return place

@@ -13,7 +13,8 @@ from self_improve.events.event import Event
 from self_improve.store.disk import places
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.state import pending
+from self_improve.store.state import pending, projects
+from self_improve.store.state.seen import Seen
 from self_improve.text.shell.paths import folder_in
 
 if TYPE_CHECKING:
@@ -104,7 +105,8 @@ def latest_of(book: Ledger, project: str, since: float) -> list[str]:
     """The ids of a project's sessions, the one with the latest event first."""
     logged = (it for name in pending.sizes() for it in intake.read_log(places.state("pending", name), 0)[0][-1:])
     events = sorted((it for it in (*book.notes(since), *logged) if it.project == project), key=lambda it: -it.time)
-    return list(dict.fromkeys(event.session for event in events))
+    tag = projects.at(project).tag
+    return [name for name in dict.fromkeys(event.session for event in events) if Seen(name).was_in(tag)]
 
 
 def added_up(name: str, events: list[Event]) -> Session:

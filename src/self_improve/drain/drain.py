@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from self_improve.drain import filing, intake, rotation
+from self_improve.drain import filing, intake, moving, rotation
 from self_improve.drain.filing import Filed
 from self_improve.drain.workers import Workers
 from self_improve.events import clock
@@ -44,6 +44,8 @@ def drain(attempts: int | None = None) -> Drained:
             if last:
                 book.set_due(last.project, not last.unattended)
             book.commit()
+        if moving.follow(book):
+            commit_learned(book)
         done.filed = settle(book, attempts)
         for name in intake.sweep(book):
             sizes.pop(name, None)

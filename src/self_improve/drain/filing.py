@@ -147,7 +147,7 @@ def _as_problem(error: Exception, file: str) -> Problem:
 
 
 def _workspace_for(lesson: Lesson) -> Workspace:
-    project = Project(lesson.best.project)
+    project = Project(lesson.best.project, lesson.best.repo)
     if lesson.best.everywhere or all(seen.unattended for seen in lesson.sightings):
         return workspace.for_machine(project)
     return workspace.for_writing(project)
@@ -166,6 +166,8 @@ def _write(
     place, first = Workspace(file.parent.parent), [*lessons, *orphans][0]
     is_new = bool(returning) or not all(lesson.entry_id for lesson in lessons)
     newest = max((seen for lesson in [*lessons, *orphans] for seen in lesson.sightings), key=lambda seen: seen.time)
+    if not (place.is_global or Project(first.best.project, first.best.repo).is_there):
+        return None
     if not is_new and (not file.exists() or (newest.unattended and not place.is_global)):
         return None
     place.prepare()

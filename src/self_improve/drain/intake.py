@@ -16,7 +16,7 @@ from self_improve.events.event import Event
 from self_improve.hosts import archive, words
 from self_improve.store.disk import files, json_lines, places
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.state import faults, pending, switch
+from self_improve.store.state import faults, pending, projects, switch
 from self_improve.store.state.seen import TOLD, Seen
 
 _KEEP_LOGS = 7 * clock.DAY
@@ -30,6 +30,7 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
     if offset == size:
         return 0, None
     events, offset = read_log(path, offset if offset < size else 0)
+    _name_the_repository(events)
     added = book.add(event for event in events if event.kind != "mark")
     book.add(event for event in events if event.kind == "mark" and event.cue)
     if events:
@@ -39,6 +40,16 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
         added += sum(_catch_up(book, file.resolve(), last) for file in found)
     book.set_offset(path, offset)
     return added + book.add(_shown(events[-1]) if events else ()), events[-1] if events else None
+
+
+def _name_the_repository(events: list[Event]) -> None:
+    """A session's note is about the project in which it began."""
+    tags = {project: projects.remember(project).tag for project in {it.project for it in events} if project}
+    for tag in Seen(events[0].session).all("repo")[:1] if events else ():
+        if any(it.tag == tag for it in projects.known_at(events[0].project)):
+            tags[events[0].project] = tag
+    for event in events:
+        event.repo = tags.get(event.project, "")
 
 
 def latest_session(project: str) -> list[Event]:
@@ -113,7 +124,7 @@ class Passage:
 
 def read(passage: Passage) -> Passage:
     """It leaves the ledger alone, so it can run in another process."""
-    project_of, pauses = cache(_project), cache(switch.pauses)
+    project_of, pauses, repositories = cache(_project), cache(switch.pauses), cache(projects.known_at)
     try:
         reader = archive.opened(passage.file, passage.offset, passage.known.__contains__)
         reader.with_words, reader.with_requests = passage.for_the_judge, passage.with_requests
@@ -122,6 +133,7 @@ def read(passage: Passage) -> Passage:
         return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")
     for event in events:
         event.project = project_of(event.project) if event.project else passage.project
+        event.repo = projects.tag_when(repositories(event.project), event.time)
     events = [it for it in events if not any(start <= it.time <= end for start, end in pauses(it.project, it.cwd))]
     cause = f"are not JSON records, or are over {json_lines.LONGEST >> 20} MB or nested too deeply"
     flaw = f"{passage.file}: skipped {reader.unreadable} line(s) that {cause}" if reader.unreadable else ""
@@ -143,6 +155,7 @@ def _catch_up(book: Ledger, file: Path, live: Event) -> int:
     passage = read(Passage(file, live.project, book.offset(str(file)), book.call_ids(live.session)))
     for event in passage.events:
         event.session, event.unattended = live.session, live.unattended
+        event.repo = live.repo if event.project == live.project else event.repo
     if passage.flaw:
         faults.log("drain", passage.flaw)
     return store(book, passage)

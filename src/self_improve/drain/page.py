@@ -10,7 +10,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.learn import wording
 from self_improve.store.entries import drafts, edits, markdown
-from self_improve.store.entries.entry import RETIRED, REWORDED, Entry
+from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, Entry
 from self_improve.store.entries.identity import DUPLICATE_OF, Trail
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.lesson import Lesson
@@ -97,7 +97,10 @@ class Page:
 
     def _bind(self, lesson: Lesson) -> None:
         lesson.file, values = str(self.file), wording.values(lesson)
-        owners = ("global",) if lesson.best.everywhere else Project(lesson.best.project).ids
+        best = lesson.best
+        owners = (
+            [*filter(None, [values[MACHINE]]), "global"] if best.everywhere else Project(best.project, best.repo).ids
+        )
         known = next(filter(None, (self._by_key.get((values["Pattern-Key"], owner)) for owner in owners)), None)
         known = self._trail.standing_for(known) if known else self._trail.with_key(values["Pattern-Key"])
         if known:  # A teammate's, or ours from a drain that was killed before it could note that.
@@ -117,7 +120,7 @@ class Page:
         self._new.append(entry.id)
         lesson.written = wording.values(lesson) | {UNTOUCHED: _digest(entry.text)}
 
-    def _meets_earlier_words(self, lesson: Lesson, draft: drafts.Draft, owners: tuple[str, ...]) -> bool:
+    def _meets_earlier_words(self, lesson: Lesson, draft: drafts.Draft, owners: list[str]) -> bool:
         """The same advice joins its entry. The opposite supersedes it, unless that entry is the newer word."""
         own, day = stance(lesson.best.summary), clock.day(lesson.sightings[-1].time)
         near = [self._current(entry) for entry in self._entries.values() if own.topic & stance(entry.summary).topic]
@@ -179,7 +182,7 @@ def _is_higher(ours: str, theirs: str) -> bool:
 
 
 def _owner(entry: Entry) -> str:
-    return entry.get("project-id") or entry.get("scope")
+    return entry.get("project-id") or entry.get(MACHINE) or entry.get("scope")
 
 
 def _digest(text: str) -> str:

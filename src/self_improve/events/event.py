@@ -83,6 +83,11 @@ HANDED_OVER = "Writing is denied here; the hooks take it over."
 """Printed in a sandbox. With its `denied` and its semicolon, it passes the gates that look for a hidden failure."""
 
 
+def origin_of(project: str, repo: str) -> str:
+    """A project, told apart from other repositories at its path."""
+    return f"{project}#{repo}" if repo else project
+
+
 @dataclass(kw_only=True, eq=False)
 class Event:
     """One thing that happened in a session. Its text is redacted and bounded by the adapter that makes it."""
@@ -100,6 +105,8 @@ class Event:
     time: float = 0.0
     project: str = ""
     """The main checkout."""
+    repo: str = ""
+    """Which of the repositories that have been at that path: see `store.state.projects`. The drain fills it in."""
     cwd: str = ""
     transcript: str = ""
     unattended: bool = False
@@ -149,6 +156,10 @@ class Event:
 
     def but(self, **changes: Any) -> Event:
         return Event(**vars(self) | changes)
+
+    @property
+    def origin(self) -> str:
+        return origin_of(self.project, self.repo)
 
     @property
     def owner_is_there(self) -> bool:

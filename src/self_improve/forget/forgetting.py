@@ -34,7 +34,7 @@ def forget(book: Ledger, traces: Traces) -> list[str]:
     """Returns why some files could not be changed. One that cannot does not keep the text in the others."""
     book.purge.overwrite_what_is_deleted()
     keys = {it.key for it in traces.lessons}
-    keys |= {f"{seen.project}|{seen.key}" for seen in book.sightings() if (seen.session, seen.event) in traces.named}
+    keys |= {f"{seen.origin}|{seen.key}" for seen in book.sightings() if (seen.session, seen.event) in traces.named}
     book.tombstones.add(clock.now(), traces.phrases.texts, traces.events, keys, [it.entry for it in traces.entries])
     book.commit()
     problems = _tried([partial(_remove_rule, traces, file, line) for file, line in traces.rules])

@@ -22,9 +22,9 @@ from self_improve.store.ledger.lesson import Lesson
 from self_improve.text.stored_forms import Phrases, strings
 
 _NOTES_BESIDE = ("OUTSTANDING.md", "NEXT_TICKET.md", "MODEL_ROUTING_PROTOCOL.md", "SESSION-STATE.md")
-_PATHS_ONLY = ("pinned", "wired", "off", "agents")
+_PATHS_ONLY = ("pinned", "wired", "off", "agents", "projects", "moves", "paths", "profile")
 """Folders of the state that hold the paths by which we find things."""
-_NO_LOGS = (*_PATHS_ONLY, "snapshots", "repaired", "index", "fired", "drained", "learned")
+_NO_LOGS = (*_PATHS_ONLY, "snapshots", "repaired", "index", "fired", "drained", "learned", "machine")
 _TELLING, _UNCUT = 12, 100
 """An entry's words are looked for elsewhere only if they are so long, and only so far, since a note may cut them."""
 
@@ -202,12 +202,14 @@ def _in_notes(traces: Traces, place: Workspace | None, candidates: Iterator[Path
 
 
 def _in_the_state(traces: Traces) -> None:
-    top = Path(places.state_dir())
+    top = Path(places.profile_dir())
     own = {it.id for it in traces.journal if isinstance(it, Change)}
     signs = Phrases([*traces.signs.texts, *(lines.marker(it.entry.id) for it in traces.entries)])
     for file in sorted(filter(os.path.isfile, top.rglob("*"))):
         part = file.relative_to(top).parts[0]
         try:
+            if part == "profiles":
+                continue
             if part == "snapshots" and (file.name in own or signs.are_in(files.read(file))):
                 traces.snapshots.append(file)
             elif part in _PATHS_ONLY and traces.phrases.are_in(files.read(file)):
@@ -216,6 +218,8 @@ def _in_the_state(traces: Traces) -> None:
                 traces.logs.append(file)
         except FileNotFoundError:
             continue  # A hook's temporary file.
+    if os.path.isdir(places.state("profiles")):
+        traces.left.append("other profiles are not searched: run this under each CLAUDE_CONFIG_DIR that may have it")
 
 
 def _is_log(name: str) -> bool:

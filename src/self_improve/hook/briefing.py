@@ -2,7 +2,7 @@
 
 from self_improve.events.event import Event, Reply
 from self_improve.hook import background, sharing
-from self_improve.hook.lookup import current_index, note_settings
+from self_improve.hook.lookup import current_index, note_repo, note_settings
 from self_improve.hosts import table
 from self_improve.hosts.context_window import CROWDED, NEARLY_FULL
 from self_improve.store.state.index import Index
@@ -17,6 +17,7 @@ def at_the_start(event: Event, checkout: str) -> Reply:
     index = current_index(checkout, event)
     sharing.note_known(seen, index)
     note_settings(index, seen)
+    note_repo(index, seen)
     return _reply(event, index, brief(event, index, seen))
 
 

@@ -1,6 +1,9 @@
 """The index, rebuilt first if its sources changed. A large one is served as it is, while another process does that."""
 
+import os
+
 from self_improve.events.event import Event
+from self_improve.store.disk import places
 from self_improve.store.state.index import Index, path_of
 from self_improve.store.state.seen import Seen
 
@@ -28,4 +31,17 @@ def current_index(checkout: str, event: Event) -> Index:
             return index
     from self_improve.recall.indexing import rebuild
 
-    return rebuild(checkout, event.host, is_overheard)
+    index = rebuild(checkout, event.host, is_overheard)
+    if os.path.exists(places.state("moves")):  # It has found that the project's folder has moved.
+        from self_improve.hosts.launch import detached
+
+        detached("background-drain", wait=5)
+        index = rebuild(checkout, event.host, is_overheard)
+    note_repo(index, Seen(event.session))
+    return index
+
+
+def note_repo(index: Index, seen: Seen) -> None:
+    """By the time of the drain, another repository may be at this path."""
+    if not seen.all("repo"):
+        seen.add("repo", index.get("repo"))

@@ -20,7 +20,8 @@ def recovery(event: Event) -> str:
         return ""
     is_new = not event.resumes and not event.unattended
     dead = [name for name, (process, began) in known.items() if is_new and _is_dead(name, process, began, own, event)]
-    dead = [name for name in dead if open_sessions.drop(event.project, name)]
+    repo = "".join(Seen(event.session).all("repo")[:1])
+    dead = [name for name in dead if Seen(name).was_in(repo) and open_sessions.drop(event.project, name)]
     if not (event.resumes or dead):
         return ""
     from self_improve.continuity import recovery  # The cold path, but few sessions get here.

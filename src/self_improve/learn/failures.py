@@ -69,6 +69,7 @@ def _sighting(episode: Episode, row: Row) -> Sighting:
         event=event.id,
         time=event.time,
         project=event.project,
+        repo=event.repo,
         host=event.host,
         kind="error",
         key=signature,

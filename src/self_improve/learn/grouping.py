@@ -21,7 +21,7 @@ def lessons(sightings: list[Sighting]) -> dict[str, Lesson]:
     failures = _scoped(_joined(_confirmed([seen for seen in sightings if seen.kind == "error"])))
     groups: dict[str, list[Sighting]] = {}
     for seen in [*failures, *_paraphrased(_untemplated([seen for seen in sightings if seen.kind != "error"]))]:
-        groups.setdefault(f"{'' if seen.everywhere else seen.project}|{seen.key}", []).append(seen)
+        groups.setdefault(f"{'' if seen.everywhere else seen.origin}|{seen.key}", []).append(seen)
     return {key: Lesson(key, _for_all(group), group) for key, group in groups.items()}
 
 
@@ -33,17 +33,15 @@ def _confirmed(failures: list[Sighting]) -> list[Sighting]:
     """Until a second session repeats it, a wrong path is nothing, and a fix that may be chance is not stated."""
     sessions: dict[tuple[str, ...], set[str]] = {}
     for seen in failures:
-        for claim in (_cure(seen), (seen.project, seen.signature)):
+        for claim in (_cure(seen), (seen.origin, seen.signature)):
             sessions.setdefault(claim, set()).add(seen.session)
-    kept = (
-        it for it in failures if not it.signature.startswith("path:") or len(sessions[it.project, it.signature]) > 1
-    )
+    kept = (it for it in failures if not it.signature.startswith("path:") or len(sessions[it.origin, it.signature]) > 1)
     return [_unproven(seen) if seen.is_tentative and len(sessions[_cure(seen)]) < 2 else seen for seen in kept]
 
 
 def _cure(seen: Sighting) -> tuple[str, ...]:
     """A fix that is advice by itself has a key of its own, whatever the error said."""
-    return seen.project, seen.key, "" if seen.line == seen.fix else str(seen.facts.get("change"))
+    return seen.origin, seen.key, "" if seen.line == seen.fix else str(seen.facts.get("change"))
 
 
 def _unproven(seen: Sighting) -> Sighting:
@@ -58,17 +56,17 @@ def _unproven(seen: Sighting) -> Sighting:
 
 def _joined(failures: list[Sighting]) -> list[Sighting]:
     """Failures with one signature are one lesson: the one that is best shown, or a wider one that avoids that."""
-    sure = {(seen.project, seen.key) for seen in failures if seen.fix and seen.sessions_needed == 1}
+    sure = {(seen.origin, seen.key) for seen in failures if seen.fix and seen.sessions_needed == 1}
     alike: dict[tuple[str, str], list[Sighting]] = {}
     for seen in failures:
-        alike.setdefault((seen.project, seen.signature), []).append(seen)
+        alike.setdefault((seen.origin, seen.signature), []).append(seen)
     keys = {where: _widest(_best(group), sure) for where, group in alike.items() if where[1]}
-    return [_under(seen, keys.get((seen.project, seen.signature), seen.key)) for seen in failures]
+    return [_under(seen, keys.get((seen.origin, seen.signature), seen.key)) for seen in failures]
 
 
 def _widest(best: Sighting, sure: set[tuple[str, str]]) -> str:
     words = advice.of(Facts.stored(best.facts)) if best.line and best.facts else None
-    return next((key for key in (words.avoided_by if words else ()) if (best.project, key) in sure), best.key)
+    return next((key for key in (words.avoided_by if words else ()) if (best.origin, key) in sure), best.key)
 
 
 def _under(seen: Sighting, key: str) -> Sighting:
@@ -78,9 +76,9 @@ def _under(seen: Sighting, key: str) -> Sighting:
 
 def _scoped(failures: list[Sighting]) -> list[Sighting]:
     """Where a project has a fix of its own, the failure is that project's lesson and not the machine's."""
-    own = {(seen.project, seen.key) for seen in failures if seen.fix and not seen.everywhere}
+    own = {(seen.origin, seen.key) for seen in failures if seen.fix and not seen.everywhere}
     shared = {seen.key for seen in failures if seen.everywhere}
-    scopes = ((seen, seen.key in shared and (seen.project, seen.key) not in own) for seen in failures)
+    scopes = ((seen, seen.key in shared and (seen.origin, seen.key) not in own) for seen in failures)
     return [seen if seen.everywhere == wide else replace(seen, everywhere=wide) for seen, wide in scopes]
 
 
@@ -90,11 +88,11 @@ def _untemplated(statements: list[Sighting]) -> list[Sighting]:
     sessions: dict[tuple[str, str], set[str]] = {}
     fillings: dict[tuple[str, str], set[str]] = {}
     for seen in (it for it in statements if it.frame):
-        sessions.setdefault((seen.project, seen.summary), set()).add(seen.session)
+        sessions.setdefault((seen.origin, seen.summary), set()).add(seen.session)
         fillings.setdefault((seen.summary, seen.frame.split()[0]), set()).add(seen.frame)
 
     def is_of_a_template(seen: Sighting) -> bool:
-        if not seen.frame or len(sessions[seen.project, seen.summary]) < 2:
+        if not seen.frame or len(sessions[seen.origin, seen.summary]) < 2:
             return False
         return seen.sessions_needed != 1 or len(fillings[seen.summary, seen.frame.split()[0]]) > 1
 
@@ -109,12 +107,12 @@ def _paraphrased(statements: list[Sighting]) -> list[Sighting]:
     for seen in statements:
         if seen.sessions_needed != 1:
             own = stance(seen.summary)
-            near = (first for term in sorted(own.topic) for first in firsts.get((seen.project, term), ()))
+            near = (first for term in sorted(own.topic) for first in firsts.get((seen.origin, term), ()))
             same = next(
                 (first for first in near if first.paths == seen.paths and own.repeats(stance(first.summary))), None
             )
             for term in () if same else own.topic:
-                firsts.setdefault((seen.project, term), []).append(seen)
+                firsts.setdefault((seen.origin, term), []).append(seen)
             seen = replace(seen, key=same.key) if same else seen
         result.append(seen)
     return result

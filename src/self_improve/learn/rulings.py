@@ -22,7 +22,7 @@ def in_words_of(words: Sighting, seen: Sighting) -> Sighting:
 
 
 def lesson_key(seen: Sighting) -> str:
-    return f"{'' if seen.everywhere else seen.project}|{seen.key}"
+    return f"{'' if seen.everywhere else seen.origin}|{seen.key}"
 
 
 def applied(lessons: dict[str, Lesson], rulings: list[Sighting], verdicts: Verdicts) -> dict[str, Lesson]:
@@ -50,7 +50,7 @@ def _merit(seen: Sighting) -> tuple[int, ...]:
 
 
 def _error(seen: Sighting) -> tuple[str, str]:
-    return "" if seen.everywhere else seen.project, seen.signature
+    return "" if seen.everywhere else seen.origin, seen.signature
 
 
 def _heirs(
@@ -58,7 +58,7 @@ def _heirs(
 ) -> list[Lesson]:
     """The likeliest first."""
     found = [by_episode[it.episode] for it in lesson.sightings if it.episode in by_episode]
-    errors = ((project, seen.signature) for seen in lesson.sightings for project in (seen.project, ""))
+    errors = ((project, seen.signature) for seen in lesson.sightings for project in (seen.origin, ""))
     found = found or [by_error[it] for it in errors if it in by_error]
     votes = Counter(it.key for it in found)
     return sorted({it.key: it for it in found}.values(), key=lambda it: -votes[it.key])
@@ -77,7 +77,7 @@ def _handed_over(
         heirs[0].best = replace(heirs[0].best, source="observed")  # Now not only a model vouches for it.
     left = []
     for seen in (it for it in lesson.sightings if it.episode not in by_episode):
-        heir = next((it for it in heirs if it.applies_in(seen.project)), None)
+        heir = next((it for it in heirs if it.applies_in(seen.origin)), None)
         if heir:
             heir.sightings.append(replace(seen, fix_event="", sessions_needed=0))
         else:

@@ -100,6 +100,7 @@ def sighting(prompt: Event, last_call: Event | None) -> Sighting:
         event=prompt.id,
         time=prompt.time,
         project=prompt.project,
+        repo=prompt.repo,
         host=prompt.host,
         kind="feature" if prompt.cue == "feature" else "learning",
         key=f"said:{prompt.session}:{prompt.id}",

@@ -42,7 +42,7 @@ def watches(lessons: dict[str, Lesson], verdicts: Verdicts) -> list[Watch]:
             it.sightings[0].time,
             it.sightings[0].session,
             frozenset(seen.signature.removesuffix(f"@{seen.folder}") for seen in it.sightings),
-            frozenset(seen.project for seen in it.sightings),
+            frozenset(seen.origin for seen in it.sightings),
             it.best.everywhere,
             _absent(it),
         )
@@ -58,7 +58,7 @@ def _absent(lesson: Lesson) -> frozenset[str]:
 
 def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[str, Trial]]:
     """One trial of each kind for each lesson, with a count and the latest time."""
-    own = [watch for watch in watched if events and (watch.everywhere or events[0].project in watch.projects)]
+    own = [watch for watch in watched if events and (watch.everywhere or events[0].origin in watch.projects)]
     rewritten = {event.id for event in events if event.kind == "start" and event.cue}
     by_program: dict[str, list[int]] = {}
     for number, watch in enumerate(own):
@@ -96,7 +96,7 @@ def _of_call(watched: list[Watch], call: Call) -> Iterator[tuple[str, TrialKind]
         steps = steps or invocations(event.text)
         folder = call.folder(call.cwd)
         if watch.bad and is_met(watch.bad, steps, folder):
-            if event.project in watch.projects and call.worked and _surely_ran(event, steps):
+            if event.origin in watch.projects and call.worked and _surely_ran(event, steps):
                 yield watch.key, "contradicted"
         elif watch.good and event.session != watch.first_session and is_met(watch.good, steps, folder):
             if call.worked:

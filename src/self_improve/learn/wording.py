@@ -9,8 +9,10 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.learn import advice
 from self_improve.store.entries.drafts import Draft
+from self_improve.store.entries.entry import MACHINE
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.state import machine
 from self_improve.text.excerpt import code, one_line
 from self_improve.text.failures.facts import Facts
 
@@ -49,7 +51,7 @@ def pattern_key(lesson: Lesson) -> str:
 
 
 def scope(lesson: Lesson) -> dict[str, str]:
-    project = Project(lesson.best.project)
+    project = Project(lesson.best.project, lesson.best.repo)
     return {"Scope": "global"} if lesson.best.everywhere else {"Scope": project.scope, "Project-Id": project.ids[0]}
 
 
@@ -77,12 +79,14 @@ def values(lesson: Lesson) -> dict[str, str]:
         "Paths": "" if best.everywhere else best.paths,
         "Check": best.check,
         "Pattern-Key": pattern_key(lesson),
+        MACHINE: machine.name() if best.everywhere and best.kind == "error" else "",
     }
 
 
 def draft(lesson: Lesson) -> Draft:
     best, known = lesson.best, values(lesson)
-    metadata = {name: known[name] for name in ("Source", "Scope", "Project-Id", "Paths", "Check", "Pattern-Key")}
+    fields = ("Source", "Scope", "Project-Id", MACHINE, "Paths", "Check", "Pattern-Key")
+    metadata = {name: known[name] for name in fields}
     metadata["Directory"] = code(best.folder) if best.signature.endswith(f"@{best.folder}") else ""
     metadata["First-Seen"] = clock.day(lesson.sightings[0].time)
     metadata |= counts([lesson])

@@ -14,15 +14,15 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall.confidence import confidence
 from self_improve.store.entries import edits, markdown, workspace
-from self_improve.store.entries.entry import RETIRED, REWORDED, Entry, as_date
-from self_improve.store.entries.identity import FORMER_ID, is_namesake
+from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, Entry, as_date
+from self_improve.store.entries.identity import FORMER_ID, is_namesake, name_of
 from self_improve.store.entries.provenance import History, words_of
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial, TrialKind
 from self_improve.store.ledger.verdicts import About, Subject, Verdicts
 from self_improve.store.problem import Problem
-from self_improve.store.state import faults, index
+from self_improve.store.state import faults, index, machine
 from self_improve.text.language import things
 from self_improve.text.language.things import Thing
 from self_improve.text.shell import safety
@@ -288,19 +288,22 @@ class KnownEntry:
 
     def applies_in(self, project: Project) -> bool:
         scope, project_id = self.entry.get("scope"), self.entry.get("project-id")
+        if not self.is_of_this_machine:
+            return False
         if not self.workspace.is_global:  # It travels with the checkout, whatever a clone's directory is called.
             is_here = str(self.workspace.base) == project.root
-            return is_here and (bool(project_id) or not scope.startswith("project:") or scope == project.scope)
+            return is_here and (bool(project_id) or not scope.startswith("project:") or scope in project.scopes)
         if not scope.startswith("project:"):
             return True
-        if project_id and any(lesson.best.project == project.root for lesson in self.lessons):
-            return True  # It was learned here, whatever the remote is called now.
-        return project_id in project.ids if project_id else scope == project.scope
+        if project_id and any(lesson.best.origin == project.origin for lesson in self.lessons):
+            return True  # It was learned here, whatever the remote was called then.
+        return project_id in project.ids if project_id else scope in project.scopes
 
-
-def name_of(file: str, entry_id: str) -> str:
-    """What the index and the hooks call an entry."""
-    return digest(f"{file} {entry_id}")
+    @property
+    def is_of_this_machine(self) -> bool:
+        """Or of none."""
+        named = self.entry.get(MACHINE)
+        return not named or bool(self.lesson) or named == machine.name()
 
 
 def authorship_key(entry: Entry) -> Subject:
@@ -383,6 +386,15 @@ def all_workspaces(first: list[Workspace]) -> list[Workspace]:
 def for_project(project: Project, book: ledger.Ledger | None = None) -> list[KnownEntry]:
     """What may be put before an agent there."""
     return servable(load(workspace.for_reading(project), book=book).known, project)
+
+
+def inherited(project: Project, book: ledger.Ledger) -> list[KnownEntry]:
+    """What the user said in the repositories that a submodule is part of. Their paths and failures are their own."""
+    if not (parent := project.parent):
+        return []
+    found = servable(load(workspace.for_reading(parent), book=book, forgiving=True).known, parent)
+    own = [it for it in found if it.is_standing and not it.entry.get("paths") and not it.applies_in(project)]
+    return own + inherited(parent, book)
 
 
 def servable(found: list[KnownEntry], project: Project) -> list[KnownEntry]:

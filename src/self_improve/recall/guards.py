@@ -79,7 +79,9 @@ def mark(approved: list[Proposal]) -> None:
     """Afresh, for all projects. The next hook adds the words of a Check that was edited since."""
     for marker, words in _marks(it.trigger for it in approved).items():
         file = Path(places.state(marker))
-        if words:
+        if Path(places.state("profiles")).is_dir():  # Another profile's guards may need the other words.
+            guarded.add(marker, words)
+        elif words:
             files.write(file, "".join(f"{word}\n" for word in sorted(words)).encode())
         elif file.is_file():
             files.remove(file)

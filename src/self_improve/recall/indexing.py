@@ -15,7 +15,7 @@ from self_improve.store.entries import workspace
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import FILES, Project
 from self_improve.store.ledger import ledger
-from self_improve.store.state import index, index_writing
+from self_improve.store.state import index, index_writing, projects
 from self_improve.text.excerpt import uncoded
 from self_improve.text.failures.signature import signature
 from self_improve.text.language.terms import terms
@@ -35,7 +35,9 @@ def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
 def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     project = Project(places.main_checkout(checkout))
     footing = [str(config.user_file()), str(config.project_file(project.root)), places.state("decided"), __file__]
-    entries = [place.file(kind) for place in workspace.for_reading(project) for kind in FILES]
+    footing.append(projects.config_of(project.root))
+    read = [*workspace.for_reading(project), *(workspace.for_reading(project.parent)[:1] if project.parent else ())]
+    entries = [place.file(kind) for place in read for kind in FILES]
     sources = [
         *footing,
         places.state("learned"),
@@ -43,11 +45,11 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     ]
     # Before they are read, so that a change meanwhile is noticed.
     stamp, footing_stamp = index.stamp(sources), index.undated_stamp(footing)
-    settings = config.values(project.root)
+    settings, repo = config.values(project.root), projects.remember(project.root).tag
     judge = table.judge_of(host, settings["judge"])
     with ledger.reading() as book:
         found = catalog.load(workspace.for_reading(project), book=book, forgiving=True)
-        everything = catalog.servable(found.known, project)
+        everything = catalog.servable(found.known, project) + catalog.inherited(project, book)
         approved = [it.proposal for it in book.journal.in_force("guard")]
         questions, told = _questions(book), news.for_the_user(book, project, found)
         settled, place = serving.settled(everything), workspace.for_writing(project)
@@ -60,6 +62,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
         "sources": [sources, stamp],
         "footing": [footing, footing_stamp] if found.is_large else None,
         "built for": [checkout, host, is_overheard],
+        "repo": repo,
         "limits": {
             "hints": settings["hints_per_session"],
             "questions": questions if settings["ask"] and not judge else 0,

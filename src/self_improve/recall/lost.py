@@ -8,7 +8,7 @@ from pathlib import Path
 from self_improve.recall import catalog
 from self_improve.store.disk import git
 from self_improve.store.entries import markdown
-from self_improve.store.entries.identity import FORMER_ID
+from self_improve.store.entries.identity import FORMER_ID, name_of
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
@@ -16,7 +16,7 @@ from self_improve.store.ledger.verdicts import About, Subject
 
 
 def subject_of(lesson: Lesson) -> Subject:
-    return About.LOSS.of(catalog.name_of(lesson.file, lesson.entry_id))
+    return About.LOSS.of(name_of(lesson.file, lesson.entry_id))
 
 
 def groups(book: Ledger, project: Project, found: catalog.Catalog) -> list[list[Lesson]]:
@@ -25,7 +25,7 @@ def groups(book: Ledger, project: Project, found: catalog.Catalog) -> list[list[
     taken_back = {(it.proposal.entry_file, it.proposal.entry_id) for it in book.journal.in_force("retraction")}
     for lesson in found.unmatched:
         is_open = subject_of(lesson) not in verdicts and (lesson.file, lesson.entry_id) not in taken_back
-        if is_open and lesson.written and lesson.is_learned and lesson.applies_in(project.root):
+        if is_open and lesson.written and lesson.is_learned and lesson.applies_in(project.origin):
             by_file.setdefault(lesson.file, []).append(lesson)
     lost = [(file, _lost(Path(file), lessons)) for file, lessons in by_file.items()]
     whole = [lessons for file, lessons in lost if lessons and not os.path.exists(file)]

@@ -44,6 +44,7 @@ def count(book: Ledger, known: KnownEntry, draft: Draft, project: Project, sessi
         is_in_it = bool(session) and int(session[0].time) <= time <= session[-1].time + clock.DAY / 2
         name = session[0].session if is_in_it else f"logged-{clock.day(time)}"
         seen = Sighting(name, f"logged-{number}", time, project.root, entry.kind, key, entry.title, entry.summary)
+        seen.repo = project.tag
         seen.context, seen.reason = context, "it was logged"
         return seen
 

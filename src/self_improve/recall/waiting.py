@@ -72,7 +72,7 @@ def questions(book: Ledger, project: Project, served: list[KnownEntry]) -> list[
 
 
 def candidates(book: Ledger, project: Project, naming: str | None = None) -> list[Question]:
-    own = [it for it in book.lessons(naming).values() if not it.entry_id and it.applies_in(project.root)]
+    own = [it for it in book.lessons(naming).values() if not it.entry_id and it.applies_in(project.origin)]
     return [
         Question(
             About.CANDIDATE.of(it.key),

@@ -71,7 +71,7 @@ def on_candidates(project: Project | None, settings: dict[str, Any], batches: in
             for it in book.lessons().values()
             if not it.entry_id and verdicts.keys().isdisjoint((About.CANDIDATE.of(it.key), _judged(it)))
         ]
-    own = [it for it in open_ones if not project or it.applies_in(project.root)]
+    own = [it for it in open_ones if not project or it.applies_in(project.origin)]
     own = sorted(own, key=lambda it: -len(it.sightings))[: batches * _BATCH]
     kept = 0
     for start in range(0, len(own), _BATCH):

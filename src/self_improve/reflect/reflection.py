@@ -45,7 +45,7 @@ class Reflection:
             name = f"{PREFIXES[kind]}-{day.replace('-', '')}-NEW{number}"
             text = drafts.render(wording.draft(lesson), name, SECTIONS, self.now)
             entry, written = markdown.parse(text, place.file(kind)).entries[0], wording.values(lesson)
-            if lesson.applies_in(self.project.root):
+            if lesson.applies_in(self.project.origin):
                 self.known.append(
                     KnownEntry(entry, place, [replace(lesson, written=written)], date.fromisoformat(day), {})
                 )

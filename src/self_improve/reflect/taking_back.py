@@ -33,7 +33,7 @@ def settle(reflection: Reflection) -> list[str]:
     verdicts = book.verdicts()
     for said in book.retractions():
         mark = About.RETRACTION.of(said.session, said.id)
-        if said.project != reflection.project.root or mark in verdicts:
+        if said.origin != reflection.project.origin or mark in verdicts:
             continue
         known = _meant(reflection, said)
         if known and not reflection.may_write(known):

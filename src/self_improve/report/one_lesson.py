@@ -74,6 +74,7 @@ def _objection(known: KnownEntry, project: Project) -> str:
         f"it expired on {entry.get('expires')}": entry.is_expired(known.today),
         f"it is {entry.status}" + (f" ({note})" if note else ""): not known.is_active,
         f"{known.outdated}. If it holds anyway, `self-improve-hook edit {entry.id}` brings it back": known.outdated,
+        "it is a fact about another machine": not known.is_of_this_machine,
         f"it belongs to the project {known.project_name}": not known.applies_in(project),
         "it is a wish for a feature, and no advice": entry.kind == "feature",
         "its fix is unsafe, and waits for you in `self-improve-hook review`": known.is_withheld,

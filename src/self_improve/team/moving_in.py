@@ -15,7 +15,7 @@ from self_improve.reflect import rebinding, targets
 from self_improve.store.disk import files, locks
 from self_improve.store.entries import edits, identity, manual, markdown
 from self_improve.store.entries.entry import MUTED, Entry
-from self_improve.store.entries.identity import FORMER_ID
+from self_improve.store.entries.identity import FORMER_ID, name_of
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.verdicts import About, Subject
@@ -44,7 +44,7 @@ def share(book: Ledger, known: KnownEntry, project: Project) -> Entry:
     if known.is_ours or known.is_users_word:
         catalog.vouch(book, new)
     if known.is_muted:
-        book.set_verdict(About.MUTE.of(catalog.name_of(str(new.file), new.id)), True)
+        book.set_verdict(About.MUTE.of(name_of(str(new.file), new.id)), True)
     if known.project_name:
         _hand_over(book, old, new)
     commit_learned(book)

@@ -2,19 +2,24 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from self_improve.hosts.claude.install import INSTALLER
 from self_improve.hosts.rule_files import HEADER, ROOM, Need, first_bytes, in_first_of, text_in
 from self_improve.store.disk import files, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.problem import Problem
+from self_improve.store.state import projects
+from self_improve.text.checks.patterns import is_path
 from self_improve.text.markdown import front_matter
 
 PERSONAL = ("self-improve.local.md",)
 MEMORY_LINES, MEMORY_BYTES = 200, 25_000
 """The host cuts its MEMORY.md here."""
 _MOST_FILES = 40
+_OWN, _AGENTS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), ("AGENTS.md", ".claude/AGENTS.md")
 
 
 def rules_folder(checkout: str = "") -> Path:
@@ -32,28 +37,46 @@ def _memory_path(checkout: str) -> Path:
 
 
 def memory(checkout: str) -> Path | None:
-    """The host's own memory of a project, unless it is off, moved, or under a name that the host shortens."""
-    file = _memory_path(checkout)
-    if os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "0") not in ("", "0") or len(file.parts[-3]) > 200:
+    """The host's own memory of a project, unless it is off or moved, or we can't be sure of its name."""
+    file, root, settings = _memory_path(checkout), places.main_checkout(checkout), _settings(checkout)
+    if os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "0") not in ("", "0") or settings is None:
         return None
+    is_named_otherwise = len(root) > 200 or max(root, default="") > "\uffff" or os.path.isdir(Path(root, ".bare"))
+    is_moved = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or any(it.get("autoMemoryDirectory") for it in settings)
+    is_off = any(it.get("autoMemoryEnabled") is False for it in settings)
+    # It goes by the path, so every repository that is mounted there would read it.
+    return None if is_named_otherwise or is_moved or is_off or len(projects.known_at(root)) > 1 else file
+
+
+def _settings(checkout: str) -> list[dict[str, Any]] | None:
     try:
-        settings = [INSTALLER.read(it) for it in INSTALLER.all_settings(checkout)]
+        return [INSTALLER.read(it) for it in INSTALLER.all_settings(checkout)]
     except (Problem, OSError):
         return None
-    return (
-        None if any(it.get("autoMemoryEnabled") is False or it.get("autoMemoryDirectory") for it in settings) else file
-    )
 
 
 def candidates(checkout: str) -> list[Path]:
     """Whether they exist or not, with the directories in which one may appear."""
-    top, rules = Path(checkout), [rules_folder(checkout), rules_folder()]
-    named = [top / "CLAUDE.md", top / ".claude" / "CLAUDE.md", top / "CLAUDE.local.md", top / "AGENTS.md"]
-    named += [Path(places.claude_dir(), "CLAUDE.md"), *filter(None, [memory(checkout)])]
-    named += [file for folder in top.parents if (file := folder / "CLAUDE.md").is_file()]
-    for file in named:  # It grows, since an imported file can import others.
-        named += [it for it in _imports(file) if it not in named][: max(0, _MOST_FILES - len(named))]
-    return [*named, *rules, *(file for folder in rules for file in sorted(folder.rglob("*.md")))]
+    return [*_with_imports(_named(checkout), lambda file: True), *_rules(checkout)]
+
+
+def _named(checkout: str) -> list[Path]:
+    top, users = Path(checkout), Path(places.claude_dir(), "CLAUDE.md")
+    above = [file for folder in top.parents for name in _OWN if (file := folder / name).is_file() and file != users]
+    return [*(top / name for name in (*_OWN, *_AGENTS)), users, *filter(None, [memory(checkout)]), *above]
+
+
+def _rules(checkout: str) -> list[Path]:
+    above = (rules_folder(str(folder)) for folder in Path(checkout).parents if str(folder) != places.home())
+    folders = [rules_folder(checkout), rules_folder(), *filter(Path.is_dir, above)]
+    return [*folders, *(file for folder in folders for file in sorted(folder.rglob("*.md")))]
+
+
+def _with_imports(named: list[Path], is_read: Callable[[Path], bool]) -> list[Path]:
+    found = list(filter(is_read, named))
+    for file in found:  # It grows, since an imported file can import others.
+        found += [it for it in _imports(file) if it not in found and is_read(it)][: max(0, _MOST_FILES - len(found))]
+    return found
 
 
 def _imports(file: Path) -> list[Path]:
@@ -61,11 +84,23 @@ def _imports(file: Path) -> list[Path]:
     return [Path(os.path.normpath(file.parent / os.path.expanduser(name))) for name in names]
 
 
+def _read(checkout: str) -> list[Path]:
+    """AGENTS.md stands in for a CLAUDE.md of any kind, here or above."""
+    given = (it.get("claudeMdExcludes") for it in _settings(checkout) or ())
+    excluded = [str(pattern) for patterns in given if isinstance(patterns, list) for pattern in patterns]
+
+    def is_read(file: Path) -> bool:
+        names = {file.as_posix(), file.resolve().as_posix()} if excluded else ()
+        return not any(is_path(pattern.lstrip("/"), name.lstrip("/")) for pattern in excluded for name in names)
+
+    named, users = _named(checkout), Path(places.claude_dir(), "CLAUDE.md")
+    if any(file.name.startswith("CLAUDE.") and file != users and file.is_file() for file in named):
+        named = [file for file in named if file.name != "AGENTS.md"]
+    return [*_with_imports(named, is_read), *filter(is_read, _rules(checkout))]
+
+
 def loaded(checkout: str) -> dict[Path, str]:
-    texts = {file: text_in(file) for file in candidates(checkout)}
-    own = texts[Path(checkout, "CLAUDE.md")] + texts[Path(checkout, ".claude", "CLAUDE.md")]
-    if own and "@AGENTS.md" not in own:
-        del texts[Path(checkout, "AGENTS.md")]
+    texts = {file: text_in(file) for file in _read(checkout)}
     if _memory_path(checkout) in texts:
         lines = first_bytes(texts[_memory_path(checkout)], MEMORY_BYTES).split("\n")
         texts[_memory_path(checkout)] = "\n".join(lines[:MEMORY_LINES])
@@ -89,4 +124,7 @@ def place_for(need: Need) -> Edit:
         return Edit(str(rules_folder(need.project) / PERSONAL[0]), header=HEADER)
     # Never a new CLAUDE.md: that would switch the project's AGENTS.md off.
     shared = (Path(need.project, name) for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"))
-    return in_first_of(shared, Edit(str(rules_folder(need.project) / "self-improve.md"), header=HEADER))
+    return in_first_of(
+        filter(_read(need.project).__contains__, shared),
+        Edit(str(rules_folder(need.project) / "self-improve.md"), header=HEADER),
+    )

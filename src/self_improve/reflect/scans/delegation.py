@@ -15,7 +15,7 @@ from self_improve.store.disk import files, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import manual
 from self_improve.store.entries.drafts import Draft
-from self_improve.store.entries.provenance import History
+from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.verdicts import About
 from self_improve.text.excerpt import code, redacted
@@ -70,7 +70,7 @@ def _atoms(reflection: Reflection) -> list[Atom]:
     """The rows of a table with estimated and actual times; none until every row has its actual time."""
     root = Path(reflection.project.root)
     file = next(filter(Path.is_file, (root / "DELEGATION_PLAN.md", root / "workspace/DELEGATION_PLAN.md")), None)
-    if not file or not History(file).is_all_from_here:  # A clone's words must not come back as our own.
+    if not file or Workspace(root).tracks(file):  # A clone's words must not come back as our own.
         return []
     atoms, header = [], list[str]()
     for number, line in enumerate(files.read(file).splitlines(), 1):

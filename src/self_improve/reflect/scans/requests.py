@@ -52,8 +52,10 @@ class _Routine:
 
 
 def scan(reflection: Reflection) -> Iterator[Proposal]:
-    root = reflection.project.root
-    asked = {(it.session, it.text): it for it in reflection.book.requests() if it.project == root and not it.unattended}
+    root, origin = reflection.project.root, reflection.project.origin
+    asked = {
+        (it.session, it.text): it for it in reflection.book.requests() if it.origin == origin and not it.unattended
+    }
     offered = [
         it for it in reflection.book.journal.proposals().values() if (it.kind, it.project) == ("automation", root)
     ]

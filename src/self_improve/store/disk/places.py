@@ -35,6 +35,11 @@ if TYPE_CHECKING:
         "agents",  # The workspaces of always-on agents.
         "wired",  # The settings files that have our hooks.
         "leftovers",  # A writer's temporary files.
+        "profile",  # The host's directory whose state this is,
+        "profiles",  # and the state of each other one.
+        "projects",  # The repositories that have been at each path.
+        "moves",  # Those whose folders have moved, until the ledger has followed.
+        "machine",  # This one's name.
         "paths",  # Every folder that has been on the PATH.
         "idle",  # When a turn last ended, and until when a process waits to call the judge.
         "relay",  # What Claude Code's mod hands to the judge's worker.
@@ -45,6 +50,11 @@ if TYPE_CHECKING:
 
 
 NAME = "self-improve-hook"
+_OF_ALL_PROFILES = frozenset(
+    "profile profiles off pinned agents wired rendered leftovers machine paths writer.lock".split()
+    + "guarded guarded-edits guarded-turns expecting".split()  # The gates in the shell know of no profile.
+)
+_profiles: dict[tuple[str, str], str] = {}
 
 
 def home() -> str:
@@ -56,7 +66,24 @@ def state_dir() -> str:
 
 
 def state(name: StateName, *inside: str) -> str:
-    return os.path.join(state_dir(), name, *inside)
+    return os.path.join(state_dir() if name in _OF_ALL_PROFILES else profile_dir(), name, *inside)
+
+
+def profile_dir() -> str:
+    """Each `CLAUDE_CONFIG_DIR` keeps its own lessons, and so its own state. The first to come has the top folder."""
+    top, profile = state_dir(), global_base()
+    if (top, profile) in _profiles or os.environ.get("SELF_IMPROVE_HOME"):
+        return _profiles.get((top, profile), top)
+    try:
+        if not read_private(state("profile")) and os.path.isdir(top):
+            write_private(state("profile"), f"{profile}\n")
+        first = read_private(state("profile")).partition("\n")[0]
+    except OSError:
+        return top
+    if first:
+        is_first = first == profile or os.path.realpath(first) == os.path.realpath(profile)
+        _profiles[top, profile] = top if is_first else state("profiles", file_name(os.path.realpath(profile)))
+    return _profiles.get((top, profile), top)
 
 
 def config_dir() -> str:
@@ -145,6 +172,7 @@ def open_private(path: str, flags: int) -> int:
 
 def make_state_dir() -> None:
     os.makedirs(state_dir(), 0o700, exist_ok=True)
+    os.makedirs(profile_dir(), 0o700, exist_ok=True)
 
 
 def write_private(path: str, text: str, mode: int = os.O_APPEND) -> None:

@@ -17,6 +17,9 @@ NO_FIX = "None known."
 MUTED, REWORDED = "Muted", "Reworded"
 """Fields with the day of a `mute`, and of an `edit`, after which the summary is the whole lesson."""
 
+MACHINE = "Machine"
+"""The field that names the machine on which a fact about one was learned."""
+
 PREFIXES = {"learning": "LRN", "error": "ERR", "feature": "FEAT"}
 ACTIVE = ("pending", "in_progress", "resolved", "promoted", "promoted_to_skill")
 RETIRED = ("wont_fix", "superseded", "revoked", "discarded", "example")

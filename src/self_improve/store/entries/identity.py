@@ -8,13 +8,18 @@ from itertools import count
 
 from self_improve.events.digest import digest
 from self_improve.store.entries import edits
-from self_improve.store.entries.entry import RETIRED, Entry
+from self_improve.store.entries.entry import MACHINE, RETIRED, Entry
 
 FORMER_ID, DUPLICATE_OF = "Former-Id", "Duplicate-Of"
 
 
 def flat(text: str) -> str:
     return " ".join(text.split())
+
+
+def name_of(file: str, entry_id: str) -> str:
+    """What the index and the hooks call an entry."""
+    return digest(f"{file} {entry_id}")
 
 
 def first_id(entry: Entry) -> str:
@@ -63,7 +68,7 @@ def twins(entries: Iterable[Entry], one_project: bool) -> list[tuple[Entry, Entr
     for entry in entries:
         # One that is active in spite of its Duplicate-Of was put back by somebody.
         if entry.get("pattern-key") and entry.part("status") and entry.status not in RETIRED:
-            owner = "" if one_project else entry.get("project-id") or entry.get("scope")
+            owner = "" if one_project else entry.get("project-id") or entry.get(MACHINE) or entry.get("scope")
             if not entry.get(DUPLICATE_OF):
                 key = (entry.kind, owner, *map(entry.get, ("pattern-key", "directory", "paths")))
                 groups.setdefault(key, []).append(entry)

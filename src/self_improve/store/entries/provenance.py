@@ -51,10 +51,6 @@ class History:
                 found.setdefault((entry.id, words_of(entry)), commit)
         return found
 
-    @property
-    def is_all_from_here(self) -> bool:
-        return all(commit in self._made_here for commit in self._commits)
-
     def is_from_here(self, entry: Entry) -> bool:
         first = self._firsts.get((entry.id, words_of(entry)))
         return not first or (first in self._made_here and not self._may_be_older(first))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 from dataclasses import dataclass
@@ -10,8 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from self_improve.events.digest import file_name
-from self_improve.store.disk import files, places
+from self_improve.events.event import origin_of
+from self_improve.store.disk import places
 from self_improve.store.problem import Refused
+from self_improve.store.state import projects
 
 FILES = {"learning": "LEARNINGS.md", "error": "ERRORS.md", "feature": "FEATURE_REQUESTS.md"}
 TITLES = {"learning": "# Learnings\n", "error": "# Errors\n", "feature": "# Feature Requests\n"}
@@ -21,6 +22,8 @@ TITLES = {"learning": "# Learnings\n", "error": "# Errors\n", "feature": "# Feat
 class Project:
     root: str
     """The main checkout. One named by an old transcript may be gone, or on another machine."""
+    repo: str | None = None
+    """Which of the repositories that have been at that path, if not the one that is there now."""
 
     @property
     def name(self) -> str:
@@ -32,19 +35,39 @@ class Project:
         return f"project:{self.name}"
 
     @cached_property
-    def ids(self) -> tuple[str, ...]:
-        """The id to write comes first. The path's stays valid, so that adding a remote orphans no entry."""
-        config = files.read(Path(self.root, ".git", "config"))
-        origin = re.search(r'^[ \t]*\[remote "origin"\][^[]*?^[ \t]*url\s*=\s*(\S(?:.*\S)?)', config, re.MULTILINE)
-        names = [_bare_url(origin[1]), self.root] if origin else [self.root]
-        return tuple(hashlib.sha256(os.fsencode(name)).hexdigest()[:12] for name in names)
+    def _repository(self) -> projects.Repository:
+        now = projects.at(self.root)
+        others = projects.known_at(self.root) if self.repo not in (None, now.tag) else ()
+        return next((it for it in others if it.tag == self.repo), now)
 
+    @property
+    def ids(self) -> list[str]:
+        return self._repository.ids
 
-def _bare_url(url: str) -> str:
-    is_network = not url.startswith("file://") and bool(re.match(r"[\w+.-]+://|[^/@]+@[^/:]+:", url))
-    url = re.sub(r"^[\w+.-]+://(?:[^/@]*@)?", "", url) if "://" in url else re.sub(r"^[^/@]+@([^/:]+):", r"\1/", url)
-    url = url.rstrip("/").removesuffix(".git")
-    return url.lower() if is_network else url
+    @property
+    def tag(self) -> str:
+        return self._repository.tag
+
+    @property
+    def origin(self) -> str:
+        return origin_of(self.root, self.tag)
+
+    @cached_property
+    def scopes(self) -> set[str]:
+        """With those of its folder's former names."""
+        return {self.scope, *(Project(root).scope for root in self._repository.former_roots)}
+
+    @property
+    def is_there(self) -> bool:
+        """No other repository has taken its path."""
+        return self.repo is None or self.repo == projects.at(self.root).tag
+
+    @cached_property
+    def parent(self) -> Project | None:
+        """Of a submodule."""
+        is_inside = os.path.isfile(os.path.join(self.root, ".git"))
+        outer = places.find_checkout(os.path.dirname(self.root)) if is_inside else ""
+        return Project(places.main_checkout(outer)) if outer and os.path.isfile(Path(outer, ".gitmodules")) else None
 
 
 @dataclass(frozen=True)
@@ -116,6 +139,10 @@ def pin(base: Path) -> None:
     places.write_private(_pin_of(base), str(base), os.O_TRUNC)
 
 
+def is_pinned(base: Path) -> bool:
+    return os.path.exists(_pin_of(base))
+
+
 def pinned() -> list[Workspace]:
     found = (Workspace(Path(places.read_private(str(pin)))) for pin in Path(places.state("pinned")).glob("*"))
     return [workspace for workspace in found if workspace.exists]
@@ -125,7 +152,7 @@ def for_writing(project: Project) -> Workspace:
     local, shared = Workspace(Path(project.root)), global_workspace()
     if places.is_agent_workspace(project.root) and local.base.is_dir():
         return local
-    return local if local.exists and (os.path.exists(_pin_of(local.base)) or not shared.exists) else shared
+    return local if local.exists and (is_pinned(local.base) or not shared.exists) and project.is_there else shared
 
 
 def for_machine(project: Project) -> Workspace:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from self_improve.events import clock, codec
@@ -298,19 +298,41 @@ def _opened(connection: sqlite3.Connection, in_place: bool = True) -> Iterator[L
         connection.close()
 
 
+def _has_tables(file: Path) -> bool:
+    return file.exists() and file.stat().st_size > 0
+
+
+def _created() -> sqlite3.Connection:
+    places.write_private(str(path()), "")
+    return sqlite3.connect(path(), timeout=10)
+
+
+def _shared_before() -> Path | None:
+    """Older versions kept one ledger for all profiles. A profile that has lessons in it starts from a copy."""
+    first = Path(places.state_dir(), path().name)
+    if _has_tables(path()) or not _has_tables(first):
+        return None
+    sign = codec.dumps(str(Path(places.global_base(), ".learnings")))[:-1]
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(first, timeout=10)) as connection:
+        return first if connection.execute("SELECT 1 FROM lessons WHERE instr(data, ?)", (sign,)).fetchone() else None
+    return None  # The profile that it belongs to reports the damage.
+
+
 @contextmanager
 def writing() -> Iterator[Ledger]:
     """Hold the writer's lock."""
-    places.write_private(str(path()), "")
-    with _opened(sqlite3.connect(path(), timeout=10)) as ledger:
+    if earlier := _shared_before():
+        with closing(sqlite3.connect(earlier, timeout=10)) as source, closing(_created()) as copy:
+            source.backup(copy)
+    with _opened(_created()) as ledger:
         yield ledger
 
 
 @contextmanager
 def reading() -> Iterator[Ledger]:
     """Creates nothing, so it works where nothing can be written."""
-    has_tables = path().exists() and path().stat().st_size
-    with _opened(sqlite3.connect(path() if has_tables else ":memory:", timeout=10), in_place=not has_tables) as ledger:
+    file = path() if _has_tables(path()) else _shared_before()
+    with _opened(sqlite3.connect(file or ":memory:", timeout=10), in_place=not file) as ledger:
         yield ledger
 
 

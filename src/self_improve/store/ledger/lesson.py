@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, Literal
 
+from self_improve.events.event import origin_of
+
 EARLIER, LOGGED = "earlier|", "logged|"
 """How the keys of lessons begin that no drain adds up: those of an earlier learner, and those that `log` counts."""
 JUDGED, TO_REMEMBER = "the judge worded it", "it was to be remembered"
@@ -66,6 +68,11 @@ class Sighting:
     """How a call breaks it: see `text.checks.vocabulary`."""
     paths: str = ""
     """The package that it is about, if only one."""
+    repo: str = ""
+
+    @property
+    def origin(self) -> str:
+        return origin_of(self.project, self.repo)
 
     @property
     def episode(self) -> tuple[str, str]:
@@ -125,5 +132,5 @@ class Lesson:
     def is_learned(self) -> bool:
         return not self.key.startswith((EARLIER, LOGGED))
 
-    def applies_in(self, project: str) -> bool:
-        return self.best.everywhere or self.best.project == project
+    def applies_in(self, origin: str) -> bool:
+        return self.best.everywhere or self.best.origin == origin

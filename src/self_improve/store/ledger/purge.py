@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from self_improve.events import codec
 from self_improve.events.event import Event
@@ -18,7 +18,6 @@ _NOT_PLAIN = (
     "tombstones",
     "sessions",
     "unrendered",
-    "reasons",
     "hearings",
     "spent",
 )
@@ -56,8 +55,7 @@ class Purge:
 
     def rows(self, phrases: Phrases) -> Iterator[tuple[str, int]]:
         """The tables and numbers of all other rows that hold a phrase."""
-        tables = [name for (name,) in self._sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
-        for table in (name for name in tables if name not in _NOT_PLAIN):
+        for table in (name for name in self._tables() if name not in _NOT_PLAIN):
             for number, *cells in self._sql(f"SELECT rowid, * FROM {table}").fetchall():
                 # A verdict's subject starts with a word of ours.
                 texts = (re.sub(r"^[a-z]+:", "", cell) for cell in cells if isinstance(cell, str))
@@ -67,6 +65,26 @@ class Purge:
     def drop_rows(self, phrases: Phrases) -> None:
         for table, number in list(self.rows(phrases)):
             self._sql(f"DELETE FROM {table} WHERE rowid = ?", (number,))
+
+    def move(self, old: str, new: str, names: tuple[str, str]) -> None:
+        """A project's path, wherever a value or a key begins with it, and its name in the days of work."""
+        forms = {form(old): form(new) for form in (str, lambda it: codec.dumps(it)[1:-1], lambda it: ascii(it)[1:-1])}
+        path = re.compile(rf"""(?:^|(?<=["']))(?:{"|".join(map(re.escape, forms))})(?=["'|/\\]|$)""")
+        self.rewrite(lambda cell: path.sub(lambda found: forms[found[0]], cell))
+        self._sql("INSERT OR IGNORE INTO workdays SELECT ?, day FROM workdays WHERE project = ?", names[::-1])
+
+    def rewrite(self, change: Callable[[str], str]) -> None:
+        """Every text in every table."""
+        for table in self._tables():
+            rows = self._sql(f"SELECT rowid, * FROM {table}")
+            columns = ", ".join(f'"{column[0]}" = ?' for column in rows.description[1:])
+            pairs = ((row, [change(it) if isinstance(it, str) else it for it in row[1:]]) for row in rows)
+            changed = [(*new, row[0]) for row, new in pairs if new != list(row[1:])]
+            self._connection.executemany(f"UPDATE OR REPLACE {table} SET {columns} WHERE rowid = ?", changed)
+
+    def _tables(self) -> list[str]:
+        """All but `reasons`, which has no row numbers, and only ids and words of ours."""
+        return [it for (it,) in self._sql("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'reasons'")]
 
     def overwrite_what_is_deleted(self) -> None:
         self._sql("PRAGMA secure_delete = ON")

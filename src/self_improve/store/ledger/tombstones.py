@@ -93,7 +93,7 @@ class Tombstones:
         return bool(self.phrases_in("\0".join(strings(vars(event) | {"transcript": ""})), time))
 
     def bar_sighting(self, seen: Sighting) -> bool:
-        keys = (f"{seen.project}|{seen.key}", f"|{seen.key}")
+        keys = (f"{seen.origin}|{seen.key}", f"|{seen.key}")
         if any(seen.time <= it.time and it.hash(key) in it.lessons for it in self._stones for key in keys):
             return True
         return bool(self._stones and self.phrases_in("\0".join((seen.summary, seen.fix, seen.rule)), seen.time))

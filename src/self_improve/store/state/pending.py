@@ -65,7 +65,9 @@ def note_drained(drained: dict[str, int]) -> None:
 def is_drained() -> bool:
     """Lets a hook skip the drain without opening the ledger."""
     now = sizes()
-    return not now or places.read_private(places.state("drained")) == _summary(now)
+    return not os.path.exists(places.state("moves")) and (
+        not now or places.read_private(places.state("drained")) == _summary(now)
+    )
 
 
 def note_promising(event: Event) -> None:

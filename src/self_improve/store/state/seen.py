@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     Fact = Literal[
         "shown",  # A time, and the names of the lessons that the agent got then. A drain counts these.
         "cost",  # A time, a hook, and the bytes that it added. A drain counts these too.
+        "repo",  # Which repository was at the project's path. A drain reads this as well.
         "hinted",  # A lesson's name.
         "known",  # The names of the lessons that were there when the session began.
         "shared",  # The name of a lesson that another session has learned since.
@@ -97,6 +98,10 @@ class Seen:
 
     def all(self, kind: Note) -> list[str]:
         return [value for name, value in self._notes if name == kind]
+
+    def was_in(self, repo: str) -> bool:
+        """As far as is known."""
+        return self.all("repo")[:1] in ([], [repo])
 
     def open(self, kind: Matter) -> list[str]:
         """The notes of one kind that nothing has closed yet."""

@@ -55,6 +55,9 @@ POINTERS = listed("a, an, the, this, that, these, those, it, them, here, there, 
 POLITE = listed("^can you, ^could you, ^would you, ^will you")
 HEDGES = listed("dont think, do not think, i think, i guess, not sure")
 
+# Whatever the verb, these make it a step in the agent's work.
+IN_ORDER = (" first ^ ", " before you ", " after you ", " when you ", " whenever you ")
+
 # What an agent does. `Always exit with 1` and `always require a token` are about the program that it is writing.
 WORKS = frozenset(
     """add amend answer ask assume branch build bump change check comment commit confirm create delete deploy document

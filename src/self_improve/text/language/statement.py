@@ -165,7 +165,7 @@ def _holds_as_a_rule(plain: str) -> bool:
         return not phrases.TOOLS.isdisjoint(rest.split()) or len(rest.split()) > 1
     return (
         before.count(" ") <= _LEAD_IN
-        and _starts_with_work(rest)
+        and (_starts_with_work(rest) or bool(found_in(f"{rest}^ ", phrases.IN_ORDER)))
         and not found_in(before, (" fix ", " say ", " translate "))
     )
 

@@ -1,0 +1,161 @@
+"""Which repository is at a path. Another root commit and another remote make another project, even at the same path.
+
+The same root commit is the same project if the path matches too, or the old path is gone.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from self_improve.events import clock, codec
+from self_improve.events.digest import digest, file_name
+from self_improve.store.disk import files, git, places
+from self_improve.store.state import faults
+
+_DEEPEST = 2000
+"""In a longer history the commit this far back stands in for the root, which could take seconds to find."""
+
+
+@dataclass
+class Repository:
+    root: str
+    tag: str = ""
+    """Tells it from others that have been at this path. The first has none, and owns all that names only the path."""
+    commit: str = ""
+    remote: str = ""
+    ids: list[str] = field(default_factory=list)
+    """The one to write comes first. Older ones stay valid, so that no entry is orphaned."""
+    former_roots: list[str] = field(default_factory=list)
+    moved_to: str = ""
+    since: float = 0
+    stamp: str = ""
+    """Of its git config. While that holds, git need not be asked."""
+
+
+def config_of(root: str) -> str:
+    """A submodule has only a pointer."""
+    return os.path.join(root, ".git", "config") if os.path.isdir(top := os.path.join(root, ".git")) else top
+
+
+def known_at(root: str) -> list[Repository]:
+    """The one that was there last comes first."""
+    return _read(places.state("projects", file_name(root)))
+
+
+def _read(record: str) -> list[Repository]:
+    try:
+        return [Repository(**fields) for fields in codec.loads(places.read_private(record) or "[]")]
+    except (ValueError, TypeError, OSError) as error:
+        faults.log("drain", f"{record} is damaged ({error}), so the project there is taken for the first at its path")
+        return []
+
+
+def at(root: str) -> Repository:
+    return _found(root)[0]
+
+
+def _found(root: str) -> tuple[Repository, Repository | None]:
+    """With what it was at its old path, if it has just moved here."""
+    known, stamp = known_at(root), _stamp(root)
+    if not stamp:
+        return (known or [_with_ids(Repository(root))])[0], None
+    if same := next((it for it in known if it.stamp == stamp and it.commit and not it.moved_to), None):
+        return same, None
+    now = Repository(root, remote=_remote(root), since=clock.now(), stamp=stamp)
+    is_readable = git.ask(Path(root), "rev-parse", "--git-dir") is not None
+    same = next((it for it in known if _is_the_same(it, now, is_readable)), None)
+    old = None if same and not same.moved_to else _left_behind(now)
+    if same or old:
+        base = old or same or now
+        now = replace(base, root=root, remote=now.remote, stamp=stamp, moved_to="", since=(same or now).since)
+        now.former_roots = [*dict.fromkeys([*base.former_roots, *([old.root] if old else [])])]
+    if not (now.commit and _has(root, now.commit)):
+        commits = git.ask(Path(root), "rev-list", "--first-parent", f"-n{_DEEPEST}", "HEAD", "--") or b""
+        now.commit = "".join(commits.decode().split()[-1:])
+    now.tag = same.tag if same else digest(f"{now.commit} {now.remote} {len(known)}")[:8] if known else ""
+    return _with_ids(now), old
+
+
+def _is_the_same(old: Repository, now: Repository, is_readable: bool) -> bool:
+    if now.remote and old.remote == now.remote:
+        return True
+    if not is_readable:  # As in a container, where git distrusts a folder of another owner.
+        return not (now.remote and old.remote)
+    return _has(now.root, old.commit) if old.commit else not old.moved_to or old.stamp == now.stamp
+
+
+def _left_behind(now: Repository) -> Repository | None:
+    everything = (it for record in Path(places.state("projects")).glob("*") for it in _read(str(record)))
+    gone = [it for it in everything if it.stamp and not it.moved_to and not os.path.exists(it.root)]
+    gone.sort(key=lambda it: (it.stamp != now.stamp, it.remote != now.remote, -it.since))
+    if not gone or gone[0].stamp == now.stamp:
+        return next(iter(gone), None)
+    return next((it for it in gone if it.commit and _has(now.root, it.commit)), None)
+
+
+def _has(root: str, commit: str) -> bool:
+    """Git must not fetch it, as it would in a partial clone."""
+    return git.ask(Path(root), "rev-list", "--missing=allow-any", "-n1", commit, "--") is not None
+
+
+def _stamp(root: str) -> str:
+    try:
+        status = os.stat(config_of(root))
+    except OSError:
+        return ""
+    return f"{status.st_ino} {status.st_mtime_ns} {status.st_size}"
+
+
+def _remote(root: str) -> str:
+    config = files.read(Path(root, ".git", "config"))
+    origin = re.search(r'^[ \t]*\[remote "origin"\][^[]*?^[ \t]*url\s*=\s*(\S(?:.*\S)?)', config, re.MULTILINE)
+    return _id(_bare_url(origin[1])) if origin else ""
+
+
+def _bare_url(url: str) -> str:
+    is_network = not url.startswith("file://") and bool(re.match(r"[\w+.-]+://|[^/@]+@[^/:]+:", url))
+    url = re.sub(r"^[\w+.-]+://(?:[^/@]*@)?", "", url) if "://" in url else re.sub(r"^[^/@]+@([^/:]+):", r"\1/", url)
+    url = url.rstrip("/").removesuffix(".git")
+    return url.lower() if is_network else url
+
+
+def _with_ids(it: Repository) -> Repository:
+    """With no remote, the commit tells repositories apart that containers mount at one path, each with its state."""
+    first, of_the_path = it.remote or (it.commit and _id(f"{it.root} {it.commit}")), _id(it.root + it.tag)
+    older = it.ids or [of_the_path]
+    return replace(it, ids=[*dict.fromkeys(filter(None, [first, *older[:-1], of_the_path, older[-1]]))])
+
+
+def _id(name: str) -> str:
+    return hashlib.sha256(os.fsencode(name)).hexdigest()[:12]
+
+
+def remember(root: str) -> Repository:
+    """A move is noted for the next drain, which brings the ledger along."""
+    now, old = _found(root)
+    with suppress(OSError):  # The next write to the state reports the cause.
+        others = [it for it in known_at(old.root) if it.tag != old.tag] if old else []
+        if old and not (others or old.tag or now.tag):
+            places.write_private(places.state("moves"), codec.dumps({"from": old.root, "to": root}) + "\n")
+        _save(root, [now, *(it for it in known_at(root) if it.tag != now.tag)] if now.stamp else [])
+        if old:
+            _save(old.root, [replace(old, moved_to=root), *others])
+    return now
+
+
+def _save(root: str, known: list[Repository]) -> None:
+    record, text = places.state("projects", file_name(root)), codec.dumps(list(map(asdict, known)))
+    if known and places.read_private(record) != text:  # Hooks do this too, and hold no lock.
+        places.write_private(temporary := places.state("index", f"project.{os.getpid()}"), text, os.O_TRUNC)
+        os.makedirs(os.path.dirname(record), 0o700, exist_ok=True)
+        os.replace(temporary, record)
+
+
+def tag_when(known: list[Repository], time: float) -> str:
+    """A transcript does not name its repository: it is the latest that had come to the path by then."""
+    return max((it for it in known if it.since <= time), key=lambda it: it.since, default=Repository("")).tag
