@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from self_improve.events import clock
@@ -39,6 +40,17 @@ def put(file: Path, title: str, session: str, lines: list[str], time: float, has
     if len(ours) > 2 * len(left) + 200:
         places.write_private(f"{record}.new", "\n".join([*ours & left, ""]), os.O_TRUNC)
         os.replace(f"{record}.new", record)
+
+
+def reword(file: Path, change: Callable[[str], str]) -> None:
+    """Our own lines, which stay ours."""
+    record = places.state("rendered", file_name(str(file)))
+    ours = set(places.read_private(record).split())
+    new = {line: change(line) for line in files.read(file).splitlines() if digest(line) in ours}
+    if new:
+        places.write_private(record, "".join(f"{digest(it)}\n" for it in new.values() if digest(it) not in ours))
+        files.edit(file, lambda text: re.sub(r"[^\r\n]+", lambda line: new.get(line[0], line[0]), text))
+        files.make_private(file)
 
 
 def _outdated(blocks: list[re.Match[str]]) -> set[str]:

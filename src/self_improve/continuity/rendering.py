@@ -17,7 +17,7 @@ from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.problem import Problem
 from self_improve.store.state import faults
 
-_STATE, _BUFFER = "SESSION-STATE.md", "working-buffer.md"
+STATE, BUFFER = "SESSION-STATE.md", "working-buffer.md"
 _EVERY_DAY = "memory/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].md"
 """Older versions excluded this, and so hid the user's own notes from git."""
 _ONE_DAY = re.compile(r"memory/\d{4}-\d\d-\d\d\[\.\]md")
@@ -50,15 +50,15 @@ def _render(book: Ledger, session: Session, lessons: list[Lesson]) -> None:
     elif daily.files_in(Path(session.project)):
         keep_from_git(Path(session.project))
     is_over = session.has_ended and not session.open_entries
-    blocks.put(folder / _STATE, "Session State", session.id, sections.state(session), time, is_over)
-    blocks.put(folder / _BUFFER, "Working Buffer", session.id, sections.buffer(session), time, is_over)
+    blocks.put(folder / STATE, "Session State", session.id, sections.state(session), time, is_over)
+    blocks.put(folder / BUFFER, "Working Buffer", session.id, sections.buffer(session), time, is_over)
     daily.write(book, today, session, lessons, f" [{Project(session.project).name}]" if place.is_global else "")
 
 
 def _place(session: Session) -> Workspace:
     """The user's prompts must not reach a commit, an unattended run's checkout, or wherever a clone's link leads."""
     place = workspace.for_writing(Project(session.project, session.events[-1].repo))
-    own = [place.base / "memory" / name for name in (_STATE, _BUFFER, f"{clock.day(clock.now())}.md")]
+    own = [place.base / "memory" / name for name in (STATE, BUFFER, f"{clock.day(clock.now())}.md")]
     if place.is_global:
         return place
     is_barred = any(map(place.leads_out, own)) or any(event.unattended for event in session.events[-1:])
@@ -79,5 +79,5 @@ def keep_from_git(top: Path, *coming: Path) -> None:
     """Each of our files by its name, and no file of the user's."""
     if not places.is_agent_workspace(str(top)) and (excluded := exclude.of(top)):
         days = [f"memory/{it.stem}[.]md" for it in (*filter(daily.is_ours, daily.files_in(top)), *coming)]
-        always = [f"memory/{name}" for name in (_STATE, _BUFFER) if coming]
+        always = [f"memory/{name}" for name in (STATE, BUFFER) if coming]
         excluded.change([*always, *days], lambda pattern: pattern == _EVERY_DAY or _ONE_DAY.fullmatch(pattern))

@@ -10,8 +10,8 @@ from self_improve.drain.workers import Workers
 from self_improve.exchange import filing, merging
 from self_improve.exchange.batch import Added, Batch, Find, Outcome, redacted_line
 from self_improve.exchange.destination import Destination
-from self_improve.forget import erasure
 from self_improve.store.disk import files
+from self_improve.store.entries import erasure
 from self_improve.store.ledger.tombstones import Tombstones
 from self_improve.text.stored_forms import Phrases, strings
 

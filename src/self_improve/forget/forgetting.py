@@ -15,18 +15,17 @@ from typing import Any
 from self_improve.drain import drain
 from self_improve.drain.page import UNTOUCHED
 from self_improve.events import clock
-from self_improve.forget import erasure
 from self_improve.forget.traces import Traces, sources
 from self_improve.recall import catalog, guards
 from self_improve.reflect import targets
 from self_improve.store.disk import files, lines, locks, places
 from self_improve.store.disk.lines import Edit
-from self_improve.store.entries import edits, manual, markdown
+from self_improve.store.entries import edits, erasure, manual, markdown
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger.change import Change, Proposal
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson, Sighting
-from self_improve.store.problem import Problem
+from self_improve.store.problem import tried
 from self_improve.text.stored_forms import Phrases
 
 
@@ -37,33 +36,19 @@ def forget(book: Ledger, traces: Traces) -> list[str]:
     keys |= {f"{seen.origin}|{seen.key}" for seen in book.sightings() if (seen.session, seen.event) in traces.named}
     book.tombstones.add(clock.now(), traces.phrases.texts, traces.events, keys, [it.entry for it in traces.entries])
     book.commit()
-    problems = _tried([partial(_remove_rule, traces, file, line) for file, line in traces.rules])
-    problems += _tried([partial(files.remove, file) for file in traces.snapshots])
-    problems += _tried([partial(erasure.blank_lines, file, traces.is_in_line) for file in traces.logs])
-    problems += _tried(list(_from_the_ledger(book, traces)))
+    problems = tried([partial(_remove_rule, traces, file, line) for file, line in traces.rules])
+    problems += tried([partial(files.remove, file) for file in traces.snapshots])
+    problems += tried([partial(erasure.blank_lines, file, traces.is_in_line) for file in traces.logs])
+    problems += tried(list(_from_the_ledger(book, traces)))
     book.commit()
     holders = {it.entry.file for it in traces.entries}
     notes = sorted(traces.notes.items(), key=lambda pair: pair[0] in holders)
-    problems += _tried([partial(_erase, traces, file, place) for file, place in notes])
-    problems += _tried([partial(guards.mark, [it.proposal for it in book.journal.in_force("guard")])])
+    problems += tried([partial(_erase, traces, file, place) for file, place in notes])
+    problems += tried([partial(guards.mark, [it.proposal for it in book.journal.in_force("guard")])])
     problems += map(str, drain.settle(book).problems)
     drain.commit_learned(book)
     book.purge.compact()
-    return problems + _tried([partial(files.remove, file) for file in Path(places.state("index")).glob("*")])
-
-
-def _tried(steps: list[Callable[[], object]]) -> list[str]:
-    problems = []
-    for step in steps:
-        try:
-            step()
-        except FileNotFoundError:
-            continue
-        except Problem as problem:
-            problems.append(str(problem))
-        except OSError as error:
-            problems.append(f"{error.filename}: {error.strerror}.")
-    return problems
+    return problems + tried([partial(files.remove, file) for file in Path(places.state("index")).glob("*")])
 
 
 def _remove_rule(traces: Traces, file: Path, line: str) -> None:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from self_improve.events import codec
 from self_improve.events.event import Event
-from self_improve.forget import erasure
 from self_improve.hosts import table
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import files, lines, places
+from self_improve.store.entries import erasure
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger.change import Change, Proposal

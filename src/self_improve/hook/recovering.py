@@ -6,6 +6,7 @@ from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.hosts import processes
 from self_improve.store.state import open_sessions, pending
+from self_improve.store.state.seen import Seen
 
 _GIVEN_UP = 6 * 3600
 """After this long without an event, a session whose process cannot be asked counts as dead."""

@@ -25,6 +25,7 @@ from self_improve.store.problem import Problem
 from self_improve.store.state import faults, index, machine
 from self_improve.text.language import things
 from self_improve.text.language.things import Thing
+from self_improve.text.redaction.redact import MASK
 from self_improve.text.shell import safety
 
 
@@ -264,7 +265,12 @@ class KnownEntry:
     def is_active(self) -> bool:
         """People's own words for a status count as active; only the words that we know can retire an entry."""
         status = self.entry.status
-        return status not in RETIRED and not (self.entry.is_expired(self.today) or self.is_muted)
+        return status not in RETIRED and not (self.entry.is_expired(self.today) or self.is_muted or self.held_a_secret)
+
+    @property
+    def held_a_secret(self) -> bool:
+        """The user said it, and without the value it says nothing."""
+        return MASK in self.entry.summary and self.entry.get("pattern-key").startswith("said.")
 
     @property
     def is_live(self) -> bool:

@@ -41,6 +41,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     sources = [
         *footing,
         places.state("learned"),
+        *map(str, table.named(host).installer().all_settings(checkout)),  # They can keep a file from being loaded.
         *map(str, (*entries, *table.named(host).instructions().candidates(checkout))),
     ]
     # Before they are read, so that a change meanwhile is noticed.

@@ -9,7 +9,7 @@ from self_improve.continuity import rendering
 from self_improve.drain import drain
 from self_improve.hosts import launch
 from self_improve.recall import renewal
-from self_improve.reflect import run
+from self_improve.reflect import recleaning, run
 from self_improve.store.disk import config, locks, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project
@@ -24,6 +24,7 @@ _QUICKLY_READ = 50_000
 def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> drain.Drained:
     """Hold the writer's lock. A hook that awaits the lessons is not kept for a reflection on a large store."""
     done = drain.drain(attempts)
+    recleaning.if_due()
     with ledger.writing() as book:
         rendering.render(book)
         roots = list(book.due())

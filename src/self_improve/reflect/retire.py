@@ -52,6 +52,7 @@ def removals(reflection: Reflection) -> Iterator[Proposal]:
         own = [it.proposal for it in written if it.proposal.is_about(known.entry)]
         why = "It has expired" if known.entry.is_expired(known.today) else f"It is {known.entry.status}"
         why = "It is muted" if known.is_muted else f"It no longer fits: {known.outdated}" if known.is_active else why
+        why = "It held a secret" if known.held_a_secret else why
         for removal in propose.removals(reflection, known, [it.edit.file for it in own], why):
             is_as_written = any(removal.edit.old == it.edit.new for it in own)
             risk, held = ("medium", "") if is_as_written else ("high", "you have reworded the line")

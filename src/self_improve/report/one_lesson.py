@@ -71,6 +71,7 @@ def _objection(known: KnownEntry, project: Project) -> str:
     entry, note = known.entry, known.entry.get("status-note")
     objections = {
         f"it is muted. `self-improve-hook mute {entry.id} --undo` brings it back": known.is_muted,
+        "it held a secret, and says nothing without it": known.held_a_secret,
         f"it expired on {entry.get('expires')}": entry.is_expired(known.today),
         f"it is {entry.status}" + (f" ({note})" if note else ""): not known.is_active,
         f"{known.outdated}. If it holds anyway, `self-improve-hook edit {entry.id}` brings it back": known.outdated,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from self_improve.events import codec
 from self_improve.events.event import Event
@@ -53,6 +53,9 @@ class Purge:
         self._sql("DELETE FROM sightings WHERE session = ?", (session,))
         self._sql("UPDATE sessions SET learned_by = 0 WHERE session = ?", (session,))
 
+    def learn_all_again(self) -> None:
+        self._sql("UPDATE sessions SET learned_by = 0 WHERE kept_until IS NOT NULL")
+
     def rows(self, phrases: Phrases) -> Iterator[tuple[str, int]]:
         """The tables and numbers of all other rows that hold a phrase."""
         for table in (name for name in self._tables() if name not in _NOT_PLAIN):
@@ -70,12 +73,11 @@ class Purge:
         """A project's path, wherever a value or a key begins with it, and its name in the days of work."""
         forms = {form(old): form(new) for form in (str, lambda it: codec.dumps(it)[1:-1], lambda it: ascii(it)[1:-1])}
         path = re.compile(rf"""(?:^|(?<=["']))(?:{"|".join(map(re.escape, forms))})(?=["'|/\\]|$)""")
-        self.rewrite(lambda cell: path.sub(lambda found: forms[found[0]], cell))
+        self.rewrite(lambda cell: path.sub(lambda found: forms[found[0]], cell), self._tables())
         self._sql("INSERT OR IGNORE INTO workdays SELECT ?, day FROM workdays WHERE project = ?", names[::-1])
 
-    def rewrite(self, change: Callable[[str], str]) -> None:
-        """Every text in every table."""
-        for table in self._tables():
+    def rewrite(self, change: Callable[[str], str], tables: Iterable[str]) -> None:
+        for table in tables:
             rows = self._sql(f"SELECT rowid, * FROM {table}")
             columns = ", ".join(f'"{column[0]}" = ?' for column in rows.description[1:])
             pairs = ((row, [change(it) if isinstance(it, str) else it for it in row[1:]]) for row in rows)

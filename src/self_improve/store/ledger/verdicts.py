@@ -33,6 +33,7 @@ class About(Enum):
     RETRACTION = "taken back:"
     DRY_RUN = "tried:"
     OUTGROWN = "outgrown:"
+    REDACTOR = "redacted:"
     DELEGATION = "delegation:"
 
     def of(self, *parts: object) -> Subject:

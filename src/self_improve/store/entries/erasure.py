@@ -45,9 +45,9 @@ def lines_of_log(file: Path, is_gone: Callable[[str], bool]) -> Iterator[tuple[i
             at += len(line)
 
 
-def blank_lines(file: Path, is_gone: Callable[[str], bool]) -> None:
+def blank_lines(file: Path, is_gone: Callable[[str], bool], until: float = float("inf")) -> None:
     """Spaces are written over them, so that the ledger's offsets hold, and what a hook appends meanwhile is kept."""
-    spans = list(lines_of_log(file, is_gone))
+    spans = [span for span in lines_of_log(file, is_gone) if span[0] < until]
     with file.open("r+b") as log:
         for at, length in spans:
             log.seek(at)
