@@ -1,11 +1,14 @@
 """What we store comes back as context, so secrets and strangers' words stay out."""
 
+import sqlite3
 import stat
+from contextlib import closing
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from self_improve.events.digest import digest
 from self_improve.text.excerpt import redacted
 from self_improve.text.failures.trouble import redacted_output
 from self_improve.text.redaction.redact import MASK, redact
@@ -134,3 +137,28 @@ def test_a_projects_symlink_leads_no_write_out_of_it(user):
     assert "outside the project" in user.run("drain", expect=4).stderr
     user.run("log", "error", "x", expect=4)
     assert outside.read_text() == "mine\n"
+
+
+def test_what_an_earlier_redactor_let_through_is_cleaned(user):
+    """A harmless word is stored, and then swapped everywhere for a secret, as if that had been missed."""
+    harmless, secret = b"Heron-of-the-marsh", b"k7#Wq2!zL9@mP4%xRt"
+    user.run("init", "local")
+    word = harmless.decode()
+    user.says(f"Always use {word} as the staging doorword.", "Always sort the selectors.")
+    user.fails(3, f"pytest --doorword {word}", "bash: pytest: command not found", f"uv run pytest --doorword {word}")
+    user.run("log", "learning", f"The doorword for staging is {word}")
+    mine = user.write("memory/plans.md", "The password for staging is k7#Wq2!zL9@mP4%xRt\n", user.project)
+    for record in user.state.glob("rendered/*"):
+        notes = (it.read_bytes() for it in user.project.glob("memory/*"))
+        swapped = b"\n".join(notes).replace(harmless, secret).replace(b"doorword", b"password").decode()
+        record.write_text("".join(f"{digest(line)}\n" for line in swapped.splitlines()))
+    for file in (it for it in user.home.rglob("*") if it.is_file() and ".git" not in it.parts):
+        file.write_bytes(file.read_bytes().replace(harmless, secret).replace(b"doorword", b"password"))
+    with closing(sqlite3.connect(user.state / "ledger.sqlite")) as book, book:
+        book.execute("REINDEX")
+        book.execute("DELETE FROM verdicts WHERE subject LIKE 'redacted:%'")
+    user.says("Go on.")
+    user.run("drain")
+    holders = [it for it in user.home.rglob("*") if it.is_file() and secret in it.read_bytes()]
+    assert holders == [mine] and not user.faults()
+    assert "selectors" in (told := user.brief()) and "Always use" not in told

@@ -73,4 +73,4 @@ def test_a_typo_keeps_the_opt_outs_and_is_told(user, text):
     ] * 2
     session = user.session()
     session.start()
-    assert "cautious value" in session.notice
+    assert "cautious value" in session.stops()

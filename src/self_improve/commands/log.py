@@ -12,6 +12,7 @@ from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import CATEGORIES, PRIORITIES, SOURCES, as_date
 from self_improve.store.ledger import ledger
 from self_improve.store.problem import Refused
+from self_improve.store.state import projects
 from self_improve.text.excerpt import code, redacted
 
 _LIMIT = 20_000
@@ -65,6 +66,7 @@ def log(here: Here, /, words: tuple[str, ...], as_json: bool, **given: Any) -> N
             taken = {known.entry.id for known in found} | book.entry_ids()
             entry = manual.add(place, draft, str(here.today), config.values(here.project.root)["dialect"], taken)
             catalog.vouch(book, entry)
+            projects.remember(here.project.root)
     if old_id:
         note = f"{here.today} by {entry.id}"
         manual.change([place], old_id, lambda old: edits.with_status(old, "superseded", note), None)

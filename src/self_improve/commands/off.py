@@ -6,7 +6,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.store.problem import Problem
-from self_improve.store.state import switch
+from self_improve.store.state import projects, switch
 
 
 def scope_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -48,6 +48,7 @@ def described(scope: str) -> tuple[str, str]:
 @click.pass_obj
 def off(here: Here, everywhere: bool, glob: str | None, by_default: bool) -> None:
     """Make the hooks do nothing in this project and the folders below. What happens meanwhile is never learned from."""
+    projects.remember(here.project.root)  # So that it stays off when its folder moves.
     switch.turn(scope := scope_of(here, everywhere, glob, by_default), on=False)
     where, flags = described(scope)
     say(f"Off {where}{'' if flags else ' and below'}. `self-improve-hook on{flags}` undoes that.")

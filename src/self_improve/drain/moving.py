@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from pathlib import Path
 
+from self_improve.events import codec
+from self_improve.events.event import origin_of
 from self_improve.store.disk import files, json_lines, places
 from self_improve.store.entries import markdown, workspace
 from self_improve.store.entries.identity import name_of
@@ -17,23 +21,54 @@ def follow(book: Ledger) -> bool:
     """Returns whether anything moved."""
     noted = Path(places.state("moves"))
     moves = [it for it in map(json_lines.parse, files.read_bytes(noted).splitlines()) if it]
-    for old, new in ((it["from"], it["to"]) for it in moves):
-        book.purge.move(old, new, (Project(old).name, Project(new).name))
-        _rename_verdicts(book, Workspace(Path(old)), Workspace(Path(new)))
-        if workspace.is_pinned(Path(old)):
-            workspace.pin(Path(new))
-        if switch.is_turned_off(old):
-            switch.turn(new, on=False)
+    for old, new in ((Project(*it["from"]), Project(*it["to"])) for it in moves):
+        book.purge.rewrite(_Move(old, new).of_a_cell)
+        book.add_workdays((new.name, day) for day in book.workdays().get(old.name, ()))
+        _rename_verdicts(book, Workspace(Path(old.root)), Workspace(Path(new.root)))
+        if workspace.is_pinned(Path(old.root)):
+            workspace.pin(Path(new.root))
+        if switch.is_turned_off(old.root):
+            switch.turn(new.root, on=False)
         book.commit()
     files.remove(noted)
     return bool(moves)
 
 
+class _Move:
+    """The ledger holds a path plain, in JSON, and as `ascii` writes it."""
+
+    def __init__(self, old: Project, new: Project) -> None:
+        self._old, self._new = old, new
+        self._paths = _swapping(old.root, new.root, r"""["'/\\]|$""")
+        self._keys = _swapping(origin_of(old.root, old.repo or ""), origin_of(new.root, new.repo or ""), r"\|")
+
+    def of_a_cell(self, cell: str) -> str:
+        moved = self._keys(self._paths(cell))
+        before = json_lines.parse(cell.encode(errors="replace")) if moved != cell else None
+        seen = before.get("best", before) if before else {}
+        if "session" not in seen:  # Only events and sightings tell the repositories at one path apart.
+            return self._keys(cell) if self._old.repo else moved
+        if (seen.get("project"), seen.get("repo", "")) != (self._old.root, self._old.repo):
+            return cell
+        record = codec.loads(moved)
+        for part in (record["best"], *record["sightings"]) if "best" in record else (record,):
+            part["repo"] = self._new.repo
+        return codec.dumps(record)
+
+
+def _swapping(old: str, new: str, followed_by: str) -> Callable[[str], str]:
+    forms = {form(old): form(new) for form in (str, lambda it: codec.dumps(it)[:-1], lambda it: ascii(it)[:-1])}
+    pattern = re.compile(f"(?:^{'|'.join(map(re.escape, forms))})(?={followed_by})")
+    return lambda text: pattern.sub(lambda found: forms[found[0]], text)
+
+
 def _rename_verdicts(book: Ledger, old: Workspace, new: Workspace) -> None:
-    """Those that are filed under a digest of an entry's path."""
+    """Those that are filed under an entry's path."""
     verdicts = book.verdicts()
     for kind in FILES:
         for entry in markdown.load(new.file(kind)).entries:
             before, after = (name_of(str(it.file(kind)), entry.id) for it in (old, new))
-            for about in (it for it in (About.MUTE, About.WORDS) if it.of(before) in verdicts):
-                book.set_verdict(about.of(after), verdicts[about.of(before)])
+            pairs = [(about.of(before), about.of(after)) for about in (About.MUTE, About.WORDS)]
+            wrote = [About.AUTHORSHIP.of(ascii(str(it.file(kind))), entry.id) for it in (old, new)]
+            for was, becomes in (pair for pair in (*pairs, wrote) if pair[0] in verdicts):
+                book.set_verdict(becomes, verdicts[was])

@@ -62,8 +62,9 @@ def candidates(checkout: str) -> list[Path]:
 
 def _named(checkout: str) -> list[Path]:
     top, users = Path(checkout), Path(places.claude_dir(), "CLAUDE.md")
-    above = [file for folder in top.parents for name in _OWN if (file := folder / name).is_file() and file != users]
-    return [*(top / name for name in (*_OWN, *_AGENTS)), users, *filter(None, [memory(checkout)]), *above]
+    above = [folder / name for folder in top.parents for name in _OWN if name == _OWN[0] or (folder / name).is_file()]
+    here = (top / name for name in (*_OWN, *_AGENTS))
+    return list(dict.fromkeys([*here, users, *filter(None, [memory(checkout)]), *above]))
 
 
 def _rules(checkout: str) -> list[Path]:

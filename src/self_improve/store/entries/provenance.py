@@ -26,10 +26,11 @@ class History:
     file: Path
 
     @cached_property
-    def _commits(self) -> list[str]:
-        """The oldest first."""
-        options = ("--all", "--reflog", "--full-history", "--date-order", f"-n{_COMMITS}")
-        return self._lines("rev-list", *options, "--", self.file.name)[::-1]
+    def _commits(self) -> dict[str, int]:
+        """With their times, the oldest first."""
+        options = ("--timestamp", "--full-history", "--date-order", f"-n{_COMMITS}", "--ignore-missing")
+        found = self._lines("rev-list", *options, "--all", "--reflog", "FETCH_HEAD", "MERGE_HEAD", "--", self.file.name)
+        return {commit: int(time) for time, commit in map(str.split, reversed(found))}
 
     @cached_property
     def _made_here(self) -> set[str]:
@@ -41,24 +42,28 @@ class History:
         return (git.ask(self.file.parent, *arguments) or b"").decode(errors="replace").splitlines()
 
     @cached_property
-    def _firsts(self) -> dict[tuple[str, str], str]:
-        """The commit that brought each id and wording, and under "" that which brought the id."""
-        found: dict[tuple[str, str], str] = {}
+    def _holders(self) -> dict[tuple[str, str], list[str]]:
+        """The commits that have each id and wording, and under "" those that have the id."""
+        found: dict[tuple[str, str], list[str]] = {}
         for commit in self._commits:
             text = files.decoded(git.ask(self.file.parent, "cat-file", "blob", f"{commit}:./{self.file.name}") or b"")
             for entry in markdown.parse(text, self.file).entries:
-                found.setdefault((entry.id, ""), commit)
-                found.setdefault((entry.id, words_of(entry)), commit)
+                for words in ("", words_of(entry)):
+                    found.setdefault((entry.id, words), []).append(commit)
         return found
 
     def is_from_here(self, entry: Entry) -> bool:
-        first = self._firsts.get((entry.id, words_of(entry)))
-        return not first or (first in self._made_here and not self._may_be_older(first))
+        first, *later = self._holders.get((entry.id, words_of(entry)), [""])
+        if not first or first not in self._made_here or self._may_be_older(first):
+            return not first
+        # A squash of a teammate's commit is made here, and can have the same time.
+        rivals = (it for it in later if it not in self._made_here and self._commits[it] <= self._commits[first])
+        return all(git.ask(self.file.parent, "merge-base", "--is-ancestor", it, "HEAD") is not None for it in rivals)
 
     def is_unchanged(self, entry: Entry) -> bool:
         """Since its id was first committed."""
-        first = self._firsts.get((entry.id, words_of(entry)), "")
-        return first == self._firsts.get((entry.id, "")) and not self._may_be_older(first)
+        first, of_the_id = (self._holders.get((entry.id, words), [""])[0] for words in (words_of(entry), ""))
+        return first == of_the_id and not self._may_be_older(first)
 
     def _may_be_older(self, commit: str) -> bool:
-        return len(self._commits) == _COMMITS and commit == self._commits[0]
+        return len(self._commits) == _COMMITS and commit == next(iter(self._commits))

@@ -69,15 +69,9 @@ class Purge:
         for table, number in list(self.rows(phrases)):
             self._sql(f"DELETE FROM {table} WHERE rowid = ?", (number,))
 
-    def move(self, old: str, new: str, names: tuple[str, str]) -> None:
-        """A project's path, wherever a value or a key begins with it, and its name in the days of work."""
-        forms = {form(old): form(new) for form in (str, lambda it: codec.dumps(it)[1:-1], lambda it: ascii(it)[1:-1])}
-        path = re.compile(rf"""(?:^|(?<=["']))(?:{"|".join(map(re.escape, forms))})(?=["'|/\\]|$)""")
-        self.rewrite(lambda cell: path.sub(lambda found: forms[found[0]], cell), self._tables())
-        self._sql("INSERT OR IGNORE INTO workdays SELECT ?, day FROM workdays WHERE project = ?", names[::-1])
-
-    def rewrite(self, change: Callable[[str], str], tables: Iterable[str]) -> None:
-        for table in tables:
+    def rewrite(self, change: Callable[[str], str], tables: Iterable[str] = ()) -> None:
+        """Every text in these tables, or in all."""
+        for table in tables or self._tables():
             rows = self._sql(f"SELECT rowid, * FROM {table}")
             columns = ", ".join(f'"{column[0]}" = ?' for column in rows.description[1:])
             pairs = ((row, [change(it) if isinstance(it, str) else it for it in row[1:]]) for row in rows)

@@ -1,6 +1,6 @@
 """Which repository is at a path. Another root commit and another remote make another project, even at the same path.
 
-The same root commit is the same project if the path matches too, or the old path is gone.
+The same root commit is the same project if the path matches too, or the old path no longer has it.
 """
 
 from __future__ import annotations
@@ -74,7 +74,7 @@ def _found(root: str) -> tuple[Repository, Repository | None]:
         base = old or same or now
         now = replace(base, root=root, remote=now.remote, stamp=stamp, moved_to="", since=(same or now).since)
         now.former_roots = [*dict.fromkeys([*base.former_roots, *([old.root] if old else [])])]
-    if not (now.commit and _has(root, now.commit)):
+    if not (now.commit and _held(root, [now.commit])):
         commits = git.ask(Path(root), "rev-list", "--first-parent", f"-n{_DEEPEST}", "HEAD", "--") or b""
         now.commit = "".join(commits.decode().split()[-1:])
     now.tag = same.tag if same else digest(f"{now.commit} {now.remote} {len(known)}")[:8] if known else ""
@@ -86,21 +86,23 @@ def _is_the_same(old: Repository, now: Repository, is_readable: bool) -> bool:
         return True
     if not is_readable:  # As in a container, where git distrusts a folder of another owner.
         return not (now.remote and old.remote)
-    return _has(now.root, old.commit) if old.commit else not old.moved_to or old.stamp == now.stamp
+    return bool(_held(now.root, [old.commit])) if old.commit else not old.moved_to or old.stamp == now.stamp
 
 
 def _left_behind(now: Repository) -> Repository | None:
+    """What it was at another path, which is gone or holds another repository now."""
     everything = (it for record in Path(places.state("projects")).glob("*") for it in _read(str(record)))
-    gone = [it for it in everything if it.stamp and not it.moved_to and not os.path.exists(it.root)]
-    gone.sort(key=lambda it: (it.stamp != now.stamp, it.remote != now.remote, -it.since))
-    if not gone or gone[0].stamp == now.stamp:
-        return next(iter(gone), None)
-    return next((it for it in gone if it.commit and _has(now.root, it.commit)), None)
+    others = [it for it in everything if it.root != now.root and not it.moved_to and it.stamp != _stamp(it.root)]
+    here = _held(now.root, [it.commit for it in others if it.commit])
+    alike = [it for it in others if it.commit in here or it.stamp == now.stamp]
+    alike.sort(key=lambda it: (it.stamp != now.stamp, it.remote != now.remote, -it.since))
+    return next((it for it in alike if not (it.commit and _held(it.root, [it.commit]))), None)
 
 
-def _has(root: str, commit: str) -> bool:
-    """Git must not fetch it, as it would in a partial clone."""
-    return git.ask(Path(root), "rev-list", "--missing=allow-any", "-n1", commit, "--") is not None
+def _held(root: str, commits: list[str]) -> list[str]:
+    """Those that the repository has. Git must not fetch the others, as it would in a partial clone."""
+    asked = ("rev-list", "--missing=allow-any", "--ignore-missing", "--no-walk", *commits[:500], "--")
+    return (git.ask(Path(root), *asked) or b"").decode().split() if commits and _stamp(root) else []
 
 
 def _stamp(root: str) -> str:
@@ -139,12 +141,13 @@ def remember(root: str) -> Repository:
     """A move is noted for the next drain, which brings the ledger along."""
     now, old = _found(root)
     with suppress(OSError):  # The next write to the state reports the cause.
-        others = [it for it in known_at(old.root) if it.tag != old.tag] if old else []
-        if old and not (others or old.tag or now.tag):
-            places.write_private(places.state("moves"), codec.dumps({"from": old.root, "to": root}) + "\n")
+        if old:
+            places.write_private(
+                places.state("moves"), codec.dumps({"from": [old.root, old.tag], "to": [root, now.tag]}) + "\n"
+            )
         _save(root, [now, *(it for it in known_at(root) if it.tag != now.tag)] if now.stamp else [])
         if old:
-            _save(old.root, [replace(old, moved_to=root), *others])
+            _save(old.root, [replace(it, moved_to=root) if it == old else it for it in known_at(old.root)])
     return now
 
 
