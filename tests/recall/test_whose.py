@@ -38,7 +38,7 @@ def shared(user, request):
 @pytest.mark.parametrize("how", [["pull"], ["pull", "--squash"], ["pull", "--rebase"]], ids=" ".join)
 def test_a_teammates_wording_is_not_the_users(user, shared, how):
     change(shared / ".learnings/LEARNINGS.md", "sort the", "shuffle the")
-    commit(user, shared)
+    commit(user, shared, "their work")
     user.git(*how, shared, "HEAD")
     assert FOREIGN in line_of(user.brief(), "shuffle")
     commit(user)

@@ -144,7 +144,7 @@ def test_two_machines_through_a_synced_folder(user, tmp_path):
     assert not copy.exists()
     sync(laptop, desk)
     for one in (desk, laptop):
-        assert [it in one.brief() for it in ("redis", "python3", "uv run")] == [True, True, False]
+        assert [it in one.brief() for it in ("redis", "python3", "uv run")] == [True, one is desk, False]
         assert "0 errors, 0 warnings" in one.run("lint").stdout
 
 

@@ -153,7 +153,7 @@ class Page:
     def _amend(self, original: Entry, lessons: list[Lesson]) -> None:
         entry = self._current(original)
         author = next((lesson for lesson in lessons if lesson.written), None)
-        changes = _rewordings(entry, author) if author else {}
+        changes = _rewordings(entry, author, self.is_tracked) if author else {}
         if changes or not self.is_tracked or entry.id in self._new:
             counts = wording.counts(lessons)
             changes |= {name: value for name, value in counts.items() if _is_higher(value, entry.get(name))}
@@ -163,11 +163,13 @@ class Page:
                 author.written[UNTOUCHED] = _digest(self._texts[entry.id])
 
 
-def _rewordings(entry: Entry, lesson: Lesson) -> dict[str, str]:
+def _rewordings(entry: Entry, lesson: Lesson, is_tracked: bool) -> dict[str, str]:
     changes = {}
     for name, value in wording.values(lesson).items():
         if entry.get(REWORDED) and name in ("summary", "fix", "Check", "Source"):
             continue
+        if is_tracked and value and entry.get(name) and (name == "Project-Id" or value.startswith("said.")):
+            continue  # A first commit or a moved folder changes these, and the old ones still hold.
         now = {"summary": entry.summary, "fix": entry.fix}.get(name, entry.get(name))
         if now == edits.inert(lesson.written.get(name, "")) != edits.inert(value):
             changes[name] = value

@@ -18,7 +18,7 @@ from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import targets
 from self_improve.store.disk import files, lines, places
-from self_improve.store.entries import erasure, manual
+from self_improve.store.entries import edits, erasure, manual
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger import ledger
@@ -42,13 +42,17 @@ def if_due() -> None:
             return
         book.purge.overwrite_what_is_deleted()
         before = book.changes
-        book.purge.rewrite(_record, _EVIDENCE)
+        everywhere = catalog.all_workspaces([Workspace(Path(root)) for root in book.purge.projects() if root])
+        # The entries come first: once a lesson is dropped, nothing shows that its entry is ours.
+        ours = [it for it in catalog.load(everywhere, book=book, forgiving=True).known if it.was_ours]
+        problems = tried([partial(_clean, book, it) for it in ours if _entry(it, it.entry) != it.entry.text])
+        book.purge.rewrite(_record, (*_EVIDENCE, "lessons"))
         if book.changes != before:  # Advice that has lost its value is no lesson any more.
             book.purge.learn_all_again()
             drain.settle(book)
-        for problem in tried(list(_steps(book))):
+        for problem in problems + tried(list(_steps(book, everywhere))):
             faults.log("drain", f"a file was not searched for secrets again: {problem} `forget` can take one out.")
-        book.purge.rewrite(_record, ("lessons", "proposals", "changes"))
+        book.purge.rewrite(_record, ("proposals", "changes"))
         if book.changes != before:
             drain.commit_learned(book)
             book.purge.compact()
@@ -86,11 +90,13 @@ def _lines(text: str, is_ours: Callable[[str], object]) -> str:
     return re.sub(r"[^\r\n]+", lambda line: _masked(line[0]) if is_ours(line[0]) else line[0], text)
 
 
-def _steps(book: Ledger) -> Iterator[Callable[[], object]]:
-    everywhere = catalog.all_workspaces([Workspace(Path(root)) for root in book.purge.projects() if root])
-    for known in catalog.load(everywhere, book=book, forgiving=True).known:
-        if known.was_ours and _entry(known, known.entry) != known.entry.text:
-            yield partial(manual.edit, known.entry, partial(_entry, known))
+def _clean(book: Ledger, known: KnownEntry) -> None:
+    if known.is_ours:
+        catalog.vouch(book, edits.alone(known.entry, _entry(known, known.entry)))
+    manual.edit(known.entry, partial(_entry, known))
+
+
+def _steps(book: Ledger, everywhere: list[Workspace]) -> Iterator[Callable[[], object]]:
     for change in book.journal.in_force("rule", "skill"):
         yield partial(_rule, change.proposal)
     for file in Path(places.state("snapshots")).glob("*"):
