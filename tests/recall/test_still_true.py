@@ -62,6 +62,8 @@ def test_a_lesson_on_another_branch_is_lost_only_with_that(team):
 def test_a_committed_entry_that_is_deleted_by_hand_is_not_offered(team):
     team.write(".learnings/LEARNINGS.md", "# Learnings\n", team.project)
     assert not lost(team)
+    commit(team)
+    assert not lost(team)
 
 
 def test_doctor_names_a_lost_workspace_and_one_yes_restores_it(user):

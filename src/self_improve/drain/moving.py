@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from self_improve.events import codec
@@ -14,23 +15,27 @@ from self_improve.store.entries.identity import name_of
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.verdicts import About
+from self_improve.store.problem import Problem
 from self_improve.store.state import switch
 
 
 def follow(book: Ledger) -> bool:
     """Returns whether anything moved."""
     noted = Path(places.state("moves"))
-    moves = [it for it in map(json_lines.parse, files.read_bytes(noted).splitlines()) if it]
+    lines = files.read_bytes(noted)
+    moves = [it for it in map(json_lines.parse, lines.splitlines()) if it and it.keys() == {"from", "to"}]
     for old, new in ((Project(*it["from"]), Project(*it["to"])) for it in moves):
         book.purge.rewrite(_Move(old, new).of_a_cell)
         book.add_workdays((new.name, day) for day in book.workdays().get(old.name, ()))
-        _rename_verdicts(book, Workspace(Path(old.root)), Workspace(Path(new.root)))
+        with suppress(Problem, OSError):  # Whoever reads those entries next reports the cause.
+            _rename_verdicts(book, Workspace(Path(old.root)), Workspace(Path(new.root)))
         if workspace.is_pinned(Path(old.root)):
             workspace.pin(Path(new.root))
         if switch.is_turned_off(old.root):
             switch.turn(new.root, on=False)
         book.commit()
-    files.remove(noted)
+    if noted.exists() and files.read_bytes(noted) == lines:  # Or a hook has just added one.
+        files.remove(noted)
     return bool(moves)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from self_improve.recall import catalog
@@ -13,6 +14,8 @@ from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.ledger.verdicts import About, Subject
+
+_ID = "[A-Z]+-[0-9][0-9A-Za-z-]+"
 
 
 def subject_of(lesson: Lesson) -> Subject:
@@ -44,10 +47,16 @@ def _lost(file: Path, lessons: list[Lesson]) -> list[Lesson]:
     branches = (git.ask(place.base, "for-each-ref", "--format=%(objectname)", "refs/heads") or b"").decode().split()
     here = _ids_in(place, file, ["HEAD"])
     # One that is on another branch comes back with it. One that is still committed here was deleted by hand.
-    safe = _ids_in(place, file, branches) - here | (here if file.exists() else set())
+    safe = _ids_in(place, file, branches) - here | (here | _edited_out(place, file) if file.exists() else set())
     return [it for it in lessons if it.entry_id not in safe]
 
 
+def _edited_out(place: Workspace, file: Path) -> set[str]:
+    """By a commit of this branch. A merge shows no change here, so what one dropped is still offered."""
+    changes = git.ask(place.base, "log", "-p", "-n200", "--format=", "--no-ext-diff", "--no-color", "--", str(file))
+    return set(re.findall(rf"(?m)^-#+ \[?({_ID})", (changes or b"").decode(errors="replace")))
+
+
 def _ids_in(place: Workspace, file: Path, commits: list[str]) -> set[str]:
-    asked = ("grep", "-h", "-o", "-E", "(LRN|ERR|FEAT)-[0-9A-Za-z-]+", *commits[:200], "--", str(file))
+    asked = ("grep", "-h", "-o", "-E", _ID, *commits[:200], "--", str(file))
     return set((git.ask(place.base, *asked) or b"").decode(errors="replace").split()) if commits else set()

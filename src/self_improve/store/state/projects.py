@@ -10,6 +10,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from self_improve.events import clock, codec
@@ -56,6 +57,13 @@ def _read(record: str) -> list[Repository]:
 
 
 def at(root: str) -> Repository:
+    record = places.state("projects", file_name(root))
+    return _asked_once(root, _stamp(root), record, _stamp_of(record))
+
+
+@lru_cache(maxsize=256)
+def _asked_once(root: str, *premises: str) -> Repository:
+    """A drain wants to know for every lesson."""
     return _found(root)[0]
 
 
@@ -106,8 +114,12 @@ def _held(root: str, commits: list[str]) -> list[str]:
 
 
 def _stamp(root: str) -> str:
+    return _stamp_of(config_of(root))
+
+
+def _stamp_of(file: str) -> str:
     try:
-        status = os.stat(config_of(root))
+        status = os.stat(file)
     except OSError:
         return ""
     return f"{status.st_ino} {status.st_mtime_ns} {status.st_size}"
@@ -142,9 +154,8 @@ def remember(root: str) -> Repository:
     now, old = _found(root)
     with suppress(OSError):  # The next write to the state reports the cause.
         if old:
-            places.write_private(
-                places.state("moves"), codec.dumps({"from": [old.root, old.tag], "to": [root, now.tag]}) + "\n"
-            )
+            move = {"from": [old.root, old.tag], "to": [root, now.tag]}
+            places.write_private(places.state("moves"), f"\n{codec.dumps(move)}\n")
         _save(root, [now, *(it for it in known_at(root) if it.tag != now.tag)] if now.stamp else [])
         if old:
             _save(old.root, [replace(it, moved_to=root) if it == old else it for it in known_at(old.root)])
