@@ -165,3 +165,12 @@ def test_what_the_host_also_loads_is_not_said_twice(user, file):
     user.says(ADVICE)
     user.write(file, f"- {ADVICE}\n", user.home)
     assert "Heron" not in user.brief(SELF_IMPROVE_BRIEF_BYTES="3000")
+
+
+def test_what_was_found_before_a_move_still_counts(team):
+    team.write("tools/heron.py", "", team.project)
+    team.says("Always run tools/heron.py before you push.")
+    team.project = team.project.rename(team.home / "store")
+    (team.project / "tools/heron.py").unlink()
+    team.says("Fix the build.")
+    assert "heron" not in (told := team.brief()) and "Plover" in told

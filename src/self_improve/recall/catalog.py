@@ -281,7 +281,7 @@ class KnownEntry:
         """What it names on the disk, each with a key that changes when somebody says or shows that it still holds."""
         entry = self.entry
         verified = "" if entry.kind == "error" and self.lessons else entry.get("verified")
-        occasion = f"{self.name} {words_of(entry)} {verified} {entry.get(REWORDED)} {len(self.sightings)}"
+        occasion = f"{entry.id} {words_of(entry)} {verified} {entry.get(REWORDED)} {len(self.sightings)}"
         advice = entry.fix if entry.kind == "error" and not self.is_worded else f"{entry.summary} {entry.fix}"
         return {it: digest(f"{occasion} {it}") for it in things.named(entry.summary[:600], advice[:600])}
 
@@ -290,7 +290,8 @@ class KnownEntry:
         """What has changed on the disk, as `reflect.looking` last found it."""
         if not self.verdicts.get(About.CHANGE.of(self.name)):
             return ""
-        return next((it.change for it, key in self.things.items() if self.verdicts.get(About.CHANGE.of(key))), "")
+        changed = (it for it, key in self.things.items() if self.verdicts.get(About.CHANGE.of(self.name, key)))
+        return next((it.change for it in changed), "")
 
     def applies_in(self, project: Project) -> bool:
         scope, project_id = self.entry.get("scope"), self.entry.get("project-id")

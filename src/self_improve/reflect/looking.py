@@ -32,12 +32,13 @@ def look(reflection: Reflection) -> None:
 
     for known in (it for it in reflection.known if it.is_active and it.entry.kind != "feature"):
         changed = False
-        for thing, name in known.things.items():
+        for thing, key in known.things.items():
             is_there = disk.has(thing) if _is_within_reach(thing, known, disk) else None
             if is_there == thing.is_there:
-                note(About.FOUND.of(name), True)
-            is_changed = is_there is (not thing.is_there) and About.FOUND.of(name) in verdicts
-            note(About.CHANGE.of(name), is_changed := is_changed and not disk.comes_and_goes(thing))
+                note(About.FOUND.of(key), True)
+            is_changed = is_there is (not thing.is_there) and About.FOUND.of(key) in verdicts
+            is_changed = is_changed and not disk.comes_and_goes(thing)
+            note(About.CHANGE.of(known.name, key), is_changed)
             changed = changed or is_changed
         note(About.CHANGE.of(known.name), changed)
 
