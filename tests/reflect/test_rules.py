@@ -121,7 +121,7 @@ def test_review_shows_a_coloured_diff_and_asks(user):
     subprocess.run(
         [*user.command, "review"], stdin=theirs, stdout=theirs, cwd=user.project, env=user.environment, check=True
     )
-    assert b"\x1b[32m  +- `python`" in os.read(ours, 10_000)
+    assert b"\x1b[32m    +- `python`" in os.read(ours, 10_000)
     assert RULE in user.rules.read_text()
     os.close(ours)
     os.close(theirs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
@@ -105,6 +106,7 @@ if an episode shows that it stopped being true. One marked (newer) was seen afte
 SESSIONS = "\n# SESSIONS\n"
 _LOADED_BYTES = 12_000
 _USUAL = 30
+_LABEL = re.compile(r"\[[\w-]+\](?: USER)?|\W*(?:LRN|ERR|FEAT)-[\w-]+")
 
 
 @dataclass
@@ -139,9 +141,15 @@ def about(book: Ledger, sessions: list[Unread], limit: float = float("inf")) -> 
             "SESSIONS": "\n".join(line for it in taken for line in _session(it, standing, questions.until.keys())),
         }
         body = "\n\n".join(f"# {title}\n{text or '(none)'}" for title, text in parts.items())
-        body = "\n".join(map(redact, clean(body).split("\n")))  # An earlier release may have stored a secret.
+        body = "\n".join(map(_redacted, clean(body).split("\n")))  # An earlier release may have stored a secret.
         questions.text = f'{body}\n\n# END. "through" is "{latest.name}".\n'
     return questions
+
+
+def _redacted(line: str) -> str:
+    """Not our label, which beside the word USER would pass for a password."""
+    label = _LABEL.match(line)
+    return line[: (at := label.end() if label else 0)] + redact(line[at:])
 
 
 def _first(passages: list[Passage], limit: float) -> list[Passage]:
