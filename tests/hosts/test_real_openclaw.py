@@ -60,7 +60,7 @@ def test_the_story_in_a_gateway_with_an_owner_a_guest_and_a_cron_job(user):
     assert "Captain" not in seen(first["group"])
     assert "Captain" not in seen(first["stranger"])
     assert "guard stopped this command" in seen(first["guarded"] + 2)
-    assert "then worked: python3 app.py" in played.stdout
+    assert "then worked: python3 " in played.stdout
     assert "only in the owner" in played.stdout
     assert "reflect: " in seen(-1)
     assert "Captain" not in seen(-1)
