@@ -45,7 +45,7 @@ def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, jud
         scratch = stack.enter_context(ledger.scratch_copy()) if dry_run else None
         with workers.started(size > _WORTH_SPREADING) as crew, _progress(size) as advance:
             read, filed = _rehearse(scratch, files, crew, advance) if scratch else _learn(files, crew, advance)
-        for flaw in read.flaws:
+        for flaw in (*read.flaws, *history.about_unknown_forms(read.unknown)):
             say(flaw, err=True)
         if files and not as_json:
             _report(read, filed.new, dry_run)

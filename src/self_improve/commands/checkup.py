@@ -14,8 +14,9 @@ from self_improve.commands.here import Here
 from self_improve.commands.off import described
 from self_improve.commands.output import path
 from self_improve.commands.wiring_checks import Check, of_all_hosts
+from self_improve.drain import backfill
 from self_improve.events import clock
-from self_improve.hosts import usage
+from self_improve.hosts import reader, usage
 from self_improve.hosts.launch import launcher
 from self_improve.recall import catalog, guards, lost
 from self_improve.store.disk import config, files, lines, places
@@ -30,7 +31,7 @@ from self_improve.text.language.plurals import count
 
 def checks(here: Here) -> list[Check]:
     own = [*_storage(here), *_settings(here), *judge_setup.checks(here.checkout), *_merging(here)]
-    own += [*_guards(here), *_lessons(here), *_faults()]
+    own += [*_guards(here), *_lessons(here), *_transcripts(), *_faults()]
     return [*of_all_hosts(here.checkout), *own]
 
 
@@ -110,6 +111,16 @@ def _unloaded(here: Here, book: ledger.Ledger, lessons: list[catalog.KnownEntry]
         if known and not lines.marked(loaded, rule.entry_id):
             where = f"the rule of {rule.entry_id} from {path(rule.edit.file)}"
             yield Check("note", "rule", f"{host.title} does not load {where} here, so the lesson stays in the brief.")
+
+
+def _transcripts() -> Iterator[Check]:
+    with suppress(Problem, OSError), ledger.reading() as book:  # `_storage` reports these.
+        forms = {file: form for file, form in book.unknown_forms().items() if os.path.exists(file)}
+        yield from (Check("note", "transcripts", line) for line in backfill.about_unknown_forms(forms))
+        logs = places.state("pending")
+        if old := [it for it in book.read_before(reader.VERSION) if os.path.exists(it) and not it.startswith(logs)]:
+            what = f"An earlier version read {count(len(old), 'transcript')}"
+            yield Check("note", "transcripts", f"{what}. `self-improve-hook backfill` reads what it missed.")
 
 
 def _faults() -> Iterator[Check]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from self_improve.drain import intake
 from self_improve.drain.workers import Workers
-from self_improve.hosts import archive
+from self_improve.hosts import archive, reader
 from self_improve.store.disk import config, places
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.state import switch
@@ -27,6 +27,15 @@ class Read:
     skipped: int = 0
     """Files of projects that are switched off."""
     flaws: list[str] = field(default_factory=list)
+    unknown: dict[str, str] = field(default_factory=dict)
+    """See `Ledger.unknown_forms`."""
+
+
+def about_unknown_forms(forms: dict[str, str]) -> Iterator[str]:
+    for form, number in Counter(forms.values()).items():
+        first = places.shown(next(file for file, it in forms.items() if it == form))
+        which = f"{first} is" if number == 1 else f"{first} and {number - 1} more are"
+        yield f"{which} in a form that this version cannot read, from {form}. Upgrade, then run `backfill` again."
 
 
 def find(paths: list[Path]) -> list[Path]:
@@ -37,12 +46,16 @@ def read(book: Ledger, files: list[Path], workers: Workers, advance: Callable[[i
     result = Read()
     keeps_requests = cache(lambda project: config.values(project)["continuity"])
     found = _projects(files, result)
+    for file in set(book.read_before(reader.VERSION)) & set(map(str, files)):
+        for for_the_judge in (False, True):
+            book.set_offset(file, 0, for_the_judge)
     passages = (intake.Passage(file, project, book.offset(str(file)), with_requests=True) for file, project in found)
     for passage in workers.map(intake.read, passages):
         passage.events = [it for it in passage.events if it.kind != "request" or keeps_requests(it.project)]
         result.files += 1
         result.events += intake.store(book, passage)
         result.flaws += [passage.flaw] if passage.flaw else []
+        result.unknown |= {str(passage.file): passage.unknown_form} if passage.unknown_form else {}
         advance(passage.offset)
         if result.files % 200 == 0:
             book.commit()
@@ -69,24 +82,30 @@ def unread_words(book: Ledger, is_wanted: Callable[[str], bool]) -> Iterator[int
 
 
 def _projects(files: list[Path], result: Read) -> Iterator[tuple[Path, str]]:
-    folders: dict[Path, list[Path]] = {}
-    for file in files:
-        folders.setdefault(archive.folder_of(file), []).append(file)
-    for folder, members in folders.items():
-        starts = {file: _start(file) for file in members}
-        usual = Counter(filter(None, starts.values())).most_common(1)
-        for file, start in starts.items():
-            # A directory that is gone can't say which repository it was a worktree of. Its neighbours can.
-            is_lost = not os.path.isdir(start) and usual and _shares_its_folder(file)
-            project = _project(usual[0][0] if is_lost else start) or str(folder)
-            if switch.cause(project):
-                result.skipped += 1
-            else:
-                yield file, project
+    starts = {file: _start(file) for file in files}
+    kin = {file: _kin(file) for file in files}
+    usual: dict[str, Counter[str]] = {}
+    for file, start in starts.items():
+        usual.setdefault(kin[file], Counter()).update(filter(None, [start]))
+    for file, start in starts.items():
+        # A directory that is gone can't say which repository it was a worktree of. Its neighbours can.
+        is_lost = not os.path.isdir(start) and kin[file] and usual[kin[file]]
+        project = _project(_likeliest(usual[kin[file]]) if is_lost else start) or str(archive.folder_of(file))
+        if switch.cause(project):
+            result.skipped += 1
+        else:
+            yield file, project
 
 
-def _shares_its_folder(file: Path) -> bool:
-    return not os.access(file, os.R_OK) or archive.writer_of(file).has_folder_per_project
+def _likeliest(starts: Counter[str]) -> str:
+    return max(starts, key=lambda it: (os.path.isdir(it), ".codex" not in it, starts[it]))
+
+
+def _kin(file: Path) -> str:
+    """What the transcripts of one project have in common, if anything."""
+    if not os.access(file, os.R_OK) or archive.writer_of(file).has_folder_per_project:
+        return str(archive.folder_of(file))
+    return archive.opened(file).remote()
 
 
 def _start(file: Path) -> str:

@@ -14,10 +14,12 @@ from self_improve.events import clock
 from self_improve.events.digest import file_name
 from self_improve.events.event import Event
 from self_improve.hosts import archive, words
+from self_improve.hosts.reader import VERSION as READER
 from self_improve.store.disk import files, json_lines, places
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.state import faults, pending, projects, switch
 from self_improve.store.state.seen import TOLD, Seen
+from self_improve.text.excerpt import one_line
 
 _KEEP_LOGS = 7 * clock.DAY
 _KEEP_NOTES = 30 * clock.DAY
@@ -120,6 +122,10 @@ class Passage:
     with_requests: bool = False
     events: list[Event] = field(default_factory=list)
     flaw: str = ""
+    unknown_form: str = ""
+    """The host and its version, if we can't read what that wrote."""
+    is_whole: bool = False
+    """It was read from its start."""
 
 
 def read(passage: Passage) -> Passage:
@@ -137,7 +143,11 @@ def read(passage: Passage) -> Passage:
     events = [it for it in events if not any(start <= it.time <= end for start, end in pauses(it.project, it.cwd))]
     cause = f"are not JSON records, or are over {json_lines.LONGEST >> 20} MB or nested too deeply"
     flaw = f"{passage.file}: skipped {reader.unreadable} line(s) that {cause}" if reader.unreadable else ""
-    return replace(passage, events=events, offset=reader.offset, flaw=flaw)
+    form = ""
+    if reader.is_in_an_unknown_form:
+        form = f"{archive.writer_of(passage.file).title} {one_line(reader.version(), 40) or 'of an unknown version'}"
+    is_whole = not passage.offset
+    return replace(passage, events=events, offset=reader.offset, flaw=flaw, unknown_form=form, is_whole=is_whole)
 
 
 def _project(workspace: str) -> str:
@@ -147,6 +157,9 @@ def _project(workspace: str) -> str:
 
 def store(book: Ledger, passage: Passage) -> int:
     book.set_offset(str(passage.file), passage.offset, passage.for_the_judge)
+    if passage.is_whole and not passage.for_the_judge:
+        book.set_reader(str(passage.file), READER)
+    book.set_unknown_form(str(passage.file), passage.unknown_form)
     return book.add(passage.events, replayed=True)
 
 

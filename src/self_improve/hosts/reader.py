@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,29 @@ _FAR_OFF = 4e9
 """In 2096. A time near the end of the calendar breaks the sums that are made with it."""
 
 
+VERSION = 2
+"""Raise it when a reader learns a form: `backfill` then reads again what an earlier one has read."""
+
+
+@dataclass
+class Census:
+    """Whether a transcript is in a form that we know. Hosts add records of no use to us all the time."""
+
+    records: int = 0
+    knows_the_form: bool = False
+    known_calls: int = 0
+    other_calls: int = 0
+
+    def count_call(self, is_known: bool) -> None:
+        self.known_calls += is_known
+        self.other_calls += not is_known
+
+    @property
+    def is_foreign(self) -> bool:
+        has_nothing = self.records >= 10 and not (self.knows_the_form or self.known_calls)
+        return has_nothing or self.other_calls >= max(3, self.known_calls)
+
+
 class Reader:
     """Reads one file from an offset. Afterwards `offset` is where to go on, which is before any unanswered call."""
 
@@ -30,12 +54,25 @@ class Reader:
         self.with_words = False
         """Set it to get `said` and `reply` events too. They are not redacted yet: see `words.worth_keeping`."""
         self.with_requests = False
-        self._is_known = is_known
+        self.is_in_an_unknown_form = False
+        """Then `offset` stays where it was, for a version that knows the form."""
+        self._is_known, self._census = is_known, Census()
         self._open: dict[str, tuple[int, Event, Json]] = {}
         self._time = file.stat().st_mtime
 
     def start_directory(self) -> str:
         raise NotImplementedError
+
+    def remote(self) -> str:
+        """Of the repository, if the host notes it."""
+        return ""
+
+    def version(self) -> str:
+        """Of the host."""
+        return ""
+
+    def _first_open(self) -> list[int]:
+        return [start for start, _, _ in self._open.values()]
 
     def _of_record(self, record: Json, position: int) -> Iterator[Event]:
         raise NotImplementedError
@@ -56,17 +93,22 @@ class Reader:
                 if record is None:
                     self.unreadable += bool(line.strip())
                 else:
+                    self._census.records += not self.offset  # A later part may hold nothing but bookkeeping.
                     yield from self._unless_too_deep(record, position)
                 position += size
-        self.offset = min((start for start, _, _ in self._open.values()), default=position)
+        self.is_in_an_unknown_form = self._census.is_foreign
+        if not self.is_in_an_unknown_form:
+            self.offset = min(self._first_open(), default=position)
 
     def _unless_too_deep(self, record: Json, position: int) -> Iterator[Event]:
         try:
             yield from self._of_record(record, position)
+            self._census.knows_the_form |= bool(self._open)
         except RecursionError:
             self.unreadable += 1
 
     def _typed(self, prompt: Event, typed: str, prompt_id: str = "") -> Iterator[Event]:
+        self._census.knows_the_form = True
         if not typed:
             return
         prompt.kind, prompt.text, prompt.prompt_id = "prompt", typed, prompt_id or words.name(typed)
@@ -78,6 +120,7 @@ class Reader:
                 yield prompt.but(kind="request", id=prompt.prompt_id, text=text)
 
     def _replied(self, record: Json, content: object) -> Iterator[Event]:
+        self._census.knows_the_form = True
         if self.with_words and (text := words_of(content).strip()):
             reply = self._event(record)
             reply.kind, reply.text = "reply", text

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 
 
 _REASON = "the user said:\n"
+_BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "system", "attachment", "progress")
+_SPILLED = re.compile(r"((?:Exit code \d+\n)?)<persisted-output>\n.*tool-results[/\\](\w[\w.-]*)")
+_ENDS = 1 << 16
 
 
 def default_folder() -> Path:
@@ -35,23 +40,45 @@ def is_first_record(record: Json) -> bool:
     return "sessionId" in record
 
 
+def _is_typed(record: Json, prompt: Json) -> bool:
+    is_human = part_of(prompt, "origin").get("kind", "human") == "human" and record.get("turnOrigin") != "scheduled"
+    is_human = is_human and prompt.get("commandMode", "prompt") == "prompt" and not prompt.get("isMeta")
+    return is_human and not any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary", "agentId")))
+
+
 class Transcript(Reader):
     def start_directory(self) -> str:
+        return self._first("cwd")
+
+    def version(self) -> str:
+        return self._first("version")[:40]
+
+    def _first(self, name: str) -> str:
         with self.file.open("rb") as lines:
-            for line, _ in json_lines.bounded(lines):
-                cwd = text_of(json_lines.parse(line) or {}, "cwd") if b'"cwd"' in line else ""
-                if cwd:
-                    return cwd
-        return ""
+            holding = (line for line, _ in json_lines.bounded(lines) if f'"{name}"'.encode() in line)
+            return next(filter(None, (text_of(json_lines.parse(line) or {}, name) for line in holding)), "")
 
     def _of_record(self, record: Json, position: int) -> Iterator[Event]:
-        if record.get("type") not in ("user", "assistant") or not isinstance(record.get("message"), dict):
-            return
+        kind, data, attached = record.get("type"), part_of(record, "data"), part_of(record, "attachment")
+        if kind in ("user", "assistant") and isinstance(record.get("message"), dict):
+            yield from self._of_a_message(record, position)
+        elif kind == "progress" and data.get("type") == "agent_progress":  # Older versions keep a subagent's here.
+            agent = {"agentId": name_of(data, "agentId") or "sidechain"}
+            yield from self._of_record(record | {"type": ""} | part_of(data, "message") | agent, position)
+        elif attached.get("type") == "queued_command" and _is_typed(record, attached):  # While the agent worked.
+            typed = owners_words(words_of(attached.get("prompt")))
+            yield from self._typed(self._event(record), typed, name_of(record, "uuid"))
+        elif kind in _BOOKKEEPING and self._census.records:
+            self._census.records -= 1
+
+    def _of_a_message(self, record: Json, position: int) -> Iterator[Event]:
         content = record["message"].get("content")
         blocks = blocks_of(content)
         if record["type"] == "assistant":
             yield from self._replied(record, content)
         for block in blocks:
+            if record["type"] == "assistant" and "input" in block:
+                self._census.count_call(text_of(block, "type").endswith("tool_use"))
             if block.get("type") == "tool_use":
                 self._open[text_of(block, "id")] = (
                     position,
@@ -62,8 +89,7 @@ class Transcript(Reader):
                 yield from self._of_result(record, block)
         if record["type"] != "user" or any(block.get("type") == "tool_result" for block in blocks):
             return
-        is_human = part_of(record, "origin").get("kind", "human") == "human" and record.get("turnOrigin") != "scheduled"
-        if is_human and not any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary", "agentId"))):
+        if _is_typed(record, record):
             yield from self._typed(self._event(record), owners_words(words_of(content)), name_of(record, "uuid"))
             if self.with_requests and "<command-name>" in words_of(content):
                 yield self._event(record).but(kind="request", id=name_of(record, "uuid"), text=COMMAND)
@@ -75,13 +101,27 @@ class Transcript(Reader):
             outcome: Outcome = "failure" if result.get("is_error") else "success"
             if outcome == "failure":  # A failure moves nothing, and some versions note a `cd` one record late.
                 call.cwd = text_of(record, "cwd")[:1000] or call.cwd
-            fill_call(call, name_of(use, "name"), use.get("input"), outcome, output)
+            fill_call(call, name_of(use, "name"), use.get("input"), outcome, self._in_full(output))
             if call.action == "shell" and ("git commit" in call.text or "git push" in call.text):
                 call.branch = redacted(text_of(use, "on"), 200)
             yield call
         if result.get("is_error") and output.startswith("The user doesn't want to"):
             reason = output.partition(_REASON)[2].partition("\n\nNote: ")[0]
             yield from self._typed(self._event(record), owners_words(reason), call.id)
+
+    def _in_full(self, output: str) -> str:
+        """A long result is a preview, and the rest is in the session's folder. The path in it may lead anywhere."""
+        spilled = _SPILLED.match(output[:1000])
+        if not spilled:
+            return output
+        session = next((it.parent for it in self.file.parents if it.name == "subagents"), self.file.with_suffix(""))
+        try:
+            with (session / "tool-results" / spilled[2]).open("rb") as file:
+                head = file.read(_ENDS)
+                file.seek(max(len(head), file.seek(0, os.SEEK_END) - _ENDS))
+                return spilled[1] + (head + file.read(_ENDS)).decode("utf-8", "replace")
+        except OSError:
+            return output
 
     def _event(self, record: Json) -> Event:
         return Event(

@@ -85,16 +85,23 @@ def _decode_call(event: Event, payload: dict[str, Any]) -> None:
     elif (code := _exit_code(event)) is not None:
         TOOLS.describe(event, tool, "shell", arguments, "failure" if code else "success", output)
     else:
-        from self_improve.text.failures.signature import signature
-        from self_improve.text.failures.trouble import troubled_lines
-
-        TOOLS.describe(event, tool, "shell", arguments, "success", "")
-        event.output = troubled_lines(output)
-        if signature(event):  # The output alone is proof enough, as it is behind a pipe.
-            TOOLS.describe(event, tool, "shell", arguments, "failure", output)
-        else:  # The drain finds it in the transcript, if there is one.
-            event.outcome, event.output = "unknown", ""
+        fill_by_output(event, arguments, output)
+        if event.outcome == "unknown":  # The drain finds it in the transcript, if there is one.
             event.kind = "mark" if os.path.exists(event.transcript) else "call"
+
+
+def fill_by_output(call: Event, arguments: dict[str, Any], output: str) -> bool:
+    """With no exit code it is a failure, or unknown. Returns whether the output names any trouble."""
+    from self_improve.text.failures.signature import signature
+    from self_improve.text.failures.trouble import troubled_lines
+
+    TOOLS.describe(call, "Bash", "shell", arguments, "success", "")
+    call.output = trouble = troubled_lines(output)
+    if signature(call):  # The output alone is proof enough, as it is behind a pipe.
+        TOOLS.describe(call, "Bash", "shell", arguments, "failure", output)
+    else:
+        call.outcome, call.output = "unknown", ""
+    return bool(trouble)
 
 
 def _exit_code(call: Event) -> int | None:

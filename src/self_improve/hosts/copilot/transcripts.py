@@ -36,6 +36,9 @@ class Transcript(Reader):
     def start_directory(self) -> str:
         return text_of(part_of(self._about, "context"), "cwd")
 
+    def version(self) -> str:
+        return name_of(self._about, "copilotVersion")
+
     def _of_record(self, record: Json, position: int) -> Iterator[Event]:
         kind, data = record.get("type"), part_of(record, "data")
         call_id = name_of(data, "toolCallId")
@@ -45,6 +48,7 @@ class Transcript(Reader):
             yield from self._replied(record, text_of(data, "content"))
         elif kind == "tool.execution_start":
             self._open[call_id] = position, self._event(record), data
+            self._census.count_call(is_known=True)
         elif kind == "hook.start" and text_of(data, "hookType").startswith("postToolUse"):
             self._name_as_a_hook_did(part_of(data, "input"))
         elif kind == "tool.execution_complete" and call_id in self._open:
@@ -55,6 +59,8 @@ class Transcript(Reader):
             calls.fill_call(call, tool, arguments, data.get("success") is False, text, self._running)
             if not self._is_known(call.id):
                 yield call
+        elif call_id and str(kind).startswith("tool.") and not str(kind).startswith("tool.execution_"):
+            self._census.count_call(is_known=kind == "tool.user_requested")
 
     def _name_as_a_hook_did(self, payload: Json) -> None:
         arguments, tool = part_of(payload, "toolArgs"), payload.get("toolName")

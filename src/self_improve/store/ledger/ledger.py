@@ -53,9 +53,28 @@ class Ledger:
         return int(row[0]) if row else 0
 
     def set_offset(self, file: str, offset: int, for_the_judge: bool = False) -> None:
-        self._sql(f"DELETE FROM {_OFFSETS[for_the_judge]} WHERE file = ?", (ascii(file),))
-        if offset:
-            self._sql(f"INSERT INTO {_OFFSETS[for_the_judge]} VALUES (?, ?)", (ascii(file), offset))
+        table = _OFFSETS[for_the_judge]
+        if not offset:
+            self._sql(f"DELETE FROM {table} WHERE file = ?", (ascii(file),))
+            return
+        query = f"INSERT INTO {table} (file, offset) VALUES (?, ?) ON CONFLICT (file) DO UPDATE SET offset = ?"
+        self._sql(query, (ascii(file), offset, offset))
+
+    def read_before(self, reader: int) -> list[str]:
+        """The files whose start only an earlier reader has seen."""
+        return [ast.literal_eval(it) for (it,) in self._sql("SELECT file FROM offsets WHERE reader < ?", (reader,))]
+
+    def set_reader(self, file: str, reader: int) -> None:
+        self._sql("UPDATE offsets SET reader = ? WHERE file = ?", (reader, ascii(file)))
+
+    def unknown_forms(self) -> dict[str, str]:
+        """By transcript: the host and the version that wrote it."""
+        return {ast.literal_eval(file): form for file, form in self._sql("SELECT file, form FROM unknown_forms")}
+
+    def set_unknown_form(self, file: str, form: str) -> None:
+        self._sql("DELETE FROM unknown_forms WHERE file = ?", (ascii(file),))
+        if form:
+            self._sql("INSERT INTO unknown_forms VALUES (?, ?)", (ascii(file), form))
 
     def files_read(self) -> list[str]:
         return [ast.literal_eval(file) for (file,) in self._sql("SELECT file FROM offsets")]

@@ -56,11 +56,18 @@ _CHECKS_AND_REQUESTS = """
 CREATE INDEX requests_by_time ON events (time) WHERE kind = 'request';
 """
 
+# From here on, events and sightings may name their repository.
+_READERS = """
+ALTER TABLE offsets ADD COLUMN reader DEFAULT 1;
+CREATE TABLE unknown_forms (file PRIMARY KEY, form);
+"""
+
 MIGRATIONS = (
     _EVENTS_AND_LESSONS,
     _NOTES_TOMBSTONES_AND_ARCHIVE,
     _REASONS_AND_WORKDAYS,
     _THE_JUDGE,
     _CHECKS_AND_REQUESTS,
+    _READERS,
 )
 """The format version is the number of these that have run."""
