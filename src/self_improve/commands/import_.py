@@ -24,8 +24,9 @@ _SHOWN = 10
 def import_(here: Here, paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     """Bring in an export, or the lessons of the tools that you used before.
 
-    PATHS may be exports, .reflect folders, self-improving folders, instinct files and .pending-errors.log files. With
-    none, it looks in their usual places. It never changes them, and running it again adds only what is new.
+    PATHS may be exports, .reflect folders, self-improving folders, instinct files, .pending-errors.log files, and a
+    LEARNINGS.md with notes that are no entries. With none, it looks in their usual places. Running it again adds only
+    what is new.
     """
     usual = sources.usual_places(here.project, here.checkout, here.for_reading)
     found = sources.named(list(paths)) if paths else sources.present(usual)
@@ -41,7 +42,8 @@ def import_(here: Here, paths: tuple[Path, ...], dry_run: bool, as_json: bool) -
             _report(batch, outcome, dry_run)
         if dry_run:
             say("This was a dry run: nothing was written.")
-    if any(outcome.is_partial for _, outcome in done):
+    is_unread = (it.unreadable and not (it.finds or it.export or it.transcripts or +it.skipped) for it in batches)
+    if any(outcome.is_partial for _, outcome in done) or any(is_unread):
         raise SystemExit(1)
 
 
@@ -68,6 +70,7 @@ def _record(batch: Batch, outcome: Outcome, dry_run: bool) -> dict[str, object]:
             }
             for it in outcome.added
         ],
+        "candidates": outcome.candidates,
         "known": outcome.known,
         "files": outcome.files,
         "skipped": +batch.skipped,
@@ -81,6 +84,7 @@ def _report(batch: Batch, outcome: Outcome, dry_run: bool) -> None:
     totals = [
         count(len(added), "new entry", "new entries") + (f" ({records} kept only as a record)" if records else "")
     ]
+    totals += [f"{count(outcome.candidates, 'candidate')} for `review`"] if outcome.candidates else []
     totals += [f"{outcome.known} known already"] if outcome.known else []
     totals += [f"{count(len(outcome.files), 'whole file')}"] if outcome.files else []
     totals += [f"{len(batch.unreadable)} unreadable"] if batch.unreadable else []

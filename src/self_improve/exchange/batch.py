@@ -28,11 +28,14 @@ class Find:
     project: Project | None = None
     """The project whose files held it. Anything else is personal, and goes to the global workspace."""
     day: str = ""
+    is_a_candidate: bool = False
+    """It is no advice as it stands."""
 
     @property
     def is_advice(self) -> bool:
         draft = self.draft
-        return draft.status not in RETIRED and (draft.kind == "learning" or (draft.kind == "error" and bool(draft.fix)))
+        says_what_to_do = draft.kind == "learning" or (draft.kind == "error" and bool(draft.fix))
+        return says_what_to_do and draft.status not in RETIRED and not self.is_a_candidate
 
 
 @dataclass
@@ -89,6 +92,7 @@ class Outcome:
     added: list[Added] = field(default_factory=list)
     known: int = 0
     """Entries that are here already, or were until the user deleted them."""
+    candidates: int = 0
     files: list[Path] = field(default_factory=list)
     """Those written whole."""
     remarks: list[str] = field(default_factory=list)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from self_improve.drain import drain
 from self_improve.events import clock
 from self_improve.exchange.batch import Added, Find, Outcome
 from self_improve.exchange.destination import Destination, Write
@@ -12,6 +13,7 @@ from self_improve.store.disk import config
 from self_improve.store.entries import drafts, edits
 from self_improve.store.entries.entry import RETIRED, Entry
 from self_improve.store.entries.workspace import TITLES
+from self_improve.store.ledger.lesson import IMPORTED, Sighting
 from self_improve.text.language.stance import rivals_of, stance
 
 
@@ -30,6 +32,10 @@ def file_all(finds: list[Find], to: Destination, outcome: Outcome) -> None:
             outcome.known += 1
             continue
         known.add(find.key)
+        if find.is_a_candidate and draft.metadata["Scope"] in ("global", to.project.scope):
+            to.book.archive.keep(_sighting(find, to))
+            outcome.candidates += 1
+            continue
         if file not in writes:
             dialect = drafts.dialect_for([entry for entry in entries if entry.file == file], default)
             ids = drafts.Ids(draft.kind, day, taken, place.travels)
@@ -40,11 +46,23 @@ def file_all(finds: list[Find], to: Destination, outcome: Outcome) -> None:
             entry_id = ids.take()
         taken.add(entry_id)
         metadata = draft.metadata | {"Verified": day, "Imported-From": find.origin, "Import-Key": find.key}
-        draft = replace(draft, metadata=metadata, status="superseded" if _is_overruled(find, later) else draft.status)
+        status = "discarded" if find.is_a_candidate else "superseded" if _is_overruled(find, later) else draft.status
+        draft = replace(draft, metadata=metadata | {"First-Seen": find.day}, status=status)
         write.blocks.append(drafts.render(draft, entry_id, dialect, clock.now()))
         outcome.added.append(Added(entry_id, draft.summary, file, replace(find, draft=draft).is_advice))
     to.carry_out([write for write, _, _ in writes.values()])
     to.note(find.key for find in finds)
+    if outcome.candidates and not to.dry_run:
+        drain.settle(to.book).raise_problems()
+
+
+def _sighting(find: Find, to: Destination) -> Sighting:
+    draft, name = find.draft, f"import:{find.key}"
+    seen = Sighting(name, find.key, clock.now(), to.project.root, "learning", name, "insight", draft.summary[:600])
+    seen.context, seen.repo = f"Imported from {find.origin}. {draft.context[:600]}".strip(), to.project.tag
+    return replace(
+        seen, everywhere=draft.metadata["Scope"] == "global", sessions_needed=0, source="inferred", reason=IMPORTED
+    )
 
 
 def _later_words(finds: list[Find], entries: list[Entry]) -> dict[tuple[str, str], list[tuple[str, str]]]:

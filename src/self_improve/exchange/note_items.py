@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from self_improve.text.language import dates
 from self_improve.text.markdown import front_matter, outline
 from self_improve.text.markdown.outline import Line
 
@@ -16,7 +17,7 @@ _LABELS = {
     **dict.fromkeys(("context", "when", "背景", "场景"), "context"),
     **dict.fromkeys(("reflection", "mistake", "wrong", "what i got wrong", "what happened", "反思"), "mistake"),
     **dict.fromkeys(("confirmed", "status"), "confirmed"),
-    **dict.fromkeys(("date", "日期"), "date"),
+    **dict.fromkeys(("date", "learned", "added", "since", "logged", "日期"), "date"),
     **dict.fromkeys(("project", "namespace", "scope"), "project"),
     **{name: name for name in ("type", "count", "source", "action", "why", "reason", "used", "last updated", "time")},
 }
@@ -39,6 +40,8 @@ class Item:
     fields: dict[str, str] = field(default_factory=dict)
     is_prose: bool = False
     indent: int = 0
+    is_a_report: bool = False
+    """It tells what happened, and draws no lesson."""
 
 
 def is_placeholder(text: str) -> bool:
@@ -86,11 +89,19 @@ class _Reader:
 
     def _row(self, number: int, cells: list[str], following: str) -> None:
         if re.fullmatch(r"[|: ]*-[-|: ]*", following):
-            self._columns = [_LABELS.get(cell.strip("* ").lower(), "") for cell in cells]
+            names = (cell.strip("* ").lower() for cell in cells)
+            self._columns = ["" if name == "when" else _LABELS.get(name, "") for name in names]
             return
-        pairs = list(zip([*self._columns, *[""] * len(cells)], cells, strict=False))
-        item = self._start(number, ": ".join(cell for name, cell in pairs if cell and not name and not cell.isdigit()))
-        item.fields, self._open = {name: cell for name, cell in pairs if name}, None
+        item, words = self._start(number), []
+        for name, cell in zip([*self._columns, *[""] * len(cells)], cells, strict=False):
+            if re.fullmatch(dates.PATTERN, cell):
+                item.fields.setdefault("date", cell)
+            elif name in ("", "advice", "lesson", "action") or (name == "date" and cell.count(" ") > 2):
+                words += [cell] if cell.strip("-—") and not cell.isdigit() else []
+                item.fields |= {name: ""} if name else {}
+            else:
+                item.fields[name] = cell
+        item.text, self._open = ": ".join(words), None
 
     def _words(self, line: Line) -> None:
         bare, indent = line.text.strip(), len(line.text) - len(line.text.lstrip())

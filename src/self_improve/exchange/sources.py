@@ -45,6 +45,7 @@ def usual_places(project: Project, checkout: str, workspaces: list[Workspace]) -
         [
             (self_improving, Path(places.home(), "self-improving")),
             *((instincts, root) for root in instincts.roots()),
+            (instincts, Path(project.root, ".claude", "homunculus")),
             *((reflect, folder / ".reflect") for folder in folders),
             *((pending_errors, place.directory) for place in workspaces),
         ]

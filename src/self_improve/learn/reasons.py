@@ -1,9 +1,10 @@
 """Each reason that the ledger stores, as a person is told it."""
 
 from self_improve.learn.judged import CRASHED, HELD_A_SECRET, WORDED
-from self_improve.store.ledger.lesson import JUDGED, TO_REMEMBER
+from self_improve.store.ledger.lesson import IMPORTED, JUDGED, TO_REMEMBER
 
 PLAIN = {
+    IMPORTED: "It was imported, and tells what happened rather than what to do.",
     "noise": "It was noise, such as an empty search, an interrupt or a passing network fault.",
     "a slip with the host's own tool": "The agent slipped with one of its host's own tools, which told it how.",
     "a boundary": "A hook or a permission rule refused it, and will again.",

@@ -20,7 +20,9 @@ from self_improve.text.excerpt import clean
 NAME = "instincts"
 
 _SHELVES = ("personal", "inherited", "pending")
-_ID = re.compile(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
+_ACTION = re.compile(r"\W*(?:a[ck][ct]?i[oó]n|ação|azione|動作|动作|行動|行动|操作|做法|アクション|행동|액션|действи)")
+_EVIDENCE = re.compile(r"\W*(?:evid[eê]nc|preuve|beleg|證據|证据|依據|依据|根拠|証拠|근거|증거|доказ)")
+_NO_ACTION = re.compile(r"\W*(?:example|context|problem|trigger|note|rationale|why|觸發|触发|背景|範例|示例)")
 _PROJECT_ID = re.compile(r"[0-9a-f]{12}")
 
 
@@ -41,7 +43,8 @@ def _holds_instincts(file: Path) -> bool:
     text = clean(files.read(file))
     blocks = _blocks(text)
     return text.startswith(HEADER) or any(
-        "id" in head and ("trigger" in head or "## action" in body.lower()) for _, head, body in blocks
+        len(head.keys() & {"id", "trigger", "confidence"}) > 1 or ("id" in head and "## action" in body.lower())
+        for _, head, body in blocks
     )
 
 
@@ -61,9 +64,8 @@ def read(path: Path, project: Project) -> Batch:
         if text.removeprefix(HEADER).strip() and not blocks:
             batch.cannot_read(file, 1, "no front matter between `---` lines")
         for line, head, body in blocks:
-            if not _ID.fullmatch(head.get("id", "")):
-                batch.cannot_read(file, line, "an instinct needs an `id:` of letters, digits, dots and hyphens")
-            elif find := _find(file, line, head, body, project):
+            head["id"] = head.get("id") or f"{file.stem} {head.get('trigger', '')}".strip()
+            if find := _find(file, line, head, body, project):
                 batch.finds.append(find)
             else:
                 batch.skipped["instincts with no action"] += 1
@@ -92,7 +94,11 @@ def _unquoted(value: str) -> str:
 def _find(file: Path, line: int, head: dict[str, str], body: str, project: Project) -> Find | None:
     opening, *parts = re.split(r"(?m)^#{2,}[ \t]+(.*)$", body)
     sections = {name.strip(" :").lower(): text for name, text in zip(parts[::2], parts[1::2], strict=True)}
-    text = sections.get("action", re.sub(r"(?m)^#.*", "", opening))
+    evidence = next((text for name, text in sections.items() if _EVIDENCE.match(name)), "")
+    named = [text for name, text in sections.items() if _ACTION.match(name)]
+    others = [text for name, text in sections.items() if not (_EVIDENCE.match(name) or _NO_ACTION.match(name))]
+    # Under headings in a language that we don't know, the action comes first.
+    text = [*named, *filter(str.strip, [re.sub(r"(?m)^#.*", "", opening)]), *others, ""][0]
     action = redacted_line(re.sub(r"(?m)^[^\S\n]*(?:[-*] +|```\w*$)", "", text))
     if is_placeholder(action):
         return None
@@ -105,7 +111,7 @@ def _find(file: Path, line: int, head: dict[str, str], body: str, project: Proje
         title="best_practice",
         status="discarded" if is_unproven else "resolved",
         summary=f"{trigger[:1].upper()}{trigger[1:]}: {action}" if trigger else action,
-        context=redacted_line(sections.get("evidence")),
+        context=redacted_line(evidence),
         area=redacted_line(head.get("domain"))[:40],
         metadata={"Source": "inferred", **scope},
     )
@@ -115,7 +121,12 @@ def _find(file: Path, line: int, head: dict[str, str], body: str, project: Proje
     elif head.get("source") == SOURCE:  # Its trigger was derived from these words.
         draft.summary = action
     key = key_of(NAME, scope.get("Project-Id") or scope["Scope"], head["id"])
-    return Find(draft, key, f"{origin(file, line)} (instinct {redacted_line(head['id'])})")
+    where = f"{origin(file, line)} (instinct {redacted_line(head['id'])[:128]})"
+    return Find(draft, key, where, project if _lies_in(project, file) else None)
+
+
+def _lies_in(project: Project, file: Path) -> bool:
+    return project.root != places.home() and file.is_relative_to(Path(project.root, ".claude"))
 
 
 def _confidence(head: dict[str, str]) -> float:
@@ -130,6 +141,8 @@ def _scope(file: Path, head: dict[str, str], project: Project) -> dict[str, str]
     project_id = folder.name if folder else head.get("project_id", "").lower()
     project_id = project_id if _PROJECT_ID.fullmatch(project_id) else ""
     scope = head.get("scope", "").lower()
+    if _lies_in(project, file):  # A clone's, perhaps, so it has no say in other projects.
+        return scope_of(project.name, project.ids[0])
     if scope == "global" or (scope != "project" and not project_id):
         return GLOBAL
     name = head.get("project_name", "")

@@ -6,14 +6,14 @@ import os
 import re
 from pathlib import Path
 
-from self_improve.exchange import note_items
+from self_improve.exchange import incidents, note_items
 from self_improve.exchange.batch import GLOBAL, Batch, Find, key_of, origin, redacted_line, scope_of
 from self_improve.exchange.note_items import Item
 from self_improve.store.entries import markdown
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import RETIRED
-from self_improve.store.entries.workspace import Project
-from self_improve.text.language import statement
+from self_improve.store.entries.workspace import FILES, Project, Workspace
+from self_improve.text.language import dates, statement
 
 NAME = "self-improving"
 
@@ -26,14 +26,18 @@ _ABOUT_THE_FILE = re.compile(
 _USERS = re.compile(r"(?i)(?<!un)confirmed|prefer|correction|\brules?\b|偏好|确认|规则")
 _AGENTS = re.compile(r"(?i)pattern|recent|observ|tentative|candidate|unconfirmed|pending|reflection|lesson|模式|最近")
 _WITHDRAWN = re.compile(r"no\b|reject|revok|archiv|supersed")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_STAMP = re.compile(r"^(?:[\[(*]*(?:\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?|\d\d?:\d\d)[\])*]*[\s:—–|-]*)+")
+_STAMP = re.compile(rf"^(?:[\[(*]*(?:{dates.PATTERN}(?:[ T]\d\d?:\d\d)?|\d\d?:\d\d)[\])*]*[\s:—–|-]*)+")
+_TELLS = re.compile(
+    r"(?i)\W*(?:(?:i|we) )?(?:fix|add|updat|deploy|creat|remov|test|verifi|install|complet|migrat)ed |\W*已"
+)
+_ADVISES = re.compile(r"(?i)\b(?:always|never|should|must|use|don['’]t|not|instead|prefer\w*)\b|→|不要|必须|应该|确认")
 _TALLY = re.compile(r"(?i)\((?:confirmed|used|seen|added)\b[^)]{0,200}\)\s*$")
 
 
 def locate(path: Path) -> Path | None:
     if path.is_file():
-        return path if path.suffix == ".md" and (path.name in _MAIN or _is_root(_root_of(path))) else None
+        is_notes = path.name in (*_MAIN, *FILES.values()) or _is_root(_root_of(path))
+        return path if path.suffix == ".md" and is_notes else None
     return next((folder for folder in (path / NAME, path) if _is_root(folder)), None)
 
 
@@ -57,10 +61,26 @@ def read(path: Path, project: Project) -> Batch:
             continue
         for item in _items(batch.text_of(file), file):
             if find := _find(item, file, file.relative_to(root).with_suffix("").parts, project):
-                batch.finds.append(find)
+                batch.finds.append(_of_its_workspace(find, file, project) if _holds_entries(file) else find)
+                if re.search(r"\d", written := item.fields.get("date", "")) and not find.day:
+                    find.draft.context = f"{find.draft.context} Dated {redacted_line(written)[:40]}.".strip()
+                    batch.cannot_read(file, item.line, "its date is unclear, and was kept as text; write YYYY-MM-DD")
             else:
                 batch.skipped["template text and remarks"] += 1
     return batch
+
+
+def _holds_entries(file: Path) -> bool:
+    return file.name in FILES.values() and file.parent.name == ".learnings"
+
+
+def _of_its_workspace(find: Find, file: Path, project: Project) -> Find:
+    """Nothing says who wrote such a note."""
+    find.draft.metadata["Source"] = "inferred"
+    if not Workspace(file.parent.parent).is_global:
+        find.project = project
+        find.draft.metadata |= scope_of(project.name, project.ids[0])
+    return find
 
 
 def _items(text: str, file: Path) -> list[Item]:
@@ -70,8 +90,11 @@ def _items(text: str, file: Path) -> list[Item]:
         status = "no" if entry.status in RETIRED else ""
         fields = {"context": entry.get("context"), "confirmed": status, "date": entry.get("logged")}
         logged.append(Item(entry.line, (), f"{entry.summary} {entry.fix}", fields))
-        text = text[: entry.start] + "\n" * entry.text.count("\n") + text[entry.end :]
-    return sorted(note_items.items(text) + logged, key=lambda item: item.line)
+        stray = markdown.DATED_HEADING.search(entry.text)
+        own = entry.text[: stray.start()] if stray else entry.text
+        text = text[: entry.start] + "\n" * own.count("\n") + text[entry.start + len(own) :]
+    notes = list(incidents.joined(note_items.items(text)))
+    return sorted(notes + ([] if _holds_entries(file) else logged), key=lambda item: item.line)
 
 
 def _find(item: Item, file: Path, parts: tuple[str, ...], project: Project) -> Find | None:
@@ -94,9 +117,10 @@ def _find(item: Item, file: Path, parts: tuple[str, ...], project: Project) -> F
         area=area,
         metadata={"Source": "user" if is_users else "inferred", **scope},
     )
-    day = _DAY.search(" ".join([fields.get("date", ""), said[:12], *reversed(item.headings)]))
+    day = next(filter(None, map(dates.day_in, [fields.get("date", ""), said[:20], *reversed(item.headings)])), "")
     key = key_of(NAME, scope["Scope"], draft.summary.rstrip(".。"))
-    return Find(draft, key, origin(file, item.line), day=day[0] if day else "")
+    only_tells = item.is_a_report or bool(_TELLS.match(advice) and not _ADVISES.search(advice))
+    return Find(draft, key, origin(file, item.line), day=day, is_a_candidate=only_tells and not is_set_aside)
 
 
 def _is_about_the_file(item: Item, advice: str) -> bool:

@@ -20,6 +20,7 @@ _BOLD_FIELD = re.compile(r"\s*(?:[-*] +)?\*\*([^*:：]{1,40})(?:\*\* ?[:：]|[:�
 _PLAIN_FIELD = re.compile(r"(?:[-*] +([A-Za-z][A-Za-z /-]{1,24}|状态)|(Status))[:：][ \t]*")
 _RULE = re.compile(r"-{3,}\s*$")
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}$")
+DATED_HEADING = re.compile(r"(?m)^#{2,3} +[\[*]*\d{4}[-/.年]\d\d?[-/.月]\d(?!.*\b(?:LRN|ERR|FEAT)-)")
 
 
 @dataclass(slots=True)
@@ -66,11 +67,24 @@ def parse(text: str, file: Path) -> Document:
             )
         elif _ALMOST_ENTRY.match(clean(line.text)) and not _PLACEHOLDER.search(line.text):
             document.flaws.append(("WARN", line.number, "not read as an entry; write `## [ERR-20260115-001] title`"))
+    document.flaws += _stray_notes(lines, file)
     if "\0" in text:
         document.flaws.append(("WARN", text.count("\n", 0, text.index("\0")) + 1, "NUL bytes; save it as UTF-8"))
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         document.entries.append(_entry(lines[start:end], text, file))
     return document
+
+
+def _stray_notes(lines: list[Line], file: Path) -> list[tuple[str, int, str]]:
+    dated = [it for it in lines if it.text.startswith("##") and not it.quoted and DATED_HEADING.match(it.text)]
+    # One level down, it is a part of the entry above it.
+    first_entry = next((it.number for it in lines if _entry_heading(it.text)), len(lines)) if dated else 0
+    dated = [it for it in dated if it.text.startswith("## ") or it.number < first_entry]
+    # And one with only entries below it groups them.
+    following = (next((it.text for it in lines[at.number : at.number + 9] if it.text), "#") for at in dated)
+    dated = [line for line, text in zip(dated, following, strict=True) if text != "#" and not _entry_heading(text)]
+    what = f"{len(dated)} dated heading(s) with no id, so not served"
+    return [("WARN", it.number, f"{what}; `self-improve-hook import {file}` makes entries of them") for it in dated[:1]]
 
 
 def _may_name_entry(line: str) -> bool:

@@ -76,6 +76,10 @@ class Archive:
                 return True
         return False
 
+    def keep(self, seen: Sighting) -> None:
+        """One that no session's events lie behind."""
+        self._sql("INSERT INTO old_sightings VALUES (?)", (codec.dumps(seen.to_store()),))
+
     def reword(self, answer: Event) -> None:
         """A model has worded a candidate. With its events gone, learning the session again would not show that."""
         query = "SELECT rowid, data FROM old_sightings WHERE instr(data, ?)"

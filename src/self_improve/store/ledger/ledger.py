@@ -90,7 +90,7 @@ class Ledger:
                 continue
             if has_archive and self.archive.had(event, replayed):
                 continue
-            if has_archive and (event.kind, event.cue) == ("answer", "model"):
+            if (event.kind, event.cue) == ("answer", "model"):
                 self.archive.reword(event)
             if event.kind == "prompt" and not replayed and self._is_said_again(event):
                 event.id = f"{event.id}@{event.time}"

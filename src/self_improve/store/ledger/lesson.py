@@ -10,6 +10,7 @@ from self_improve.events.event import origin_of
 EARLIER, LOGGED = "earlier|", "logged|"
 """How the keys of lessons begin that no drain adds up: those of an earlier learner, and those that `log` counts."""
 JUDGED, TO_REMEMBER = "the judge worded it", "it was to be remembered"
+IMPORTED = "it was imported, and is no advice"
 
 TrialKind = Literal["used", "fix failed", "contradicted"]
 

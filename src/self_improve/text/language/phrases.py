@@ -16,7 +16,7 @@ def found_in(plain: str, phrases: tuple[str, ...]) -> str:
 
 # Said outright: this is for later too.
 LASTING = listed(
-    """from now on, going forward, moving forward, ^in the future, ^in future, ^next time, for future reference,
+    """from now on, going forward, moving forward, ^in the future, ^in future, ^next time, ^for future reference,
     ^remember that, ^remember to always, ^remember to never, ^remember ^, ^remember this, ^remember we,
     ^as a rule, ^by convention, our convention, ^note for the future, ever again, never again,
     ^以后, ^今后, 从现在开始, 从现在起, 从今以后, ^记住, ^请记住, ^下次记得, ^下次别, ^下次不要, ^下次要,

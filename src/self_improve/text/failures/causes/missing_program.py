@@ -32,6 +32,8 @@ def _not_found(facts: Facts) -> Advice | None:
     # A file that is not there yet, or not where the agent stands; or the command has spoilt its own PATH.
     if "/" in name or "\\" in name or (name in _ALWAYS_THERE and "not recognized" not in facts.line):
         return None
+    if not name[:1].isalpha() and not name.strip("0123456789abcdef."):  # Broken quoting has run a number or a hash.
+        return None
     if facts.is_indirect and not any(sign in facts.line for sign in ("hooks/", ".husky/")):
         return None
     if facts.is_indirect:

@@ -8,6 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from self_improve.text.failures.facts import Facts
 
+_ONE_FILTER = "`cargo test` takes one test name."
+_RUN_THE_PROJECT = ("go run", "cargo run", "dotnet run", "swift run")
+"""The options are those of the program that is being written, and change with it."""
+
 
 def _as_typed(match: Match) -> str:
     word = match.subject.partition("=")[0]
@@ -20,6 +24,10 @@ def _advice(facts: Facts) -> Advice | None:
     is_option = facts.subject.startswith("-")
     is_name = facts.subject.lstrip("-").replace("-", "").replace(":", "").replace("_", "").isalnum()
     if facts.is_indirect or not is_name or facts.subject.startswith("---"):
+        return None
+    if not is_option and "unexpected argument" in facts.line:  # One word too many, and no subcommand.
+        return Advice(_ONE_FILTER, "Put more after `--`.", "one-filter", True) if facts.jobs == ["cargo test"] else None
+    if is_option and facts.jobs[0] in _RUN_THE_PROJECT:
         return None
     everywhere = not (facts.host or facts.is_of_the_project)
     has, noun = "has" if len(facts.jobs) == 1 else "have", "option" if is_option else "command"
