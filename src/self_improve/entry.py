@@ -63,6 +63,10 @@ def _quietly(verb: str, arguments: list[str]) -> None:
             from self_improve.reflect.background import after_a_session
 
             after_a_session()
+        elif verb == "background-procedures":
+            from self_improve.skills.offering import in_the_background as look_for_procedures
+
+            look_for_procedures()
         elif verb == "background-consult":
             from self_improve.reflect.background import consult_model
 

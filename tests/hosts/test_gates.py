@@ -28,7 +28,9 @@ WORDS = [
 texts = st.lists(st.sampled_from([word.replace("*", " x ") for word in WORDS]) | st.text(max_size=3), max_size=3)
 
 
-@pytest.mark.parametrize(("hook", "tool"), [("pre-tool", "Bash"), ("post-tool", "Bash"), ("post-tool", "Edit")])
+@pytest.mark.parametrize(
+    ("hook", "tool"), [("pre-tool", "Bash"), ("pre-tool", "Monitor"), ("post-tool", "Bash"), ("post-tool", "Edit")]
+)
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(words=texts, marker=st.sampled_from([None, None, ("guarded", ""), ("guarded", "python\n"), ("expecting", "")]))
 def test_the_shell_and_python_agree_and_the_payload_arrives_whole(user, hook, tool, words, marker):

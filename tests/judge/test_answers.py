@@ -323,3 +323,13 @@ def test_the_users_later_words_take_back_even_what_they_approved(history, user):
     assert "Taken back" in session.notice
     user.run("rollback")
     assert len(user.json("status")["guards"]) == 1
+
+
+def test_it_words_an_imported_report_as_a_models_conclusion(history, user):
+    report = "## 2026-04-02 The backup was empty\n\n**Problem**: The disk was not mounted\n\n**Done**: Mounted it\n"
+    user.write("self-improving/corrections.md", report, user.home)
+    user.run("import")
+    history.says("hello")
+    history.judge(lesson("Mount the disk before a backup", "backup was empty", quotes=["The disk was not mounted"]))
+    assert "before a backup. (a model's conclusion" in user.brief()
+    assert "candidate" not in [it["kind"] for it in user.json("review")]

@@ -44,7 +44,9 @@ def promote(here: Here, entry_id: str, domain: str, rule: str, target: str, allo
     proposal = promotion.proposal_for("rule", f"New rule: {rule.rstrip('.')}", known, here.checkout, edit, rule)
     targets.check(proposal)
     say(f"PROMOTION PROPOSAL {entry_id}")
-    say(f"source={entry.source} scope={entry.get('scope')} verified={entry.get('verified')} paths={entry.get('paths')}")
+    scope = entry.get("scope") or (f"project:{known.project_name}" if known.project_name else "global")
+    verified = entry.get("verified") or known.last_day
+    say(f"source={entry.source or 'observed'} scope={scope} verified={verified} paths={entry.get('paths')}")
     say(f"target={edit.file}")
     show_diff(lines.diff(edit))
     for remark in promotion.remarks(edit, here.checkout):

@@ -6,7 +6,9 @@ from self_improve.commands.proposals import record, show
 from self_improve.continuity import rendering
 from self_improve.drain import drain, intake
 from self_improve.judge.question import NoAnswer
+from self_improve.recall import news
 from self_improve.reflect import run
+from self_improve.skills import offering
 from self_improve.store.disk import config, locks
 from self_improve.store.ledger import ledger
 from self_improve.store.state import pending
@@ -39,6 +41,8 @@ def reflect(here: Here, dry_run: bool, as_json: bool) -> None:
         )
     else:
         _report(outcome, dry_run)
+        for name in () if dry_run else offering.look(here.project.root):
+            say(news.offer(name))
     if failure:
         say(f"Warning: the evaluator gave no answer: {failure}. What it was asked about waits.", err=True)
 

@@ -82,6 +82,9 @@ GUARD = "A self-improve guard"
 HANDED_OVER = "Writing is denied here; the hooks take it over."
 """Printed in a sandbox. With its `denied` and its semicolon, it passes the gates that look for a hidden failure."""
 
+IMPORT = "import"
+"""The `tool` of words that were imported from somebody's notes, and not said in a session."""
+
 
 def origin_of(project: str, repo: str) -> str:
     """A project, told apart from other repositories at its path."""

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from self_improve.drain import drain
 from self_improve.events import clock
+from self_improve.events.digest import digest
+from self_improve.events.event import IMPORT, Event
 from self_improve.exchange.batch import Added, Find, Outcome
 from self_improve.exchange.destination import Destination, Write
 from self_improve.store.disk import config
@@ -33,7 +35,7 @@ def file_all(finds: list[Find], to: Destination, outcome: Outcome) -> None:
             continue
         known.add(find.key)
         if find.is_a_candidate and draft.metadata["Scope"] in ("global", to.project.scope):
-            to.book.archive.keep(_sighting(find, to))
+            _keep_as_a_candidate(find, to)
             outcome.candidates += 1
             continue
         if file not in writes:
@@ -56,13 +58,16 @@ def file_all(finds: list[Find], to: Destination, outcome: Outcome) -> None:
         drain.settle(to.book).raise_problems()
 
 
-def _sighting(find: Find, to: Destination) -> Sighting:
-    draft, name = find.draft, f"import:{find.key}"
-    seen = Sighting(name, find.key, clock.now(), to.project.root, "learning", name, "insight", draft.summary[:600])
-    seen.context, seen.repo = f"Imported from {find.origin}. {draft.context[:600]}".strip(), to.project.tag
-    return replace(
-        seen, everywhere=draft.metadata["Scope"] == "global", sessions_needed=0, source="inferred", reason=IMPORTED
-    )
+def _keep_as_a_candidate(find: Find, to: Destination) -> None:
+    """The sighting is for `review`, and the event for the judge."""
+    draft, root, repo = find.draft, to.project.root, to.project.tag
+    session, summary = f"import-{digest(to.project.origin)}", draft.summary[:600]
+    seen = Sighting(session, find.key, clock.now(), root, "learning", f"import:{find.key}", "insight", summary)
+    seen.context, seen.repo = f"Imported from {find.origin}. {draft.context[:600]}".strip(), repo
+    seen.everywhere, seen.sessions_needed = draft.metadata["Scope"] == "global", 0
+    to.book.archive.keep(replace(seen, source="inferred", reason=IMPORTED))
+    note = Event(kind="said", tool=IMPORT, id=find.key, session=session, time=seen.time, project=root, repo=repo)
+    to.book.add([note.but(host=seen.host, text=f"{summary} {draft.context[:400]}".strip())])
 
 
 def _later_words(finds: list[Find], entries: list[Entry]) -> dict[tuple[str, str], list[tuple[str, str]]]:

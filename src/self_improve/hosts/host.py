@@ -84,6 +84,9 @@ class Host:
     has_rule_domains = False
     """It loads a folder of rules files, one for each topic."""
 
+    keeps_the_brief = False
+    """A resumed session has it still."""
+
     def installer(self) -> Installer:
         raise NotImplementedError
 

@@ -26,6 +26,7 @@ class Need:
     is_about_a_tool: bool
     is_fact: bool
     attended: bool
+    is_about_manner: bool = False
 
 
 def text_in(file: Path) -> str:

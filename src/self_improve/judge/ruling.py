@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from self_improve.events.event import Event
+from self_improve.events.event import IMPORT, Event
 from self_improve.judge import checks
 from self_improve.judge.answers import Answer, Answers, Refusal
 from self_improve.judge.evidence import Cited, Episodes
@@ -125,7 +125,7 @@ class Bench:
             raise Refusal("its quote is in none of the prompts that it cites")
         if not is_said and not any(it.call for it in cited) and not (known and known.entry.kind == "error"):
             raise Refusal("it cites no failure, and quotes no prompt")
-        source = target.source or ("user" if is_said else "inferred")
+        source = target.source or ("user" if is_said and any(it.event.tool != IMPORT for it in cited) else "inferred")
         is_refusal = any(it.is_refusal for it in cited) and not is_said
         folder = (
             answer.folder.strip("`* ").removeprefix("./").strip("/").rstrip(".") if answer.scope == "project" else ""

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from self_improve.events.event import Event
+from self_improve.events.event import IMPORT, Event
 from self_improve.learn import fixes
 from self_improve.learn.calls import Call, calls_of
 from self_improve.text.excerpt import one_line
@@ -96,7 +96,8 @@ class Timeline:
         before = since
         for name, prompt in sorted(self.prompts.items(), key=lambda pair: pair[1].time):
             if prompt.time > since:
-                lines = [*self._answered(before, prompt.time), f"[{name}] USER {prompt.text}"]
+                who = "USER (a note from their files)" if prompt.tool == IMPORT else "USER"
+                lines = [*self._answered(before, prompt.time), f"[{name}] {who} {prompt.text}"]
                 found.append(Passage(name, prompt.time, "", "\n".join(lines)))
                 before = prompt.time
         return sorted(found, key=lambda it: it.time)

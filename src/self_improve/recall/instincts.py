@@ -10,9 +10,16 @@ from self_improve.recall.catalog import KnownEntry
 from self_improve.text.excerpt import one_line, redacted
 
 _LIMIT = 4000
+_PLACES = {"for": "when working on", "in": "when working in", "on": "when working on"}
+_OCCASIONS = (
+    "commit|push|merge|rebase|release|deploy|build|test|run|pull|pr\\b|change|edit|install|migration|review|task"
+)
 _CONDITION = re.compile(
     r"(?i)^(?:when|whenever|if|before|after|while|for|in|on) [^,:]{3,120}(?=[,:] )"
-    r"|\b(?:when|whenever|if|before|after|while) [^,;]{3,120}?(?=\.?$)"
+    # `Name a file after the module` has no condition.
+    r"|\b(?:when|whenever|if|while|(?:before|after)"
+    rf"(?= (?:\w+ing|you|we|i|each|every|any|(?:the |an? )?(?:{_OCCASIONS})\w*)\b))"
+    r" [^,;]{3,120}?(?=\.?$)"
 )
 
 
@@ -47,7 +54,8 @@ def record(known: KnownEntry) -> dict[str, Any]:
 
 def _trigger(known: KnownEntry, summary: str) -> str:
     if condition := _CONDITION.search(summary):
-        return condition[0][0].lower() + condition[0][1:]
+        first, _, rest = condition[0].partition(" ")
+        return f"{_PLACES.get(first.lower(), first.lower())} {rest}"
     subject = _flat(known.entry.get("paths") or known.entry.get("area"))
     return f"when working on {subject}" if subject else f"when working in {_flat(known.project_name) or 'any project'}"
 

@@ -36,7 +36,17 @@ def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[t
     told += [("outgrown", _about_the_upgrade(len(retired)))] if retired else []
     told += [(digest(problem), _UNREAD_SETTING) for problem in config.load(project.root)[1][:1]]
     told += _about_the_disk(book, project, found)
+    told += [(f"skill.{digest(project.root + name)}", offer(name)) for name in _ready_procedures(book, project)[:3]]
     return told, waits if any(it.time > since for it in proposed) else ""
+
+
+def _ready_procedures(book: Ledger, project: Project) -> list[str]:
+    noted = (it.partition(":") for it in About.PROCEDURE.accepted_in(book.verdicts()))
+    return sorted(name for owner, _, name in noted if owner == digest(project.root))
+
+
+def offer(procedure: str) -> str:
+    return f"A procedure has become a habit here. `self-improve-hook skill generate {procedure}` drafts a skill of it."
 
 
 def _about_the_disk(book: Ledger, project: Project, found: Catalog) -> Iterator[tuple[str, str]]:

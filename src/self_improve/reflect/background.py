@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from self_improve.continuity import rendering
 from self_improve.drain import drain
+from self_improve.events import clock
 from self_improve.hosts import launch
 from self_improve.recall import renewal
 from self_improve.reflect import recleaning, run
@@ -14,6 +15,7 @@ from self_improve.store.disk import config, locks, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.verdicts import About
 from self_improve.store.problem import Busy, Problem, Refused
 from self_improve.store.state import faults, pending, switch
 
@@ -28,6 +30,8 @@ def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> 
     with ledger.writing() as book:
         rendering.render(book)
         roots = list(book.due())
+        if is_awaited and _is_time_for_procedures(book):
+            launch.detached("background-procedures")
     if is_awaited and any(map(_is_large, roots)):
         launch.detached("background-reflect")  # If it is killed, the projects stay due for the next drain.
     else:
@@ -36,6 +40,15 @@ def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> 
     if not done.filed.problems:
         pending.note_drained(done.sizes)
     return done
+
+
+def _is_time_for_procedures(book: ledger.Ledger) -> bool:
+    """Once a week, when there has been work on enough days for a habit."""
+    week = About.SEARCH.of(int(clock.now() // (7 * clock.DAY)))
+    is_due = len(book.workdays()[""]) >= 3 and week not in book.verdicts()
+    if is_due:
+        book.set_verdict(week, True)
+    return is_due
 
 
 def _current_project() -> list[str]:

@@ -58,17 +58,16 @@ def _ready_to_mark(proposal: Proposal) -> Iterator[None]:
         yield
 
 
-def apply(book: Ledger, proposal: Proposal, by: str, note: str = "") -> Change:
+def apply(book: Ledger, proposal: Proposal, by: str, note: str = "", day: str = "") -> Change:
     _check(proposal)
     with _ready_to_mark(proposal):
-        return _apply(book, proposal, by, note)
+        return _apply(book, proposal, Change(secrets.token_hex(6), clock.now(), proposal, by, note=note, day=day))
 
 
-def _apply(book: Ledger, proposal: Proposal, by: str, note: str) -> Change:
+def _apply(book: Ledger, proposal: Proposal, change: Change) -> Change:
     for old in book.journal.in_force("guard") if proposal.kind == "guard" else ():
         if (old.proposal.entry_file, old.proposal.entry_id) == (proposal.entry_file, proposal.entry_id):
             roll_back(book, old)
-    change = Change(secrets.token_hex(6), clock.now(), proposal, by, note=note)
     entry = _entry(proposal)
     change.old_status = entry.status if entry else ""
     file = Path(proposal.edit.file)
@@ -108,7 +107,7 @@ def _finish(book: Ledger, change: Change) -> None:
     if proposal.kind == "rule" and not _is_no_news_to_the_team(proposal):
         _mark(proposal, "promoted", "", where)
     elif proposal.kind == "removal" and change.old_status == "promoted":
-        _mark(proposal, "resolved", change.note or f"its rule was taken out of {where}")
+        _mark(proposal, "resolved", change.note or f"its rule was taken out of {where}", day=change.day)
     elif proposal.kind == "retraction":
         _mark(proposal, "revoked", change.note)
     is_a_removal = proposal.kind in ("removal", "retraction") and proposal.edit.file
@@ -214,9 +213,9 @@ def _entry(proposal: Proposal) -> Entry | None:
     return next((entry for entry in entries if entry.id == proposal.entry_id), None)
 
 
-def _mark(proposal: Proposal, status: str, note: str, promoted: str = "") -> None:
+def _mark(proposal: Proposal, status: str, note: str, promoted: str = "", day: str = "") -> None:
     def change(entry: Entry) -> str:
-        text = edits.with_status(entry, status, note and f"{clock.day(clock.now())} {note}")
+        text = edits.with_status(entry, status, note and f"{day or clock.day(clock.now())} {note}")
         return edits.with_values(edits.without(edits.alone(entry, text), "Promoted"), {"Promoted": promoted})
 
     entry = _entry(proposal)

@@ -65,8 +65,9 @@ def _contradiction(reflection: Reflection, proposal: Proposal, known: KnownEntry
 def _artefact(reflection: Reflection, known: KnownEntry) -> str:
     if known.entry.kind != "error" or known.entry.get("priority") == "critical":
         return ""
-    # Failures that one fix ended, or that none did, are one episode however often the agent tried.
-    episodes = {(seen.session, seen.fix_event) for seen in recurrence.recent(known, reflection)}
+    # Failures that one fix ended, or that none did, are one episode however often the agent tried. A `log` ends one too.
+    recent = recurrence.recent(known, reflection)
+    episodes = {(it.session, it.event if it.reason == "it was logged" else it.fix_event) for it in recent}
     if len(episodes) < reflection.settings["rule_occurrences"]:
         return f"it may be a burst of retries: {len(known.sightings)} failures, but only {len(episodes)} episodes"
     return ""

@@ -17,7 +17,7 @@ from self_improve.store.disk import files, lines, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import lint
 from self_improve.store.entries.edits import inert
-from self_improve.store.entries.entry import Entry
+from self_improve.store.entries.entry import FIELDS, Entry
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import RULE_LENGTH, Proposal, ProposalKind
 from self_improve.store.ledger.journal import Journal
@@ -51,7 +51,7 @@ def check_entry(known: KnownEntry, project: Project, allow_inferred: bool) -> No
     refusals = {
         f"is {entry.status or 'without a status'}, not resolved. Use `set-status` once it is": entry.status
         not in ("resolved", "promoted"),
-        "lacks Source, Scope or Verified. Add them": lint.lacks_metadata(entry),
+        "lacks Source, Scope or Verified. Add them": entry.dialect == FIELDS and lint.lacks_metadata(entry),
         f"expired on {entry.get('expires')}. Log a new entry if it still holds": entry.is_expired(known.today),
         "is stale. Check that it still holds, and update Verified": entry.days_stale(known.today),
         "is inferred. Confirm it with --allow-inferred": entry.source == "inferred" and not allow_inferred,
@@ -70,7 +70,7 @@ def within_paths(rule: str, entry: Entry) -> str:
 
 def edit_for(known: KnownEntry, checkout: str, rule: str, domain: str, target: str) -> Edit:
     entry = known.entry
-    line, is_global = lines.rule_line(rule, entry.id), entry.get("scope") == "global"
+    line, is_global = lines.rule_line(rule, entry.id), not known.project_name
     if target:
         if is_global and targets.is_about_the_machine(known):
             raise Refused(f"{entry.id} is about this machine, and the team shares {target}. Leave --target out.")

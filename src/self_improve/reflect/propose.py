@@ -38,7 +38,8 @@ def words(known: KnownEntry) -> tuple[str, str]:
 
 def _from_the_file(known: KnownEntry) -> str:
     entry, best = known.entry, known.lesson.best if known.lesson else None
-    whole = f"{entry.summary} {entry.fix}".strip()
+    stop = "." if entry.fix and entry.summary[-1:].isalnum() else ""
+    whole = f"{entry.summary}{stop} {entry.fix}".strip()
     has_output = best and entry.summary == inert(best.summary) and best.quotes_output
     return entry.fix if has_output or len(whole) > RULE_LENGTH else whole
 
@@ -47,8 +48,10 @@ def rules(reflection: Reflection) -> Iterator[Proposal]:
     """A lesson that another overrules here, or that waits for the user's choice, does not become a rule."""
     disputed = cache(partial(_disputed, reflection))
     for_team = reflection.settings["rule_files"] == "team"
-    for known in reflection.live:
-        rule, held = words(known) if _calls_for_a_rule(known, reflection) else ("", "")
+    counted = [known for known in reflection.known if _is_counted_by_hand(known, reflection)]
+    for known in dict.fromkeys([*reflection.live, *counted]):
+        rule, held = words(known) if known in counted or _calls_for_a_rule(known, reflection) else ("", "")
+        held = "its Recurrence-Count was written down, not counted here" if known in counted else held
         target = targets.choose(known, reflection.project.root, for_team, reflection.attended) if rule else None
         if not target or known in disputed():
             continue
@@ -56,6 +59,8 @@ def rules(reflection: Reflection) -> Iterator[Proposal]:
         is_shared = targets.is_shared(target.file, root, host)
         if is_shared and (not for_team or targets.is_about_the_machine(known)):
             held = held or ("git tracks the file" if Path(target.file).exists() else "the team would share the file")
+        if Path(target.file).name == "SOUL.md":
+            held = held or "SOUL.md is your agent's character, and group chats get it too"
         risk = "high" if held else "medium" if is_shared or known.is_users_word else "low"
         edit, title = replace(target, new=lines.rule_line(rule, known.entry.id)), f"New rule: {rule.rstrip('.')}"
         found = reflection.proposal("rule", title, [known], risk=risk, rule=rule, edit=edit, held=held)
@@ -67,7 +72,31 @@ def _calls_for_a_rule(known: KnownEntry, reflection: Reflection) -> bool:
     if entry.kind == "feature" or entry.status.startswith("promoted") or not known.is_ours:
         return False
     is_urgent = entry.get("priority") == "critical" or (known.is_users_word and _EXPLICIT.search(entry.summary))
-    return bool(is_urgent) or recurrence.recurs(known, reflection)
+    is_character = (
+        targets.is_about_manner(known) and targets.home_of(known, reflection.project.root)[0].has_own_workspace
+    )
+    return bool(is_urgent) or is_character or recurrence.recurs(known, reflection)
+
+
+def _is_counted_by_hand(known: KnownEntry, reflection: Reflection) -> bool:
+    """In the user's own workspace. A count that came through git or an import is somebody else's."""
+    entry, written = known.entry, known.entry.get("recurrence-count")[:6]
+    if (
+        known.was_ours
+        or known.lessons
+        or not written.isdecimal()
+        or int(written) < reflection.settings["rule_occurrences"]
+    ):
+        return False
+    if (
+        not known.is_live
+        or entry.status.startswith("promoted")
+        or entry.get("imported-from")
+        or entry.get("project-id")
+    ):
+        return False
+    is_own = known.workspace.is_global or bool(known.history and known.history.is_from_here(entry))
+    return is_own and serving.teaches(known) and entry.kind != "feature"
 
 
 def _disputed(reflection: Reflection) -> set[KnownEntry]:

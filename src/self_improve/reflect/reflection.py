@@ -83,7 +83,7 @@ class Reflection:
     ) -> Proposal:
         """Its id is the same each time that the same thing is proposed."""
         key = subject or about[0].entry.get("pattern-key") or about[0].entry.id
-        is_global = len(about) == 1 and about[0].entry.get("scope") == "global" and not subject
+        is_global = len(about) == 1 and not about[0].project_name and not subject
         project = "" if is_global else self.project.root
         evidence = [f"{places.shown(str(it.entry.file))}#{it.entry.line}" for it in about] + fields.pop("evidence", [])
         if len(about) == 1:

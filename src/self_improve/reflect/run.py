@@ -24,7 +24,7 @@ from self_improve.reflect import (
     targets,
 )
 from self_improve.reflect.reflection import Reflection
-from self_improve.reflect.scans import delegation, requests, skills, stale, theses, wins
+from self_improve.reflect.scans import delegation, ideas, requests, skills, stale, theses, wins
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
@@ -36,7 +36,7 @@ _TURNED_DOWN = "you turned it down before, but there is new evidence"
 _SOURCES = (
     *(retire.removals, retire.orphans, propose.rules, propose.updates, propose.for_unhelpful_rules),
     *(guards.for_checks, generalise.proposals),
-    *(skills.scan, theses.scan, stale.scan, wins.scan, requests.scan, delegation.scan),
+    *(skills.scan, theses.scan, stale.scan, wins.scan, ideas.scan, requests.scan, delegation.scan),
 )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from self_improve.hosts import table, usage
@@ -18,6 +19,11 @@ from self_improve.store.ledger.change import Proposal
 from self_improve.store.problem import Refused
 
 MEMORY_FROM, RULES_FROM = 0.7, 0.85
+_MANNER = re.compile(
+    r"(?i)\b(?:tone|concise|terse|blunt|polite|formal|casual|friendly|apolog\w+|humou?r|jokes?|sarcas\w+|flatter\w*"
+    r"|small talk|filler|emojis?)\b(?!.*\b(?:commit|code|comment|log)s?\b)"
+    r"|\b(?:repl(?:y|ies)|answers?|respon(?:d|ses?)|speak|talk)\b.{0,30}\b(?:short|brief|direct|plain)|语气|简洁|客套|表情|废话"
+)
 
 
 def home_of(known: KnownEntry, project: str) -> tuple[Host, str]:
@@ -33,9 +39,14 @@ def home_of(known: KnownEntry, project: str) -> tuple[Host, str]:
 def choose(known: KnownEntry, project: str, team: bool, attended: bool) -> Edit | None:
     """Only a file that the lesson's host loads, if one has room."""
     host, root = home_of(known, project)
-    everywhere, is_local = not known.entry.get("scope").startswith("project:"), is_about_the_machine(known)
+    everywhere, is_local = not known.project_name, is_about_the_machine(known)
     need = Need(root, everywhere, team and not is_local, is_local, known.is_impersonal, is_fact(known), attended)
+    need = replace(need, is_about_manner=is_about_manner(known))
     return host.instructions().place_for(need)
+
+
+def is_about_manner(known: KnownEntry) -> bool:
+    return known.is_standing and known.entry.kind == "learning" and bool(_MANNER.search(known.entry.summary))
 
 
 def is_fact(known: KnownEntry) -> bool:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 TOOLS = Tools(new_text=("new_string", "new_source", "edits"), old_text=("old_string",), agent=("subagent_type",))
 _ACTIONS: dict[str, Action] = {
-    **dict.fromkeys(("Bash", "PowerShell"), "shell"),
+    **dict.fromkeys(("Bash", "PowerShell", "Monitor"), "shell"),
     **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
     **dict.fromkeys(("Read", "Grep", "Glob", "LS", "NotebookRead"), "read"),
 }
@@ -28,7 +28,7 @@ def fill_call(event: Event, tool: str, arguments: object, outcome: Ending, outpu
     if outcome == "failure":
         outcome = _how_it_failed(output[:200])
         output = output.partition("\n")[2] if output.startswith("Exit code ") else output
-    elif action == "shell" and (given.get("run_in_background") or output.startswith(_STILL_RUNS)):
+    elif action == "shell" and (tool == "Monitor" or given.get("run_in_background") or output.startswith(_STILL_RUNS)):
         outcome = "unknown"
     TOOLS.describe(event, tool, action, given, outcome, output)
     if tool in ("TodoWrite", "TaskCreate", "TaskUpdate"):

@@ -13,6 +13,7 @@ from self_improve.store.disk import places
 from self_improve.store.state import guarded
 from self_improve.text.shell import prefilter
 
+SHELLS = ("Bash", "Monitor")
 EDITS = ("Edit", "MultiEdit", "Write")
 _ANY_CASE = ("remove-item", "delete", "drop", "truncate", "flush")
 
@@ -20,7 +21,7 @@ _ANY_CASE = ("remove-item", "delete", "drop", "truncate", "flush")
 def passes(hook: str, fields: dict[str, object], payload: str) -> bool:
     """What `script` decides."""
     tool = fields.get("tool_name")
-    if tool != "Bash" and (hook == "pre-tool" or tool not in EDITS):
+    if tool not in (SHELLS if hook == "pre-tool" else ("Bash", *EDITS)):
         return False
     if hook == "pre-tool":
         text = payload.partition("tool_input")[2]
@@ -35,6 +36,7 @@ def passes(hook: str, fields: dict[str, object], payload: str) -> bool:
 
 def script(hook: str, tool: str, system: str) -> str:
     """Its arguments are the hook's own command. It finds the state directory as `places` does."""
+    is_a_shell = tool.partition("|")[0] in SHELLS
     usual = "Library/Application Support" if system == "darwin" else ".local/state"
     lines = [
         f'd="${{XDG_STATE_HOME:-$HOME/{usual}}}/{places.NAME}"',
@@ -42,7 +44,7 @@ def script(hook: str, tool: str, system: str) -> str:
     ]
     if hook == "post-tool":
         lines.append('[ -e "$d/expecting" ] && exec "$@"')
-    if tool != "Bash" and hook == "post-tool":
+    if not is_a_shell and hook == "post-tool":
         return "; ".join([*lines, "exec cat >/dev/null"])
     lines += ["p=$(cat)", 'run() { printf %s "$p" | "$@"; exit; }']
     if hook == "post-tool":
@@ -50,9 +52,9 @@ def script(hook: str, tool: str, system: str) -> str:
             f'case $p in *[\\|\\;]*) case $p in {_patterns(prefilter.OF_A_HIDDEN_FAILURE)}) run "$@";; esac;; esac'
         )
     else:
-        marker = f'"$d/{"guarded" if tool == "Bash" else "guarded-edits"}"'
+        marker = f'"$d/{"guarded" if is_a_shell else "guarded-edits"}"'
         lines.append("t=${p#*tool_input}")
-        if tool == "Bash":
+        if is_a_shell:
             lines.append(f'case $t in {_patterns(prefilter.OF_DESTRUCTION)}) run "$@";; esac')
         lines += [
             f"[ -e {marker} ] || exit 0",

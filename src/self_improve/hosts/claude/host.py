@@ -52,6 +52,8 @@ class Claude(Host):
 
         return gates.passes(hook, payload, raw.decode("latin-1"))
 
+    keeps_the_brief = True
+
     def still_holds(self, transcript: str, text: str) -> bool:
         """If it was given after the last compaction."""
         from self_improve.hosts.context_window import tail_of

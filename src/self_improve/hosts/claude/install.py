@@ -19,6 +19,7 @@ from self_improve.hosts.claude.hooks_file import HooksFile, is_ours
 from self_improve.hosts.claude.wire import EDITORS, EVENTS, SHELLS
 from self_improve.hosts.copilot import install as copilot
 from self_improve.hosts.installer import TIMEOUT, Json, Remark, Wired
+from self_improve.hosts.rule_files import text_in
 from self_improve.store.disk import json_file, places
 from self_improve.store.problem import Problem, Refused
 from self_improve.store.state import guarded
@@ -29,6 +30,11 @@ _READING = [
     for program in (places.NAME, f"~/.local/bin/{places.NAME}")
     for words in ("recall:*", "show:*", "entries:*", "status:*", "resume", "judge --questions")
 ]
+MANAGED = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "linux": "/etc/claude-code",
+    "win32": "C:/Program Files/ClaudeCode",
+}
 _FIRST_WITH_ARGS = (2, 1, 139)
 
 
@@ -102,6 +108,15 @@ class ClaudeInstaller(HooksFile):
         except Problem:
             return ""  # `install` warns of a file that it cannot read.
 
+    def checks(self, checkout: str) -> Iterator[Remark]:
+        yield from super().checks(checkout)
+        top = Path(MANAGED.get(sys.platform, MANAGED["linux"]))
+        for file in (top / "managed-settings.json", *sorted(top.glob("managed-settings.d/*.json"))):
+            for name in re.findall(r'"(allowManagedHooksOnly|disableAllHooks)"\s*:\s*true', text_in(file)):
+                yield Remark(
+                    "problem", f"{file} has {name}, so our hooks do not run. Ask whoever manages this machine."
+                )
+
     def remarks(self, file: Path) -> Iterator[Remark]:
         yield from super().remarks(file)
         where = places.shown(str(file))
@@ -143,7 +158,7 @@ def hooks_for(
     hooks = {event: [group(hook, start(hook))] for hook, event in EVENTS.items()}
     has_gates, editors = with_args and system != "win32", "|".join(EDITORS)
     if has_gates:
-        for hook, gated in {"pre-tool": ["Bash"], "post-tool": ["Bash", "|".join(gates.EDITS)]}.items():
+        for hook, gated in {"pre-tool": ["|".join(gates.SHELLS)], "post-tool": ["Bash", "|".join(gates.EDITS)]}.items():
             unwaited = {"command": launcher[0], "args": [*launcher[1:], hook, UNWAITED], "async": True}
             hooks[EVENTS[hook]] = [*(gate(hook, tools) for tools in gated), group(hook, unwaited)]
     if with_edits:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from self_improve.events.event import Hook, Outcome, Resumption
 
-SHELLS = ("Bash", "PowerShell")
+SHELLS = ("Bash", "PowerShell", "Monitor")
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"

@@ -66,6 +66,16 @@ class CopilotInstaller(Installer):
         if self.wired(own) and not any(Path(checkout).is_relative_to(folder) for folder in trusted):
             where = places.shown(str(own))
             yield Remark("problem", f"Copilot skips {where} until you trust this folder. Start `copilot` here.")
+        repository = (Path(checkout, ".github/copilot", name) for name in ("settings.json", "settings.local.json"))
+        for file in (
+            Path(home(), "settings.json"),
+            Path(home(), "config.json"),
+            *repository,
+            own,
+            self.user_settings(),
+        ):
+            if re.search(r'(?m)^[^/\n]*"disableAllHooks"\s*:\s*true', files.read(file)):  # They may have comments.
+                yield Remark("problem", f"{places.shown(str(file))} has disableAllHooks, so no hook runs. Remove it.")
 
     def rehearsal(self, hook: str, cwd: Path) -> Json:
         result = {"resultType": "success", "textResultForLlm": "<shellId: 0 completed with exit code 0>"}

@@ -43,7 +43,7 @@ class OpenClawInstaller(Installer):
         return Path(home(), "skills", bundled_skill.NAME)
 
     def wired(self, file: Path) -> list[Wired]:
-        if not _entry(_parsed(files.read(file), file)):
+        if not _entry(settings_in(file)):
             return []
         try:
             launcher = list(map(str, json.loads(files.read(_folder() / "launch.json") or f'["{_ID}"]')))
@@ -84,12 +84,15 @@ class OpenClawInstaller(Installer):
         return backup
 
     def remarks(self, file: Path) -> Iterator[Remark]:
-        settings, where = _parsed(files.read(file), file), places.shown(str(file))
+        settings, where = settings_in(file), places.shown(str(file))
         plugins, entry = part_of(settings, "plugins"), _entry(settings)
         if not entry:
             return
         if plugins.get("enabled") is False or _ID in str(plugins.get("deny")):
             yield Remark("problem", f"{where} turns the plugin off, in plugins.enabled or plugins.deny. Change that.")
+        if part_of(entry, "hooks").get("allowPromptInjection") is False:
+            why = f"{where} has allowPromptInjection false for the plugin, so no lesson reaches the agent"
+            yield Remark("problem", f"{why}. Remove it.")
         if self.rewired(files.read(file), file, ["any"]) != files.read(file):
             again = "Run `self-improve-hook install --host openclaw`"
             yield Remark("problem", f"{where} does not let the plugin run, or see conversations. {again}.")
@@ -124,6 +127,10 @@ def _with(record: Json, name: str, value: Json) -> Json:
     if value or record.get(name) == {}:
         return record | {name: value}
     return {key: item for key, item in record.items() if key != name}
+
+
+def settings_in(file: Path) -> Json:
+    return _parsed(files.read(file), file)
 
 
 def _parsed(text: str, file: Path) -> Json:

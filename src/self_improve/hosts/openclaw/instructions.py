@@ -4,21 +4,37 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from self_improve.hosts.fields import blocks_of, part_of
+from self_improve.hosts.openclaw.install import INSTALLER, settings_in
 from self_improve.hosts.openclaw.wire import home
 from self_improve.hosts.rule_files import ROOM, SECTION, Need, text_in
 from self_improve.store.disk.lines import Edit
+from self_improve.store.problem import Problem
 
 PERSONAL = ("AGENTS.md", "MEMORY.md")
-_LIMITS = {"AGENTS.md": 20_000, "SOUL.md": 20_000, "IDENTITY.md": 20_000, "USER.md": 4_000, "MEMORY.md": 20_000}
+_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "MEMORY.md")
+_USUAL_LIMIT, _OF_USER_MD = 20_000, 4_000
 
 
 def candidates(checkout: str) -> list[Path]:
-    return [Path(checkout, name) for name in _LIMITS]
+    return [Path(checkout, name) for name in _FILES]
 
 
 def loaded(checkout: str) -> dict[Path, str]:
     texts = {file: text_in(file) for file in candidates(checkout)}
-    return {file: _surely_kept(text, _LIMITS[file.name]) for file, text in texts.items() if text}
+    return {file: _surely_kept(text, _limit(file.name)) for file, text in texts.items() if text}
+
+
+def _limit(name: str) -> int:
+    """Of the agents' own settings the lowest counts, so that no rule is taken for loaded that is cut."""
+    try:
+        agents = part_of(settings_in(INSTALLER.user_settings()), "agents")
+    except (Problem, OSError):
+        agents = {}
+    own = [*part_of(agents, "entries").values(), *blocks_of(agents.get("list"))]
+    default, *others = (it.get("bootstrapMaxChars") for it in (part_of(agents, "defaults"), *blocks_of(own)))
+    chosen = [it for it in (default or _USUAL_LIMIT, *others) if isinstance(it, int) and it > 0]
+    return min([*(chosen or [_USUAL_LIMIT]), *([_OF_USER_MD] if name == "USER.md" else [])])
 
 
 def _surely_kept(text: str, limit: int) -> str:
@@ -31,7 +47,7 @@ def skill_folders(checkout: str) -> list[Path]:
 
 
 def place_for(need: Need) -> Edit | None:
-    """MEMORY.md is the only one that stays out of group chats, so the owner's words never go to SOUL.md or USER.md."""
+    """Only MEMORY.md stays out of group chats, so the owner's words go there, but for those on manner."""
     name, section = ("AGENTS.md", "## Tools") if need.is_about_a_tool else ("MEMORY.md", SECTION)
-    file = Path(need.project, name)
-    return None if len(text_in(file)) > _LIMITS[name] - ROOM else Edit(str(file), section=section)
+    file = Path(need.project, "SOUL.md" if need.is_about_manner else name)
+    return None if len(text_in(file)) > _limit(file.name) - ROOM else Edit(str(file), section=section)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 from self_improve.events.digest import digest
@@ -16,6 +17,8 @@ from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, first_record
 from self_improve.hosts.running import Running
 from self_improve.store.disk import json_lines
+
+_COLD = "session_transcript_cold_archives"
 
 
 def stored() -> list[Path]:
@@ -51,7 +54,7 @@ class Transcript(Reader):
                 database.text_factory = bytes
                 keys = dict(database.execute("SELECT session_id, session_key FROM session_windows"))
                 current = None
-                for session, plain, packed in database.execute(query):
+                for session, plain, packed in chain(database.execute(query), self._cold_rows(database)):
                     if session != current:
                         current, key = session, keys.get(session) or b""
                         self._begin(digest(str(session)), key.decode("utf-8", "replace"))
@@ -60,6 +63,18 @@ class Transcript(Reader):
                     yield from self._unless_too_deep(record or {}, 0)
         except sqlite3.Error as error:
             raise OSError(0, f"{error}. This version reads the databases of OpenClaw 2026.9") from None
+
+    def _cold_rows(self, database: sqlite3.Connection) -> Iterator[tuple[bytes, bytes, None]]:
+        """Old sessions may have been moved to compressed files, each line of which wraps a row."""
+        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (_COLD,)).fetchone():
+            return
+        folder = self.file.parent.parent / "sessions" / "cold"
+        for session, name, blob in database.execute(f"SELECT session_id, archive_name, archive_blob FROM {_COLD}"):
+            file = folder / Path(name.decode("utf-8", "replace")).name
+            lines = _unpacked(blob or (file.read_bytes() if file.is_file() else b"")).splitlines()
+            self.unreadable += not lines
+            for row in (it for it in map(json_lines.parse, lines) if it and it.get("kind") == "event"):
+                yield session, text_of(part_of(row, "row"), "event_json").encode("utf-8", "replace"), None
 
     def _of_record(self, record: Json, position: int) -> Iterator[Event]:
         kind, message = record.get("type"), part_of(record, "message")

@@ -28,6 +28,7 @@ _PACKED = {
     b"BZh91AY": "packed with bzip2. Unpack it: `bzcat FILE | self-improve-hook analyze -`",
     b"LPKSHHRH": "a binary journal. Export it: `journalctl --file FILE -o json | self-improve-hook analyze -`",
 }
+_OUR_EXPORT = re.compile(rb'(?s)PK\x03\x04.{26}manifest\.json|.{0,20}"format": ?"self-improve-hook"')
 _SIP = 1024
 _HOLE = re.compile(rb"\A\0{4,}")
 """How a log starts that was rotated in place."""
@@ -92,6 +93,9 @@ class Stream:
         yield block
 
     def _check_is_text(self, head: bytes, encoding: str) -> None:
+        if _OUR_EXPORT.match(head):
+            way_out = "`analyze --fleet` compares agents by their exports, and `import` brings one in"
+            raise Problem(f"{self._name} is an export of lessons, and no log. {way_out}.")
         for mark, what in _PACKED.items():
             if head.startswith(mark):
                 raise Problem(f"{self._name} is {what}.")

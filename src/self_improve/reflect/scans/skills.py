@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,9 +16,14 @@ from self_improve.reflect import propose, recurrence, targets
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, lines
 from self_improve.store.disk.lines import Edit
+from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.lesson import Sighting
+from self_improve.text.language.terms import terms
+from self_improve.text.markdown import front_matter
 
 _SAYS_LITTLE = frozenset("skill skills helper helpers tool tools guide workflow best practices code test tests".split())
+_SIGHTINGS, _CALLS = 4, 10
 
 
 def scan(reflection: Reflection) -> Iterator[Proposal]:
@@ -27,9 +33,39 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
         if not (known.entry.kind == "error" and known.entry.fix and recurrence.recurs(known, reflection)):
             continue
         rule, held = propose.words(known)
-        skill = next((it for it in skills if _suits(known, it, root) and _is_about(known, it.parent.name)), None)
-        if rule and skill and not lines.marked(files.read(skill), known.entry.id):
-            yield _proposal(reflection, known, skill, rule, held)
+        is_private = targets.is_about_the_machine(known)  # The team shares a project's skills.
+        suitable = [it for it in skills if not (is_private and targets.is_in_checkout(str(it), root))]
+        skill, doubt = _meant(known, suitable, reflection) if rule else (None, "")
+        if skill and not lines.marked(files.read(skill), known.entry.id):
+            yield _proposal(reflection, known, skill, rule, held or doubt)
+
+
+def _meant(known: KnownEntry, skills: list[Path], reflection: Reflection) -> tuple[Path | None, str]:
+    """With why the user has to confirm it, if so."""
+    invoked = Counter(_invoked_before(seen, reflection) for seen in known.sightings[-_SIGHTINGS:])
+    sure = [it for it in skills if invoked[it.parent.name] > 1]
+    sure += [it for it in skills if _is_about(known, it.parent.name) or _is_about(known, _field(it, "name"))]
+    if sure:
+        return sure[0], ""
+    said = set(terms(f"{known.entry.get('context')} {known.entry.get('area')}")) - set(terms(" ".join(_SAYS_LITTLE)))
+    shared = {it: len(said.intersection(terms(_field(it, "description")))) for it in skills}
+    best = [it for it in skills if shared[it] == max(shared.values()) >= max(2, len(said) / 2)]
+    return (best[0], "only its description matches") if len(best) == 1 else (None, "")
+
+
+def _field(skill: Path, name: str) -> str:
+    return (front_matter.as_written(files.read(skill), name) or "")[:1024]
+
+
+def _invoked_before(seen: Sighting, reflection: Reflection) -> str:
+    """The skill that the agent had just taken up."""
+    calls = [it for it in ledger.decoded(reflection.book.records(seen.session)) if it.kind == "call"]
+    for call in [it for it in calls if it.time <= seen.time and it.outcome == "success"][: -_CALLS - 1 : -1]:
+        if call.tool.lower() == "skill":
+            return call.subject.rpartition(":")[2]
+        if read := re.search(r"([\w.-]+)[/\\]SKILL\.md", call.text):
+            return read[1]
+    return ""
 
 
 def _skills(root: str) -> list[Path]:
@@ -42,18 +78,13 @@ def _skills(root: str) -> list[Path]:
 def _proposal(reflection: Reflection, known: KnownEntry, skill: Path, rule: str, held: str) -> Proposal:
     if targets.is_in_checkout(str(skill), reflection.project.root) and reflection.settings["rule_files"] != "team":
         held = held or "the team shares that skill"
+    elif known.project_name and not targets.is_in_checkout(str(skill), reflection.project.root):
+        held = held or "it was learned in one project, and that skill is loaded in all"
     source = f".learnings/{known.entry.file.name}#L{known.entry.line}"
     line = lines.rule_line(f"[{clock.day(reflection.now)}] {rule} Source: {source}", known.entry.id)
     title = f"Teach the {skill.parent.name} skill: {rule.rstrip('.')}"
     edit, risk = Edit(str(skill), line, section="## Learned"), "high" if held else "medium"
     return reflection.proposal("skill", title, [known], risk=risk, rule=rule, edit=edit, held=held)
-
-
-def _suits(known: KnownEntry, skill: Path, root: str) -> bool:
-    """A project's skill is shared with the team, and the user's own is loaded in every project."""
-    if targets.is_in_checkout(str(skill), root):
-        return not targets.is_about_the_machine(known)
-    return known.entry.get("scope") == "global"
 
 
 def _is_about(known: KnownEntry, name: str) -> bool:

@@ -68,3 +68,5 @@ class Change:
     """The digest of the file as we left it."""
     old_status: str = ""
     note: str = ""
+    day: str = ""
+    """For the note, if `--today` named one."""

@@ -22,6 +22,10 @@ class About(Enum):
     WORDS = "words:"
     FOUND = "found:"
     CHANGE = "changed:"
+    # Since when an idea has waited, which procedures are ready to be skills, and in which weeks we looked for those.
+    IDEA = "idea:"
+    PROCEDURE = "procedure:"
+    SEARCH = "searched:"
     # What we did once, and must not do again.
     AUTHORSHIP = "wrote:"
     IMPORT = "imported:"

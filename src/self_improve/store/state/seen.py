@@ -14,6 +14,8 @@ if TYPE_CHECKING:
         "shown",  # A time, and the names of the lessons that the agent got then. A drain counts these.
         "cost",  # A time, a hook, and the bytes that it added. A drain counts these too.
         "repo",  # Which repository was at the project's path. A drain reads this as well.
+        "briefed",  # The digests of the brief's lines that the context holds.
+        "pinned",  # The brief as it stands in the system prompt, in JSON.
         "hinted",  # A lesson's name.
         "known",  # The names of the lessons that were there when the session began.
         "shared",  # The name of a lesson that another session has learned since.
