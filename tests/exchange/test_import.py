@@ -117,14 +117,16 @@ def test_an_instinct_stays_in_its_project_and_its_confidence_is_not_ours(user):
     user.git("remote", "add", "origin", "git@example.com:Acme/shop.git")
     folder = f"projects/{Project(str(user.project)).ids[0]}/instincts"
     several = instinct("a", "Run `make db` first.", trigger='"when testing: any suite"') + "---\n\n"
-    several += instinct("../b", "Bad id.") + instinct("c", "A hunch.", confidence=0.3) + instinct("d", "")
+    several += (
+        instinct("../b", "Any id.", confidence=0.3) + instinct("c", "A hunch.", confidence=0.3) + instinct("d", "")
+    )
     has_instinct(user, f"{folder}/personal/several.md", several)
     has_instinct(user, f"{folder}/pending/e.yml", instinct("e", "Not reviewed."))
     has_instinct(user, "projects/0123456789ab/instincts/personal/f.md", instinct("f", "Of a namesake."))
     has_instinct(user, "projects/0123456789ab/project.json", '{"name": "shop"}')
     (source,) = user.json("import")["sources"]
     assert source["skipped"] == {"instincts with no action": 1}
-    assert "several.md:17: an instinct needs an `id:`" in source["unreadable"][0]
+    assert not source["unreadable"]
     assert by_summary(user)["When testing: any suite: Run `make db` first."]["confidence"] == 0.65
     assert by_summary(user)["Of a namesake."]["scope"] == "project:shop"
     assert re.findall(r"(?m)^- (.*) \(", user.brief()) == ["When testing: any suite: Run `make db` first."]

@@ -8,6 +8,10 @@ from other_hosts import OpenClaw
 from self_improve.hosts.claude import install
 
 
+def system_prompt(chat):
+    return json.loads(chat.says("go on") or "{}").get("appendSystemContext", "")
+
+
 def problems(user):
     return [line for line in user.run("doctor", expect=1).stdout.splitlines() if line.startswith("problem")]
 
@@ -53,11 +57,11 @@ def test_a_resumed_session_gets_only_what_is_new(user):
 def test_openclaws_system_prompt_changes_with_the_lessons_and_not_with_their_counts(user):
     user.stumbles(1)
     chat = OpenClaw(user)
-    first = chat.says("hello")
+    first = system_prompt(chat)
     user.stumbles(1)
-    assert "seen once" in first and chat.says("go on") == first
+    assert "seen once" in first and system_prompt(chat) == first
     user.says("Always sort the selectors in all projects.")
-    assert "selectors" in chat.says("and then")
+    assert "selectors" in system_prompt(chat)
 
 
 def test_manner_is_proposed_for_soul_md_and_waits(user):
@@ -76,6 +80,6 @@ def test_a_rule_past_openclaws_own_cut_stays_in_the_brief(user):
     user.run("drain")
     filler = "Some other text.\n" * 200
     user.write("MEMORY.md", f"{filler}- From now on, sort the selectors.\n{filler}", user.project)
-    assert "selectors" not in OpenClaw(user).says("hello")
+    assert "selectors" not in system_prompt(OpenClaw(user))
     user.write(".openclaw/openclaw.json", "{agents: {defaults: {bootstrapMaxChars: 3000}}}", user.home)
-    assert "selectors" in OpenClaw(user).says("hello")
+    assert "selectors" in system_prompt(OpenClaw(user))

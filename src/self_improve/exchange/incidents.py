@@ -26,7 +26,7 @@ _LABELS = {
 def joined(items: list[Item]) -> Iterator[Item]:
     for headings, group in groupby(items, key=_section):
         own = list(group)
-        parts = [_part(item) for item in own]
+        parts = [_part(item, before) for before, item in zip([None, *own], own, strict=False)]
         named = {part for part, _ in parts} - {""}
         is_dated = headings and dates.day_in(headings[-1])
         has_more = len(named) > 1 or any(it.fields for it in own) or (is_dated and parts[0][0] == "problem")
@@ -47,10 +47,11 @@ def _section(item: Item) -> tuple[str, ...]:
     return item.headings[:-1] if is_in_a_part else item.headings
 
 
-def _part(item: Item) -> tuple[str, str]:
+def _part(item: Item, before: Item | None) -> tuple[str, str]:
     part, words = _label(item.text)
     part = "problem" if item.fields.get("mistake") == "" else part  # A label, with the list still to come.
-    return part or (_label(item.headings[-1])[0] if item.headings != _section(item) else ""), words
+    is_first = item.headings != _section(item) and not (before and before.headings == item.headings)
+    return part or (_label(item.headings[-1])[0] if is_first else ""), words
 
 
 def _reports(headings: tuple[str, ...], items: list[Item], parts: list[tuple[str, str]]) -> Iterator[Item]:

@@ -41,8 +41,12 @@ def _bare(line: str) -> str:
     return line if not words else words if origin.startswith("seen ") else f"{words} {origin.partition(';')[0]}"
 
 
-def once_more(event: Event, checkout: str) -> Reply:
+def for_a_turn(event: Event, checkout: str) -> Reply:
     """For a host that needs it in every turn."""
+    if event.fresh:
+        reply = at_the_start(event, checkout)
+        reply.brief = _as_before(reply.brief, Seen(event.session))
+        return reply
     seen = Seen(event.session)
     sharing.catch_up(event, seen)
     index = current_index(checkout, event)

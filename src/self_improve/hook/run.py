@@ -66,7 +66,7 @@ def _handle(hook: Hook, event: Event, checkout: str) -> Reply | None:
     if vars(event).pop("wants_brief", False):
         from self_improve.hook import briefing
 
-        opening = (briefing.at_the_start if event.fresh else briefing.once_more)(event, checkout)
+        opening = briefing.for_a_turn(event, checkout)
     name = "tool_result" if hook in ("post-tool", "tool-failure") else hook.replace("-", "_")
     reply: Reply | None = __import__(f"self_improve.hook.{name}", fromlist=["handle"]).handle(event, checkout)
     if opening:

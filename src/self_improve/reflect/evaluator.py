@@ -65,7 +65,7 @@ def _contradiction(reflection: Reflection, proposal: Proposal, known: KnownEntry
 def _artefact(reflection: Reflection, known: KnownEntry) -> str:
     if known.entry.kind != "error" or known.entry.get("priority") == "critical":
         return ""
-    # Failures that one fix ended, or that none did, are one episode however often the agent tried. A `log` ends one too.
+    # Failures that one fix ended, or that none did, are one episode however often the agent tried. So is a `log`.
     recent = recurrence.recent(known, reflection)
     episodes = {(it.session, it.event if it.reason == "it was logged" else it.fix_event) for it in recent}
     if len(episodes) < reflection.settings["rule_occurrences"]:
