@@ -81,22 +81,16 @@ def _calls_for_a_rule(known: KnownEntry, reflection: Reflection) -> bool:
 def _is_counted_by_hand(known: KnownEntry, reflection: Reflection) -> bool:
     """In the user's own workspace. A count that came through git or an import is somebody else's."""
     entry, written = known.entry, known.entry.get("recurrence-count")[:6]
-    if (
-        known.was_ours
-        or known.lessons
-        or not written.isdecimal()
-        or int(written) < reflection.settings["rule_occurrences"]
-    ):
+    is_enough = written.isdecimal() and int(written) >= reflection.settings["rule_occurrences"]
+    if not is_enough or known.was_ours or known.lessons or entry.get("imported-from") or entry.get("project-id"):
         return False
-    if (
-        not known.is_live
-        or entry.status.startswith("promoted")
-        or entry.get("imported-from")
-        or entry.get("project-id")
-    ):
+    if not (known.is_live and serving.teaches(known)) or entry.status.startswith("promoted") or entry.kind == "feature":
         return False
-    is_own = known.workspace.is_global or bool(known.history and known.history.is_from_here(entry))
-    return is_own and serving.teaches(known) and entry.kind != "feature"
+    is_own = known.workspace.is_global or known.verdicts.get(known.words_key)
+    if is_own is None:  # Asking git takes time.
+        is_own = bool(known.history and known.history.is_from_here(entry))
+        reflection.book.set_verdict(known.words_key, is_own)
+    return is_own
 
 
 def _disputed(reflection: Reflection) -> set[KnownEntry]:

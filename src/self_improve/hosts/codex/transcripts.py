@@ -20,7 +20,7 @@ from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, first_record
 from self_improve.store.disk import json_lines
 
-_REQUESTS = ("function_call", "custom_tool_call", "tool_search_call", "web_search_call")
+_REQUESTS = ("function_call", "custom_tool_call", "local_shell_call", "tool_search_call", "web_search_call")
 _THE_REQUEST = "## My request for Codex:"
 """The app and the editors put what is attached before it."""
 
@@ -45,9 +45,10 @@ class Transcript(Reader):
     @cached_property
     def _has_items(self) -> bool:
         """Then they say all that the requests and results do, and more exactly."""
-        for _, payload in self._payloads(b"UserMessage", b"user_message"):
-            if payload.get("type") == "user_message" or part_of(payload, "item").get("type") == "UserMessage":
-                return payload.get("type") != "user_message"
+        for _, payload in self._payloads(b"UserMessage", b"CommandExecution", b"user_message"):
+            is_an_item = text_of(part_of(payload, "item"), "type") in ("UserMessage", "CommandExecution")
+            if is_an_item or payload.get("type") == "user_message":
+                return is_an_item
         return False
 
     @cached_property

@@ -30,7 +30,9 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
         for number, line, idea in list(_ideas(files.read(file)))[:3]:
             name = digest(idea)[:8]
             since = min(filter(None, [dates.day_in(line), _first_seen(reflection, name, file)]))
-            if (days := int((reflection.now - clock.parse(since)) // clock.DAY)) >= wins.IDLE_DAYS:
+            days = int((reflection.now - clock.parse(since)) // clock.DAY)
+            # One global file serves every project.
+            if days >= wins.IDLE_DAYS and idea not in files.read(reflection.note_file("NEXT_TICKET.md")):
                 where = f"{places.shown(str(file))}#{number}"
                 yield wins.ticket(reflection, [], idea, days, subject=f"idea.{name}", evidence=[where])
 
