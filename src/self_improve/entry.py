@@ -15,10 +15,7 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
 
 
-_BACKGROUND = (
-    *("background-drain", "background-reflect", "background-consult", "background-index"),
-    *("background-idle", "background-judge"),
-)
+_BACKGROUND = "background-"
 
 
 class _OwnModules:
@@ -41,7 +38,7 @@ def main() -> None:
     # Hosts put `--host` after the hook's name, but a line edited by hand must not exit 2 either.
     at = 2 if arguments[:1] == ["--host"] else 1 if arguments and arguments[0].startswith("--host=") else 0
     verb = arguments[at] if at < len(arguments) else ""
-    if verb in _BACKGROUND or (verb in HOOKS and "--help" not in arguments):
+    if verb.startswith(_BACKGROUND) or (verb in HOOKS and "--help" not in arguments):
         _quietly(verb, arguments[:at] + arguments[at + 1 :])
     from self_improve.commands.cli import run
 
@@ -60,9 +57,13 @@ def _quietly(verb: str, arguments: list[str]) -> None:
 
             reflect_on_what_is_due()
         elif verb == "background-drain":
-            from self_improve.reflect.background import after_a_session
+            from self_improve.drain import queueing
 
-            after_a_session()
+            with queueing.turn(is_queued="--queued" in arguments) as has_the_lock:
+                if has_the_lock:
+                    from self_improve.reflect.background import after_a_session
+
+                    after_a_session()
         elif verb == "background-procedures":
             from self_improve.skills.offering import in_the_background as look_for_procedures
 
@@ -83,6 +84,8 @@ def _quietly(verb: str, arguments: list[str]) -> None:
             from self_improve.hook.run import run
 
             run(verb, arguments)
+        else:
+            raise ValueError("there is no such job")
     except BaseException as error:
         from self_improve.store.state import faults
 

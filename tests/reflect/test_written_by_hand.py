@@ -1,7 +1,7 @@
 """What reflection makes of entries, ideas and skills that it did not write."""
 
 import pytest
-from world import Transcript
+from world import Transcript, eventually
 
 ENTRY = "## [LRN-20250101-001] best_practice\n\n**Status**: resolved\n\n"
 ENTRY += "### Summary\nUse pnpm.\n\n### Metadata\n- Recurrence-Count: 4\n"
@@ -70,12 +70,30 @@ def test_a_ranked_idea_that_is_left_becomes_a_ticket(user):
     assert tickets.read_text().splitlines()[2:] == ["- [ ] shop: Cache the index"]
 
 
-def test_a_procedure_that_is_ready_is_offered_until_it_is_drafted(user):
+def has_a_habit(user):
     for day in ("2026-03-02", "2026-03-06", "2026-03-12"):
         session = Transcript(user.home / f"old/{day}.jsonl", user.project, day=day)
         for command in ("ls", "cat a", "docker build -t app .", "docker push app", "kubectl rollout restart app"):
             session.call(command)
     user.run("backfill", user.home / "old")
+
+
+def test_a_procedure_is_found_in_the_background_after_a_session(user):
+    has_a_habit(user)
+    session, notices = user.session(), []
+    session.hook("session-end")
+
+    def is_told():
+        session.says("go on")
+        notices.append(session.notice)
+        return "skill generate" in "".join(notices)
+
+    assert eventually(is_told)
+    assert not user.faults()
+
+
+def test_a_procedure_that_is_ready_is_offered_until_it_is_drafted(user):
+    has_a_habit(user)
     name = user.run("reflect").stdout.partition("skill generate ")[2].partition("`")[0]
     assert name and f"skill generate {name}" in user.session().stops()
     user.run("skill", "generate", name)

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import scripted_model
+from filelock import FileLock
 
 URL = f"http://127.0.0.1:{scripted_model.PORT}"
 SKIP_REVIEW = "--dangerously-bypass-hook-trust"
@@ -153,6 +154,9 @@ def _inside_the_namespace(command, script, environment, plan, until):
         if os.path.exists(until[0]) and until[1] in Path(until[0]).read_text():
             break
         time.sleep(0.2)
+    for lock in Path(environment["HOME"]).glob(".local/state/self-improve-hook/writer.lock"):
+        with FileLock(lock, timeout=60):  # The next session would not wait for this one's drain.
+            pass
     print(json.dumps({"requests": requests, "questions": questions, "stdout": done.stdout}))
 
 

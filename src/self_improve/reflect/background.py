@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from contextlib import suppress
 
 from self_improve.continuity import rendering
 from self_improve.drain import drain
@@ -83,7 +83,9 @@ def _reflect() -> list[Problem]:
 
 
 def after_a_session() -> None:
-    _unwatched(lambda: [] if pending.is_drained() else drain_and_reflect(attempts=1, is_awaited=True).filed.problems)
+    """Hold the writer's lock."""
+    if not pending.is_drained():
+        _log(drain_and_reflect(attempts=1, is_awaited=True).filed.problems)
     if config.values(places.home())["judge"] != "off":
         launch.detached("background-judge")
 
@@ -91,16 +93,12 @@ def after_a_session() -> None:
 def reflect_on_what_is_due() -> None:
     with ledger.reading() as book:
         roots = list(book.due())
-    _unwatched(_reflect)
+    with suppress(Busy), locks.writer(seconds=60):  # The projects stay due.
+        _log(_reflect())
     renewal.after_a_drain(roots, at_once=False)
 
 
-def _unwatched(job: Callable[[], list[Problem]]) -> None:
-    try:
-        with locks.writer(seconds=60):
-            problems = job()
-    except Busy:
-        return  # The logs keep. The next session start drains them.
+def _log(problems: list[Problem]) -> None:
     for problem in problems:
         if not isinstance(problem, Busy):
             faults.log("drain", str(problem))

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         "guarded-edits",  # and of the edits.
         "guarded-turns",  # A guard checks the end of a turn.
         "expecting",  # A hook may have a question, so the host has to wait for it.
+        "transcribed",  # The sessions whose ordinary calls are left to their transcripts.
         "fired",  # When each hook last ran.
         "off",  # Projects that are switched off, and since when.
         "pinned",  # Projects that keep their own entries.
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
         "idle",  # When a turn last ended, and until when a process waits to call the judge.
         "relay",  # What Claude Code's mod hands to the judge's worker.
         "writer.lock",
+        "queue.lock",  # Held by the one drain that waits for the writer's.
         "judge.lock",
         "evaluator.lock",
     ]
@@ -52,7 +54,7 @@ if TYPE_CHECKING:
 NAME = "self-improve-hook"
 _OF_ALL_PROFILES = frozenset(
     "profile profiles off pinned agents wired rendered leftovers machine paths writer.lock".split()
-    + "guarded guarded-edits guarded-turns expecting".split()  # The gates in the shell know of no profile.
+    + "guarded guarded-edits guarded-turns expecting transcribed".split()  # The gates in the shell know of no profile.
 )
 _profiles: dict[tuple[str, str], str] = {}
 
