@@ -55,6 +55,17 @@ def test_the_story(installed):
     assert "No problems" in user.run("doctor").stdout
 
 
+def test_ordinary_calls_are_left_to_the_transcript_even_if_the_host_is_killed(installed):
+    script = [bash("ls"), *[bash("sleep 0.5")] * 6, bash("sleep 1; kill -9 $CLAUDE_PID")]
+    command = ["sh", "-c", '"$@"; true', "sh", CLAUDE, "-p", "Wait", "--allowedTools", "Bash"]
+    run_command(command, installed.project, installed.environment, script)
+    (log,) = installed.state.glob("pending/*")
+    assert log.read_text().count('"kind":"call"') < 5
+    installed.run("drain")
+    assert installed.json("status")["calls"] == 7
+    assert not installed.faults()
+
+
 def test_subagents_parallel_calls_and_compaction(installed):
     first = play(installed, [[bash("python app.py | tail"), bash("echo beside")], STUMBLE[1]])
     delegate = tool("Agent", description="run", prompt="Try the app", subagent_type="general-purpose")

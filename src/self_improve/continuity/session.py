@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -89,16 +88,11 @@ class Session:
 
 def load(book: Ledger, session: str) -> Session:
     """With what has not been drained yet, since a drain may be busy or unable to write."""
-    events = {(it.kind, it.id): it for name in pending.logs_of(session) for it in _undrained(book, name)}
+    events = {(it.kind, it.id): it for name in pending.logs_of(session) for it in intake.undrained(book, name)}
     events |= {(it.kind, it.id): it for it in ledger.decoded(book.records(session))}
     return added_up(
         session, sorted((it for it in events.values() if it.kind != "mark" or it.cue), key=lambda it: it.time)
     )
-
-
-def _undrained(book: Ledger, name: str) -> list[Event]:
-    path = places.state("pending", name)
-    return intake.read_log(path, book.offset(path))[0] if os.path.exists(path) else []
 
 
 def latest_of(book: Ledger, project: str, since: float) -> list[str]:

@@ -35,6 +35,7 @@ class Drained:
 
 def drain(attempts: int | None = None) -> Drained:
     """Hold the writer's lock."""
+    pending.mark_what_went_on()
     promising, sizes = pending.all_promising(), pending.sizes()
     with ledger.writing() as book:
         done = Drained()

@@ -17,7 +17,7 @@ from self_improve.hosts import archive, words
 from self_improve.hosts.reader import VERSION as READER
 from self_improve.store.disk import files, json_lines, places
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.state import faults, pending, projects, switch
+from self_improve.store.state import faults, pending, projects, switch, transcribed
 from self_improve.store.state.seen import TOLD, Seen
 from self_improve.text.excerpt import one_line
 
@@ -37,9 +37,10 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
     book.add(event for event in events if event.kind == "mark" and event.cue)
     if events:
         book.set_unrendered(events[-1].session, True)
-    for transcript, last in {event.transcript: event for event in events if event.transcript}.items():
-        found = archive.under(Path(transcript)) if os.path.isfile(transcript) else []
-        added += sum(_catch_up(book, file.resolve(), last) for file in found)
+    for passage in _beside(book, events):
+        if passage.flaw:
+            faults.log("drain", passage.flaw)
+        added += store(book, passage)
     book.set_offset(path, offset)
     return added + book.add(_shown(events[-1]) if events else ()), events[-1] if events else None
 
@@ -163,15 +164,32 @@ def store(book: Ledger, passage: Passage) -> int:
     return book.add(passage.events, replayed=True)
 
 
-def _catch_up(book: Ledger, file: Path, live: Event) -> int:
-    """`live` is a hook's event from the same session."""
-    passage = read(Passage(file, live.project, book.offset(str(file)), book.call_ids(live.session)))
-    for event in passage.events:
-        event.session, event.unattended = live.session, live.unattended
-        event.repo = live.repo if event.project == live.project else event.repo
-    if passage.flaw:
-        faults.log("drain", passage.flaw)
-    return store(book, passage)
+def _beside(book: Ledger, logged: list[Event]) -> Iterator[Passage]:
+    """What is new in the transcripts that a session's hooks have named."""
+    for transcript, live in {event.transcript: event for event in logged if event.transcript}.items():
+        known = book.call_ids(live.session) | {event.id for event in logged if event.kind == "call"}
+        for file in archive.under(Path(transcript)) if os.path.isfile(transcript) else ():
+            passage = read(Passage(file.resolve(), live.project, book.offset(str(file.resolve())), known))
+            for event in passage.events:
+                event.session, event.unattended = live.session, live.unattended
+                event.repo = live.repo if event.project == live.project else event.repo
+            yield passage
+
+
+def undrained(book: Ledger, name: str) -> list[Event]:
+    """For a reader: what the next drain will take from one log, with the calls that were left to its transcript."""
+    path = places.state("pending", name)
+    try:
+        offset = book.offset(path)
+        events = read_log(path, offset if offset <= os.path.getsize(path) else 0)[0]
+    except FileNotFoundError:  # A drain has just swept it.
+        return []
+    own = (it for it in transcribed.sessions() if transcribed.log_of(it) == path)
+    logged = [*events, *filter(None, map(transcribed.ahead_of_its_log, own))]
+    if not logged or not Seen(logged[0].session).all("transcribed"):
+        return events
+    calls = (it for passage in _beside(book, logged) for it in passage.events if it.kind == "call")
+    return events + [it for it in calls if not book.tombstones.bar_event(it)]
 
 
 def sweep(book: Ledger) -> list[str]:
@@ -183,6 +201,9 @@ def sweep(book: Ledger) -> list[str]:
             book.commit()  # First: a log that is read again does no harm, but a new one read from an old offset would.
             files.discard(log)
             gone += [] if log.exists() else [log.name]
+    for session in transcribed.sessions():
+        if os.path.basename(transcribed.log_of(session)) in gone:
+            transcribed.end(session)
     for folder in (places.state("seen"), places.state("index"), places.state("open")):
         for file in _older(folder, _KEEP_NOTES):
             if not file.name.startswith(file_name(TOLD)):  # Or the user would be told again.

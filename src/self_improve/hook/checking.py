@@ -127,8 +127,18 @@ def _text_of(path: str) -> str:
 
 def _session(event: Event, top: str, seen: Seen) -> Session:
     def past() -> Iterator[Past]:
-        for call in pending.calls_backwards(event.session):
+        for call in _calls_backwards(event.session, seen):
             cwd = os.path.realpath(call.cwd or top)
             yield Past.of(call, top, cwd, _real(cwd, call.subject) if call.action == "edit" else "")
 
     return Session(past, "".join(seen.all("requested")[-1:]).split())
+
+
+def _calls_backwards(name: str, seen: Seen) -> list[Event]:
+    if not seen.all("transcribed"):
+        return pending.calls_backwards(name)
+    from self_improve.continuity import session  # The guard was approved during this session.
+    from self_improve.store.ledger import ledger
+
+    with ledger.reading() as book:
+        return [it for it in reversed(session.load(book, name).events) if it.action in ("shell", "edit")]

@@ -9,7 +9,7 @@ from self_improve.events import codec
 from self_improve.events.event import EDITS, UNWAITED, Event, Reply
 from self_improve.hosts import table
 from self_improve.store.disk import places
-from self_improve.store.state import faults, switch
+from self_improve.store.state import faults, switch, transcribed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +49,14 @@ def run(hook: Hook, arguments: list[str]) -> None:
         sys.stdout.write(text + "\n")
         sys.stdout.flush()
         _note_cost(hook, event, reply)
+    if transcribed.is_on(event.session):
+        from self_improve.hook import stepping_back
+
+        stepping_back.reconsider(event, is_over=hook in ("session-start", "session-end"))
+    elif hook == "post-tool" and UNWAITED in arguments and os.environ.get(host.session_variable) == event.session:
+        from self_improve.hook import stepping_back
+
+        stepping_back.after_a_call(event)
 
 
 def _note_cost(hook: Hook, event: Event, reply: Reply) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event, Reply
+from self_improve.hook.stepping_back import TRIES
 from self_improve.store.state import pending
 from self_improve.store.state.seen import Seen
 from self_improve.text.excerpt import redacted
@@ -12,9 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from self_improve.store.state.index import Index
     from self_improve.text.failures.signature import Signature
-
-
-_TRIES = 5  # A fix that takes more successful calls than this is shared at the end of the turn.
 
 
 def handle(event: Event, checkout: str) -> Reply | None:
@@ -91,7 +89,7 @@ def _after_success(event: Event, seen: Seen, checkout: str) -> str:
     if event.plan:
         seen.add("unrendered")
         return ""
-    if event.action == "shell" and seen.all("troubled") and len(seen.open("tried")) < _TRIES:
+    if event.action == "shell" and seen.all("troubled") and len(seen.open("tried")) < TRIES:
         seen.add("tried")
         pending.note_promising(event)
     if not event.owner_is_there or event.action == "other":

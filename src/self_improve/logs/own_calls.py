@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -14,7 +12,6 @@ from self_improve.events.event import Event
 from self_improve.learn import failures, grouping
 from self_improve.logs.record import ERROR, INFO, WARN, Record
 from self_improve.recall import catalog
-from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
@@ -92,16 +89,7 @@ def _line(call: Event) -> _Line:
 
 def _undrained(book: Ledger) -> dict[str, list[Event]]:
     found = defaultdict(list)
-    for event in _pending(book):
+    for event in (it for name in sorted(pending.sizes()) for it in intake.undrained(book, name)):
         if event.kind in ("start", "call", "answer") and not book.tombstones.bar_event(event):
             found[event.session].append(event)
     return found
-
-
-def _pending(book: Ledger) -> Iterator[Event]:
-    for name, size in sorted(pending.sizes().items()):
-        path = places.state("pending", name)
-        offset = book.offset(path)
-        if offset != size:
-            with suppress(FileNotFoundError):  # A drain has just swept it.
-                yield from intake.read_log(path, offset if offset < size else 0)[0]

@@ -18,6 +18,7 @@ _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
     **dict.fromkeys(("Read", "Grep", "Glob", "LS", "NotebookRead"), "read"),
 }
+PLANNERS = ("TodoWrite", "TaskCreate", "TaskUpdate")
 _NEVER_RAN = ("Sibling tool call errored", "Cancelled: parallel tool call", "The user doesn't want to", "User rejected")
 _INTERRUPTED = ("[Request interrupted by user", "[Tool call interrupted", "Interrupted by user", "Command was aborted")
 _STILL_RUNS = ("Command running in background", "Command was manually backgrounded")
@@ -31,7 +32,7 @@ def fill_call(event: Event, tool: str, arguments: object, outcome: Ending, outpu
     elif action == "shell" and (tool == "Monitor" or given.get("run_in_background") or output.startswith(_STILL_RUNS)):
         outcome = "unknown"
     TOOLS.describe(event, tool, action, given, outcome, output)
-    if tool in ("TodoWrite", "TaskCreate", "TaskUpdate"):
+    if tool in PLANNERS:
         event.plan = _plan(tool, given, output)
 
 

@@ -48,7 +48,8 @@ class HooksFile(Installer):
     def wired(self, file: Path) -> list[Wired]:
         """A gate goes with the line beside it, which starts the same program."""
         ours = [(hook, _argv(handler)) for hook, handler in self.handlers(file) if is_ours(handler)]
-        return [Wired(file, hook, argv) for hook, argv in ours if argv[3:4] != ["gate"]]
+        bare = [(hook, argv[4:] if argv[3:4] == ["unwaited"] else argv) for hook, argv in ours]
+        return [Wired(file, hook, argv) for hook, argv in bare if argv[3:4] != ["gate"]]
 
     def rewired(self, text: str, file: Path, launcher: list[str] | None) -> str:
         return self._replaced(text, file, _is_only_ours, self.groups(file, launcher) if launcher else {})

@@ -159,7 +159,8 @@ def hooks_for(
     has_gates, editors = with_args and system != "win32", "|".join(EDITORS)
     if has_gates:
         for hook, gated in {"pre-tool": ["|".join(gates.SHELLS)], "post-tool": ["Bash", "|".join(gates.EDITS)]}.items():
-            unwaited = {"command": launcher[0], "args": [*launcher[1:], hook, UNWAITED], "async": True}
+            arguments = ["-c", gates.unwaited_script(hook, system), "unwaited", *launcher, hook, UNWAITED]
+            unwaited = {"command": "/bin/sh", "args": arguments, "async": True}
             hooks[EVENTS[hook]] = [*(gate(hook, tools) for tools in gated), group(hook, unwaited)]
     if with_edits:
         plain = group("pre-tool", start("pre-tool", EDITS)) | {"matcher": editors}

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
 from self_improve.hosts.claude.calls import fill_call
+from self_improve.hosts.claude.wire import SHELLS
 from self_improve.hosts.fields import blocks_of, name_of, part_of, text_of, words_of
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader
@@ -105,6 +106,8 @@ class Transcript(Reader):
             if call.action == "shell" and ("git commit" in call.text or "git push" in call.text):
                 call.branch = redacted(text_of(use, "on"), 200)
             yield call
+        elif use.get("name") in SHELLS:  # The hook before it may not have run, and the one after it has no start.
+            yield call.but(kind="start")
         if result.get("is_error") and output.startswith("The user doesn't want to"):
             reason = output.partition(_REASON)[2].partition("\n\nNote: ")[0]
             yield from self._typed(self._event(record), owners_words(reason), call.id)

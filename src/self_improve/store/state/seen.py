@@ -30,6 +30,8 @@ if TYPE_CHECKING:
         "requested",  # What the latest prompt asks for, of all that a Check allows only then.
         "scheduled",  # The digest of a prompt that the agent has scheduled, in any session.
         "evaluates",  # The setting `self_evaluation`.
+        "looks-back",  # Whether a guard goes by the session's earlier calls.
+        "transcribed",  # Some calls were left to the transcript.
         "running",  # The handle and the command of a call that outlived its hook.
         "window",  # The size of the model's context.
         "mode",  # How the host was started.
