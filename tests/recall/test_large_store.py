@@ -1,6 +1,6 @@
 """With many entries, no hook waits for the index, and `recall` keeps a cache."""
 
-from world import eventually
+from world import NO_PYTHON, eventually
 
 from self_improve.store.state import index_writing
 
@@ -72,3 +72,19 @@ def test_recall_needs_no_cards_where_nothing_can_be_written(ordinary_user):
     assert "1 match(es)" in ordinary_user.run("recall", "socket200").stdout
     ordinary_user.home.chmod(0o700)
     assert not ordinary_user.state.exists()
+
+
+def test_a_change_of_settings_counts_at_once_though_the_hook_does_not_rebuild_the_index(user):
+    user.write("LEARNINGS.md", MANY)
+    user.stumbles(1)
+    assert "Service" in user.brief()
+    assert eventually(lambda: is_at_rest(user))
+    (index,) = (user.state / "index").glob("*.claude")
+    before = index.read_bytes()
+    index.with_name(f"{index.name}.rebuilding").touch()  # As if that took long.
+    user.run("config", "hints_per_session", "0")
+    assert not user.session().fails("python app.py", NO_PYTHON)
+    assert "Service" in user.brief()
+    assert not user.brief(SELF_IMPROVE_BRIEF_BYTES="0")
+    assert index.read_bytes() == before
+    assert not user.faults()

@@ -39,6 +39,10 @@ def current_index(checkout: str, event: Event) -> Index:
         from self_improve.recall import renewal
 
         if renewal.start(index):
+            if not index.has_the_settings():
+                from self_improve.recall import index_settings
+
+                index_settings.lay_over(index, places.main_checkout(checkout), event.host)
             return index
     from self_improve.recall.indexing import rebuild
 

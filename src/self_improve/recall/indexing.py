@@ -7,7 +7,7 @@ from typing import Any
 from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.hosts import table
-from self_improve.recall import brief, catalog, guards, news, serving
+from self_improve.recall import brief, catalog, guards, index_settings, news, serving
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.store.disk import config, places
@@ -34,20 +34,21 @@ def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
 
 def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     project = Project(places.main_checkout(checkout))
-    footing = [str(config.user_file()), str(config.project_file(project.root)), places.state("decided"), __file__]
-    footing.append(projects.config_of(project.root))
+    footing = [places.state("decided"), __file__, projects.config_of(project.root)]
+    configs = [str(config.user_file()), str(config.project_file(project.root))]
     read = [*workspace.for_reading(project), *(workspace.for_reading(project.parent)[:1] if project.parent else ())]
     entries = [place.file(kind) for place in read for kind in FILES]
     sources = [
         *footing,
+        *configs,
         places.state("learned"),
         *map(str, table.named(host).installer().all_settings(checkout)),  # They can keep a file from being loaded.
         *map(str, (*entries, *table.named(host).instructions().candidates(checkout))),
     ]
     # Before they are read, so that a change meanwhile is noticed.
-    stamp, footing_stamp = index.stamp(sources), index.undated_stamp(footing)
+    stamp, footing_stamp = index.stamp(sources), index.stamp_of_files(footing)
+    settings_stamp = index.stamp_of_settings(configs)
     settings, repo = config.values(project.root), projects.remember(project.root).tag
-    judge = table.judge_of(host, settings["judge"])
     with ledger.reading() as book:
         found = catalog.load(workspace.for_reading(project), book=book, forgiving=True)
         everything = catalog.servable(found.known, project) + catalog.inherited(project, book)
@@ -62,16 +63,12 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     return {
         "sources": [sources, stamp],
         "footing": [footing, footing_stamp] if found.is_large else None,
+        "configs": [configs, settings_stamp],
         "built for": [checkout, host, is_overheard],
         "repo": repo,
-        "limits": {
-            "hints": settings["hints_per_session"],
-            "questions": questions if settings["ask"] and not judge else 0,
-        },
-        "settings": {name: settings[name] for name in ("continuity", "self_evaluation", "notices")}
-        | ({"judge after": settings["judge_idle_seconds"]} if judge else {}),
+        **index_settings.values(settings, host, questions),
         **{
-            "brief" if size == "full" else f"brief:{size}": [it.text(place), [known.name for known in it.chosen]]
+            index_settings.BRIEFS[size]: [it.text(place), [known.name for known in it.chosen]]
             for size, it in briefs.items()
         },
         "recent": _recent(fresh) if settings["brief_bytes"] else [],

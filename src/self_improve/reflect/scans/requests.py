@@ -54,7 +54,7 @@ class _Routine:
 def scan(reflection: Reflection) -> Iterator[Proposal]:
     root, origin = reflection.project.root, reflection.project.origin
     asked = {
-        (it.session, it.text): it for it in reflection.book.requests() if it.origin == origin and not it.unattended
+        (it.session, it.text): it for it in reflection.book.requests(root) if it.origin == origin and not it.unattended
     }
     offered = [
         it for it in reflection.book.journal.proposals().values() if (it.kind, it.project) == ("automation", root)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from self_improve.store.disk import files
@@ -46,7 +47,13 @@ class Document:
 
 
 def load(file: Path) -> Document:
-    return parse(files.read(file), file)
+    """To read, not to change. The global files are read again for each project of a drain."""
+    return _parsed(files.read(file), file)
+
+
+@lru_cache(maxsize=9)
+def _parsed(text: str, file: Path) -> Document:
+    return parse(text, file)
 
 
 def parse(text: str, file: Path) -> Document:

@@ -6,6 +6,7 @@ import ast
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from self_improve.events import clock, codec
@@ -30,6 +31,7 @@ class Ledger:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._sql = connection.execute
         self._connection = connection
+        self._decoded: dict[str, tuple[str, Lesson]] = {}
         self.journal = Journal(connection)
         self.tombstones = Tombstones(connection)
         self.lookup = Lookup(connection)
@@ -141,11 +143,12 @@ class Ledger:
         query = "SELECT data FROM events WHERE kind = 'note' AND time > ? ORDER BY time"
         return decoded(data for (data,) in self._sql(query, (since,)))
 
-    def requests(self) -> list[Event]:
-        """Of all sessions. One that hooks saw and that was backfilled has each of them twice."""
-        query = """SELECT data FROM events WHERE kind = 'request'
-                   UNION ALL SELECT data FROM events WHERE kind = 'note' AND instr(data, '"cue":"request"')"""
-        return sorted(decoded(data for (data,) in self._sql(query)), key=lambda it: it.time)
+    def requests(self, project: str) -> list[Event]:
+        """A session that hooks saw and that was backfilled has each of them twice."""
+        query = """SELECT data FROM events WHERE kind = 'request' AND instr(data, :own) UNION ALL
+                   SELECT data FROM events WHERE kind = 'note' AND instr(data, :own) AND instr(data, :cue)"""
+        signs = {"own": f'"project":{codec.dumps(project)}', "cue": '"cue":"request"'}
+        return sorted(decoded(data for (data,) in self._sql(query, signs)), key=lambda it: it.time)
 
     def retractions(self) -> list[Event]:
         query = """SELECT data FROM events WHERE kind = 'prompt' AND instr(data, '"cue":"retraction"')"""
@@ -241,14 +244,20 @@ class Ledger:
 
     def lessons(self, naming: str | None = None) -> dict[str, Lesson]:
         """All, or those in which a session or a reason is named."""
-        found, query = {}, "SELECT key, data FROM lessons WHERE instr(data, ?) ORDER BY key"
-        for key, data in self._sql(query, ("{" if naming is None else codec.dumps(naming),)):
+        query = "SELECT key, data FROM lessons WHERE instr(data, ?) ORDER BY key"
+        rows = self._sql(query, ("{" if naming is None else codec.dumps(naming),))
+        return {key: self._lesson(key, data) for key, data in rows}
+
+    def _lesson(self, key: str, data: str) -> Lesson:
+        """A drain asks for all of them many times over. Each caller gets its own, but the sightings are shared."""
+        if self._decoded.get(key, ("",))[0] != data:
             fields = codec.loads(data)
             fields["best"] = Sighting(**fields["best"])
             fields["sightings"] = [Sighting(**sighting) for sighting in fields["sightings"]]
             fields["trials"] = [Trial(**trial) for trial in fields["trials"]]
-            found[key] = Lesson(**fields)
-        return found
+            self._decoded[key] = data, Lesson(**fields)
+        it = self._decoded[key][1]
+        return replace(it, sightings=list(it.sightings), trials=list(it.trials), written=dict(it.written))
 
     def entry_ids(self) -> set[str]:
         return {name for (name,) in self._sql("SELECT json_extract(data, '$.entry_id') FROM lessons")}

@@ -30,12 +30,16 @@ def path_of(checkout: str, host: str, is_overheard: bool) -> str:
 
 def stamp(paths: list[str]) -> str:
     """Changes with any of the files, with a setting in the environment, and with the day, since entries expire."""
-    return f"{clock.day(clock.now())}|{undated_stamp(paths)}"
+    return f"{clock.day(clock.now())}|{stamp_of_settings(paths)}"
 
 
-def undated_stamp(paths: list[str]) -> str:
+def stamp_of_settings(paths: list[str]) -> str:
+    variables = sorted(f"{name}={value}" for name, value in os.environ.items() if _is_setting(name))
+    return "|".join([*variables, stamp_of_files(paths)])
+
+
+def stamp_of_files(paths: list[str]) -> str:
     parts = [places.global_base()]
-    parts += sorted(f"{name}={value}" for name, value in os.environ.items() if _is_setting(name))
     for path in paths:
         try:
             status = os.stat(path)
@@ -68,6 +72,7 @@ class Index:
         """With the `values` that it was just built from, the file is not needed."""
         self.path = path
         self._values = values
+        self.overrides: dict[str, Any] = {}
 
     def get(self, key: str) -> Any:
         return self.get_all([key])[0]
@@ -76,7 +81,7 @@ class Index:
         if self._values:
             return [self._values.get(key) for key in keys]
         try:
-            return self._read(keys)
+            return [self.overrides.get(key, it) for key, it in zip(keys, self._read(keys), strict=True)]
         except (ValueError, AttributeError):
             # Damage to one bucket leaves the index looking current, so it would fail until its sources changed.
             os.remove(self.path)
@@ -102,8 +107,11 @@ class Index:
         return self._holds("sources", stamp)
 
     def may_lag(self) -> bool:
-        """It is large, and no setting, `forget` or decision on a rule or guard has come since it was built."""
-        return self._holds("footing", undated_stamp)
+        """It is large, and no `forget` or decision on a rule or guard has come since it was built."""
+        return self._holds("footing", stamp_of_files)
+
+    def has_the_settings(self) -> bool:
+        return self._holds("configs", stamp_of_settings)
 
     def _holds(self, key: str, stamp_of: Callable[[list[str]], str]) -> bool:
         try:

@@ -1,0 +1,32 @@
+"""The settings that hooks read from the index. Quick to import, for a hook that has only an earlier index."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from self_improve.hosts import table
+from self_improve.store.disk import config
+from self_improve.store.state.index import Index
+
+BRIEFS = {"full": "brief", "reduced": "brief:reduced", "minimal": "brief:minimal"}
+
+
+def values(settings: dict[str, Any], host: str, questions: int) -> dict[str, Any]:
+    judge = table.judge_of(host, settings["judge"])
+    return {
+        "limits": {
+            "brief": settings["brief_bytes"],
+            "hints": settings["hints_per_session"],
+            "questions": questions if settings["ask"] and not judge else 0,
+        },
+        "settings": {name: settings[name] for name in ("continuity", "self_evaluation", "notices")}
+        | ({"judge after": settings["judge_idle_seconds"]} if judge else {}),
+    }
+
+
+def lay_over(index: Index, project: str, host: str) -> None:
+    """The settings count at once. A brief that may no longer fit is left out until the index is rebuilt."""
+    settings, before = config.values(project), index.get("limits")
+    index.overrides = values(settings, host, before["questions"])
+    if settings["brief_bytes"] < before["brief"]:
+        index.overrides |= {name: ["", []] for name in BRIEFS.values()} | {"recent": []}
