@@ -12,6 +12,7 @@ import json
 import os
 import random
 import re
+import resource
 import shutil
 import statistics
 import subprocess
@@ -27,7 +28,9 @@ TESTS = "tests/test_cart.py::test_total PASSED\n" * 80
 NO_PYTHON = "Exit code 127\nbash: python: command not found"
 RAISES_NO_HOOK = ("<tool_use_error>", "The user doesn't", "Permission to", "requires approval", "blocked by hook")
 TARGETS = {"pre-tool": 1.25, "post-tool": 1.25, "tool-failure": 2, "prompt": 2, "session-start": 2, "session-end": 20}
-TARGETS |= {"--help": 8, "whereami": 8, "recall": 15, "waited for": 0.35}
+TARGETS |= {"--help": 8, "whereami": 8, "recall": 15}
+TARGETS |= {"waited for": 0.15, "CPU": 0.5}
+A_SESSION, A_TURN = 60, 12
 
 
 def shell(command, **fields):
@@ -52,10 +55,21 @@ def real_calls(corpus):
                     yield None if is_silent else "PostToolUseFailure", call | {"error": said}
 
 
+def children_cpu():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def spread(name, values, base):
+    median, worst = statistics.median(values), sorted(values)[len(values) * 99 // 100]
+    figures = {"mean": statistics.mean(values), "median": median, "99th percentile": worst}
+    return {f"{name}, {it}": value / base for it, value in figures.items()}
+
+
 class Bench:
     def __init__(self, home, environment, entries):
         self.home, self.python, self.script = home, environment / "bin/python", environment / "bin/self-improve-hook"
-        self.times, self.calls = defaultdict(list), 0
+        self.times, self.calls, self.cpu = defaultdict(list), 0, 0.0
         for folder in (".claude/.learnings", "shop/.git", "bin"):
             (home / folder).mkdir(parents=True)
         (home / "bin/claude").write_text(
@@ -84,15 +98,16 @@ class Bench:
         self.hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
 
     def run(self, command, payload=None, name=""):
-        with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout:
-            stdin.write(json.dumps(payload).encode())
-            stdin.seek(0)
-            variables, start = {"HOME": str(self.home), "PATH": f"{self.home}/bin:/usr/bin:/bin"}, time.perf_counter()
-            subprocess.run(command, stdin=stdin, stdout=stdout, cwd=self.home / "shop", env=variables, check=True)
-            seconds = time.perf_counter() - start
-            self.times[name].append(seconds)
-            stdout.seek(0)
-            return seconds, stdout.read()
+        """Its CPU time, with its children's, is added to `cpu`."""
+        variables = {"HOME": str(self.home), "PATH": f"{self.home}/bin:/usr/bin:/bin"}
+        variables["CLAUDE_CODE_SESSION_ID"] = (payload or {}).get("session_id", "")
+        options = {"cwd": self.home / "shop", "env": variables, "check": True, "stdout": subprocess.PIPE}
+        stdin, before, start = json.dumps(payload).encode(), children_cpu(), time.perf_counter()
+        said = subprocess.run(command, input=stdin, **options).stdout
+        seconds = time.perf_counter() - start
+        self.cpu += children_cpu() - before
+        self.times[name].append(seconds)
+        return seconds, said
 
     def lines(self, event, tool):
         groups = (it for it in self.hooks[event] if re.fullmatch(it.get("matcher", "*").replace("*", ".*"), tool))
@@ -102,36 +117,44 @@ class Bench:
         self.calls += 1
         return {"session_id": session, "cwd": str(self.home / "shop"), **fields, "tool_use_id": f"t{self.calls}"}
 
-    def hook(self, name, event, session, fields, says=None):
-        """The Python process that does all the work."""
-        for _, command in self.lines(event, fields.get("tool_name", ""))[-1:]:
-            reply = self.run([word for word in command if word != "--unwaited"], self.payload(session, fields), name)[1]
-            assert says in (None, bool(reply)), (name, reply)
+    def python_line(self, event, tool):
+        """The process that does all the work, without the shell before it."""
+        line = self.lines(event, tool)[-1][1]
+        return line[4:-1] if line[-1] == "--unwaited" else line
 
-    def waited(self, event, session, fields):
-        """What the host waits for: the lines that match and are not async."""
-        lines = [line for is_async, line in self.lines(event, fields["tool_name"]) if not is_async] if event else []
-        return sum(self.run(line, self.payload(session, fields))[0] for line in lines)
+    def hook(self, name, event, session, fields, says=None):
+        reply = self.run(self.python_line(event, fields.get("tool_name", "")), self.payload(session, fields), name)[1]
+        assert says in (None, bool(reply)), (name, reply)
+
+    def as_the_host(self, event, session, fields):
+        """Runs every line that matches. Returns how long the host waits: for those that are not async."""
+        payload = self.payload(session, {"transcript_path": str(self.home / f"{session}.jsonl"), **fields})
+        lines = self.lines(event, fields["tool_name"]) if event else []
+        return sum(self.run(line, payload)[0] * (not is_async) for is_async, line in lines)
 
     def settle(self):
         self.run([self.script, "drain"])
         self.hook("", "SessionStart", "warm", {})
 
     def around_calls(self, calls):
-        waits = []
+        waits, cpus, base_cpus = [], [], []
         for number, (event, fields) in enumerate(calls):
-            session, before = f"c{number // 60}", {name: fields[name] for name in ("tool_name", "tool_input")}
-            base = self.run([self.python, "-c", "pass"], name=f"{BASE}, among the calls")[0]
-            waits.append(
-                (self.waited("PreToolUse", f"w{session}", before) + self.waited(event, f"w{session}", fields), base)
-            )
+            session, before = f"c{number // A_SESSION}", {name: fields[name] for name in ("tool_name", "tool_input")}
+            (self.home / f"w{session}.jsonl").touch()
+            self.cpu = 0
+            self.run([self.python, "-c", "pass"], name=f"{BASE}, among the calls")
+            base_cpus.append(self.cpu)
+            waits.append(self.as_the_host("PreToolUse", f"w{session}", before))
+            waits[-1] += self.as_the_host(event, f"w{session}", fields)
+            cpus.append(self.cpu - base_cpus[-1])
             self.hook("pre-tool", "PreToolUse", session, before)
             if event == "PostToolUse":
                 self.hook("post-tool", event, session, fields)
             self.forget_the_others()
-            if number % 12 == 11:  # A turn ends.
+            if number % A_TURN == A_TURN - 1:
                 (self.home / ".local/state/self-improve-hook/expecting").unlink(missing_ok=True)
-        return sum(wait for wait, _ in waits) / sum(base for _, base in waits)
+        base = statistics.median(self.times[f"{BASE}, among the calls"])
+        return spread("waited for", waits, base) | spread("CPU", cpus, statistics.median(base_cpus))
 
     def forget_the_others(self):
         """These sessions stand for one after another, so none has to wait for another's lesson."""
@@ -167,11 +190,11 @@ class Bench:
         self.settle()
 
     def megabytes(self):
-        _, line = self.lines("PostToolUse", "Bash")[-1]
+        line = self.python_line("PostToolUse", "Bash")
         report = "lambda code, end=os._exit: (os.write(1, open('/proc/self/status', 'rb').read()), end(code))"
         code = f"import os; os._exit = {report}; {line[3]}"
         status = self.run(
-            [*line[:3], code, *line[4:-1]], self.payload("m", shell("ls", tool_response={"stdout": TESTS}))
+            [*line[:3], code, *line[4:]], self.payload("m", shell("ls", tool_response={"stdout": TESTS}))
         )[1]
         return int(re.search(rb"VmHWM:\s*(\d+)", status)[1]) / 1024
 
@@ -181,7 +204,7 @@ def measure(environment, entries, calls, runs):
         bench = Bench(Path(scratch), environment, entries)
         bench.settle()
         bench.the_rest(runs)
-        ratios = {"waited for, a call": bench.around_calls(calls)}
+        ratios = bench.around_calls(calls)
         medians = {name: statistics.median(values) for name, values in bench.times.items() if name}
         among = medians.pop(f"{BASE}, among the calls")
         ratios |= {
@@ -197,24 +220,26 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?")
     parser.add_argument("--runs", type=int, default=40)
-    parser.add_argument("--calls", type=int, default=1000, help="a seeded sample of the corpus's")
+    parser.add_argument("--calls", type=int, default=1000, help="seeded stretches of the corpus's, in their order")
     parser.add_argument("--entries", type=int, nargs="+", default=[100, 1000, 10_000])
     parser.add_argument("--env", type=Path, help="a virtualenv that has the package; by default a fresh one")
     options = parser.parse_args()
     made_up = [("PostToolUse", shell("pytest -v | tail -80", tool_response={"stdout": TESTS}))] * options.runs
     calls = list(real_calls(options.corpus)) if options.corpus else made_up
-    calls = random.Random(1).sample(calls, min(options.calls, len(calls)))
+    stretches = [calls[at : at + A_SESSION] for at in range(0, max(1, len(calls) - A_SESSION), A_SESSION)]
+    random.Random(1).shuffle(stretches)
+    calls = [call for stretch in stretches for call in stretch][: options.calls]
     with tempfile.TemporaryDirectory() as scratch:
         if not options.env:
             subprocess.run([sys.executable, "-m", "venv", scratch], check=True)
             subprocess.run([os.path.join(scratch, "bin/python"), "-m", "pip", "install", "--quiet", ROOT], check=True)
         columns = [measure(options.env or Path(scratch), entries, calls, options.runs) for entries in options.entries]
-    print(f"{'entries':28}" + "".join(f"{entries:8}" for entries in options.entries) + "  target")
+    print(f"{'entries':30}" + "".join(f"{entries:8}" for entries in options.entries) + "  target")
     missed = False
     for name in columns[0]:
-        target = None if "secret" in name else TARGETS.get(name.partition(",")[0])
+        target = None if "secret" in name or "99th" in name else TARGETS.get(name.partition(",")[0])
         is_over = bool(target) and max(column[name] for column in columns) > target
-        print(f"{name:28}" + "".join(f"{it[name]:8.2f}" for it in columns) + f"{target or '':>8}" + " missed" * is_over)
+        print(f"{name:30}" + "".join(f"{it[name]:8.2f}" for it in columns) + f"{target or '':>8}" + " missed" * is_over)
         missed |= is_over
     return missed
 

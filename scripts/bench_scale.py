@@ -1,6 +1,6 @@
 """Shows how the cold path grows with its input, and what a year of heavy use leaves behind.
 
-    python scripts/bench_scale.py [entries] [calls] [recall] [year] [--runs 3] [--year-calls 500000]
+    python scripts/bench_scale.py [entries] [calls] [projects] [recall] [year] [--runs 3] [--year-calls 500000]
 
 Each figure is the CPU time of a whole process in a scratch home, the least of its runs. The input is made up.
 Exits 1 if ten times the input costs over twelve times the time, or another target is missed.
@@ -166,6 +166,19 @@ def calls(folder, options):
     return all(held)
 
 
+def projects(folder, options):
+    """Each has had a session of 30 calls."""
+    sizes = (20, 200)
+    homes = [Home(folder) for _ in sizes]
+    for home, size in zip(homes, sizes, strict=True):
+        home.short_drain()
+        for number in range(size):
+            home.project = home.path / f"project{number}"
+            (home.project / ".git").mkdir(parents=True)
+            home.session(30)
+    return growth("drain, projects due", sizes, homes, Home.drain_of_copy, options.runs)
+
+
 def recall(folder, options):
     home = Home(folder, 10_000)
     first = home.run("recall", "socket7777")
@@ -203,7 +216,7 @@ def year(folder, options):
 
 
 def main():
-    parts = {it.__name__: it for it in (entries, calls, recall, year)}
+    parts = {it.__name__: it for it in (entries, calls, projects, recall, year)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
     parser.add_argument("--runs", type=int, default=3)
