@@ -21,7 +21,7 @@ from pathlib import Path
 from self_improve.hosts.launch import launcher
 
 DAY, START = 86400, datetime(2026, 1, 1, 9, tzinfo=timezone.utc).timestamp()
-GROWTH, RECALL, MEGABYTES = 12, 15, 150
+GROWTH, RECALL, MEGABYTES, AGEING = 12, 15, 150, 1.5
 REBUILD = "import os; from self_improve.recall.indexing import rebuild; rebuild(os.getcwd(), 'claude', False)"
 ENTRY = """## [LRN-20260101-{0:05}] insight
 
@@ -195,7 +195,7 @@ def recall(folder, options):
 
 def year(folder, options):
     """Sessions of 200 calls, drained once a week."""
-    home, weeks = Home(folder), 52
+    home, weeks, drains = Home(folder), 52, []
     for week in range(1, weeks + 1):
         while home.sessions * 200 < options.year_calls * week / weeks:
             home.session(200)
@@ -206,13 +206,16 @@ def year(folder, options):
             jobs = {"drain of 30 calls": Home.short_drain, "index rebuild": Home.rebuild}
             jobs["awaited drain"] = Home.awaited_drain
             jobs["status"] = lambda it: it.run("status", "--json")
-            times = [f"{name} {min(job(home) for _ in range(options.runs)):.2f} s" for name, job in jobs.items()]
+            taken = {name: min(job(home) for _ in range(options.runs)) for name, job in jobs.items()}
+            times = [f"{name} {seconds:.2f} s" for name, seconds in taken.items()]
+            drains.append(taken["drain of 30 calls"])
             size, facts = (home.state / "ledger.sqlite").stat().st_size / 1e6, json.loads(home.said)
             print(
                 f"week {week}: {facts['calls']:,} calls, {facts['lessons']} lessons, {size:.0f} MB;", *times, flush=True
             )
         home.now = START + week * 7 * DAY
-    return size <= MEGABYTES
+    print(f"a drain after the year takes {drains[-1] / drains[0]:.1f} times that of the first week")
+    return size <= MEGABYTES and drains[-1] <= AGEING * drains[0]
 
 
 def main():

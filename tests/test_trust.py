@@ -78,11 +78,12 @@ def test_a_cut_never_uncovers_a_secret(before, after):
 @pytest.mark.parametrize("unit", ["token auth a_long_identifier_", " \"'", "a://b:", "password=", "4111 "])
 def test_a_hostile_megabyte_is_got_through(user, unit):
     text = unit * (1_000_000 // len(unit))
-    session = user.session()
+    user.run("drain")
+    empty, session = len(user.everything_written()), user.session()
     session.fails(text, text)
     session.says(text)
     user.run("drain")
-    assert len(user.everything_written()) < 250_000
+    assert len(user.everything_written()) - empty < 100_000
     assert not user.faults()
 
 

@@ -173,12 +173,12 @@ def test_openclaws_rules_go_where_it_loads_them_even_inside_a_repository_of_dotf
     soul = user.write("SOUL.md", "Be kind.\n", user.project)
     for _ in range(3):
         chat = OpenClaw(user)
-        chat.says("Always answer in short sentences.")
+        chat.says("Always sort the selectors.")
         chat.stumbles().needs_runner().end()
     tools = (user.project / "AGENTS.md").read_text()
     assert tools.startswith("## Tools")
-    assert ("python3" in tools, "uv run" in tools, "short" in tools) == (True, True, False)
-    assert "short sentences" in (user.project / "MEMORY.md").read_text()
+    assert ("python3" in tools, "uv run" in tools, "selectors" in tools) == (True, True, False)
+    assert "sort the selectors" in (user.project / "MEMORY.md").read_text()
     assert soul.read_text() == "Be kind.\n"
     assert "uv run" in (user.project / ".learnings/ERRORS.md").read_text()
     assert "Pass this on to the user" in chat.start()

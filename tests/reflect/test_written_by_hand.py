@@ -24,12 +24,15 @@ def test_a_common_entry_is_promoted_where_it_lies(user, is_global):
 
 def test_the_users_own_count_earns_a_proposal_and_a_clones_does_not(user):
     user.write(".learnings/LEARNINGS.md", ENTRY, user.project)
-    assert waiting(user) == [("New rule: Use pnpm", "its Recurrence-Count was written down, not counted here")]
     user.git("add", ".learnings/LEARNINGS.md")
     user.git("commit", "-m", "lessons")
     user.git("clone", user.project, user.home / "clone")
     user.project = user.home / "clone"
     assert waiting(user) == []
+    user.write(
+        ".learnings/LEARNINGS.md", ENTRY + "\n" + ENTRY.replace("001", "002").replace("pnpm", "uv"), user.project
+    )
+    assert waiting(user) == [("New rule: Use uv", "its Recurrence-Count was written down, not counted here")]
 
 
 @pytest.mark.parametrize(("context", "is_matched"), [("Heron stylesheets", True), ("Heron database backups", False)])

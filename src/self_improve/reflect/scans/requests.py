@@ -44,7 +44,8 @@ class _Routine:
     def words(self) -> str:
         """As it is most often put, with what differs each time as the argument. Ask once it is whole."""
         forms = Counter(_VARIABLE.sub("\0", _OPENING.sub("", it.text)) for it in self.asked)
-        usual = max(forms, key=lambda it: (_subject(it) == self.subject, forms[it]))
+        ranked = [it for it, _ in forms.most_common()]
+        usual = next((it for it in ranked if _subject(it) == self.subject), ranked[0])
         same = [it.text for it in self.asked if _VARIABLE.sub("\0", _OPENING.sub("", it.text)) == usual]
         varies = len({tuple(_VARIABLE.findall(it.text)) for it in self.asked} - {()}) > 1
         text = usual.replace("\0", "$ARGUMENTS") if varies and usual.count("\0") == 1 else _OPENING.sub("", same[-1])
