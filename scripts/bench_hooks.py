@@ -147,7 +147,8 @@ class Bench:
             waits.append(self.as_the_host("PreToolUse", f"w{session}", before))
             waits[-1] += self.as_the_host(event, f"w{session}", fields)
             cpus.append(self.cpu - base_cpus[-1])
-            self.hook("pre-tool", "PreToolUse", session, before)
+            if self.lines("PreToolUse", fields["tool_name"]):
+                self.hook("pre-tool", "PreToolUse", session, before)
             if event == "PostToolUse":
                 self.hook("post-tool", event, session, fields)
             self.forget_the_others()

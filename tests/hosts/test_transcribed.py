@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import uuid
+from datetime import datetime, timezone
 
 import pytest
 from world import NO_PYTHON, Session, Transcript
@@ -40,10 +41,11 @@ class Gated(Session):
         """Returns how often Python was started."""
         before, name = self.count.stat().st_size, f"toolu_{uuid.uuid4().hex}"
         call = {"tool_name": tool, "tool_input": {"command": what} if tool == "Bash" else what, "tool_use_id": name}
+        began = datetime.now(timezone.utc).isoformat()
         self.hook("pre-tool", **call)
         ending = {"error": f"Exit code 1\n{output}"} if failed else {"tool_response": {"stdout": output}}
         self.told = self.hook("tool-failure" if failed else "post-tool", **call, **ending)
-        self.transcript.call(what, output, failed, tool, name)
+        self.transcript.call(what, output, failed, tool, name, timestamp=began)
         return self.count.stat().st_size - before
 
     def edits(self, name):
@@ -103,7 +105,8 @@ def test_a_loop_is_named_and_an_edit_starts_the_count_anew(session, command, fai
 
 def test_a_fix_is_learned_once(user, session):
     session.does("python app.py", NO_PYTHON, failed=True)
-    assert session.does("python3 app.py") == 2
+    assert session.does({"file_path": "app.py"}, tool="Read") == 0
+    assert session.does("python3 app.py") == 1
     session.end()
     assert [(it["count"], "python3" in it["fix"]) for it in user.entries()] == [(1, True)]
     assert not list(user.state.glob("transcribed/*"))

@@ -49,14 +49,21 @@ def run(hook: Hook, arguments: list[str]) -> None:
         sys.stdout.write(text + "\n")
         sys.stdout.flush()
         _note_cost(hook, event, reply)
-    if transcribed.is_on(event.session):
-        from self_improve.hook import stepping_back
+    _mind_the_transcript(hook, event, UNWAITED in arguments and os.environ.get(host.session_variable) == event.session)
 
-        stepping_back.reconsider(event, is_over=hook in ("session-start", "session-end"))
-    elif hook == "post-tool" and UNWAITED in arguments and os.environ.get(host.session_variable) == event.session:
-        from self_improve.hook import stepping_back
 
-        stepping_back.after_a_call(event)
+def _mind_the_transcript(hook: Hook, event: Event, has_a_gate: bool) -> None:
+    is_on = transcribed.is_on(event.session)
+    if not (is_on or (has_a_gate and hook == "post-tool")):
+        return
+    from self_improve.hook import stepping_back
+
+    if not is_on:
+        stepping_back.begin(event)
+    elif hook in ("session-start", "session-end"):  # When it is resumed, the host may keep no transcript.
+        stepping_back.end(event.session)
+    else:
+        stepping_back.reconsider(event.session)
 
 
 def _note_cost(hook: Hook, event: Event, reply: Reply) -> None:

@@ -1,4 +1,4 @@
-"""Leaves a session's ordinary calls to its transcript, for as long as no hook has to see them as they happen."""
+"""Leaves a session's ordinary calls to its transcript, and says when hooks have to see them as they happen."""
 
 import os
 
@@ -9,22 +9,27 @@ from self_improve.store.state.seen import Seen
 TRIES = 5  # A fix that takes more successful calls than this is shared at the end of the turn.
 
 
-def after_a_call(event: Event) -> None:
-    if os.path.isfile(event.transcript) and not _is_watched(seen := Seen(event.session)):
-        if not seen.all("transcribed"):
-            seen.add("transcribed")
+def begin(event: Event) -> None:
+    if os.path.isfile(event.transcript):
+        Seen(event.session).add("transcribed")
         transcribed.begin(event)
-        reconsider(event, is_over=False)  # A call beside this one may have failed meanwhile.
+        reconsider(event.session)
 
 
-def reconsider(event: Event, is_over: bool) -> None:
-    if is_over or _is_watched(Seen(event.session)):
-        if mark := transcribed.ahead_of_its_log(event.session):
-            pending.append(mark)
-        transcribed.end(event.session)
+def reconsider(session: str) -> None:
+    if transcribed.is_watched(session) and not _needs_watching(Seen(session)):
+        transcribed.unwatch(session)
+    if _needs_watching(Seen(session)):  # Read again, since a call beside this one may have failed meanwhile.
+        transcribed.watch(session)
 
 
-def _is_watched(seen: Seen) -> bool:
+def end(session: str) -> None:
+    if mark := transcribed.ahead_of_its_log(session):
+        pending.append(mark)
+    transcribed.end(session)
+
+
+def _needs_watching(seen: Seen) -> bool:
     """By the loop breaker, for a fix, or by a guard that wants one step before another."""
     awaits_a_fix = bool(seen.all("troubled")) and len(seen.open("tried")) < TRIES
     return awaits_a_fix or bool(seen.open("failed")) or seen.all("looks-back")[-1:] == ["True"]

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from self_improve.hosts.calls import Ending
 
 TOOLS = Tools(new_text=("new_string", "new_source", "edits"), old_text=("old_string",), agent=("subagent_type",))
+READERS = ("Read", "Grep", "Glob", "LS", "NotebookRead")
 _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("Bash", "PowerShell", "Monitor"), "shell"),
     **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
-    **dict.fromkeys(("Read", "Grep", "Glob", "LS", "NotebookRead"), "read"),
+    **dict.fromkeys(READERS, "read"),
 }
 PLANNERS = ("TodoWrite", "TaskCreate", "TaskUpdate")
 _NEVER_RAN = ("Sibling tool call errored", "Cancelled: parallel tool call", "The user doesn't want to", "User rejected")

@@ -62,20 +62,26 @@ def script(hook: str, tool: str, system: str) -> str:
 
 def unwaited_script(hook: str, system: str) -> str:
     """In a session that is `transcribed`, it lets through only the calls that a hook has something to do about."""
-    from self_improve.hosts.claude.calls import PLANNERS
+    from self_improve.hosts.claude.calls import PLANNERS, READERS
     from self_improve.hosts.claude.wire import SCHEDULERS
     from self_improve.text.failures.trouble import TROUBLE
 
     lines = [*_state_folder(system), '[ -f "$d/transcribed/$CLAUDE_CODE_SESSION_ID" ] || exec "$@"']
     if hook == "pre-tool":
         return "; ".join([*lines, _READ, _RUN, 'case $p in *PowerShell*) run "$@";; esac'])
-    tools = "|".join(f'*\\"{it}\\"*' for it in (*PLANNERS, *SCHEDULERS, "PowerShell"))
-    lines += [_CAT, _RUN, 'c=${p%%\\"tool_response\\"*}']
-    lines.append(f'case $c in {tools}) run "$@";; *\\"Bash\\"*) ;; *) exit 0;; esac')
+    lines += [_CAT, _RUN, 'c=${p%%\\"tool_response\\"*}', f"case $c in {_naming(READERS)}) exit 0;; esac"]
+    lines.append('[ -e "$d/watched/$CLAUDE_CODE_SESSION_ID" ] && run "$@"')
+    always = _naming((*PLANNERS, *SCHEDULERS, "PowerShell"))
+    lines.append(f'case $c in {always}) run "$@";; *\\"Bash\\"*) ;; *) exit 0;; esac')
     # As in `calls._can_hide_failure`. With no `grep`, the status is not 1 either.
     lines.append(f'case $c in *{places.NAME}*) run "$@";; *[\\|\\;\\`]*|*\\\\n*|*\\$\\(*) ;; *) exit 0;; esac')
     lines += [f'printf %s "$p" | LC_ALL=C grep -ciE "{"|".join(TROUBLE)}" >/dev/null 2>&1', '[ $? = 1 ] || run "$@"']
     return "; ".join(lines)
+
+
+def _naming(tools: tuple[str, ...]) -> str:
+    """Whatever the space after the colon. Within a JSON string, a quote would have a backslash before it."""
+    return "|".join(f'*[:\\ ]\\"{it}\\"*' for it in tools)
 
 
 def _state_folder(system: str) -> list[str]:

@@ -1,6 +1,7 @@
 """A marker for each session whose ordinary calls are left to its transcript, so that they start no Python.
 
-The gates in the shell look for it by the session's id. Without it, every call is recorded by its hooks.
+The gates in the shell look for it by the session's id. Without it, every call is recorded by its hooks. While the
+session is also `watched`, the end of each call is, but for those that only read.
 """
 
 from __future__ import annotations
@@ -12,15 +13,23 @@ from self_improve.events.digest import file_name
 from self_improve.events.event import Event
 from self_improve.store.disk import places
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
 _KEPT = ("host", "session", "project", "transcript", "unattended")
 
 
-def _marker(session: str) -> str:
-    return places.state("transcribed", session) if session.replace("-", "").isalnum() else ""
+def _marker(session: str, kind: Literal["transcribed", "watched"] = "transcribed") -> str:
+    return places.state(kind, session) if session.replace("-", "").isalnum() else ""
 
 
 def is_on(session: str) -> bool:
     return os.path.exists(_marker(session))
+
+
+def is_watched(session: str) -> bool:
+    return os.path.exists(_marker(session, "watched"))
 
 
 def begin(event: Event) -> None:
@@ -28,9 +37,23 @@ def begin(event: Event) -> None:
         places.write_private(marker, codec.dumps({name: getattr(event, name) for name in _KEPT}), os.O_TRUNC)
 
 
+def watch(session: str) -> None:
+    if marker := _marker(session, "watched"):
+        places.write_private(marker, "")
+
+
+def unwatch(session: str) -> None:
+    _remove(_marker(session, "watched"))
+
+
 def end(session: str) -> None:
+    _remove(_marker(session))
+    unwatch(session)
+
+
+def _remove(marker: str) -> None:
     try:
-        os.remove(_marker(session))
+        os.remove(marker)
     except OSError:
         pass  # Another hook has done it.
 
