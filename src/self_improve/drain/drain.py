@@ -35,7 +35,8 @@ class Drained:
 
 def drain(attempts: int | None = None) -> Drained:
     """Hold the writer's lock."""
-    pending.mark_what_went_on()
+    for mark in pending.overtaken():
+        pending.append(mark)
     promising, sizes = pending.all_promising(), pending.sizes()
     with ledger.writing() as book:
         done = Drained()

@@ -9,7 +9,7 @@ from self_improve.events import codec
 from self_improve.events.event import EDITS, UNWAITED, Event, Reply
 from self_improve.hosts import table
 from self_improve.store.disk import places
-from self_improve.store.state import faults, switch, transcribed
+from self_improve.store.state import faults, switch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def run(hook: Hook, arguments: list[str]) -> None:
 
 
 def _mind_the_transcript(hook: Hook, event: Event, has_a_gate: bool) -> None:
-    is_on = transcribed.is_on(event.session)
+    is_on = os.path.isfile(places.state("transcribed", event.session))
     if not (is_on or (has_a_gate and hook == "post-tool")):
         return
     from self_improve.hook import stepping_back

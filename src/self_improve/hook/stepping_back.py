@@ -6,8 +6,6 @@ from self_improve.events.event import Event
 from self_improve.store.state import pending, transcribed
 from self_improve.store.state.seen import Seen
 
-TRIES = 5  # A fix that takes more successful calls than this is shared at the end of the turn.
-
 
 def begin(event: Event) -> None:
     if os.path.isfile(event.transcript):
@@ -31,5 +29,4 @@ def end(session: str) -> None:
 
 def _needs_watching(seen: Seen) -> bool:
     """By the loop breaker, for a fix, or by a guard that wants one step before another."""
-    awaits_a_fix = bool(seen.all("troubled")) and len(seen.open("tried")) < TRIES
-    return awaits_a_fix or bool(seen.open("failed")) or seen.all("looks-back")[-1:] == ["True"]
+    return seen.awaits_a_fix() or bool(seen.open("failed")) or seen.all("looks-back")[-1:] == ["True"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event, Reply
-from self_improve.hook.stepping_back import TRIES
 from self_improve.store.state import pending
 from self_improve.store.state.seen import Seen
 from self_improve.text.excerpt import redacted
@@ -89,7 +88,7 @@ def _after_success(event: Event, seen: Seen, checkout: str) -> str:
     if event.plan:
         seen.add("unrendered")
         return ""
-    if event.action == "shell" and seen.all("troubled") and len(seen.open("tried")) < TRIES:
+    if event.action == "shell" and seen.awaits_a_fix():
         seen.add("tried")
         pending.note_promising(event)
     if not event.owner_is_there or event.action == "other":

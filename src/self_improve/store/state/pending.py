@@ -7,7 +7,7 @@ from self_improve.events import codec
 from self_improve.events.digest import file_name
 from self_improve.events.event import Event
 from self_improve.store.disk import places
-from self_improve.store.state import faults, transcribed
+from self_improve.store.state import faults
 
 FORMAT = 1
 
@@ -43,9 +43,8 @@ def last_time(session: str) -> float:
     """Of its latest event that is still in a log."""
     texts = (places.read_private(places.state("pending", name)) for name in logs_of(session))
     times = (text.rpartition('"time":')[2].partition(",")[0].partition("}")[0] for text in texts)
-    if mark := transcribed.ahead_of_its_log(session):
-        return mark.time
-    return max((float(time) for time in times if time.replace(".", "", 1).isdecimal()), default=0)
+    logged = (float(time) for time in times if time.replace(".", "", 1).isdecimal())
+    return max([*logged, *(it.time for it in overtaken() if it.session == session)], default=0)
 
 
 def sizes() -> dict[str, int]:
@@ -67,15 +66,16 @@ def note_drained(drained: dict[str, int]) -> None:
 def is_drained() -> bool:
     """Lets a hook skip the drain without opening the ledger."""
     now = sizes()
-    if os.path.exists(places.state("moves")) or any(map(transcribed.ahead_of_its_log, transcribed.sessions())):
+    if os.path.exists(places.state("moves")) or overtaken():
         return False
     return not now or places.read_private(places.state("drained")) == _summary(now)
 
 
-def mark_what_went_on() -> None:
-    """Before the logs are drained."""
-    for mark in filter(None, map(transcribed.ahead_of_its_log, transcribed.sessions())):
-        append(mark)
+def overtaken() -> list[Event]:
+    """A mark for each log whose session has gone on in its transcript."""
+    from self_improve.store.state import transcribed  # Most hooks need not pay for it.
+
+    return list(filter(None, map(transcribed.ahead_of_its_log, transcribed.sessions())))
 
 
 def note_promising(event: Event) -> None:

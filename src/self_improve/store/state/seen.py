@@ -83,6 +83,7 @@ _CLOSED_BY: dict[Matter, Closing] = {
     "advised": "acknowledged",
     "steered": "passed-on",
 }
+_TRIES = 5  # A fix that takes more successful calls than this is shared at the end of the turn.
 TOLD = "all sessions"
 """Stands for a session in the notes on what the user has been told."""
 
@@ -117,6 +118,9 @@ class Seen:
             elif name == closing:
                 values = []
         return values
+
+    def awaits_a_fix(self) -> bool:
+        return bool(self.all("troubled")) and len(self.open("tried")) < _TRIES
 
     def note_shown(self, names: list[str], time: float) -> None:
         self.add("shown", " ".join([str(time), *names]))

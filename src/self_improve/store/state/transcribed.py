@@ -24,10 +24,6 @@ def _marker(session: str, kind: Literal["transcribed", "watched"] = "transcribed
     return places.state(kind, session) if session.replace("-", "").isalnum() else ""
 
 
-def is_on(session: str) -> bool:
-    return os.path.exists(_marker(session))
-
-
 def is_watched(session: str) -> bool:
     return os.path.exists(_marker(session, "watched"))
 
