@@ -92,6 +92,14 @@ def test_what_a_killed_session_did_after_the_last_drain_is_passed_on(user, sessi
     assert user.json("status")["calls"] == 2
 
 
+def test_a_killed_session_that_is_resumed_with_the_hooks_off_is_not_read_on(user, session):
+    assert calls(user) == 1
+    session.variables = {"SELF_IMPROVE_OFF": "1"}
+    session.start("resume")
+    session.does("cat diary.txt")
+    assert calls(user) == 1
+
+
 @pytest.mark.parametrize(("command", "failed"), [("pytest", True), ("pytest | tail", False)])
 def test_a_loop_is_named_and_an_edit_starts_the_count_anew(session, command, failed):
     def is_named():

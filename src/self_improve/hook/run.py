@@ -24,6 +24,11 @@ _TOO_DEEP = f"the payload is nested over {DEEPEST} deep; this one event was skip
 
 def run(hook: Hook, arguments: list[str]) -> None:
     raw = _read_input()
+    if switch.is_off_by_variable() and hook == "session-start":
+        from self_improve.store.state import transcribed
+
+        # Resumed after a kill, it still has its marker, and a drain would read on.
+        transcribed.end(os.environ.get(table.named(table.DEFAULT).session_variable, ""))
     if switch.is_off_by_variable() or switch.is_turned_off(switch.EVERYWHERE):
         return
     named, payload = _host(hook, [word for word in arguments if word not in (UNWAITED, EDITS)]), _parse(hook, raw)

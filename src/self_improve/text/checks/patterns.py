@@ -87,9 +87,9 @@ def _forms(word: str) -> list[str]:
     return [word, *word.split("=", 1), word.removeprefix("./")]
 
 
-def globs(paths: str) -> set[str]:
+def globs(paths: str) -> list[str]:
     """Of an entry's Paths. A comma between braces parts none."""
-    return {it.strip() for it in re.split(r",(?![^{]{0,300}\})", paths)} - {""}
+    return list(filter(None, dict.fromkeys(it.strip() for it in re.split(r",(?![^{]{0,300}\})", paths))))
 
 
 def is_path(pattern: str, path: str) -> bool:
