@@ -105,3 +105,10 @@ def test_forget_takes_either_apostrophe(user, said, typed):
     user.says(f"Never touch Heron{said}s payroll.")
     user.run("forget", f"Heron{typed}s payroll", "--yes")
     assert b"Heron" not in user.everything_written()
+
+
+def test_half_a_profiles_name_does_not_move_the_state(user):
+    user.stumbles(1)
+    (user.state / "profile").write_text(str(user.home)[:-2])
+    assert [it["count"] for it in user.stumbles(1)] == [2]
+    assert not (user.state / "profiles").exists()

@@ -78,15 +78,21 @@ def profile_dir() -> str:
     if (top, profile) in _profiles or os.environ.get("SELF_IMPROVE_HOME"):
         return _profiles.get((top, profile), top)
     try:
-        if not read_private(state("profile")) and os.path.isdir(top):
-            write_private(state("profile"), f"{profile}\n")
-        first = read_private(state("profile")).partition("\n")[0]
+        if not (first := _first_profile()) and os.path.isdir(top):
+            spoiler = "\0\n" if read_private(state("profile")) else ""  # For what a kill left half written.
+            write_private(state("profile"), f"{spoiler}{profile}\n")
+            first = _first_profile()
     except OSError:
         return top
     if first:
         is_first = first == profile or os.path.realpath(first) == os.path.realpath(profile)
         _profiles[top, profile] = top if is_first else state("profiles", file_name(os.path.realpath(profile)))
     return _profiles.get((top, profile), top)
+
+
+def _first_profile() -> str:
+    whole = read_private(state("profile")).split("\n")[:-1]
+    return next((line for line in whole if line and "\0" not in line), "")
 
 
 def config_dir() -> str:
