@@ -34,7 +34,7 @@ def before_a_call(event: Event, command: str, guards: list[Guard], checkout: str
     for guard in (it for it in guards if it["is firm"] or call not in seen.all("let-through")):
         check, action = Check(guard["check"], guard["paths"]), anywhere if guard["everywhere"] else here
         breach = check.broken_by(action, _session(event, action.top, seen))
-        if breach and breach.clause.kind.endswith(" first"):
+        if breach and breach.clause.looks_back:
             time.sleep(_LATE)
             breach = check.broken_by(action, _session(event, action.top, seen))
         broken += [(guard, breach.clause)] if breach else []

@@ -1,7 +1,5 @@
 """The index, rebuilt first if its sources changed. A large one is served as it is, while another process does that."""
 
-from __future__ import annotations
-
 import os
 
 from self_improve.events.event import Event
@@ -9,25 +7,16 @@ from self_improve.store.disk import places
 from self_improve.store.state.index import Index, path_of
 from self_improve.store.state.seen import Seen
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from self_improve.store.state.seen import Fact
-
 
 def note_settings(index: Index, seen: Seen) -> None:
     """For the hook after a call, which has no time for the index."""
     settings, checks = index.get_all(["settings", "checks"])
-    _note(seen, "evaluates", settings["self_evaluation"])
-    _note(seen, "looks-back", any(it.get("looks back") for it in checks or ()))
+    seen.note_whether("evaluates", settings["self_evaluation"])
+    seen.note_whether("looks-back", any(it.get("looks back") for it in checks or ()))
     if settings["self_evaluation"]:
         from self_improve.store.state import expecting
 
         expecting.begin()
-
-
-def _note(seen: Seen, name: Fact, value: bool) -> None:
-    if (seen.all(name) or ["False"])[-1] != str(value):
-        seen.add(name, str(value))
 
 
 def current_index(checkout: str, event: Event) -> Index:

@@ -15,7 +15,9 @@ def begin(event: Event) -> None:
 
 
 def reconsider(session: str) -> None:
-    if transcribed.is_watched(session) and not _needs_watching(Seen(session)):
+    if transcribed.is_watched(session):
+        if _needs_watching(Seen(session)):
+            return
         transcribed.unwatch(session)
     if _needs_watching(Seen(session)):  # Read again, since a call beside this one may have failed meanwhile.
         transcribed.watch(session)
@@ -29,4 +31,4 @@ def end(session: str) -> None:
 
 def _needs_watching(seen: Seen) -> bool:
     """By the loop breaker, for a fix, or by a guard that wants one step before another."""
-    return seen.awaits_a_fix() or bool(seen.open("failed")) or seen.all("looks-back")[-1:] == ["True"]
+    return seen.awaits_a_fix() or bool(seen.open("failed")) or seen.holds("looks-back")

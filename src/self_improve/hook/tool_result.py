@@ -94,7 +94,7 @@ def _after_success(event: Event, seen: Seen, checkout: str) -> str:
     if not event.owner_is_there or event.action == "other":
         return ""
     question = _ask_why(event, seen, checkout)
-    if event.action == "edit" and _evaluates(seen):
+    if event.action == "edit" and seen.holds("evaluates"):
         from self_improve.hook import evaluating
 
         return evaluating.after_edit(event, seen)
@@ -121,14 +121,9 @@ def _ask_why(event: Event, seen: Seen, checkout: str) -> Reply | None:
     return asking.ask(asking.ABOUT_FAILURE, about, event, seen, current_index(checkout, event))
 
 
-def _evaluates(seen: Seen) -> bool:
-    """`self_evaluation`, as `lookup.note_settings` last noted it."""
-    return seen.all("evaluates")[-1:] == ["True"]
-
-
 def _settle(seen: Seen) -> None:
     from self_improve.store.state import expecting
 
     seen.add("settled")
-    if not _evaluates(seen):
+    if not seen.holds("evaluates"):
         expecting.end()

@@ -70,7 +70,7 @@ def _of_a_check(known: KnownEntry, trigger: Trigger, is_overheard: bool) -> dict
         "is firm": known.entry.kind != "error" or known.is_users_word,
         "signs": [sign for it in clauses for sign in signs.in_a_command(it)],
         "edit signs": [sign for it in clauses for sign in signs.in_an_edit(it)],
-        "looks back": any(it.kind.endswith(" first") for it in clauses),
+        "looks back": any(it.looks_back for it in clauses),
         "ends turns": any("finishing" in it.where for it in clauses),
         "requests": [term for it in clauses for term in signs.in_a_request(it)],
     }

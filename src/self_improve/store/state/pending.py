@@ -40,11 +40,14 @@ def calls_backwards(session: str) -> list[Event]:
 
 
 def last_time(session: str) -> float:
-    """Of its latest event that is still in a log."""
+    """Of its latest event that is still in a log, or that was left to its transcript."""
+    from self_improve.store.state import transcribed
+
+    if mark := transcribed.ahead_of_its_log(session):
+        return mark.time
     texts = (places.read_private(places.state("pending", name)) for name in logs_of(session))
     times = (text.rpartition('"time":')[2].partition(",")[0].partition("}")[0] for text in texts)
-    logged = (float(time) for time in times if time.replace(".", "", 1).isdecimal())
-    return max([*logged, *(it.time for it in overtaken() if it.session == session)], default=0)
+    return max((float(time) for time in times if time.replace(".", "", 1).isdecimal()), default=0)
 
 
 def sizes() -> dict[str, int]:

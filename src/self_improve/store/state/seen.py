@@ -104,6 +104,13 @@ class Seen:
     def all(self, kind: Note) -> list[str]:
         return [value for name, value in self._notes if name == kind]
 
+    def holds(self, kind: Fact) -> bool:
+        return self.all(kind)[-1:] == ["True"]
+
+    def note_whether(self, kind: Fact, holds: bool) -> None:
+        if holds != self.holds(kind):
+            self.add(kind, str(holds))
+
     def was_in(self, repo: str) -> bool:
         """As far as is known."""
         return self.all("repo")[:1] in ([], [repo])

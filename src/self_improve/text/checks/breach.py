@@ -96,7 +96,7 @@ class Check:
             remote = (it for it in action.remote_steps if any(what.startswith("ssh") for what in clause.what))
             yield from (it.outline for it in remote if _is_forbidden(clause, it, action))
         for at, step in enumerate(action.steps):
-            if not clause.kind.endswith(" first"):
+            if not clause.looks_back:
                 if self._holds_for(step, action) and _is_bad_step(clause, step, action):
                     yield step.outline
             elif _is_the_moment(clause, step):

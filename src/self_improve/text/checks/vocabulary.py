@@ -69,6 +69,11 @@ class Clause:
     unless_asked: bool = False
 
     @property
+    def looks_back(self) -> bool:
+        """It goes by what the session has done before."""
+        return self.kind in ("run first", "edit first")
+
+    @property
     def demands(self) -> tuple[str, ...]:
         """What it makes the agent run or write. The rest only forbids."""
         return self.what if self.kind in ("include", "run first", "edit first") else self.without
