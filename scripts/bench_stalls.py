@@ -49,17 +49,29 @@ def has_home(process, home):
         return False
 
 
+def rebuilt(bench):
+    while list(state(bench).glob("index/*.rebuilding")):
+        time.sleep(0.1)
+    bench.run([bench.python, "-c", "pass"], name=BASE)
+
+
 def after_changes(bench, runs):
     entries = bench.home / ".claude/.learnings/LEARNINGS.md"
     for number in range(runs):
         bench.run([bench.script, "config", "hints_per_session", str(number + 1)])
         bench.hook("prompt, after new settings", "UserPromptSubmit", f"t{number}", PROMPT)
-        while list(state(bench).glob("index/*.rebuilding")):
-            time.sleep(0.1)
-        bench.run([bench.python, "-c", "pass"], name=BASE)
-    for _ in range(3):
-        entries.write_text(entries.read_text() + "\n")
-        bench.run([bench.script, "recall", "socket77"], name="recall, after a change")
+        rebuilt(bench)
+        bench.run(["git", "config", "--file", ".git/config", f"branch.b{number}.remote", "origin"])
+        bench.hook("prompt, after a new git config", "UserPromptSubmit", f"u{number}", PROMPT)
+        rebuilt(bench)
+    bench.run([bench.script, "recall", "socket77"], name="recall, the first ever")
+    for number in range(runs):
+        entries.write_text(entries.read_text().replace(f"socket{7700 + number}\n", f"socket{7700 + number} now\n"))
+        bench.run([bench.script, "log", "learning", f"Queue{number} needs a worker"])
+        assert (
+            b" now" in bench.run([bench.script, "recall", f"socket{7700 + number}"], name="recall, after a change")[1]
+        )
+        rebuilt(bench)
 
 
 def gate(bench, runs):
@@ -85,7 +97,7 @@ def main():
     for name in filter(None, bench.times):
         _, medians[name], worst = spread(name, bench.times[name], base).values()
         print(f"{name:34}{medians[name]:8.1f}{worst:8.1f}")
-    missed = [name for name, it in medians.items() if it > STALL and "gate" not in name]
+    missed = [name for name, it in medians.items() if it > STALL and "gate" not in name and "ever" not in name]
     missed += ["gate"] if medians["gate, 1000 KB"] > GROWTH * medians["gate, 100 KB"] else []
     return f"missed: {'; '.join(missed)}" if missed else 0
 

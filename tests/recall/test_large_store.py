@@ -1,5 +1,8 @@
 """With many entries, no hook waits for the index, and `recall` keeps a cache."""
 
+import shutil
+
+import pytest
 from world import NO_PYTHON, eventually
 
 from self_improve.store.state import index_writing
@@ -88,3 +91,79 @@ def test_a_change_of_settings_counts_at_once_though_the_hook_does_not_rebuild_th
     assert not user.brief(SELF_IMPROVE_BRIEF_BYTES="0")
     assert index.read_bytes() == before
     assert not user.faults()
+
+
+def with_a_slow_renewal(user, text):
+    """Returns the cache of `recall`, which then stays as it is for as long as it can be used."""
+    user.write("LEARNINGS.md", text)
+    user.run("recall", "socket")
+    (cache,) = (user.state / "index").glob("*.cards")
+    cache.with_name(f"{cache.name}.rebuilding").touch()
+    return cache
+
+
+def afresh(user, cache, *words, **variables):
+    cache.unlink()
+    return user.json("recall", *words, **variables)
+
+
+NEW = "## [LRN-20990102-001] insight\n**Status**: resolved\n### Summary\nNever use tabs for socket31\n\n"
+AT = "## [LRN-20990101-315]"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_small"),
+    [
+        (AT, f"{NEW}# Notes\nA loose note on socket31\n\n{AT}", True),
+        (ENTRY.format(312), "", True),
+        ("resolved\n### Summary\nService313", "revoked\n### Summary\nService313", True),
+        (AT, f"```\n{NEW}```\n{AT}", True),
+        (AT, f"<!--\n{AT}", False),
+        (AT, "#### LRN-2099XXXX-315", False),
+        ("\n", "\r\n", False),
+    ],
+)
+def test_after_an_edit_recall_says_what_it_would_with_a_new_cache(user, old, new, is_small):
+    text = MANY.replace("Service311 listens on", "Use tabs for").replace("socket311", "socket31")
+    cache = with_a_slow_renewal(user, text.replace("socket318\n", "socket318\n-->\n"))
+    before = cache.read_bytes()
+    user.write("LEARNINGS.md", text.replace("socket318\n", "socket318\n-->\n").replace(old, new))
+    found = user.json("recall", "socket31", "--limit", "20")
+    assert (cache.read_bytes() == before) == is_small
+    assert found == afresh(user, cache, "socket31", "--limit", "20")
+
+
+def test_recall_sees_a_new_day_and_a_mute_at_once_and_its_cache_is_renewed_behind_it(user):
+    user.environment["SELF_IMPROVE_NOW"] = "2099-01-02T12:00:00Z"
+    user.run("init", "local")
+    user.learnings = user.project / ".learnings"
+    cache = with_a_slow_renewal(user, MANY.replace("socket310\n", "socket310\n**Expires**: 2099-01-02\n"))
+    before = cache.read_bytes()
+    user.run("mute", "LRN-20990101-311")
+    user.environment["SELF_IMPROVE_NOW"] = "2099-01-03T12:00:00Z"
+    assert "2 excluded: 1 expired, 1 muted" in user.run("recall", "socket31").stdout
+    assert cache.read_bytes() == before
+    cache.with_name(f"{cache.name}.rebuilding").unlink()
+    found = user.json("recall", "socket31", "--all")
+    assert eventually(lambda: is_at_rest(user) and cache.read_bytes() != before)
+    assert found == user.json("recall", "socket31", "--all")
+    assert not user.faults()
+
+
+def test_a_new_branch_in_the_git_config_keeps_the_index_but_another_repository_does_not(user):
+    user.write("LEARNINGS.md", MANY)
+    user.git("commit", "--allow-empty", "-m", "One")
+    user.says("Never commit generated files.")
+    user.run("drain")
+    assert "generated files" in user.brief()
+    assert eventually(lambda: is_at_rest(user))
+    (index,) = (user.state / "index").glob("*.claude")
+    before = index.read_bytes()
+    index.with_name(f"{index.name}.rebuilding").touch()
+    user.git("config", "branch.topic.remote", "origin")
+    assert "generated files" in user.brief()
+    assert index.read_bytes() == before
+    shutil.rmtree(user.project / ".git")
+    user.git("init")
+    user.git("commit", "--allow-empty", "-m", "Another")
+    assert "generated files" not in user.brief()

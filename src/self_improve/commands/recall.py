@@ -3,7 +3,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.recall import search, search_cache
-from self_improve.recall.search_cache import Listing
+from self_improve.recall.search import Listing
 from self_improve.text.excerpt import one_line
 
 

@@ -144,7 +144,10 @@ def _list(title: str, items: list[Path]) -> None:
 
 def _written_by_others(folders: list[Workspace]) -> set[Path]:
     found = catalog.load(folders)
-    notes = {doc.file for doc in found.documents if any(text.strip("-") for _, text in search.loose_lines(doc, [""]))}
+    loose = {
+        it.file: search.loose_lines(it, [(own.start, own.end) for own in it.entries], [""]) for it in found.documents
+    }
+    notes = {file for file, lines in loose.items() if any(text.strip("-") for _, text in lines)}
     return notes | {known.entry.file for known in found.known if not known.is_ours}
 
 

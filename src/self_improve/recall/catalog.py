@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from self_improve.events import clock
@@ -341,6 +341,32 @@ class Catalog:
         return len(self.known) + sum(len(it.sightings) for it in self.known) // 10 >= index.LARGE
 
 
+class Binder:
+    """Puts beside an entry what the ledger has on it."""
+
+    def __init__(self, book: ledger.Ledger, today: date) -> None:
+        self.verdicts, self._workdays, self._today = book.verdicts(), book.workdays(), today
+        self._history = cache(History)
+        self._bound: dict[tuple[str, str], list[Lesson]] = {}
+        for lesson in book.lessons().values():
+            self._bound.setdefault((lesson.file, lesson.entry_id), []).append(lesson)
+        self._made_global = {
+            it.proposal.pattern_key: tuple((file, name) for file, name in it.proposal.trigger["entries"])
+            for it in book.journal.in_force("global")
+        }
+
+    def known(self, entry: Entry, place: Workspace) -> KnownEntry:
+        originals = self._made_global.get(entry.get("pattern-key"), ()) if self._made_global and place.is_global else ()
+        lessons = [replace(lesson, written={}) for original in originals for lesson in self._bound.get(original, ())]
+        lessons += [it for it in self._bound.get((str(entry.file), entry.id), ()) if not is_namesake(entry, it.written)]
+        history = self._history(entry.file)
+        return KnownEntry(entry, place, lessons, self._today, self.verdicts, originals, self._workdays, history)
+
+    def unmatched(self, document: markdown.Document) -> list[Lesson]:
+        own, ids = str(document.file), {"", *(entry.id for entry in document.entries)}
+        return [it for (file, name), found in self._bound.items() if file == own and name not in ids for it in found]
+
+
 def load(
     workspaces: list[Workspace], today: date | None = None, book: ledger.Ledger | None = None, forgiving: bool = False
 ) -> Catalog:
@@ -348,16 +374,7 @@ def load(
     if not book:
         with ledger.reading() as opened:
             return load(workspaces, today, opened, forgiving)
-    today = today or clock.today()
-    bound: dict[tuple[str, str], list[Lesson]] = {}
-    verdicts, workdays = book.verdicts(), book.workdays()
-    for lesson in book.lessons().values():
-        bound.setdefault((lesson.file, lesson.entry_id), []).append(lesson)
-    made_global = {
-        it.proposal.pattern_key: tuple((file, name) for file, name in it.proposal.trigger["entries"])
-        for it in book.journal.in_force("global")
-    }
-    catalog = Catalog([], [])
+    catalog, binder = Catalog([], []), Binder(book, today or clock.today())
     for place in workspaces:
         for kind in FILES:
             try:
@@ -368,16 +385,8 @@ def load(
                 faults.log("brief", f"the lessons in {place.file(kind)} are left out: {error}")
                 continue
             catalog.documents.append(document)
-            history, ids = History(place.file(kind)), {"", *(entry.id for entry in document.entries)}
-            gone = (own for (file, name), own in bound.items() if file == str(history.file) and name not in ids)
-            catalog.unmatched += [lesson for own in gone for lesson in own]
-            for entry in document.entries:
-                originals = made_global.get(entry.get("pattern-key"), ()) if made_global and place.is_global else ()
-                lessons = [replace(lesson, written={}) for original in originals for lesson in bound.get(original, ())]
-                lessons += [
-                    it for it in bound.get((str(entry.file), entry.id), ()) if not is_namesake(entry, it.written)
-                ]
-                catalog.known.append(KnownEntry(entry, place, lessons, today, verdicts, originals, workdays, history))
+            catalog.unmatched += binder.unmatched(document)
+            catalog.known += [binder.known(entry, place) for entry in document.entries]
     return catalog
 
 

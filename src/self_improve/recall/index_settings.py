@@ -6,6 +6,7 @@ from typing import Any
 
 from self_improve.hosts import table
 from self_improve.store.disk import config
+from self_improve.store.state import projects
 from self_improve.store.state.index import Index
 
 BRIEFS = {"full": "brief", "reduced": "brief:reduced", "minimal": "brief:minimal"}
@@ -22,6 +23,12 @@ def values(settings: dict[str, Any], host: str, questions: int) -> dict[str, Any
         "settings": {name: settings[name] for name in ("continuity", "self_evaluation", "notices")}
         | ({"judge after": settings["judge_idle_seconds"]} if judge else {}),
     }
+
+
+def is_of_the_repository(index: Index, project: str) -> bool:
+    """Its git config changes with each new branch that is pushed, but also when another one takes its place."""
+    now = projects.at(project)
+    return bool(index.get_all(["repo", "project"]) == [now.tag, now.ids])
 
 
 def lay_over(index: Index, project: str, host: str) -> None:

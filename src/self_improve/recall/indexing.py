@@ -34,8 +34,8 @@ def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
 
 def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     project = Project(places.main_checkout(checkout))
-    footing = [places.state("decided"), __file__, projects.config_of(project.root)]
-    configs = [str(config.user_file()), str(config.project_file(project.root))]
+    footing = [places.state("decided"), __file__]
+    configs = [str(config.user_file()), str(config.project_file(project.root)), projects.config_of(project.root)]
     read = [*workspace.for_reading(project), *(workspace.for_reading(project.parent)[:1] if project.parent else ())]
     entries = [place.file(kind) for place in read for kind in FILES]
     sources = [
@@ -66,6 +66,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
         "configs": [configs, settings_stamp],
         "built for": [checkout, host, is_overheard],
         "repo": repo,
+        "project": project.ids,
         **index_settings.values(settings, host, questions),
         **{
             index_settings.BRIEFS[size]: [it.text(place), [known.name for known in it.chosen]]

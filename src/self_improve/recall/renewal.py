@@ -8,6 +8,8 @@ import time
 from self_improve.store.disk import places
 from self_improve.store.state.index import Index
 
+OF_RECALL = ".cards"
+"""How the name of its cache ends."""
 _GIVEN_UP = 120
 """Seconds, after which a rebuild is taken to have been killed."""
 
@@ -42,7 +44,8 @@ def after_a_drain(projects: list[str], at_once: bool) -> None:
     from contextlib import suppress
 
     folder = places.state("index")
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    for name in (it for it in names if OF_RECALL not in it):
         index = Index(os.path.join(folder, name))
         with suppress(FileNotFoundError):  # It was another rebuild's temporary file.
             built_for = index.get("built for") if index.may_lag() and not index.is_current() else None
@@ -62,7 +65,10 @@ def finish(path: str) -> None:
     from self_improve.recall import indexing, search_cache
 
     with suppress(FileNotFoundError):  # `forget` has cleared the folder.
-        checkout, host, is_overheard = Index(path).get("built for")
-        indexing.rebuild(checkout, host, is_overheard)
+        built_for = Index(path).get("built for")
+        if path.endswith(OF_RECALL):
+            search_cache.renew(*built_for)
+        else:
+            indexing.rebuild(*built_for)
         os.remove(_claim_of(path))
-        search_cache.renew(places.main_checkout(checkout))
+        search_cache.renew(places.main_checkout(built_for[0]))

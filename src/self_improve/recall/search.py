@@ -1,11 +1,16 @@
-"""The ranking of `recall`."""
+"""What `recall` searches, and its ranking."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
+from self_improve.store.entries import markdown
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.markdown import Document
 
@@ -13,6 +18,37 @@ REASONS = ("revoked", "superseded", "discarded", "expired", "muted", "other-proj
 
 Row = Sequence[str]
 """Why an entry is excluded, and then its `texts`."""
+Span = tuple[int, int, int]
+"""The number of an entry's document, and where it starts and ends there."""
+
+
+@dataclass
+class Listing:
+    entry: Entry
+    record: dict[str, object]
+    applies: bool
+    is_withheld: bool
+    overruled_by: str | None
+
+
+@dataclass
+class Searchable:
+    rows: list[Row]
+    spans: list[Span]
+    documents: list[Document]
+    listing: Callable[[int], Listing]
+
+    def __post_init__(self) -> None:
+        pairs = zip(self.rows, self.spans, strict=True)
+        self.rows = [row if len(row) > 1 else [*row, *texts(entry_at(span, self.documents))] for row, span in pairs]
+
+    def loose_lines(self, terms: list[str], limit: int) -> list[tuple[Path, int, str]]:
+        found = (
+            (document.file, *line)
+            for number, document in enumerate(self.documents)
+            for line in loose_lines(document, [it[1:] for it in self.spans if it[0] == number], terms)
+        )
+        return list(islice(found, limit))
 
 
 class Match(NamedTuple):
@@ -57,11 +93,24 @@ def tally(excluded: list[Match]) -> dict[str, int]:
     return {reason: counts[reason] for reason in REASONS if counts[reason]}
 
 
-def loose_lines(document: Document, terms: list[str]) -> list[tuple[int, str]]:
-    """Matching lines that belong to no entry: notes in a form of the writer's own."""
-    owned = {entry.line + offset for entry in document.entries for offset in range(entry.text.count("\n") + 1)}
-    return [
-        (number, line.strip())
-        for number, line in enumerate(document.text.split("\n"), 1)
-        if number not in owned and not line.startswith("# ") and any(t in line.lower() for t in terms)
-    ]
+def place_of(entry_id: str) -> str:
+    """Of equal matches, the one with the highest comes first."""
+    return entry_id.partition("-")[2]
+
+
+def entry_at(span: Span, documents: list[Document]) -> Entry:
+    document, (_, start, end) = documents[span[0]], span
+    return markdown.parse(document.text[start:end], document.file).entries[0]
+
+
+def loose_lines(document: Document, spans: list[tuple[int, int]], terms: list[str]) -> Iterator[tuple[int, str]]:
+    """Matching lines outside the entries' `spans`: notes in a form of the writer's own."""
+    fits = cache(lambda text: any(term in text.lower() for term in terms))
+    edges = [0, *(edge for span in sorted(spans) for edge in span), len(document.text)]
+    first, counted = 1, 0
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        gap = document.text[start:end]
+        if fits(gap):
+            first, counted = first + document.text.count("\n", counted, start), start
+            lines = enumerate(gap.split("\n"), first)
+            yield from ((at, it.strip()) for at, it in lines if fits(it) and it.strip() and not it.startswith("# "))

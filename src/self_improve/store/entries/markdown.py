@@ -21,6 +21,7 @@ _BOLD_FIELD = re.compile(r"\s*(?:[-*] +)?\*\*([^*:：]{1,40})(?:\*\* ?[:：]|[:�
 _PLAIN_FIELD = re.compile(r"(?:[-*] +([A-Za-z][A-Za-z /-]{1,24}|状态)|(Status))[:：][ \t]*")
 _RULE = re.compile(r"-{3,}\s*$")
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}$")
+NEVER_CLOSED = "this fenced block or comment is never closed; close it"
 DATED_HEADING = re.compile(r"(?m)^#{2,3} +[\[*]*\d{4}[-/.年]\d\d?[-/.月]\d(?!.*\b(?:LRN|ERR|FEAT)-)")
 
 
@@ -61,7 +62,7 @@ def parse(text: str, file: Path) -> Document:
     lines = _lines(text)
     if _mark_quoted(lines):
         for number in _mark_quoted(lines, forgiving=True):
-            document.flaws.append(("WARN", number, "this fenced block or comment is never closed; close it"))
+            document.flaws.append(("WARN", number, NEVER_CLOSED))
     starts = []
     for at, line in enumerate(lines):
         if line.quoted or not (line.text.startswith("<") or _may_name_entry(line.text)):
