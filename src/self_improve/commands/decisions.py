@@ -15,7 +15,7 @@ from self_improve.store.problem import Problem, Refused
 
 def decide(here: Here, proposal_id: str, approved: bool) -> None:
     with changes.writing() as book:
-        proposal = book.journal.proposals().get(proposal_id)
+        proposal = book.journal.proposal(proposal_id)
         if not proposal:
             raise Problem(f"There is no proposal {proposal_id}. `self-improve-hook proposals` lists them.")
         if proposal.status == "applied":

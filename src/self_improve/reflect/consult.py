@@ -42,7 +42,7 @@ def on_proposals(project: Project, settings: dict[str, Any]) -> int:
     for proposal, facts in cases:
         verdict = evaluating.verdict(settings, facts)
         with locks.writer(seconds=60), ledger.writing() as book:
-            if book.journal.proposals().get(proposal.id) == proposal:  # Unless it was decided or changed meanwhile.
+            if book.journal.proposal(proposal.id) == proposal:  # Unless it was decided or changed meanwhile.
                 book.journal.save(replace(proposal, verdict=verdict))
     return len(cases)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import recurrence
@@ -34,9 +35,19 @@ def objection(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> 
 def standing_lines(reflection: Reflection, proposal: Proposal) -> Iterator[tuple[str, str]]:
     """Each line that the host already loads, with its place. The entry's own rule does not count."""
     for file, text in reflection.loaded_beside(proposal).items():
-        for number, line in enumerate(text.split("\n"), 1):
-            if 3 < len(line) < 1000 and lines.marker(proposal.entry_id) not in line:
-                yield f"{places.shown(str(file))}#{number}", re.sub(r"<!--(?:(?!<!--).)*?-->", "", line).strip()
+        own = lines.marker(proposal.entry_id)
+        yield from ((where, words) for where, line, words in _lines_of(str(file), text) if own not in line)
+
+
+@lru_cache(maxsize=32)
+def _lines_of(file: str, text: str) -> list[tuple[str, str, str]]:
+    """Each with its place, and without its comments."""
+    shown = places.shown(file)
+    return [
+        (f"{shown}#{number}", line, re.sub(r"<!--(?:(?!<!--).)*?-->", "", line).strip())
+        for number, line in enumerate(text.split("\n"), 1)
+        if 3 < len(line) < 1000
+    ]
 
 
 def advice(rule: str, known: KnownEntry) -> str:

@@ -54,7 +54,7 @@ def tried(reflection: Reflection, proposals: list[Proposal], latest: int = _TRIE
 
 def with_a_dry_run(reflection: Reflection, draft: Proposal) -> Proposal:
     """It is made again only with new evidence."""
-    old = reflection.book.journal.proposals().get(draft.id)
+    old = reflection.book.journal.proposal(draft.id)
     if old and old.weight == draft.weight:
         return replace(draft, evidence=old.evidence)
     return replace(draft, evidence=[*draft.evidence, *tried(reflection, [draft])[0].lines()])

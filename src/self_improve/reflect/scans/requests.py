@@ -22,7 +22,7 @@ from self_improve.text.redaction.redact import MASK
 _ON_REQUEST = "disable-model-invocation: true"
 _TIMES, _SESSIONS, _MOST = 3, 2, 3
 _ALIKE = 0.55
-_COMPARED = 30
+_LATEST, _COMPARED = 1000, 30
 _LEAST_TERMS = 3
 """A shorter request is as quickly typed as a command."""
 # Asking for these again and again is the work itself.
@@ -55,7 +55,9 @@ class _Routine:
 def scan(reflection: Reflection) -> Iterator[Proposal]:
     root, origin = reflection.project.root, reflection.project.origin
     asked = {
-        (it.session, it.text): it for it in reflection.book.requests(root) if it.origin == origin and not it.unattended
+        (it.session, it.text): it
+        for it in reflection.book.requests(root, _LATEST)
+        if it.origin == origin and not it.unattended
     }
     offered = [
         it for it in reflection.book.journal.proposals().values() if (it.kind, it.project) == ("automation", root)

@@ -19,6 +19,10 @@ class Journal:
         rows = self._sql("SELECT id, data FROM proposals ORDER BY rowid")
         return {name: _proposal(codec.loads(data)) for name, data in rows}
 
+    def proposal(self, name: str) -> Proposal | None:
+        row = self._sql("SELECT data FROM proposals WHERE id = ?", (name,)).fetchone()
+        return _proposal(codec.loads(row[0])) if row else None
+
     def waiting(self, project: str) -> list[Proposal]:
         return [it for it in self.proposals().values() if it.status == "waiting" and it.project in ("", project)]
 

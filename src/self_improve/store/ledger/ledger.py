@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from self_improve.events import clock, codec
@@ -31,7 +32,6 @@ class Ledger:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._sql = connection.execute
         self._connection = connection
-        self._decoded: dict[str, tuple[str, Lesson]] = {}
         self.journal = Journal(connection)
         self.tombstones = Tombstones(connection)
         self.lookup = Lookup(connection)
@@ -143,12 +143,13 @@ class Ledger:
         query = "SELECT data FROM events WHERE kind = 'note' AND time > ? ORDER BY time"
         return decoded(data for (data,) in self._sql(query, (since,)))
 
-    def requests(self, project: str) -> list[Event]:
+    def requests(self, project: str, latest: int) -> list[Event]:
         """A session that hooks saw and that was backfilled has each of them twice."""
-        query = """SELECT data FROM events WHERE kind = 'request' AND instr(data, :own) UNION ALL
-                   SELECT data FROM events WHERE kind = 'note' AND instr(data, :own) AND instr(data, :cue)"""
-        signs = {"own": f'"project":{codec.dumps(project)}', "cue": '"cue":"request"'}
-        return sorted(decoded(data for (data,) in self._sql(query, signs)), key=lambda it: it.time)
+        query = """SELECT data, time FROM events WHERE kind = 'request' AND instr(data, :own) UNION ALL
+                   SELECT data, time FROM events WHERE kind = 'note' AND instr(data, :own) AND instr(data, :cue)
+                   ORDER BY time DESC LIMIT :latest"""
+        signs = {"own": f'"project":{codec.dumps(project)}', "cue": '"cue":"request"', "latest": latest}
+        return decoded(data for data, _ in self._sql(query, signs))[::-1]
 
     def retractions(self) -> list[Event]:
         query = """SELECT data FROM events WHERE kind = 'prompt' AND instr(data, '"cue":"retraction"')"""
@@ -246,18 +247,7 @@ class Ledger:
         """All, or those in which a session or a reason is named."""
         query = "SELECT key, data FROM lessons WHERE instr(data, ?) ORDER BY key"
         rows = self._sql(query, ("{" if naming is None else codec.dumps(naming),))
-        return {key: self._lesson(key, data) for key, data in rows}
-
-    def _lesson(self, key: str, data: str) -> Lesson:
-        """A drain asks for all of them many times over. Each caller gets its own, but the sightings are shared."""
-        if self._decoded.get(key, ("",))[0] != data:
-            fields = codec.loads(data)
-            fields["best"] = Sighting(**fields["best"])
-            fields["sightings"] = [Sighting(**sighting) for sighting in fields["sightings"]]
-            fields["trials"] = [Trial(**trial) for trial in fields["trials"]]
-            self._decoded[key] = data, Lesson(**fields)
-        it = self._decoded[key][1]
-        return replace(it, sightings=list(it.sightings), trials=list(it.trials), written=dict(it.written))
+        return {key: _lesson(data) for key, data in rows}
 
     def entry_ids(self) -> set[str]:
         return {name for (name,) in self._sql("SELECT json_extract(data, '$.entry_id') FROM lessons")}
@@ -291,6 +281,22 @@ class Ledger:
 
     def set_verdict(self, subject: Subject, verdict: bool) -> None:
         self._sql("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (subject, verdict))
+
+
+def _lesson(data: str) -> Lesson:
+    """Each caller gets its own, but the sightings are shared."""
+    it = _decoded_once(data)
+    return replace(it, sightings=list(it.sightings), trials=list(it.trials), written=dict(it.written))
+
+
+@lru_cache(maxsize=16384)
+def _decoded_once(data: str) -> Lesson:
+    """A drain asks for all of them many times over."""
+    fields = codec.loads(data)
+    fields["best"] = Sighting(**fields["best"])
+    fields["sightings"] = [Sighting(**sighting) for sighting in fields["sightings"]]
+    fields["trials"] = [Trial(**trial) for trial in fields["trials"]]
+    return Lesson(**fields)
 
 
 def decoded(records: Iterable[str]) -> list[Event]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from self_improve.text.excerpt import code
@@ -61,8 +61,8 @@ class Facts:
 
     @staticmethod
     def stored(fields: dict[str, Any]) -> Facts:
-        facts, change = Facts(**fields), fields["change"]
-        return replace(facts, change=Change(**change | {"steps": tuple(change["steps"])})) if change else facts
+        change: Any = fields["change"] and Change(**fields["change"] | {"steps": tuple(fields["change"]["steps"])})
+        return Facts(**fields | {"change": change})
 
     def to_store(self) -> dict[str, Any]:
         return vars(self) | {"change": self.change and vars(self.change) | {"steps": list(self.change.steps)}}

@@ -74,10 +74,10 @@ class Stance:
         if self.wants and self.wants == other.wants and self.numbers and other.numbers:
             return self.numbers != other.numbers
         for rivals in _rivals():
-            mine, theirs = self.wants & rivals, other.wants & rivals
-            rest = sorted((self.topic - rivals, other.topic - rivals), key=len)
-            if mine and theirs and not mine & theirs and rest[0] <= rest[1] and len(rest[1] - rest[0]) < 3:
-                return True
+            if (mine := self.wants & rivals) and (theirs := other.wants & rivals) and not mine & theirs:
+                fewer, more = sorted((self.topic - rivals, other.topic - rivals), key=len)
+                if fewer <= more and len(more - fewer) < 3:
+                    return True
         return False
 
     def repeats(self, other: Stance) -> bool:

@@ -11,6 +11,7 @@ _COMMON = frozenset(
 )
 _COMMON_HAN = """以后 今后 记住 记得 不要 一律 永远 总是 始终 每次 我们 必须 应该 使用
     请 都 要 用 的 了 是 在 再 别 不 吧 和 把""".split()
+_SIGNS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
 _SHORT_FORMS = {"compat": "compatibility", "env": "environment", "var": "variable", "dep": "dependency"}
 
 
@@ -27,7 +28,8 @@ def terms(text: str) -> list[str]:
             text = text.replace(word, " ")
         for run in "".join(c if is_han(c) else " " for c in text).split():
             found += [run[at : at + 2] for at in range(len(run) - 1)]
-    words = "".join(c if c.isalnum() and not is_han(c) else " " for c in text).split()
+        text = "".join(c if c.isalnum() and not is_han(c) else " " for c in text)
+    words = text.translate(_SIGNS).split()
     found += [_stem(word) for word in words if len(word) > 1 and word not in _COMMON]
     return list(dict.fromkeys(found))
 
