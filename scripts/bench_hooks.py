@@ -20,9 +20,14 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from itertools import compress
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+sys.path.append(str(ROOT / "tests/support"))
+
+import like_claude  # noqa: E402
+
 BASE = "python -c pass"
 TESTS = "tests/test_cart.py::test_total PASSED\n" * 80
 NO_PYTHON = "Exit code 127\nbash: python: command not found"
@@ -110,8 +115,7 @@ class Bench:
         return seconds, said
 
     def lines(self, event, tool):
-        groups = (it for it in self.hooks[event] if re.fullmatch(it.get("matcher", "*").replace("*", ".*"), tool))
-        return [(it.get("async"), [it["command"], *it["args"]]) for group in groups for it in group["hooks"]]
+        return like_claude.lines_for(self.hooks[event], tool)
 
     def payload(self, session, fields):
         self.calls += 1
@@ -119,7 +123,7 @@ class Bench:
 
     def python_line(self, event, tool):
         """The process that does all the work, without the shell before it."""
-        line = self.lines(event, tool)[-1][1]
+        line = self.lines(event, tool)[-1].argv
         return line[4:-1] if line[-1] == "--unwaited" else line
 
     def hook(self, name, event, session, fields, says=None):
@@ -130,7 +134,7 @@ class Bench:
         """Runs every line that matches. Returns how long the host waits: for those that are not async."""
         payload = self.payload(session, {"transcript_path": str(self.home / f"{session}.jsonl"), **fields})
         lines = self.lines(event, fields["tool_name"]) if event else []
-        return sum(self.run(line, payload)[0] * (not is_async) for is_async, line in lines)
+        return sum(self.run(it.argv, payload)[0] * (not it.is_async) for it in lines)
 
     def settle(self):
         self.run([self.script, "drain"])
@@ -154,8 +158,15 @@ class Bench:
             self.forget_the_others()
             if number % A_TURN == A_TURN - 1:
                 (self.home / ".local/state/self-improve-hook/expecting").unlink(missing_ok=True)
-        base = statistics.median(self.times[f"{BASE}, among the calls"])
-        return spread("waited for", waits, base) | spread("CPU", cpus, statistics.median(base_cpus))
+        base, base_cpu = statistics.median(self.times[f"{BASE}, among the calls"]), statistics.median(base_cpus)
+        failed = [event == "PostToolUseFailure" for event, _ in calls]
+        return {
+            **spread("waited for", waits, base),
+            "  of the mean, failures": sum(compress(waits, failed)) / len(calls) / base,
+            **spread("CPU", cpus, base_cpu),
+            "  of that mean, failures": sum(compress(cpus, failed)) / len(calls) / base_cpu,
+            "calls that start Python": statistics.mean(it > base_cpu for it in cpus),
+        }
 
     def forget_the_others(self):
         """These sessions stand for one after another, so none has to wait for another's lesson."""

@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench_hooks import BASE, NO_PYTHON, Bench, shell, spread
+from bench_hooks import BASE, NO_PYTHON, Bench, like_claude, shell, spread
 from filelock import FileLock
 
 STALL, GROWTH = 25, 12
@@ -37,16 +37,9 @@ def behind_a_writer(bench, runs):
             bench.hook("prompt, behind a writer", "UserPromptSubmit", f"s{number}", PROMPT)
             time.sleep(0.5)
             bench.run([bench.python, "-c", "pass"], name=BASE)
-        waiting = sum(has_home(process, bench.home) for process in Path("/proc").glob("[0-9]*"))
+        waiting = like_claude.processes_left_in(bench.home)
     print(f"{waiting} of our processes waited for the writer, after {2 * runs} hooks")
     bench.settle()
-
-
-def has_home(process, home):
-    try:
-        return f"HOME={home}\0".encode() in (process / "environ").read_bytes()
-    except OSError:
-        return False
 
 
 def rebuilt(bench):
@@ -75,7 +68,7 @@ def after_changes(bench, runs):
 
 
 def gate(bench, runs):
-    line = bench.lines("PreToolUse", "Bash")[0][1]
+    line = bench.lines("PreToolUse", "Bash")[0].argv
     for size in (10, 100, 1000) * runs:
         heredoc = f"cat > links.md <<END\n{'see github.com/a/b ' * (size * 53)}\nEND"
         bench.run(line, bench.payload("g", shell(heredoc)), f"gate, {size} KB")

@@ -1,9 +1,9 @@
 """Runs the lines that `install` wrote into Claude Code's settings, as the host would."""
 
 import json
-import re
 import subprocess
 
+from like_claude import lines_for
 from world import NO_PYTHON, Session
 
 from self_improve.hosts.claude.wire import EVENTS
@@ -24,11 +24,7 @@ class Wired(Session):
         self.before, self.hooks = before, json.loads(user.settings.read_text())["hooks"]
 
     def lines(self, hook, tool=""):
-        groups = [
-            it for it in self.hooks[EVENTS[hook]] if re.fullmatch(it.get("matcher", "*").replace("*", ".*"), tool)
-        ]
-        for line in (line for group in groups for line in group["hooks"]):
-            yield [line["command"], *line["args"]] if "args" in line else ["/bin/sh", "-c", line["command"]]
+        return [it.argv for it in lines_for(self.hooks[EVENTS[hook]], tool)]
 
     def start_line(self, line, payload):
         environment = self.user.environment | {"CLAUDE_PROJECT_DIR": str(self.project)} | self.variables

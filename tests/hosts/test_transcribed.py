@@ -1,15 +1,16 @@
 """In Claude Code an ordinary call starts no Python, and nothing is lost by that."""
 
 import json
-import re
 import subprocess
 import sys
 import uuid
 from datetime import datetime, timezone
 
 import pytest
-from world import NO_PYTHON, Session, Transcript
+from like_claude import lines_for
+from world import NO_PYTHON, Session, Transcript, eventually
 
+from self_improve.hosts.calls import can_hide_failure
 from self_improve.hosts.claude.install import hooks_for
 from self_improve.hosts.claude.wire import EVENTS
 
@@ -29,12 +30,10 @@ class Gated(Session):
         payload = json.dumps({"session_id": self.id, "cwd": str(self.project)} | self.common | fields)
         environment = self.user.environment | {"CLAUDE_CODE_SESSION_ID": self.id} | self.variables
         self.reply, tool = {}, fields.get("tool_name", "")
-        for group in self.hooks[EVENTS[hook]]:
-            if re.fullmatch(group.get("matcher", "*").replace("*", ".*"), tool):
-                line = [group["hooks"][0]["command"], *group["hooks"][0]["args"]]
-                done = subprocess.run(line, input=payload, env=environment, capture_output=True, text=True)
-                assert (done.returncode, done.stderr) == (0, "")
-                self.reply |= json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
+        for line in lines_for(self.hooks[EVENTS[hook]], tool):
+            done = subprocess.run(line.argv, input=payload, env=environment, capture_output=True, text=True)
+            assert (done.returncode, done.stderr) == (0, "")
+            self.reply |= json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
         return self.reply.get("additionalContext", "")
 
     def does(self, what, output="", failed=False, tool="Bash"):
@@ -72,10 +71,29 @@ def test_only_a_call_that_a_hook_has_something_to_do_about_starts_python(user, s
     assert session.does("pytest | tail", "3 passed") == 0
     assert session.does({"file_path": "errors.py"}, "a | b; error", tool="Read") == 0
     assert session.edits("cart.py") == 0
-    assert session.does({"todos": []}, tool="TodoWrite") == 1
+    assert session.does({"todos": []}, tool="TodoWrite") == 0
     assert session.does("self-improve-hook status") == 1
     assert session.does("rm -rf build") == 1
     assert calls(user) == 8
+
+
+@pytest.mark.parametrize(
+    "command", ["make", "make && ls", "make | tail", "make; ls", "make\nls", "ls `make`", "ls $(make)", "ls ${a}"]
+)
+def test_the_shell_and_the_hook_agree_on_which_commands_can_hide_a_failure(session, command):
+    assert session.does(command, "Refused by the proxy") == can_hide_failure(command)
+
+
+def test_a_call_that_the_host_waits_for_starts_python_once(session):
+    assert session.does("python app.py | tail", NO_PYTHON) == 1
+
+
+def test_a_new_plan_is_written_down_at_the_end_of_the_turn(user, session):
+    session.hook("stop")
+    user.run("drain")
+    assert session.does({"todos": [{"content": "Round the totals", "status": "pending"}]}, tool="TodoWrite") == 0
+    session.hook("stop")
+    assert eventually(lambda: any("Round the totals" in it.read_text() for it in user.home.rglob("working-buffer.md")))
 
 
 def test_with_no_transcript_the_hooks_record_every_call(user):
@@ -115,6 +133,7 @@ def test_a_fix_is_learned_once(user, session):
     session.does("python app.py", NO_PYTHON, failed=True)
     assert session.does({"file_path": "app.py"}, tool="Read") == 0
     assert session.does("python3 app.py") == 1
+    assert [session.edits("app.py"), session.does("make")] == [0, 1]
     session.end()
     assert [(it["count"], "python3" in it["fix"]) for it in user.entries()] == [(1, True)]
     assert not list(user.state.glob("transcribed/*"))

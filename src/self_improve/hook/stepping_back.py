@@ -1,5 +1,7 @@
 """Leaves a session's ordinary calls to its transcript, and says when hooks have to see them as they happen."""
 
+from __future__ import annotations
+
 import os
 
 from self_improve.events.event import Event
@@ -15,12 +17,11 @@ def begin(event: Event) -> None:
 
 
 def reconsider(session: str) -> None:
-    if transcribed.is_watched(session):
-        if _needs_watching(Seen(session)):
+    for _ in range(2):  # A call beside this one may fail meanwhile.
+        needed = _to_be_watched(Seen(session))
+        if needed == transcribed.watched(session):
             return
-        transcribed.unwatch(session)
-    if _needs_watching(Seen(session)):  # Read again, since a call beside this one may have failed meanwhile.
-        transcribed.watch(session)
+        transcribed.watch(session, needed)
 
 
 def end(session: str) -> None:
@@ -29,6 +30,9 @@ def end(session: str) -> None:
     transcribed.end(session)
 
 
-def _needs_watching(seen: Seen) -> bool:
-    """By the loop breaker, for a fix, or by a guard that wants one step before another."""
-    return seen.awaits_a_fix() or bool(seen.open("failed")) or seen.holds("looks-back")
+def _to_be_watched(seen: Seen) -> transcribed.Watch | None:
+    """A fix is looked for in commands. An edit matters to the loop breaker, to a guard that wants one step before
+    another, and to the question about a failure that has gone away."""
+    if seen.open("failed") or seen.holds("looks-back") or (seen.awaits_a_fix() and seen.open("unexplained")):
+        return "all"
+    return "commands" if seen.awaits_a_fix() else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from self_improve.events.event import Event, Reply
 from self_improve.hosts import table
 from self_improve.hosts.context_window import CROWDED
-from self_improve.store.state import expecting, guarded, pending
+from self_improve.store.state import expecting, guarded, pending, transcribed
 from self_improve.store.state.seen import Seen
 from self_improve.text.excerpt import one_line, redacted
 
@@ -48,7 +48,7 @@ def _close_the_turn(event: Event, checkout: str) -> str:
     if said:
         pending.note_promising(event)
     is_promising = any(session == event.session for session, _ in pending.promising(event.project))
-    if is_promising or seen.open("unrendered") or seen.open("advised"):
+    if transcribed.has_planned(event.session) or is_promising or seen.open("unrendered") or seen.open("advised"):
         return _learn(event, seen, checkout, is_promising)
     return ""
 

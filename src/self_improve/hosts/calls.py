@@ -45,7 +45,7 @@ class Tools:
         event.outcome = outcome
         if action == "edit":
             event.lines = self._lines_in(arguments)
-        if outcome == "failure" or (outcome == "success" and action == "shell" and _can_hide_failure(event.text)):
+        if outcome == "failure" or (outcome == "success" and action == "shell" and can_hide_failure(event.text)):
             from self_improve.text.failures import trouble
 
             event.output = trouble.redacted_output(output) if outcome == "failure" else trouble.troubled_lines(output)
@@ -89,7 +89,7 @@ def _patched(patch: str) -> list[tuple[str, str, str]]:
     return found
 
 
-def _can_hide_failure(command: str) -> bool:
+def can_hide_failure(command: str) -> bool:
     """Whether the exit status may belong to another program than the one that failed."""
     return any(sign in command for sign in ("|", ";", "\n", "`", "$("))
 

@@ -46,8 +46,7 @@ def script(hook: str, tool: str, system: str) -> str:
         lines.append('[ -e "$d/expecting" ] && exec "$@"')
         if not is_a_shell:
             return "; ".join([*lines, f"cat >/dev/null 2>&1 || {_READ}"])
-        signs = "|".join(f"*{_pattern(it)}*" for it in prefilter.OF_A_HIDDEN_FAILURE)
-        return "; ".join([*lines, _CAT, _RUN, f'case $p in *[\\|\\;]*) case $p in {signs}) run "$@";; esac;; esac'])
+        return "; ".join([*lines, _CAT, _RUN, _on_a_hidden_failure('run "$@"')])
     marker = f'"$d/{"guarded" if is_a_shell else "guarded-edits"}"'
     lines += [_READ if is_a_shell else _CAT, _RUN, "t=${p#*tool_input}"]
     lines += _signs_of_destruction() if is_a_shell else []
@@ -70,13 +69,23 @@ def unwaited_script(hook: str, system: str) -> str:
     if hook == "pre-tool":
         return "; ".join([*lines, _READ, _RUN, 'case $p in *PowerShell*) run "$@";; esac'])
     lines += [_CAT, _RUN, 'c=${p%%\\"tool_response\\"*}', f"case $c in {_naming(READERS)}) exit 0;; esac"]
-    lines.append('[ -e "$d/watched/$CLAUDE_CODE_SESSION_ID" ] && run "$@"')
-    always = _naming((*PLANNERS, *SCHEDULERS, "PowerShell"))
-    lines.append(f'case $c in {always}) run "$@";; *\\"Bash\\"*) ;; *) exit 0;; esac')
-    # As in `calls._can_hide_failure`. With no `grep`, the status is not 1 either.
-    lines.append(f'case $c in *{places.NAME}*) run "$@";; *[\\|\\;\\`]*|*\\\\n*|*\\$\\(*) ;; *) exit 0;; esac')
+    watched, always = '"$d/watched/$CLAUDE_CODE_SESSION_ID"', _naming((*SCHEDULERS, "PowerShell"))
+    lines += [
+        f'case $c in {always}) run "$@";; {_naming(("Bash", *EDITS))}) [ -e "$d/expecting" ] && exit 0;; esac',
+        f"case $c in {_naming(('Bash',))}) {_on_a_hidden_failure('exit 0')};; esac",
+        f'[ -s {watched} ] && run "$@"',
+        f'case $c in {_naming(PLANNERS)}) true 2>/dev/null >"$d/planned/$CLAUDE_CODE_SESSION_ID" || run "$@";; esac',
+        f'case $c in {_naming(SHELLS)}) [ -e {watched} ] && run "$@";; *) exit 0;; esac',
+        # As in `calls.can_hide_failure`. With no `grep`, the status is not 1 either.
+        f'case $c in *{places.NAME}*) run "$@";; *[\\|\\;\\`]*|*\\\\n*|*\\$\\(*) ;; *) exit 0;; esac',
+    ]
     lines += [f'printf %s "$p" | LC_ALL=C grep -ciE "{"|".join(TROUBLE)}" >/dev/null 2>&1', '[ $? = 1 ] || run "$@"']
     return "; ".join(lines)
+
+
+def _on_a_hidden_failure(then: str) -> str:
+    signs = "|".join(f"*{_pattern(it)}*" for it in prefilter.OF_A_HIDDEN_FAILURE)
+    return f"case $p in *[\\|\\;]*) case $p in {signs}) {then};; esac;; esac"
 
 
 def _naming(tools: tuple[str, ...]) -> str:

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
         "guarded-turns",  # A guard checks the end of a turn.
         "expecting",  # A hook may have a question, so the host has to wait for it.
         "transcribed",  # The sessions whose ordinary calls are left to their transcripts,
-        "watched",  # and those of them in which hooks have to see what changes.
+        "watched",  # those of them in which hooks have to see what changes,
+        "planned",  # and those whose plan has changed in this turn.
         "fired",  # When each hook last ran.
         "off",  # Projects that are switched off, and since when.
         "pinned",  # Projects that keep their own entries.
@@ -55,7 +56,7 @@ if TYPE_CHECKING:
 NAME = "self-improve-hook"
 _OF_ALL_PROFILES = frozenset(
     "profile profiles off pinned agents wired rendered leftovers machine paths writer.lock".split()
-    + "guarded guarded-edits guarded-turns expecting transcribed watched".split()  # Gates know of no profile.
+    + "guarded guarded-edits guarded-turns expecting transcribed watched planned".split()  # Gates know of no profile.
 )
 _profiles: dict[tuple[str, str], str] = {}
 

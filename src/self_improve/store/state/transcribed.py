@@ -1,7 +1,8 @@
 """A marker for each session whose ordinary calls are left to its transcript, so that they start no Python.
 
 The gates in the shell look for it by the session's id. Without it, every call is recorded by its hooks. While the
-session is also `watched`, the end of each call is, but for those that only read.
+session is also `watched`, the end of each command is, and if that marker has any text, of all calls but those that only
+read. The shell notes a change of the plan in `planned`.
 """
 
 from __future__ import annotations
@@ -17,41 +18,49 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
+    Watch = Literal["commands", "all"]
+
 _KEPT = ("host", "session", "project", "transcript", "unattended")
 
 
-def _marker(session: str, kind: Literal["transcribed", "watched"] = "transcribed") -> str:
+def _marker(session: str, kind: Literal["transcribed", "watched", "planned"] = "transcribed") -> str:
     return places.state(kind, session) if session.replace("-", "").isalnum() else ""
 
 
-def is_watched(session: str) -> bool:
-    return os.path.exists(_marker(session, "watched"))
+def watched(session: str) -> Watch | None:
+    marker = _marker(session, "watched")
+    return None if not os.path.exists(marker) else "all" if places.read_private(marker) else "commands"
 
 
 def begin(event: Event) -> None:
     if marker := _marker(event.session):
         places.write_private(marker, codec.dumps({name: getattr(event, name) for name in _KEPT}), os.O_TRUNC)
+        os.makedirs(places.state("planned"), 0o700, exist_ok=True)
 
 
-def watch(session: str) -> None:
-    if marker := _marker(session, "watched"):
-        places.write_private(marker, "")
+def watch(session: str, what: Watch | None) -> None:
+    if what and (marker := _marker(session, "watched")):
+        places.write_private(marker, "" if what == "commands" else what, os.O_TRUNC)
+    else:
+        _remove(_marker(session, "watched"))
 
 
-def unwatch(session: str) -> None:
-    _remove(_marker(session, "watched"))
+def has_planned(session: str) -> bool:
+    """Since this was last asked."""
+    return _remove(_marker(session, "planned"))
 
 
 def end(session: str) -> None:
-    _remove(_marker(session))
-    unwatch(session)
+    for kind in ("transcribed", "watched", "planned"):
+        _remove(_marker(session, kind))
 
 
-def _remove(marker: str) -> None:
+def _remove(marker: str) -> bool:
     try:
         os.remove(marker)
     except OSError:
-        pass  # Another hook has done it.
+        return False
+    return True
 
 
 def sessions() -> list[str]:
