@@ -5,10 +5,11 @@ import threading
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 
+import forks
 import pytest
 from hypothesis import settings
 from scripted_api import Api
-from world import ROOT, WINDOWS, User, home_variables
+from world import ROOT, WINDOWS, User, home_variables, system_variables
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -16,6 +17,16 @@ settings.load_profile("quick")
 FOREIGN = ("CLAUDE", "CODEX", "COPILOT", "OPENCLAW", "XDG_", "ANTHROPIC", "OPENAI", "OLLAMA")
 # The other files use a terminal, signals, file modes, symlinks or shell scripts, or expect `/` in a path.
 ON_WINDOWS = ("test_console.py", "test_failures.py", "test_merge.py", "test_teams.py", "test_windows.py")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fresh", action="store_true", help="start a new interpreter for each run of the command")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """Tests wait for the disk and for each other's processes, so more of them than cores is quicker."""
+    return None if config.getoption("fresh") else 2 * (os.cpu_count() or 1)
 
 
 def pytest_ignore_collect(collection_path):
@@ -31,6 +42,15 @@ def scratch_home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     for name, value in home_variables(tmp_path / "home").items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fork_server(pytestconfig):
+    if pytestconfig.getoption("fresh") or sys.platform != "linux":
+        yield
+        return
+    with forks.server(system_variables()) as User.fork_server:
+        yield
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 """A user's whole history on day one."""
 
+import importlib
 import json
-import subprocess
 import sys
 
-from world import NO_PYTHON, SCRIPT, Transcript
+from world import NO_PYTHON, Transcript
 
 
 def history(user, name, cwd=None, **options):
@@ -82,9 +82,16 @@ def test_the_time_that_we_were_off_is_not_learned_from(user):
     assert counts(user) == [(1, 1)]
 
 
-def test_real_sessions_score_no_worse_than_before(user, corpora):
-    command = [sys.executable, corpora.parent / "score.py", corpora / "sessions", "--command", SCRIPT, "--json"]
-    scores = json.loads(subprocess.run(command, env=user.environment, capture_output=True, check=True).stdout)
+def test_real_sessions_score_no_worse_than_before(user, corpora, monkeypatch, capsys):
+    def run(product, *arguments, stdin=""):
+        return user.run(*arguments, stdin=stdin.encode(), cwd=product.project, HOME=str(product.home)).stdout
+
+    monkeypatch.syspath_prepend(corpora.parent)
+    scorer = importlib.import_module("score")
+    monkeypatch.setattr(scorer.Product, "run", run)
+    monkeypatch.setattr(sys, "argv", ["score", str(corpora / "sessions"), "--json"])
+    scorer.main()
+    scores = json.loads(capsys.readouterr().out)
     floors = {"entry_precision": 0.85, "lesson_recall": 0.6, "fix_precision": 0.8, "fix_recall": 0.42}
     floors |= {"repeats_known": 0.68, "prompt_precision": 0.85, "prompt_recall": 0.33}
     floors |= {"prompt_noticed": 0.7, "prompt_quiet": 0.93}

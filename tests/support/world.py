@@ -11,6 +11,7 @@ import uuid
 from datetime import date, timedelta
 from pathlib import Path
 
+import forks
 from filelock import FileLock
 
 from self_improve.hosts.claude.wire import EVENTS
@@ -52,6 +53,8 @@ def system_variables():
 
 
 class User:
+    fork_server = None
+
     def __init__(self, home):
         self.home = home
         self.command = launcher()
@@ -79,8 +82,11 @@ class User:
         return done.stdout
 
     def run(self, *arguments, stdin=b"", cwd=None, expect=0, **variables):
-        command, environment = [*self.command, *map(str, arguments)], self.environment | variables
-        done = subprocess.run(command, input=stdin, cwd=cwd or self.project, env=environment, capture_output=True)
+        words, cwd, environment = list(map(str, arguments)), cwd or self.project, self.environment | variables
+        if self.fork_server and self.command == launcher():
+            done = forks.run(self.fork_server, words, stdin, cwd, environment)
+        else:
+            done = subprocess.run([*self.command, *words], input=stdin, cwd=cwd, env=environment, capture_output=True)
         done.stdout, done.stderr = (
             stream.decode(errors="replace").replace(os.linesep, "\n") for stream in (done.stdout, done.stderr)
         )
