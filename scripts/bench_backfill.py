@@ -1,9 +1,10 @@
 """Times `backfill` beside a bare JSON parse of the same transcripts, and shows its memory as the files multiply.
 
-    python scripts/bench_backfill.py [--files 20 200]
+    python scripts/bench_backfill.py [--files 20 200] [--histories FOLDER]
 
 Run it with the Python that has the package. The transcripts are made up, in the shape that Claude Code writes: each
-has 150 calls, one in ten failing, with every result stored twice and a median result of about 2 KB.
+has 150 calls, one in ten failing, with every result stored twice and a median result of about 2 KB. Each `.tar.xz` in
+FOLDER holds one project's real transcripts.
 """
 
 import argparse
@@ -14,13 +15,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from self_improve.hosts.launch import launcher
 
-PARSE = (
-    "import json, pathlib, sys\nfor f in pathlib.Path(sys.argv[1]).glob('*'):\n for l in f.open('rb'): json.loads(l)"
-)
+PARSE = """import json, pathlib, sys
+for file in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
+    for line in file.open("rb"):
+        json.loads(line)
+"""
 LINE = "    total = sum(item.price * item.count for item in cart.items if not item.error)  # line {}\n"
 CALLS = [
     ("Read", {"file_path": "/src/shop/cart.py"}, None, 30),
@@ -54,22 +58,42 @@ def measure(command, home):
     return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
+def make_up(count, folder):
+    chance = random.Random(1)
+    for number in range(count):
+        (folder / f"s{number}.jsonl").write_text("\n".join(map(json.dumps, records(f"s{number}", chance))) + "\n")
+
+
+def unpack(archives, folder):
+    for archive in archives:
+        (own := folder / archive.name).mkdir()
+        subprocess.run(["tar", "-xf", archive, "-C", own], check=True)
+
+
+def report(name, fill):
+    with tempfile.TemporaryDirectory() as scratch:
+        (logs := (home := Path(scratch)) / "logs").mkdir()
+        fill(logs)
+        sizes = [file.stat().st_size / 1e6 for file in logs.rglob("*.jsonl")]
+        bare, _ = measure([sys.executable, "-c", PARSE, logs], home)
+        seconds, peak = measure([*launcher(), "backfill", logs], home)
+        assert "## [ERR-" in (home / ".claude/.learnings/ERRORS.md").read_text()
+        figures = f"{sum(sizes):8.0f}{seconds:9.1f}{sum(sizes) / seconds:8.1f}{seconds / bare:20.1f}{peak:9.0f}"
+        print(f"{name:10}{len(sizes):6}{figures}", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, nargs="+", default=[20, 200, 1000])
-    print(" files      MB    MB/s  times a bare parse  peak MB")
-    for count in parser.parse_args().files:
-        with tempfile.TemporaryDirectory() as scratch:
-            home, chance = Path(scratch), random.Random(1)
-            (home / "logs").mkdir()
-            for number in range(count):
-                lines = map(json.dumps, records(f"s{number}", chance))
-                (home / f"logs/s{number}.jsonl").write_text("\n".join(lines) + "\n")
-            size = sum(file.stat().st_size for file in home.glob("logs/*")) / 1e6
-            bare, _ = measure([sys.executable, "-c", PARSE, home / "logs"], home)
-            seconds, peak = measure([*launcher(), "backfill", home / "logs"], home)
-            assert "uv run pytest" in (home / ".claude/.learnings/ERRORS.md").read_text()
-            print(f"{count:6}{size:8.0f}{size / seconds:8.0f}{seconds / bare:20.1f}{peak:9.0f}")
+    parser.add_argument("--files", type=int, nargs="*", default=[20, 200, 1000])
+    parser.add_argument("--histories", type=Path)
+    options = parser.parse_args()
+    print("           files      MB  seconds    MB/s  times a bare parse  peak MB")
+    for count in options.files:
+        report("made up", partial(make_up, count))
+    if options.histories:
+        archives = sorted(options.histories.glob("*.tar.xz"), key=lambda it: it.stat().st_size)
+        report("one real", partial(unpack, [archives[len(archives) // 2]]))
+        report("all real", partial(unpack, archives))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Runs the command in a fork of a process that has imported it already. Imports are most of a short run's time.
 
-Each run is still a process of its own, with its own environment, directory and streams. `--fresh` turns this off.
+Each run is still a process of its own, with its own environment, directory and streams. It does not wait for the
+disk to flush. `--fresh` turns all this off.
 """
 
 import gc
@@ -10,6 +11,7 @@ import pkgutil
 import re
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -71,7 +73,13 @@ def _serve(listener):
             connection.settimeout(wait)
             connection.recv(1)
 
-    launch.detached = detached
+    def connect(*arguments, really=sqlite3.connect, **options):
+        connection = really(*arguments, **options)
+        with suppress(sqlite3.Error):  # The product has to find a damaged ledger itself.
+            connection.execute("PRAGMA synchronous = OFF")
+        return connection
+
+    launch.detached, sqlite3.connect, os.fsync = detached, connect, lambda _: None
     for module in pkgutil.walk_packages(self_improve.__path__, "self_improve."):
         import_module(module.name)
     for name in LIBRARIES:
