@@ -2,8 +2,8 @@
 
     python scripts/bench_hooks.py [CORPUS] [--runs 40] [--entries 100 1000 10000] [--env VENV]
 
-The commands take turns, so that a busy moment costs all of them alike, and medians are reported. With CORPUS, a
-folder of folders of Claude Code transcripts, the hooks around a call get its real calls.
+Each time is divided by that of the `python -c pass` just before it, since a shared machine changes speed. With CORPUS,
+a folder of folders of Claude Code transcripts, the hooks around a call get its real calls.
 Exits 1 if a target is missed.
 """
 
@@ -65,16 +65,16 @@ def children_cpu():
     return usage.ru_utime + usage.ru_stime
 
 
-def spread(name, values, base):
+def spread(name, values):
     median, worst = statistics.median(values), sorted(values)[len(values) * 99 // 100]
     figures = {"mean": statistics.mean(values), "median": median, "99th percentile": worst}
-    return {f"{name}, {it}": value / base for it, value in figures.items()}
+    return {f"{name}, {it}": value for it, value in figures.items()}
 
 
 class Bench:
     def __init__(self, home, environment, entries):
         self.home, self.python, self.script = home, environment / "bin/python", environment / "bin/self-improve-hook"
-        self.times, self.calls, self.cpu = defaultdict(list), 0, 0.0
+        self.times, self.calls, self.cpu, self.base = defaultdict(list), 0, 0.0, 1.0
         for folder in (".claude/.learnings", "shop/.git", "bin"):
             (home / folder).mkdir(parents=True)
         (home / "bin/claude").write_text(
@@ -103,7 +103,7 @@ class Bench:
         self.hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
 
     def run(self, command, payload=None, name=""):
-        """Its CPU time, with its children's, is added to `cpu`."""
+        """Its CPU time, with its children's, is added to `cpu`. Its time is kept as a multiple of the last BASE's."""
         variables = {"HOME": str(self.home), "PATH": f"{self.home}/bin:/usr/bin:/bin"}
         variables["CLAUDE_CODE_SESSION_ID"] = (payload or {}).get("session_id", "")
         options = {"cwd": self.home / "shop", "env": variables, "check": True, "stdout": subprocess.PIPE}
@@ -111,7 +111,8 @@ class Bench:
         said = subprocess.run(command, input=stdin, **options).stdout
         seconds = time.perf_counter() - start
         self.cpu += children_cpu() - before
-        self.times[name].append(seconds)
+        self.base = seconds if name == BASE else self.base
+        self.times[name].append(seconds if name == BASE else seconds / self.base)
         return seconds, said
 
     def lines(self, event, tool):
@@ -141,16 +142,16 @@ class Bench:
         self.hook("", "SessionStart", "warm", {})
 
     def around_calls(self, calls):
-        waits, cpus, base_cpus = [], [], []
+        waits, cpus = [], []
         for number, (event, fields) in enumerate(calls):
             session, before = f"c{number // A_SESSION}", {name: fields[name] for name in ("tool_name", "tool_input")}
             (self.home / f"w{session}.jsonl").touch()
             self.cpu = 0
-            self.run([self.python, "-c", "pass"], name=f"{BASE}, among the calls")
-            base_cpus.append(self.cpu)
-            waits.append(self.as_the_host("PreToolUse", f"w{session}", before))
-            waits[-1] += self.as_the_host(event, f"w{session}", fields)
-            cpus.append(self.cpu - base_cpus[-1])
+            self.run([self.python, "-c", "pass"], name=BASE)
+            base_cpu = self.cpu
+            waited = self.as_the_host("PreToolUse", f"w{session}", before)
+            waits.append((waited + self.as_the_host(event, f"w{session}", fields)) / self.base)
+            cpus.append(self.cpu / base_cpu - 1)
             if self.lines("PreToolUse", fields["tool_name"]):
                 self.hook("pre-tool", "PreToolUse", session, before)
             if event == "PostToolUse":
@@ -158,14 +159,13 @@ class Bench:
             self.forget_the_others()
             if number % A_TURN == A_TURN - 1:
                 (self.home / ".local/state/self-improve-hook/expecting").unlink(missing_ok=True)
-        base, base_cpu = statistics.median(self.times[f"{BASE}, among the calls"]), statistics.median(base_cpus)
         failed = [event == "PostToolUseFailure" for event, _ in calls]
         return {
-            **spread("waited for", waits, base),
-            "  of the mean, failures": sum(compress(waits, failed)) / len(calls) / base,
-            **spread("CPU", cpus, base_cpu),
-            "  of that mean, failures": sum(compress(cpus, failed)) / len(calls) / base_cpu,
-            "calls that start Python": statistics.mean(it > base_cpu for it in cpus),
+            **spread("waited for", waits),
+            "  of the mean, failures": sum(compress(waits, failed)) / len(calls),
+            **spread("CPU", cpus),
+            "  of that mean, failures": sum(compress(cpus, failed)) / len(calls),
+            "calls that start Python": statistics.mean(it > 1 for it in cpus),
         }
 
     def forget_the_others(self):
@@ -195,6 +195,7 @@ class Bench:
             self.hook("post-tool, with a secret", "PostToolUse", session, shell("API_KEY=made-up-1234 make"), False)
         for session in (f"long{number}" for number in range(3)):
             self.settle()
+            self.run([self.python, "-c", "pass"], name=BASE)
             self.hook("", "PostToolUse", session, shell("pytest | tail", tool_response={"stdout": TESTS}))
             (log,) = (self.home / ".local/state/self-improve-hook/pending").glob(f"{session}-*")
             log.write_text("".join(log.read_text().replace('"id":"', f'"id":"{call}') for call in range(500)))
@@ -218,10 +219,7 @@ def measure(environment, entries, calls, runs):
         bench.the_rest(runs)
         ratios = bench.around_calls(calls)
         medians = {name: statistics.median(values) for name, values in bench.times.items() if name}
-        among = medians.pop(f"{BASE}, among the calls")
-        ratios |= {
-            name: it / (among if name in ("pre-tool", "post-tool") else medians[BASE]) for name, it in medians.items()
-        }
+        ratios |= {name: it for name, it in medians.items() if name != BASE}
         memory = f", post-tool peaks at {bench.megabytes():.1f} MB" if sys.platform == "linux" else ""
         print(f"{entries} entries: {BASE} takes {medians[BASE] * 1000:.1f} ms{memory}", flush=True)
         assert not list(bench.home.rglob("faults.jsonl")), "a hook that fails is quick for the wrong reason"

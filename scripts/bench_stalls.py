@@ -71,6 +71,7 @@ def gate(bench, runs):
     line = bench.lines("PreToolUse", "Bash")[0].argv
     for size in (10, 100, 1000) * runs:
         heredoc = f"cat > links.md <<END\n{'see github.com/a/b ' * (size * 53)}\nEND"
+        rebuilt(bench)
         bench.run(line, bench.payload("g", shell(heredoc)), f"gate, {size} KB")
 
 
@@ -81,6 +82,7 @@ def main():
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         bench = Bench(Path(scratch), Path(sys.prefix), 10_000)
         bench.settle()
+        rebuilt(bench)
         for part in (behind_a_writer, after_changes, gate):
             part(bench, runs)
         assert not list(bench.home.rglob("faults.jsonl")), "a hook that fails is quick for the wrong reason"
@@ -88,7 +90,7 @@ def main():
     print(f"{f'{BASE}: {base * 1000:.1f} ms':34}  median    99th")
     medians = {}
     for name in filter(None, bench.times):
-        _, medians[name], worst = spread(name, bench.times[name], base).values()
+        _, medians[name], worst = spread(name, bench.times[name]).values()
         print(f"{name:34}{medians[name]:8.1f}{worst:8.1f}")
     missed = [name for name, it in medians.items() if it > STALL and "gate" not in name and "ever" not in name]
     missed += ["gate"] if medians["gate, 1000 KB"] > GROWTH * medians["gate, 100 KB"] else []
