@@ -2,7 +2,8 @@
 
     python scripts/bench_scale.py [entries] [calls] [projects] [recall] [year] [--runs 3] [--year-calls 500000]
 
-Each figure is the CPU time of a whole process in a scratch home, the least of its runs. The input is made up.
+Each figure is the CPU time of a whole process in a scratch home, the least of its runs, or for the year their
+median. The input is made up.
 Exits 1 if ten times the input costs over twelve times the time, or another target is missed.
 """
 
@@ -12,6 +13,7 @@ import os
 import random
 import resource
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -194,28 +196,31 @@ def recall(folder, options):
 
 
 def year(folder, options):
-    """Sessions of 200 calls, drained once a week."""
-    home, weeks, drains = Home(folder), 52, []
-    for week in range(1, weeks + 1):
-        while home.sessions * 200 < options.year_calls * week / weeks:
+    """Sessions of 200 calls, drained once a week. The two homes take turns, since a shared machine changes speed."""
+    homes = {weeks: after_weeks(Home(folder), weeks, options.year_calls / 52) for weeks in (1, 52)}
+    jobs = {"drain of 30 calls": Home.short_drain, "awaited drain": Home.awaited_drain, "index rebuild": Home.rebuild}
+    jobs["status"] = lambda it: it.run("status", "--json")
+    ratios = {}
+    for name, job in jobs.items():
+        rounds = [[job(home) for home in homes.values()] for _ in range(3 * options.runs)]
+        first, last = map(statistics.median, zip(*rounds, strict=True))
+        ratios[name] = last / first
+        print(f"{name:30}week 1: {first:.2f} s   week 52: {last:.2f} s   {last / first:.1f}x", flush=True)
+    for week, home in homes.items():
+        size, facts = (home.state / "ledger.sqlite").stat().st_size / 1e6, json.loads(home.said)
+        print(f"week {week}: {facts['calls']:,} calls, {facts['lessons']} lessons, a ledger of {size:.0f} MB")
+    return size <= MEGABYTES and ratios["drain of 30 calls"] <= AGEING
+
+
+def after_weeks(home, weeks, weekly_calls):
+    for week in range(weeks):
+        home.now = START + week * 7 * DAY
+        while home.sessions * 200 < weekly_calls * (week + 1):
             home.session(200)
         for log in (home.state / "pending").iterdir():  # Logs age by the real clock.
             os.utime(log, (0, 0))
         home.run("drain")
-        if week in (1, 13, 26, 52):
-            jobs = {"drain of 30 calls": Home.short_drain, "index rebuild": Home.rebuild}
-            jobs["awaited drain"] = Home.awaited_drain
-            jobs["status"] = lambda it: it.run("status", "--json")
-            taken = {name: min(job(home) for _ in range(options.runs)) for name, job in jobs.items()}
-            times = [f"{name} {seconds:.2f} s" for name, seconds in taken.items()]
-            drains.append(taken["drain of 30 calls"])
-            size, facts = (home.state / "ledger.sqlite").stat().st_size / 1e6, json.loads(home.said)
-            print(
-                f"week {week}: {facts['calls']:,} calls, {facts['lessons']} lessons, {size:.0f} MB;", *times, flush=True
-            )
-        home.now = START + week * 7 * DAY
-    print(f"a drain after the year takes {drains[-1] / drains[0]:.1f} times that of the first week")
-    return size <= MEGABYTES and drains[-1] <= AGEING * drains[0]
+    return home
 
 
 def main():
