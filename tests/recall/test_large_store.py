@@ -52,7 +52,9 @@ def test_a_large_store_is_reflected_on_and_indexed_after_the_session_without_bei
 
 def test_recall_says_the_same_from_its_cards_sees_an_edit_at_once_and_copies_no_secret(user):
     secret = "ghp_" + "a1B2" * 9
-    text = "A loose note on socket31\n\n" + MANY.replace("socket310", f"socket310 with {secret}")
+    text = "A loose note on socket31\n\n" + MANY.replace(
+        "socket310", f"socket310 with {secret}\n**Check**: never run {secret}"
+    )
     user.write("LEARNINGS.md", text)
     first = user.json("recall", "socket31", secret, "--limit", "20")
     assert [it["id"] for it in first[:2]] == ["LRN-20990101-310", "LRN-20990101-319"]
@@ -114,7 +116,9 @@ AT = "## [LRN-20990101-315]"
 @pytest.mark.parametrize(
     ("old", "new", "is_small"),
     [
-        (AT, f"{NEW}# Notes\nA loose note on socket31\n\n{AT}", True),
+        (AT, f"{NEW.replace('Never use tabs', 'Ask first')}# Notes\nA loose note on socket31\n\n{AT}", True),
+        (AT, f"{NEW}{AT}", False),
+        (AT, f"{NEW.replace('20990102', '20980102').replace('Never use tabs', 'Use spaces')}{AT}", False),
         (ENTRY.format(312), "", True),
         ("resolved\n### Summary\nService313", "revoked\n### Summary\nService313", True),
         (AT, f"```\n{NEW}```\n{AT}", True),
@@ -131,6 +135,25 @@ def test_after_an_edit_recall_says_what_it_would_with_a_new_cache(user, old, new
     found = user.json("recall", "socket31", "--limit", "20")
     assert (cache.read_bytes() == before) == is_small
     assert found == afresh(user, cache, "socket31", "--limit", "20")
+
+
+@pytest.mark.parametrize("change", ["resolved\n### Summary\nService5 ", "resolved\n### Summary\nNever use", NEW])
+def test_after_an_edit_recall_names_the_same_winners_as_with_a_new_cache(user, change):
+    earlier = NEW.replace("Never use", "Use").replace("20990102", "20980102")
+    user.environment["SELF_IMPROVE_NOW"] = "2099-01-05T12:00:00Z"
+    cache = with_a_slow_renewal(user, MANY + earlier + NEW)
+    user.write("LEARNINGS.md", (MANY + earlier + NEW).replace(change, "" if change == NEW else f"un{change}"))
+    found = user.json("recall", "tabs")
+    assert [it["overruled_by"] for it in found] == ([None] if change == NEW else [None, "LRN-20990102-001"])
+    assert found == afresh(user, cache, "tabs")
+
+
+def test_recall_lists_all_while_its_cache_is_replaced(user):
+    user.write("LEARNINGS.md", MANY + NEW)
+    user.run("recall", "socket")
+    user.write("LEARNINGS.md", MANY)
+    assert len(user.json("recall", "service", "--limit", "2000")) == 1000
+    assert eventually(lambda: is_at_rest(user))
 
 
 def test_recall_sees_a_new_day_and_a_mute_at_once_and_its_cache_is_renewed_behind_it(user):

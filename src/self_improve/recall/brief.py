@@ -125,7 +125,7 @@ def _question(ties: list[Tie]) -> str:
     if not ties:
         return ""
     sides = (ties[0].first, ties[0].second)
-    first, second = (f"{code(redacted(precedence.words(it), 600), 120)} ({it.entry.id})" for it in sides)
+    first, second = (f"{code(redacted(precedence.words(it.entry), 600), 120)} ({it.entry.id})" for it in sides)
     more = f" and {len(ties) - 1} more" if len(ties) > 1 else ""
     return (
         f"Two notes conflict: {first} and {second}. Ask the user which holds before you follow either; "

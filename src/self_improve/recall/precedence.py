@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from self_improve.events.digest import digest
 from self_improve.recall.catalog import KnownEntry
+from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger.verdicts import About, Subject, Verdicts
 from self_improve.text.language import kinship
 from self_improve.text.language.stance import Stance, stance
@@ -21,7 +22,7 @@ class Tie:
     @property
     def subject(self) -> Subject:
         """The user's verdict is for these words. True keeps the first."""
-        return About.TIE.of(digest("\n".join(f"{it.name} {words(it)}" for it in (self.first, self.second))))
+        return About.TIE.of(digest("\n".join(f"{it.name} {words(it.entry)}" for it in (self.first, self.second))))
 
 
 @dataclass
@@ -31,6 +32,10 @@ class Settled:
     """Each loser, with the entry that it lost to."""
     ties: list[Tie]
     """Neither side is served until the user has chosen."""
+
+    @property
+    def without_a_say(self) -> set[KnownEntry]:
+        return {*self.overruled, *(side for tie in self.ties for side in (tie.first, tie.second))}
 
 
 @dataclass(eq=False)
@@ -48,9 +53,9 @@ class _Claim:
         return self.members[0]
 
 
-def words(known: KnownEntry) -> str:
+def words(entry: Entry) -> str:
     """An error's summary only says what went wrong."""
-    return (known.entry.fix if known.entry.kind == "error" else known.entry.summary)[:1000]
+    return (entry.fix if entry.kind == "error" else entry.summary)[:1000]
 
 
 def settle(lessons: list[KnownEntry], verdicts: Verdicts) -> Settled:
@@ -80,7 +85,7 @@ def _disputed(lessons: list[KnownEntry]) -> list[_Claim]:
     """The claims that have an opponent, the strongest first."""
     claims: dict[tuple[object, ...], _Claim] = {}
     for known in lessons:
-        entry, said = known.entry, stance(words(known))
+        entry, said = known.entry, stance(words(known.entry))
         conditions = (_area(known), entry.get("paths"), entry.get("directory"))
         # A fix speaks of its own failure alone, unless it puts one thing in another's place.
         failure = entry.summary if entry.kind == "error" and not (said.wants and said.rejects) else ""

@@ -84,7 +84,8 @@ def _searchable(stored: index.Index, documents: list[markdown.Document]) -> Sear
 
     def listing(number: int) -> Listing:
         entry, (record, *facts) = search.entry_at(spans[number], documents), stored.get(str(number))
-        words = {"status": entry.status, "fix": entry.fix, "scope": entry.get("scope"), "source": entry.source}
+        words = {"status": entry.status, "fix": entry.fix, "source": entry.source}
+        words |= {name: entry.get(name) for name in ("check", "scope")}
         record |= {name: value or None for name, value in words.items()} | {"summary": entry.summary}
         return Listing(entry, record, *facts)
 

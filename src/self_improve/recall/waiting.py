@@ -39,7 +39,7 @@ def id_of(subject: Subject) -> str:
 
 def _about_a_tie(tie: precedence.Tie) -> Question:
     first, second = (
-        f"{one_line(redacted(precedence.words(it)), 240)} ({it.entry.id})" for it in (tie.first, tie.second)
+        f"{one_line(redacted(precedence.words(it.entry)), 240)} ({it.entry.id})" for it in (tie.first, tie.second)
     )
     why = "They conflict, and neither is newer or more specific. Until you choose, neither is served."
     return Question(tie.subject, "conflict", f"Accept to follow: {first}", f"Reject to follow: {second}", why, 0)

@@ -94,8 +94,7 @@ def _is_counted_by_hand(known: KnownEntry, reflection: Reflection) -> bool:
 
 
 def _disputed(reflection: Reflection) -> set[KnownEntry]:
-    settled = serving.settled([it for it in reflection.known if it.is_live and it.entry.kind != "feature"])
-    return {*settled.overruled, *(side for tie in settled.ties for side in (tie.first, tie.second))}
+    return serving.settled([it for it in reflection.known if it.is_live and it.entry.kind != "feature"]).without_a_say
 
 
 def updates(reflection: Reflection) -> Iterator[Proposal]:

@@ -59,7 +59,7 @@ def keeping_choices(book: Ledger, project: Project) -> Iterator[None]:
 
     def ties() -> dict[tuple[str, str], Subject]:
         found = precedence.settle(serving.usable(catalog.for_project(project, book)), {}).ties
-        return {(precedence.words(it.first), precedence.words(it.second)): it.subject for it in found}
+        return {(precedence.words(it.first.entry), precedence.words(it.second.entry)): it.subject for it in found}
 
     verdicts = book.verdicts()
     chosen = {sides if verdicts[it] else sides[::-1] for sides, it in ties().items() if it in verdicts}

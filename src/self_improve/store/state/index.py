@@ -107,7 +107,7 @@ class Index:
         return self._holds("sources", stamp)
 
     def may_lag(self) -> bool:
-        """It is large, and no `forget` or decision on a rule or guard has come since it was built."""
+        """It is large, and none of the sources has changed whose changes cannot wait."""
         return self._holds("footing", stamp_of_files)
 
     def has_the_settings(self) -> bool:
