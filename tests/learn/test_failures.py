@@ -11,6 +11,7 @@ from self_improve.learn.judged import CRASHED
 from self_improve.store.ledger.change import RULE_LENGTH
 from self_improve.text.failures.causes import table
 from self_improve.text.failures.signature import signature
+from self_improve.text.failures.trouble import is_troubled
 from self_improve.text.shell.safety import is_unsafe
 
 
@@ -322,6 +323,8 @@ def test_each_cause_knows_its_sample(cause):
         (lesson,) = learned([failure])
         assert lesson.best.fix and len(lesson.best.line) <= RULE_LENGTH
         assert not is_unsafe(lesson.best.line)
+    if cause in table.OF_PROGRAMS:  # Or it would go unseen behind a pipe.
+        assert is_troubled(output.lower())
 
 
 def test_causes_of_one_name_give_one_advice():

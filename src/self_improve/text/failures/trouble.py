@@ -10,6 +10,7 @@ TROUBLE = (
     *("exception", "refused", "not exist", "unexpected", "bad ", "not allowed", "not supported", "required", "err!"),
     *("no module", "must ", "deprecated", "ignored by", "no rule", "read-only", "not set", "not installed", "panic"),
     *("not a dir", "unsupported", "requires ", "there is no", "does not ", "forbidden", "not permitted"),
+    *("not a valid", "accepts at most", "can not ", "who you are", "not a tty", "may not be"),
 )
 _OPENS_AN_ERROR = ("error", "fatal", "npm err", "failed")
 
