@@ -11,10 +11,12 @@ from hypothesis import settings
 from scripted_api import Api
 from world import ROOT, WINDOWS, User, home_variables, system_variables
 
+from self_improve.hosts import table
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
-FOREIGN = ("CLAUDE", "CODEX", "COPILOT", "OPENCLAW", "XDG_", "ANTHROPIC", "OPENAI", "OLLAMA")
+FOREIGN = (*(host.name.upper() for host in table.every()), "XDG_", "ANTHROPIC", "OPENAI", "OLLAMA")
 # The other files use a terminal, signals, file modes, symlinks or shell scripts, or expect `/` in a path.
 ON_WINDOWS = ("test_console.py", "test_failures.py", "test_merge.py", "test_teams.py", "test_windows.py")
 

@@ -194,3 +194,9 @@ def test_a_script_that_purges_must_say_yes_to_delete_the_users_own_notes(user):
     assert notes.exists()
     user.run("uninstall", "--purge", "--yes")
     assert not notes.exists()
+
+
+def test_a_dry_run_of_a_purge_lists_what_would_go_and_deletes_nothing(user):
+    user.stumbles(1)
+    assert "To be deleted:" in user.run("uninstall", "--purge", "--yes", "--dry-run").stdout
+    assert len(user.entries()) == 1

@@ -166,3 +166,17 @@ def test_it_asks_at_a_terminal(user, answer, left):
     os.close(keyboard)
     os.close(terminal)
     assert summaries(user) == left
+
+
+def test_a_part_of_an_id_is_not_taken_for_a_text(user):
+    user.says(WORD, OTHER)
+    assert "part of the id" in user.run("forget", "001", "--yes", expect=2).stderr
+    assert summaries(user) == [WORD, OTHER]
+
+
+def test_an_entry_does_not_come_back_from_what_an_open_session_has_seen(user):
+    (entry,) = user.stumbles(1)
+    session = user.session().stumbles()
+    user.run("forget", entry["id"], "--yes")
+    session.end()
+    assert user.entries() == []

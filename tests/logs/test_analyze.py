@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from made_up_logs import analysed, found, sketched, written
+from world import SCRIPT
 
 from self_improve.logs import tally, templates, timeline
 
@@ -113,7 +114,7 @@ def test_what_is_planted_among_other_errors_is_found_until_the_log_is_shuffled(s
 
 
 def test_the_order_of_the_lines_and_the_hash_seed_change_nothing(user):
-    records = logs.with_cascade(1) + logs.with_regression(2)
+    records, user.command = logs.with_cascade(1) + logs.with_regression(2), [SCRIPT]  # `-I` would ignore the seed.
     first = user.run("analyze", "--json", stdin=logs.as_lines(records), PYTHONHASHSEED="1").stdout
     random.Random(0).shuffle(records)
     assert user.run("analyze", "--json", stdin=logs.as_lines(records), PYTHONHASHSEED="2").stdout == first

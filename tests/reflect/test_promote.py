@@ -117,6 +117,15 @@ def test_unpromote_needs_a_marker(user):
     assert "status resolved" in user.run("unpromote", A).stdout
 
 
+def test_rolling_back_a_revocation_brings_back_the_entry_with_its_rule(user, entries):
+    promote(user, A, "--target", "CLAUDE.md", "--apply")
+    user.run("unpromote", A, "--revoke")
+    user.run("rollback")
+    user.run("reflect")
+    assert A in (user.project / "CLAUDE.md").read_text()
+    assert next(it["status"] for it in user.entries() if it["id"] == A) == "promoted"
+
+
 def test_a_rule_that_no_host_would_read_is_pointed_out(user, entries):
     user.write("MEMORY.md", "note\n" * 200, user.project)
     user.write("AGENTS.md", "# Shop\n", user.project)

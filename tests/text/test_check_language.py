@@ -120,7 +120,14 @@ COMMANDS = {
         ["echo console.log > a.md", "sed -i /console.log/d a.ts", "grep console.log a.ts > b.ts"],
     ),
     "always quote brackets or urls or option globs or leading equals": (
-        ["cat app/[id]/a", "pip install a[dev]", "gh api a/b?c=1", "grep --include=*.py x", "echo ==="],
+        [
+            "cat app/[id]/a",
+            "pip install a[dev]",
+            "pip install .[dev]",
+            "gh api a/b?c=1",
+            "grep --include=*.py x",
+            "echo ===",
+        ],
         ["cat 'app/[id]/a'", "cat app/\\[id\\]/a", "ls a/[0-9]*", "[ a == b ]", "grep --include='*.py' x", "ls a?"],
     ),
 }

@@ -36,8 +36,10 @@ def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, jud
     """Learn from the hosts' transcripts: all of yours, or the files and folders in PATHS."""
     settings = config.values(places.home())
     has_judge = settings["judge"] != "off"
-    if judge and (dry_run or not (has_judge or settings["evaluator"] != "rules")):
-        raise click.UsageError("--judge needs a model (`install --judge`), and does not go with --dry-run.")
+    if judge and dry_run:
+        raise click.UsageError("--judge does not go with --dry-run.")
+    if judge and not has_judge and settings["evaluator"] == "rules":
+        raise click.UsageError("--judge needs a model. `install --judge` chooses one.")
     hosts = [table.named(name) for name in names or table.NAMES]
     files = history.find(list(paths) or [file for host in hosts for file in host.transcripts().stored()])
     size = sum(file.stat().st_size for file in files)

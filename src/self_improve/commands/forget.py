@@ -81,7 +81,11 @@ def _find(book: Ledger, here: Here, text: str) -> Traces:
         raise Problem(f"Give a text of {_SHORTEST} to {_LONGEST} bytes, or an entry's id. Nothing was removed.")
     if text.lower() in _FORMAT:
         raise Problem(f"\"{text}\" is part of the entries' own format. Give more of the text, or an entry's id.")
-    return traces.find(book, here.for_reading, here.checkout, text)
+    found, lower = traces.find(book, here.for_reading, here.checkout, text), text.lower()
+    for entry in (it.entry for it in found.entries):
+        if entry.id.lower() != lower and lower in entry.id.lower():
+            raise Problem(f'"{text}" is part of the id {entry.id}. Give a whole id, or more of the text.')
+    return found
 
 
 def _entry(book: Ledger, here: Here, entry_id: str) -> Entry:

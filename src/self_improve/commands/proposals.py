@@ -22,7 +22,8 @@ def proposals(here: Here, everything: bool, as_json: bool) -> None:
         return
     for proposal in found:
         show(proposal)
-    say("\nDecide with `self-improve-hook approve ID` or `reject ID`." if found else "No proposal waits here.")
+    any_waits = any(it.status == "waiting" for it in found)
+    say("\nDecide with `self-improve-hook approve ID` or `reject ID`." if any_waits else "No proposal waits here.")
 
 
 def record(proposal: Proposal) -> dict[str, object]:

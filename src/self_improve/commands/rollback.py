@@ -28,4 +28,4 @@ def rollback(here: Here, wanted: str | None) -> None:
         remark = changes.roll_back(book, change)
     if remark:
         raise Refused(remark)
-    say(f"{change.id}: rolled back. {change.proposal.title}")
+    say(f'{change.id}: rolled back "{change.proposal.title}"')

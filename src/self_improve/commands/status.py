@@ -210,7 +210,7 @@ def _of_the_judge(judge: backlog.Summary) -> str:
     held = {"from before the hooks": judge.history, "that it gave no usable answer about": judge.given_up}
     parts = [f"{judge.backend}, {judge.tokens_today:,} of today's {judge.tokens_a_day:,} tokens used"]
     parts += [f"{count(judge.waiting, 'session')} to read"] if judge.waiting else []
-    parts += [f"`self-improve-hook judge` has it read {number} {why}" for why, number in held.items() if number]
+    parts += [f"`self-improve-hook judge` reads {count(it, 'session')} {why}" for why, it in held.items() if it]
     return "; ".join(parts)
 
 

@@ -82,7 +82,7 @@ def of_the_tiers(here: Here, as_json: bool) -> None:
         print_json({name: counted[name] for name in tiers.TIERS} | {"cold_because": reasons, "week": recent})
         return
     say(f"Hot:  {counted['hot']} (your standing word, or seen or used in the last {tiers.WARM_FROM - 1} days)")
-    say(f"Warm: {counted['warm']} (seen or used in the last {tiers.COLD_FROM} days)")
+    say(f"Warm: {counted['warm']} (seen or used in the last {tiers.COLD_FROM} days of work)")
     why = ", ".join(f"{number} {reason}" for reason, number in sorted(reasons.items()))
     say(f"Cold: {counted['cold']}" + (f" ({why})" if why else ""))
     told = (f"{week.TITLES[name].lower()} {recent[name]}" for name in ("corrections", "to_hot", "to_warm", "to_cold"))

@@ -48,7 +48,7 @@ def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, ye
             if git_setup.remove_driver(place.base):
                 say(f"Took the merge driver out of {path(place.base)}.")
     _rules_that_stay()
-    _leftovers(here, list(settings), purge and not dry_run, yes)
+    _leftovers(here, list(settings), purge, yes, dry_run)
 
 
 def _take_out(settings: dict[Path, Installer], dry_run: bool) -> None:
@@ -112,13 +112,13 @@ def _rules_that_stay() -> None:
     _list("The host keeps loading the rules in these files, until you delete the lines marked `self-improve:`:", held)
 
 
-def _leftovers(here: Here, settings: list[Path], purge: bool, yes: bool) -> None:
+def _leftovers(here: Here, settings: list[Path], purge: bool, yes: bool, dry_run: bool) -> None:
     own, shared = _entry_files(here, keeps_others_text=purge and not yes and not sys.stdin.isatty())
     own += [Path(places.state_dir()), config.user_file(), *(old for file in settings for old in wiring.backups(file))]
     own = [item for item in own if item.exists()]
     _list("To be deleted:" if purge else "These stay; `self-improve-hook uninstall --purge` deletes them:", own)
     _list("These stay in any case, since git tracks them or they lie behind a link:", shared)
-    if purge and own and (yes or not sys.stdin.isatty() or click.confirm("Delete them?")):
+    if purge and own and not dry_run and (yes or not sys.stdin.isatty() or click.confirm("Delete them?")):
         for item in own:
             _delete(item)
         say("Deleted.")

@@ -149,12 +149,12 @@ def _roll_back(book: Ledger, change: Change) -> str:
         remark = _restore(change, Path(proposal.edit.file))
     if proposal.kind == "global":
         remark = generalise.remove_entry(proposal)
-    entry = _entry(proposal)
+    entry, after_a_removal = _entry(proposal), "revoked" if proposal.trigger.get("revokes") else "resolved"
     if entry and proposal.kind == "rule" and entry.status == "promoted" and not (remark or proposal.edit.old):
         _mark(
             proposal, change.old_status if change.old_status != "promoted" else "resolved", "its rule was rolled back"
         )
-    elif entry and proposal.kind == "removal" and (change.old_status, entry.status) == ("promoted", "resolved"):
+    elif entry and proposal.kind == "removal" and (change.old_status, entry.status) == ("promoted", after_a_removal):
         _mark(proposal, "promoted", "its rule was put back")
     elif entry and proposal.kind == "retraction" and entry.status == "revoked":
         _mark(proposal, change.old_status, "the user put it back")

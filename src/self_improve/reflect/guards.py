@@ -28,7 +28,7 @@ def of_a_failure(reflection: Reflection, known: KnownEntry, rewrite: bool) -> Pr
     what = " ".join([*bad["start"], *(bad[part] for part in ("verb", "word") if bad.get(part))])
     what = f"`{what}`" + (f" from `{bad['folder']}/`" if "folder" in bad else "")
     title = f"Guard: rewrite `{bad['swap'][0]}` to `{bad['swap'][1]}` in {what}" if rewrite else f"Guard: refuse {what}"
-    title = title.replace("to `` in", "out of")
+    title = title.replace("to `` in", "out of").removesuffix(f" in `{bad['swap'][0]}`" if rewrite else "")
     trigger = {part: value for part, value in bad.items() if rewrite or part != "swap"}
     return reflection.proposal("guard", title, [known], risk="high", trigger=trigger, held=_HELD)
 

@@ -65,7 +65,7 @@ def _fate(book: Ledger, event: Event, lesson: Lesson | None, verdicts: Verdicts)
         name = None if subject in verdicts else waiting.id_of(subject)
         return Fate(*about, None, name, evidence.why_a_candidate(lesson, verdicts))
     if event.kind != "call":
-        return Fate(*about, None, None, "Nothing in the words marks them as lasting advice, as `always` or `never` do.")
+        return Fate(*about, None, None, "The rules found no lasting advice in the words. `log` keeps it if there is.")
     if reason := book.lookup.reason(event):
         return Fate(*about, None, None, reasons.plain(reason))
     why = "It was stopped, or went on in the background." if event.outcome == "unknown" else "It did not fail."

@@ -54,11 +54,7 @@ class _Routine:
 
 def scan(reflection: Reflection) -> Iterator[Proposal]:
     root, origin = reflection.project.root, reflection.project.origin
-    asked = {
-        (it.session, it.text): it
-        for it in reflection.book.requests(root, _LATEST)
-        if it.origin == origin and not it.unattended
-    }
+    asked = {(it.session, it.text): it for it in reflection.book.requests(root, _LATEST) if it.origin == origin}
     offered = [
         it for it in reflection.book.journal.proposals().values() if (it.kind, it.project) == ("automation", root)
     ]

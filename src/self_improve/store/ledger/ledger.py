@@ -144,10 +144,11 @@ class Ledger:
         return decoded(data for (data,) in self._sql(query, (since,)))
 
     def requests(self, project: str, latest: int) -> list[Event]:
-        """A session that hooks saw and that was backfilled has each of them twice."""
-        query = """SELECT data, time FROM events WHERE kind = 'request' AND instr(data, :own) UNION ALL
-                   SELECT data, time FROM events WHERE kind = 'note' AND instr(data, :own) AND instr(data, :cue)
-                   ORDER BY time DESC LIMIT :latest"""
+        """Those that somebody typed. A session that hooks saw and that was backfilled has each of them twice."""
+        own = """instr(data, :own) AND NOT instr(data, '"unattended":true')"""
+        query = f"""SELECT data, time FROM events WHERE kind = 'request' AND {own} UNION ALL
+                    SELECT data, time FROM events WHERE kind = 'note' AND {own} AND instr(data, :cue)
+                    ORDER BY time DESC LIMIT :latest"""
         signs = {"own": f'"project":{codec.dumps(project)}', "cue": '"cue":"request"', "latest": latest}
         return decoded(data for data, _ in self._sql(query, signs))[::-1]
 

@@ -1,6 +1,6 @@
 """Three markers that tell a hook, or the gate before it, that a guard may have something to say.
 
-Each has one word a line, of which a call must hold one to concern any guard, in any project.
+Those for commands and edits have one word a line, of which a call must hold one to concern any guard, in any project.
 """
 
 from __future__ import annotations

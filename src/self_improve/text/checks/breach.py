@@ -18,7 +18,7 @@ from self_improve.text.shell.parser import Step, as_redacted, plain_path
 from self_improve.text.shell.paths import folder_in, is_scratch
 
 _UNQUOTED = {
-    "brackets": r"[^=]*(?:/\[{1,2}(?:\.\.\.[A-Za-z]|[A-Za-z]{2})\w*\]|\w\[[a-z]{2}[a-z,_-]*\]$)",
+    "brackets": r"[^=]*(?:/\[{1,2}(?:\.\.\.[A-Za-z]|[A-Za-z]{2})\w*\]|[\w.]\[[a-z]{2}[a-z,_-]*\]$)",
     "urls": r"[^?]*[\w/]\?\w+=",
     "option globs": r"--?\w[\w-]*=.*\*",
     "leading equals": r"==",
