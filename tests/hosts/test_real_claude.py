@@ -66,6 +66,16 @@ def test_ordinary_calls_are_left_to_the_transcript_even_if_the_host_is_killed(in
     assert not installed.faults()
 
 
+def test_a_plan_that_was_left_to_the_transcript_outlives_a_kill(installed):
+    plan = tool("TodoWrite", todos=[{"content": "Round it", "status": "pending", "activeForm": "Rounding"}])
+    script = [bash("ls"), *[bash("sleep 0.5")] * 6, plan, bash("sleep 2; kill -9 $CLAUDE_PID")]
+    command = ["sh", "-c", '"$@"; true', "sh", CLAUDE, "-p", "Wait", "--allowedTools", "Bash"]
+    tools = {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1", "CLAUDE_CODE_ENABLE_TASKS": "0"}
+    run_command(command, installed.project, installed.environment | tools, script)
+    (marker,) = installed.state.glob("planned/*")
+    assert "[ ] Round it" in installed.run("resume", "--session", marker.name).stdout
+
+
 def test_subagents_parallel_calls_and_compaction(installed):
     first = play(installed, [[bash("python app.py | tail"), bash("echo beside")], STUMBLE[1]])
     delegate = tool("Agent", description="run", prompt="Try the app", subagent_type="general-purpose")
