@@ -49,9 +49,9 @@ def _quietly(verb: str, arguments: list[str]) -> None:
     """Exits 0 whatever happens: to a host, exit 2 refuses the tool call or throws the prompt away."""
     try:
         if verb == "background-index":
-            from self_improve.recall.renewal import finish
+            from self_improve.recall.renewal_worker import rebuild
 
-            finish(arguments[0])
+            rebuild(arguments[0])
         elif verb == "background-reflect":
             from self_improve.reflect.background import reflect_on_what_is_due
 

@@ -14,13 +14,13 @@ _GIVEN_UP = 120
 """Seconds, after which a rebuild is taken to have been killed."""
 
 
-def _claim_of(path: str) -> str:
+def claim_of(path: str) -> str:
     return f"{path}.rebuilding"
 
 
 def start(index: Index) -> bool:
     """Returns whether a rebuild is under way. If not, the caller has to do it, or the index would lag for ever."""
-    claim = _claim_of(index.path)
+    claim = claim_of(index.path)
     try:
         try:
             os.close(places.open_private(claim, os.O_EXCL))
@@ -56,19 +56,3 @@ def after_a_drain(projects: list[str], at_once: bool) -> None:
                     rebuild(*built_for)
                 else:
                     start(index)
-
-
-def finish(path: str) -> None:
-    """If it fails, the claim stays, and once that is given up a hook does the work and reports the cause."""
-    from contextlib import suppress
-
-    from self_improve.recall import indexing, search_cache
-
-    with suppress(FileNotFoundError):  # `forget` has cleared the folder.
-        built_for = Index(path).get("built for")
-        if path.endswith(OF_RECALL):
-            search_cache.renew(*built_for)
-        else:
-            indexing.rebuild(*built_for)
-        os.remove(_claim_of(path))
-        search_cache.renew(places.main_checkout(built_for[0]))
