@@ -30,7 +30,7 @@ LIBRARIES = "ctypes json5 jsonschema markdown_it platformdirs rich.console rich.
 @contextmanager
 def server(environment):
     """Yields its address."""
-    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(address := os.path.join(folder, "forks"))
         listener.listen(64)
         command = [sys.executable, "-I", __file__, str(listener.fileno())]
