@@ -70,14 +70,14 @@ def unpack(archives, folder):
         subprocess.run(["tar", "-xf", archive, "-C", own], check=True)
 
 
-def report(name, fill):
+def report(name, fill, learned="## [ERR-"):
     with tempfile.TemporaryDirectory() as scratch:
         (logs := (home := Path(scratch)) / "logs").mkdir()
         fill(logs)
         sizes = [file.stat().st_size / 1e6 for file in logs.rglob("*.jsonl")]
         bare, _ = measure([sys.executable, "-c", PARSE, logs], home)
         seconds, peak = measure([*launcher(), "backfill", logs], home)
-        assert "## [ERR-" in (home / ".claude/.learnings/ERRORS.md").read_text()
+        assert learned in (home / ".claude/.learnings/ERRORS.md").read_text()
         figures = f"{sum(sizes):8.0f}{seconds:9.1f}{sum(sizes) / seconds:8.1f}{seconds / bare:20.1f}{peak:9.0f}"
         print(f"{name:10}{len(sizes):6}{figures}", flush=True)
 
@@ -89,7 +89,7 @@ def main():
     options = parser.parse_args()
     print("           files      MB  seconds    MB/s  times a bare parse  peak MB")
     for count in options.files:
-        report("made up", partial(make_up, count))
+        report("made up", partial(make_up, count), learned="uv run pytest")
     if options.histories:
         archives = sorted(options.histories.glob("*.tar.xz"), key=lambda it: it.stat().st_size)
         report("one real", partial(unpack, [archives[len(archives) // 2]]))
