@@ -1,6 +1,5 @@
 """What `install` offers and tells once the hooks are wired."""
 
-import shutil
 import sys
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ import click
 
 from self_improve.commands.output import path, say
 from self_improve.hosts.host import Host
-from self_improve.store.disk import files, locks, places
+from self_improve.store.disk import files, locks, places, programs
 from self_improve.text.language.plurals import count
 
 _READING = "recall, show, entries, status, resume and judge --questions"
@@ -43,5 +42,5 @@ def finish(context: click.Context, hosts: list[Host], offers_reading: bool) -> N
     say("  `self-improve-hook status` shows a project's lessons, and `review` what waits.")
     if offers_reading and any(host.installer().asks_before_reading for host in hosts):
         say("  `install --allow` lets the agent look lessons up without asking you.")
-    if not shutil.which(places.NAME):
+    if not programs.find(places.NAME):
         say("  Your PATH lacks self-improve-hook. Run `pipx ensurepath`, and open a new shell.")

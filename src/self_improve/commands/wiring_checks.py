@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from self_improve.commands.output import path
@@ -18,7 +18,7 @@ from self_improve.hosts import rehearsal, table
 from self_improve.hosts.host import Host
 from self_improve.hosts.installer import Installer, Wired
 from self_improve.hosts.launch import launcher
-from self_improve.store.disk import files, lines, places
+from self_improve.store.disk import files, lines, places, programs
 from self_improve.store.problem import Problem
 from self_improve.store.state import faults, guarded
 
@@ -84,16 +84,21 @@ def _probe(installer: Installer, wired: Wired, checkout: str) -> tuple[str, str,
     hook, argv, fired = wired.hook, wired.argv, faults.last_fired(wired.hook, installer.name)
     last = f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}" if fired else "has never fired"
     try:
-        if not argv or not shutil.which(argv[0]):
+        program = _program(argv[0]) if argv else None
+        if not program:
             raise ValueError(f"{argv[0]} no longer exists" if argv else "it cannot be read")
         # A clone's settings can name any program.
         is_own = any(argv[: len(it) + 1] == [*it, hook] for it in (launcher(), [places.NAME], [sys.argv[0]]))
         if wired.file.is_relative_to(checkout) and wired.file != installer.user_settings() and not is_own:
             return "note", hook, f"not run, since the line in {path(wired.file)} is not this install's; {last}"
-        _run(installer, wired)
+        _run(installer, replace(wired, argv=[program, *argv[1:]]))
     except ValueError as error:
         return "problem", hook, f"the line in {path(wired.file)} fails: {error}. {_REINSTALL} again."
     return "ok", hook, f"runs; {last}"
+
+
+def _program(word: str) -> str | None:
+    return shutil.which(word) if os.path.dirname(word) else programs.find(word)
 
 
 def _run(installer: Installer, wired: Wired) -> None:

@@ -49,7 +49,7 @@ def read(book: Ledger, files: list[Path], workers: Workers, advance: Callable[[i
     for file in set(book.read_before(reader.VERSION)) & set(map(str, files)):
         for for_the_judge in (False, True):
             book.set_offset(file, 0, for_the_judge)
-    passages = (intake.Passage(file, project, book.offset(str(file)), with_requests=True) for file, project in found)
+    passages = (intake.Passage(file, project, book.place_in(file), with_requests=True) for file, project in found)
     for passage in workers.map(intake.read, passages):
         passage.events = [it for it in passage.events if it.kind != "request" or keeps_requests(it.project)]
         result.files += 1
@@ -67,7 +67,7 @@ def unread_words(book: Ledger, is_wanted: Callable[[str], bool]) -> Iterator[int
 
     The ledger is not needed while they are read, which takes long. `continuity` off keeps a project's words out.
     """
-    offsets = {Path(it): book.offset(it, for_the_judge=True) for it in book.files_read()}
+    offsets = {Path(it): book.place_in(Path(it), for_the_judge=True) for it in book.files_read()}
     grown = [file for file, offset in offsets.items() if offset != book.offset(str(file)) and file.is_file()]
     keeps_words = cache(lambda project: is_wanted(project) and config.values(project)["continuity"])
 
@@ -76,7 +76,9 @@ def unread_words(book: Ledger, is_wanted: Callable[[str], bool]) -> Iterator[int
             if keeps_words(project) or archive.writer_of(file).database_name == file.name:
                 passage = intake.read(intake.Passage(file, project, offsets[file], for_the_judge=True))
                 kept = [it for it in passage.events if keeps_words(it.project)]
-                yield passage if kept == passage.events else replace(passage, events=kept, offset=offsets[file])
+                if kept != passage.events:
+                    passage = replace(passage, events=kept, offset=offsets[file], ending="")
+                yield passage
 
     return passages()
 

@@ -125,6 +125,8 @@ class Passage:
     flaw: str = ""
     unknown_form: str = ""
     """The host and its version, if we can't read what that wrote."""
+    ending: str = ""
+    """See `json_lines.ending`."""
     is_whole: bool = False
     """It was read from its start."""
 
@@ -136,6 +138,7 @@ def read(passage: Passage) -> Passage:
         reader = archive.opened(passage.file, passage.offset, passage.known.__contains__)
         reader.with_words, reader.with_requests = passage.for_the_judge, passage.with_requests
         events = list(words.worth_keeping(reader.events()) if passage.for_the_judge else reader.events())
+        ending = json_lines.ending(passage.file, reader.offset)
     except OSError as error:
         return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")
     for event in events:
@@ -147,8 +150,8 @@ def read(passage: Passage) -> Passage:
     form = ""
     if reader.is_in_an_unknown_form:
         form = f"{archive.writer_of(passage.file).title} {one_line(reader.version(), 40) or 'of an unknown version'}"
-    is_whole = not passage.offset
-    return replace(passage, events=events, offset=reader.offset, flaw=flaw, unknown_form=form, is_whole=is_whole)
+    passage = replace(passage, events=events, flaw=flaw, unknown_form=form, is_whole=not passage.offset)
+    return replace(passage, offset=reader.offset, ending=ending)
 
 
 def _project(workspace: str) -> str:
@@ -157,7 +160,7 @@ def _project(workspace: str) -> str:
 
 
 def store(book: Ledger, passage: Passage) -> int:
-    book.set_offset(str(passage.file), passage.offset, passage.for_the_judge)
+    book.set_offset(str(passage.file), passage.offset, passage.for_the_judge, passage.ending)
     if passage.is_whole and not passage.for_the_judge:
         book.set_reader(str(passage.file), READER)
     book.set_unknown_form(str(passage.file), passage.unknown_form)
@@ -166,10 +169,11 @@ def store(book: Ledger, passage: Passage) -> int:
 
 def _beside(book: Ledger, logged: list[Event]) -> Iterator[Passage]:
     """What is new in the transcripts that a session's hooks have named."""
-    for transcript, live in {event.transcript: event for event in logged if event.transcript}.items():
+    named = {event.transcript: event for event in logged if event.transcript}
+    for transcript, live in {transcribed.where_now(path): event for path, event in named.items()}.items():
         known = book.call_ids(live.session) | {event.id for event in logged if event.kind == "call"}
         for file in archive.under(Path(transcript)) if os.path.isfile(transcript) else ():
-            passage = read(Passage(file.resolve(), live.project, book.offset(str(file.resolve())), known))
+            passage = read(Passage(file.resolve(), live.project, book.place_in(file.resolve()), known))
             for event in passage.events:
                 event.session, event.unattended = live.session, live.unattended
                 event.repo = live.repo if event.project == live.project else event.repo

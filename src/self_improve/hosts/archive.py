@@ -17,8 +17,14 @@ def under(path: Path) -> list[Path]:
         found = [file for pattern in ("*.jsonl", *databases) for file in path.rglob(pattern)]
     else:
         found = [path, *sorted((path.parent / path.stem / "subagents").rglob("*.jsonl"))]
-    # Claude Code keeps a copy of what its mods ask a model, the judge's questions among it.
-    return [file for file in found if file.parent.parts[-2:] != ("subagents", "model-calls")]
+    return [file for file in found if not _is_bookkeeping(file)]
+
+
+def _is_bookkeeping(file: Path) -> bool:
+    """Beside a session's subagents, Claude Code keeps what its mods ask a model, and the journal of each workflow."""
+    if file.parent.parts[-2:] == ("subagents", "model-calls"):
+        return True
+    return file.name == "journal.jsonl" and "subagents" in file.parts
 
 
 def folder_of(file: Path) -> Path:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from self_improve.events.event import EDITS
 from self_improve.hosts import bundled_skill, wiring
-from self_improve.store.disk import files
+from self_improve.store.disk import files, places, programs
 
 Json = dict[str, Any]
 TIMEOUT = 10
@@ -61,8 +60,12 @@ class Installer:
     def home(self) -> Path:
         return self.user_settings().parent
 
+    def program(self) -> str | None:
+        """The path of the host's own command."""
+        return programs.find(self.name, os.path.join(places.home(), ".local", "bin"))
+
     def is_present(self) -> bool:
-        return bool(shutil.which(self.name)) or self.home().is_dir()
+        return bool(self.program()) or self.home().is_dir()
 
     def all_settings(self, checkout: str) -> list[Path]:
         found = [self.user_settings(), *self.project_settings(checkout).values()]

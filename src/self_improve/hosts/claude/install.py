@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -20,7 +19,7 @@ from self_improve.hosts.claude.wire import EDITORS, EVENTS, SHELLS
 from self_improve.hosts.copilot import install as copilot
 from self_improve.hosts.installer import TIMEOUT, Json, Remark, Wired
 from self_improve.hosts.rule_files import text_in
-from self_improve.store.disk import json_file, places
+from self_improve.store.disk import json_file, places, programs
 from self_improve.store.problem import Problem, Refused
 from self_improve.store.state import guarded
 
@@ -49,10 +48,14 @@ class ClaudeInstaller(HooksFile):
         folder = Path(checkout, ".claude")
         return {"project": folder / "settings.json", "local": folder / "settings.local.json"}
 
+    def program(self) -> str | None:
+        """The host's local installer puts it in a folder of its own, and gives the user's shell an alias."""
+        return super().program() or programs.find(self.name, os.path.join(places.claude_dir(), "local"))
+
     def is_present(self) -> bool:
         """Its directory proves nothing: the global workspace is there whatever the host."""
         signs = (self.user_settings(), Path(places.claude_dir(), "projects"), Path(places.home(), ".claude.json"))
-        return bool(shutil.which("claude")) or any(sign.exists() for sign in signs)
+        return bool(self.program()) or any(sign.exists() for sign in signs)
 
     def groups(self, file: Path, launcher: list[str]) -> Json:
         edits = guarded.is_set("guarded-edits")
@@ -97,7 +100,7 @@ class ClaudeInstaller(HooksFile):
         known = self.read(file).get("enabledPlugins")
         if not isinstance(known, dict) or not any(on for it, on in known.items() if it.startswith(f"{places.NAME}@")):
             return []
-        script = shutil.which(places.NAME) or os.path.join(places.home(), ".local", "bin", places.NAME)
+        script = programs.find(places.NAME) or os.path.join(places.home(), ".local", "bin", places.NAME)
         return [Wired(Path("the plugin"), hook, [script, hook]) for hook in EVENTS]
 
     def other_skill(self, file: Path, checkout: str) -> str:
@@ -131,7 +134,7 @@ class ClaudeInstaller(HooksFile):
 @cache
 def takes_args() -> bool:
     """Whether the installed Claude Code can start a hook with no shell. Older ones would run bare `python`."""
-    claude = shutil.which("claude")
+    claude = INSTALLER.program()
     try:
         output = subprocess.run([claude, "--version"], capture_output=True, timeout=20).stdout if claude else b""
     except (OSError, subprocess.TimeoutExpired):

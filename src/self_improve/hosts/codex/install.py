@@ -63,7 +63,7 @@ class CodexInstaller(HooksFile):
 
     def checks(self, checkout: str) -> Iterator[Remark]:
         ours = [one for file in self.all_settings(checkout) for one in self.wired(file)]
-        states = review.asked_of_the_host(checkout)
+        states = review.asked_of_the_host(self.program(), checkout)
         if states is None:
             states = review.read_from_its_settings(ours)
             yield Remark("note", "`codex` could not be asked, so a line that changed after its review goes unnoticed.")

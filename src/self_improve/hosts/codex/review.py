@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shutil
 import subprocess
 import threading
 from pathlib import Path
@@ -16,8 +15,7 @@ from self_improve.hosts.installer import Wired
 from self_improve.store.disk import files, json_lines, places
 
 
-def asked_of_the_host(checkout: str) -> list[str] | None:
-    program = shutil.which("codex")
+def asked_of_the_host(program: str | None, checkout: str) -> list[str] | None:
     requests = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": places.NAME, "version": "1"}}},
         {"method": "initialized"},

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -153,7 +152,7 @@ def _parsed(text: str, file: Path) -> Json:
 
 
 def _through_the_host(file: Path, plugins: Json) -> Path | None:
-    program = shutil.which("openclaw")
+    program = INSTALLER.program()
     if not program:
         raise Refused(
             f"{file} is JSON5, which takes the `openclaw` command to change. Put it on the PATH, and try again."

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -25,7 +24,7 @@ def scratch() -> Iterator[Path]:
 def run(
     command: list[str], stdin: str, folder: Path, seconds: int, **variables: str
 ) -> subprocess.CompletedProcess[str]:
-    program = shutil.which(command[0])
+    program = table.named(command[0]).installer().program()
     if not program:
         raise NoAnswer(f"`{command[0]}` is not on the PATH")
     of_a_session = {name for host in table.every() for name in (host.shell_variable, host.project_variable)}

@@ -5,11 +5,15 @@ from __future__ import annotations
 import subprocess
 from pathlib import Path
 
+from self_improve.store.disk import programs
 from self_improve.store.problem import Refused
 
 
 def run(directory: Path, *arguments: str) -> bytes:
-    command = ["git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", *arguments]
+    program = programs.find("git")
+    if not program:
+        raise Refused("git is not on the PATH. Install it, and try again.")
+    command = [program, "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", *arguments]
     try:
         done = subprocess.run(command, cwd=directory, stdin=subprocess.DEVNULL, capture_output=True, timeout=30)
     except (OSError, subprocess.TimeoutExpired) as error:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO, Any
 
 LONGEST = 64 << 20
@@ -28,3 +30,10 @@ def parse(line: bytes) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None
+
+
+def ending(file: Path, offset: int) -> str:
+    """A digest of the bytes just before an offset. Once it differs, the file was rewritten, and not only added to."""
+    with file.open("rb") as lines:
+        start = lines.seek(max(0, offset - 2048))
+        return hashlib.sha256(lines.read(offset - start)).hexdigest()[:16]

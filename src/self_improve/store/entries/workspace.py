@@ -10,7 +10,7 @@ from pathlib import Path
 
 from self_improve.events.digest import file_name
 from self_improve.events.event import origin_of
-from self_improve.store.disk import places
+from self_improve.store.disk import git, places
 from self_improve.store.problem import Refused
 from self_improve.store.state import projects
 
@@ -100,15 +100,7 @@ class Workspace:
         return self.directory / FILES[kind]
 
     def tracks(self, file: Path) -> bool:
-        if not self.travels:
-            return False
-        import subprocess
-
-        command = ["git", "-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", file.name]
-        try:
-            return subprocess.run(command, cwd=file.parent, capture_output=True, timeout=10).returncode == 0
-        except (OSError, subprocess.TimeoutExpired):
-            return False
+        return self.travels and git.ask(file.parent, "ls-files", "--error-unmatch", "--", file.name) is not None
 
     def leads_out(self, path: Path) -> bool:
         """A clone can hold symlinks, and they must not lead a write elsewhere."""

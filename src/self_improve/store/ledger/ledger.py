@@ -12,7 +12,7 @@ from pathlib import Path
 
 from self_improve.events import clock, codec
 from self_improve.events.event import Event
-from self_improve.store.disk import places
+from self_improve.store.disk import json_lines, places
 from self_improve.store.ledger.archive import KEPT_FOR, KEPT_ON_ARRIVAL, STUB, Archive
 from self_improve.store.ledger.journal import Journal
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
@@ -54,13 +54,23 @@ class Ledger:
         row = self._sql(f"SELECT offset FROM {_OFFSETS[for_the_judge]} WHERE file = ?", (ascii(file),)).fetchone()
         return int(row[0]) if row else 0
 
-    def set_offset(self, file: str, offset: int, for_the_judge: bool = False) -> None:
+    def place_in(self, transcript: Path, for_the_judge: bool = False) -> int:
+        """Where to go on reading a transcript: at its start, if the host has rewritten what was read."""
+        query = f"SELECT offset, ending FROM {_OFFSETS[for_the_judge]} WHERE file = ?"
+        offset, ending = self._sql(query, (ascii(str(transcript)),)).fetchone() or (0, "")
+        with suppress(OSError):  # Whoever reads it reports the cause.
+            if ending and ending != json_lines.ending(transcript, offset):
+                return 0
+        return int(offset)
+
+    def set_offset(self, file: str, offset: int, for_the_judge: bool = False, ending: str = "") -> None:
         table = _OFFSETS[for_the_judge]
         if not offset:
             self._sql(f"DELETE FROM {table} WHERE file = ?", (ascii(file),))
             return
-        query = f"INSERT INTO {table} (file, offset) VALUES (?, ?) ON CONFLICT (file) DO UPDATE SET offset = ?"
-        self._sql(query, (ascii(file), offset, offset))
+        query = f"""INSERT INTO {table} (file, offset, ending) VALUES (?, ?, ?)
+                    ON CONFLICT (file) DO UPDATE SET offset = excluded.offset, ending = excluded.ending"""
+        self._sql(query, (ascii(file), offset, ending))
 
     def read_before(self, reader: int) -> list[str]:
         """The files whose start only an earlier reader has seen."""

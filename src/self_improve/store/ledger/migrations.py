@@ -62,6 +62,15 @@ ALTER TABLE offsets ADD COLUMN reader DEFAULT 1;
 CREATE TABLE unknown_forms (file PRIMARY KEY, form);
 """
 
+_CONSENT_AND_COPIES = """
+ALTER TABLE offsets ADD COLUMN ending DEFAULT '';
+ALTER TABLE word_offsets ADD COLUMN ending DEFAULT '';
+CREATE TABLE permits (session PRIMARY KEY, login, time);
+CREATE TABLE judged_before_consent (session PRIMARY KEY, until);
+INSERT INTO judged_before_consent SELECT session, until FROM hearings;
+CREATE TABLE copies (file, id, text, time, is_gone, UNIQUE (file, id));
+"""
+
 MIGRATIONS = (
     _EVENTS_AND_LESSONS,
     _NOTES_TOMBSTONES_AND_ARCHIVE,
@@ -69,5 +78,6 @@ MIGRATIONS = (
     _THE_JUDGE,
     _CHECKS_AND_REQUESTS,
     _READERS,
+    _CONSENT_AND_COPIES,
 )
 """The format version is the number of these that have run."""

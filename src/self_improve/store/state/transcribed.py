@@ -73,6 +73,7 @@ def ahead_of_its_log(session: str) -> Event | None:
     """If the session has gone on since its last hook: a mark for its log, which has a drain read the transcript."""
     try:
         mark = Event(kind="mark", **codec.loads(places.read_private(_marker(session))))
+        mark.transcript = where_now(mark.transcript)
         files = [mark.transcript]
         for folder, _, names in os.walk(os.path.splitext(mark.transcript)[0]):  # Its subagents'.
             files += (os.path.join(folder, name) for name in names)
@@ -80,6 +81,18 @@ def ahead_of_its_log(session: str) -> Event | None:
         return mark if mark.time > os.path.getmtime(log_of(session)) else None
     except (OSError, ValueError, TypeError):
         return None  # It is being written or removed, or its log is another profile's.
+
+
+def where_now(transcript: str) -> str:
+    """When a session enters or leaves a worktree, Claude Code moves its transcript to that project's folder."""
+    folder, name = os.path.split(transcript)
+    projects = os.path.dirname(folder)
+    if os.path.exists(transcript) or os.path.basename(projects) != "projects" or not os.path.isdir(projects):
+        return transcript
+    for other in os.listdir(projects):
+        if os.path.isfile(moved := os.path.join(projects, other, name)):
+            return moved
+    return transcript
 
 
 def log_of(session: str) -> str:
