@@ -125,7 +125,7 @@ class Bench:
     def python_line(self, event, tool):
         """The process that does all the work, without the shell before it."""
         line = self.lines(event, tool)[-1].argv
-        return line[4:-1] if line[-1] == "--unwaited" else line
+        return line[2:-1] if line[-1] == "--unwaited" else line
 
     def hook(self, name, event, session, fields, says=None):
         reply = self.run(self.python_line(event, fields.get("tool_name", "")), self.payload(session, fields), name)[1]

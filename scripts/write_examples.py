@@ -30,9 +30,8 @@ def examples():
         "openclaw": table.named("openclaw").installer().rewired("", Path(), launchers["linux"]),
     }
     for system, launcher in launchers.items():
-        texts[f"claude-{system}"] = text(
-            install.hooks_for(launcher, True, system={"macos": "darwin", "windows": "win32"}.get(system, system))
-        )
+        gate = launcher[0].replace("bin/python", "lib/python3.12/site-packages/self_improve/plugin/hooks/gate")
+        texts[f"claude-{system}"] = text(install.hooks_for(launcher, True, gate="" if system == "windows" else gate))
         texts[f"openclaw-launch-{system}"] = json.dumps(launcher) + "\n"
         texts |= {
             f"{name}-{system}": table.named(name).installer().rewired("", Path(), launcher)

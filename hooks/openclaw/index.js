@@ -4,11 +4,13 @@ import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { text as wholeText } from "node:stream/consumers";
 
 const ID = "self-improve-hook";
 const TIMEOUT_MS = 8000; // The host gives up on a handler after 15 s, and then blocks the call.
 const REMEMBERED = 500;
 const EDITORS = ["edit", "write", "apply_patch"];
+const ASK = { name: "self-improve-ask", description: "Used by the judge of self-improve-hook", hasSubcommands: false };
 
 // The host loads this module more than once, and runs the middleware in another copy than the handlers.
 const shared = (globalThis[Symbol.for(ID)] ??= { reported: new Map(), notes: new Map(), warned: false });
@@ -48,7 +50,25 @@ function hold(ctx, reply) {
   remember(shared.notes, ctx.sessionKey, [...(shared.notes.get(ctx.sessionKey) ?? []), reply].slice(-20));
 }
 
+// The judge's question comes on standard input, where no other user of the machine can read it.
+async function answerTheJudge(api) {
+  let reply;
+  try {
+    const request = { ...JSON.parse(await wholeText(process.stdin)), purpose: `${ID}.judge` };
+    const { text, usage, stopReason } = await api.runtime.llm.complete(request);
+    const hasFailed = ["error", "aborted"].includes(stopReason);
+    reply = hasFailed ? { error: "the model's provider gave no answer" } : { outputs: [{ text }], usage };
+  } catch (error) {
+    reply = { error: String(error?.message ?? error) };
+  }
+  process.stdout.write(`${JSON.stringify(reply)}\n`);
+}
+
 function register(api) {
+  api.registerCli?.(({ program }) => program.command(ASK.name).action(() => answerTheJudge(api)), {
+    descriptors: [ASK],
+  });
+
   function safely(handler) {
     return async (...given) => {
       try {

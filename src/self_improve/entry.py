@@ -75,11 +75,9 @@ def _quietly(verb: str, arguments: list[str]) -> None:
         elif verb == "background-idle":
             from self_improve.hook.for_the_judge import wait_until_idle
 
-            wait_until_idle(int(arguments[0]))
+            wait_until_idle(int(arguments[0]), arguments[1])
         elif verb == "background-judge":
-            from self_improve.reflect.judging import in_the_background
-
-            in_the_background(is_relayed="--relay" in arguments)
+            _judge(is_relayed="--relay" in arguments)
         elif verb in HOOKS:
             from self_improve.hook.run import run
 
@@ -92,3 +90,14 @@ def _quietly(verb: str, arguments: list[str]) -> None:
         faults.log(verb, f"{type(error).__name__}: {error}")
     finally:
         os._exit(0)  # Everything is written and closed; tearing the interpreter down would only cost time.
+
+
+def _judge(is_relayed: bool) -> None:
+    """Claude Code's mod starts this in every session, and few need it, so that is asked before the slow imports."""
+    from self_improve.hosts.claude import login
+
+    relayed_login = login.only_the_mod_reaches() if is_relayed else ""
+    if relayed_login or not is_relayed:
+        from self_improve.reflect.judging import in_the_background
+
+        in_the_background(relayed_login)

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -10,6 +9,7 @@ from hypothesis import strategies as st
 from world import NO_PYTHON
 
 from self_improve.hosts.claude import gates
+from self_improve.hosts.claude.install import gate_script
 from self_improve.text.shell import prefilter
 
 WORDS = [
@@ -40,7 +40,11 @@ def test_the_shell_and_python_agree_and_the_payload_arrives_whole(user, hook, to
         user.write(*marker, user.state)
     fields = {"cwd": "/drop", "tool_name": tool, "tool_input": {"command": "".join(words)}}
     payload = json.dumps(fields, ensure_ascii=False).encode()
-    command = ["/bin/sh", "-c", gates.script(hook, tool, sys.platform), "gate", "cat"]
+    command = [
+        gate_script(),
+        f"--{'before' if hook == 'pre-tool' else 'after'}-{'edit' if tool == 'Edit' else 'command'}",
+        "cat",
+    ]
     done = subprocess.run(command, input=payload, env=user.environment, capture_output=True, check=True)
     assert done.stdout == payload * gates.passes(hook, fields, payload.decode("latin-1"))
 

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import uuid
 from datetime import datetime, timezone
 
@@ -11,7 +10,7 @@ from like_claude import lines_for
 from world import NO_PYTHON, Session, Transcript, eventually
 
 from self_improve.hosts.calls import can_hide_failure
-from self_improve.hosts.claude.install import hooks_for
+from self_improve.hosts.claude.install import gate_script, hooks_for
 from self_improve.hosts.claude.wire import EVENTS
 
 
@@ -22,7 +21,7 @@ class Gated(Session):
         super().__init__(user, user.project, {})
         self.count = user.write("started", "", user.home)
         counting = ["/bin/sh", "-c", f'echo >>{self.count}; exec "$@"', "count", *user.command]
-        self.hooks = hooks_for(counting, with_args=True, system=sys.platform)
+        self.hooks = hooks_for(counting, with_args=True, gate=gate_script())
         self.transcript = Transcript(user.home / f"sessions/{self.id}.jsonl", user.project)
         self.common = {"transcript_path": str(self.transcript.file) + ("" if has_transcript else ".gone")}
 

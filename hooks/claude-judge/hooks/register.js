@@ -1,5 +1,6 @@
-// Claude Code keeps a `setup-token` login from the programs that it starts, so `claude -p` cannot be the judge there.
-// This mod starts the worker instead, and puts its questions to the model itself. With any other login it does nothing.
+// Claude Code keeps some logins from the programs that it starts, so `claude -p` cannot be the judge for those. This mod
+// tells the hooks which login the session has, by hashes alone, and puts the worker's questions to the model itself.
+// With a login that `claude -p` can reach, the worker that it starts ends at once.
 const SLACK_MS = 2000;
 let idleMs = 300_000;
 let timer;
@@ -15,8 +16,30 @@ async function answer($, line) {
   await $.fs.write(file, JSON.stringify(reply));
 }
 
+async function hashed(text) {
+  const bytes = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text)));
+  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+async function nameTheLogin($) {
+  const credentials = {
+    CLAUDE_CODE_OAUTH_TOKEN: await $.env.get("CLAUDE_CODE_OAUTH_TOKEN"),
+    ANTHROPIC_API_KEY: await $.env.get("ANTHROPIC_API_KEY"),
+    ANTHROPIC_AUTH_TOKEN: await $.env.get("ANTHROPIC_AUTH_TOKEN"),
+    ANTHROPIC_CUSTOM_HEADERS: await $.env.get("ANTHROPIC_CUSTOM_HEADERS"),
+    ANTHROPIC_FOUNDRY_API_KEY: await $.env.get("ANTHROPIC_FOUNDRY_API_KEY"),
+    AWS_ACCESS_KEY_ID: await $.env.get("AWS_ACCESS_KEY_ID"),
+    AWS_BEARER_TOKEN_BEDROCK: await $.env.get("AWS_BEARER_TOKEN_BEDROCK"),
+    GOOGLE_APPLICATION_CREDENTIALS: await $.env.get("GOOGLE_APPLICATION_CREDENTIALS"),
+    apiKeyHelper: (await $.settings.read()).apiKeyHelper,
+  };
+  const hashes = {};
+  for (const [name, value] of Object.entries(credentials)) if (value) hashes[name] = await hashed(value);
+  await $.env.set("SELF_IMPROVE_LOGIN", JSON.stringify(hashes));
+}
+
 async function work($) {
-  if (isWorking || !(await $.env.get("CLAUDE_CODE_OAUTH_TOKEN"))) return;
+  if (isWorking) return;
   isWorking = true;
   try {
     const launcher = JSON.parse(await $.fs.read(`${$.plugin.root}/launch.json`));
@@ -37,6 +60,10 @@ function after($, ms) {
 }
 
 export function register(on) {
-  on("session.start", async ($, event, next) => (after($, 1), next(event)));
+  on("session.start", async ($, event, next) => {
+    await nameTheLogin($);
+    after($, 1);
+    return next(event);
+  });
   on("turn.complete", async ($, event, next) => (after($, idleMs + SLACK_MS), next(event)));
 }

@@ -18,7 +18,6 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
-from self_improve.store.ledger.verdicts import About
 from self_improve.store.problem import Busy
 from self_improve.text.language.plurals import count
 
@@ -67,8 +66,13 @@ def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, jud
         from self_improve.reflect import consult
 
         with consult.alone(seconds=settings["evaluator_seconds"]):
-            asked, kept = consult.on_candidates(None, settings, batches=20)
+            asked, kept = consult.on_candidates(None, settings, batches=20, is_ordered=_is_the_users())
         say(f"The evaluator judged {count(asked, 'candidate')}, and kept {kept}.", err=as_json)
+
+
+def _is_the_users() -> bool:
+    """An agent that runs this command cannot say yes for its user."""
+    return not click.get_current_context().obj.is_an_agent
 
 
 def _judged(scratch: Ledger | None, settings: dict[str, Any], is_agreed: bool, quietly: bool) -> dict[str, Any]:
@@ -77,7 +81,7 @@ def _judged(scratch: Ledger | None, settings: dict[str, Any], is_agreed: bool, q
     if scratch:
         return judge.estimate(scratch, settings, quietly)
     try:
-        return judge.ask(settings, needs_a_yes=not is_agreed, quietly=quietly)
+        return judge.ask(settings, needs_a_yes=not is_agreed, quietly=quietly, is_the_users=_is_the_users())
     except Busy:
         say("The judge is at work already. Afterwards, `self-improve-hook judge` has it read these too.", err=True)
         return {}
@@ -94,10 +98,7 @@ def _progress(size: int) -> Iterator[Advance]:
 
 def _learn(files: list[Path], crew: workers.Workers, advance: Advance) -> tuple[history.Read, filing.Filed]:
     with locks.writer(), ledger.writing() as book:
-        was_agreed = book.verdicts().get(About.HISTORY.of(), False)
-        book.set_verdict(About.HISTORY.of(), False)  # The user's yes was to the cost of what was there before.
         read = history.read(book, files, crew, advance)
-        book.set_verdict(About.HISTORY.of(), was_agreed and not read.events)
         return read, drain.settle(book, workers=crew)
 
 

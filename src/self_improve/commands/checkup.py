@@ -20,7 +20,7 @@ from self_improve.hosts import reader, usage
 from self_improve.hosts.launch import launcher
 from self_improve.recall import catalog, guards, lost
 from self_improve.store.disk import config, files, lines, places
-from self_improve.store.entries.workspace import FILES
+from self_improve.store.entries.workspace import FILES, Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
 from self_improve.store.state import faults, switch
@@ -64,12 +64,18 @@ def _settings(here: Here) -> Iterator[Check]:
         where, flags = described(scope)
         way_out = f"`self-improve-hook on{'' if scope else flags}` starts them{' here' if scope else ''}."
         yield Check("note", "switch", f"The hooks are off {where}. {way_out}")
+    if (faults.last_fired("prompt", faults.STRANGER) or 0) > time.time() - 7 * clock.DAY:
+        what = "Another program, such as Cursor or VS Code, runs Claude Code's hook lines."
+        yield Check("note", "switch", f"{what} It is no host of ours, so the hooks do nothing there.")
     if switch.is_off_by_variable():
         yield Check("note", "switch", "SELF_IMPROVE_OFF is set, so hooks started from this shell do nothing.")
 
 
 def _merging(here: Here) -> Iterator[Check]:
     root = Path(here.project.root)
+    if Workspace(root).exists and Workspace(root).is_only_read:
+        what = "This project's .learnings is only read, since git tracks it."
+        yield Check("note", "sharing", f"{what} `self-improve-hook init local` sends your lessons there too.")
     is_asked_for = f"merge={git_setup.DRIVER}" in files.read(root / ".learnings" / ".gitattributes")
     if (
         is_asked_for
@@ -100,6 +106,9 @@ def _lessons(here: Here) -> Iterator[Check]:
             yield Check("note", "lost", f"{what}. `self-improve-hook review` can restore that from the ledger.")
         for known in (it for it in found.known if it.outdated and it.is_active and it.applies_in(here.project)):
             yield Check("note", "outdated", f"{known.entry.id} is held back: {known.outdated}.")
+        for known in (it for it in found.known if it.is_forgotten):
+            what = f"{known.entry.id} has come back to {path(known.entry.file)} after `forget`, and is not served"
+            yield Check("note", "forgotten", f"{what}. `self-improve-hook lint --fix` takes it out; `edit` keeps it.")
         yield from _unloaded(here, book, catalog.servable(found.known, here.project))
 
 

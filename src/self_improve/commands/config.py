@@ -6,7 +6,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.store.disk import config as settings
-from self_improve.store.disk import locks
+from self_improve.store.disk import judge_off, locks, places
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.problem import Problem, Refused
 
@@ -44,8 +44,11 @@ def _store(here: Here, name: str, value: object, in_project: bool) -> None:
         raise Refused(f"A project may not set {name} so. Leave --project out to set it for yourself.")
     if in_project:
         place = Workspace(Path(here.project.root))
-        if not place.exists:
+        if not place.exists and value is not None:
             raise Problem(f"{place.directory} does not exist. Run `self-improve-hook init local` first.")
         place.check_inside(file)
     with locks.writer():
         settings.store(file, name, value)
+        if in_project and name == "judge" and value is None:
+            judge_off.lift(here.project.root)
+            places.write_private(places.state("decided"), "\n")  # The next hook must not serve the old setting.

@@ -13,12 +13,16 @@ from self_improve.commands import sandbox
 from self_improve.commands.cli import cli
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
+from self_improve.forget import one_session
 from self_improve.hosts import table
 from self_improve.hosts.prompts import TYPED_VERBS
 from self_improve.recall import brief
 from self_improve.recall.catalog import KnownEntry
+from self_improve.store.disk import locks
+from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem, Refused
 from self_improve.store.state.seen import Seen
+from self_improve.text.excerpt import one_line
 
 _HELP = """\
 {0}                  what this session was told, and what it taught
@@ -28,6 +32,7 @@ _HELP = """\
 {0} mute ID          keep a lesson from the agent; unmute ID brings it back
 {0} review           what waits for you; accept ID [SENTENCE] and reject ID answer
 {0} judge            have this session's model judge the sessions that wait
+{0} private          keep nothing more of this session, and send none of it to a model
 {0} status, share ID, guard ID, rollback and forget TEXT do what they do in a terminal."""
 _LONGEST = 9000  # A host cuts a hook's text at 10,000 characters.
 _FOR_A_PERSON = ("accept", "edit", "forget", "guard", "review", "rollback", "unmute")
@@ -73,6 +78,9 @@ def _typed(here: Here, text: str, command: str, session: str, is_attended: bool)
     if verb == "help":
         say(_HELP.format(command))
         return
+    if verb == "private":
+        _private(here, command, session, forgets=rest == "--forget")
+        return
     _run(_arguments(verb, rest, session))
     if not verb:
         say(f"`{command} help` lists what you can do from here.")
@@ -80,6 +88,23 @@ def _typed(here: Here, text: str, command: str, session: str, is_attended: bool)
         say("Type the same with --yes at its end to remove that. It cannot be undone.")
     elif verb in ("mute", "unmute", "edit") and not rest.startswith(("-h", "--help")):
         _tell_the_agent(here, here.find(next(word for word in rest.split() if word != "--undo")), session)
+
+
+def _private(here: Here, command: str, session: str, forgets: bool) -> None:
+    """The hook has made the session private already."""
+    say("This session is private: nothing more of it is stored, and none of it goes to the judge or the evaluator.")
+    with ledger.reading() as book:
+        taught, has_a_record = one_session.taught(book, here.for_reading, session), bool(book.records(session))
+    lessons = "".join(f"\n  {known.entry.id}  {one_line(brief.words(known), 120)}" for known in taught)
+    if forgets:
+        with locks.writer(), ledger.writing() as book:
+            problems = one_session.forget(book, here.for_reading, here.checkout, session)
+        if problems:
+            raise Refused("\n".join(["Not all of it is gone. Correct this, and type the same again:", *problems]))
+        say(f"What was recorded of it is gone{', with these lessons:' if taught else '.'}{lessons}")
+    elif has_a_record:
+        say(f"What was recorded before stays on this machine{', with these lessons:' if taught else '.'}{lessons}")
+        say(f"`{command} private --forget` removes that too.")
 
 
 def _tell_the_agent(here: Here, known: KnownEntry, session: str) -> None:

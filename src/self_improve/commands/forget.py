@@ -1,6 +1,7 @@
 import re
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
@@ -9,13 +10,14 @@ from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.forget import forgetting, traces
 from self_improve.forget.traces import Traces
 from self_improve.reflect import changes
-from self_improve.store.disk import files, locks
+from self_improve.store.disk import files, locks, places
 from self_improve.store.entries import edits, manual
 from self_improve.store.entries.entry import CATEGORIES, PRIORITIES, SOURCES, STATUSES, Entry
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Change
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Problem, Refused
+from self_improve.store.state import profiles
 from self_improve.text.excerpt import one_line
 from self_improve.text.language.plurals import count
 
@@ -44,24 +46,50 @@ def forget(here: Here, words: tuple[str, ...], yes: bool, dry_run: bool, as_json
     It shows what it found, and asks. It cannot be undone, and `backfill`, `import` and `rollback` do not bring it back.
     """
     text = " ".join(" ".join(words).split())
-    with ledger.reading() as book:
-        found = _find(book, here, text)
+    bases = [places.global_base(), *([] if _ID.fullmatch(text) else profiles.others()[0])]  # An id is one profile's.
+    found = {base: _in_a_profile(base, here, text) for base in bases}
+    is_empty = all(of_one.is_empty for of_one in found.values())
     if not as_json:
-        for line in _lines(found):
-            say(line)
-    is_wanted = not dry_run and (yes or not found.is_empty)
+        _show(found, is_empty)
+    is_wanted = not dry_run and (yes or not is_empty)
     if is_wanted and not yes:
         if as_json or not sys.stdin.isatty():
             raise Refused("Nothing was removed: there is no terminal to ask at. Once the user agrees, add --yes.")
         if not click.confirm("Remove all this for good?"):
             raise Refused("Nothing was removed.")
-    problems = _remove(here, text, None if yes else found) if is_wanted else []
+    problems = []
+    for base in bases if is_wanted else ():
+        with profiles.acting_as(base):
+            problems += _remove(here, text, None if yes else found[base])
     if as_json:
-        print_json(_record(found) | {"removed": is_wanted and not problems})
+        print_json(_joined(list(map(_record, found.values()))) | {"removed": is_wanted and not problems})
     if problems:
         raise Refused("\n".join(["Not all of it is gone. Correct this, and run the same `forget` again:", *problems]))
-    if not (as_json or found.is_empty):
+    if not (as_json or is_empty):
         say("This was a dry run: nothing was removed." if dry_run else f"Forgotten. {_ELSEWHERE}")
+
+
+def _in_a_profile(base: str, here: Here, text: str) -> Traces:
+    with profiles.acting_as(base), ledger.reading() as book:
+        return _find(book, here, text)
+
+
+def _show(found: dict[str, Traces], is_empty: bool) -> None:
+    if is_empty:
+        say("Nothing that we keep holds it.")
+    for number, (base, of_one) in enumerate(found.items()):
+        if number and of_one.is_empty:
+            continue
+        if number:
+            say(f"In the profile {path(base)}:")
+        for line in _lines(of_one):
+            say(line)
+
+
+def _joined(records: list[dict[str, Any]]) -> dict[str, Any]:
+    """Lists are joined, and counts added."""
+    first, *others = records
+    return {name: sum((other[name] for other in others), value) for name, value in first.items()}
 
 
 def _remove(here: Here, text: str, agreed: Traces | None) -> list[str]:
@@ -104,8 +132,6 @@ def _guards(found: Traces) -> list[str]:
 
 
 def _lines(found: Traces) -> Iterator[str]:
-    if found.is_empty:
-        yield "Nothing that we keep holds it."
     entries = [it.entry for it in found.entries]
     notes = [
         f"{path(file)}:{number}: {one_line(line, 100)}"
@@ -133,7 +159,7 @@ def _lines(found: Traces) -> Iterator[str]:
         yield f"In the ledger: {count(len(found.events), 'event')}, and {count(others, 'other record')}"
 
 
-def _record(found: Traces) -> dict[str, object]:
+def _record(found: Traces) -> dict[str, Any]:
     return {
         "entries": [{"id": it.entry.id, "summary": it.entry.summary, "file": it.entry.file} for it in found.entries],
         "rules": [{"file": file, "line": line} for file, line in found.rules],

@@ -14,6 +14,7 @@ from self_improve.store.disk import places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.problem import Problem
+from self_improve.store.state import private
 
 if TYPE_CHECKING:
     from self_improve.recall.catalog import KnownEntry
@@ -48,6 +49,11 @@ class Here:
     def is_an_agent(self) -> bool:
         """The command runs in an agent's shell, so its words are not the user's."""
         return any(os.environ.get(host.shell_variable) for host in table.every())
+
+    @property
+    def is_in_a_private_session(self) -> bool:
+        sessions = (os.environ.get(host.session_variable) for host in table.every())
+        return any(private.cause(session) == "command" for session in sessions if session)
 
     def find(self, entry_id: str, book: Ledger | None = None) -> KnownEntry:
         from self_improve.recall import catalog

@@ -31,6 +31,8 @@ def init(context: click.Context, where: str, moves: bool | None) -> None:
     place = workspace.global_workspace() if where == "global" else Workspace(Path(here.project.root))
     place = Workspace(here.base) if here.base else place
     with locks.writer():
+        place.check_inside(place.directory)
+        place.choose()
         place.prepare()
         missing = [kind for kind in FILES if not place.file(kind).exists()]
         for kind in missing:

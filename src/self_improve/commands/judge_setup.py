@@ -19,12 +19,16 @@ from self_improve.hosts.host import Host
 from self_improve.hosts.installer import Installer
 from self_improve.store.disk import config, files, locks, places
 from self_improve.store.problem import Problem
+from self_improve.store.state import notices
 
 _WHAT = (
     "The judge sends a short, redacted timeline of each session (what you typed, calls that failed and the ones after "
     "them, bits of the agent's replies), with your lessons and instruction files, to a model that words the lessons."
 )
-_TO_WHOM = "It goes only to {} own model, through the login that you have there, for up to {:,} tokens a day."
+_TO_WHOM = (
+    "It goes only to {} own model, through the login that the session ran under, for up to {:,} tokens a day. "
+    "That uses up a subscription's limits, or is billed to your key."
+)
 _TRIAL = '# SESSIONS\n(none)\n\n# END. "through" is "none".\n'
 
 
@@ -32,6 +36,7 @@ def choose(hosts: list[Host], answer: bool | None, dry_run: bool) -> None:
     """It asks once: either answer becomes the user's setting."""
     settings = config.load(places.home())[0]
     judge, able = settings["judge"], [host for host in hosts if host.can_judge]
+    is_asked = answer is None
     if answer is None and judge.origin == "default" and able and not dry_run:
         if sys.stdin.isatty():
             whose = f"{able[0].title}'s" if len(able) == 1 else "that session's agent's"
@@ -45,6 +50,8 @@ def choose(hosts: list[Host], answer: bool | None, dry_run: bool) -> None:
             with locks.writer():
                 config.store(config.user_file(), "judge", value)
         say(f"{'Would turn' if dry_run else 'Turned'} the judge {'on' if answer else 'off'}.")
+        if answer and not is_asked:
+            say("It uses up a subscription's limits, or is billed to your key. `config judge_tokens N` caps a day.")
     for host in hosts if not dry_run else ():
         _equip(host, config.values(places.home())["judge"], is_news=bool(answer))
 
@@ -59,7 +66,7 @@ def _equip(host: Host, setting: str, is_news: bool) -> None:
         with locks.writer():
             for file, content in outdated.items():
                 files.write(file, content)
-        say(f"Put the judge's mod in {path(_folder(host.installer()))}, for when you are logged in with a token.")
+        say(f"Put the judge's mod in {path(_folder(host.installer()))}, for logins that hooks cannot see.")
 
 
 def _outdated(installer: Installer) -> dict[Path, bytes]:
@@ -118,4 +125,6 @@ def _tried(backend: str, settings: dict[str, Any]) -> Check:
             return Check("note", "judge", "No login here, so it is asked from inside sessions that have a token.")
         way_out = "The sessions wait. Correct that, or choose another with `self-improve-hook config judge NAME`."
         return Check("problem", "judge", f"{backend} gave no answer: {failure}. {way_out}")
+    with suppress(OSError):
+        notices.drop(notices.JUDGE + backend)
     return Check("ok", "judge", f"{backend}{f' ({question.model})' if question.model else ''} answers")

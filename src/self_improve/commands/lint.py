@@ -7,10 +7,9 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
-from self_improve.store.entries import markdown
+from self_improve.store.entries import markdown, sync_copies
 from self_improve.store.entries.lint import Note, check, lacks_metadata, real_entries
 from self_improve.store.entries.workspace import FILES, Workspace
-from self_improve.team import sync_copies
 
 
 @click.command()
@@ -65,7 +64,7 @@ def _fix(workspaces: list[Workspace], quiet: bool) -> list[dict[str, Any]]:
     done, report = [], (lambda line: None) if quiet else say
     with changes.writing() as book:
         for place in workspaces:
-            for it in repair(place):
+            for it in repair(book, place):
                 done.append(vars(it))
                 for change in it.changes:
                     report(f"FIXED {path(it.file)}: {change}")

@@ -47,6 +47,8 @@ def log(here: Here, /, words: tuple[str, ...], as_json: bool, **given: Any) -> N
         raise Refused(
             "The user confirms each new entry. Offer them the sentence: they keep it with the skill's `teach`."
         )
+    if here.is_an_agent and here.is_in_a_private_session:
+        raise Refused("This session is private, so nothing was written. The user can keep it with the skill's `teach`.")
     texts = {name: redacted(value or "", _LIMIT) for name, value in (given | {"summary": summary}).items()}
     place = workspace.for_machine(here.project) if given["scope"] == "global" and not here.base else here.for_writing
     old_id = given["supersedes"]

@@ -73,8 +73,8 @@ def _consult(here: Here, quietly: bool) -> NoAnswer | None:
     settings = config.values(here.project.root)
     try:
         with consult.alone(seconds=settings["evaluator_seconds"]):
-            consult.on_proposals(here.project, settings)
-            judged, kept = consult.on_candidates(here.project, settings, _BATCHES)
+            consult.on_proposals(here.project, settings, is_ordered=not here.is_an_agent)
+            judged, kept = consult.on_candidates(here.project, settings, _BATCHES, is_ordered=not here.is_an_agent)
     except NoAnswer as failure:
         return failure
     if judged and not quietly:

@@ -10,7 +10,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.continuity import follow_ups
 from self_improve.drain import drain, filing
-from self_improve.recall import catalog, lost, waiting
+from self_improve.recall import catalog, waiting
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.waiting import Question
 from self_improve.report import evidence
@@ -175,9 +175,9 @@ def _decide_a_proposal(here: Here, proposal: Proposal, verdict: bool, words: str
 def _decide_a_loss(question: Question, verdict: bool, _words: str) -> None:
     with locks.writer(), ledger.writing() as book:
         if verdict:
-            filing.restore(book, [it.key for it in question.lost])
-        for lesson in () if verdict else question.lost:
-            book.set_verdict(lost.subject_of(lesson), False)
+            filing.restore(book, question.lost)
+        for loss in () if verdict else question.lost:
+            book.set_verdict(loss.subject, False)
         drain.commit_learned(book)
     say(f"{question.id}: {'restored ' + ', '.join(it.entry_id for it in question.lost) if verdict else 'rejected'}")
 

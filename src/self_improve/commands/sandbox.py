@@ -12,7 +12,7 @@ from self_improve.hosts import table
 from self_improve.hosts.prompts import TYPED_VERBS
 from self_improve.store.disk import places
 from self_improve.store.problem import Problem
-from self_improve.store.state import faults, switch
+from self_improve.store.state import faults, private, switch
 from self_improve.text.excerpt import COMMAND_LIMIT
 
 _EXPANDS = re.compile(r"(?<!\\)(?:`|\$[\w({])")
@@ -25,6 +25,7 @@ def way_out(error: OSError, arguments: list[str]) -> tuple[str, int] | None:
     if not (host and is_denied and str(error.filename).startswith(places.state_dir())):
         return None
     is_off = switch.is_off(places.main_checkout(places.find_checkout(os.getcwd())))
+    is_off = is_off or bool(private.cause(os.environ.get(host.session_variable, "")))
     if _is_for_the_hooks(arguments) and faults.last_fired("prompt", host.name) and not is_off:
         return f"{HANDED_OVER} Their answer follows; with none, nothing was written.", 0
     verb = next(iter(arguments), "")

@@ -24,6 +24,8 @@ def share(here: Here, entry_ids: tuple[str, ...]) -> None:
         named = {known.name: known for known in (here.find(name, book) for name in entry_ids)}
         for known in (it for it in named.values() if not it.applies_in(here.project)):
             raise Refused(f"{known.entry.id} belongs to {known.project_name}. Share it from there; nothing moved.")
+        place.check_inside(place.directory)
+        place.choose()
         place.prepare()
         for known in named.values():
             is_copied = not known.project_name and bool(here.twins(known, book))

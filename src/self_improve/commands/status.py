@@ -16,11 +16,10 @@ from self_improve.recall.effect import Effect, effect, times_shown
 from self_improve.recall.precedence import Settled
 from self_improve.report import chart, context, rates, repeats
 from self_improve.store.disk import config, lines
-from self_improve.store.entries import workspace
+from self_improve.store.entries import sync_copies, workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Change, Proposal
 from self_improve.store.state import pending, switch
-from self_improve.team import sync_copies
 from self_improve.text.excerpt import one_line
 from self_improve.text.language.plurals import count
 
@@ -171,6 +170,7 @@ def _head(here: Here, overview: _Overview) -> Iterator[str]:
     yield f"Seen:      {count(totals['calls'], 'call')} in {count(totals['sessions'], 'session')}, over all projects"
     yield f"Lessons:   {len(overview.lessons)} for this project, {len(overview.brief.chosen)} of them in the brief"
     yield f"Judge:     {_of_the_judge(overview.judge)}"
+    yield from (f"           {fault}" for fault in overview.judge.faults)
     if overview.has_sessions:
         yield from _headlines(overview.change, overview.cost)
 
@@ -207,10 +207,11 @@ def _shortened(groups: dict[str, list[str]], room: int) -> dict[str, list[str]]:
 def _of_the_judge(judge: backlog.Summary) -> str:
     if judge.backend == "off":
         return "off; `self-improve-hook install --judge` finds far more"
-    held = {"from before the hooks": judge.history, "that it gave no usable answer about": judge.given_up}
+    held = {"with your yes": judge.history, "that it gave no usable answer about": judge.given_up}
     parts = [f"{judge.backend}, {judge.tokens_today:,} of today's {judge.tokens_a_day:,} tokens used"]
     parts += [f"{count(judge.waiting, 'session')} to read"] if judge.waiting else []
     parts += [f"`self-improve-hook judge` reads {count(it, 'session')} {why}" for why, it in held.items() if it]
+    parts += [f"{count(judge.other_login, 'session')} left for another login"] if judge.other_login else []
     return "; ".join(parts)
 
 

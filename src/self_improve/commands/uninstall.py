@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -10,14 +11,15 @@ from self_improve.commands import judge_setup
 from self_improve.commands.here import Here
 from self_improve.commands.install import remove_skill, show_change
 from self_improve.commands.output import path, say
+from self_improve.continuity import blocks, daily, rendering
 from self_improve.hosts import table, wiring
 from self_improve.hosts.installer import Installer
-from self_improve.recall import catalog, search
-from self_improve.store.disk import config, files, lines, locks, places
+from self_improve.store.disk import config, files, git, lines, locks, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import FILES, Workspace
 from self_improve.store.ledger import ledger
-from self_improve.store.problem import Problem, raise_all
+from self_improve.store.problem import Problem, Refused, raise_all
+from self_improve.store.state import profiles, uninstalled
 from self_improve.team import git_setup
 
 
@@ -25,7 +27,7 @@ from self_improve.team import git_setup
 @click.option("--host", "names", type=click.Choice(table.NAMES), multiple=True, help="[default: all]")
 @click.option("--project", is_flag=True, help="Only from this project's settings.")
 @click.option("--purge", is_flag=True, help="Also delete the entries, the ledger, the settings and the backups.")
-@click.option("--yes", is_flag=True, help="Purge without asking.")
+@click.option("--yes", is_flag=True, help="Purge without asking; needed with no terminal.")
 @click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 @click.pass_obj
 def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, yes: bool, dry_run: bool) -> None:
@@ -38,6 +40,8 @@ def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, ye
         raise click.UsageError(
             "--purge deletes what all hosts share, and another still has the hooks. Leave --host out."
         )
+    for installer in chosen if not dry_run and os.path.isdir(places.state_dir()) else ():
+        uninstalled.note(installer.name, here.project.root if project else "")
     _take_out(settings, dry_run)
     if project:
         return
@@ -113,28 +117,58 @@ def _rules_that_stay() -> None:
 
 
 def _leftovers(here: Here, settings: list[Path], purge: bool, yes: bool, dry_run: bool) -> None:
-    own, shared = _entry_files(here, keeps_others_text=purge and not yes and not sys.stdin.isatty())
-    own += [Path(places.state_dir()), config.user_file(), *(old for file in settings for old in wiring.backups(file))]
-    own = [item for item in own if item.exists()]
+    folders = _workspaces(here)
+    own, shared = _entry_files(folders)
+    notes, mixed = _notes(folders)
+    own += [*notes, config.user_file(), *(old for file in settings for old in wiring.backups(file))]
+    own = [item for item in (*own, Path(places.state_dir())) if item.exists()]
     _list("To be deleted:" if purge else "These stay; `self-improve-hook uninstall --purge` deletes them:", own)
     _list("These stay in any case, since git tracks them or they lie behind a link:", shared)
-    if purge and own and not dry_run and (yes or not sys.stdin.isatty() or click.confirm("Delete them?")):
-        for item in own:
-            _delete(item)
+    _list("These notes stay in any case, since text of yours may stand beside ours:", mixed)
+    if not purge or not own or dry_run:
+        return
+    if not yes and not sys.stdin.isatty():
+        raise Refused("Nothing was deleted: there is no terminal to ask at. Once the user agrees, add --yes.")
+    if yes or click.confirm("Delete them?"):
+        with locks.writer(seconds=locks.seconds_for_a_drain()):  # A drain under way would write some of it again.
+            for item in own:
+                _delete(item)
+        _delete(Path(places.state_dir()))  # On Windows, the lock could not go while it was held.
         say("Deleted.")
 
 
-def _entry_files(here: Here, keeps_others_text: bool) -> tuple[list[Path], list[Path]]:
+def _workspaces(here: Here) -> list[Workspace]:
+    """With the global workspace of each profile, whose state goes too."""
+    found = [*workspace.for_reading(here.project), *workspace.pinned()]
+    return list(dict.fromkeys([*found, *(Workspace(Path(base)) for base in profiles.others()[0])]))
+
+
+def _entry_files(folders: list[Workspace]) -> tuple[list[Path], list[Path]]:
     """Those that a purge deletes, and those that are shared."""
-    folders = list(dict.fromkeys([*workspace.for_reading(here.project), *workspace.pinned()]))
-    entries = [(place, place.file(kind)) for place in folders for kind in FILES if place.file(kind).exists()]
-    shared = [file for place, file in entries if place.tracks(file) or place.leads_out(file)]
-    own = [file for _, file in entries if file not in shared]
-    if keeps_others_text:
-        for file in _written_by_others(folders) & set(own):
-            own.remove(file)
-            say(f"{path(file)} stays, since it has text that we did not write. With --yes it goes too.")
+    own, shared = list[Path](), list[Path]()
+    for place in folders:
+        for file in filter(Path.exists, map(place.file, FILES)):
+            (shared if _is_shared(place, file) else own).append(file)
     return own, shared
+
+
+def _is_shared(place: Workspace, file: Path) -> bool:
+    """A link, in the global workspace too, may lead to a folder that the user's other machines have."""
+    is_linked = file.resolve() != place.base.resolve() / file.relative_to(place.base)
+    return is_linked or git.ask(file.parent, "ls-files", "--error-unmatch", "--", file.name) is not None
+
+
+def _notes(folders: list[Workspace]) -> tuple[list[Path], list[Path]]:
+    """The notes that quote sessions: those that have only our lines, and the others."""
+    own, mixed = list[Path](), list[Path]()
+    for place in folders:
+        of_sessions = [place.base / "memory" / name for name in (rendering.STATE, rendering.BUFFER)]
+        for file in filter(Path.is_file, [*of_sessions, *daily.files_in(place.base)]):
+            has_ours, has_others = (blocks if file in of_sessions else daily).authors(file)
+            if has_ours:
+                (mixed if has_others or _is_shared(place, file) else own).append(file)
+        mixed += filter(Path.is_file, (place.directory / name for name in ("OUTSTANDING.md", "NEXT_TICKET.md")))
+    return own, mixed
 
 
 def _list(title: str, items: list[Path]) -> None:
@@ -142,19 +176,11 @@ def _list(title: str, items: list[Path]) -> None:
         say("\n".join([title, *(f"  {path(item)}" for item in items)]))
 
 
-def _written_by_others(folders: list[Workspace]) -> set[Path]:
-    found = catalog.load(folders)
-    loose = {
-        it.file: search.loose_lines(it, [(own.start, own.end) for own in it.entries], [""]) for it in found.documents
-    }
-    notes = {file for file, lines in loose.items() if any(text.strip("-") for _, text in lines)}
-    return notes | {known.entry.file for known in found.known if not known.is_ours}
-
-
 def _delete(item: Path) -> None:
     if item.is_dir() and not item.is_symlink():
-        shutil.rmtree(item)
+        shutil.rmtree(item, ignore_errors=sys.platform == "win32")
     else:
         item.unlink(missing_ok=True)
-    if item.parent.name in (".learnings", places.NAME) and item.parent.is_dir() and not os.listdir(item.parent):
-        item.parent.rmdir()
+    if item.parent.name in (".learnings", "memory", places.NAME):
+        with suppress(OSError):  # It holds something else, or is a link.
+            item.parent.rmdir()

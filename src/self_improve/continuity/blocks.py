@@ -53,6 +53,14 @@ def reword(file: Path, change: Callable[[str], str]) -> None:
         files.make_private(file)
 
 
+def authors(file: Path) -> tuple[bool, bool]:
+    """Whether we have written in the file, and whether somebody else has."""
+    record = places.state("rendered", file_name(str(file)))
+    ours, text = set(places.read_private(record).split()), files.read(file)
+    rest = _BLOCKS.without(text, {block["name"] for block in _BLOCKS.find(text)}, lambda line: digest(line) in ours)
+    return os.path.exists(record), len([line for line in rest.splitlines() if line.strip()]) > 1  # One is the title.
+
+
 def _outdated(blocks: list[re.Match[str]]) -> set[str]:
     going = set()
     for state, kept in (("ended", _ENDED_KEPT), ("open", _OPEN_KEPT)):

@@ -31,6 +31,12 @@ def is_ours(file: Path) -> bool:
     return first == f"# Daily Notes — {file.stem}" and (not content or any(map(LINE.match, content)))
 
 
+def authors(file: Path) -> tuple[bool, bool]:
+    """Whether we have written in the file, and whether somebody else has."""
+    content = [line for line in files.read(file).splitlines()[1:] if line.strip() and not line.startswith("## ")]
+    return any(map(LINE.match, content)), not (is_ours(file) and all(map(LINE.match, content)))
+
+
 def write(book: Ledger, file: Path, session: Session, lessons: list[Lesson], label: str) -> None:
     """Each item is written once, so one that the user deletes stays deleted."""
     today, noted = file.stem, book.noted(session.id)
@@ -49,6 +55,17 @@ def write(book: Ledger, file: Path, session: Session, lessons: list[Lesson], lab
     files.edit(file, change, private=True)
     for key in new:
         book.set_noted(session.id, key)
+
+
+def take_out(file: Path, session: Session) -> None:
+    """All of a session's lines but those about lessons, which go with their entries."""
+    own = [f"{clock.minute(time)[-5:]} — {one_line(text, 300)}" for _, time, text in _items(session, [])]
+
+    def change(text: str) -> str:
+        kept = (line for line in text.splitlines(True) if not (LINE.match(line) and any(item in line for item in own)))
+        return "".join(kept)
+
+    files.edit(file, change)
 
 
 def _items(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, float, str]]:

@@ -55,6 +55,21 @@ def _render(book: Ledger, session: Session, lessons: list[Lesson]) -> None:
     daily.write(book, today, session, lessons, f" [{Project(session.project).name}]" if place.is_global else "")
 
 
+def take_out(book: Ledger, name: str) -> None:
+    """A session's blocks, and its lines in the daily notes. Its events have to be in the ledger still."""
+    session = sessions.load(book, name)
+    if not session.events:
+        return
+    for base in (workspace.global_workspace().base, Path(session.project)):
+        place = Workspace(base)
+        for file in (base / "memory" / STATE, base / "memory" / BUFFER):
+            if file.is_file() and not place.leads_out(file):
+                blocks.put(file, "", name, [], 0, has_ended=True)
+        for file in daily.files_in(base):
+            if not place.leads_out(file):
+                daily.take_out(file, session)
+
+
 def _place(session: Session) -> Workspace:
     """The user's prompts must not reach a commit, an unattended run's checkout, or wherever a clone's link leads."""
     place = workspace.for_writing(Project(session.project, session.events[-1].repo))

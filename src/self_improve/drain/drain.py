@@ -18,7 +18,7 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson, Trial
-from self_improve.store.state import faults, pending
+from self_improve.store.state import faults, pending, profiles
 from self_improve.text.failures import signature
 
 VERSION = signature.VERSION
@@ -35,6 +35,7 @@ class Drained:
 
 def drain(attempts: int | None = None) -> Drained:
     """Hold the writer's lock."""
+    profiles.note()
     for mark in pending.overtaken():
         pending.append(mark)
     promising, sizes = pending.all_promising(), pending.sizes()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -9,8 +10,9 @@ from pathlib import Path
 from self_improve.drain import outgrown
 from self_improve.drain.page import Page
 from self_improve.learn.grouping import deserves_entry
+from self_improve.recall.lost import Loss
 from self_improve.store.disk import config, files, locks
-from self_improve.store.entries import workspace
+from self_improve.store.entries import manual, workspace
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import EARLIER, Lesson, Sighting
@@ -38,6 +40,10 @@ def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = No
     filed, stuck, heirs = Filed(), set(), _heirs(kept, stored)
     for file, (wanted, unwanted) in _by_file(kept, stored, _standing(aside, verdicts)).items():
         if not unwanted and all(lesson == stored.get(lesson.key) for lesson in wanted):
+            continue
+        if Workspace(Path(file).parent.parent).is_only_read:  # Its lessons go on counting in the ledger.
+            for lesson in wanted:
+                book.set_lesson(lesson)
             continue
         try:
             again = {it.key for it in wanted if _is_said_again(it, stored.get(it.key))}
@@ -76,8 +82,11 @@ def _is_said_again(lesson: Lesson, old: Lesson | None) -> bool:
     return last.source == "user" and not last.unattended and last.time > old.sightings[-1].time
 
 
-def restore(book: Ledger, keys: list[str]) -> None:
-    """Writes the entries of these lessons of one file again, under their ids."""
+def restore(book: Ledger, losses: Sequence[Loss]) -> None:
+    """Writes these entries of one file again, under their ids."""
+    file, keys = Path(losses[0].file), [loss.lesson_key for loss in losses if not loss.text]
+    if copied := [loss.text for loss in losses if loss.text]:
+        manual.put_back(file, copied)
     lessons = [lesson for key, lesson in book.lessons().items() if key in keys]
     page = _write(Path(lessons[0].file), lessons, [], {}, book.entry_ids(), set(keys), None) if lessons else None
     for lesson in page.lessons if page else ():

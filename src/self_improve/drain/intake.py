@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from self_improve.drain.sifting import Sieve
 from self_improve.events import clock
 from self_improve.events.digest import file_name
 from self_improve.events.event import Event
@@ -17,7 +18,7 @@ from self_improve.hosts import archive, words
 from self_improve.hosts.reader import VERSION as READER
 from self_improve.store.disk import files, json_lines, places
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.state import faults, pending, projects, switch, transcribed
+from self_improve.store.state import faults, pending, projects, transcribed
 from self_improve.store.state.seen import TOLD, Seen
 from self_improve.text.excerpt import one_line
 
@@ -118,6 +119,8 @@ class Passage:
     offset: int
     known: set[str] = field(default_factory=set)
     """Calls that a hook has reported."""
+    session: str = ""
+    """The one whose hooks named this transcript, if any did."""
     for_the_judge: bool = False
     """Only the words of the user and the agent are wanted. That reading has an offset of its own."""
     with_requests: bool = False
@@ -133,18 +136,14 @@ class Passage:
 
 def read(passage: Passage) -> Passage:
     """It leaves the ledger alone, so it can run in another process."""
-    project_of, pauses, repositories = cache(_project), cache(switch.pauses), cache(projects.known_at)
     try:
         reader = archive.opened(passage.file, passage.offset, passage.known.__contains__)
         reader.with_words, reader.with_requests = passage.for_the_judge, passage.with_requests
-        events = list(words.worth_keeping(reader.events()) if passage.for_the_judge else reader.events())
+        kept = Sieve().kept(_placed(reader.events(), passage))
+        events = list(words.worth_keeping(kept) if passage.for_the_judge else kept)
         ending = json_lines.ending(passage.file, reader.offset)
     except OSError as error:
         return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")
-    for event in events:
-        event.project = project_of(event.project) if event.project else passage.project
-        event.repo = projects.tag_when(repositories(event.project), event.time)
-    events = [it for it in events if not any(start <= it.time <= end for start, end in pauses(it.project, it.cwd))]
     cause = f"are not JSON records, or are over {json_lines.LONGEST >> 20} MB or nested too deeply"
     flaw = f"{passage.file}: skipped {reader.unreadable} line(s) that {cause}" if reader.unreadable else ""
     form = ""
@@ -152,6 +151,15 @@ def read(passage: Passage) -> Passage:
         form = f"{archive.writer_of(passage.file).title} {one_line(reader.version(), 40) or 'of an unknown version'}"
     passage = replace(passage, events=events, flaw=flaw, unknown_form=form, is_whole=not passage.offset)
     return replace(passage, offset=reader.offset, ending=ending)
+
+
+def _placed(events: Iterator[Event], passage: Passage) -> Iterator[Event]:
+    project_of, repositories = cache(_project), cache(projects.known_at)
+    for event in events:
+        copy = event.but(session=passage.session or event.session)  # A reader may make its next event from this one.
+        copy.project = project_of(event.project) if event.project else passage.project
+        copy.repo = projects.tag_when(repositories(copy.project), event.time)
+        yield copy
 
 
 def _project(workspace: str) -> str:
@@ -173,9 +181,9 @@ def _beside(book: Ledger, logged: list[Event]) -> Iterator[Passage]:
     for transcript, live in {transcribed.where_now(path): event for path, event in named.items()}.items():
         known = book.call_ids(live.session) | {event.id for event in logged if event.kind == "call"}
         for file in archive.under(Path(transcript)) if os.path.isfile(transcript) else ():
-            passage = read(Passage(file.resolve(), live.project, book.place_in(file.resolve()), known))
+            passage = read(Passage(file.resolve(), live.project, book.place_in(file.resolve()), known, live.session))
             for event in passage.events:
-                event.session, event.unattended = live.session, live.unattended
+                event.unattended = live.unattended
                 event.repo = live.repo if event.project == live.project else event.repo
             yield passage
 
@@ -208,7 +216,7 @@ def sweep(book: Ledger) -> list[str]:
     for session in transcribed.sessions():
         if os.path.basename(transcribed.log_of(session)) in gone:
             transcribed.end(session)
-    for folder in (places.state("seen"), places.state("index"), places.state("open")):
+    for folder in (places.state("seen"), places.state("index"), places.state("open"), places.state("idle")):
         for file in _older(folder, _KEEP_NOTES):
             if not file.name.startswith(file_name(TOLD)):  # Or the user would be told again.
                 files.discard(file)

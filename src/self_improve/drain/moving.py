@@ -9,7 +9,7 @@ from pathlib import Path
 
 from self_improve.events import codec
 from self_improve.events.event import origin_of
-from self_improve.store.disk import files, json_lines, places
+from self_improve.store.disk import files, json_lines, judge_off, places
 from self_improve.store.entries import markdown, workspace
 from self_improve.store.entries.identity import name_of
 from self_improve.store.entries.workspace import FILES, Project, Workspace
@@ -29,10 +29,10 @@ def follow(book: Ledger) -> bool:
         book.add_workdays((new.name, day) for day in book.workdays().get(old.name, ()))
         with suppress(Problem, OSError):  # Whoever reads those entries next reports the cause.
             _rename_verdicts(book, Workspace(Path(old.root)), Workspace(Path(new.root)))
-        if workspace.is_pinned(Path(old.root)):
-            workspace.pin(Path(new.root))
+        workspace.follow(Path(old.root), Path(new.root))
         if switch.is_turned_off(old.root):
             switch.turn(new.root, on=False)
+        judge_off.follow(old.root, new.root)
         book.commit()
     if noted.exists() and files.read_bytes(noted) == lines:  # Or a hook has just added one.
         files.remove(noted)

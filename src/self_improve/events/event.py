@@ -141,6 +141,12 @@ class Event:
     """The same of an edit's: each file with its new text, and its old text unless that is the whole file."""
     typed: str | None = None
     """Of a prompt that is our own slash command: what follows that. Such an event is never stored."""
+    is_private: bool = False
+    """The host keeps this chat off the disk, and so do we."""
+    handle: str = ""
+    """Of a command that goes on running: see `hosts.running`. It is not stored with the call."""
+    prompt_sign: str = ""
+    """Of the user's words in a transcript: see `store.state.turns`. It is not stored."""
     fresh: bool = False
     """The agent's context was just emptied or compacted."""
     resumes: Resumption = ""

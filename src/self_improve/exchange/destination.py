@@ -68,7 +68,11 @@ class Destination:
         for write in writes:
             write.place.prepare()
             with locks.workspace(write.place.directory):
+                before = {entry.id for entry in markdown.load(write.file).entries}
                 _write(write)
+            for entry in markdown.load(write.file).entries if write.file.name in FILES.values() else ():
+                if entry.id not in before:
+                    self.book.copies.put(entry, with_text=True)
 
 
 def _write(write: Write) -> None:

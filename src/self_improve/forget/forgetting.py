@@ -87,6 +87,8 @@ def _from_the_ledger(book: Ledger, traces: Traces) -> Iterator[Callable[[], obje
         book.purge.learn_again(session)
     book.purge.drop_events(traces.events)
     book.purge.drop_rows(traces.phrases)
+    for known in traces.entries:
+        book.copies.drop(known.entry)
     for session in {it.session for it in traces.events}:
         book.set_unrendered(session, True)
     for item in traces.journal:

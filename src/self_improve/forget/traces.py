@@ -19,12 +19,15 @@ from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger.change import Change, Proposal
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.state import profiles
 from self_improve.text.stored_forms import Phrases, strings
 
 _NOTES_BESIDE = ("OUTSTANDING.md", "NEXT_TICKET.md", "MODEL_ROUTING_PROTOCOL.md", "SESSION-STATE.md")
 _PATHS_ONLY = ("pinned", "wired", "off", "agents", "projects", "moves", "paths", "profile")
 """Folders of the state that hold the paths by which we find things."""
-_NO_LOGS = (*_PATHS_ONLY, "snapshots", "repaired", "index", "fired", "drained", "learned", "machine")
+_OF_CONSENT = ("private", "logins", "judge-off", "uninstalled", "workers")
+"""They hold only times and hashes, and what they lost would be allowed again."""
+_NO_LOGS = (*_PATHS_ONLY, "snapshots", "repaired", "index", "fired", "drained", "learned", "machine", *_OF_CONSENT)
 _TELLING, _UNCUT = 12, 100
 """An entry's words are looked for elsewhere only if they are so long, and only so far, since a note may cut them."""
 
@@ -218,8 +221,8 @@ def _in_the_state(traces: Traces) -> None:
                 traces.logs.append(file)
         except FileNotFoundError:
             continue  # A hook's temporary file.
-    if os.path.isdir(places.state("profiles")):
-        traces.left.append("other profiles are not searched: run this under each CLAUDE_CONFIG_DIR that may have it")
+    for state in profiles.others()[1]:
+        traces.left.append(f"{places.shown(str(state))}, perhaps: run this under that profile's CLAUDE_CONFIG_DIR")
 
 
 def _is_log(name: str) -> bool:

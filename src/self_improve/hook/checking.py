@@ -26,7 +26,7 @@ _LATE = 0.4
 _LONGEST_FILE = 1 << 20
 
 
-def before_a_call(event: Event, command: str, guards: list[Guard], checkout: str) -> Reply | None:
+def before_a_call(event: Event, command: str, guards: list[Guard], checkout: str, has_a_past: bool) -> Reply | None:
     seen, anywhere = Seen(event.session), _action(event, command, checkout)
     here = replace(anywhere, is_elsewhere=partial(_is_another_project, event))
     call = digest(command or repr(event.edits))
@@ -34,6 +34,8 @@ def before_a_call(event: Event, command: str, guards: list[Guard], checkout: str
     for guard in (it for it in guards if it["is firm"] or call not in seen.all("let-through")):
         check, action = Check(guard["check"], guard["paths"]), anywhere if guard["everywhere"] else here
         breach = check.broken_by(action, _session(event, action.top, seen))
+        if breach and breach.clause.looks_back and not has_a_past:
+            continue
         if breach and breach.clause.looks_back:
             time.sleep(_LATE)
             breach = check.broken_by(action, _session(event, action.top, seen))

@@ -14,7 +14,9 @@ _SECONDS = 7  # The host gives a hook ten.
 
 def of_the_user(event: Event, typed: str, checkout: str) -> Reply:
     reply = Reply()
-    if event.audience == "others":
+    if event.audience == "others" and typed.lower().startswith("private"):
+        reply.answer = "Nothing more of this conversation is recorded."
+    elif event.audience == "others":
         reply.answer = "The lessons are their owner's, so this works only in the owner's direct chat."
     else:
         background.drain(wait=2)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import time
 
+from self_improve.events.digest import digest
 from self_improve.events.event import Event
 from self_improve.store.disk import places
-from self_improve.store.state import pending
+from self_improve.store.state import pending, turns
 from self_improve.store.state.seen import Seen
 
 TYPE_CHECKING = False
@@ -34,25 +35,31 @@ def note_stop(answer: Event, seen: Seen) -> None:
         from self_improve.hosts import words
 
         pending.append(words.reply(answer))
-    _set("turn", time.time())
-    if _get("waiting") < time.time():
+    login = digest("".join(turn.judge for turn in turns.of(answer.session)[-1:]))
+    _set(f"{login}.turn", time.time())
+    if _get(f"{login}.waiting") < time.time():
         from self_improve.hosts.launch import detached
 
-        _set("waiting", time.time() + int(seconds) + 2 * _SLACK)
-        detached("background-idle", seconds)
+        _set(f"{login}.waiting", time.time() + int(seconds) + 2 * _SLACK)
+        detached("background-idle", seconds, login)
 
 
-def wait_until_idle(seconds: int) -> None:
-    """One small process for all sessions, which ends with their last turn. The worker tells which of them are idle."""
+def wait_until_idle(seconds: int, login: str) -> None:
+    """One small process for all sessions of a login, whose environment it has. It ends with their last turn.
+
+    The worker tells which of them are idle.
+    """
     from self_improve.hosts.launch import detached
 
     awaited = 0.0
-    while awaited != (latest := _get("turn")):
+    while (latest := _get(f"{login}.turn")) not in (0, awaited):
         awaited, pause = latest, min(max(latest + seconds - time.time(), 0), seconds) + _SLACK / 2
-        _set("waiting", time.time() + pause + _SLACK)
+        _set(f"{login}.waiting", time.time() + pause + _SLACK)
         time.sleep(pause)
+        if not os.path.isdir(places.state("idle")):  # It was purged meanwhile.
+            return
         detached("background-judge")
-        _set("waiting", 0)
+        _set(f"{login}.waiting", 0)
 
 
 def _get(name: str) -> float:

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from self_improve.events.event import Event, Reply
 
 
-def check(event: Event, arguments: dict[str, Any], checkout: str) -> Reply | None:
-    """`arguments` are a command's."""
+def check(event: Event, arguments: dict[str, Any], checkout: str, has_a_past: bool = True) -> Reply | None:
+    """`arguments` are a command's. A session whose calls are not recorded cannot show that a step came first."""
     command = arguments.get("command", "")
     approved, checks = current_index(checkout, event).get_all(["guards", "checks"])
     text = command or "\n".join(f"{event.cwd}/{path}\n{new}" for path, new, _ in event.edits)
@@ -22,7 +22,7 @@ def check(event: Event, arguments: dict[str, Any], checkout: str) -> Reply | Non
     if concerned:
         from self_improve.hook import checking
 
-        if reply := checking.before_a_call(event, command, concerned, checkout):
+        if reply := checking.before_a_call(event, command, concerned, checkout, has_a_past):
             return reply
     if concerned := [it for it in approved or () if it["bad"]["start"][0] in command]:
         from self_improve.hook import known_failures

@@ -9,33 +9,38 @@ from self_improve.events import codec
 from self_improve.events.event import EDITS, UNWAITED, Event, Reply
 from self_improve.hosts import table
 from self_improve.store.disk import places
-from self_improve.store.state import faults, switch
+from self_improve.store.state import faults, private, switch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from self_improve.events.event import Hook
+    from self_improve.hosts.host import Host
 
 PAYLOAD_LIMIT = 16 << 20
 DEEPEST = 100
+_BOUNDARIES = ("session-start", "prompt", "stop", "session-end")
 _TOO_DEEP = f"the payload is nested over {DEEPEST} deep; this one event was skipped"
 
 
 def run(hook: Hook, arguments: list[str]) -> None:
-    raw = _read_input()
-    if switch.is_off_by_variable() and hook == "session-start":
-        from self_improve.store.state import transcribed
-
-        # Resumed after a kill, it still has its marker, and a drain would read on.
-        transcribed.end(os.environ.get(table.named(table.DEFAULT).session_variable, ""))
-    if switch.is_off_by_variable() or switch.is_turned_off(switch.EVERYWHERE):
+    raw, is_off = _read_input(), switch.is_off_by_variable()
+    if switch.is_turned_off(switch.EVERYWHERE) or (is_off and hook not in _BOUNDARIES):
         return
     named, payload = _host(hook, [word for word in arguments if word not in (UNWAITED, EDITS)]), _parse(hook, raw)
     wired_for = table.named(named)
     if UNWAITED in arguments and wired_for.is_handled_by_a_gate(hook, payload, raw):
         return
     host = table.sender(wired_for, payload)
+    if is_off:
+        from self_improve.hook import private_session
+
+        private_session.under_the_variable(hook, host, host.transcribed_session(payload))
+        return
+    if host.is_from_a_stranger(payload):
+        faults.note_fired("prompt", faults.STRANGER)
+        return
     directory = host.wire.directory(payload)
     if not os.path.isdir(directory):
         faults.log(hook, f"the session's directory {directory} no longer exists")
@@ -48,13 +53,43 @@ def run(hook: Hook, arguments: list[str]) -> None:
         return
     event.project = project
     faults.note_fired(hook, host.name)
+    if _keeps_nothing(hook, event):
+        from self_improve.hook import private_session
+
+        _print(hook, host, private_session.handle(hook, event, checkout))
+        return
+    if hook in ("prompt", "session-end") or event.outcome == "failure" or event.output:
+        from self_improve.hook import consent
+
+        consent.settle(hook, payload, event, checkout)
     reply = _handle(hook, event, checkout)
-    text = host.wire.encode(hook, reply) if reply else ""
-    if reply and text:
-        sys.stdout.write(text + "\n")
-        sys.stdout.flush()
+    if _print(hook, host, reply) and reply:
         _note_cost(hook, event, reply)
     _mind_the_transcript(hook, event, UNWAITED in arguments and os.environ.get(host.session_variable) == event.session)
+
+
+def _keeps_nothing(hook: Hook, event: Event) -> bool:
+    """The session is private, or is being made so, or this call reaches into a folder that is off."""
+    cause = private.cause(event.session)
+    if cause == "variable" and hook in _BOUNDARIES:  # It was killed, and has been resumed without the variable.
+        private.end(event.session, event.time)
+    if cause == "command" or event.is_private or (event.typed or "").lower().split()[:1] == ["private"]:
+        return True
+    if event.kind not in ("start", "call") or not switch.was_ever_used():
+        return False
+    from self_improve.text.shell import reach
+
+    call = event.but(action="shell", text=event.arguments.get("command", "")[:20_000]) if event.arguments else event
+    return bool(switch.cause(event.project, *reach.of_a_call(call)))
+
+
+def _print(hook: Hook, host: Host, reply: Reply | None) -> bool:
+    """Returns whether there was anything to say."""
+    text = host.wire.encode(hook, reply) if reply else ""
+    if text:
+        sys.stdout.write(text + "\n")
+        sys.stdout.flush()
+    return bool(text)
 
 
 def _mind_the_transcript(hook: Hook, event: Event, has_a_gate: bool) -> None:

@@ -20,6 +20,10 @@ def handle(event: Event, checkout: str) -> Reply | None:
 
         has_moved = "git checkout" in event.text or "git switch" in event.text
         event.branch = "" if has_moved else redacted(refs.branch(event.cwd or checkout), 200)
+    if handle := vars(event).pop("handle", ""):
+        from self_improve.hosts.running import Running
+
+        Running(event.session).keep(handle, event.text)
     pending.append(event)
     if event.cue == "handed over":
         from self_improve.hook import errands

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from self_improve.hosts.fields import name_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
@@ -22,6 +24,15 @@ if TYPE_CHECKING:
         def decode(self, hook: Hook, payload: dict[str, Any]) -> Event: ...
 
         def encode(self, hook: Hook, reply: Reply) -> str: ...
+
+    class Login(Protocol):
+        """See `hosts.logins`."""
+
+        def of_a_session(self, payload: dict[str, Any], event: Event) -> str:
+            """Empty if the hook cannot tell."""
+
+        def of_the_program(self, route: str) -> str:
+            """The one that the host's command would use, if this process started it with that route."""
 
     class Transcripts(Protocol):
         @property
@@ -49,7 +60,7 @@ if TYPE_CHECKING:
 
 
 class Host:
-    """Only `wire` is on the hook path, so the other three parts are imported when they are asked for."""
+    """Only `wire` is on the hook path, so the other parts are imported when they are asked for."""
 
     name: str
     title: str
@@ -86,6 +97,8 @@ class Host:
 
     keeps_the_brief = False
     """A resumed session has it still."""
+    reuses_session_ids = False
+    """A new conversation may have the id of the one that ended."""
 
     def installer(self) -> Installer:
         raise NotImplementedError
@@ -95,6 +108,22 @@ class Host:
 
     def instructions(self) -> Instructions:
         raise NotImplementedError
+
+    def login(self) -> Login:
+        """Only of a host that `can_judge`."""
+        raise NotImplementedError
+
+    def has_its_mod(self) -> bool:
+        """The judge's mod runs in this session, and can ask through the session's own login."""
+        return False
+
+    def transcribed_session(self, payload: dict[str, Any]) -> str:
+        """The id of the payload's session, if the host keeps a transcript of it. It writes nothing."""
+        return name_of(payload, "session_id") if payload.get("transcript_path") else ""
+
+    def is_from_a_stranger(self, payload: dict[str, Any]) -> bool:
+        """A program that is none of our hosts has run one of this host's lines."""
+        return False
 
     def is_surely_the_sender(self, payload: dict[str, Any]) -> bool:
         """Of a payload on one of its own lines. Where other hosts run those too, this spares a hook importing them."""

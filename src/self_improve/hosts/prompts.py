@@ -12,7 +12,7 @@ _RELAYED = ("<task-notification>", "<channel ", "<teammate-message")
 _OF_OTHERS = ("channel", "message", "email", "comment", "quote", "blockquote", "document", "transcript")
 TYPED_VERBS = (
     *("help", "status", "review", "rollback"),
-    *("show", "why", "teach", "edit", "mute", "unmute", "share", "accept", "reject", "guard", "forget"),
+    *("show", "why", "teach", "edit", "mute", "unmute", "share", "accept", "reject", "guard", "forget", "private"),
 )
 """What a hook answers when it follows our skill's name. The first four take only options."""
 _SKILL = ("self-improve", "self_improve", "self-improve-hook:self-improve")

@@ -12,6 +12,7 @@ from self_improve.events.event import Event
 from self_improve.hosts import words
 from self_improve.hosts.fields import text_of, words_of
 from self_improve.store.disk import json_lines
+from self_improve.store.state import turns
 from self_improve.text.language import notes
 from self_improve.text.language.statement import statements_in
 
@@ -112,6 +113,7 @@ class Reader:
         if not typed:
             return
         prompt.kind, prompt.text, prompt.prompt_id = "prompt", typed, prompt_id or words.name(typed)
+        prompt.prompt_sign = turns.sign_of(typed)
         if self.with_words:
             yield prompt.but(kind="said")
         yield from statements_in(prompt)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from self_improve.events import codec
+from self_improve.events.event import Event
 from self_improve.store.state.seen import Seen
 
 
@@ -12,7 +13,14 @@ class Running:
         self._session = session
         self._commands: dict[str, str] = {}
 
-    def add(self, handle: str, command: str) -> None:
+    def add(self, handle: str, call: Event) -> None:
+        """A hook calls `keep` later, once it knows that the call may be stored."""
+        if self._session:
+            call.handle = handle
+        else:
+            self.keep(handle, call.text)
+
+    def keep(self, handle: str, command: str) -> None:
         """`command` is redacted."""
         if self._session:
             Seen(self._session).add("running", codec.dumps([handle, command]))
@@ -28,5 +36,5 @@ class Running:
                 continue  # It is damaged.
         command = str(self._commands.get(handle, ""))
         if command:
-            self.add(handle, "")
+            self.keep(handle, "")
         return command

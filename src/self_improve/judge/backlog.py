@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
 from self_improve.events import clock
-from self_improve.hosts import table
+from self_improve.hosts import logins, table
 from self_improve.judge import questions
+from self_improve.judge.consent import UNASKED, Consent, Moment
 from self_improve.judge.question import tokens_in
+from self_improve.recall import news
 from self_improve.store.disk import config
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.rulings import Unread
-from self_improve.store.ledger.verdicts import About
 from self_improve.store.state import switch
 
 TRIES = 3
 _BATCH = 40_000
-"""Bytes of sessions. With the rest of a question, that fits into one argument of a command."""
+"""Bytes of sessions."""
 _REPLY = 1500
 """Tokens, as a guess."""
 
@@ -27,8 +29,11 @@ _REPLY = 1500
 class Batch:
     """Sessions that go into one question, if they fit."""
 
-    backend: str
-    sessions: list[Unread] = field(default_factory=list)
+    sessions: list[Unread]
+
+    @property
+    def login(self) -> str:
+        return self.sessions[0].login
 
     @property
     def limit(self) -> int:
@@ -40,48 +45,89 @@ class Batch:
 class Backlog:
     ready: list[Unread] = field(default_factory=list)
     """The newest first."""
-    backends: dict[str, str] = field(default_factory=dict)
-    """By session."""
     active: int = 0
-    history: int = 0
-    """Sessions that no hook saw, while the user has not agreed to their cost."""
+    unasked: list[Unread] = field(default_factory=list)
+    """They wait for the user's yes."""
+    other_login: int = 0
+    """They may go only to an account that this process does not have."""
     given_up: int = 0
 
     def batch(self) -> Batch:
-        """Of one project and one host. Sessions that an answer failed on stay among themselves."""
-        first = self.ready[0]
-        alike = (it for it in self.ready if (it.project, it.host, it.tries) == (first.project, first.host, first.tries))
-        return Batch(self.backends[first.session], list(alike))
+        """Of one project, host and login. Sessions that an answer failed on stay among themselves."""
+        first = _kind_of(self.ready[0])
+        return Batch([session for session in self.ready if _kind_of(session) == first])
 
     def drop(self, sessions: list[Unread]) -> None:
         self.ready = [it for it in self.ready if it not in sessions]
+
+
+def _kind_of(session: Unread) -> tuple[str, str, str, int]:
+    return session.project, session.host, session.login, session.tries
 
 
 def is_judged(project: str) -> bool:
     return bool(project) and not switch.is_off(project) and config.values(project)["judge"] != "off"
 
 
-def of(book: Ledger, settings: dict[str, Any], everything: bool = False) -> Backlog:
-    """With `everything`, no session waits for its turn to be over, for the user's yes, or for good."""
-    backlog, is_on = Backlog(), cache(is_judged)
+def of(
+    book: Ledger,
+    settings: dict[str, Any],
+    at_once: bool = False,
+    has_a_yes: bool = False,
+    is_within_reach: Callable[[str], bool] = logins.is_within_reach,
+) -> Backlog:
+    """With `at_once`, no session waits for its turn to be over, or for good."""
+    backlog, is_on, can_ask = Backlog(), cache(is_judged), cache(is_within_reach)
+    consent = Consent(book, yes_to=settings["judge"] if has_a_yes else "")
     idle_since = clock.now() - settings["judge_idle_seconds"]
-    may_read_history = book.verdicts().get(About.HISTORY.of())
-    for it in book.rulings.unread():
-        backend = table.judge_of(it.host, settings["judge"])
-        if not backend or not is_on(it.project):
+    for session in book.rulings.unread():
+        backend = table.judge_of(session.host, settings["judge"])
+        if not backend or not is_on(session.project):
             continue
-        if everything or (
-            it.tries < TRIES and (it.has_ended or it.last <= idle_since) and (it.is_live or may_read_history)
-        ):
-            backlog.ready.append(it)
-            backlog.backends[it.session] = backend
-        elif it.tries >= TRIES:
+        recipients = _recipients(book, consent, session)
+        usable = [login for login in recipients.values() if logins.backend_of(login) == backend and can_ask(login)]
+        if not usable and UNASKED in recipients.values():
+            backlog.unasked.append(session)
+        elif not usable:
+            backlog.other_login += bool(recipients)
+        elif not at_once and session.tries >= TRIES:
             backlog.given_up += 1
-        elif it.is_live:
-            backlog.active += 1
+        elif at_once or session.has_ended or session.last <= idle_since:
+            backlog.ready.append(_as_far_as_allowed(session, usable[0], recipients))
         else:
-            backlog.history += 1
+            backlog.active += 1
     return backlog
+
+
+def _recipients(book: Ledger, consent: Consent, session: Unread) -> dict[float, str]:
+    """By the time of each unread episode that somebody may read, the earliest first."""
+    found = {}
+    for time in sorted(book.rulings.episode_times(session.session, session.since)):
+        if login := consent.recipient(Moment(session.session, session.host, session.project, time)):
+            found[time] = login
+    return found
+
+
+def may_be_read(book: Ledger, consent: Consent, session: Unread) -> bool:
+    """Through the login that it was gathered for."""
+    return session.login in _recipients(book, consent, session).values()
+
+
+def _as_far_as_allowed(session: Unread, login: str, recipients: dict[float, str]) -> Unread:
+    """Later turns under another login stay unread for it."""
+    own_last = max(time for time, other in recipients.items() if logins.account_of(other) == logins.account_of(login))
+    return replace(session, login=login, last=session.last if own_last == max(recipients) else own_last)
+
+
+def permit(book: Ledger, settings: dict[str, Any], sessions: list[Unread]) -> None:
+    """Keeps the user's yes to these sessions, and to the lessons that stand, for what the budget leaves over."""
+    consent, now = Consent(book, yes_to=settings["judge"]), clock.now()
+    evidence = (seen for lesson in book.lessons().values() if lesson.entry_id for seen in lesson.sightings)
+    latest = {(seen.session, seen.host): seen.time for seen in evidence}
+    latest |= {(session.session, session.host): session.last for session in sessions}
+    for (session, host), time in latest.items():
+        if login := consent.offer(host):
+            book.rulings.permit(session, login, max(now, time))
 
 
 @dataclass(frozen=True)
@@ -91,27 +137,40 @@ class Summary:
     tokens_today: int
     waiting: int
     history: int
+    """Sessions that wait for the user's yes."""
+    other_login: int
     given_up: int
+    faults: list[str]
+    """Why it did not read, the last time that it tried."""
 
 
 def summary(book: Ledger, settings: dict[str, Any]) -> Summary:
-    found = Backlog() if settings["judge"] == "off" else of(book, settings)
-    spent, waiting = book.rulings.spent(clock.day(clock.now())), len(found.ready) + found.active
-    return Summary(settings["judge"], settings["judge_tokens"], spent, waiting, found.history, found.given_up)
+    is_on = settings["judge"] != "off"
+    found = of(book, settings) if is_on else Backlog()
+    return Summary(
+        backend=settings["judge"],
+        tokens_a_day=settings["judge_tokens"],
+        tokens_today=book.rulings.spent(clock.day(clock.now())),
+        waiting=len(found.ready) + found.active,
+        history=len(found.unasked),
+        other_login=found.other_login,
+        given_up=found.given_up,
+        faults=[text for _, text in news.about_the_judge(settings)],
+    )
 
 
 def cost_of(text: str) -> int:
     return tokens_in(questions.INSTRUCTIONS, text) + _REPLY
 
 
-def cost(book: Ledger, backlog: Backlog) -> int:
+def cost(book: Ledger, backlog: Backlog, consent: Consent) -> int:
     """In tokens. It grows a little as the judge adds to the standing lessons."""
-    groups: dict[tuple[str, str], list[Unread]] = {}
+    groups: dict[tuple[str, str, str], list[Unread]] = {}
     for it in backlog.ready:
-        groups.setdefault((it.project, it.host), []).append(it)
+        groups.setdefault((it.project, it.host, it.login), []).append(it)
     tokens = 0
     for sessions in groups.values():
-        asked = questions.about(book, sessions)
+        asked = questions.about(book, sessions, consent.for_login(sessions[0].login))
         frame = asked.text.partition(questions.SESSIONS)[0]
         further = len(asked.text[len(frame) :].encode(errors="replace")) // _BATCH
         tokens += cost_of(asked.text) + further * cost_of(frame) if asked.text else 0

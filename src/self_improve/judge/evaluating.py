@@ -49,7 +49,7 @@ def judgements(settings: dict[str, Any], candidates: list[dict[str, Any]]) -> di
 def _ask(settings: dict[str, Any], system: str, facts: object, schema: dict[str, Any]) -> Any:
     text = json.dumps(_redacted(facts), ensure_ascii=False, indent=1)
     backend = settings["evaluator"]
-    name = settings["evaluator_model"] or model.BACKENDS[backend].evaluator
+    name = model.name_for(backend, "evaluator", settings)
     reply = _parsed(model.ask(backend, Question(system, text, schema, name, settings["evaluator_seconds"])))
     for fault in Draft202012Validator(schema).iter_errors(reply):
         raise NoAnswer(f"the reply is malformed ({fault.message[:200]})")

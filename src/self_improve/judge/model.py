@@ -7,9 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from self_improve.hosts.claude.login import pinned_model
 from self_improve.judge import answers, questions
 from self_improve.judge.backends import anthropic, claude, codex, ollama, openai, openclaw, relay
-from self_improve.judge.question import BadAnswer, NoAnswer, Question, Response
+from self_improve.judge.consent import Role
+from self_improve.judge.question import BadAnswer, NoAnswer, Question, Response, Unfinished
 
 
 @dataclass(frozen=True)
@@ -18,11 +20,13 @@ class Backend:
     judge: str = ""
     """The model, unless the user names one."""
     evaluator: str = ""
+    pinned: Callable[[], str] = str
+    """The user's choice in the host, where the two above may be out of reach."""
 
 
 BACKENDS = {
-    "claude": Backend(claude.ask, "sonnet", "haiku"),
-    "relay": Backend(relay.ask, "sonnet"),
+    "claude": Backend(claude.ask, "sonnet", "haiku", pinned_model),
+    "relay": Backend(relay.ask, "sonnet", pinned=pinned_model),
     "openclaw": Backend(openclaw.ask),
     "codex": Backend(codex.ask),
     "anthropic": Backend(anthropic.ask, "claude-sonnet-5-6", "claude-haiku-4-5"),
@@ -31,9 +35,14 @@ BACKENDS = {
 }
 
 
-def for_the_judge(backend: str, settings: dict[str, Any], text: str) -> Question:
-    name = settings["judge_model"] or BACKENDS[backend].judge
-    return Question(questions.INSTRUCTIONS, text, answers.SCHEMA, name, settings["judge_seconds"])
+def name_for(backend: str, role: Role, settings: dict[str, Any]) -> str:
+    known = BACKENDS[backend]
+    return str(settings[f"{role}_model"] or known.pinned() or (known.judge if role == "judge" else known.evaluator))
+
+
+def for_the_judge(backend: str, settings: dict[str, Any], text: str, route: str = "") -> Question:
+    name = name_for(backend, "judge", settings)
+    return Question(questions.INSTRUCTIONS, text, answers.SCHEMA, name, settings["judge_seconds"], route)
 
 
 def ask(backend: str, question: Question) -> Response:
@@ -41,8 +50,10 @@ def ask(backend: str, question: Question) -> Response:
         return BACKENDS[backend].ask(question)
     except BrokenPipeError:
         raise
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OSError) as error:
-        raise NoAnswer(f"the reply is malformed ({type(error).__name__}: {error})") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise Unfinished(f"the reply is malformed ({type(error).__name__}: {error})") from None
+    except OSError as error:
+        raise NoAnswer(f"it could not be started ({error})") from None
 
 
 def json_in(response: Response) -> Any:

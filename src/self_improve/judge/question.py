@@ -20,6 +20,8 @@ class Question:
     """Empty where the backend has a choice of its own."""
     seconds: int
     """For the whole exchange, retries included."""
+    route: str = ""
+    """See `hosts.logins`."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,8 @@ class NoAnswer(Problem):
     exit_code = 1
 
 
-class Late(NoAnswer):
-    """The model may have read the question, so it counts as paid for."""
+class Unfinished(NoAnswer):
+    """The model may have read the question, so it counts as paid for. Nothing was wrong with the question."""
 
 
 class BadAnswer(NoAnswer):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.hosts import table
+from self_improve.judge.consent import Recipient
 from self_improve.judge.standing import Standing
 from self_improve.judge.timeline import Passage, Timeline
 from self_improve.store.disk import places
@@ -117,11 +118,11 @@ class Questions:
     """How far each session is covered."""
 
 
-def about(book: Ledger, sessions: list[Unread], limit: float = float("inf")) -> Questions:
+def about(book: Ledger, sessions: list[Unread], recipient: Recipient, limit: float = float("inf")) -> Questions:
     """`sessions` are of one project, the newest first. It takes as many as fit into `limit` bytes."""
     questions, taken, jobs = Questions(), list[list[Passage]](), Counter[str]()
     for unread in sessions:
-        timeline = Timeline(ledger.decoded(book.records(unread.session)))
+        timeline = Timeline(list(filter(recipient.may_read, ledger.decoded(book.records(unread.session)))))
         passages = timeline.passages(unread.since)
         fitting = _first(passages, limit)
         if taken and sum(it.size for it in passages) > limit:
@@ -136,7 +137,7 @@ def about(book: Ledger, sessions: list[Unread], limit: float = float("inf")) -> 
         taken.sort(key=lambda it: it[0].time)
         parts = {
             "ALREADY LOADED": _loaded(project, {it.host for it in sessions}),
-            "STANDING LESSONS": "\n".join(standing.lines(project, latest.time)),
+            "STANDING LESSONS": "\n".join(standing.lines(project, latest.time, recipient)),
             "USUAL COMMANDS": ", ".join(job for job, _ in jobs.most_common(_USUAL)),
             "SESSIONS": "\n".join(line for it in taken for line in _session(it, standing, questions.until.keys())),
         }

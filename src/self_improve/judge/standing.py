@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
+from self_improve.judge.consent import Recipient
 from self_improve.judge.timeline import name_of
 from self_improve.recall import brief, catalog
 from self_improve.recall.catalog import KnownEntry
@@ -20,6 +21,15 @@ _BYTES = 20_000
 
 def episode_of(seen: Sighting) -> str:
     return name_of(*seen.episode)
+
+
+def may_be_told(known: KnownEntry, recipient: Recipient, project: str) -> bool:
+    """A lesson that was learned from a session quotes it. One that somebody wrote down belongs to no turn."""
+    if not (known.lesson and known.lesson.is_learned):
+        return True
+    best = known.lesson.best
+    alike = (seen for seen in known.sightings if (seen.summary, seen.fix) == (best.summary, best.fix))
+    return any(recipient.may_know(seen, project) for seen in (best, *alike))
 
 
 class Standing:
@@ -70,11 +80,13 @@ class Standing:
         is_approved = any(it.by == "user" and it.proposal.is_about(known.entry) for it in in_force)
         return is_approved or any(map(known.verdicts.get, (About.CANDIDATE.of(known.lesson.key), known.approval_key)))
 
-    def lines(self, project: Project, until: float) -> Iterator[str]:
+    def lines(self, project: Project, until: float, recipient: Recipient) -> Iterator[str]:
         """The best first. `until` is the time of the last episode that the judge is shown."""
         live, left = catalog.servable(self.entries(project), project), _BYTES
         live += [it for it in self.entries(project) if it.is_muted and it.applies_in(project)]  # Or it would add them.
         for known in sorted(live, key=brief.worth, reverse=True):
+            if not may_be_told(known, recipient, project.root):
+                continue
             own = (name for name in map(episode_of, known.sightings) if len(self.with_episode(name)) == 1)
             is_checked = known.is_judged or self.is_locked(known)
             marks = ["(the user's)"] if known.is_users_word else []

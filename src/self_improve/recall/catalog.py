@@ -42,6 +42,8 @@ class KnownEntry:
     workdays: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """See `Ledger.workdays`."""
     history: History | None = None
+    is_forgotten: bool = False
+    """The user had it forgotten here, and a sync tool or git has put it back."""
 
     @cached_property
     def sightings(self) -> list[Sighting]:
@@ -265,7 +267,8 @@ class KnownEntry:
     def is_active(self) -> bool:
         """People's own words for a status count as active; only the words that we know can retire an entry."""
         status = self.entry.status
-        return status not in RETIRED and not (self.entry.is_expired(self.today) or self.is_muted or self.held_a_secret)
+        is_barred = self.is_muted or self.held_a_secret or self.is_forgotten
+        return status not in RETIRED and not (self.entry.is_expired(self.today) or is_barred)
 
     @property
     def held_a_secret(self) -> bool:
@@ -323,6 +326,7 @@ def vouch(book: ledger.Ledger, entry: Entry) -> None:
     name = name_of(str(entry.file), entry.id)
     for subject in (authorship_key(entry), About.WORDS.of(words_of(entry)), About.WORDS.of(name)):
         book.set_verdict(subject, True)
+    book.copies.put(entry, with_text=True)
 
 
 def authorship_of(file: str, entry_id: str) -> Subject:
@@ -346,7 +350,8 @@ class Binder:
 
     def __init__(self, book: ledger.Ledger, today: date) -> None:
         self.verdicts, self._workdays, self._today = book.verdicts(), book.workdays(), today
-        self._history = cache(History)
+        self._history, self._tombstones = cache(History), book.tombstones
+        self._seen_since = book.copies.names() if book.tombstones.exist else set()
         self._bound: dict[tuple[str, str], list[Lesson]] = {}
         for lesson in book.lessons().values():
             self._bound.setdefault((lesson.file, lesson.entry_id), []).append(lesson)
@@ -360,7 +365,11 @@ class Binder:
         lessons = [replace(lesson, written={}) for original in originals for lesson in self._bound.get(original, ())]
         lessons += [it for it in self._bound.get((str(entry.file), entry.id), ()) if not is_namesake(entry, it.written)]
         history = self._history(entry.file)
-        return KnownEntry(entry, place, lessons, self._today, self.verdicts, originals, self._workdays, history)
+        known = KnownEntry(entry, place, lessons, self._today, self.verdicts, originals, self._workdays, history)
+        # What was said or written here after the `forget` has a lesson or a copy.
+        if self._tombstones.exist and not lessons and (str(entry.file), entry.id) not in self._seen_since:
+            known.is_forgotten = self._tombstones.bar_entry(entry)
+        return known
 
     def unmatched(self, document: markdown.Document) -> list[Lesson]:
         own, ids = str(document.file), {"", *(entry.id for entry in document.entries)}

@@ -21,6 +21,7 @@ def values(settings: dict[str, Any], host: str, questions: int) -> dict[str, Any
             "questions": questions if settings["ask"] and not judge else 0,
         },
         "settings": {name: settings[name] for name in ("continuity", "self_evaluation", "notices")}
+        | {"judge": judge, "evaluator": "" if settings["evaluator"] == "rules" else settings["evaluator"]}
         | ({"judge after": settings["judge_idle_seconds"]} if judge else {}),
     }
 

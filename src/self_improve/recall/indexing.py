@@ -42,6 +42,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
         *footing,
         *configs,
         places.state("learned"),
+        places.state("notices"),
         *map(str, table.named(host).installer().all_settings(checkout)),  # They can keep a file from being loaded.
         *map(str, (*entries, *table.named(host).instructions().candidates(checkout))),
     ]

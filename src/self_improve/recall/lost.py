@@ -1,54 +1,129 @@
-"""Lessons whose entries have gone from their file. Git takes them away too, so that need not be the user's word."""
+"""Entries that have gone from their file. Git, a sync tool or a stale editor may have taken them, and not the user."""
 
 from __future__ import annotations
 
-import os
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
+from self_improve.events import clock
 from self_improve.recall import catalog
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import git
-from self_improve.store.entries import markdown
+from self_improve.store.entries import markdown, sync_copies
 from self_improve.store.entries.identity import FORMER_ID, name_of
 from self_improve.store.entries.workspace import Project, Workspace
+from self_improve.store.ledger.copies import Copy, digest_of
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.ledger.verdicts import About, Subject
 
 _ID = "[A-Z]+-[0-9][0-9A-Za-z-]+"
 
 
-def subject_of(lesson: Lesson) -> Subject:
-    return About.LOSS.of(name_of(lesson.file, lesson.entry_id))
+@dataclass(frozen=True)
+class Loss:
+    """An entry that can be written again: from its copy if it has one, and otherwise from its lesson."""
+
+    file: str
+    entry_id: str
+    summary: str
+    fix: str
+    pattern_key: str
+    text: str = ""
+    lesson_key: str = ""
+
+    @property
+    def subject(self) -> Subject:
+        return About.LOSS.of(name_of(self.file, self.entry_id))
 
 
-def groups(book: Ledger, project: Project, found: catalog.Catalog) -> list[list[Lesson]]:
+def keep_track(book: Ledger, found: catalog.Catalog) -> None:
+    """Notes which entries each file has now, and how the others went. Hold the writer's lock."""
+    for document in found.documents:
+        present = [known for known in found.known if known.entry.file == document.file and not known.is_forgotten]
+        present = list({known.entry.id: known for known in present}.values())
+        copies = book.copies.of(document.file)
+        # Beside a sync tool's copy, what is missing may only be on the other side of the conflict.
+        if document.file.exists() and not sync_copies.beside(document.file):
+            _note_what_went(book, document.file, present, copies)
+        committed = cache(partial(_ids_in, Workspace(document.file.parent.parent), document.file, ["HEAD"]))
+        for known in present:
+            copy = copies.get(known.entry.id)
+            if not copy or copy.fate != "there" or copy.digest != digest_of(known.entry):
+                book.copies.put(known.entry, bool(copy and copy.text) or _needs_a_copy(known, committed))
+
+
+def _note_what_went(book: Ledger, file: Path, present: list[KnownEntry], copies: dict[str, Copy]) -> None:
+    """A stale buffer lacks the newest entries, and is saved for the sake of some other change."""
+    ids = {known.entry.id for known in present}
+    were_there = [name for name, copy in copies.items() if copy.fate == "there"]
+    gone = [name for name in were_there if name not in ids]
+    if not gone:
+        return
+    is_edited = any(
+        copies[known.entry.id].digest != digest_of(known.entry) if known.entry.id in copies else not known.was_ours
+        for known in present
+    )
+    is_stale = is_edited and gone == were_there[-len(gone) :]
+    for name in gone:
+        book.copies.set_fate(file, name, "overwritten" if is_stale else "gone")
+
+
+def _needs_a_copy(known: KnownEntry, committed: Callable[[], set[str]]) -> bool:
+    """It is from this machine, and its lesson, if it has one, does not have its words."""
+    if known.lesson and known.lesson.is_learned:
+        return not known.is_as_written and known.is_ours
+    if known.was_ours or not known.workspace.travels:
+        return True
+    return not known.workspace.is_linked and known.entry.id not in committed()
+
+
+def groups(book: Ledger, project: Project, found: catalog.Catalog) -> list[list[Loss]]:
     """To decide on together: all those of a file that is gone, or else each by itself."""
-    verdicts, by_file = book.verdicts(), dict[str, list[Lesson]]()
+    verdicts, together = book.verdicts(), list[list[Loss]]()
     taken_back = {(it.proposal.entry_file, it.proposal.entry_id) for it in book.journal.in_force("retraction")}
+    for document in found.documents:
+        copies = book.copies.of(document.file)
+        missing = _missing(book, project, found, document, copies)
+        undecided = [it for it in missing if it.subject not in verdicts and (it.file, it.entry_id) not in taken_back]
+        if losses := undecided and _not_deleted(document, undecided, copies):
+            together += [[loss] for loss in losses] if document.file.exists() else [losses]
+    return together
+
+
+def _missing(
+    book: Ledger, project: Project, found: catalog.Catalog, document: markdown.Document, copies: dict[str, Copy]
+) -> list[Loss]:
+    file, ids, losses = str(document.file), {entry.id for entry in document.entries}, dict[str, Loss]()
     for lesson in found.unmatched:
-        is_open = subject_of(lesson) not in verdicts and (lesson.file, lesson.entry_id) not in taken_back
-        if is_open and lesson.written and lesson.is_learned and lesson.applies_in(project.origin):
-            by_file.setdefault(lesson.file, []).append(lesson)
-    lost = [(file, _lost(Path(file), lessons)) for file, lessons in by_file.items()]
-    whole = [lessons for file, lessons in lost if lessons and not os.path.exists(file)]
-    return whole + [[it] for file, lessons in lost if os.path.exists(file) for it in lessons]
+        if lesson.file == file and lesson.written and lesson.is_learned and lesson.applies_in(project.origin):
+            words, key = (lesson.best.summary, lesson.best.fix), lesson.written.get("Pattern-Key", "")
+            losses[lesson.entry_id] = Loss(file, lesson.entry_id, *words, key, lesson_key=lesson.key)
+    place = Workspace(document.file.parent.parent)
+    for copy in (copy for copy in copies.values() if copy.text and copy.id not in ids):
+        for entry in markdown.parse(copy.text, document.file).entries[:1]:
+            if copy.id in losses or KnownEntry(entry, place, [], clock.today(), {}).applies_in(project):
+                losses[copy.id] = Loss(file, copy.id, entry.summary, entry.fix, entry.get("pattern-key"), copy.text)
+    return list(losses.values())
 
 
-def _lost(file: Path, lessons: list[Lesson]) -> list[Lesson]:
-    place = Workspace(file.parent.parent)
-    if not place.travels:  # Only the user takes an entry out of such a file.
-        return [] if file.exists() else lessons
-    entries = markdown.load(file).entries
-    names = {it.get(field) for it in entries for field in (FORMER_ID, "pattern-key")} - {""}
-    lessons = [it for it in lessons if names.isdisjoint((it.entry_id, it.written.get("Pattern-Key")))]
-    if not lessons:
+def _not_deleted(document: markdown.Document, losses: list[Loss], copies: dict[str, Copy]) -> list[Loss]:
+    """Without those that the user plainly took out, and those that are somewhere else."""
+    file, place = document.file, Workspace(document.file.parent.parent)
+    overwritten = {name for name, copy in copies.items() if copy.fate == "overwritten"}
+    if not place.travels:
+        return [loss for loss in losses if loss.entry_id in overwritten or not file.exists()]
+    names = {entry.get(field) for entry in document.entries for field in (FORMER_ID, "pattern-key")} - {""}
+    losses = [loss for loss in losses if names.isdisjoint((loss.entry_id, loss.pattern_key))]
+    if not losses:
         return []
     branches = (git.ask(place.base, "for-each-ref", "--format=%(objectname)", "refs/heads") or b"").decode().split()
     here = _ids_in(place, file, ["HEAD"])
     # One that is on another branch comes back with it. One that is still committed here was deleted by hand.
     safe = _ids_in(place, file, branches) - here | (here | _edited_out(place, file) if file.exists() else set())
-    return [it for it in lessons if it.entry_id not in safe]
+    return [loss for loss in losses if loss.entry_id not in safe]
 
 
 def _edited_out(place: Workspace, file: Path) -> set[str]:

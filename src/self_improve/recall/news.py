@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
+from self_improve.hosts import table
 from self_improve.recall import brief, lost, waiting
 from self_improve.recall.catalog import Catalog, KnownEntry
 from self_improve.store.disk import config, places
@@ -17,6 +19,7 @@ from self_improve.store.ledger.change import Change
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import TO_REMEMBER
 from self_improve.store.ledger.verdicts import About
+from self_improve.store.state import notices
 from self_improve.text.language.plurals import count
 
 _FRESH = 7 * clock.DAY  # After that, a proposal waits without nagging.
@@ -37,7 +40,18 @@ def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[t
     told += [(digest(problem), _UNREAD_SETTING) for problem in config.load(project.root)[1][:1]]
     told += _about_the_disk(book, project, found)
     told += [(f"skill.{digest(project.root + name)}", offer(name)) for name in _ready_procedures(book, project)[:3]]
+    told += [
+        (name, text) for topic, (name, text) in notices.standing().items() if topic in (notices.WIRING, notices.MUTED)
+    ]
+    told += about_the_judge(config.values(project.root), notices.UNASKED)
     return told, waits if any(it.time > since for it in proposed) else ""
+
+
+def about_the_judge(settings: dict[str, Any], *more_topics: str) -> list[tuple[str, str]]:
+    """Why a backend that is in use does not read, each line with its name."""
+    backends = {table.judge_of(host, settings["judge"]) for host in table.NAMES} - {""}
+    topics = [*(notices.JUDGE + backend for backend in backends), *more_topics] if backends else []
+    return [(name, text) for topic, (name, text) in notices.standing().items() if topic in topics]
 
 
 def _ready_procedures(book: Ledger, project: Project) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Literal
 from self_improve.events.digest import digest
 from self_improve.recall import lost, precedence, serving
 from self_improve.recall.catalog import Catalog, KnownEntry
+from self_improve.recall.lost import Loss
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.ledger import Ledger
@@ -26,7 +27,7 @@ class Question:
     context: str
     count: int
     lesson: Lesson | None = field(default=None, compare=False)
-    lost: tuple[Lesson, ...] = field(default=(), compare=False)
+    lost: tuple[Loss, ...] = field(default=(), compare=False)
 
     @property
     def id(self) -> str:
@@ -49,14 +50,14 @@ def about_losses(book: Ledger, project: Project, found: Catalog) -> list[Questio
     return [_about_a_loss(group) for group in lost.groups(book, project, found)]
 
 
-def _about_a_loss(group: list[Lesson]) -> Question:
+def _about_a_loss(group: list[Loss]) -> Question:
     first, file = group[0], places.shown(group[0].file)
-    why = f"It is no longer in {file}, as after `git reset` or `git clean`. Accept to restore it from the ledger."
-    words = first.best.summary, first.best.fix
+    why = f"It is no longer in {file}, as after `git reset`, a sync or a stale save. Accept to restore it."
+    words = first.summary, first.fix
     if len(group) > 1:
         words = f"{file} is gone, with {len(group)} lessons.", ""
         why = "Accept to restore them from the ledger."
-    return Question(lost.subject_of(first), "lost", *words, why, 0, lost=tuple(group))
+    return Question(first.subject, "lost", *words, why, 0, lost=tuple(group))
 
 
 def questions(book: Ledger, project: Project, served: list[KnownEntry]) -> list[Question]:

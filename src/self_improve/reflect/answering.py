@@ -69,14 +69,18 @@ def carry_out(book: Ledger, ruled: Ruled, project: Project, attended: bool) -> A
     drain.settle(book).raise_problems()
     lessons = book.lessons()
     applied = Applied({key: lessons[key] for key in ruled.keys if key in lessons}, [], ruled.refused, ruled.unknown)
+
+    def may_write(known: KnownEntry) -> bool:
+        return known.workspace.is_global or (attended and not known.workspace.is_only_read)
+
     vouched = {(it.file, it.entry_id) for it in applied.lessons.values()}
     standing = {(str(it.entry.file), it.entry.id): it for it in _entries(book, project, ruled)}
     for name, known in standing.items():
-        if name in vouched and _returns(known) and (attended or known.workspace.is_global):
+        if name in vouched and _returns(known) and may_write(known):
             _set_status(known, "resolved", "the judge found it to be a lesson after all")
     for old, why, mark in ruled.retired:
         name = str(old.entry.file), old.entry.id
-        if name in standing and name not in vouched and (attended or old.workspace.is_global):
+        if name in standing and name not in vouched and may_write(old):
             if mark in ruled.taken_back:
                 taking_back.take_back(Reflection(book, project, attended), standing[name], ruled.taken_back[mark])
             else:

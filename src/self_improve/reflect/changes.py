@@ -148,7 +148,7 @@ def _roll_back(book: Ledger, change: Change) -> str:
     if proposal.edit.file:
         remark = _restore(change, Path(proposal.edit.file))
     if proposal.kind == "global":
-        remark = generalise.remove_entry(proposal)
+        remark = generalise.remove_entry(book, proposal)
     entry, after_a_removal = _entry(proposal), "revoked" if proposal.trigger.get("revokes") else "resolved"
     if entry and proposal.kind == "rule" and entry.status == "promoted" and not (remark or proposal.edit.old):
         _mark(

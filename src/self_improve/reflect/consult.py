@@ -10,13 +10,17 @@ from typing import Any
 from self_improve.drain import drain
 from self_improve.events import clock
 from self_improve.events.event import Event
+from self_improve.hosts import logins
 from self_improve.judge import evaluating
+from self_improve.judge.consent import Consent, Recipient
+from self_improve.judge.standing import may_be_told
 from self_improve.reflect import evaluator, run
 from self_improve.reflect.reflection import Reflection
-from self_improve.store.disk import locks
+from self_improve.store.disk import judge_off, locks
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.language.stance import stance
@@ -33,12 +37,21 @@ def alone(seconds: float = 0) -> Iterator[None]:
         yield
 
 
-def on_proposals(project: Project, settings: dict[str, Any]) -> int:
+def _recipient(book: Ledger, settings: dict[str, Any], is_ordered: bool) -> Recipient:
+    """A command of the user's is their yes to the turns from before they chose the evaluator."""
+    backend = settings["evaluator"]
+    return Consent(book, "evaluator", yes_to=backend if is_ordered else "").for_login(logins.current(backend))
+
+
+def on_proposals(project: Project, settings: dict[str, Any], is_ordered: bool = False) -> int:
     """Stores the verdicts, for the next reflection to act on. Returns how many there were."""
+    if judge_off.holder(project.root):
+        return 0
     with ledger.reading() as book:
-        reflection = Reflection(book, project, attended=True)
+        reflection, recipient = Reflection(book, project, attended=True), _recipient(book, settings, is_ordered)
         waiting = [it for it in book.journal.waiting(project.root) if it.reason == run.AWAITS_MODEL]
-        cases = [(it, _facts(reflection, it)) for it in waiting[:_PROPOSALS_A_RUN]]
+        allowed = [it for it in waiting if _may_be_asked(reflection, it, recipient)]
+        cases = [(it, _facts(reflection, it, recipient)) for it in allowed[:_PROPOSALS_A_RUN]]
     for proposal, facts in cases:
         verdict = evaluating.verdict(settings, facts)
         with locks.writer(seconds=60), ledger.writing() as book:
@@ -47,29 +60,37 @@ def on_proposals(project: Project, settings: dict[str, Any]) -> int:
     return len(cases)
 
 
-def _facts(reflection: Reflection, proposal: Proposal) -> dict[str, Any]:
+def _may_be_asked(reflection: Reflection, proposal: Proposal, recipient: Recipient) -> bool:
+    known = reflection.subject_of(proposal)
+    return not known or may_be_told(known, recipient, "")
+
+
+def _facts(reflection: Reflection, proposal: Proposal, recipient: Recipient) -> dict[str, Any]:
+    withheld = [it.entry.id for it in reflection.known if not may_be_told(it, recipient, "")]
     known, topic = reflection.subject_of(proposal), stance(proposal.rule).topic
     standing = sorted(
-        (line for _, line in evaluator.standing_lines(reflection, proposal)),
+        (line for _, line in evaluator.standing_lines(reflection, proposal, *withheld)),
         key=lambda it: -len(stance(it).topic & topic),
     )
     seen = [
         {"time": clock.stamp(it.time), "session": it.session[:8], "call": it.context, "error": it.error, "fix": it.fix}
         for it in (known.sightings[-8:] if known else ())
+        if recipient.may_know(it, "")
     ]
     worked = known.times("contradicted") if known else 0
     lines = [line[:300] for line in standing[:_STANDING_LINES]]
     return {"rule": proposal.rule, "evidence": seen, "times_the_bad_command_worked": worked, "standing_lines": lines}
 
 
-def on_candidates(project: Project | None, settings: dict[str, Any], batches: int) -> tuple[int, int]:
+def on_candidates(project: Project | None, settings: dict[str, Any], batches: int, is_ordered: bool) -> tuple[int, int]:
     """With no project, those of all. Returns how many were judged, and how many of them kept."""
     with ledger.reading() as book:
-        verdicts = book.verdicts()
+        verdicts, recipient = book.verdicts(), _recipient(book, settings, is_ordered)
         open_ones = [
             it
             for it in book.lessons().values()
             if not it.entry_id and verdicts.keys().isdisjoint((About.CANDIDATE.of(it.key), _judged(it)))
+            if recipient.may_know(it.best, "")
         ]
     own = [it for it in open_ones if not project or it.applies_in(project.origin)]
     own = sorted(own, key=lambda it: -len(it.sightings))[: batches * _BATCH]

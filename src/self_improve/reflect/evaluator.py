@@ -32,11 +32,13 @@ def objection(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> 
     )
 
 
-def standing_lines(reflection: Reflection, proposal: Proposal) -> Iterator[tuple[str, str]]:
-    """Each line that the host already loads, with its place. The entry's own rule does not count."""
+def standing_lines(reflection: Reflection, proposal: Proposal, *left_out: str) -> Iterator[tuple[str, str]]:
+    """Each line that the host already loads, with its place, but not the rules of this entry or of those `left_out`."""
+    markers = [lines.marker(entry_id) for entry_id in (proposal.entry_id, *left_out)]
     for file, text in reflection.loaded_beside(proposal).items():
-        own = lines.marker(proposal.entry_id)
-        yield from ((where, words) for where, line, words in _lines_of(str(file), text) if own not in line)
+        for where, line, words in _lines_of(str(file), text):
+            if not any(marker in line for marker in markers):
+                yield where, words
 
 
 @lru_cache(maxsize=32)

@@ -109,11 +109,12 @@ def add_entry(book: Ledger, proposal: Proposal) -> None:
     catalog.vouch(book, entry)
 
 
-def remove_entry(proposal: Proposal) -> str:
+def remove_entry(book: Ledger, proposal: Proposal) -> str:
     """Returns a remark if it had to stay."""
     entry, draft = _entry(proposal), Draft(**proposal.trigger["draft"])
     if entry and not edits.says(entry, draft.summary, draft.fix):
         return f"{entry.id} in {entry.file} has been reworded since, so it stays. `set-status` retires it."
     if entry:
         manual.edit(entry, lambda _: "")
+        book.copies.drop(entry)
     return ""

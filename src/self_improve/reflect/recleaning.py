@@ -46,7 +46,7 @@ def if_due() -> None:
         # The entries come first: once a lesson is dropped, nothing shows that its entry is ours.
         ours = [it for it in catalog.load(everywhere, book=book, forgiving=True).known if it.was_ours]
         problems = tried([partial(_clean, book, it) for it in ours if _entry(it, it.entry) != it.entry.text])
-        book.purge.rewrite(_record, (*_EVIDENCE, "lessons"))
+        book.purge.rewrite(_record, (*_EVIDENCE, "lessons", "copies"))
         if book.changes != before:  # Advice that has lost its value is no lesson any more.
             book.purge.learn_all_again()
             drain.settle(book)

@@ -35,7 +35,8 @@ class Reflection:
         self.reload()
 
     def reload(self) -> None:
-        self.everything = catalog.load(workspace.for_reading(self.project), book=self.book).known
+        self.catalog = catalog.load(workspace.for_reading(self.project), book=self.book)
+        self.everything = self.catalog.known
         self.known = [known for known in self.everything if known.applies_in(self.project)]
 
     def imagine(self, lessons: Sequence[Lesson]) -> None:
@@ -76,7 +77,7 @@ class Reflection:
         return next((known for known in self.known if proposal.is_about(known.entry)), None)
 
     def may_write(self, known: KnownEntry) -> bool:
-        return self.attended or known.workspace.is_global
+        return known.workspace.is_global or (self.attended and not known.workspace.is_only_read)
 
     def proposal(
         self, kind: ProposalKind, title: str, about: list[KnownEntry], subject: str = "", **fields: Any

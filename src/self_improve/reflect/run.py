@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from self_improve.drain.drain import note_learned
+from self_improve.recall import lost
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import (
     changes,
@@ -59,6 +60,7 @@ def reflect(
     if not dry and rebinding.follow(book, [known.entry for known in reflection.known], attended):
         reflection.reload()
     _remember_whose(reflection)
+    lost.keep_track(book, reflection.catalog)
     outcome.entries += [] if dry else [(it, "revoked") for it in taking_back.settle(reflection)]
     for known, status in retire.due(reflection):
         outcome.entries.append((known.entry.id, status))

@@ -14,6 +14,7 @@ from self_improve.store.disk import files, lines
 from self_improve.store.disk.lines import Edit
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.verdicts import About
+from self_improve.store.state import notices
 from self_improve.text.excerpt import one_line
 from self_improve.text.language import retraction
 from self_improve.text.language.stance import stance
@@ -36,14 +37,24 @@ def settle(reflection: Reflection) -> list[str]:
         if said.origin != reflection.project.origin or mark in verdicts:
             continue
         known = _meant(reflection, said)
-        if known and not reflection.may_write(known):
+        if known and known.workspace.is_only_read:
+            _mute(reflection, known)
+        elif known and not reflection.may_write(known):
             continue
-        if known:
+        elif known:
             take_back(reflection, known, said.text)
             gone.append(known.entry.id)
             reflection.reload()
         book.set_verdict(mark, True)
     return gone
+
+
+def _mute(reflection: Reflection, known: KnownEntry) -> None:
+    """The team's file stays as it is, since this person has not chosen to write there."""
+    reflection.book.set_verdict(known.mute_key, True)
+    what, undo = one_line(known.entry.summary, 160), f"`self-improve-hook mute {known.entry.id} --undo`"
+    notices.put(notices.MUTED, f'Taken back for you alone, and left in the team\'s file: "{what}" {undo} undoes it.')
+    reflection.reload()
 
 
 def take_back(reflection: Reflection, known: KnownEntry, words: str) -> None:

@@ -47,6 +47,7 @@ def share(book: Ledger, known: KnownEntry, project: Project) -> Entry:
         book.set_verdict(About.MUTE.of(name_of(str(new.file), new.id)), True)
     if known.project_name:
         _hand_over(book, old, new)
+        book.copies.drop(old)
     commit_learned(book)
     if known.project_name:
         manual.edit(old, lambda _: "")

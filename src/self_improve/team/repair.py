@@ -9,11 +9,12 @@ from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.store.disk import files, git, locks, places
-from self_improve.store.entries import edits, identity, markdown
+from self_improve.store.entries import edits, identity, markdown, sync_copies
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import FILES, Workspace
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Busy, Finding
-from self_improve.team import conflicts, merge, sync_copies, union
+from self_improve.team import conflicts, merge, union
 from self_improve.team.conflicts import Markers
 
 
@@ -24,19 +25,21 @@ class Repair:
     backup: Path
 
 
-def repair(place: Workspace) -> Iterator[Repair]:
+def repair(book: Ledger, place: Workspace) -> Iterator[Repair]:
     paths = [place.file(kind) for kind in FILES]
     taken = {entry.id for file in paths for entry in markdown.load(file).entries}
     earlier: dict[str, list[Entry]] = {}
     for file in paths:
         before = files.read_bytes(file)
         copies = sync_copies.beside(file)
-        text, changes = _with_copies(files.decoded(before), copies, file, place)
+        remembered = _without_the_forgotten(book, files.decoded(before), file)
+        text, changes = _with_copies(book, remembered, copies, file, place)
+        changes += ["took out what you had it forget"] if remembered != files.decoded(before) else []
         text, more = _repaired(text, file, place, earlier, taken)
         if not (changes := changes + more):
             continue
         place.check_inside(file)
-        backup = _backup(file, before)
+        backup = _backup(file, files.encoded(remembered, like=before))
         with locks.workspace(place.directory):
             if not files.write(file, files.encoded(text, like=before), replacing=before):
                 raise Busy(f"{file} was saved by something else just now, and is left as it is. Try again.")
@@ -45,15 +48,34 @@ def repair(place: Workspace) -> Iterator[Repair]:
         yield Repair(file, changes, backup)
 
 
-def _with_copies(text: str, copies: list[Path], file: Path, place: Workspace) -> tuple[str, list[str]]:
+def _without_the_forgotten(book: Ledger, text: str, file: Path) -> str:
+    """What was said or written here after the `forget` has a copy in the ledger, and stays."""
+    seen_since = book.copies.of(file)
+    entries = markdown.parse(text, file).entries
+    return edits.replace(
+        text, [(it, "") for it in entries if it.id not in seen_since and book.tombstones.bar_entry(it)]
+    )
+
+
+def _without_the_deleted(book: Ledger, other: str, text: str, file: Path) -> tuple[str, list[str]]:
+    """The copy's text without the entries that had gone from the file before the conflict, and their ids."""
+    gone = {name for name, copy in book.copies.of(file).items() if copy.fate == "gone"}
+    gone -= {entry.id for entry in markdown.parse(text, file).entries}
+    deleted = [entry for entry in markdown.parse(other, file).entries if entry.id in gone]
+    return edits.replace(other, [(entry, "") for entry in deleted]), [entry.id for entry in deleted]
+
+
+def _with_copies(book: Ledger, text: str, copies: list[Path], file: Path, place: Workspace) -> tuple[str, list[str]]:
     notes = []
     for copy in copies:
         place.check_inside(copy)
-        other = files.read(copy)
+        whole = _without_the_forgotten(book, files.read(copy), file)
+        other, deleted = _without_the_deleted(book, whole, text, file)
         ours, theirs = sync_copies.with_rewordings(text, other, file), sync_copies.with_rewordings(other, text, file)
         merged = merge.merge(None, ours, theirs, file, Markers(), one_project=not place.is_global)
-        text, kept = merged.text, _backup(copy, files.read_bytes(copy))
+        text, kept = merged.text, _backup(copy, files.encoded(whole, like=files.read_bytes(copy)))
         notes += [f"took in {copy.name}, which is kept as {places.shown(str(kept))}", *merged.notes]
+        notes += [f"left out {name}, which had been deleted here" for name in deleted]
     return text, notes
 
 

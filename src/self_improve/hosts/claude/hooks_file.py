@@ -14,6 +14,8 @@ from self_improve.hosts.installer import Installer, Json, Remark, Wired
 from self_improve.store.disk import files, json_file, places
 from self_improve.store.problem import Refused
 
+_ONLY_FOR_SOME_CALLS = frozenset(("--before-command", "--before-edit", "--after-command", "--after-edit", "gate"))
+"""Arguments of `hooks/gate`. The last is the name under which an earlier release ran `sh -c`."""
 _OLDER = re.compile(
     r"self-improve-hook\.(?:sh|ps1)\b|\.pending-errors\.log|openclaw-reflect[/\\]"
     r"|(?i:self-improv)\S{0,300}[/\\](?:activator|error-detector)\.(?:sh|ps1)\b"
@@ -46,10 +48,9 @@ class HooksFile(Installer):
             yield from ((hook, handler) for group in hooks.get(event, []) for handler in _handlers(group))
 
     def wired(self, file: Path) -> list[Wired]:
-        """A gate goes with the line beside it, which starts the same program."""
+        """A line that only some calls get through goes with the unwaited one beside it, which starts the same."""
         ours = [(hook, _argv(handler)) for hook, handler in self.handlers(file) if is_ours(handler)]
-        bare = [(hook, argv[4:] if argv[3:4] == ["unwaited"] else argv) for hook, argv in ours]
-        return [Wired(file, hook, argv) for hook, argv in bare if argv[3:4] != ["gate"]]
+        return [Wired(file, hook, argv) for hook, argv in ours if _ONLY_FOR_SOME_CALLS.isdisjoint(argv[:4])]
 
     def rewired(self, text: str, file: Path, launcher: list[str] | None) -> str:
         return self._replaced(text, file, _is_only_ours, self.groups(file, launcher) if launcher else {})

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from self_improve.events.event import Hook
-    from self_improve.hosts.host import Instructions, Transcripts
+    from self_improve.hosts.host import Instructions, Login, Transcripts
     from self_improve.hosts.installer import Installer
 
 
@@ -41,11 +41,25 @@ class Claude(Host):
 
         return instructions
 
+    def login(self) -> Login:
+        from self_improve.hosts.claude import login
+
+        return login
+
     def is_surely_the_sender(self, payload: dict[str, Any]) -> bool:
         """It names a transcript after its session, and does not date its payloads."""
         transcript = payload.get("transcript_path", "")
         is_usual = transcript == "" or os.path.basename(str(transcript)) == f"{payload.get('session_id')}.jsonl"
         return is_usual and "timestamp" not in payload
+
+    def has_its_mod(self) -> bool:
+        from self_improve.hosts.claude.login import FROM_THE_MOD
+
+        return FROM_THE_MOD in os.environ
+
+    def is_from_a_stranger(self, payload: dict[str, Any]) -> bool:
+        """Cursor names its version. VS Code dates its payloads, as Copilot does, which has been ruled out by now."""
+        return "cursor_version" in payload or "timestamp" in payload
 
     def is_handled_by_a_gate(self, hook: Hook, payload: dict[str, Any], raw: bytes) -> bool:
         from self_improve.hosts.claude import gates

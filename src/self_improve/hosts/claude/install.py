@@ -62,7 +62,9 @@ class ClaudeInstaller(HooksFile):
         if file == self.user_settings():
             is_direct = takes_args()
             launcher = launch.without_site(launcher) if is_direct else launcher
-            return hooks_for(launcher, is_direct, system=sys.platform, with_edits=edits)
+            has_a_gate = is_direct and sys.platform != "win32" and os.access(gate_script(), os.X_OK)
+            is_direct = has_a_gate or (is_direct and sys.platform == "win32")
+            return hooks_for(launcher, is_direct, gate=gate_script() if has_a_gate else "", with_edits=edits)
         return hooks_for(launcher, with_args=False, is_borrowed=True, with_edits=edits)
 
     def rewired(self, text: str, file: Path, launcher: list[str] | None) -> str:
@@ -86,6 +88,10 @@ class ClaudeInstaller(HooksFile):
             name: it for name, it in (settings | {"permissions": permissions}).items() if it or name != "permissions"
         }
         return json_file.render(settings, like=text)
+
+    def starts_a_bare_shell(self, file: Path) -> bool:
+        """An earlier release's lines did, under a reader that drops `args`. That shell then ran the payload."""
+        return any(is_ours(handler) and handler["command"] == "/bin/sh" for _, handler in self.handlers(file))
 
     def for_the_judge(self, launcher: list[str]) -> dict[Path, bytes]:
         """The host loads a mod from its skill folder with no further step."""
@@ -143,31 +149,42 @@ def takes_args() -> bool:
     return version is not None and tuple(map(int, version.groups())) >= _FIRST_WITH_ARGS
 
 
+def gate_script() -> str:
+    return os.path.join(launch.shipped(), "gate")
+
+
 def hooks_for(
-    launcher: list[str], with_args: bool, is_borrowed: bool = False, system: str = "win32", with_edits: bool = False
+    launcher: list[str], with_args: bool, is_borrowed: bool = False, gate: str = "", with_edits: bool = False
 ) -> Json:
-    """A project's settings are borrowed by Copilot, which ignores `args`. Windows has no `sh` for the gates."""
+    """A project's settings are borrowed by Copilot, which ignores `args`. Windows has no `sh`, and so no `gate`."""
 
-    def start(hook: str, *flags: str) -> Json:
-        if with_args:
-            return {"command": launcher[0], "args": [*launcher[1:], hook, *flags]}
+    def start(moment: str, hook: str, *flags: str) -> Json:
+        argv = [*([gate, moment] if gate else []), *launcher, hook, *flags]
+        # A reader that drops `args` hands the command to a shell, which must not take a path apart.
+        if with_args and (not gate or re.fullmatch(r"[\w@%+=:,./-]+", gate)):
+            return {"command": argv[0], "args": argv[1:]}
         ending = shell_lines.NEVER_FAILS if is_borrowed and hook == "pre-tool" else ""
-        return {"command": shell_lines.any_shell([*launcher, hook, *flags]) + ending}
+        return {"command": shell_lines.any_shell(argv) + ending}
 
-    def gate(hook: str, tools: str, *flags: str) -> Json:
-        arguments = ["-c", gates.script(hook, tools, system), "gate", *launcher, hook, *flags]
-        return group(hook, {"command": "/bin/sh", "args": arguments}) | {"matcher": tools}
+    def waited(moment: str, tools: tuple[str, ...], hook: str, *flags: str) -> Json:
+        return group(hook, start(moment, hook, *flags)) | {"matcher": "|".join(tools)}
 
-    hooks = {event: [group(hook, start(hook))] for hook, event in EVENTS.items()}
-    has_gates, editors = with_args and system != "win32", "|".join(EDITORS)
-    if has_gates:
-        for hook, gated in {"pre-tool": ["|".join(gates.SHELLS)], "post-tool": ["Bash", "|".join(gates.EDITS)]}.items():
-            arguments = ["-c", gates.unwaited_script(hook, system), "unwaited", *launcher, hook, UNWAITED]
-            unwaited = {"command": "/bin/sh", "args": arguments, "async": True}
-            hooks[EVENTS[hook]] = [*(gate(hook, tools) for tools in gated), group(hook, unwaited)]
+    def unwaited(moment: str, hook: str) -> Json:
+        return group(hook, start(moment, hook, UNWAITED) | {"async": True})
+
+    hooks = {event: [group(hook, start("--always", hook))] for hook, event in EVENTS.items()}
+    if gate:
+        hooks[EVENTS["pre-tool"]] = [
+            waited("--before-command", gates.SHELLS, "pre-tool"),
+            unwaited("--unwaited-before", "pre-tool"),
+        ]
+        hooks[EVENTS["post-tool"]] = [
+            waited("--after-command", ("Bash",), "post-tool"),
+            waited("--after-edit", gates.EDITS, "post-tool"),
+            unwaited("--unwaited-after", "post-tool"),
+        ]
     if with_edits:
-        plain = group("pre-tool", start("pre-tool", EDITS)) | {"matcher": editors}
-        hooks[EVENTS["pre-tool"]].append(gate("pre-tool", editors, EDITS) if has_gates else plain)
+        hooks[EVENTS["pre-tool"]].append(waited("--before-edit", EDITORS, "pre-tool", EDITS))
     return hooks
 
 

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from self_improve.hosts.host import Instructions, Transcripts
+    from self_improve.hosts.host import Instructions, Login, Transcripts
     from self_improve.hosts.installer import Installer
 
 
@@ -39,6 +39,11 @@ class Codex(Host):
         from self_improve.hosts.codex import instructions
 
         return instructions
+
+    def login(self) -> Login:
+        from self_improve.hosts.codex import login
+
+        return login
 
     def has_borrowed(self, payload: dict[str, Any]) -> bool:
         """It takes our plugin. Its variables alone would not do: one host can be started from another's shell."""

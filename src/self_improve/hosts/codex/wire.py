@@ -35,10 +35,10 @@ def is_second_copy(hook: Hook, payload: dict[str, Any], named: str) -> bool:
 
 def directory(payload: dict[str, Any]) -> str:
     """Where the session started. A call's `cwd` is its own working directory, which can be anywhere."""
-    return _about_the_session(payload, "cwd") or text_of(payload, "cwd") or os.getcwd()
+    return about_the_session(payload, "cwd") or text_of(payload, "cwd") or os.getcwd()
 
 
-def _about_the_session(payload: dict[str, Any], name: str) -> str:
+def about_the_session(payload: dict[str, Any], name: str) -> str:
     """From the start of the transcript's first line, most of which is the host's instructions."""
     try:
         with open(text_of(payload, "transcript_path"), "rb") as transcript:
@@ -53,7 +53,7 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
     event = claude.common_event(hook, payload)
     is_ephemeral = payload.get("transcript_path", "") is None
     event.host = "codex"
-    event.unattended = is_unattended(is_ephemeral or _about_the_session(payload, "originator").startswith("codex_exec"))
+    event.unattended = is_unattended(is_ephemeral or about_the_session(payload, "originator").startswith("codex_exec"))
     if hook in ("post-tool", "tool-failure"):
         _decode_call(event, payload)
     elif hook == "pre-tool" and payload.get("tool_name") == "apply_patch":

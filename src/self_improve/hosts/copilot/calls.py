@@ -58,7 +58,7 @@ def fill_call(event: Event, tool: str, arguments: dict[str, Any], failed: bool, 
     else:
         TOOLS.describe(event, tool, action, arguments, "unknown" if is_poll else outcome, output)
     if outcome == "unknown" and not is_poll:
-        running.add(handle, event.text)
+        running.add(handle, event)
 
 
 def _how_it_failed(text: str) -> Ending:

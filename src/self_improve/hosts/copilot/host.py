@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from self_improve.hosts.copilot import wire
+from self_improve.hosts.fields import name_of
 from self_improve.hosts.host import Host
 
 TYPE_CHECKING = False
@@ -38,6 +39,9 @@ class Copilot(Host):
         from self_improve.hosts.copilot import instructions
 
         return instructions
+
+    def transcribed_session(self, payload: dict[str, Any]) -> str:
+        return name_of(payload, "sessionId") or name_of(payload, "session_id")
 
     def has_borrowed(self, payload: dict[str, Any]) -> bool:
         """It takes our plugin, and a project's settings for Claude Code."""

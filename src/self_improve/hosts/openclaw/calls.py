@@ -49,7 +49,7 @@ def fill_call(
     if action == "shell":
         event.cwd = text_of(details, "cwd")[:1000] or event.cwd
         if text_of(details, "status") == "running":
-            running.add(text_of(details, "sessionId"), event.text)
+            running.add(text_of(details, "sessionId"), event)
 
 
 def _ending(result: dict[str, Any], error: bool, has_exit_code: bool) -> tuple[Outcome, str]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from self_improve.hosts.fields import name_of, part_of
 from self_improve.hosts.host import Host
 from self_improve.hosts.openclaw import wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from self_improve.hosts.host import Instructions, Transcripts
+    from typing import Any
+
+    from self_improve.hosts.host import Instructions, Login, Transcripts
     from self_improve.hosts.installer import Installer
 
 
@@ -19,6 +22,7 @@ class OpenClaw(Host):
     shell_variable = "OPENCLAW_SHELL"
     database_name = wire.DATABASE
     has_own_workspace = True
+    reuses_session_ids = True
     can_send_back = False  # It ignores `before_agent_finalize` once a file was written.
 
     def installer(self) -> Installer:
@@ -35,6 +39,14 @@ class OpenClaw(Host):
         from self_improve.hosts.openclaw import instructions
 
         return instructions
+
+    def login(self) -> Login:
+        from self_improve.hosts.openclaw import login
+
+        return login
+
+    def transcribed_session(self, payload: dict[str, Any]) -> str:
+        return name_of(part_of(payload, "ctx"), "sessionId")
 
 
 HOST = OpenClaw()

@@ -61,6 +61,8 @@ class OpenClawInstaller(Installer):
             entries[_ID] = entry | {
                 "enabled": True,
                 "hooks": part_of(entry, "hooks") | {"allowConversationAccess": True},
+                # So that the judge can ask the very agent and model that a session ran with.
+                "llm": part_of(entry, "llm") | {"allowAgentIdOverride": True, "allowModelOverride": True},
             }
             if allowed and isinstance(allowed, list) and _ID not in allowed:
                 plugins["allow"] = [*allowed, _ID]
@@ -94,7 +96,7 @@ class OpenClawInstaller(Installer):
             yield Remark("problem", f"{why}. Remove it.")
         if self.rewired(files.read(file), file, ["any"]) != files.read(file):
             again = "Run `self-improve-hook install --host openclaw`"
-            yield Remark("problem", f"{where} does not let the plugin run, or see conversations. {again}.")
+            yield Remark("problem", f"{where} does not let the plugin run, see chats or ask a model. {again}.")
         if part_of(settings, "channels") and not part_of(settings, "commands").get("ownerAllowFrom"):
             yield Remark(
                 "note",

@@ -69,6 +69,8 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
     sent, context = part_of(payload, "event"), part_of(payload, "ctx")
     event = Event(kind="mark", host="openclaw", time=clock.now(), unattended=is_unattended(False))
     event.id = name_of(sent, "toolCallId") or f"{hook}-{event.time}-{os.getpid()}"
+    if any(":incognito-" in key.lower() for key in (text_of(context, "sessionKey"), *dict(_lineage(_key(context))))):
+        event.is_private = True
     if payload.get("hook") == "command":
         return _typed(event, payload)
     is_owners = _place(hook, event, payload)
@@ -107,7 +109,8 @@ def _typed(event: Event, payload: dict[str, Any]) -> Event:
     chat = Chat(_key(context))
     _note_the_owner(chat, context)
     event.audience = _audience(_key(context), chat, context, part_of(payload, "settings"))[0]
-    event.session = chat.session or name_of(context, "sessionId") or "unknown"
+    host_session = name_of(context, "sessionId")
+    event.session = (chat.session if chat.session.startswith(host_session) else host_session) or "unknown"
     event.typed = typed_command(f"/self-improve {text_of(part_of(payload, 'event'), 'args')}")
     return event
 

@@ -31,6 +31,9 @@ def ask(question: Question) -> Response:
         "messages": [{"role": "system", "content": question.system}, {"role": "user", "content": question.text}],
         "format": question.schema,
         "stream": False,
+        # The server may grant a smaller window than is asked for, and would then cut the question in silence.
+        "truncate": False,
+        "shift": False,
         "options": {
             "temperature": 0,
             "num_predict": MAX_TOKENS,

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from self_improve.hosts import table
-from self_improve.judge.question import Late, NoAnswer
+from self_improve.judge.question import NoAnswer, Unfinished
 
 
 @contextmanager
@@ -24,16 +24,18 @@ def scratch() -> Iterator[Path]:
 def run(
     command: list[str], stdin: str, folder: Path, seconds: int, **variables: str
 ) -> subprocess.CompletedProcess[str]:
+    """A variable with no value is taken out of the program's environment."""
     program = table.named(command[0]).installer().program()
     if not program:
         raise NoAnswer(f"`{command[0]}` is not on the PATH")
     of_a_session = {name for host in table.every() for name in (host.shell_variable, host.project_variable)}
-    environment = {name: value for name, value in os.environ.items() if name not in of_a_session}
+    unset = of_a_session | {name for name, value in variables.items() if not value}
+    environment = {name: value for name, value in (dict(os.environ) | variables).items() if name not in unset}
     pipe = subprocess.PIPE
     child = subprocess.Popen(
         [program, *command[1:]],
         cwd=folder,
-        env=environment | variables | {"SELF_IMPROVE_OFF": "1"},
+        env=environment | {"SELF_IMPROVE_OFF": "1"},
         stdin=pipe,
         stdout=pipe,
         stderr=pipe,
@@ -44,7 +46,7 @@ def run(
     try:
         output, errors = child.communicate(stdin, timeout=seconds)
     except subprocess.TimeoutExpired:
-        raise Late(f"`{command[0]}` did not answer within {seconds} s") from None
+        raise Unfinished(f"`{command[0]}` did not answer within {seconds} s") from None
     finally:
         _end(child)
     return subprocess.CompletedProcess(command, child.returncode, output, errors)

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from self_improve.judge.backends.claude import NotLoggedIn
-from self_improve.judge.question import MAX_TOKENS, Late, NoAnswer, Question, Response, total
+from self_improve.judge.question import MAX_TOKENS, NoAnswer, Question, Response, Unfinished, total
 from self_improve.store.disk import files, json_lines, places
 
 _RECENT = 30 * 86400
@@ -18,7 +18,7 @@ def begin(idle_seconds: int) -> None:
 
 
 def stands_in(failure: NoAnswer) -> bool:
-    """So that failure of `claude -p` is no fault."""
+    """The user's sessions have a login that their terminal lacks."""
     marker = Path(places.state("relay", "used"))
     return isinstance(failure, NotLoggedIn) and marker.exists() and time.time() - marker.stat().st_mtime < _RECENT
 
@@ -34,11 +34,12 @@ def ask(question: Question) -> Response:
     print(json.dumps(request_line), flush=True)
     while not (reply := json_lines.parse(files.read_bytes(file))):
         if time.monotonic() > deadline:
-            raise Late(f"Claude Code did not answer within {question.seconds} s")
+            raise Unfinished(f"Claude Code did not answer within {question.seconds} s")
         time.sleep(0.5)
         print(flush=True)  # This fails once the session is gone, which frees the worker's lock.
     files.remove(file)
     tokens = total(reply.get("usage"), "input_tokens", "output_tokens")
-    if not reply.get("isAnswered") and not tokens:
-        raise NoAnswer(f"Claude Code says: {reply.get('reason')} {reply.get('status') or ''}".strip())
+    if not reply.get("isAnswered") and (reply.get("status") or not tokens):
+        why = f"Claude Code says: {reply.get('reason')} {reply.get('status') or ''}".strip()
+        raise Unfinished(why) if tokens else NoAnswer(why)
     return Response(str(reply.get("text", "")), tokens, cut=str(reply.get("reason") or ""))

@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx
 
-from self_improve.judge.question import Late, NoAnswer
+from self_improve.judge.question import NoAnswer, Unfinished
 
 _TRIES = 3
 _LARGEST = 1_000_000
@@ -46,7 +46,7 @@ def _tried(url: str, headers: dict[str, str], body: dict[str, Any] | None, secon
                 break
             pause = _retry_after(response) or pause
         except (httpx.ReadTimeout, httpx.WriteTimeout):
-            raise Late(f"{url} did not answer within {seconds:.0f} s") from None
+            raise Unfinished(f"{url} did not answer within {seconds:.0f} s") from None
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError):
             raise NoAnswer(f"{url} is no valid address, or the key is malformed") from None
         except httpx.HTTPError as error:

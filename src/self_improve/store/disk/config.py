@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from self_improve.store.disk import files, json_file, places
+from self_improve.store.disk import files, json_file, judge_off, places
 from self_improve.store.problem import Problem
 
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -107,6 +108,13 @@ def load(project: str) -> tuple[dict[str, Setting], list[str]]:
     for name, origin in in_doubt.items():
         if settings[name].value != _CAUTIOUS[name]:
             settings[name] = Setting(_CAUTIOUS[name], f"until {origin} is corrected")
+    if ("judge", "off", str(project_file(project))) in given:
+        settings["judge"] = Setting("off", str(project_file(project)))
+        with suppress(OSError):  # Where nothing can be written, nothing is recorded for the judge either.
+            judge_off.remember(project)
+    elif holder := judge_off.holder(project):
+        lifted_by = f"`config --project --unset judge` is run in {places.shown(holder)}"
+        settings["judge"] = Setting("off", f"as the project had it, until {lifted_by}")
     return settings, problems
 
 

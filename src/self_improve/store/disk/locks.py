@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from self_improve.store.disk import files, leftovers, places
 from self_improve.store.problem import Busy
 
-Name = Literal["writer.lock", "queue.lock", "evaluator.lock", "judge.lock"]
+Name = Literal["writer.lock", "queue.lock", "evaluator.lock", "judge.lock", "workers"]
 _OURS = leftovers.LOCK_MARK
 _STALE_AFTER = 600
 _held: set[Path] = set()
@@ -32,10 +32,10 @@ def seconds_for_a_drain() -> int:
 
 
 @contextmanager
-def writer(seconds: float | None = None, name: Name = "writer.lock") -> Iterator[None]:
+def writer(seconds: float | None = None, name: Name = "writer.lock", *inside: str) -> Iterator[None]:
     """One writer for each user at a time. The operating system releases this lock when its process dies."""
     places.make_state_dir()
-    lock = FileLock(places.state(name))
+    lock = FileLock(places.state(name, *inside))
     try:
         lock.acquire(timeout=tries() - 1 if seconds is None else seconds, poll_interval=0.02)
     except Timeout:

@@ -34,6 +34,11 @@ if TYPE_CHECKING:
         "planned",  # and those whose plan has changed in this turn.
         "fired",  # When each hook last ran.
         "off",  # Projects that are switched off, and since when.
+        "private",  # The times of which a session keeps nothing.
+        "logins",  # For each session, the accounts that may read its turns.
+        "judge-off",  # Projects whose words no model may read.
+        "uninstalled",  # When a host's hooks were taken out.
+        "notices",  # What the user has to be told about the judge and the wiring.
         "pinned",  # Projects that keep their own entries.
         "agents",  # The workspaces of always-on agents.
         "wired",  # The settings files that have our hooks.
@@ -49,6 +54,7 @@ if TYPE_CHECKING:
         "writer.lock",
         "queue.lock",  # Held by the one drain that waits for the writer's.
         "judge.lock",
+        "workers",  # A lock for each login under which a worker of the judge runs or waits.
         "evaluator.lock",
     ]
 
@@ -56,6 +62,7 @@ if TYPE_CHECKING:
 NAME = "self-improve-hook"
 _OF_ALL_PROFILES = frozenset(
     "profile profiles off pinned agents wired rendered leftovers machine paths writer.lock".split()
+    + "private judge-off uninstalled".split()
     + "guarded guarded-edits guarded-turns expecting transcribed watched planned".split()  # Gates know of no profile.
 )
 _profiles: dict[tuple[str, str], str] = {}
@@ -79,10 +86,10 @@ def profile_dir() -> str:
     if (top, profile) in _profiles or os.environ.get("SELF_IMPROVE_HOME"):
         return _profiles.get((top, profile), top)
     try:
-        if not (first := _first_profile()) and os.path.isdir(top):
+        if not (first := first_profile()) and os.path.isdir(top):
             spoiler = "\0\n" if read_private(state("profile")) else ""  # For what a kill left half written.
             write_private(state("profile"), f"{spoiler}{profile}\n")
-            first = _first_profile()
+            first = first_profile()
     except OSError:
         return top
     if first:
@@ -91,7 +98,7 @@ def profile_dir() -> str:
     return _profiles.get((top, profile), top)
 
 
-def _first_profile() -> str:
+def first_profile() -> str:
     whole = read_private(state("profile")).split("\n")[:-1]
     return next((line for line in whole if line and "\0" not in line), "")
 
@@ -162,6 +169,15 @@ def main_checkout(checkout: str) -> str:
         return checkout
     repository = os.path.dirname(worktrees)
     return os.path.dirname(repository) if os.path.basename(repository) in (".git", ".bare") else repository
+
+
+def upwards(folder: str) -> list[str]:
+    """A folder and all that hold it, the nearest first."""
+    found = []
+    while folder and folder not in found:
+        found.append(folder)
+        folder = os.path.dirname(folder)
+    return found
 
 
 def shown(path: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.store.disk import files, locks
@@ -35,6 +36,22 @@ def add(place: Workspace, draft: Draft, day: str, dialect: str, taken: set[str])
     with locks.workspace(place.directory):
         files.edit(file, append)
     return added[-1]
+
+
+def put_back(file: Path, texts: list[str]) -> None:
+    """Hold the writer's lock. Appends each of these entries, unless its id is in the file."""
+    place = Workspace(file.parent.parent)
+    place.prepare()
+    place.check_inside(file)
+    entries = [markdown.parse(text, file).entries[0] for text in texts]
+
+    def append(text: str) -> str:
+        present = {entry.id for entry in markdown.parse(text, file).entries}
+        blocks = [edits.as_a_block(entry, entry.text) for entry in entries if entry.id not in present]
+        return edits.append(text or TITLES[entries[0].kind], blocks)
+
+    with locks.workspace(place.directory):
+        files.edit(file, append)
 
 
 def find(

@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from self_improve.events.digest import file_name
 from self_improve.events.event import origin_of
-from self_improve.store.disk import git, places
+from self_improve.store.disk import files, git, places
 from self_improve.store.problem import Refused
 from self_improve.store.state import projects
 
 FILES = {"learning": "LEARNINGS.md", "error": "ERRORS.md", "feature": "FEATURE_REQUESTS.md"}
+_CHOSEN = "self-improve-shared"
 TITLES = {"learning": "# Learnings\n", "error": "# Errors\n", "feature": "# Feature Requests\n"}
 
 
@@ -114,8 +115,40 @@ class Workspace:
         """Makes it ready for a write."""
         self.check_inside(self.directory)
         self.directory.mkdir(parents=True, exist_ok=True)
-        if not self.is_global:
+        if not self.is_global and not self.is_only_read:
             pin(self.base)
+
+    @property
+    def is_only_read(self) -> bool:
+        """Git tracks it, and this person has not chosen, in this clone, to put their lessons there."""
+        if self.is_global or places.is_agent_workspace(str(self.base)) or not os.path.exists(self.base / ".git"):
+            return False
+        return not _is_chosen(self.base) and _is_tracked(self.base)
+
+    def choose(self) -> None:
+        """The user's own act, by `init local` or `share`. It is noted in the clone, so another clone starts anew."""
+        if self.is_global:
+            return
+        if (self.base / ".git").is_dir():
+            (self.base / ".git" / _CHOSEN).touch()
+        else:
+            places.write_private(_pin_of(self.base), f"{self.base}\n{_CHOSEN}", os.O_TRUNC)
+
+
+def _is_chosen(base: Path) -> bool:
+    """An earlier release left no other sign of `init local` than the merge driver."""
+    has_the_driver = '[merge "self-improve"]' in files.read(base / ".git" / "config")
+    return (
+        has_the_driver
+        or (base / ".git" / _CHOSEN).exists()
+        or places.read_private(_pin_of(base)).endswith(f"\n{_CHOSEN}")
+    )
+
+
+@lru_cache(maxsize=64)
+def _is_tracked(base: Path) -> bool:
+    """Also if git cannot be asked. A drain wants to know for every lesson."""
+    return git.ask(base, "ls-files", "--", ".learnings") != b""
 
 
 def global_workspace() -> Workspace:
@@ -128,7 +161,15 @@ def _pin_of(base: Path) -> str:
 
 def pin(base: Path) -> None:
     """From now on this project's lessons stay in it, even once there is a global workspace."""
-    places.write_private(_pin_of(base), str(base), os.O_TRUNC)
+    if not places.read_private(_pin_of(base)).startswith(str(base)):
+        places.write_private(_pin_of(base), str(base), os.O_TRUNC)
+
+
+def follow(old: Path, new: Path) -> None:
+    """The project's folder has moved."""
+    if is_pinned(old):
+        _, gap, choice = places.read_private(_pin_of(old)).partition("\n")
+        places.write_private(_pin_of(new), f"{new}{gap}{choice}", os.O_TRUNC)
 
 
 def is_pinned(base: Path) -> bool:
@@ -136,7 +177,8 @@ def is_pinned(base: Path) -> bool:
 
 
 def pinned() -> list[Workspace]:
-    found = (Workspace(Path(places.read_private(str(pin)))) for pin in Path(places.state("pinned")).glob("*"))
+    pins = (places.read_private(str(pin)) for pin in Path(places.state("pinned")).glob("*"))
+    found = (Workspace(Path(pin.partition("\n")[0])) for pin in pins)
     return [workspace for workspace in found if workspace.exists]
 
 
@@ -144,7 +186,8 @@ def for_writing(project: Project) -> Workspace:
     local, shared = Workspace(Path(project.root)), global_workspace()
     if places.is_agent_workspace(project.root) and local.base.is_dir():
         return local
-    return local if local.exists and (is_pinned(local.base) or not shared.exists) and project.is_there else shared
+    is_wanted = local.exists and (is_pinned(local.base) or not shared.exists)
+    return local if is_wanted and project.is_there and not local.is_only_read else shared
 
 
 def for_machine(project: Project) -> Workspace:

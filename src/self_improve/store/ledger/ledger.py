@@ -14,6 +14,7 @@ from self_improve.events import clock, codec
 from self_improve.events.event import Event
 from self_improve.store.disk import json_lines, places
 from self_improve.store.ledger.archive import KEPT_FOR, KEPT_ON_ARRIVAL, STUB, Archive
+from self_improve.store.ledger.copies import Copies
 from self_improve.store.ledger.journal import Journal
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
 from self_improve.store.ledger.lookup import Lookup
@@ -34,6 +35,7 @@ class Ledger:
         self._connection = connection
         self.journal = Journal(connection)
         self.tombstones = Tombstones(connection)
+        self.copies = Copies(connection)
         self.lookup = Lookup(connection)
         self.purge = Purge(connection)
         self.rulings = Rulings(connection, self.tombstones)

@@ -68,7 +68,7 @@ ALTER TABLE word_offsets ADD COLUMN ending DEFAULT '';
 CREATE TABLE permits (session PRIMARY KEY, login, time);
 CREATE TABLE judged_before_consent (session PRIMARY KEY, until);
 INSERT INTO judged_before_consent SELECT session, until FROM hearings;
-CREATE TABLE copies (file, id, text, time, is_gone, UNIQUE (file, id));
+CREATE TABLE copies (file, id, digest, text, fate, UNIQUE (file, id));
 """
 
 MIGRATIONS = (

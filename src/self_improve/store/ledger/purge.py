@@ -19,6 +19,8 @@ _NOT_PLAIN = (
     "sessions",
     "unrendered",
     "hearings",
+    "permits",
+    "judged_before_consent",
     "spent",
 )
 """These hold only ids and hashes, or their rows have a meaning that the caller has to mind."""

@@ -32,6 +32,8 @@ class Unread:
     """Hooks saw it."""
     has_ended: bool
     unattended: bool
+    login: str = ""
+    """Through which it is to be read. The backlog fills that in."""
 
 
 class Rulings:
@@ -73,6 +75,21 @@ class Rulings:
             where = event.get("project", ""), event.get("host", "")
             found.append(Unread(session, *where, since, last, tries, bool(is_live), has_ended, "unattended" in event))
         return found
+
+    def episode_times(self, session: str, since: float) -> list[float]:
+        query = f"SELECT time FROM events WHERE session = ? AND time > ? AND {_EPISODES}"
+        return [time for (time,) in self._sql(query, (session, since))]
+
+    def permits(self) -> dict[str, tuple[str, float]]:
+        """By session: the login for which the user last said yes to its unsettled turns, and when."""
+        return {session: (login, time) for session, login, time in self._sql("SELECT * FROM permits")}
+
+    def permit(self, session: str, login: str, time: float) -> None:
+        self._sql("INSERT OR REPLACE INTO permits VALUES (?, ?, ?)", (session, login, time))
+
+    def judged_before_consent(self) -> dict[str, float]:
+        """How far each session had been read when the ledger came from format 6, which kept no logins."""
+        return dict(self._sql("SELECT * FROM judged_before_consent"))
 
     def read_until(self, session: str) -> float:
         row = self._sql("SELECT until FROM hearings WHERE session = ?", (session,)).fetchone()

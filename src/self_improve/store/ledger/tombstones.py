@@ -99,7 +99,8 @@ class Tombstones:
         return bool(self._stones and self.phrases_in("\0".join((seen.summary, seen.fix, seen.rule)), seen.time))
 
     def bar_words(self, summary: str, fix: str) -> bool:
-        return any(stone.hash(_words(summary, fix)) in stone.lessons for stone in self._stones)
+        words = _words(summary, fix) if self._stones else ""
+        return any(stone.hash(words) in stone.lessons for stone in self._stones if stone.lessons)
 
     def bar_entry(self, entry: Entry) -> bool:
         return self.bar_words(entry.summary, entry.fix)

@@ -16,8 +16,6 @@ class About(Enum):
     LOSS = "lost:"
     # In `mute`, about an entry that others read too.
     MUTE = "muted:"
-    # And in `backfill`: whether the judge may read sessions that no hook saw.
-    HISTORY = "history:"
     # What we found out: whether words are from this machine, and whether what a lesson names is on the disk.
     WORDS = "words:"
     FOUND = "found:"

@@ -7,6 +7,8 @@ from self_improve.events import codec
 from self_improve.store.disk import places
 
 _LIMIT = 100_000
+STRANGER = "stranger"
+"""In place of a host's name: a program that we do not know has run our lines."""
 
 
 def log(where: str, message: str) -> None:

@@ -22,6 +22,7 @@ MAGIC = b"self-improve index 1\n"
 LARGE = 1000
 """From so many entries on, a rebuild is too long to wait for. Ten sightings weigh as much as an entry."""
 _WIDTH = 8
+_NO_SETTINGS = ("SELF_IMPROVE_NOW", "SELF_IMPROVE_ATTENDED", "SELF_IMPROVE_LOGIN")
 
 
 def path_of(checkout: str, host: str, is_overheard: bool) -> str:
@@ -50,7 +51,7 @@ def stamp_of_files(paths: list[str]) -> str:
 
 
 def _is_setting(name: str) -> bool:
-    return name.startswith("SELF_IMPROVE_") and name not in ("SELF_IMPROVE_NOW", "SELF_IMPROVE_ATTENDED")
+    return name.startswith("SELF_IMPROVE_") and name not in _NO_SETTINGS
 
 
 def encode(values: dict[str, Any]) -> bytes:

@@ -25,13 +25,17 @@ def is_off_by_variable() -> bool:
     return os.environ.get("SELF_IMPROVE_OFF", "0") not in ("", "0")
 
 
+def was_ever_used() -> bool:
+    return os.path.isdir(places.state("off"))
+
+
 def is_off(project: str) -> bool:
     return is_turned_off(EVERYWHERE) or bool(cause(project))
 
 
 def cause(project: str, *visited: str) -> str:
     """The scope that has it off, or one of the folders that its session works in. Nobody has to choose those."""
-    if not os.path.isdir(places.state("off")):
+    if not was_ever_used():
         return ""
     for scopes in ([*_scopes(project), BY_DEFAULT], *map(_scopes, set(visited) - {project})):
         for scope in scopes:
@@ -45,13 +49,12 @@ def cause(project: str, *visited: str) -> str:
 def _scopes(folder: str) -> list[str]:
     """Those that cover it, the nearest first."""
     found, globs = [], places.read_private(places.state("off", "globs")).splitlines()
-    while folder and folder not in found:
-        found.append(folder)
+    for holder in places.upwards(folder):
+        found.append(holder)
         if globs:
             from fnmatch import fnmatch  # It brings `re`, which only those with a glob should pay for.
 
-            found += [scope for scope in globs if fnmatch(folder, scope.removeprefix(GLOB))]
-        folder = os.path.dirname(folder)
+            found += [scope for scope in globs if fnmatch(holder, scope.removeprefix(GLOB))]
     return found
 
 
@@ -82,7 +85,7 @@ def _choice(path: str) -> tuple[float, str]:
 def pauses(project: str, visited: str = "") -> list[tuple[float, float]]:
     """When we were off. The host's transcript covers those times too, and must not be learned from."""
     found: list[tuple[float, float]] = []
-    if not os.path.isdir(places.state("off")):
+    if not was_ever_used():
         return found
     for scopes in ([EVERYWHERE], [*_scopes(project), BY_DEFAULT], _scopes(visited)):
         chosen = float("inf")

@@ -9,7 +9,7 @@ from __future__ import annotations
 from self_improve.text.redaction import triggers
 
 MASK = "[REDACTED]"
-VERSION = 2
+VERSION = 3
 """Raise it when more is caught: what is stored is then cleaned again."""
 
 _IN_A_KEY = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+/\\_=.~%-"

@@ -22,6 +22,19 @@ _SHORT_NAME = (
     r"(?<![a-z])(?:pwd?|pass)(?=: {0,3}[\"']?(?=[a-z]{0,40}[\d!@#%*])(?=\d{0,40}[a-z])"
     r"[^\s/.:]{6,60}(?![^\s.]))"
 )
+# What a sentence says about a password, or names beside a user, when it does not give the password away.
+_ABOUT_A_PASSWORD = (
+    r"(?:\w{2,30}(?:ed|able|ible|less|ly|tory|tive)|(?:miss|work|fail|pend|expir|chang|match)ing|(?:in)?(?:correct|valid|secure)"
+    r"|(?:un)?(?:set|known|safe|necessary)|wrong|right|empty|blank|null|none|optional|weak|strong|short|long|fine|good|okay"
+    r"|different|same|there|here|gone|lost|hidden|shown|sent|kept|given|random|stale|present|absent|ready|below|above"
+    r"|elsewhere|enough|public|private|plain(?:text)?|temporary|that|this|these|what|which|one|something|nothing|too|not"
+    r"|password|pass|passkey|token|key|sso|oauth|email|mfa|auth\w*|login|logout|signup|reset|prompt|field|manager"
+    r"|protection|hash\w*|editor|viewer|owner|member|reader|writer|moderator|staff)"
+)
+_PLAIN_WORD = rf"(?!{_ABOUT_A_PASSWORD}\b)(?P<secret>[^\W\d_]\w{{2,40}})"
+_ENDS_A_CLAUSE = r"""(?=["'`”’]?(?:[.,;:!)](?:\s|$)|[ \t]*(?:$|\n|[(—–]|- )| (?:and|but|so|for|on|there|now|btw)\b))"""
+_PASSWORD = r"\b(?:password|passwd|passphrase|passcode|pw)"
+_OPENING_QUOTE = r"""["'`“‘]?"""
 _SUFFIX = r"(?:_(?!file|path|dir|name|url|type|count|limit)[a-z0-9]{1,20}){0,3}"
 _SAME_COMMAND = r"(?:\\\n|(?! run | then )[^\n|;&]){0,200}?"
 _GITLAB = ("glpat-", "glrt-", "gldt-", "glcbt-", "glsoat-", "glft-", "glimt-", "glagent-", "gloas-")
@@ -240,6 +253,29 @@ PATTERNS: tuple[tuple[str, tuple[str, ...], str, str], ...] = (
         r"|(?:密码|密钥)(?:[是为：:]|改成|设为) ?(?![\u2e80-\uffef]))"
         rf"{_VALUE}",
         f"the password for staging is {_SAMPLE}",
+    ),
+    (
+        "plain word as a password",
+        ("passw", "passphrase", "passcode", "pw "),
+        rf"(?i)(?:{_PASSWORD}(?:(?: for| of| to| on) [^.,\n]{{1,40}}?)?(?: is| was|'s)"
+        r"(?: (?:just|still|now|always|simply))?:?"
+        rf"|\b(?:set|changed?|reset) (?:\w{{1,20}} ){{0,3}}{_PASSWORD} to"
+        rf"|(?:\b(?:with|using|and|use)|,)(?: the)? {_PASSWORD}) {_OPENING_QUOTE}{_PLAIN_WORD}{_ENDS_A_CLAUSE}",
+        f"the password is {_SAMPLE}",
+    ),
+    (
+        "plain word before its name",
+        ("passw", "passphrase", "passcode", "pw "),
+        rf"(?i)\b(?:use|using|with|enter|type|try) {_OPENING_QUOTE}{_PLAIN_WORD}[\"'`”’]? as (?:the|your|its|a) "
+        rf"(?:\w{{1,20}} ){{0,2}}{_PASSWORD}{_ENDS_A_CLAUSE}",
+        f"use {_SAMPLE} as the staging password",
+    ),
+    (
+        "user and plain word",
+        ("login", "log in", "sign in", "credentials", "creds"),
+        r"(?i)\b(?:(?:log ?in|sign in)(?: to [\w.-]{1,40})?(?: as| with| is|:)|(?:credentials|creds)(?: are|:))"
+        rf" {_OPENING_QUOTE}[\w.@+-]{{1,60}}[\"'`”’]?(?: ?/ ?|:){_OPENING_QUOTE}{_PLAIN_WORD}{_ENDS_A_CLAUSE}",
+        f"the login is admin / {_SAMPLE}",
     ),
     (
         "card number",

@@ -18,7 +18,7 @@ TRIGGERS = (
     "credentials|creds|-token |-secret |-key |-apikey |_key |token |mysql|mariadb|sshpass| login |mongo|"
     "sqlcmd|redis-cli|--password-stdin|--with-token|sudo -s|secret set|secret put|secret create|-b \"|-b '|"
     "--cookie |@tcp(|password |passphrase |key is |api key|secret is |identified by |密码|密钥|"
-    "sqlplus|sqlldr|expdp|impdp|rman |jdbc:oracle"
+    "sqlplus|sqlldr|expdp|impdp|rman |jdbc:oracle|passw|passphrase|passcode|pw |login|log in|sign in"
 ).split("|")
 
 # The cues of `passwords`.

@@ -137,6 +137,11 @@ def invocations(command: str, host: str = "", depth: int = 0) -> list[Invocation
     return found
 
 
+def words_in(text: str) -> list[str]:
+    """All of them, without their quotes: the targets of redirections and the lines of heredocs too."""
+    return [word for word, _ in _words(text) if word]
+
+
 def _program_index(words: list[str]) -> int:
     at = 0
     while at < len(words):

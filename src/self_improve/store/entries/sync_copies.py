@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import platform
 import re
 from pathlib import Path
 
@@ -11,11 +12,21 @@ from self_improve.text.newlines import newline_of
 
 # Dropbox, Nextcloud and Syncthing say "conflict". iCloud and Google Drive add a number.
 _MARK = re.compile(r"(?i).*conflict.*| \d+| ?\(\d+\)")
+# OneDrive adds the computer's name, which only its usual forms tell from the name of an archive.
+_COMPUTER = re.compile(
+    r"(?i)-(?:(?:DESKTOP|LAPTOP|WIN)-[A-Z0-9]{6,11}|.*(?:MacBook|iMac|Mac[ -]?(?:mini|Studio)).*|\w+-PC)"
+)
 
 
 def beside(file: Path) -> list[Path]:
     found = file.parent.glob(f"{file.stem}?*{file.suffix}")
-    return sorted(it for it in found if _MARK.fullmatch(it.stem.removeprefix(file.stem)) and it.is_file())
+    return sorted(it for it in found if _is_a_mark(it.stem.removeprefix(file.stem)) and it.is_file())
+
+
+def _is_a_mark(addition: str) -> bool:
+    name = re.sub(r"-\d{1,2}$", "", addition)
+    is_this_computer = name.lower() == f"-{platform.node().partition('.')[0].lower()}"
+    return bool(_MARK.fullmatch(addition) or _COMPUTER.fullmatch(name)) or is_this_computer
 
 
 def with_rewordings(text: str, other: str, file: Path) -> str:

@@ -1,0 +1,138 @@
+"""Writes hooks/gate, the script behind Claude Code's lines, from the word lists that the hooks themselves use."""
+
+from pathlib import Path
+from string import Template
+
+from self_improve.hosts.claude import gates
+from self_improve.hosts.claude.calls import PLANNERS, READERS
+from self_improve.hosts.claude.wire import SCHEDULERS
+from self_improve.text.failures.trouble import TROUBLE
+from self_improve.text.shell import prefilter
+
+FILE = Path(__file__).parent.parent / "hooks/gate"
+SCRIPT = r"""#!/bin/sh
+# Starts a hook of self-improve-hook for Claude Code, unless the call needs none. Written by scripts/write_gate.py.
+#   gate --MOMENT PROGRAM ARGUMENT...
+# With no arguments it does nothing: some readers of the settings drop them, and the payload must never be run.
+case $1 in
+--always) shift; exec "$@" ;;
+--*) moment=$1; shift ;;
+*) cat >/dev/null 2>&1; exit 0 ;;
+esac
+
+[ -d /System/Library ] && usual="Library/Application Support" || usual=.local/state
+state="${XDG_STATE_HOME:-$HOME/$usual}/self-improve-hook"
+[ -z "$SELF_IMPROVE_HOME" ] || state="$SELF_IMPROVE_HOME/state"
+payload=
+
+# `read` takes a byte at a time, which for a command is quicker than starting `cat`, but not for its output.
+read_short() { while IFS= read -r line || [ -n "$line" ]; do payload=$payload$line; done; }
+read_long() { payload=$(cat 2>/dev/null) || read_short; }
+run() { printf %s "$payload" | "$@"; exit; }
+
+run_if_guarded() {
+    [ -e "$marker" ] || exit 0
+    # A redirection that fails makes `sh` exit 2, which would refuse the call.
+    [ -f "$marker" ] && [ -r "$marker" ] && [ -s "$marker" ] || run "$@"
+    while read -r word || [ -n "$word" ]; do
+        case $input in *"$word"*) run "$@" ;; esac
+    done <"$marker"
+    exit 0
+}
+
+may_hide_a_failure() {
+    case $payload in *[\|\;]*) case $payload in @@{hidden_failure}) return 0 ;; esac ;; esac
+    return 1
+}
+
+case $moment in
+--before-command)
+    read_short
+    input=${payload#*tool_input} marker=$state/guarded
+    case $input in @@{destruction}) run "$@" ;; esac
+    # `*a*b*` would search the rest of the text after each `a`. So the text is cut at the last `b` instead.
+    for pair in @@{pairs_of_destruction}; do
+        first=${pair%[*]*} second=${pair#*[*]}
+        case $input in *"$second"*) case ${input%"$second"*} in *"$first"*) run "$@" ;; esac ;; esac
+    done
+    run_if_guarded "$@"
+    ;;
+--before-edit)
+    read_long
+    input=${payload#*tool_input} marker=$state/guarded-edits
+    run_if_guarded "$@"
+    ;;
+--after-command)
+    [ -e "$state/expecting" ] && exec "$@"
+    read_long
+    may_hide_a_failure && run "$@"
+    exit 0
+    ;;
+--after-edit)
+    [ -e "$state/expecting" ] && exec "$@"
+    cat >/dev/null 2>&1 || read_short
+    exit 0
+    ;;
+esac
+
+# The lines that the host does not wait for. Where the transcript will do, most calls need no hook.
+[ -f "$state/transcribed/$CLAUDE_CODE_SESSION_ID" ] || exec "$@"
+if [ "$moment" = --unwaited-before ]; then
+    read_short
+    case $payload in *PowerShell*) run "$@" ;; esac
+    exit 0
+fi
+read_long
+call=${payload%%\"tool_response\"*} watched=$state/watched/$CLAUDE_CODE_SESSION_ID
+case $call in
+@@{readers}) exit 0 ;;
+@@{always}) run "$@" ;;
+@@{gated}) [ -e "$state/expecting" ] && exit 0 ;;
+esac
+case $call in @@{bash}) may_hide_a_failure && exit 0 ;; esac
+[ -s "$watched" ] && run "$@"
+case $call in @@{planners}) true 2>/dev/null >"$state/planned/$CLAUDE_CODE_SESSION_ID" || run "$@" ;; esac
+case $call in @@{shells}) [ -e "$watched" ] && run "$@" ;; *) exit 0 ;; esac
+# As in `calls.can_hide_failure`. With no `grep`, the status is not 1 either.
+case $call in *self-improve-hook*) run "$@" ;; *[\|\;\`]* | *\\n* | *\$\(*) ;; *) exit 0 ;; esac
+printf %s "$payload" | LC_ALL=C grep -ciE "@@{trouble}" >/dev/null 2>&1
+[ $? = 1 ] || run "$@"
+"""
+
+
+class Script(Template):
+    delimiter = "@@"
+
+
+def holding(signs):
+    def pattern(sign):
+        is_any_case = sign in gates.ANY_CASE
+        letters = (f"[{letter.upper()}{letter}]" if is_any_case and letter.isalpha() else letter for letter in sign)
+        return "".join(letters).replace(" ", "\\ ")
+
+    return "|".join(f"*{pattern(sign)}*" for sign in signs)
+
+
+def naming(*tools):
+    """Whatever the space after the colon. Within a JSON string, a quote would have a backslash before it."""
+    return "|".join(f'*[:\\ ]\\"{tool}\\"*' for tool in tools)
+
+
+def text():
+    return Script(SCRIPT).substitute(
+        hidden_failure=holding(prefilter.OF_A_HIDDEN_FAILURE),
+        destruction=holding(sign for sign in prefilter.OF_DESTRUCTION if "*" not in sign),
+        pairs_of_destruction=" ".join(f'"{sign}"' for sign in prefilter.OF_DESTRUCTION if "*" in sign),
+        readers=naming(*READERS),
+        always=naming(*SCHEDULERS, "PowerShell"),
+        gated=naming("Bash", *gates.EDITS),
+        bash=naming("Bash"),
+        planners=naming(*PLANNERS),
+        shells=naming(*gates.SHELLS),
+        trouble="|".join(TROUBLE),
+    )
+
+
+if __name__ == "__main__":
+    FILE.write_text(text())
+    FILE.chmod(0o755)

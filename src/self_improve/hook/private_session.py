@@ -1,0 +1,101 @@
+"""The hooks of a session that keeps nothing. It still gets the brief, the guards and the slash command."""
+
+from __future__ import annotations
+
+from self_improve.events import clock
+from self_improve.events.event import Event, Reply
+from self_improve.hook import briefing
+from self_improve.hook.lookup import current_index
+from self_improve.hosts import table
+from self_improve.store.state import guarded, open_sessions, private, turns
+from self_improve.store.state.seen import Seen
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.events.event import Hook
+    from self_improve.hosts.host import Host
+
+_BEFORE_THE_HOOK = 5
+"""Seconds. A transcript dates a prompt before its hook runs."""
+_A_TURN = 900
+"""Seconds for which a turn counts as going on, until a later hook tells. There may be none after a kill."""
+
+
+def under_the_variable(hook: Hook, host: Host, session: str) -> None:
+    """With SELF_IMPROVE_OFF, only the times are noted, so that they are never read from the transcript."""
+    if not session:
+        return
+    now = clock.now()
+    last_known = max((turn.time for turn in turns.of(session)), default=0)
+    lead = 1 if hook == "session-start" else _BEFORE_THE_HOOK
+    private.begin(session, min(now, max(now - lead, last_known + 0.001)), "variable")
+    _note_for_forks(hook, host.name, session, now)
+    if hook == "session-end" and private.cause(session) == "variable":
+        private.end(session, now)
+
+
+def handle(hook: Hook, event: Event, checkout: str) -> Reply | None:
+    if event.typed is not None:
+        return _of_the_slash_command(event, event.typed, checkout)
+    if hook == "pre-tool":
+        return _of_the_guards(event, checkout)
+    if hook in ("prompt", "stop", "session-end") and private.cause(event.session):
+        _note_for_forks(hook, event.host, event.session, event.time)
+        if hook == "session-end" and event.ends and table.named(event.host).reuses_session_ids:
+            private.end(event.session, event.time)
+    if hook == "prompt" and guarded.is_set("guarded"):
+        _note_what_is_asked_for(event, checkout)
+    if hook in ("session-start", "subagent-start") or event.wants_brief:
+        reply = Reply()
+        reply.brief = briefing.brief(event, current_index(checkout, event), Seen(event.session))
+        return reply
+    return None
+
+
+def _note_for_forks(hook: Hook, host: str, session: str, now: float) -> None:
+    began = min((turn.time for turn in turns.of(session)), default=now) - _BEFORE_THE_HOOK
+    private.note_for_forks(host, session, began, now + _A_TURN if hook == "prompt" else now)
+
+
+def _of_the_slash_command(event: Event, typed: str, checkout: str) -> Reply:
+    from self_improve.hook import errands
+
+    if typed.lower().split()[:1] == ["private"]:
+        try:
+            _make_private(event)
+        except OSError as error:
+            reply = Reply()
+            reply.answer = f"This session is NOT private: {error.filename} cannot be written ({error.strerror})."
+            return reply
+    return errands.of_the_user(event, typed, checkout)
+
+
+def _make_private(event: Event) -> None:
+    """From its beginning, so that its earlier turns are not sent either."""
+    began = 0.0
+    if table.named(event.host).reuses_session_ids:
+        began = min((turn.time for turn in turns.of(event.session)), default=event.time) - _BEFORE_THE_HOOK
+    private.begin(event.session, began, "command")
+    if not turns.of(event.session):
+        turns.add(event.session, turns.Turn(event.time))  # Its forks have to know when it began.
+    _note_for_forks("stop", event.host, event.session, event.time)
+    open_sessions.drop(event.project, event.session)
+
+
+def _of_the_guards(event: Event, checkout: str) -> Reply | None:
+    if not (event.arguments or event.edits) or not guarded.is_set("guarded" if event.arguments else "guarded-edits"):
+        return None
+    from self_improve.hook import guarding
+
+    has_a_past = not (event.is_private or private.cause(event.session))
+    return guarding.check(event, event.arguments or {}, checkout, has_a_past)
+
+
+def _note_what_is_asked_for(event: Event, checkout: str) -> None:
+    """The note has only words of the guards themselves."""
+    from self_improve.text.language.requests import ANYTHING, COMMAND, asked_for
+
+    if event.tool == COMMAND:
+        Seen(event.session).add("requested", ANYTHING)
+    elif event.text and (on_request := current_index(checkout, event).get("on request")):
+        Seen(event.session).add("requested", " ".join(asked_for(event.text, on_request)))

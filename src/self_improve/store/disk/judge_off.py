@@ -1,0 +1,52 @@
+"""Remembers that a project has turned the judge off, since its settings file goes with a stash, a branch or the folder.
+
+The marker holds for all folders below. Once the user lifts it, it holds that time, and what was said before stays off.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+
+from self_improve.events import clock
+from self_improve.events.digest import file_name
+from self_improve.store.disk import places
+
+
+def _marker(folder: str) -> str:
+    return places.state("judge-off", file_name(folder))
+
+
+def _own_end(folder: str) -> float:
+    if not os.path.exists(_marker(folder)):
+        return -math.inf
+    try:
+        return float(places.read_private(_marker(folder)))
+    except (ValueError, OSError):
+        return math.inf
+
+
+def until(folder: str) -> float:
+    """No model may read what happened in the folder up to this time."""
+    return max(map(_own_end, places.upwards(folder)), default=-math.inf)
+
+
+def holder(folder: str) -> str:
+    """The project that has the judge off for this folder now, if any has."""
+    return next((project for project in places.upwards(folder) if _own_end(project) == math.inf), "")
+
+
+def remember(project: str) -> None:
+    if _own_end(project) != math.inf:
+        places.write_private(_marker(project), "", os.O_TRUNC)
+
+
+def lift(project: str) -> None:
+    if _own_end(project) == math.inf:
+        places.write_private(_marker(project), str(clock.now()), os.O_TRUNC)
+
+
+def follow(old: str, new: str) -> None:
+    """The project's folder has moved."""
+    if until(old) > _own_end(new):
+        places.write_private(_marker(new), str(until(old)), os.O_TRUNC)

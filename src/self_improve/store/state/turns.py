@@ -1,0 +1,73 @@
+"""What was settled when each turn of a session began: under which login it ran, and which models may read it.
+
+The record is only added to, and outlives the session's events, since its lessons quote them. See `hosts.logins`.
+"""
+
+from __future__ import annotations
+
+from self_improve.events import codec
+from self_improve.events.digest import digest, file_name
+from self_improve.store.disk import places
+from self_improve.store.state import faults
+
+FORMAT = 1
+_BEFORE_THE_HOOK = 60
+"""Seconds by which a transcript may date a prompt earlier than its hook does."""
+_ROUNDING = 2
+
+
+class Turn:
+    """With no logins, it marks the end of the session: no hook has seen what comes after."""
+
+    def __init__(self, time: float, prompt: str = "", own: str = "", judge: str = "", evaluator: str = "") -> None:
+        self.time = time
+        self.prompt = prompt
+        """See `sign_of`."""
+        self.own = own
+        """The session's own login, if it is known."""
+        self.judge, self.evaluator = judge, evaluator
+        """Empty where the user had chosen no such model."""
+
+    @property
+    def logins(self) -> tuple[str, str, str]:
+        return self.own, self.judge, self.evaluator
+
+
+def sign_of(prompt: str) -> str:
+    """Enough to tell a prompt from its neighbours, and too little to guess its words."""
+    return digest(prompt[:2000])[-4:]
+
+
+def _file(session: str) -> str:
+    return places.state("logins", file_name(session))
+
+
+def add(session: str, turn: Turn) -> None:
+    faults.append(_file(session), f"\n{codec.dumps([FORMAT, turn.time, turn.prompt, *turn.logins])}\n")
+
+
+def of(session: str) -> list[Turn]:
+    """The oldest first. A line that can't be read ends the turn before it, so that nothing is taken for allowed."""
+    found: list[Turn] = []
+    for line in filter(None, places.read_private(_file(session)).split("\n")):
+        try:
+            version, time, *texts = codec.loads(line)
+            if version != FORMAT or not all(isinstance(text, str) for text in texts):
+                raise ValueError(line)
+            found.append(Turn(float(time), *texts))
+        except (ValueError, TypeError):
+            found[-1:] = [Turn(turn.time) for turn in found[-1:]]
+    return sorted(found, key=lambda turn: turn.time)
+
+
+def at(turns: list[Turn], time: float) -> list[Turn]:
+    """The turn that was under way, if a hook saw it begin. There are several only if the clock stood still."""
+    latest = max((turn.time for turn in turns if turn.time <= time), default=None)
+    found = [turn for turn in turns if turn.time == latest and turn.prompt]
+    return found or [turn for turn in turns if time < turn.time < time + _ROUNDING and turn.prompt][:1]
+
+
+def begun_by(turns: list[Turn], sign: str, time: float) -> Turn | None:
+    """The turn of a transcript's prompt."""
+    near = [turn for turn in turns if turn.prompt == sign and abs(turn.time - time) < _BEFORE_THE_HOOK]
+    return min(near, key=lambda turn: abs(turn.time - time), default=None)
