@@ -140,7 +140,7 @@ def test_uninstall_lists_what_stays_and_purge_removes_it(user):
     assert "~/.claude/.learnings/ERRORS.md" in listed
     assert "config.json" in listed
     assert len(user.entries()) == 1
-    user.run("uninstall", "--purge")
+    user.run("uninstall", "--purge", "--yes")
     left = {file for file in user.home.rglob("*") if file.is_file() and user.project not in file.parents}
     assert left == {user.settings, mine}
     assert (user.project / ".learnings/ERRORS.md").exists()
@@ -190,7 +190,7 @@ def test_a_line_that_the_user_extended_stays(user):
 
 def test_a_script_that_purges_must_say_yes_to_delete_the_users_own_notes(user):
     notes = user.write("LEARNINGS.md", "# Learnings\nA note of my own.\n")
-    assert "--yes" in user.run("uninstall", "--purge").stdout
+    assert "--yes" in user.run("uninstall", "--purge", expect=4).stderr
     assert notes.exists()
     user.run("uninstall", "--purge", "--yes")
     assert not notes.exists()

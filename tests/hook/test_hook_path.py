@@ -16,6 +16,7 @@ from self_improve.store.disk import places
 from self_improve.store.state import index
 
 ALLOWED = {"_json", "__future__", "gc"}
+TO_SETTLE_A_TURN = {"_sha256", "_sha2"}
 LAYERS = {"entry", "hook", "hosts", "store", "text", "events"}
 CALL = {"tool_name": "Bash", "tool_input": {"command": "python app.py | tail"}, "tool_use_id": "t"}
 
@@ -46,7 +47,8 @@ def test_a_hook_imports_only_what_is_listed(user, hook, fields):
 
     names = imported(CODE) - imported("pass")
     ours = {name for name in names if name.startswith("self_improve")}
-    assert names - ours <= ALLOWED
+    may_begin_a_turn = hook in ("prompt", "post-tool", "tool-failure")
+    assert names - ours <= ALLOWED | (TO_SETTLE_A_TURN if may_begin_a_turn else set())
     assert "self_improve.hook.run" in ours
     assert {name.split(".")[1] for name in ours if "." in name} <= LAYERS
     assert not user.faults()

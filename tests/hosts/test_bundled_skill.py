@@ -61,7 +61,7 @@ def test_an_edited_copy_is_neither_overwritten_nor_deleted(user, edited):
 def test_a_namesake_is_left_alone(user):
     theirs = user.write("SKILL.md", "Theirs.\n", user.home / ".claude/skills/self-improve")
     assert "another skill of that name" in user.run("install").stdout
-    user.run("uninstall", "--purge")
+    user.run("uninstall", "--purge", "--yes")
     assert [(file, file.read_text()) for file in theirs.parent.iterdir()] == [(theirs, "Theirs.\n")]
 
 

@@ -147,8 +147,8 @@ def test_a_malformed_reply_leaves_it_waiting_and_a_rejection_ends_it(user, api):
 
 
 def test_twenty_sessions_and_a_silent_model_leave_one_worker_that_exits(user, api):
-    user.stumbles(3, SELF_IMPROVE_AUTO_APPLY="false")
     user.environment |= {"REFLECT_EVALUATOR": "openai", "SELF_IMPROVE_EVALUATOR_SECONDS": "600"}
+    user.stumbles(3, SELF_IMPROVE_AUTO_APPLY="false")
     for _ in range(20):
         user.session().hook("session-end")
     assert eventually(lambda: api.requests)

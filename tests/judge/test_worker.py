@@ -176,8 +176,13 @@ def test_each_hosts_sessions_go_to_its_own_model_only(user):
     assert user.json("judge", expect=1)["failures"] == ["`openclaw` is not on the PATH"]
     assert "said to Claude" in (user.home / "asked").read_text()
     assert "said to OpenClaw" not in (user.home / "asked").read_text()
-    user.run("judge", SELF_IMPROVE_JUDGE="claude")
-    assert "said to OpenClaw" in (user.home / "asked").read_text()
+    assert "Left for another login" in user.run("judge", SELF_IMPROVE_JUDGE="claude").stdout
+    assert "said to OpenClaw" not in (user.home / "asked").read_text()
+    payload["event"]["prompt"], user.environment["SELF_IMPROVE_JUDGE"] = "said once Claude may read it", "claude"
+    user.run("prompt", "--host", "openclaw", stdin=json.dumps(payload).encode())
+    user.run("judge")
+    assert "said once Claude may read it" in (user.home / "asked").read_text()
+    assert "said to OpenClaw" not in (user.home / "asked").read_text()
 
 
 def on_a_terminal(user, typed, *arguments):
