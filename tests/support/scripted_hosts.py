@@ -54,6 +54,8 @@ class Session:
     questions: list
     """The judge's requests, each with its `headers` and `body`."""
     stdout: str
+    received: str
+    """All that the model's server got."""
 
     @property
     def id(self):
@@ -141,10 +143,11 @@ def run_command(command, project, environment, script, plan=(), until=None):
 
 
 def _inside_the_namespace(command, script, environment, plan, until):
-    requests, questions = scripted_model.play(script, plan)
-    environment = environment | _VARIABLES
+    requests, questions = scripted_model.play(script, plan, received := [])
+    environment = _VARIABLES | environment
     if "CLAUDE_CODE_OAUTH_TOKEN" in environment:
-        del environment["ANTHROPIC_API_KEY"]
+        environment["ANTHROPIC_API_KEY"] = ""
+    environment = {name: value for name, value in environment.items() if value}
     done = subprocess.run(
         command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=400
     )
@@ -157,7 +160,8 @@ def _inside_the_namespace(command, script, environment, plan, until):
     for lock in Path(environment["HOME"]).glob(".local/state/self-improve-hook/writer.lock"):
         with FileLock(lock, timeout=60):  # The next session would not wait for this one's drain.
             pass
-    print(json.dumps({"requests": requests, "questions": questions, "stdout": done.stdout}))
+    results = {"requests": requests, "questions": questions, "stdout": done.stdout}
+    print(json.dumps(results | {"received": "\n".join(received)}))
 
 
 def _on_a_screen(folder):

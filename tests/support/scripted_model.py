@@ -106,13 +106,18 @@ def _as_the_judge(handler, request, reply):
     handler.reply("application/json", json.dumps(message | {"stop_reason": "end_turn"}))
 
 
-def play(script, plan=()):
-    """Returns the lists to which each request is added: the agent's, and the judge's. `plan` has its answers."""
+def play(script, plan=(), received=None):
+    """Returns the lists to which each request is added: the agent's, and the judge's. `plan` has its answers.
+
+    `received` gets all of every request, whoever sent it and whatever for.
+    """
     requests, questions, remaining = [], [], iter(script)
 
     class Handler(Quiet):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if received is not None:
+                received.append(f"{self.path}\n{self.headers}{json.dumps(request, ensure_ascii=False)}")
             if "count_tokens" in self.path:
                 self.reply("application/json", '{"input_tokens": 1000}')
                 return

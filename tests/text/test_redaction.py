@@ -123,3 +123,40 @@ def test_the_words_around_a_password_give_it_away(text, password):
 )
 def test_what_people_say_about_passwords_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("password", ["marigold", "Falcon", "letmein", "admin"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sign in as root, the password is {}.",
+        "the password for the demo box is still {} but don't share it",
+        "The wifi passphrase was `{}`",
+        "I changed the db password to {}, so reconnect",
+        "connect as carol with password {}",
+        "user carol, pw {}",
+        "Use {} as the staging password.",
+        "the test login is carol / {}",
+        "Log in to grafana as carol/{} and look",
+        "creds: carol:{}",
+    ],
+)
+def test_a_plain_word_goes_where_the_sentence_says_that_it_is_the_password(text, password):
+    assert redact(text.format(password)) == text.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Error: password is required",
+        "The password is incorrect.",
+        "the password was rotated, and the password is missing",
+        "The password is too short",
+        "We sign in with email/password, not SSO.",
+        "the login is broken/slow on Safari now and then",
+        "Use SSO as the password manager suggests",
+        "Add a page with password reset.",
+    ],
+)
+def test_a_word_that_only_describes_a_password_stays(text):
+    assert redact(text) == text

@@ -16,26 +16,27 @@ async function answer($, line) {
   await $.fs.write(file, JSON.stringify(reply));
 }
 
-async function hashed(text) {
+// Four bytes tell two logins apart, and give no credential away.
+async function fingerprint(text) {
+  if (!text) return "";
   const bytes = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text)));
-  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  return [...bytes.slice(0, 4)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+// In the order of `_SEEN_BY_THE_MOD` in hosts/claude/login.py.
 async function nameTheLogin($) {
-  const credentials = {
-    CLAUDE_CODE_OAUTH_TOKEN: await $.env.get("CLAUDE_CODE_OAUTH_TOKEN"),
-    ANTHROPIC_API_KEY: await $.env.get("ANTHROPIC_API_KEY"),
-    ANTHROPIC_AUTH_TOKEN: await $.env.get("ANTHROPIC_AUTH_TOKEN"),
-    ANTHROPIC_CUSTOM_HEADERS: await $.env.get("ANTHROPIC_CUSTOM_HEADERS"),
-    ANTHROPIC_FOUNDRY_API_KEY: await $.env.get("ANTHROPIC_FOUNDRY_API_KEY"),
-    AWS_ACCESS_KEY_ID: await $.env.get("AWS_ACCESS_KEY_ID"),
-    AWS_BEARER_TOKEN_BEDROCK: await $.env.get("AWS_BEARER_TOKEN_BEDROCK"),
-    GOOGLE_APPLICATION_CREDENTIALS: await $.env.get("GOOGLE_APPLICATION_CREDENTIALS"),
-    apiKeyHelper: (await $.settings.read()).apiKeyHelper,
-  };
-  const hashes = {};
-  for (const [name, value] of Object.entries(credentials)) if (value) hashes[name] = await hashed(value);
-  await $.env.set("SELF_IMPROVE_LOGIN", JSON.stringify(hashes));
+  const credentials = [
+    await $.env.get("CLAUDE_CODE_OAUTH_TOKEN"),
+    await $.env.get("ANTHROPIC_API_KEY"),
+    await $.env.get("ANTHROPIC_AUTH_TOKEN"),
+    await $.env.get("ANTHROPIC_CUSTOM_HEADERS"),
+    await $.env.get("ANTHROPIC_FOUNDRY_API_KEY"),
+    await $.env.get("AWS_ACCESS_KEY_ID"),
+    await $.env.get("AWS_BEARER_TOKEN_BEDROCK"),
+    await $.env.get("GOOGLE_APPLICATION_CREDENTIALS"),
+    (await $.settings.read()).apiKeyHelper,
+  ];
+  await $.env.set("SELF_IMPROVE_LOGIN", (await Promise.all(credentials.map(fingerprint))).join(","));
 }
 
 async function work($) {

@@ -23,7 +23,7 @@ class Sieve:
         for event in events:
             if sign := vars(event).pop("prompt_sign", ""):
                 self._move_into_its_turn(event, sign)
-            if not any(start <= event.time <= end for start, end in self._spans_for(event)):
+            if not (self._was_private(event) or self._was_off(event)):
                 yield event
 
     def _move_into_its_turn(self, prompt: Event, sign: str) -> None:
@@ -32,14 +32,22 @@ class Sieve:
         own = turns.begun_by(known, sign, prompt.time)
         if not own or own.time <= prompt.time:
             return
-        was_private = any(start <= prompt.time <= end for start, end in self._private(prompt.session))
-        if was_private or [turn.logins for turn in turns.at(known, prompt.time)] != [own.logins]:
+        if self._was_private(prompt) or [turn.logins for turn in turns.at(known, prompt.time)] != [own.logins]:
             prompt.time = own.time
 
-    def _spans_for(self, event: Event) -> Iterator[tuple[float, float]]:
-        yield from self._private(event.session)
-        if self._of_forks(event.host) and not turns.at(self._turns(event.session), event.time):
-            yield from self._of_forks(event.host)
-        if self._has_folders:
-            for folder in reach.of_a_call(event) if event.kind == "call" else [event.cwd]:
-                yield from self._pauses(event.project, folder)
+    def _was_private(self, event: Event) -> bool:
+        """What comes before a session's first turn may be a fork's copy of another session."""
+        spans = self._private(event.session)
+        if all(event.time < first.time for first in self._turns(event.session)[:1]):
+            spans = [*spans, *self._of_forks(event.host)]
+        return _is_within(event, spans)
+
+    def _was_off(self, event: Event) -> bool:
+        if not self._has_folders:
+            return False
+        folders = reach.of_a_call(event) if event.kind == "call" else [event.cwd]
+        return any(_is_within(event, self._pauses(event.project, folder)) for folder in folders)
+
+
+def _is_within(event: Event, spans: list[tuple[float, float]]) -> bool:
+    return any(start <= event.time <= end for start, end in spans)

@@ -40,8 +40,9 @@ def _turn(payload: dict[str, Any], event: Event, checkout: str) -> Turn:
     own = host.login().of_a_session(payload, event) if host.can_judge else ""
 
     def login_for(backend: str) -> str:
-        login = own if backend == host.name else backend and logins.current(backend)
-        return "" if logins.is_keyless(login) else login
+        if backend == host.name:
+            return own
+        return logins.current(backend) if backend and not logins.lacks_a_key(backend) else ""
 
     judge, evaluator = login_for(settings["judge"]), login_for(settings["evaluator"])
     if judge and not event.unattended and not host.has_its_mod() and not logins.is_within_reach(judge):

@@ -16,6 +16,10 @@ _CREDENTIALS_AND_ADDRESSES = {
     "openai": ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"),
     "ollama": ("OLLAMA_HOST", "OLLAMA_PORT"),
 }
+_NEEDS_ONE_OF = {
+    "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"),
+    "openai": ("OPENAI_API_KEY", "OPENAI_BASE_URL"),
+}
 
 
 def backend_of(login: str) -> str:
@@ -38,10 +42,9 @@ def current(backend: str, route: str = "") -> str:
     return named(backend, [os.environ.get(name, "") for name in _CREDENTIALS_AND_ADDRESSES[backend]])
 
 
-def is_keyless(login: str) -> bool:
-    """It is an API's, and names no account: there is neither a key nor an address."""
-    backend = backend_of(login)
-    return backend in ("anthropic", "openai") and login == named(backend, [""] * 4)
+def lacks_a_key(backend: str) -> bool:
+    """It is an API that this process cannot ask, as in the hooks of Copilot, which keeps the makers' keys from them."""
+    return backend in _NEEDS_ONE_OF and not any(map(os.environ.get, _NEEDS_ONE_OF[backend]))
 
 
 def is_within_reach(login: str) -> bool:

@@ -19,9 +19,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 FROM_THE_MOD = "SELF_IMPROVE_LOGIN"
-"""The mod sets it to JSON with a hash of each credential that the session has."""
+"""The mod sets it to the fingerprints of the session's credentials, with commas between them."""
 KEY, _HELPER = "ANTHROPIC_API_KEY", "apiKeyHelper"
 _ALWAYS = (KEY, "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS")
+_SEEN_BY_THE_MOD = (
+    *("CLAUDE_CODE_OAUTH_TOKEN", KEY, "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_FOUNDRY_API_KEY"),
+    *("AWS_ACCESS_KEY_ID", "AWS_BEARER_TOKEN_BEDROCK", "GOOGLE_APPLICATION_CREDENTIALS", _HELPER),
+)
 _BY_CLOUD = {
     "CLAUDE_CODE_USE_BEDROCK": "AWS_PROFILE AWS_ACCESS_KEY_ID AWS_BEARER_TOKEN_BEDROCK ANTHROPIC_BEDROCK_BASE_URL",
     "CLAUDE_CODE_USE_VERTEX": "ANTHROPIC_VERTEX_PROJECT_ID GOOGLE_APPLICATION_CREDENTIALS ANTHROPIC_VERTEX_BASE_URL",
@@ -38,7 +42,7 @@ def of_a_session(payload: dict[str, Any], event: Event) -> str:
         hashes |= _from_the_mod()
     elif _is_set(variables, "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB"):
         hashes["withheld"] = event.session
-    if hashes.get(_HELPER) and hashes[_HELPER] != credentials.hashed(text_of(settings, _HELPER)):
+    if hashes.get(_HELPER) and hashes[_HELPER] != _fingerprint(text_of(settings, _HELPER)):
         hashes["project"] = event.project  # The same command may print another key in another project.
     if _is_declined(variables.get(KEY, ""), state) and not event.unattended:  # `claude -p` uses it all the same.
         del hashes[KEY]
@@ -89,14 +93,16 @@ def _named(variables: dict[str, str], hashes: dict[str, str], state: str) -> str
 def _hashes(variables: dict[str, str], helper: str) -> dict[str, str]:
     names = [*_ALWAYS, *_BY_CLOUD, *" ".join(_BY_CLOUD.values()).split()]
     values = {name: variables.get(name, "") for name in names} | {_HELPER: helper}
-    return {name: credentials.hashed(value) for name, value in values.items() if value}
+    return {name: _fingerprint(value) for name, value in values.items() if value}
+
+
+def _fingerprint(credential: str) -> str:
+    return credentials.hashed(credential)[:8]
 
 
 def _from_the_mod() -> dict[str, str]:
-    try:
-        return {name: str(value) for name, value in codec.loads(os.environ[FROM_THE_MOD]).items()}
-    except (ValueError, AttributeError):
-        return {"withheld": os.environ[FROM_THE_MOD]}
+    pairs = zip(_SEEN_BY_THE_MOD, os.environ[FROM_THE_MOD].split(","), strict=False)
+    return {name: fingerprint for name, fingerprint in pairs if fingerprint}
 
 
 def _is_set(variables: dict[str, str], name: str) -> bool:
