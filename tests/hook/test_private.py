@@ -139,6 +139,17 @@ def test_a_call_that_reaches_into_a_folder_that_is_off_is_not_stored(user, call)
     assert ("osprey" in left, "make footer" in left) == (False, True)
 
 
+@pytest.mark.parametrize("is_turned_on", [False, True])
+def test_a_project_that_is_off_stays_so_from_its_first_prompt_in_a_new_folder(user, is_turned_on):
+    user.git("commit", "--allow-empty", "-m", "First")
+    user.run("off")
+    user.project = user.project.rename(user.home / "archive")
+    if is_turned_on:
+        user.run("on")
+    user.says(ADVICE)
+    assert ("osprey" in kept(user), user.json("status")["on"]) == (is_turned_on, is_turned_on)
+
+
 @pytest.mark.parametrize("sign", [{"cursor_version": "2.4.0"}, {"timestamp": "2026-03-02T10:00:00Z"}])
 def test_another_program_that_runs_our_lines_gets_nothing_and_leaves_nothing(user, sign):
     user.run("install")

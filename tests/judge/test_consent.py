@@ -335,9 +335,14 @@ class Life:
 
     def say_yes(self):
         if self.is_on:
+            self.withdrawn.clear()
             for word in self.words.values():
                 word["yes"] = True
             ask(self.user, "judge", **{KEY: self.key})
+
+    def ways_back_on(self):
+        switches = {"judge": not self.is_on, "hooks": self.is_off, "projects_judge": self.keeps_out}
+        return [f"switch_the_{name}" for name, is_off in switches.items() if is_off]
 
     def leaks(self):
         new = {file: request for file, request in self.claude.requests().items() if file not in self.checked}
@@ -347,34 +352,37 @@ class Life:
 
 
 STEPS = {
-    "say": 9,
-    "kill_the_session": 2,
+    "say": 14,
+    "kill_the_session": 3,
     "resume_another": 2,
-    "log_in": 3,
-    "switch_the_judge": 1,
+    "log_in": 4,
+    "switch_the_judge": 2,
     "go_private": 1,
     "switch_the_hooks": 1,
-    "switch_the_projects_judge": 1,
+    "switch_the_projects_judge": 0.5,
     "stash": 1,
     "rename": 1,
     "uninstall": 1,
     "backfill": 1,
     "kill_the_worker": 1,
-    "run_the_worker": 3,
-    "say_yes": 1,
+    "run_the_worker": 4,
+    "say_yes": 2,
 }
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_in_any_order_no_word_reaches_an_account_that_was_not_allowed_when_it_was_said(user, claude, seed):
     life, done = Life(user, claude, seed), []
-    steps = life.random.choices(list(STEPS), list(STEPS.values()), k=24)
-    for step in (*steps, "say_yes", "log_in", "say_yes"):
-        done.append(step)
-        getattr(life, step)()
-        assert life.leaks() == [], done
-    user.project = user.new_project("blog")
-    user.run("config", "judge", "host")
-    Transcribed(user, **{KEY: life.key}).turn("fix the footer").end()
-    assert reads(user, claude, "footer", **{KEY: life.key})
-    assert life.leaks() == [], done
+
+    def do(*steps):
+        for step in steps:
+            done.append(step)
+            getattr(life, step)()
+            assert life.leaks() == [], done
+
+    for _ in range(40):
+        weights = STEPS | dict.fromkeys(life.ways_back_on(), 8)  # Or most words would be said with something off.
+        do(*life.random.choices(list(weights), list(weights.values())))
+    do(*life.ways_back_on(), "run_the_worker", "log_in", "run_the_worker", "say_yes", "log_in", "say_yes")
+    allowed = [word for word, about in life.words.items() if about["key"]]
+    assert not allowed or any(word in claude.sent() for word in allowed), done

@@ -5,7 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from world import NO_PYTHON
+from noting_claude import NotingClaude
+from world import NO_PYTHON, eventually
 
 from self_improve.store.ledger.verdicts import About
 
@@ -124,3 +125,20 @@ def test_an_export_of_format_1_comes_in_whole(user):
 def test_verdicts_are_sought_under_the_words_that_were_stored():
     stored = "advice: tie: followed: wrote: imported: judged: linked: raised: retired: delegation:".split()
     assert {about.of("x") for about in About} >= {"x", *(f"{word}x" for word in stored)}
+
+
+def test_under_format_6_nothing_was_settled_so_its_sessions_wait_for_a_yes(user):
+    restore(user, Path(__file__).parent / "ledger-6")
+    user.environment |= THEN
+    claude = NotingClaude(user)
+    brief = user.brief()
+    assert [word for word in ("real database", "python3") if word not in brief] == []
+    assert "Staging listens on port 4100" in [entry["summary"] for entry in user.entries()]
+    user.says("fix the footer")
+    assert eventually(lambda: user.run("background-judge") and claude.sent())
+    # The judge had read the first lesson's session, and not the second's.
+    assert [word for word in ("real database", "python3", "Osprey") if word in claude.sent()] == ["real database"]
+    assert user.json("status")["judge"]["history"] == 1
+    user.run("judge", LEARNINGS_LOCK_TRIES="60")
+    assert "Osprey" in claude.sent()
+    assert not user.faults()

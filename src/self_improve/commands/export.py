@@ -40,7 +40,7 @@ def export(here: Here, file: Path | None, form: str | None, redact: bool, instin
         click.echo(content, nl=False)
         return
     _check_replaceable(file)
-    files.write(file, content)
+    files.write(file, content, private=True)  # It has the notes, which only their owner may read.
     entries = count(len(packed.manifest["entries"]), "entry", "entries")
     say(f"Exported {entries} in {count(len(packed.files), 'file')} to {path(file)}.")
 

@@ -62,6 +62,8 @@ def run(hook: Hook, arguments: list[str]) -> None:
         from self_improve.hook import consent
 
         consent.settle(hook, payload, event, checkout)
+        if switch.cause(project, checkout):  # It has just been found to be a project that is off, in a new folder.
+            return
     reply = _handle(hook, event, checkout)
     if _print(hook, host, reply) and reply:
         _note_cost(hook, event, reply)

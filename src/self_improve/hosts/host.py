@@ -113,6 +113,10 @@ class Host:
         """Only of a host that `can_judge`."""
         raise NotImplementedError
 
+    def usual_route(self, project: str) -> str:
+        """For a session of that project which no hook saw. See `hosts.logins`."""
+        return ""
+
     def has_its_mod(self) -> bool:
         """The judge's mod runs in this session, and can ask through the session's own login."""
         return False

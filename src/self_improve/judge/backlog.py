@@ -123,10 +123,10 @@ def permit(book: Ledger, settings: dict[str, Any], sessions: list[Unread]) -> No
     """Keeps the user's yes to these sessions, and to the lessons that stand, for what the budget leaves over."""
     consent, now = Consent(book, yes_to=settings["judge"]), clock.now()
     evidence = (seen for lesson in book.lessons().values() if lesson.entry_id for seen in lesson.sightings)
-    latest = {(seen.session, seen.host): seen.time for seen in evidence}
-    latest |= {(session.session, session.host): session.last for session in sessions}
-    for (session, host), time in latest.items():
-        if login := consent.offer(host):
+    latest = {(seen.session, seen.host, seen.project): seen.time for seen in evidence}
+    latest |= {(session.session, session.host, session.project): session.last for session in sessions}
+    for (session, host, project), time in latest.items():
+        if login := consent.offer(host, project):
             book.rulings.permit(session, login, max(now, time))
 
 

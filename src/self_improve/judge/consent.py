@@ -52,10 +52,11 @@ class Consent:
         found = {self._of_a_turn(moment, turn) for turn in self._turns_at(moment)}
         return found.pop() if len(set(map(logins.account_of, found))) == 1 else NOBODY
 
-    def offer(self, host: str) -> str:
+    def offer(self, host: str, project: str) -> str:
         """The login that the user's yes is for."""
         backend = table.judge_of(host, self._yes_to) if self._yes_to else ""
-        return backend and self._current(backend)
+        route = table.named(host).usual_route(project) if backend and backend == host else ""
+        return backend and self._current(backend, route)
 
     def for_login(self, login: str) -> Recipient:
         account = logins.account_of(login)
@@ -97,7 +98,7 @@ class Consent:
         permitted, when = self._permits.get(moment.session, ("", 0))
         if when <= withdrawn or (when < moment.time and not settled):
             permitted = ""
-        permitted = self.offer(moment.host) or permitted
+        permitted = self.offer(moment.host, moment.project) or permitted
         if not permitted:
             return UNASKED
         # A yes to the host's own model is a yes to the login that the turn ran under, and to no other.

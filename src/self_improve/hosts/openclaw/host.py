@@ -45,6 +45,11 @@ class OpenClaw(Host):
 
         return login
 
+    def usual_route(self, project: str) -> str:
+        from self_improve.hosts.openclaw import login
+
+        return login.usual_route(project)
+
     def transcribed_session(self, payload: dict[str, Any]) -> str:
         return name_of(part_of(payload, "ctx"), "sessionId")
 

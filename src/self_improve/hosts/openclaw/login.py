@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 
+from self_improve.events.digest import file_name
 from self_improve.hosts import credentials
 from self_improve.hosts.fields import name_of, part_of, text_of
 from self_improve.hosts.openclaw.wire import home
+from self_improve.store.disk import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +20,19 @@ if TYPE_CHECKING:
 def of_a_session(payload: dict[str, Any], event: Event) -> str:
     context = part_of(payload, "ctx")
     provider, model = text_of(context, "modelProviderId"), text_of(context, "modelId")
-    return of_the_program(f"{name_of(context, 'agentId')} {f'{provider}/{model}' if provider and model else ''}")
+    route = f"{name_of(context, 'agentId')} {f'{provider}/{model}' if provider and model else ''}"
+    if provider and places.is_agent_workspace(event.project) and route != usual_route(event.project):
+        places.write_private(_marker(event.project), route, os.O_TRUNC)
+    return of_the_program(route)
+
+
+def usual_route(project: str) -> str:
+    """That of the latest turn in an agent's workspace. With several agents, the host cannot pick one by itself."""
+    return places.read_private(_marker(project))
+
+
+def _marker(workspace: str) -> str:
+    return places.state("agents", file_name(workspace))
 
 
 def parts_of(route: str) -> tuple[str, str]:
