@@ -68,11 +68,16 @@ class Destination:
         for write in writes:
             write.place.prepare()
             with locks.workspace(write.place.directory):
-                before = {entry.id for entry in markdown.load(write.file).entries}
+                self._keep_copies(write)
                 _write(write)
-            for entry in markdown.load(write.file).entries if write.file.name in FILES.values() else ():
-                if entry.id not in before:
-                    self.book.copies.put(entry, with_text=True)
+
+    def _keep_copies(self, write: Write) -> None:
+        """Before the file is written, since after a kill the next import may find nothing to do."""
+        if write.file.name in FILES.values():
+            text = "\n\n".join(write.blocks) if write.whole is None else files.decoded(write.whole)
+            for entry in markdown.parse(text, write.file).entries:
+                self.book.copies.put(entry, with_text=True)
+            self.book.commit()
 
 
 def _write(write: Write) -> None:

@@ -22,7 +22,8 @@ def without_site(usual: list[str]) -> list[str]:
     import sysconfig
 
     packages = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    if usual[0] != sys.executable or site.ENABLE_USER_SITE or packages != sysconfig.get_path("platlib"):
+    is_alone = sys.flags.no_site or (not site.ENABLE_USER_SITE and packages == sysconfig.get_path("platlib"))
+    if usual[0] != sys.executable or not is_alone:
         return usual
     return [sys.executable, "-IS", "-c", f"import sys; sys.path.append(sys.argv.pop(1)); {CODE}", packages]
 
