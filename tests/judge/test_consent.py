@@ -131,6 +131,15 @@ def test_a_projects_judge_off_outlives_its_file(user, claude, change):
     assert "osprey" not in claude.sent().lower()
 
 
+@pytest.mark.parametrize("settings", ['{"judge": "off",}', '{"judge": false}'])
+def test_a_judge_off_with_a_typo_outlives_its_file_too(user, claude, settings):
+    file = user.write(".learnings/config.json", settings, user.project)
+    Transcribed(user).turn("the Osprey deal").end()
+    file.unlink()
+    ask(user, "judge")
+    assert not claude.sent()
+
+
 def test_lifting_judge_off_frees_only_what_comes_after(user, claude):
     keep_the_judge_out(user, user.project)
     session = Transcribed(user).turn("the Osprey deal")

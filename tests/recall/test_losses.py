@@ -40,6 +40,16 @@ def test_what_git_reset_took_is_offered_and_restored_in_its_own_words(user, how)
     assert (user.entries(), offers(user)) == (before, [])
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_copy_is_restored_whatever_line_ends_its_file_had(user, newline):
+    lines = ["## [LRN-20260302-001] insight", "**Status**: pending", "### Summary", "Staging listens on port 4100", ""]
+    file = user.write("LEARNINGS.md", newline.join(lines))
+    user.says("hello")
+    file.unlink()
+    user.run("review", "--accept", offers(user)[0]["id"])
+    assert [entry["summary"] for entry in user.entries()] == ["Staging listens on port 4100"]
+
+
 def test_the_copy_of_an_entry_has_no_secret_and_goes_with_forget(user):
     typed = "## [LRN-20260302-001] insight\n**Status**: pending\n### Summary\nOsprey wants DB_PASSWORD=hunter22\n"
     user.write("LEARNINGS.md", typed)

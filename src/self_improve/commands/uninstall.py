@@ -155,6 +155,7 @@ def _entry_files(folders: list[Workspace]) -> tuple[list[Path], list[Path]]:
 def _is_shared(place: Workspace, file: Path) -> bool:
     """A link, in the global workspace too, may lead to a folder that the user's other machines have."""
     is_linked = file.resolve() != place.base.resolve() / file.relative_to(place.base)
+    is_linked = is_linked or (place.is_global and place.base.is_symlink())
     return is_linked or git.ask(file.parent, "ls-files", "--error-unmatch", "--", file.name) is not None
 
 

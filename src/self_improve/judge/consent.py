@@ -73,7 +73,8 @@ class Consent:
         """Of `judge --questions` in a project, whether its judge is on or not. `agent` is its login, if it has one."""
 
         def off_until(folder: str) -> float:
-            return 0 if project in places.upwards(folder) else self._off_until(folder)
+            is_own = project in places.upwards(folder) and self._off_until(folder) == self._off_until(project)
+            return 0 if is_own else self._off_until(folder)
 
         def may_read(moment: Moment) -> bool:
             if self._is_private(moment) or moment.time <= off_until(moment.project):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -57,6 +58,8 @@ _CAUTIOUS = {
 """What a setting is while it can't be read."""
 _IN_ANY_FILE = ("auto_apply", "continuity", "judge")
 """A file that can't be read may hold these opt-outs, and what is written or sent cannot be taken back."""
+_JUDGE_OFF = re.compile(r"""(?i)\bjudge["']?\s*[:=]\s*["']?\s*(?:off|false|no)\b""")
+"""Also in a file with a typo, which may be stashed or deleted before it is corrected."""
 DEFAULTS = {name: schema["default"] for name, schema in SETTINGS.items()}
 
 
@@ -108,8 +111,9 @@ def load(project: str) -> tuple[dict[str, Setting], list[str]]:
     for name, origin in in_doubt.items():
         if settings[name].value != _CAUTIOUS[name]:
             settings[name] = Setting(_CAUTIOUS[name], f"until {origin} is corrected")
-    if ("judge", "off", str(project_file(project))) in given:
-        settings["judge"] = Setting("off", str(project_file(project)))
+    if _JUDGE_OFF.search(text):  # The project's file was read last.
+        is_sound = ("judge", "off", str(file)) in given
+        settings["judge"] = Setting("off", str(file) if is_sound else f"until {file} is corrected")
         with suppress(OSError):  # Where nothing can be written, nothing is recorded for the judge either.
             judge_off.remember(project)
     elif holder := judge_off.holder(project):

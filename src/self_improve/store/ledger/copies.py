@@ -11,6 +11,7 @@ from typing import Literal
 from self_improve.events import codec
 from self_improve.events.digest import digest
 from self_improve.store.entries.entry import Entry
+from self_improve.text.newlines import newline_of
 from self_improve.text.redaction.redact import redact
 
 Fate = Literal["there", "gone", "overwritten"]
@@ -63,7 +64,7 @@ class Copies:
 
 
 def _redacted(entry: Entry) -> str:
-    heading, _, rest = entry.text.partition("\n")
+    heading, _, rest = entry.text.replace(newline_of(entry.text), "\n").partition("\n")
     before, name, title = heading.partition(entry.id)
     pieces, prose = [before, name, redact(title), "\n"], ""
     for line in rest.splitlines(keepends=True):
