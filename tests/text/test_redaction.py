@@ -156,6 +156,7 @@ def test_a_plain_word_goes_where_the_sentence_says_that_it_is_the_password(text,
         "the login is broken/slow on Safari now and then",
         "Use SSO as the password manager suggests",
         "Add a page with password reset.",
+        "func Dial(user, password string) error",
     ],
 )
 def test_a_word_that_only_describes_a_password_stays(text):

@@ -5,6 +5,7 @@ A turn for which nothing was settled waits for the user's yes: no hook saw it, o
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,7 +44,7 @@ class Consent:
         self._judged_before = book.rulings.judged_before_consent()
         self._turns, self._private = cache(turns.of), cache(private.spans)
         self._uninstalled, self._current = cache(uninstalled.last_time), cache(logins.current)
-        self._off_until = cache(_off_until)
+        self._off_until = _finder_of_judge_off()
 
     def recipient(self, moment: Moment) -> str:
         """The login that may read it."""
@@ -132,10 +133,17 @@ class Recipient:
         return all(event.time > self._off_until(folder) for folder in folders)
 
 
-def _off_until(path: str) -> float:
-    """The project of a path may have had no session yet, and so no marker."""
-    folder = next(filter(os.path.isdir, places.upwards(path)), "")
-    project = places.main_checkout(places.find_checkout(folder)) if folder else ""
-    if project and os.path.exists(config.project_file(project)):
-        config.load(project)
-    return max(judge_off.until(path), judge_off.until(project))
+def _finder_of_judge_off() -> Callable[[str], float]:
+    """Gives `judge_off.until` for any path. Its project may have had no session yet, and so no marker."""
+
+    def of_a_folder(folder: str) -> float:
+        project = places.main_checkout(places.find_checkout(folder))
+        if os.path.exists(config.project_file(project)):
+            config.load(project)  # It writes the marker.
+        return judge_off.until(project)
+
+    @cache
+    def of_one(path: str) -> float:
+        return max(of_a_folder(path) if os.path.isdir(path) else -math.inf, judge_off.own_end(path))
+
+    return cache(lambda path: max(map(of_one, places.upwards(path)), default=-math.inf))

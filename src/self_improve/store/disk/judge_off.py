@@ -17,7 +17,8 @@ def _marker(folder: str) -> str:
     return places.state("judge-off", file_name(folder))
 
 
-def _own_end(folder: str) -> float:
+def own_end(folder: str) -> float:
+    """As `until`, without the folders above."""
     if not os.path.exists(_marker(folder)):
         return -math.inf
     try:
@@ -28,25 +29,25 @@ def _own_end(folder: str) -> float:
 
 def until(folder: str) -> float:
     """No model may read what happened in the folder up to this time."""
-    return max(map(_own_end, places.upwards(folder)), default=-math.inf)
+    return max(map(own_end, places.upwards(folder)), default=-math.inf)
 
 
 def holder(folder: str) -> str:
     """The project that has the judge off for this folder now, if any has."""
-    return next((project for project in places.upwards(folder) if _own_end(project) == math.inf), "")
+    return next((project for project in places.upwards(folder) if own_end(project) == math.inf), "")
 
 
 def remember(project: str) -> None:
-    if _own_end(project) != math.inf:
+    if own_end(project) != math.inf:
         places.write_private(_marker(project), "", os.O_TRUNC)
 
 
 def lift(project: str) -> None:
-    if _own_end(project) == math.inf:
+    if own_end(project) == math.inf:
         places.write_private(_marker(project), str(clock.now()), os.O_TRUNC)
 
 
 def follow(old: str, new: str) -> None:
     """The project's folder has moved."""
-    if until(old) > _own_end(new):
+    if until(old) > own_end(new):
         places.write_private(_marker(new), str(until(old)), os.O_TRUNC)

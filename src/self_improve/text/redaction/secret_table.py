@@ -30,7 +30,7 @@ _ABOUT_A_PASSWORD = (
     r"|elsewhere|enough|public|private|plain(?:text)?|temporary|that|this|these|what|which|one|something|nothing|too|not"
     r"|password|pass|passkey|token|key|sso|oauth|email|mfa|auth\w*|login|logout|signup|reset|prompt|field|manager"
     r"|protection|hash\w*"
-    r"|broken|slow|down|flaky|editor|viewer|owner|member|reader|writer|moderator|staff)"
+    r"|string|str|text|varchar|fallback|support|input|broken|slow|down|flaky|editor|viewer|owner|member|reader|writer|moderator|staff)"
 )
 _PLAIN_WORD = rf"(?!{_ABOUT_A_PASSWORD}\b)(?P<secret>[^\W\d_]\w{{2,40}})"
 _ENDS_A_CLAUSE = r"""(?=["'`”’]?(?:[.,;:!)](?:\s|$)|[ \t]*(?:$|\n|[(—–]|- )| (?:and|but|so|for|on|there|now|btw)\b))"""
