@@ -176,14 +176,17 @@ def test_after_uninstall_a_session_waits_for_a_new_yes(user, claude):
 
 
 def test_a_worker_that_is_thinking_does_not_undo_a_purge(user, claude):
-    Transcribed(user).turn("the Osprey deal").end()
+    Transcribed(user, SELF_IMPROVE_JUDGE="off").turn("the Osprey deal").end()
     think = user.write("think", "", claude.folder)
     environment = user.environment | {"SELF_IMPROVE_JUDGE_TOKENS": "", "LEARNINGS_LOCK_TRIES": "60"}
     worker = subprocess.Popen([*user.command, "judge"], env=environment, cwd=user.project)
     assert eventually(claude.sent)
+    before = set(user.state.glob("workers/*"))
+    queued = subprocess.Popen([*user.command, "background-judge"], env=environment | {KEY: "other"}, cwd=user.project)
+    assert eventually(lambda: set(user.state.glob("workers/*")) - before)
     user.run("uninstall", "--purge", "--yes")
     think.unlink()
-    assert (worker.wait(60), user.state.exists()) == (3, False)
+    assert (worker.wait(60), queued.wait(60), user.state.exists()) == (3, 0, False)
 
 
 def test_an_agent_reads_only_the_sessions_of_its_own_login(user, claude):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -52,10 +53,14 @@ def alone(seconds: float | None = None) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def _writing() -> Iterator[Ledger]:
+def _check_the_state() -> None:
     if not os.path.isdir(places.state_dir()):
         raise Busy("The state has been purged meanwhile, so the judge has stopped.")
+
+
+@contextmanager
+def _writing() -> Iterator[Ledger]:
+    _check_the_state()
     with locks.writer(seconds=300), ledger.writing() as book:
         yield book
 
@@ -197,7 +202,7 @@ def in_the_background(relayed_login: str) -> None:
     is_within_reach = relayed_login.__eq__ if relayed_login else logins.is_within_reach
     worker, before = Worker(settings, is_relayed=bool(relayed_login)), -1
     try:
-        with locks.writer(0, "workers", own_logins), alone(seconds=_LONGEST_WAIT):
+        with locks.writer(0, "workers", own_logins), _in_turn():
             while worker.judged.sessions > before:
                 before, waiting = worker.judged.sessions, gather(settings, is_within_reach=is_within_reach)
                 _tell_of_the_unasked(waiting)
@@ -208,6 +213,23 @@ def in_the_background(relayed_login: str) -> None:
         faults.log("judge", str(problem))
     for failure in worker.judged.failures:
         faults.log("judge", f"{failure}. {WAY_OUT}")
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """Like `alone`, but it stops waiting after a purge: each try at the lock would make the state directory again."""
+    deadline = time.monotonic() + _LONGEST_WAIT
+    with ExitStack() as held:
+        while True:
+            _check_the_state()
+            try:
+                held.enter_context(alone(seconds=0))
+                break
+            except Busy:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(1)
+        yield
 
 
 def _tell_of_the_unasked(waiting: Backlog) -> None:
