@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from filelock import FileLock
-from noting_claude import NO_LESSON, NotingClaude, Transcribed
+from noting_claude import NO_LESSON, NotingClaude, Transcribed, now
 from world import eventually
 
 KEY = "ANTHROPIC_API_KEY"
@@ -51,6 +51,28 @@ def test_each_turn_goes_through_the_login_that_it_ran_under(user, claude):
     assert reads(user, claude, "Osprey", **{KEY: "work"})
     assert reads(user, claude, "tomatoes", **{KEY: "home"})
     assert "osprey" not in claude.sent("home").lower()
+    assert "tomatoes" not in claude.sent("work")
+
+
+def test_a_prompt_that_is_read_before_its_hook_runs_does_not_go_to_the_login_before(user, claude):
+    session = Transcribed(user, **{KEY: "work"}).turn("Always deploy through the Osprey gateway.", "osprey-cli")
+    session.transcript.add("user", "now water the tomatoes", timestamp=now())
+    session.hook("stop")  # On a slow machine, the drain of the turn before comes this late.
+    assert reads(user, claude, "Osprey", **{KEY: "work"})
+    session.variables[KEY] = "home"
+    session.says("now water the tomatoes")
+    session.hook("stop")
+    assert "tomatoes" not in claude.sent("work")
+    assert reads(user, claude, "tomatoes", **{KEY: "home"})
+
+
+def test_a_prompt_that_its_hook_got_in_other_words_does_not_go_to_the_login_before(user, claude):
+    session = Transcribed(user, **{KEY: "work"}).turn("Always deploy through the Osprey gateway.", "osprey-cli")
+    session.variables[KEY] = "home"
+    session.transcript.add("user", "now water the tomatoes, and the pasted beans", timestamp=now())
+    session.says("now water the tomatoes")
+    session.hook("stop")
+    assert reads(user, claude, "Osprey", **{KEY: "work"})
     assert "tomatoes" not in claude.sent("work")
 
 

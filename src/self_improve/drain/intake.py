@@ -139,9 +139,11 @@ def read(passage: Passage) -> Passage:
     try:
         reader = archive.opened(passage.file, passage.offset, passage.known.__contains__)
         reader.with_words, reader.with_requests = passage.for_the_judge, passage.with_requests
-        kept = Sieve().kept(_placed(reader.events(), passage))
+        sieve = Sieve()
+        kept = sieve.kept(_placed(reader.events(), passage))
         events = list(words.worth_keeping(kept) if passage.for_the_judge else kept)
-        ending = json_lines.ending(passage.file, reader.offset)
+        offset = min(reader.offset, reader.last_turn_at) if sieve.has_left_a_prompt else reader.offset
+        ending = json_lines.ending(passage.file, offset)
     except OSError as error:
         return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")
     cause = f"are not JSON records, or are over {json_lines.LONGEST >> 20} MB or nested too deeply"
@@ -150,7 +152,7 @@ def read(passage: Passage) -> Passage:
     if reader.is_in_an_unknown_form:
         form = f"{archive.writer_of(passage.file).title} {one_line(reader.version(), 40) or 'of an unknown version'}"
     passage = replace(passage, events=events, flaw=flaw, unknown_form=form, is_whole=not passage.offset)
-    return replace(passage, offset=reader.offset, ending=ending)
+    return replace(passage, offset=offset, ending=ending)
 
 
 def _placed(events: Iterator[Event], passage: Passage) -> Iterator[Event]:

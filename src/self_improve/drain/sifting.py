@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.store.state import private, switch, turns
 from self_improve.text.shell import reach
@@ -17,23 +18,42 @@ class Sieve:
         self._pauses, self._turns = cache(switch.pauses), cache(turns.of)
         self._private, self._of_forks = cache(private.spans), cache(private.spans_for_forks)
         self._has_folders = switch.was_ever_used()
+        self.has_left_a_prompt = False
+        """It is not yet settled who may read the transcript's last prompt, so that has to be read again."""
 
     def kept(self, events: Iterable[Event]) -> Iterator[Event]:
         """Each event has to name its project and its session."""
-        for event in events:
-            if sign := vars(event).pop("prompt_sign", ""):
-                self._move_into_its_turn(event, sign)
+        for event in self._without_early_prompts(list(events)):
+            sign = vars(event).pop("prompt_sign", "")
+            if sign and not self._put_into_its_turn(event, sign):
+                continue
             if not (self._was_private(event) or self._was_off(event)):
                 yield event
 
-    def _move_into_its_turn(self, prompt: Event, sign: str) -> None:
-        """The host dates a prompt before the hook that settles its turn, and so still inside the turn before."""
+    def _without_early_prompts(self, events: list[Event]) -> list[Event]:
+        """The turns are read after the transcript, so they include that of every prompt which has an answer."""
+        last_ones = {event.session: event for event in events}.values()
+        early = {
+            (it.session, it.prompt_id)
+            for it in last_ones
+            if it.prompt_sign and turns.may_yet_begin(self._turns(it.session), it.prompt_sign, it.time, clock.now())
+        }
+        self.has_left_a_prompt = bool(early)
+        return [event for event in events if (event.session, event.prompt_id) not in early]
+
+    def _put_into_its_turn(self, prompt: Event, sign: str) -> bool:
+        """The host dates a prompt before the hook that settles its turn, and so still inside the turn before.
+
+        Returns False if it cannot be told under which of two logins the prompt was typed.
+        """
         known = self._turns(prompt.session)
         own = turns.begun_by(known, sign, prompt.time)
-        if not own or own.time <= prompt.time:
-            return
-        if self._was_private(prompt) or [turn.logins for turn in turns.at(known, prompt.time)] != [own.logins]:
+        if not own:
+            return not turns.is_between_logins(known, prompt.time)
+        has_other_logins = [turn.logins for turn in turns.at(known, prompt.time)] != [own.logins]
+        if own.time > prompt.time and (has_other_logins or self._was_private(prompt)):
             prompt.time = own.time
+        return True
 
     def _was_private(self, event: Event) -> bool:
         """What comes before a session's first turn may be a fork's copy of another session."""

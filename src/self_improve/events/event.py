@@ -146,7 +146,7 @@ class Event:
     handle: str = ""
     """Of a command that goes on running: see `hosts.running`. It is not stored with the call."""
     prompt_sign: str = ""
-    """Of the user's words in a transcript: see `store.state.turns`. It is not stored."""
+    """Of a transcript's prompt that begins a turn: see `store.state.turns`. It is not stored."""
     fresh: bool = False
     """The agent's context was just emptied or compacted."""
     resumes: Resumption = ""

@@ -51,6 +51,8 @@ class Reader:
 
     def __init__(self, file: Path, offset: int = 0, is_known: Callable[[str], bool] = lambda call_id: False) -> None:
         self.file, self.offset = file, offset if offset <= file.stat().st_size else 0
+        self.last_turn_at = self._position = self.offset
+        """The offset of the last prompt that began a turn."""
         self.unreadable = 0
         self.with_words = False
         """Set it to get `said` and `reply` events too. They are not redacted yet: see `words.worth_keeping`."""
@@ -95,6 +97,7 @@ class Reader:
                     self.unreadable += bool(line.strip())
                 else:
                     self._census.records += not self.offset  # A later part may hold nothing but bookkeeping.
+                    self._position = position
                     yield from self._unless_too_deep(record, position)
                 position += size
         self.is_in_an_unknown_form = self._census.is_foreign
@@ -108,12 +111,13 @@ class Reader:
         except RecursionError:
             self.unreadable += 1
 
-    def _typed(self, prompt: Event, typed: str, prompt_id: str = "") -> Iterator[Event]:
+    def _typed(self, prompt: Event, typed: str, prompt_id: str = "", begins_a_turn: bool = True) -> Iterator[Event]:
         self._census.knows_the_form = True
         if not typed:
             return
         prompt.kind, prompt.text, prompt.prompt_id = "prompt", typed, prompt_id or words.name(typed)
-        prompt.prompt_sign = turns.sign_of(typed)
+        if begins_a_turn:
+            prompt.prompt_sign, self.last_turn_at = turns.sign_of(typed), self._position
         if self.with_words:
             yield prompt.but(kind="said")
         yield from statements_in(prompt)

@@ -68,7 +68,7 @@ class Transcript(Reader):
             yield from self._of_record(record | {"type": ""} | part_of(data, "message") | agent, position)
         elif attached.get("type") == "queued_command" and _is_typed(record, attached):  # While the agent worked.
             typed = owners_words(words_of(attached.get("prompt")))
-            yield from self._typed(self._event(record), typed, name_of(record, "uuid"))
+            yield from self._typed(self._event(record), typed, name_of(record, "uuid"), begins_a_turn=False)
         elif kind in _BOOKKEEPING and self._census.records:
             self._census.records -= 1
 
@@ -110,7 +110,7 @@ class Transcript(Reader):
             yield call.but(kind="start")
         if result.get("is_error") and output.startswith("The user doesn't want to"):
             reason = output.partition(_REASON)[2].partition("\n\nNote: ")[0]
-            yield from self._typed(self._event(record), owners_words(reason), call.id)
+            yield from self._typed(self._event(record), owners_words(reason), call.id, begins_a_turn=False)
 
     def _in_full(self, output: str) -> str:
         """A long result is a preview, and the rest is in the session's folder. The path in it may lead anywhere."""

@@ -71,3 +71,15 @@ def begun_by(turns: list[Turn], sign: str, time: float) -> Turn | None:
     """The turn of a transcript's prompt."""
     near = [turn for turn in turns if turn.prompt == sign and abs(turn.time - time) < _BEFORE_THE_HOOK]
     return min(near, key=lambda turn: abs(turn.time - time), default=None)
+
+
+def may_yet_begin(turns: list[Turn], sign: str, time: float, now: float) -> bool:
+    """Of the prompt that a transcript ends with: the host has written it, and its hook may be about to run."""
+    is_the_latest = bool(turns) and turns[-1].time < time
+    return is_the_latest and abs(now - time) < _BEFORE_THE_HOOK and not begun_by(turns, sign, time)
+
+
+def is_between_logins(turns: list[Turn], time: float) -> bool:
+    """A turn is under way, and one with other logins is about to begin."""
+    following = [turn for turn in turns if time < turn.time < time + _BEFORE_THE_HOOK][:1]
+    return any(after.prompt and after.logins != before.logins for before in at(turns, time) for after in following)
