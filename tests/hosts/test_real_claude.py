@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sample_checks import BREACHES, NEAR_MISSES, every_kind_of_check
-from scripted_hosts import bash, equipped, outside, run_command, run_session, tool
+from scripted_hosts import URL, bash, equipped, outside, run_command, run_session, tool
 from world import ROOT, SCRIPT
 
 pytestmark = pytest.mark.host
@@ -179,7 +179,7 @@ def test_three_sessions_make_a_rule_that_the_host_loads_until_it_is_rolled_back(
 def test_the_users_own_claude_evaluates_without_waking_the_hooks(installed):
     user = installed
     user.run("config", "auto_apply", "false")
-    user.stumbles(3)
+    user.stumbles(3, ANTHROPIC_API_KEY="dummy", ANTHROPIC_BASE_URL=URL)  # The login that the evaluator will use.
     user.run("config", "auto_apply", "true")
     fired = {file: file.stat().st_mtime_ns for file in (user.state / "fired").iterdir()}
     answer = tool("StructuredOutput", reasoning="Seen in three sessions.", decision="approve", confidence=0.9)

@@ -59,7 +59,7 @@ class Screen:
     @property
     def requests(self):
         """Those that the scripted model has had."""
-        return scripted_hosts.Session(json.loads((self.folder / "requests").read_text()), [], "")
+        return scripted_hosts.Session(json.loads((self.folder / "requests").read_text()), [], "", "")
 
 
 @contextmanager
