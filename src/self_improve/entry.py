@@ -48,11 +48,7 @@ def main() -> None:
 def _quietly(verb: str, arguments: list[str]) -> None:
     """Exits 0 whatever happens: to a host, exit 2 refuses the tool call or throws the prompt away."""
     try:
-        if verb == "background-index":
-            from self_improve.recall.renewal_worker import rebuild
-
-            rebuild(arguments[0])
-        elif verb == "background-reflect":
+        if verb == "background-reflect":
             from self_improve.reflect.background import reflect_on_what_is_due
 
             reflect_on_what_is_due()

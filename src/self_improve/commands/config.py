@@ -6,9 +6,10 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.store.disk import config as settings
-from self_improve.store.disk import judge_off, locks, places
+from self_improve.store.disk import judge_off, locks
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.problem import Problem, Refused
+from self_improve.store.state import index
 
 
 @click.command()
@@ -51,4 +52,4 @@ def _store(here: Here, name: str, value: object, in_project: bool) -> None:
         settings.store(file, name, value)
         if in_project and name == "judge" and value is None:
             judge_off.lift(here.project.root)
-            places.write_private(places.state("decided"), "\n")  # The next hook must not serve the old setting.
+            index.invalidate_all()  # The next hook must not serve the old setting.

@@ -5,12 +5,12 @@ from dataclasses import replace
 from self_improve.commands import guard_wiring
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
-from self_improve.drain.drain import note_learned
 from self_improve.recall.guards import as_written
 from self_improve.reflect import changes, generalise, outstanding
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries.workspace import Project
 from self_improve.store.problem import Problem, Refused
+from self_improve.store.state import index
 
 
 def decide(here: Here, proposal_id: str, approved: bool) -> None:
@@ -42,6 +42,6 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             where = f" to {path(proposal.edit.file)}" if proposal.edit.file else ""
             say(f"{proposal_id}: applied{where}. `self-improve-hook rollback --id {change.id}` undoes it.")
         outstanding.update(reflection)
-    note_learned()
+    index.invalidate_all()
     for remark in guard_wiring.for_edits(here) if proposal.kind == "guard" else ():
         say(remark)

@@ -62,7 +62,7 @@ def log(here: Here, /, words: tuple[str, ...], as_json: bool, **given: Any) -> N
         if repeated := repeating.entry_for(draft, found, here.project):
             repeating.count(book, repeated, draft, here.project, intake.latest_session(here.project.root))
             book.set_due(here.project.root, True)
-            drain.commit_learned(book, is_urgent=False)
+            drain.commit_learned(book)
             entry = repeated.entry
         else:
             taken = {known.entry.id for known in found} | book.entry_ids()

@@ -19,6 +19,7 @@ from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Problem
+from self_improve.store.state import index
 from self_improve.text.language.plurals import count
 
 _SAMPLES = 2
@@ -190,7 +191,7 @@ def _decide(here: Here, question: Question, verdict: bool, words: str) -> None:
         book.set_verdict(question.subject, verdict)
         filed = drain.settle(book)
         lesson = book.lessons().get(question.subject)
-    drain.note_learned()
+    index.invalidate_all()
     entry_id = lesson.entry_id if lesson else ""
     say(f"{question.id}: {'accepted' if verdict else 'rejected'}{entry_id and f' as {entry_id}'}")
     filed.raise_problems()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -13,12 +11,11 @@ from self_improve.drain.workers import Workers
 from self_improve.events import clock
 from self_improve.learn import earlier, failures, grouping, rulings, statements, trials
 from self_improve.learn.judged import CRASHED, Judged
-from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson, Trial
-from self_improve.store.state import faults, pending, profiles
+from self_improve.store.state import faults, index, pending, profiles
 from self_improve.text.failures import signature
 
 VERSION = signature.VERSION
@@ -113,7 +110,7 @@ def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = 
     changes = book.changes
     filed = filing.file_all(lessons, book, attempts)
     if book.changes != changes:
-        _commit(book, note_learned)
+        commit_learned(book)
     rotation.rotate(book, lessons, VERSION)
     return filed
 
@@ -129,22 +126,8 @@ def refresh(book: Ledger, workers: Workers | None = None) -> list[Lesson]:
     return unfiled
 
 
-def note_learned() -> None:
-    places.write_private(places.state("learned"), os.urandom(8).hex(), os.O_TRUNC)
-
-
-def commit_learned(book: Ledger, is_urgent: bool = True) -> None:
-    """An urgent change, such as a guard or `forget`, is seen by the very next hook, however large its index."""
-    _commit(book, _note_decided if is_urgent else note_learned)
-
-
-def _note_decided() -> None:
-    places.write_private(places.state("decided"), "\n")
-    note_learned()
-
-
-def _commit(book: Ledger, note: Callable[[], None]) -> None:
+def commit_learned(book: Ledger) -> None:
     """The indexes are told before the commit in case of a kill, and after it for a hook that came between."""
-    note()
+    index.invalidate_all()
     book.commit()
-    note()
+    index.invalidate_all()

@@ -1,4 +1,4 @@
-"""The index, rebuilt first if its sources changed. A large one is served as it is, while another process does that."""
+"""The index, rebuilt first if its sources changed."""
 
 import os
 
@@ -24,8 +24,6 @@ def current_index(checkout: str, event: Event) -> Index:
     index = Index(path_of(checkout, event.host, is_overheard))
     if index.is_current():
         return index
-    if index.may_lag() and _serves_meanwhile(index, places.main_checkout(checkout), event.host):
-        return index
     from self_improve.recall.indexing import rebuild
 
     index = rebuild(checkout, event.host, is_overheard)
@@ -36,18 +34,6 @@ def current_index(checkout: str, event: Event) -> Index:
         index = rebuild(checkout, event.host, is_overheard)
     note_repo(index, Seen(event.session))
     return index
-
-
-def _serves_meanwhile(index: Index, project: str, host: str) -> bool:
-    from self_improve.recall import renewal
-
-    if not index.has_the_settings():
-        from self_improve.recall import index_settings
-
-        if not index_settings.is_of_the_repository(index, project):
-            return False
-        index_settings.lay_over(index, project, host)
-    return renewal.start(index)
 
 
 def note_repo(index: Index, seen: Seen) -> None:

@@ -22,7 +22,7 @@ from self_improve.store.ledger import ledger
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial, TrialKind
 from self_improve.store.ledger.verdicts import About, Subject, Verdicts
 from self_improve.store.problem import Problem
-from self_improve.store.state import faults, index, machine
+from self_improve.store.state import faults, machine
 from self_improve.text.language import things
 from self_improve.text.language.things import Thing
 from self_improve.text.redaction.redact import MASK
@@ -339,10 +339,6 @@ class Catalog:
     known: list[KnownEntry]
     unmatched: list[Lesson] = field(default_factory=list)
     """Those of these files whose ids are not in them."""
-
-    @property
-    def is_large(self) -> bool:
-        return len(self.known) + sum(len(it.sightings) for it in self.known) // 10 >= index.LARGE
 
 
 class Binder:

@@ -34,12 +34,11 @@ def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
 
 def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     project = Project(places.main_checkout(checkout))
-    footing = [places.state("decided"), __file__]
     configs = [str(config.user_file()), str(config.project_file(project.root)), projects.config_of(project.root)]
     read = [*workspace.for_reading(project), *(workspace.for_reading(project.parent)[:1] if project.parent else ())]
     entries = [place.file(kind) for place in read for kind in FILES]
     sources = [
-        *footing,
+        __file__,  # An upgrade changes it.
         *configs,
         places.state("learned"),
         places.state("notices"),
@@ -47,8 +46,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
         *map(str, (*entries, *table.named(host).instructions().candidates(checkout))),
     ]
     # Before they are read, so that a change meanwhile is noticed.
-    stamp, footing_stamp = index.stamp(sources), index.stamp_of_files(footing)
-    settings_stamp = index.stamp_of_settings(configs)
+    stamp = index.stamp(sources)
     settings, repo = config.values(project.root), projects.remember(project.root).tag
     with ledger.reading() as book:
         found = catalog.load(workspace.for_reading(project), book=book, forgiving=True)
@@ -63,9 +61,6 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
     briefs = brief.compose(fresh, [] if is_overheard else settled.ties, settings["brief_bytes"])
     return {
         "sources": [sources, stamp],
-        "footing": [footing, footing_stamp] if found.is_large else None,
-        "configs": [configs, settings_stamp],
-        "built for": [checkout, host, is_overheard],
         "repo": repo,
         "project": project.ids,
         **index_settings.values(settings, host, questions),

@@ -3,114 +3,88 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from self_improve.store.entries import markdown
+from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.markdown import Document
+from self_improve.store.entries.workspace import Project
 
 REASONS = ("revoked", "superseded", "discarded", "expired", "muted", "other-project")
 
-Row = Sequence[str]
-"""Why an entry is excluded, and then its `texts`."""
-Span = tuple[int, int, int]
-"""The number of an entry's document, and where it starts and ends there."""
 
-
-@dataclass
-class Listing:
-    entry: Entry
-    record: dict[str, object]
-    applies: bool
-    is_withheld: bool
-    overruled_by: str | None
-
-
-@dataclass
-class Searchable:
-    rows: list[Row]
-    spans: list[Span]
-    documents: list[Document]
-    listing: Callable[[int], Listing]
-
-    def __post_init__(self) -> None:
-        pairs = zip(self.rows, self.spans, strict=True)
-        self.rows = [row if len(row) > 1 else [*row, *texts(entry_at(span, self.documents))] for row, span in pairs]
-
-    def loose_lines(self, terms: list[str], limit: int) -> list[tuple[Path, int, str]]:
-        found = (
-            (document.file, *line)
-            for number, document in enumerate(self.documents)
-            for line in loose_lines(document, [it[1:] for it in self.spans if it[0] == number], terms)
-        )
-        return list(islice(found, limit))
-
-
-class Match(NamedTuple):
-    number: int
+@dataclass(frozen=True)
+class Match:
+    known: KnownEntry
     score: int
     excluded: str
+    """One of `REASONS`, if the entry is shown only with `--all`."""
 
 
-def texts(entry: Entry) -> list[str]:
-    """The id, the content, the context, and all but labels and bookkeeping."""
+def search(entries: list[KnownEntry], terms: list[str], project: Project) -> list[Match]:
+    """The best match first, and of equals the one with the latest id."""
+    matches = []
+    for known in entries:
+        score = _score(known.entry, terms)
+        if score and known.entry.status != "example":
+            matches.append(Match(known, score, _why_excluded(known, project)))
+    return sorted(matches, key=lambda match: (match.score, match.known.entry.id.partition("-")[2]), reverse=True)
+
+
+def _score(entry: Entry, terms: list[str]) -> int:
+    """A term counts 2 in the content, 1 in the context, and 5 as the id. One found only elsewhere counts 1."""
+    name, content, context = entry.id.lower(), entry.summary.lower(), entry.get("context").lower()
+    rest = _without_bookkeeping(entry)
+    score = 0
+    for term in terms:
+        points = 5 * (term == name) + 2 * (term in content) + (term in context)
+        score += points or (term in rest)
+    return score
+
+
+def _without_bookkeeping(entry: Entry) -> str:
     rest = entry.text.lower()
     for name in ("status", "source", "scope", "verified", "supersedes", "priority", "project-id"):
         rest = rest.replace(entry.get(name).lower() or "\0", "", 1)
     for label in (entry.id.lower(), *entry.parts):
         rest = rest.replace(label, "", 1)
-    # A term holds no white space, so each word is needed only once.
-    return [
-        entry.id.lower(),
-        entry.summary.lower(),
-        entry.get("context").lower(),
-        " ".join(dict.fromkeys(rest.split())),
-    ]
+    return rest
 
 
-def search(rows: Iterable[Row], terms: list[str]) -> list[Match]:
-    """Best first, and equals in the order given.
-
-    A term counts 2 in the content, 1 in the context, and 5 as the id. One found only elsewhere in the entry counts 1.
-    """
-    matches = []
-    for number, (excluded, name, content, context, rest) in enumerate(rows):
-        score = 0
-        for term in terms:
-            score += 5 * (term == name) + 2 * (term in content) + (term in context) or (term in rest)
-        if score:
-            matches.append(Match(number, score, excluded))
-    return sorted(matches, key=lambda match: -match.score)
+def _why_excluded(known: KnownEntry, project: Project) -> str:
+    if known.entry.status in REASONS:
+        return known.entry.status
+    if known.entry.is_expired(known.today):
+        return "expired"
+    if known.is_muted:
+        return "muted"
+    return "" if known.applies_in(project) else "other-project"
 
 
-def tally(excluded: list[Match]) -> dict[str, int]:
-    counts = Counter(match.excluded for match in excluded)
+def tally(matches: list[Match]) -> dict[str, int]:
+    """How many matches are excluded for each reason."""
+    counts = Counter(match.excluded for match in matches)
     return {reason: counts[reason] for reason in REASONS if counts[reason]}
 
 
-def place_of(entry_id: str) -> str:
-    """Of equal matches, the one with the highest comes first."""
-    return entry_id.partition("-")[2]
+def loose_lines(documents: list[Document], terms: list[str]) -> Iterator[tuple[Path, int, str]]:
+    """Matching lines outside the entries, with their numbers: notes in a form of the writer's own."""
+    for document in documents:
+        for number, line in _lines_between_entries(document):
+            if not line.startswith("# ") and any(term in line.lower() for term in terms):
+                yield document.file, number, line.strip()
 
 
-def entry_at(span: Span, documents: list[Document]) -> Entry:
-    document, (_, start, end) = documents[span[0]], span
-    return markdown.parse(document.text[start:end], document.file).entries[0]
-
-
-def loose_lines(document: Document, spans: list[tuple[int, int]], terms: list[str]) -> Iterator[tuple[int, str]]:
-    """Matching lines outside the entries' `spans`: notes in a form of the writer's own."""
-    fits = cache(lambda text: any(term in text.lower() for term in terms))
-    edges = [0, *(edge for span in sorted(spans) for edge in span), len(document.text)]
-    first, counted = 1, 0
+def _lines_between_entries(document: Document) -> Iterator[tuple[int, str]]:
+    edges = [0]
+    for entry in document.entries:
+        if entry.status != "example":
+            edges += [entry.start, entry.end]
+    edges.append(len(document.text))
+    number, counted = 1, 0
     for start, end in zip(edges[::2], edges[1::2], strict=True):
-        gap = document.text[start:end]
-        if fits(gap):
-            first, counted = first + document.text.count("\n", counted, start), start
-            lines = enumerate(gap.split("\n"), first)
-            yield from ((at, it.strip()) for at, it in lines if fits(it) and it.strip() and not it.startswith("# "))
+        number += document.text.count("\n", counted, start)
+        counted = start
+        yield from enumerate(document.text[start:end].split("\n"), number)

@@ -89,7 +89,7 @@ def carry_out(book: Ledger, ruled: Ruled, project: Project, attended: bool) -> A
             applied.retired.append((old, why))
         book.set_verdict(mark, True)
     run.reflect(book, project, attended)
-    drain.commit_learned(book, is_urgent=False)
+    drain.commit_learned(book)
     return applied
 
 

@@ -9,7 +9,6 @@ from self_improve.continuity import rendering
 from self_improve.drain import drain
 from self_improve.events import clock
 from self_improve.hosts import launch
-from self_improve.recall import renewal
 from self_improve.reflect import recleaning, run
 from self_improve.store.disk import config, locks, places
 from self_improve.store.entries import workspace
@@ -36,7 +35,6 @@ def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> 
         launch.detached("background-reflect")  # If it is killed, the projects stay due for the next drain.
     else:
         done.filed.problems += _reflect()
-        renewal.after_a_drain(roots if is_awaited else [*roots, *_current_project()], at_once=not is_awaited)
     if not done.filed.problems:
         pending.note_drained(done.sizes)
     return done
@@ -49,14 +47,6 @@ def _is_time_for_procedures(book: ledger.Ledger) -> bool:
     if is_due:
         book.set_verdict(week, True)
     return is_due
-
-
-def _current_project() -> list[str]:
-    """A hook's own drain may have come first, and left nothing due."""
-    try:
-        return [places.main_checkout(places.find_checkout(os.getcwd()))]
-    except FileNotFoundError:
-        return []
 
 
 def _is_large(root: str) -> bool:
@@ -91,11 +81,8 @@ def after_a_session() -> None:
 
 
 def reflect_on_what_is_due() -> None:
-    with ledger.reading() as book:
-        roots = list(book.due())
     with suppress(Busy), locks.writer(seconds=60):  # The projects stay due.
         _log(_reflect())
-    renewal.after_a_drain(roots, at_once=False)
 
 
 def _log(problems: list[Problem]) -> None:

@@ -205,7 +205,7 @@ def _record(book: Ledger, change: Change, status: ProposalStatus) -> None:
     book.journal.save(change)
     book.journal.save(replace(change.proposal, status=status, reason="", time=clock.now()))
     # An index that lacks a new rule merely repeats it in the brief, so no hook has to wait for a large one's rebuild.
-    commit_learned(book, is_urgent=change.by == "user" or change.proposal.kind in ("guard", "removal", "retraction"))
+    commit_learned(book)
 
 
 def _entry(proposal: Proposal) -> Entry | None:

@@ -21,7 +21,6 @@ from self_improve.judge.backlog import Backlog, Batch
 from self_improve.judge.consent import Consent
 from self_improve.judge.question import BadAnswer, NoAnswer, Unfinished, tokens_in
 from self_improve.judge.ruling import Bench
-from self_improve.recall import renewal
 from self_improve.reflect import answering
 from self_improve.reflect.answering import Applied
 from self_improve.store.disk import config, locks, places
@@ -163,7 +162,6 @@ class Worker:
                 notices.drop(_topic(batch))
                 self.judged.applied.add(answering.carry_out(book, ruled, project, attended))
                 book.commit()
-                renewal.after_a_drain([project.root], at_once=False)
 
     def _answers(self, login: str, text: str) -> Answers:
         backend = "relay" if self._is_relayed else logins.backend_of(login)

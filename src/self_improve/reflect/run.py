@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from self_improve.drain.drain import note_learned
 from self_improve.recall import lost
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import (
@@ -31,6 +30,7 @@ from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.problem import Problem
+from self_improve.store.state import index
 
 AWAITS_MODEL = "the evaluator has not answered yet"
 _TURNED_DOWN = "you turned it down before, but there is new evidence"
@@ -87,7 +87,7 @@ def reflect(
         outstanding.update(reflection)
         book.commit()
         if book.changes != before:
-            note_learned()
+            index.invalidate_all()
     return outcome
 
 

@@ -25,7 +25,7 @@ def look(project: str | None = None) -> list[str]:
         with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
             for subject, holds in wanted.items():
                 book.set_verdict(subject, holds)
-            drain.commit_learned(book, is_urgent=False)
+            drain.commit_learned(book)
     return [subject.rpartition(":")[2] for subject, holds in wanted.items() if holds]
 
 

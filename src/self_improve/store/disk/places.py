@@ -24,7 +24,6 @@ if TYPE_CHECKING:
         "promising",  # Sessions that may just have taught something.
         "drained",  # How far the pending logs were read.
         "learned",  # Changes with the lessons, so that indexes are rebuilt.
-        "decided",  # Changes when that cannot wait.
         "guarded",  # The words of the commands that a guard is about,
         "guarded-edits",  # and of the edits.
         "guarded-turns",  # A guard checks the end of a turn.

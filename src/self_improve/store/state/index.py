@@ -15,12 +15,9 @@ from self_improve.store.disk import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
 MAGIC = b"self-improve index 1\n"
-LARGE = 1000
-"""From so many entries on, a rebuild is too long to wait for. Ten sightings weigh as much as an entry."""
 _WIDTH = 8
 _NO_SETTINGS = ("SELF_IMPROVE_NOW", "SELF_IMPROVE_ATTENDED", "SELF_IMPROVE_LOGIN")
 
@@ -31,16 +28,8 @@ def path_of(checkout: str, host: str, is_overheard: bool) -> str:
 
 def stamp(paths: list[str]) -> str:
     """Changes with any of the files, with a setting in the environment, and with the day, since entries expire."""
-    return f"{clock.day(clock.now())}|{stamp_of_settings(paths)}"
-
-
-def stamp_of_settings(paths: list[str]) -> str:
     variables = sorted(f"{name}={value}" for name, value in os.environ.items() if _is_setting(name))
-    return "|".join([*variables, stamp_of_files(paths)])
-
-
-def stamp_of_files(paths: list[str]) -> str:
-    parts = [places.global_base()]
+    parts = [clock.day(clock.now()), *variables, places.global_base()]
     for path in paths:
         try:
             status = os.stat(path)
@@ -48,6 +37,11 @@ def stamp_of_files(paths: list[str]) -> str:
         except OSError:
             parts.append("")
     return "|".join(parts)
+
+
+def invalidate_all() -> None:
+    """For a change in the ledger, which no index could see by its files."""
+    places.write_private(places.state("learned"), os.urandom(8).hex(), os.O_TRUNC)
 
 
 def _is_setting(name: str) -> bool:
@@ -73,7 +67,6 @@ class Index:
         """With the `values` that it was just built from, the file is not needed."""
         self.path = path
         self._values = values
-        self.overrides: dict[str, Any] = {}
 
     def get(self, key: str) -> Any:
         return self.get_all([key])[0]
@@ -82,7 +75,7 @@ class Index:
         if self._values:
             return [self._values.get(key) for key in keys]
         try:
-            return [self.overrides.get(key, it) for key, it in zip(keys, self._read(keys), strict=True)]
+            return self._read(keys)
         except (ValueError, AttributeError):
             # Damage to one bucket leaves the index looking current, so it would fail until its sources changed.
             os.remove(self.path)
@@ -105,18 +98,8 @@ class Index:
         return values
 
     def is_current(self) -> bool:
-        return self._holds("sources", stamp)
-
-    def may_lag(self) -> bool:
-        """It is large, and none of the sources has changed whose changes cannot wait."""
-        return self._holds("footing", stamp_of_files)
-
-    def has_the_settings(self) -> bool:
-        return self._holds("configs", stamp_of_settings)
-
-    def _holds(self, key: str, stamp_of: Callable[[list[str]], str]) -> bool:
         try:
-            paths, built_from = self.get(key) if self._values else self._read([key])[0]
-            return bool(stamp_of(paths) == built_from)
+            paths, built_from = self.get("sources") if self._values else self._read(["sources"])[0]
+            return bool(stamp(paths) == built_from)
         except (OSError, ValueError, TypeError, AttributeError):
             return False

@@ -12,7 +12,7 @@ from self_improve.store.state import faults, index
 
 
 @contextmanager
-def replacing(path: str, must_report: bool = True) -> Iterator[dict[str, Any]]:
+def replacing(path: str) -> Iterator[dict[str, Any]]:
     """Read the sources inside, and fill in the values. If none are, nothing is written.
 
     The temporary file is made first. A `forget` meanwhile deletes it, so what was read before is never put in place.
@@ -30,7 +30,7 @@ def replacing(path: str, must_report: bool = True) -> Iterator[dict[str, Any]]:
     finally:
         with suppress(OSError):
             os.remove(temporary)
-    if failure and must_report:
+    if failure:
         faults.log("index", f"{path} cannot be written: {failure.strerror}")
 
 
