@@ -19,7 +19,7 @@ from self_improve.skills import naming
 from self_improve.skills.jobs import DoneJob, done_jobs
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.migrations import MIGRATIONS
+from self_improve.store.ledger.migrations.table import migrate
 from self_improve.text.language.plurals import count
 
 CALLS, STEPS, SESSIONS, DAYS = 5, 3, 3, 7
@@ -89,7 +89,7 @@ class Procedure:
 def transcribed(paths: list[Path]) -> Iterator[tuple[Ledger, backfill.Read]]:
     """A ledger of only these transcripts, which is gone afterwards."""
     with closing(sqlite3.connect("")) as connection:
-        connection.executescript(";".join(MIGRATIONS))
+        migrate(connection)
         book = Ledger(connection)
         yield book, backfill.read(book, backfill.find(paths), Workers(), lambda size: None)
 

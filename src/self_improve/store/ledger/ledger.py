@@ -18,7 +18,7 @@ from self_improve.store.ledger.copies import Copies
 from self_improve.store.ledger.journal import Journal
 from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
 from self_improve.store.ledger.lookup import Lookup
-from self_improve.store.ledger.migrations import MIGRATIONS
+from self_improve.store.ledger.migrations.table import MIGRATIONS, migrate, version_of
 from self_improve.store.ledger.purge import Purge
 from self_improve.store.ledger.rulings import Rulings
 from self_improve.store.ledger.tally import Tally
@@ -327,14 +327,13 @@ def path() -> Path:
 @contextmanager
 def _opened(connection: sqlite3.Connection, in_place: bool = True) -> Iterator[Ledger]:
     try:
-        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        version = version_of(connection)
         if version > len(MIGRATIONS):
             raise Refused(f"{path()} was written by a newer self-improve-hook, and is left alone. Upgrade this one.")
         if version < len(MIGRATIONS) and not in_place:  # A reader holds no lock, so it migrates a copy.
             with closing(connection) as original:
                 original.backup(connection := sqlite3.connect(""))
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+        migrate(connection)
         yield Ledger(connection)
         connection.commit()
     except sqlite3.OperationalError as error:

@@ -1,6 +1,6 @@
-"""The ledger's schema, as the steps that lead to it. One that has been released never changes."""
+"""The migrations that need only SQL."""
 
-_EVENTS_AND_LESSONS = """
+EVENTS_AND_LESSONS = """
 CREATE TABLE events (session, kind, id, time, data, UNIQUE (id, kind, session));
 CREATE INDEX events_by_session ON events (session);
 CREATE TABLE offsets (file PRIMARY KEY, offset);
@@ -17,7 +17,7 @@ CREATE TABLE verdicts (subject PRIMARY KEY, verdict);
 """
 
 # From here on, sightings also name their host. Those of version 1 are Claude Code's.
-_NOTES_TOMBSTONES_AND_ARCHIVE = """
+NOTES_TOMBSTONES_AND_ARCHIVE = """
 CREATE TABLE unrendered (session PRIMARY KEY);
 CREATE INDEX notes_by_time ON events (time) WHERE kind = 'note';
 CREATE INDEX prompts_by_session ON events (session, time) WHERE kind = 'prompt';
@@ -39,12 +39,12 @@ CREATE TABLE old_shown (name PRIMARY KEY, first, times);
 """
 
 # From here on, sightings also have a reason and their facts. Learning the sessions again fills these tables.
-_REASONS_AND_WORKDAYS = """
+REASONS_AND_WORKDAYS = """
 CREATE TABLE reasons (session, event, reason, PRIMARY KEY (session, event)) WITHOUT ROWID;
 CREATE TABLE workdays (project, day, UNIQUE (project, day));
 """
 
-_THE_JUDGE = """
+THE_JUDGE = """
 CREATE TABLE word_offsets (file PRIMARY KEY, offset);
 CREATE TABLE rulings (key, session, event, data, UNIQUE (key, session, event));
 CREATE TABLE hearings (session PRIMARY KEY, until, tries);
@@ -52,17 +52,17 @@ CREATE TABLE spent (day PRIMARY KEY, tokens);
 """
 
 # From here on, sightings may have a Check, and the journal may hold one, or a retraction.
-_CHECKS_AND_REQUESTS = """
+CHECKS_AND_REQUESTS = """
 CREATE INDEX requests_by_time ON events (time) WHERE kind = 'request';
 """
 
 # From here on, events and sightings may name their repository.
-_READERS = """
+READERS = """
 ALTER TABLE offsets ADD COLUMN reader DEFAULT 1;
 CREATE TABLE unknown_forms (file PRIMARY KEY, form);
 """
 
-_CONSENT_AND_COPIES = """
+CONSENT_AND_COPIES = """
 ALTER TABLE offsets ADD COLUMN ending DEFAULT '';
 ALTER TABLE word_offsets ADD COLUMN ending DEFAULT '';
 CREATE TABLE permits (session PRIMARY KEY, login, time);
@@ -70,14 +70,3 @@ CREATE TABLE judged_before_consent (session PRIMARY KEY, until);
 INSERT INTO judged_before_consent SELECT session, until FROM hearings;
 CREATE TABLE copies (file, id, digest, text, fate, UNIQUE (file, id));
 """
-
-MIGRATIONS = (
-    _EVENTS_AND_LESSONS,
-    _NOTES_TOMBSTONES_AND_ARCHIVE,
-    _REASONS_AND_WORKDAYS,
-    _THE_JUDGE,
-    _CHECKS_AND_REQUESTS,
-    _READERS,
-    _CONSENT_AND_COPIES,
-)
-"""The format version is the number of these that have run."""
