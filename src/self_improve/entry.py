@@ -48,38 +48,12 @@ def main() -> None:
 def _quietly(verb: str, arguments: list[str]) -> None:
     """Exits 0 whatever happens: to a host, exit 2 refuses the tool call or throws the prompt away."""
     try:
-        if verb == "background-reflect":
-            from self_improve.reflect.background import reflect_on_what_is_due
-
-            reflect_on_what_is_due()
-        elif verb == "background-drain":
-            from self_improve.drain import queueing
-
-            with queueing.turn(is_queued="--queued" in arguments) as has_the_lock:
-                if has_the_lock:
-                    from self_improve.reflect.background import after_a_session
-
-                    after_a_session()
-        elif verb == "background-procedures":
-            from self_improve.skills.offering import in_the_background as look_for_procedures
-
-            look_for_procedures()
-        elif verb == "background-consult":
-            from self_improve.reflect.background import consult_model
-
-            consult_model(arguments)
-        elif verb == "background-idle":
-            from self_improve.hook.for_the_judge import wait_until_idle
-
-            wait_until_idle(int(arguments[0]), arguments[1])
-        elif verb == "background-judge":
-            _judge(is_relayed="--relay" in arguments)
-        elif verb in HOOKS:
+        if verb in HOOKS:
             from self_improve.hook.run import run
 
             run(verb, arguments)
         else:
-            raise ValueError("there is no such job")
+            _background_job(verb, arguments)
     except BaseException as error:
         from self_improve.store.state import faults
 
@@ -88,12 +62,47 @@ def _quietly(verb: str, arguments: list[str]) -> None:
         os._exit(0)  # Everything is written and closed; tearing the interpreter down would only cost time.
 
 
-def _judge(is_relayed: bool) -> None:
-    """Claude Code's mod starts this in every session, and few need it, so that is asked before the slow imports."""
+def _background_job(verb: str, arguments: list[str]) -> None:
+    if verb == "background-drain":
+        from self_improve.drain import queueing
+
+        with queueing.turn(is_queued="--queued" in arguments) as has_the_lock:
+            if has_the_lock:
+                from self_improve.reflect.background import after_a_session
+
+                after_a_session()
+    elif verb == "background-reflect":
+        from self_improve.reflect.background import reflect_on_what_is_due
+
+        reflect_on_what_is_due()
+    elif verb == "background-procedures":
+        from self_improve.skills.offering import in_the_background as look_for_procedures
+
+        look_for_procedures()
+    elif verb == "background-idle":
+        from self_improve.hook.for_the_judge import wait_until_idle
+
+        wait_until_idle(int(arguments[0]), arguments[1])
+    elif verb == "background-judge":
+        _worker(arguments)
+    else:
+        raise ValueError("there is no such job")
+
+
+def _worker(arguments: list[str]) -> None:
+    """Runs the worker that asks the models. Its argument, if any, is `--relay` or the evaluator's projects as JSON."""
+    from self_improve.events import codec
     from self_improve.hosts.claude import login
 
-    relayed_login = login.only_the_mod_reaches() if is_relayed else ""
-    if relayed_login or not is_relayed:
-        from self_improve.reflect.judging import in_the_background
+    projects: dict[str, bool] = {}
+    relayed_login = ""
+    if "--relay" in arguments:
+        # Claude Code's mod starts this in every session, and few need it, so that is asked before the slow imports.
+        relayed_login = login.only_the_mod_reaches()
+        if not relayed_login:
+            return
+    elif arguments:
+        projects = codec.loads(arguments[0])
+    from self_improve.reflect import worker
 
-        in_the_background(relayed_login)
+    worker.work(projects, relayed_login)

@@ -3,12 +3,14 @@
 import json
 import os
 import socket
+import threading
 
 import pytest
 from filelock import FileLock
+from scripted_judge import answer, is_a_question
 from world import SCRIPT, Transcript, eventually
 
-from self_improve.judge import evaluating
+from self_improve.judge import evaluator_questions
 from self_improve.judge.backends import ollama
 from self_improve.judge.question import NoAnswer
 
@@ -16,7 +18,8 @@ APPROVE = json.dumps({"reasoning": "Three sessions.", "decision": "approve", "co
 
 
 def verdict(backend, facts=None, seconds=20):
-    return evaluating.verdict({"evaluator": backend, "evaluator_model": "", "evaluator_seconds": seconds}, facts or {})
+    settings = {"evaluator": backend, "evaluator_model": "", "evaluator_seconds": seconds}
+    return evaluator_questions.verdict(settings, facts or {})
 
 
 def test_each_backend_speaks_its_own_api_and_sends_no_secret(api):
@@ -155,7 +158,7 @@ def test_twenty_sessions_and_a_silent_model_leave_one_worker_that_exits(user, ap
     assert len(api.requests) == 1
     api.released.set()
     assert eventually(lambda: "The proposals wait" in user.faults())
-    with FileLock(user.state / "evaluator.lock", timeout=60):
+    with FileLock(user.state / "judge.lock", timeout=60):
         assert not user.rules.exists()
 
 
@@ -188,3 +191,55 @@ def test_candidates_are_judged_in_batches_and_once(user, api):
     user.run("reflect", REFLECT_EVALUATOR="ollama")
     assert [len(json.loads(body["messages"][1]["content"])) for _, body in api.requests] == [10, 2]
     assert [(entry["summary"], entry["source"]) for entry in user.entries()] == [("Leave that file alone.", "inferred")]
+
+
+def as_judge_or_evaluator(question):
+    return answer(question, []) if is_a_question(question) else APPROVE
+
+
+def roles_asked(api):
+    return ["judge" if is_a_question(body["messages"][-1]["content"]) else "evaluator" for _, body in api.requests]
+
+
+def run_the_worker(user, **variables):
+    """As a drain starts it, but awaited."""
+    user.run("background-judge", json.dumps({str(user.project): True}), **variables)
+
+
+def test_the_evaluator_waits_its_turn_while_the_judge_thinks_and_no_hook_does(user, api):
+    may_answer = threading.Event()
+    api.script = [lambda question: may_answer.wait(60) and as_judge_or_evaluator(question)]
+    api.script += [as_judge_or_evaluator] * 9
+    user.environment |= {"SELF_IMPROVE_JUDGE": "openai", "REFLECT_EVALUATOR": "openai"}
+    user.stumbles(1)
+    assert eventually(lambda: api.requests)
+    user.stumbles(2)
+    assert [proposal["reason"] for proposal in user.json("proposals")] == ["the evaluator has not answered yet"]
+    assert roles_asked(api) == ["judge"]
+    may_answer.set()
+    assert eventually(user.rules.exists)
+    assert roles_asked(api).count("evaluator") == 1
+
+
+@pytest.mark.parametrize(("allowed", "setting"), [("judge", "SELF_IMPROVE_JUDGE"), ("evaluator", "REFLECT_EVALUATOR")])
+def test_turns_that_one_role_may_read_do_not_go_to_the_other_through_the_same_login(user, api, allowed, setting):
+    api.script = [as_judge_or_evaluator] * 9
+    both = {"SELF_IMPROVE_JUDGE": "openai", "REFLECT_EVALUATOR": "openai"}
+    user.environment["SELF_IMPROVE_AUTO_APPLY"] = "false"
+    for _ in range(3):
+        user.session(**{setting: "openai"}).stumbles().end()
+    # An agent's command is no yes. It only leaves the proposal waiting for the evaluator, or asks where it may.
+    user.run("reflect", CLAUDECODE="1", SELF_IMPROVE_AUTO_APPLY="true", **both)
+    assert eventually(lambda: api.requests)
+    run_the_worker(user, SELF_IMPROVE_AUTO_APPLY="true", **both)
+    assert set(roles_asked(api)) == {allowed}
+    assert user.rules.exists() == (allowed == "evaluator")
+
+
+def test_an_evaluator_that_is_turned_off_while_it_thinks_is_asked_nothing_more(user, api):
+    user.stumbles(3, SELF_IMPROVE_AUTO_APPLY="false")
+    user.stumbles(3, "needs_runner", SELF_IMPROVE_AUTO_APPLY="false")
+    user.run("config", "evaluator", "openai")
+    api.script = [lambda question: user.run("config", "evaluator", "rules") and APPROVE, APPROVE]
+    assert len(user.json("reflect")["proposals"]) == 2
+    assert len(api.requests) == 1

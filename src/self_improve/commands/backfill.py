@@ -63,10 +63,10 @@ def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, jud
         print_json(totals | {"lessons": list(map(_record, filed.new))} | judged)
     filed.raise_problems()
     if judge and not has_judge:
-        from self_improve.reflect import consult
+        from self_improve.reflect import evaluator_job, worker_lock
 
-        with consult.alone(seconds=settings["evaluator_seconds"]):
-            asked, kept = consult.on_candidates(None, settings, batches=20, is_ordered=_is_the_users())
+        with worker_lock.held(seconds=settings["evaluator_seconds"]):
+            asked, kept = evaluator_job.ask_about_candidates(None, settings, batches=20, is_the_users=_is_the_users())
         say(f"The evaluator judged {count(asked, 'candidate')}, and kept {kept}.", err=as_json)
 
 

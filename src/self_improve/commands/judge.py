@@ -16,8 +16,9 @@ from self_improve.judge import answers, backlog, model, questions
 from self_improve.judge.backlog import Backlog
 from self_improve.judge.consent import Consent
 from self_improve.judge.question import BadAnswer, Response
-from self_improve.reflect import answering, judging
+from self_improve.reflect import answering, judge_job, worker_lock
 from self_improve.reflect.answering import Applied
+from self_improve.reflect.judge_job import Judged, JudgeJob
 from self_improve.store.disk import config, files, locks, places
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
@@ -65,7 +66,8 @@ def _print_questions(here: Here, as_json: bool) -> None:
         answering.catch_up(book, root.__eq__)
         drain.refresh(book)
         reader = Consent(book).for_a_reader(root, _login_of_the_agent(root))
-        text = questions.about(book, [it for it in book.rulings.unread() if it.project == root], reader).text
+        sessions = [unread for unread in book.rulings.unread() if unread.project == root]
+        text = questions.about(book, sessions, reader).text
     if as_json:
         print_json({"instructions": questions.INSTRUCTIONS, "schema": answers.SCHEMA, "questions": text})
     else:
@@ -100,38 +102,52 @@ def _apply(here: Here, file: IO[bytes], as_json: bool) -> None:
 
 
 def ask(settings: dict[str, Any], needs_a_yes: bool, quietly: bool, is_the_users: bool) -> dict[str, Any]:
-    """Says what it will cost first. The user's command is their yes to the sessions that wait for one.
+    """Has the judge read what waits, and says the cost first. Returns the record for `--json`.
 
-    A person at a terminal is shown those sessions, and asked. An agent's command is no yes.
+    The user's command is their yes to the sessions that wait for one, and at a terminal they are shown those and asked.
+    An agent's command is no yes.
     """
-    with judging.alone():
-        waiting = judging.gather(settings, at_once=True, has_a_yes=is_the_users)
+    judged = Judged()
+    with worker_lock.held():
+        waiting = judge_job.gather(settings, at_once=True, has_a_yes=is_the_users)
+        total = len(waiting.ready)
         with ledger.reading() as book:
-            total, tokens = len(waiting.ready), _announce(book, waiting, settings, quietly)
-            unasked = {it.session for it in backlog.of(book, settings).unasked}
-        _name_the_projects([it for it in waiting.ready if it.session in unasked], quietly)
-        needs_a_yes = needs_a_yes or (is_the_users and bool(unasked) and sys.stdin.isatty())
-        is_agreed, judged = total > 0 and (not needs_a_yes or _agrees(quietly)), judging.Judged()
-        if is_agreed:
-            with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
-                if is_the_users:
-                    backlog.permit(book, settings, waiting.ready)
-                    notices.drop(notices.UNASKED)
-                book.rulings.forgive_bad_answers()
-            judged = _work(replace(waiting, ready=[replace(it, tries=0) for it in waiting.ready]), settings)
-    if is_agreed and not quietly:
-        say(f"The judge read {count(judged.sessions, 'session')} for {judged.tokens:,} tokens.")
-        _report(judged.applied)
+            tokens = _announce(book, waiting, settings, quietly)
+            unasked = {unread.session for unread in backlog.of(book, settings).unasked}
+        _name_the_projects([unread for unread in waiting.ready if unread.session in unasked], quietly)
+        if is_the_users and unasked and sys.stdin.isatty():
+            needs_a_yes = True
+        if total and _agrees(needs_a_yes, quietly):
+            _note_the_yes(waiting, settings, is_the_users)
+            judged = _read(waiting, settings, quietly)
+    _tell_what_is_left(judged, total, quietly)
+    return {
+        "sessions": judged.sessions,
+        "waiting": total - judged.sessions,
+        "tokens": judged.tokens,
+        "estimated_tokens": tokens,
+        "failures": list(map(str, judged.failures)),
+        **_record(judged.applied),
+    }
+
+
+def _note_the_yes(waiting: Backlog, settings: dict[str, Any], is_the_users: bool) -> None:
+    """Keeps the user's yes to the sessions. Anybody's command has those asked again that got only bad answers."""
+    with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
+        if is_the_users:
+            backlog.permit(book, settings, waiting.ready)
+            notices.drop(notices.UNASKED)
+        book.rulings.forgive_bad_answers()
+    waiting.ready = [replace(unread, tries=0) for unread in waiting.ready]
+
+
+def _tell_what_is_left(judged: Judged, total: int, quietly: bool) -> None:
     for failure in judged.failures:
-        say(f"The judge gave no answer: {failure}. {judging.WAY_OUT}", err=True)
+        say(failure.explained("judge"), err=True)
     if judged.is_over_budget:
         rest = count(total - judged.sessions, "session")
-        say(
-            f"Today's budget is used up, so {rest} can wait for the next days. `config judge_tokens N` sets it.",
-            quietly,
-        )
-    totals = {"sessions": judged.sessions, "waiting": total - judged.sessions, "tokens": judged.tokens}
-    return totals | {"estimated_tokens": tokens, "failures": list(map(str, judged.failures))} | _record(judged.applied)
+        way_out = "`config judge_tokens N` sets it."
+        say(f"Today's budget is used up, so {rest} can wait for the next days. {way_out}", err=quietly)
 
 
 def estimate(scratch: Ledger, settings: dict[str, Any], quietly: bool) -> dict[str, Any]:
@@ -159,32 +175,39 @@ def _announce(book: Ledger, waiting: Backlog, settings: dict[str, Any], quietly:
 def _name_the_projects(unasked: list[Unread], quietly: bool) -> None:
     if unasked:
         say("No model was allowed to read these when they ran. They would go through this shell's login:", err=quietly)
-    for (project, backend), number in Counter((it.project, logins.backend_of(it.login)) for it in unasked).items():
+    numbers = Counter((unread.project, logins.backend_of(unread.login)) for unread in unasked)
+    for (project, backend), number in numbers.items():
         say(f"  {count(number, 'session')} in {places.shown(project)}, to {backend}", err=quietly)
 
 
-def _agrees(quietly: bool) -> bool:
+def _agrees(needs_a_yes: bool, quietly: bool) -> bool:
+    if not needs_a_yes:
+        return True
     if sys.stdin.isatty() and click.confirm("Have it read them, the newest first?", default=True, err=quietly):
         return True
     say("`self-improve-hook judge` has it read them.", err=quietly)
     return False
 
 
-def _work(waiting: Backlog, settings: dict[str, Any]) -> judging.Judged:
+def _read(waiting: Backlog, settings: dict[str, Any], quietly: bool) -> Judged:
+    job = JudgeJob(settings)
     console = Console(stderr=True)
     columns = (SpinnerColumn(), *Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("The judge reads", total=len(waiting.ready))
-        worker = judging.Worker(settings, lambda sessions: progress.advance(task, sessions))
-        worker.work(waiting)
-    return worker.judged
+        job.read(waiting, lambda sessions: progress.advance(task, sessions))
+    if not quietly:
+        say(f"The judge read {count(job.judged.sessions, 'session')} for {job.judged.tokens:,} tokens.")
+        _report(job.judged.applied)
+    return job.judged
 
 
 def _record(applied: Applied) -> dict[str, Any]:
     lessons = applied.lessons.values()
     return {
         "lessons": [
-            {"id": it.entry_id or None, "summary": it.best.summary, "fix": it.best.fix or None} for it in lessons
+            {"id": lesson.entry_id or None, "summary": lesson.best.summary, "fix": lesson.best.fix or None}
+            for lesson in lessons
         ],
         "retired": [{"id": known.entry.id, "why": why} for known, why in applied.retired],
         "refused": [{"answer": _shown(label), "why": _shown(why)} for label, why in applied.refused],
@@ -193,7 +216,7 @@ def _record(applied: Applied) -> dict[str, Any]:
 
 
 def _report(applied: Applied) -> None:
-    for lesson in sorted(applied.lessons.values(), key=lambda it: it.entry_id):
+    for lesson in sorted(applied.lessons.values(), key=lambda lesson: lesson.entry_id):
         say(f"{lesson.entry_id} {lesson.best.summary} {lesson.best.fix}".strip())
     for known, why in applied.retired:
         say(f"Retired {known.entry.id}: {why}")

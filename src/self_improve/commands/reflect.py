@@ -29,12 +29,12 @@ def reflect(here: Here, dry_run: bool, as_json: bool) -> None:
     settings, problems = config.load(here.project.root)
     for problem in problems:
         say(f"Warning: {problem}", err=True)
-    outcome = _rehearse(here) if dry_run else _once(here)
+    outcome = _dry_run(here) if dry_run else _once(here)
     failure = None
     if not dry_run and settings["evaluator"].value != "rules":
-        failure = _consult(here, quietly=as_json)
-        later = _once(here)
-        outcome.proposals = list({it.id: it for it in (*outcome.proposals, *later.proposals)}.values())
+        failure = _ask_the_evaluator(here, quietly=as_json)
+        both = [*outcome.proposals, *_once(here).proposals]
+        outcome.proposals = list({proposal.id: proposal for proposal in both}.values())
     if as_json:
         print_json(
             {"dry_run": dry_run, "proposals": list(map(record, outcome.proposals)), "entries": dict(outcome.entries)}
@@ -44,7 +44,7 @@ def reflect(here: Here, dry_run: bool, as_json: bool) -> None:
         for name in () if dry_run else offering.look(here.project.root):
             say(news.offer(name))
     if failure:
-        say(f"Warning: the evaluator gave no answer: {failure}. What it was asked about waits.", err=True)
+        say(failure.explained("evaluator"), err=True)
 
 
 def _once(here: Here) -> run.Outcome:
@@ -60,21 +60,22 @@ def _once(here: Here) -> run.Outcome:
     return outcome
 
 
-def _rehearse(here: Here) -> run.Outcome:
+def _dry_run(here: Here) -> run.Outcome:
     with ledger.scratch_copy() as book:
         for name, size in pending.sizes().items():
             intake.from_pending(book, name, size)
         return run.reflect(book, here.project, dry=True, unfiled=drain.refresh(book))
 
 
-def _consult(here: Here, quietly: bool) -> NoAnswer | None:
-    from self_improve.reflect import consult
+def _ask_the_evaluator(here: Here, quietly: bool) -> NoAnswer | None:
+    from self_improve.reflect import evaluator_job, worker_lock
 
     settings = config.values(here.project.root)
+    is_the_users = not here.is_an_agent
     try:
-        with consult.alone(seconds=settings["evaluator_seconds"]):
-            consult.on_proposals(here.project, settings, is_ordered=not here.is_an_agent)
-            judged, kept = consult.on_candidates(here.project, settings, _BATCHES, is_ordered=not here.is_an_agent)
+        with worker_lock.held(seconds=settings["evaluator_seconds"]):
+            evaluator_job.ask_about_proposals(here.project, settings, is_the_users)
+            judged, kept = evaluator_job.ask_about_candidates(here.project, settings, _BATCHES, is_the_users)
     except NoAnswer as failure:
         return failure
     if judged and not quietly:
@@ -87,8 +88,6 @@ def _report(outcome: run.Outcome, dry_run: bool) -> None:
         say(f"{entry_id}: status {status}")
     for proposal in outcome.proposals:
         show(proposal)
-    totals = [
-        f"{sum(it.status == status for it in outcome.proposals)} {status}"
-        for status in ("applied", "waiting", "declined")
-    ]
+    statuses = [proposal.status for proposal in outcome.proposals]
+    totals = [f"{statuses.count(status)} {status}" for status in ("applied", "waiting", "declined")]
     say(f"\nreflect: {', '.join(totals)}" + (". This was a dry run: nothing was written." if dry_run else ""))

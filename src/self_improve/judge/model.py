@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from self_improve.hosts.claude.login import pinned_model
@@ -35,14 +35,19 @@ BACKENDS = {
 }
 
 
-def name_for(backend: str, role: Role, settings: dict[str, Any]) -> str:
+def question_for(
+    role: Role, backend: str, settings: dict[str, Any], system: str, text: str, schema: dict[str, Any]
+) -> Question:
+    """A question with the model and the time limit that are set for the role."""
     known = BACKENDS[backend]
-    return str(settings[f"{role}_model"] or known.pinned() or (known.judge if role == "judge" else known.evaluator))
+    default = known.judge if role == "judge" else known.evaluator
+    name = settings[f"{role}_model"] or known.pinned() or default
+    return Question(system, text, schema, name, settings[f"{role}_seconds"])
 
 
 def for_the_judge(backend: str, settings: dict[str, Any], text: str, route: str = "") -> Question:
-    name = name_for(backend, "judge", settings)
-    return Question(questions.INSTRUCTIONS, text, answers.SCHEMA, name, settings["judge_seconds"], route)
+    question = question_for("judge", backend, settings, questions.INSTRUCTIONS, text, answers.SCHEMA)
+    return replace(question, route=route)
 
 
 def ask(backend: str, question: Question) -> Response:

@@ -5,10 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from self_improve.judge.consent import Role
 from self_improve.store.problem import Problem
+from self_improve.text.excerpt import one_line, redacted
 
 MAX_TOKENS = 16_000
 """Of a reply. A model's thinking counts too."""
+_WAY_OUT = {
+    "judge": "The sessions wait; `self-improve-hook judge` asks again.",
+    "evaluator": "The proposals wait; `self-improve-hook reflect` asks again.",
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,11 @@ class NoAnswer(Problem):
 
     exit_code = 1
 
+    def explained(self, role: Role) -> str:
+        """What the user is told, in a terminal, a notice or the log of faults."""
+        why = one_line(redacted(str(self)), 400).rstrip(".")
+        return f"The {role} gave no answer: {why}. {_WAY_OUT[role]}"
+
 
 class Unfinished(NoAnswer):
     """The model may have read the question, so it counts as paid for. Nothing was wrong with the question."""
@@ -53,7 +64,10 @@ def tokens_in(*texts: str) -> int:
 
 
 def total(usage: object, *names: str) -> int:
-    return sum(it for it in map(usage.get, names) if isinstance(it, int)) if isinstance(usage, dict) else 0
+    """The sum of the named counts in a backend's report of its tokens, whatever that report lacks."""
+    if not isinstance(usage, dict):
+        return 0
+    return sum(tokens for tokens in map(usage.get, names) if isinstance(tokens, int))
 
 
 def closed(**properties: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
-"""What follows a session: a drain, a reflection, and if a model was chosen, one worker that asks it."""
+"""What follows a session: a drain, a reflection, and if a model was chosen, the start of the worker."""
 
 from __future__ import annotations
 
+import json
 import os
 from contextlib import suppress
 
@@ -23,7 +24,10 @@ _QUICKLY_READ = 50_000
 
 
 def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> drain.Drained:
-    """Hold the writer's lock. A hook that awaits the lessons is not kept for a reflection on a large store."""
+    """Drains, reflects, and starts the worker. Hold the writer's lock.
+
+    `is_awaited` means that a hook started this. It is not kept for a reflection on a large store.
+    """
     done = drain.drain(attempts)
     recleaning.if_due()
     with ledger.writing() as book:
@@ -34,7 +38,9 @@ def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> 
     if is_awaited and any(map(_is_large, roots)):
         launch.detached("background-reflect")  # If it is killed, the projects stay due for the next drain.
     else:
-        done.filed.problems += _reflect()
+        projects, problems = _reflect()
+        done.filed.problems += problems
+        _start_the_worker(projects, for_the_judge=is_awaited)
     if not done.filed.problems:
         pending.note_drained(done.sizes)
     return done
@@ -54,7 +60,8 @@ def _is_large(root: str) -> bool:
     return sum(os.path.getsize(file) for file in files if os.path.isfile(file)) > _QUICKLY_READ
 
 
-def _reflect() -> list[Problem]:
+def _reflect() -> tuple[dict[str, bool], list[Problem]]:
+    """Reflects on the projects that are due. Returns them, each with whether it was attended, and what failed."""
     problems = []
     with ledger.writing() as book:
         due = book.due()
@@ -67,41 +74,36 @@ def _reflect() -> list[Problem]:
                 problems.append(problem)
             except OSError as error:
                 problems.append(Refused(f"{error.filename}: {error.strerror}. Correct that, then run `reflect`."))
-    if due and config.values(places.home())["evaluator"] != "rules":
-        launch.detached("background-consult", *(f"{int(attended)}{root}" for root, attended in due.items()))
-    return problems
+    return due, problems
 
 
-def after_a_session() -> None:
-    """Hold the writer's lock."""
-    if not pending.is_drained():
-        _log(drain_and_reflect(attempts=1, is_awaited=True).filed.problems)
-    if config.values(places.home())["judge"] != "off":
+def _start_the_worker(projects: dict[str, bool], for_the_judge: bool) -> None:
+    """Starts the worker if the projects have an evaluator, or if `for_the_judge` and there is a judge."""
+    settings = config.values(places.home())
+    if projects and settings["evaluator"] != "rules":
+        launch.detached("background-judge", json.dumps(projects))
+    elif for_the_judge and settings["judge"] != "off":
         launch.detached("background-judge")
 
 
+def after_a_session() -> None:
+    """What a hook's background drain does. Hold the writer's lock."""
+    if pending.is_drained():
+        _start_the_worker({}, for_the_judge=True)
+    else:
+        _log(drain_and_reflect(attempts=1, is_awaited=True).filed.problems)
+
+
 def reflect_on_what_is_due() -> None:
+    """The rest of `after_a_session` on a large store, in a process that no hook waits for."""
+    projects: dict[str, bool] = {}
     with suppress(Busy), locks.writer(seconds=60):  # The projects stay due.
-        _log(_reflect())
+        projects, problems = _reflect()
+        _log(problems)
+    _start_the_worker(projects, for_the_judge=True)
 
 
 def _log(problems: list[Problem]) -> None:
     for problem in problems:
         if not isinstance(problem, Busy):
             faults.log("drain", str(problem))
-
-
-def consult_model(arguments: list[str]) -> None:
-    """Each argument is a project's root, after a digit that says whether somebody attended the session."""
-    from self_improve.reflect import consult
-
-    try:
-        with consult.alone():
-            for project, attended in ((Project(it[1:]), it[0] == "1") for it in arguments if os.path.isdir(it[1:])):
-                if consult.on_proposals(project, config.values(project.root)):
-                    with locks.writer(seconds=60), ledger.writing() as book:
-                        run.reflect(book, project, attended)
-    except Busy:
-        return
-    except Problem as problem:
-        faults.log("evaluator", f"{problem}. The proposals wait; `self-improve-hook reflect` asks again.")

@@ -32,7 +32,6 @@ from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.problem import Problem
 from self_improve.store.state import index
 
-AWAITS_MODEL = "the evaluator has not answered yet"
 _TURNED_DOWN = "you turned it down before, but there is new evidence"
 _SOURCES = (
     *(retire.removals, retire.orphans, propose.rules, propose.updates, propose.for_unhelpful_rules),
@@ -123,6 +122,10 @@ def _decided(reflection: Reflection, proposal: Proposal, dry: bool) -> Proposal:
     if objection or proposal.verdict.startswith("reject"):
         return replace(proposal, status="declined", reason=objection or proposal.verdict)
     reason = _why_it_waits(reflection, proposal, known)
+    needs_a_model = proposal.rule and reflection.settings["evaluator"] != "rules"
+    proposal = replace(proposal, awaits_evaluator=bool(needs_a_model and not reason and not proposal.verdict))
+    if needs_a_model and not reason and not proposal.verdict.startswith("approve"):
+        reason = proposal.verdict or "the evaluator has not answered yet"
     try:
         if not reason and proposal.edit.file:
             targets.check(proposal)
@@ -151,8 +154,5 @@ def _why_it_waits(reflection: Reflection, proposal: Proposal, known: KnownEntry 
         "an unattended run writes nothing in the checkout": not reflection.attended
         and any(targets.is_in_checkout(it, root) for it in touched),
         "the project's directory is gone": proposal.project and not os.path.isdir(root),
-        proposal.verdict or AWAITS_MODEL: proposal.rule
-        and reflection.settings["evaluator"] != "rules"
-        and not proposal.verdict.startswith("approve"),
     }
     return next((reason for reason, applies in reasons.items() if applies), "")

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from self_improve.store.disk import files, leftovers, places
 from self_improve.store.problem import Busy
 
-Name = Literal["writer.lock", "queue.lock", "evaluator.lock", "judge.lock", "workers"]
+Name = Literal["writer.lock", "queue.lock", "judge.lock", "workers"]
 _OURS = leftovers.LOCK_MARK
 _STALE_AFTER = 600
 _held: set[Path] = set()

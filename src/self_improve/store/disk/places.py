@@ -52,9 +52,8 @@ if TYPE_CHECKING:
         "relay",  # What Claude Code's mod hands to the judge's worker.
         "writer.lock",
         "queue.lock",  # Held by the one drain that waits for the writer's.
-        "judge.lock",
-        "workers",  # A lock for each login under which a worker of the judge runs or waits.
-        "evaluator.lock",
+        "judge.lock",  # Held by whoever asks the judge or the evaluator.
+        "workers",  # A lock for each set of logins and projects for which a worker runs or waits.
     ]
 
 

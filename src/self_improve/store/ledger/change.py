@@ -48,6 +48,8 @@ class Proposal:
     verdict: str = ""
     """A model's, for this weight."""
     time: float = 0.0
+    awaits_evaluator: bool = False
+    """Only a model's verdict was missing at the last reflection."""
 
     def is_about(self, entry: Entry) -> bool:
         return (self.entry_file, self.entry_id) == (str(entry.file), entry.id)
