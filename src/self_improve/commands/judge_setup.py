@@ -33,27 +33,47 @@ _TRIAL = '# SESSIONS\n(none)\n\n# END. "through" is "none".\n'
 
 
 def choose(hosts: list[Host], answer: bool | None, dry_run: bool) -> None:
-    """It asks once: either answer becomes the user's setting."""
+    """Turns the judge on or off. With no `answer` from a flag, the user is asked, unless they have chosen before."""
     settings = config.load(places.home())[0]
-    judge, able = settings["judge"], [host for host in hosts if host.can_judge]
-    is_asked = answer is None
-    if answer is None and judge.origin == "default" and able and not dry_run:
-        if sys.stdin.isatty():
-            whose = f"{able[0].title}'s" if len(able) == 1 else "that session's agent's"
-            say(f"{_WHAT} {_TO_WHOM.format(whose, settings['judge_tokens'].value)}")
-            answer = click.confirm("Turn the judge on? It finds several times as much of your advice.", default=True)
-        else:
-            say("The judge is off. With `self-improve-hook install --judge`, your own model words the lessons.")
+    judge = settings["judge"]
     if answer is not None:
-        value = "off" if not answer else "host" if judge.value == "off" else judge.value
-        if not dry_run:
-            with locks.writer():
-                config.store(config.user_file(), "judge", value)
-        say(f"{'Would turn' if dry_run else 'Turned'} the judge {'on' if answer else 'off'}.")
-        if answer and not is_asked:
+        _store(answer, judge.value, dry_run)
+        if answer:
             say("It uses up a subscription's limits, or is billed to your key. `config judge_tokens N` caps a day.")
-    for host in hosts if not dry_run else ():
-        _equip(host, config.values(places.home())["judge"], is_news=bool(answer))
+    elif judge.origin == "default" and not dry_run:
+        answer = _ask(hosts, settings["judge_tokens"].value)
+        if answer is not None:
+            _store(answer, judge.value, dry_run)
+    if not dry_run:
+        for host in hosts:
+            _equip(host, config.values(places.home())["judge"], is_news=bool(answer))
+
+
+def _ask(hosts: list[Host], tokens_a_day: int) -> bool | None:
+    """Whether the user wants a judge. None if no host has a model to ask, or there is no terminal."""
+    able = [host for host in hosts if host.can_judge]
+    if not able:
+        return None
+    if not sys.stdin.isatty():
+        say("The judge is off. With `self-improve-hook install --judge`, your own model words the lessons.")
+        return None
+    whose = f"{able[0].title}'s" if len(able) == 1 else "that session's agent's"
+    say(f"{_WHAT} {_TO_WHOM.format(whose, tokens_a_day)}")
+    return click.confirm("Turn the judge on? It finds several times as much of your advice.", default=True)
+
+
+def _store(is_on: bool, chosen: str, dry_run: bool) -> None:
+    """Writes the `judge` setting. Turning it on keeps a backend that is `chosen` already."""
+    if not is_on:
+        value = "off"
+    elif chosen == "off":
+        value = "host"
+    else:
+        value = chosen
+    if not dry_run:
+        with locks.writer():
+            config.store(config.user_file(), "judge", value)
+    say(f"{'Would turn' if dry_run else 'Turned'} the judge {'on' if is_on else 'off'}.")
 
 
 def _equip(host: Host, setting: str, is_news: bool) -> None:
@@ -70,7 +90,8 @@ def _equip(host: Host, setting: str, is_news: bool) -> None:
 
 
 def _outdated(installer: Installer) -> dict[Path, bytes]:
-    return {file: it for file, it in installer.for_the_judge(launch.launcher()).items() if files.read_bytes(file) != it}
+    wanted = installer.for_the_judge(launch.launcher())
+    return {file: content for file, content in wanted.items() if files.read_bytes(file) != content}
 
 
 def _folder(installer: Installer) -> Path:

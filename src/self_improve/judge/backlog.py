@@ -53,12 +53,19 @@ class Backlog:
     given_up: int = 0
 
     def batch(self) -> Batch:
-        """Of one project, host and login. Sessions that an answer failed on stay among themselves."""
+        """The next batch, of one project, host and login. Sessions that an answer failed on stay among themselves."""
         first = _kind_of(self.ready[0])
         return Batch([session for session in self.ready if _kind_of(session) == first])
 
     def drop(self, sessions: list[Unread]) -> None:
-        self.ready = [it for it in self.ready if it not in sessions]
+        self.ready = [session for session in self.ready if session not in sessions]
+
+    def hold_back(self, session: Unread, recipients: dict[float, str]) -> None:
+        """Counts a session that this process may not send."""
+        if UNASKED in recipients.values():
+            self.unasked.append(session)
+        elif recipients:
+            self.other_login += 1
 
 
 def _kind_of(session: Unread) -> tuple[str, str, str, int]:
@@ -76,31 +83,43 @@ def of(
     has_a_yes: bool = False,
     is_within_reach: Callable[[str], bool] = logins.is_within_reach,
 ) -> Backlog:
-    """With `at_once`, no session waits for its turn to be over, or for good."""
+    """Sorts the unread sessions by what they wait for.
+
+    With `at_once`, a session is ready even if its turn is not over, or the judge has given up on it.
+    """
     backlog, is_on, can_ask = Backlog(), cache(is_judged), cache(is_within_reach)
     consent = Consent(book, yes_to=settings["judge"] if has_a_yes else "")
-    idle_since = clock.now() - settings["judge_idle_seconds"]
     for session in book.rulings.unread():
         backend = table.judge_of(session.host, settings["judge"])
         if not backend or not is_on(session.project):
             continue
         recipients = _recipients(book, consent, session)
-        usable = [login for login in recipients.values() if logins.backend_of(login) == backend and can_ask(login)]
-        if not usable and UNASKED in recipients.values():
-            backlog.unasked.append(session)
-        elif not usable:
-            backlog.other_login += bool(recipients)
-        elif not at_once and session.tries >= TRIES:
+        login = _first_usable(recipients, backend, can_ask)
+        if not login:
+            backlog.hold_back(session, recipients)
+        elif at_once or _is_ready(session, settings):
+            backlog.ready.append(_as_far_as_allowed(session, login, recipients))
+        elif session.tries >= TRIES:
             backlog.given_up += 1
-        elif at_once or session.has_ended or session.last <= idle_since:
-            backlog.ready.append(_as_far_as_allowed(session, usable[0], recipients))
         else:
             backlog.active += 1
     return backlog
 
 
+def _first_usable(recipients: dict[float, str], backend: str, can_ask: Callable[[str], bool]) -> str:
+    for login in recipients.values():
+        if logins.backend_of(login) == backend and can_ask(login):
+            return login
+    return ""
+
+
+def _is_ready(session: Unread, settings: dict[str, Any]) -> bool:
+    is_idle = session.last <= clock.now() - settings["judge_idle_seconds"]
+    return session.tries < TRIES and (session.has_ended or is_idle)
+
+
 def _recipients(book: Ledger, consent: Consent, session: Unread) -> dict[float, str]:
-    """By the time of each unread episode that somebody may read, the earliest first."""
+    """The login that may read each unread episode, by the episode's time, the earliest first."""
     found = {}
     for time in sorted(book.rulings.episode_times(session.session, session.since)):
         if login := consent.recipient(Moment(session.session, session.host, session.project, time)):
@@ -109,12 +128,12 @@ def _recipients(book: Ledger, consent: Consent, session: Unread) -> dict[float, 
 
 
 def may_be_read(book: Ledger, consent: Consent, session: Unread) -> bool:
-    """Through the login that it was gathered for."""
+    """Whether the session may still go to the login that it was gathered for."""
     return session.login in _recipients(book, consent, session).values()
 
 
 def _as_far_as_allowed(session: Unread, login: str, recipients: dict[float, str]) -> Unread:
-    """Later turns under another login stay unread for it."""
+    """The session up to the last turn that the login may read. Later turns stay unread."""
     own_last = max(time for time, other in recipients.items() if logins.account_of(other) == logins.account_of(login))
     return replace(session, login=login, last=session.last if own_last == max(recipients) else own_last)
 
@@ -164,10 +183,10 @@ def cost_of(text: str) -> int:
 
 
 def cost(book: Ledger, backlog: Backlog, consent: Consent) -> int:
-    """In tokens. It grows a little as the judge adds to the standing lessons."""
+    """The tokens that the ready sessions would take. That grows a little as the judge adds to the standing lessons."""
     groups: dict[tuple[str, str, str], list[Unread]] = {}
-    for it in backlog.ready:
-        groups.setdefault((it.project, it.host, it.login), []).append(it)
+    for session in backlog.ready:
+        groups.setdefault((session.project, session.host, session.login), []).append(session)
     tokens = 0
     for sessions in groups.values():
         asked = questions.about(book, sessions, consent.for_login(sessions[0].login))

@@ -23,7 +23,7 @@ _VAGUE = re.compile(
 
 
 def objection(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> str:
-    """Empty if it passes."""
+    """Why a proposed rule is declined. Empty if it passes."""
     return (
         _contradiction(reflection, proposal, known)
         or ("" if proposal.edit.old else _artefact(reflection, known))
@@ -43,7 +43,7 @@ def standing_lines(reflection: Reflection, proposal: Proposal, *left_out: str) -
 
 @lru_cache(maxsize=32)
 def _lines_of(file: str, text: str) -> list[tuple[str, str, str]]:
-    """Each with its place, and without its comments."""
+    """The lines of a file: each with its place, as it stands, and without its comments."""
     shown = places.shown(file)
     return [
         (f"{shown}#{number}", line, re.sub(r"<!--(?:(?!<!--).)*?-->", "", line).strip())
@@ -59,28 +59,45 @@ def advice(rule: str, known: KnownEntry) -> str:
 
 
 def _contradiction(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> str:
-    own = stance(advice(proposal.rule, known))
-    is_advice = known.entry.kind != "error" or bool(known.entry.fix)
-    named = {term for span in re.findall(r"`([^`]+)`", advice(proposal.rule, known)) for term in stance(span).topic}
-    recommended = own.wants & named if known.entry.kind == "error" else own.wants
-    for where, line in standing_lines(reflection, proposal) if is_advice else ():
-        said = stance(line)
-        prefers_rival = any(rivals_of(term) & said.wants and term not in said.wants for term in recommended)
-        is_bare_choice = known.entry.kind == "error" or len(own.topic) <= 3
-        banned = {term for word in _BANNED.findall(line) for term in stance(word).topic}
+    is_error = known.entry.kind == "error"
+    if is_error and not known.entry.fix:
+        return ""  # It gives no advice.
+    words = advice(proposal.rule, known)
+    own, chosen = stance(words), _bare_choices(words, is_error)
+    for where, line in standing_lines(reflection, proposal):
         # "Use Python 3.12" is about the language, not about the name of a command.
-        is_opposite = own.opposes(said) and (known.entry.kind != "error" or "`" in line or line.islower())
-        if is_opposite or (is_bare_choice and (prefers_rival or banned & recommended)):
+        is_comparable = not is_error or "`" in line or line.islower()
+        if (is_comparable and own.opposes(stance(line))) or _rules_out(line, chosen):
             return f"it contradicts {where}: {line[:120]}"
     return ""
+
+
+def _bare_choices(words: str, is_error: bool) -> set[str]:
+    """The terms that advice recommends with no condition: the commands in a fix, or what a short sentence wants."""
+    own = stance(words)
+    if not is_error:
+        return set(own.wants) if len(own.topic) <= 3 else set()
+    named: set[str] = set()
+    for span in re.findall(r"`([^`]+)`", words):
+        named |= stance(span).topic
+    return named & own.wants
+
+
+def _rules_out(line: str, chosen: set[str]) -> bool:
+    """Whether a line bans one of the chosen terms, or prefers a rival of one."""
+    wanted = stance(line).wants
+    if any(rivals_of(term) & wanted for term in chosen - wanted):
+        return True
+    return any(stance(word).topic & chosen for word in _BANNED.findall(line))
 
 
 def _artefact(reflection: Reflection, known: KnownEntry) -> str:
     if known.entry.kind != "error" or known.entry.get("priority") == "critical":
         return ""
     # Failures that one fix ended, or that none did, are one episode however often the agent tried. So is a `log`.
-    recent = recurrence.recent(known, reflection)
-    episodes = {(it.session, it.event if it.reason == "it was logged" else it.fix_event) for it in recent}
+    episodes = set()
+    for seen in recurrence.recent(known, reflection):
+        episodes.add((seen.session, seen.event if seen.reason == "it was logged" else seen.fix_event))
     if len(episodes) < reflection.settings["rule_occurrences"]:
         return f"it may be a burst of retries: {len(known.sightings)} failures, but only {len(episodes)} episodes"
     return ""

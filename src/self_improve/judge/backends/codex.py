@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from pathlib import Path
+from subprocess import CompletedProcess
 
 from self_improve.hosts.codex import login
 from self_improve.hosts.codex.wire import home
@@ -44,9 +45,16 @@ def ask(question: Question) -> Response:
         command += ["--output-schema", "schema.json", "-"]
         text = re.sub(r"\$(?=[\w:-])", _DOLLAR, question.text)
         done = program.run(command, text, folder, question.seconds, **variables)
-    events = {it["type"]: it for line in done.stdout.split("\n") if (it := json_lines.parse(line.encode()))}
+    return _response(done, has_a_substitute_home="CODEX_HOME" in variables)
+
+
+def _response(done: CompletedProcess[str], has_a_substitute_home: bool) -> Response:
+    events = {}
+    for line in done.stdout.split("\n"):
+        if event := json_lines.parse(line.encode()):
+            events[event["type"]] = event
     if "turn.failed" in events:
-        hint = _KEYRING if "CODEX_HOME" in variables and _uses_a_keyring() else ""
+        hint = _KEYRING if has_a_substitute_home and _uses_a_keyring() else ""
         raise NoAnswer(f"`codex` says: {events['turn.failed']['error']['message']}{hint}")
     if done.returncode:
         raise program.failure(done)

@@ -5,6 +5,7 @@ machine can list.
 """
 
 import json
+from typing import Any
 
 from self_improve.hosts.openclaw import login
 from self_improve.judge.backends import program
@@ -15,16 +16,12 @@ _WAY_OUT = "`self-improve-hook install --host openclaw` brings its plugin up to 
 
 def ask(question: Question) -> Response:
     agent, model = login.parts_of(question.route)
-    provider = model.partition("/")[0]
-    if "/" in question.model and provider and question.model.partition("/")[0] != provider:
-        raise NoAnswer(f"the session ran with {provider}, and `judge_model` names no model of that provider")
-    is_bare = provider and question.model and "/" not in question.model
     request = {
         "systemPrompt": question.system,
         "messages": [{"role": "user", "content": question.text}],
         "maxTokens": MAX_TOKENS,
         "agentId": agent,
-        "model": f"{provider}/{question.model}" if is_bare else question.model or model,
+        "model": _model_to_ask(question.model, model),
     }
     text = json.dumps({name: value for name, value in request.items() if value})
     with program.scratch() as folder:
@@ -32,7 +29,22 @@ def ask(question: Question) -> Response:
     lines = [line for line in done.stdout.split("\n") if line.startswith("{")]
     if done.returncode or not lines:
         raise NoAnswer(f"{program.failure(done)}. {_WAY_OUT}")
-    reply = json.loads(lines[-1])
+    return _response(json.loads(lines[-1]))
+
+
+def _model_to_ask(chosen: str, of_the_session: str) -> str:
+    """The model that the user has `chosen`, which must be one of the session's provider, or else the session's."""
+    provider = of_the_session.partition("/")[0]
+    if not chosen or not provider:
+        return chosen or of_the_session
+    if "/" not in chosen:
+        return f"{provider}/{chosen}"
+    if chosen.partition("/")[0] != provider:
+        raise NoAnswer(f"the session ran with {provider}, and `judge_model` names no model of that provider")
+    return chosen
+
+
+def _response(reply: dict[str, Any]) -> Response:
     if "error" in reply:
         hint = f". {_WAY_OUT}" if "override" in reply["error"] else ""
         raise NoAnswer(f"`openclaw` says: {reply['error']}{hint}")
