@@ -143,10 +143,6 @@ def test_a_status_is_the_level_of_a_request_and_its_query_is_left_out(read):
         ("2024/03/05 10:20:30 main.go:7: ", "main.go"),
         (f"{SYSLOG} box sshd[7]: ", "sshd"),
         (f"{ISO} box sshd[7]: ", "sshd"),
-        ("[03.05 10:20:30] app.exe - ", "app.exe"),
-        ("20240305-10:20:30:5|Steps|7|", "Steps"),
-        ("7 node-1 unix.hw status 1709634030 1 ", "unix.hw"),
-        ("- 1709634030 2024.03.05 n1 Mar 5 10:20:30 n1/n1 ntpd[7]: ", "ntpd"),
     ],
 )
 def test_without_a_level_the_words_decide(read, start, module):

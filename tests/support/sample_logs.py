@@ -83,7 +83,6 @@ TEXT = [
     ("24/03/05 10:20:30 ERROR storage.Db: disk full", T, "storage.Db"),
     (f"api.log.1 {DAY}.000 7 ERROR nova.db [req-1 - -] disk full", T, "nova.db"),
     (f"{DAY}, Error                 CBS    disk full", T, "CBS"),
-    ("- 1709634030 2024.03.05 R1 2024-03-05-10.20.30.000000 R1 RAS KERNEL FATAL disk full", T, "KERNEL"),
     (f"{ISO} stderr F ERROR:db:disk full", T, "db"),
     (f"{ISO} stderr P ERROR:db:di\n{ISO} stderr F sk full", T, "db"),
     (f'time="{ISO}" level=fatal msg="disk full" caller=db.go:12', T, "db.go"),

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from self_improve.logs.reading import (
-    appliances,
     application,
     containers,
     fields,
@@ -23,7 +22,7 @@ from self_improve.logs.reading.stream import LONGEST, TOO_LONG, without_colour
 from self_improve.logs.record import ERROR, Record
 
 # No line fits two of these, so trying the last one first changes only the speed.
-_FORMATS = (json_lines, logfmt, containers, application, syslog, glog, logcat, web, appliances)
+_FORMATS = (json_lines, logfmt, containers, application, syslog, glog, logcat, web)
 _READERS: tuple[Reader, ...] = tuple(read for one in _FORMATS for read in one.READERS)
 
 
