@@ -14,7 +14,7 @@ from world import NO_PYTHON
 from self_improve.events.event import HOOKS, Event
 from self_improve.hook import run
 from self_improve.hosts import table
-from self_improve.logs.reading.log import Log
+from self_improve.logs.readers.log import Log
 from self_improve.logs.record import Unread
 from self_improve.store.disk import json_lines
 from self_improve.store.entries import edits, markdown

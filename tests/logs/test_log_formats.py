@@ -27,8 +27,8 @@ from sample_logs import (
     assert_sound,
 )
 
-from self_improve.logs.reading.log import Log
-from self_improve.logs.reading.stream import BLOCK, LONGEST
+from self_improve.logs.readers.log import Log
+from self_improve.logs.readers.stream import BLOCK, LONGEST
 from self_improve.logs.record import Unread
 from self_improve.store.problem import Problem
 

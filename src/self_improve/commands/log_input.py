@@ -17,7 +17,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.logs.analysis import Analysis, analyse, is_target
-from self_improve.logs.reading.log import Log
+from self_improve.logs.readers.log import Log
 from self_improve.logs.record import Record, Unread
 from self_improve.logs.tally import Tally
 from self_improve.logs.text import shown

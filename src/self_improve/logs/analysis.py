@@ -9,11 +9,23 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from self_improve.logs import cascades, health, regressions, severity, templates, wording
+from self_improve.logs import cascades, descriptions, health, regressions, templates
 from self_improve.logs.health import Health
-from self_improve.logs.pattern import CASCADE, INEFFICIENCY, REGRESSION, REPEATED, SINGLE, Pattern, commonest_first
+from self_improve.logs.pattern import (
+    CASCADE,
+    CRITICAL,
+    HIGH,
+    INEFFICIENCY,
+    LOW,
+    MEDIUM,
+    REGRESSION,
+    REPEATED,
+    SINGLE,
+    Pattern,
+    commonest_first,
+    severity_of,
+)
 from self_improve.logs.record import ERROR, WARN
-from self_improve.logs.severity import CRITICAL, HIGH, LOW, MEDIUM
 from self_improve.logs.tally import MOST_KINDS, MOST_MODULES, Kind, Tally
 from self_improve.logs.text import shown, stamp
 from self_improve.logs.timeline import MOST_ERRORS, Key, Timeline
@@ -39,17 +51,18 @@ class Analysis:
 
     @property
     def critical(self) -> list[Pattern]:
-        return [it for it in self.patterns if it.severity == CRITICAL]
+        return [pattern for pattern in self.patterns if pattern.severity == CRITICAL]
 
     @property
     def recommendations(self) -> list[str]:
-        return [it.advice for it in distinct(self.listed)[:_MOST_ADVICE]]
+        return [pattern.advice for pattern in distinct(self.listed)[:_MOST_ADVICE]]
 
     def record(self) -> dict[str, Any]:
+        factors = self.health.factors if self.health.lines else {}
         return {
-            "patterns": [it.record() for it in self.listed],
+            "patterns": [pattern.record() for pattern in self.listed],
             "health_score": self.health.score,
-            "health_factors": {name: round(it, 4) for name, it in self.health.factors.items() if self.health.lines},
+            "health_factors": {name: round(factor, 4) for name, factor in factors.items()},
             "recommendations": self.recommendations,
             "summary": {
                 "total_logs": self.health.lines,
@@ -65,30 +78,44 @@ class Analysis:
 
 def distinct(patterns: list[Pattern]) -> list[Pattern]:
     """Without a repeated error whose regression is there too: that is one job."""
-    regressed = {it.keys for it in patterns if it.type == REGRESSION}
-    return [it for it in patterns if it.type != REPEATED or it.keys not in regressed]
+    regressed = {pattern.keys for pattern in patterns if pattern.type == REGRESSION}
+    return [pattern for pattern in patterns if pattern.type != REPEATED or pattern.keys not in regressed]
 
 
 def analyse(tally: Tally, target: str = "", fixes: Mapping[str, str] | None = None) -> Analysis:
-    """`fixes` holds what is known to fix a message."""
+    """Finds the patterns and the health of a log, or of its `target` file. `fixes` has the known fix of a message."""
     modules = _focus(tally, target) if target and tally.lines else None
-    measured, timeline = health.measure(tally, modules), tally.timeline
+    measured = health.measure(tally, modules)
     groups = list(grouped(tally.kinds, tally.is_grouped).values())
-    errors = [kinds for kinds in groups if kinds[0].level == ERROR]
-    if modules is not None:
-        groups = [own for kinds in groups if (own := [kind for kind in kinds if kind.module in modules])]
-    chains, uncompared = cascades.find(timeline)
-    known = {kind.key: kind for kinds in errors for kind in kinds}
-    patterns = [
-        *_repeats(groups, measured.lines),
-        *(_regression(it, timeline) for it in regressions.find(timeline, errors)),
-        *filter(None, (_cascade(it, known, timeline) for it in chains)),
-    ]
-    patterns = [it for it in patterns if modules is None or any(kind.module in modules for kind in it.kinds)]
-    patterns.sort(key=lambda it: it.rank)
+    chains, uncompared = cascades.find(tally.timeline)
+    patterns = list(_repeats(_within(groups, modules), measured.lines))
+    for pattern in _regressions_and_cascades(groups, chains, tally.timeline):
+        if modules is None or any(kind.module in modules for kind in pattern.kinds):
+            patterns.append(pattern)
+    patterns.sort(key=lambda pattern: pattern.rank)
     for pattern in patterns[:MOST_LISTED]:
-        wording.put_into_words(pattern, (fixes or {}).get(pattern.kinds[0].shape, ""))
+        descriptions.put_into_words(pattern, (fixes or {}).get(pattern.kinds[0].shape, ""))
     return Analysis(tally, modules, measured, patterns, list(_notes(tally, len(patterns), uncompared)))
+
+
+def _within(groups: list[list[Kind]], modules: frozenset[str] | None) -> list[list[Kind]]:
+    """The groups, cut down to the lines of the modules in focus."""
+    if modules is None:
+        return groups
+    narrowed = ([kind for kind in kinds if kind.module in modules] for kinds in groups)
+    return [kinds for kinds in narrowed if kinds]
+
+
+def _regressions_and_cascades(
+    groups: list[list[Kind]], chains: list[cascades.Cascade], timeline: Timeline
+) -> Iterator[Pattern]:
+    errors = [kinds for kinds in groups if kinds[0].level == ERROR]
+    for regression in regressions.find(timeline, errors):
+        yield _regression(regression, timeline)
+    known = {kind.key: kind for kinds in errors for kind in kinds}
+    for chain in chains:
+        if pattern := _cascade(chain, known, timeline):
+            yield pattern
 
 
 def grouped(kinds: list[Kind], is_grouped: bool = False) -> dict[tuple[str, str], list[Kind]]:
@@ -102,12 +129,17 @@ def grouped(kinds: list[Kind], is_grouped: bool = False) -> dict[tuple[str, str]
 
 def is_target(module: str, target: str) -> bool:
     """`db.py` names `src/db.py`, `db.py:12`, `db` and `app.db`."""
-    own, wanted = (PurePosixPath(re.sub(r":\d+$", "", it).replace("\\", "/").lower()) for it in (module, target))
+    own, wanted = _as_a_path(module), _as_a_path(target)
     shorter = min(len(own.parts), len(wanted.parts))
     if not shorter:
         return False
     is_same_path = own.parts[-shorter:] == wanted.parts[-shorter:]
     return is_same_path or own.stem == str(wanted) or (len(own.parts) == 1 and f".{own}".endswith(f".{wanted.stem}"))
+
+
+def _as_a_path(module: str) -> PurePosixPath:
+    without_line = re.sub(r":\d+$", "", module)
+    return PurePosixPath(without_line.replace("\\", "/").lower())
 
 
 def _focus(tally: Tally, target: str) -> frozenset[str]:
@@ -123,13 +155,18 @@ def _repeats(groups: list[list[Kind]], lines: int) -> Iterator[Pattern]:
     for kinds in groups:
         count = sum(kind.count for kind in kinds)
         if kinds[0].level == ERROR:
-            yield Pattern(REPEATED if count > 1 else SINGLE, severity.of(count, lines), kinds, count)
+            yield Pattern(REPEATED if count > 1 else SINGLE, severity_of(count, lines), kinds, count)
         elif count >= 3:
             yield Pattern(INEFFICIENCY, MEDIUM if 10 * count >= lines else LOW, kinds, count)
         elif kinds[0].level == WARN:
             for kind in kinds:
                 scattered[kind.module].append(kind)
-    for kinds in scattered.values():
+    yield from _scattered_warnings(scattered, lines)
+
+
+def _scattered_warnings(by_module: dict[str, list[Kind]], lines: int) -> Iterator[Pattern]:
+    """A pattern for each module whose rare warnings together are a tenth of the log."""
+    for kinds in by_module.values():
         count = sum(kind.count for kind in kinds)
         if count >= 5 and 10 * count >= lines:
             yield Pattern(INEFFICIENCY, LOW, kinds, count, details={"distinct_messages": len(kinds)})
@@ -144,7 +181,7 @@ def _regression(found: regressions.Regression, timeline: Timeline) -> Pattern:
         "distinct_messages": len({kind.shape for kind in found.kinds}),
         "p_value": float(f"{found.p_value:.2g}"),
     }
-    is_critical = severity.of(found.errors, timeline.lines.total) == CRITICAL
+    is_critical = severity_of(found.errors, timeline.lines.total) == CRITICAL
     level = CRITICAL if is_critical else MEDIUM if found.has_stopped else HIGH
     return Pattern(REGRESSION, level, commonest_first(found.kinds), found.errors, details=details)
 
@@ -153,7 +190,7 @@ def _cascade(found: cascades.Cascade, known: dict[Key, Kind], timeline: Timeline
     counts = [Counter(key for key in keys if key in known) for keys in (found.causes, found.effects)]
     if not all(counts):
         return None  # A cap has dropped its messages.
-    cause, effect = (known[it.most_common(1)[0][0]] for it in counts)
+    cause, effect = (known[side.most_common(1)[0][0]] for side in counts)
     details = {
         "from": shown(found.cause),
         "to": shown(found.effect),
@@ -164,7 +201,7 @@ def _cascade(found: cascades.Cascade, known: dict[Key, Kind], timeline: Timeline
     }
     # An error that mostly comes by itself would still be there without the cascade.
     fixed = frozenset({cause.key, *(key for key, count in counts[1].items() if 2 * count > known[key].count)})
-    level = CRITICAL if severity.of(len(found.effects), timeline.lines.total) == CRITICAL else HIGH
+    level = CRITICAL if severity_of(len(found.effects), timeline.lines.total) == CRITICAL else HIGH
     return Pattern(CASCADE, level, [cause, effect], len(found.effects), details=details, fixed=fixed)
 
 

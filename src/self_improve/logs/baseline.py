@@ -52,7 +52,7 @@ def save(file: Path, baseline: dict[str, Any]) -> None:
     old = ""
     if file.exists():
         old = files.read(file) if file.is_file() and file.stat().st_size < 1 << 16 else "?"
-        if old.strip() and not (old.lstrip().startswith("{") and any(f'"{it}"' in old for it in _WANTED)):
+        if old.strip() and not (old.lstrip().startswith("{") and any(f'"{name}"' in old for name in _WANTED)):
             raise Refused(f"{file} is there already, and is not a baseline that can be replaced. Choose another name.")
     files.write(file, json_file.render(baseline, old).encode())
 
@@ -72,7 +72,7 @@ def reasons(analysis: Analysis, baseline: dict[str, Any]) -> Iterator[str]:
         allowed = f"where the baseline allows {baseline[CRITICAL]:g}"
         yield f"Critical patterns: {len(critical)}, {allowed}. The worst: {critical[0].description}."
     if baseline.get(REGRESSIONS):
-        yield from (f"Regression: {_about(it)}." for it in analysis.patterns if it.type == REGRESSION)
+        yield from (f"Regression: {_about(pattern)}." for pattern in analysis.patterns if pattern.type == REGRESSION)
 
 
 def _about(pattern: Pattern) -> str:

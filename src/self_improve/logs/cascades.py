@@ -54,22 +54,29 @@ def _covered(starts: list[int], ends: list[int], window: int, lines: int) -> int
 
 
 def find(timeline: Timeline) -> tuple[list[Cascade], int]:
-    """Also returns how many modules were too many to compare."""
+    """Returns the cascades, and how many modules were too many to compare."""
+    by_module = _errors_by_module(timeline)
+    if len(by_module) < 2:
+        return [], 0
+    names = sorted(by_module, key=lambda name: (-len(by_module[name]), name))
+    skipped = timeline.lines.before(timeline.errors[0][0]) if timeline.is_cut else 0
+    modules = {name: _Errors(by_module[name], timeline, skipped) for name in names[:MOST_MODULES]}
+    pairs = list(permutations(sorted(modules), 2))
+    longest = _LONGEST_LAG if timeline.is_timed else math.inf
+    found = {}
+    for cause, effect in pairs:
+        if cascade := _cascade_between(modules[cause], modules[effect], len(pairs), longest):
+            found[cause, effect] = cascade
+    direct = [cascade for cascade in found.values() if not _is_implied(cascade, found)]
+    return direct, len(names) - len(modules)
+
+
+def _errors_by_module(timeline: Timeline) -> dict[str, list[tuple[float, Key]]]:
+    """The errors of each named module that has enough of them for a cascade."""
     by_module = defaultdict(list)
     for error in timeline.errors:
         by_module[error[1][2]].append(error)
-    names = [name for name, errors in by_module.items() if name and len(errors) >= _FEWEST]
-    names.sort(key=lambda name: (-len(by_module[name]), name))
-    skipped = timeline.lines.before(timeline.errors[0][0]) if timeline.is_cut else 0
-    modules = {name: _Errors(by_module[name], timeline, skipped) for name in names[:MOST_MODULES] if len(names) > 1}
-    pairs = list(permutations(sorted(modules), 2))
-    longest = _LONGEST_LAG if timeline.is_timed else math.inf
-    found = {
-        (cause, effect): cascade
-        for cause, effect in pairs
-        if (cascade := _judge(modules[cause], modules[effect], len(pairs), longest))
-    }
-    return [it for it in found.values() if not _is_implied(it, found)], max(len(names) - MOST_MODULES, 0)
+    return {name: errors for name, errors in by_module.items() if name and len(errors) >= _FEWEST}
 
 
 def _is_implied(cascade: Cascade, found: dict[tuple[str, str], Cascade]) -> bool:
@@ -83,31 +90,42 @@ def _is_implied(cascade: Cascade, found: dict[tuple[str, str], Cascade]) -> bool
     )
 
 
-def _judge(cause: _Errors, effect: _Errors, pairs: int, longest: float) -> Cascade | None:
+def _cascade_between(cause: _Errors, effect: _Errors, pairs: int, longest: float) -> Cascade | None:
     before = [bisect_right(cause.moments, moment) - 1 for moment in effect.moments]
     near = [
-        (effect.ends[own] - cause.ends[other], own)
+        (own, effect.ends[own] - cause.ends[other])
         for own, other in enumerate(before)
         if other >= 0 and effect.moments[own] - cause.moments[other] <= longest
     ]
-    distances = sorted([distance for distance, _ in near])
-    fewest = max(_FEWEST, min(len(cause.moments), len(effect.moments)) / 5)
-    options, tests = [], pairs
-    for window in (window for window in _WINDOWS if cause.covered[window]):
-        tests *= 2  # Each wider window gets half of the chance that is left.
-        hits, expected = bisect_right(distances, window), len(effect.moments) * cause.covered[window] / cause.lines
-        if hits >= max(fewest, 1.5 * expected):
-            p_value = tests * chance.of_at_least(cause.lines, len(effect.moments), cause.covered[window], hits)
-            options.append((p_value, window, expected))
-    p_value, window, expected = min(options, default=(1.0, 0, 0.0))
+    distances = sorted(distance for _, distance in near)
+    p_value, window, expected = _best_window(cause, effect, distances, pairs)
     if p_value > chance.LIMIT:
         return None
-    followers = [own for distance, own in near if distance <= window]
+    followers = [own for own, distance in near if distance <= window]
     lags = sorted(effect.moments[own] - cause.moments[before[own]] for own in followers)
     if not _has_direction(cause, effect, lags):
         return None
-    causes, effects = [cause.keys[before[own]] for own in followers], [effect.keys[own] for own in followers]
+    causes = [cause.keys[before[own]] for own in followers]
+    effects = [effect.keys[own] for own in followers]
     return Cascade(causes[0][2], effects[0][2], causes, effects, expected, lags[len(lags) // 2], p_value)
+
+
+def _best_window(cause: _Errors, effect: _Errors, distances: list[int], pairs: int) -> tuple[float, int, float]:
+    """Of the window that chance explains worst: the p-value, its lines, and how many effects chance would put in it."""
+    fewest = max(_FEWEST, min(len(cause.moments), len(effect.moments)) / 5)
+    options = []
+    tests = pairs
+    for window in _WINDOWS:
+        covered = cause.covered[window]
+        if not covered:
+            continue
+        tests *= 2  # Each wider window gets half of the chance that is left.
+        hits = bisect_right(distances, window)
+        expected = len(effect.moments) * covered / cause.lines
+        if hits >= max(fewest, 1.5 * expected):
+            p_value = tests * chance.of_at_least(cause.lines, len(effect.moments), covered, hits)
+            options.append((p_value, window, expected))
+    return min(options, default=(1.0, 0, 0.0))
 
 
 def _has_direction(cause: _Errors, effect: _Errors, lags: list[float]) -> bool:

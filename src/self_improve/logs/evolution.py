@@ -11,8 +11,7 @@ from typing import Any
 
 from self_improve.logs import health
 from self_improve.logs.analysis import Analysis, distinct
-from self_improve.logs.pattern import CASCADE, INEFFICIENCY, REGRESSION, SINGLE, Pattern
-from self_improve.logs.severity import CRITICAL, HIGH, LOW, MEDIUM
+from self_improve.logs.pattern import CASCADE, CRITICAL, HIGH, INEFFICIENCY, LOW, MEDIUM, REGRESSION, SINGLE, Pattern
 from self_improve.logs.text import shown
 from self_improve.logs.timeline import Key
 
@@ -30,6 +29,15 @@ class Step:
     modules: list[str]
     fixes: frozenset[Key] = frozenset()
 
+    def record(self) -> dict[str, Any]:
+        return {
+            "priority": self.priority,
+            "category": self.category,
+            "description": self.description,
+            "affected_files": self.modules,
+            "risk": self.risk,
+        }
+
 
 def _step(pattern: Pattern) -> Step:
     category = {CASCADE: ARCHITECTURE, INEFFICIENCY: PERFORMANCE}.get(pattern.type, RELIABILITY)
@@ -39,20 +47,22 @@ def _step(pattern: Pattern) -> Step:
 
 
 def _errors(analysis: Analysis) -> list[Pattern]:
-    return [it for it in distinct(analysis.listed) if it.type != INEFFICIENCY]
+    return [pattern for pattern in distinct(analysis.listed) if pattern.type != INEFFICIENCY]
 
 
 def _repair_only(analysis: Analysis) -> list[Step]:
     """What is critical, or else the one worst thing that is high."""
     errors = _errors(analysis)
-    chosen = [it for it in errors if it.severity == CRITICAL] or [it for it in errors[:1] if it.severity == HIGH]
+    chosen = [pattern for pattern in errors if pattern.severity == CRITICAL]
+    if not chosen and errors and errors[0].severity == HIGH:
+        chosen = errors[:1]
     return list(map(_step, chosen[:_MOST]))
 
 
 def _harden(analysis: Analysis) -> list[Step]:
     """Every error, down to the single ones, and a safeguard for the worst."""
     errors = _errors(analysis)[:_MOST]
-    return [*map(_step, errors), *map(_safeguard, [it for it in errors if it.type != SINGLE][:3])]
+    return [*map(_step, errors), *map(_safeguard, [pattern for pattern in errors if pattern.type != SINGLE][:3])]
 
 
 def _safeguard(pattern: Pattern) -> Step:
@@ -67,36 +77,43 @@ def _safeguard(pattern: Pattern) -> Step:
 
 def _balanced(analysis: Analysis) -> list[Step]:
     """Repairs and improvements by turns."""
-    steps = [_step(it) for it in distinct(analysis.listed) if it.type != SINGLE] or list(map(_step, analysis.listed))
-    repairs, others = ([it for it in steps if (it.category == RELIABILITY) == wanted] for wanted in (True, False))
-    return [it for pair in zip_longest(repairs[: _MOST // 2], others[: _MOST // 2]) for it in pair if it]
+    recurring = [pattern for pattern in distinct(analysis.listed) if pattern.type != SINGLE]
+    steps = list(map(_step, recurring or analysis.listed))
+    repairs = [step for step in steps if step.category == RELIABILITY][: _MOST // 2]
+    others = [step for step in steps if step.category != RELIABILITY][: _MOST // 2]
+    return [step for pair in zip_longest(repairs, others) for step in pair if step]
 
 
 def _innovate(analysis: Analysis) -> list[Step]:
     """Design and speed first. Of the repairs, only the critical ones."""
     steps = list(map(_step, distinct(analysis.listed)))
-    ahead = [*(it for it in steps if it.category != RELIABILITY), *_redesigns(analysis)][: _MOST - 3]
-    urgent = [it for it in steps if it.category == RELIABILITY and it.priority == CRITICAL][:3]
+    ahead = [*(step for step in steps if step.category != RELIABILITY), *_redesigns(analysis)][: _MOST - 3]
+    urgent = [step for step in steps if step.category == RELIABILITY and step.priority == CRITICAL][:3]
     return [*ahead, *_room_to_grow(analysis), *urgent]
 
 
 def _redesigns(analysis: Analysis) -> Iterator[Step]:
+    """A step for each module that fails in three ways or more."""
     by_module = defaultdict(list)
-    for pattern in (it for it in analysis.listed if it.type not in (CASCADE, REGRESSION, INEFFICIENCY)):
-        for module in filter(None, dict.fromkeys(kind.module for kind in pattern.kinds)):
-            by_module[module].append(pattern)
+    for pattern in analysis.listed:
+        if pattern.type not in (CASCADE, REGRESSION, INEFFICIENCY):
+            for module in filter(None, dict.fromkeys(kind.module for kind in pattern.kinds)):
+                by_module[module].append(pattern)
     for module, patterns in by_module.items():
         if len(patterns) >= 3:
-            name = shown(module)
-            typical = min(patterns, key=lambda it: it.kinds[0].module != module)
-            what, risk = (
-                (f"Write a skill on how to use {name} here", LOW)  # The ledger's modules are other people's programs.
-                if analysis.tally.is_grouped
-                else (f"Redesign {name}", HIGH)
-            )
-            words = f'{what}: it fails in {len(patterns)} ways, such as "{typical.message}".'
-            fixes = frozenset(key for it in patterns for key in it.keys if key[2] == module)
-            yield Step(MEDIUM, ARCHITECTURE, risk, words, [name], fixes)
+            yield _redesign(module, patterns, analysis.tally.is_grouped)
+
+
+def _redesign(module: str, patterns: list[Pattern], is_from_the_ledger: bool) -> Step:
+    name = shown(module)
+    if is_from_the_ledger:  # Its modules are other people's programs.
+        what, risk = f"Write a skill on how to use {name} here", LOW
+    else:
+        what, risk = f"Redesign {name}", HIGH
+    typical = min(patterns, key=lambda pattern: pattern.kinds[0].module != module)
+    words = f'{what}: it fails in {len(patterns)} ways, such as "{typical.message}".'
+    fixes = frozenset(key for pattern in patterns for key in pattern.keys if key[2] == module)
+    return Step(MEDIUM, ARCHITECTURE, risk, words, [name], fixes)
 
 
 def _room_to_grow(analysis: Analysis) -> Iterator[Step]:
@@ -122,7 +139,9 @@ def _automatic(analysis: Analysis, score: int) -> str:
         return "repair-only"
     if score < 70:
         return "harden"
-    return "balanced" if score < 90 or any(it.type != SINGLE for it in _errors(analysis)) else "innovate"
+    if score < 90 or any(pattern.type != SINGLE for pattern in _errors(analysis)):
+        return "balanced"
+    return "innovate"
 
 
 def propose(analysis: Analysis, asked: str) -> dict[str, Any]:
@@ -132,16 +151,7 @@ def propose(analysis: Analysis, asked: str) -> dict[str, Any]:
     fixed = frozenset(key for step in steps for key in step.fixes)
     after = health.measure(analysis.tally, analysis.modules, fixed)
     projected = None if score is None else after.score if after.lines else 100
-    listed = [
-        {
-            "priority": it.priority,
-            "category": it.category,
-            "description": it.description,
-            "affected_files": it.modules,
-            "risk": it.risk,
-        }
-        for it in steps
-    ]
+    listed = [step.record() for step in steps]
     estimate = "unknown" if score is None or projected is None else f"{score} → {projected} ({projected - score:+})"
     plan = repr((strategy, listed, analysis.health)).encode("utf-8", "replace")
     return {
@@ -161,8 +171,9 @@ def _risk(analysis: Analysis, steps: list[Step]) -> dict[str, Any]:
     if analysis.health.score is None:
         return {"level": "unknown", "factors": ["There are no log entries to judge by."]}
     fixed = {key for step in steps for key in step.fixes}
-    left = sum(not it.keys <= fixed for it in analysis.critical)
-    high, medium = (sum(step.risk == risk for step in steps) for risk in (HIGH, MEDIUM))
+    left = sum(not pattern.keys <= fixed for pattern in analysis.critical)
+    risks = [step.risk for step in steps]
+    high, medium = risks.count(HIGH), risks.count(MEDIUM)
     factors = (
         (HIGH, left, f"Critical patterns that this plan leaves: {left}."),
         (HIGH, high, f"Changes that redesign a module, or touch three or more: {high}."),

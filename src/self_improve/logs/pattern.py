@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from self_improve.logs import templates
-from self_improve.logs.severity import SEVERITIES
 from self_improve.logs.tally import Kind
 from self_improve.logs.text import shown, stamp
 from self_improve.logs.timeline import Key
 
 REPEATED, SINGLE, CASCADE = "repeated_error", "single_error", "cascade"
 REGRESSION, INEFFICIENCY = "regression", "inefficiency"
+SEVERITIES = CRITICAL, HIGH, MEDIUM, LOW = "critical", "high", "medium", "low"
 _NAMED = 20
 
 
@@ -75,6 +75,16 @@ class Pattern:
             "last_seen": stamp(max(kind.last for kind in self.kinds)),
             **self.details,
         }
+
+
+def severity_of(count: int, lines: int) -> str:
+    """How much so many errors matter in a log of so many lines."""
+    share = count / max(lines, 1)
+    if (count >= 10 and share >= 0.05) or (count >= 5 and share >= 0.2):
+        return CRITICAL
+    if count >= 100 or (count >= 3 and share >= 0.01):
+        return HIGH
+    return MEDIUM if count >= 2 else LOW
 
 
 def commonest_first(kinds: list[Kind]) -> list[Kind]:

@@ -26,14 +26,7 @@ class Regression:
 
 def find(timeline: Timeline, patterns: list[list[Kind]]) -> list[Regression]:
     """Tries each pattern, then each module, then all errors together. The narrowest account is the one given."""
-    everything = [kind for kinds in patterns for kind in kinds]
-    by_module = defaultdict(list)
-    for kind in everything:
-        by_module[kind.module].append(kind)
-    groups = (*patterns, *(by_module[name] for name in sorted(by_module)), everything)
-    suspects = {
-        frozenset(it.key for it in kinds): kinds for kinds in groups if sum(it.count for it in kinds) >= _FEWEST
-    }
+    suspects = _suspects(patterns)
     moments = defaultdict(list)
     for moment, key in timeline.errors:
         moments[key].append(moment)
@@ -43,13 +36,26 @@ def find(timeline: Timeline, patterns: list[list[Kind]]) -> list[Regression]:
         if keys.isdisjoint(explained):
             own = sorted(moment for key in keys for moment in moments[key])
             options = filter(None, (_onset(timeline, kinds, own), _return(timeline, kinds, own)))
-            best = min(options, key=lambda it: it.p_value, default=None)
+            best = min(options, key=lambda option: option.p_value, default=None)
             if best and best.p_value * len(suspects) <= chance.LIMIT:
                 best.p_value *= len(suspects)
                 best.has_stopped = _has_stopped(timeline, best, own)
                 found.append(best)
                 explained |= keys
     return found
+
+
+def _suspects(patterns: list[list[Kind]]) -> dict[frozenset[Key], list[Kind]]:
+    """The groups of errors that are large enough to test, by their keys, the narrowest first."""
+    everything = [kind for kinds in patterns for kind in kinds]
+    by_module = defaultdict(list)
+    for kind in everything:
+        by_module[kind.module].append(kind)
+    suspects = {}
+    for kinds in (*patterns, *(by_module[name] for name in sorted(by_module)), everything):
+        if sum(kind.count for kind in kinds) >= _FEWEST:
+            suspects[frozenset(kind.key for kind in kinds)] = kinds
+    return suspects
 
 
 def _onset(timeline: Timeline, kinds: list[Kind], moments: list[float]) -> Regression | None:

@@ -55,13 +55,13 @@ def _joined(text: str) -> str:
 
 def generalised(shapes: Iterable[str]) -> dict[str, str]:
     """The template of each shape. A place that holds many words, while all around it stays the same, is a name."""
-    current = {it: tuple(it.split(" ")) for it in shapes}
+    current = {shape: tuple(shape.split(" ")) for shape in shapes}
     for _ in range(2):
         wider = _widened(set(current.values()))
         if not wider:
             break
-        current = {it: wider.get(words, words) for it, words in current.items()}
-    return {it: " ".join(words) for it, words in current.items()}
+        current = {shape: wider.get(words, words) for shape, words in current.items()}
+    return {shape: " ".join(words) for shape, words in current.items()}
 
 
 def _widened(distinct: set[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, ...]]:

@@ -1,4 +1,7 @@
-"""A day, as people write one in their notes."""
+"""A day, as people write one in their notes.
+
+dateutil's fuzzy parser finds none in a line with another number, such as "2026-03-28 Fix 2 timers".
+"""
 
 from __future__ import annotations
 

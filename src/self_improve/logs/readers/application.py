@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from self_improve.logs.reading.layout import Header, reader
-from self_improve.logs.reading.levels import SHOUTED, WORD
-from self_improve.logs.reading.times import CLOCK, MONTH, WEEKDAY, seconds
+from self_improve.logs.readers.layout import Header, reader
+from self_improve.logs.readers.levels import SHOUTED, WORD
+from self_improve.logs.readers.times import CLOCK, MONTH, WEEKDAY, seconds
 from self_improve.logs.record import Record
 
 _LEVEL = rf"(?P<level>{WORD})"
@@ -71,6 +71,7 @@ _TOGETHER = rf":? {_SHOUTED}(?:/[\w-]{{1,60}}| {{1,3}}(?P<module>[\w:.]{{1,150}}
 dated = reader(rf"\[?{_STAMP}", _TOGETHER, (rf"{_THEN}(?!std(?:out|err) [FP](?: |$))", _HEADERS))
 _EPOCH = re.compile(r"\[?(\d{10}(?:\d{3}|\.\d{1,9}|))\]? ", re.ASCII).match
 _after_epoch = reader("", *_HEADERS[:1])
+_LOGCAT_BRIEF = r"(?P<level>[VDIWEFA])/(?P<module>[^\s(]{1,80}) {0,20}\( {0,6}\d{1,8}\):"
 
 
 def _from_epoch(line: str) -> Record | None:
@@ -95,4 +96,14 @@ READERS = (
         (rf"\[{_LEVEL} {{0,8}}\]", _AFTER_LEVEL),
         rf"(?P<level>(?!Error|panic){WORD}): ",  # those two start a stack trace
     ),
+    reader(  # glog and klog: `E0102 15:04:05.000001  42 server.go:17] message`
+        rf"(?P<level>[IWEF])(?P<day>\d{{4}}|\d{{8}}) {CLOCK} {{1,8}}\w{{1,20}} ",
+        r"(?P<module>[^\s:]{1,150}):\d{1,6}\]",
+    ),
+    reader(  # Android's logcat, in its threadtime and time forms
+        rf"(?P<day>\d\d-\d\d) {CLOCK} {{1,6}}",
+        r"\d{1,8} {1,6}\d{1,8} (?P<level>[VDIWEFA]) (?P<module>[^\s:]{0,80})[^:]{0,80}:",
+        _LOGCAT_BRIEF,
+    ),
+    reader(_LOGCAT_BRIEF, ""),
 )

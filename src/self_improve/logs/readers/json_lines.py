@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from self_improve.logs.reading import fields
+from self_improve.logs.readers import fields
 from self_improve.logs.record import Record
 
 LISTS = ("logs", "entries", "records", "events")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from self_improve.logs.reading.times import seconds
+from self_improve.logs.readers.times import seconds
 from self_improve.logs.record import Record
 
 WRAPPED = ""

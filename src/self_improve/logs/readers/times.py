@@ -1,4 +1,7 @@
-"""Timestamps. Nothing here asks the machine: a time with no zone is UTC, and a date with no year is in 2000."""
+"""Timestamps. Nothing here asks the machine: a time with no zone is UTC, and a date with no year is in 2000.
+
+dateutil's parser takes about 50 times as long, and refuses the times of access logs, Go and Kibana.
+"""
 
 from __future__ import annotations
 

@@ -4,25 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from self_improve.logs.reading import (
-    application,
-    containers,
-    fields,
-    glog,
-    json_lines,
-    logcat,
-    logfmt,
-    syslog,
-    traces,
-    web,
-)
-from self_improve.logs.reading.layout import Reader
-from self_improve.logs.reading.levels import of_words
-from self_improve.logs.reading.stream import LONGEST, TOO_LONG, without_colour
+from self_improve.logs.readers import application, containers, fields, json_lines, logfmt, syslog, traces, web
+from self_improve.logs.readers.layout import Reader
+from self_improve.logs.readers.levels import of_words
+from self_improve.logs.readers.stream import LONGEST, TOO_LONG, without_colour
 from self_improve.logs.record import ERROR, Record
 
 # No line fits two of these, so trying the last one first changes only the speed.
-_FORMATS = (json_lines, logfmt, containers, application, syslog, glog, logcat, web)
+_FORMATS = (json_lines, logfmt, containers, application, syslog, web)
 _READERS: tuple[Reader, ...] = tuple(read for one in _FORMATS for read in one.READERS)
 
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 
-from self_improve.logs.reading.application import dated
-from self_improve.logs.reading.layout import reader
-from self_improve.logs.reading.levels import SYSLOG
-from self_improve.logs.reading.times import CLOCK, MONTH, seconds
+from self_improve.logs.readers.application import dated
+from self_improve.logs.readers.layout import reader
+from self_improve.logs.readers.levels import SYSLOG
+from self_improve.logs.readers.times import CLOCK, MONTH, seconds
 from self_improve.logs.record import Record
 
-_PROGRAM = r"(?P<module>[^\[:]{1,100})(?:\[\d{1,10}\](?: \([^)]{0,150}\)|)|):(?: |$)"
+PROGRAM = r"(?P<module>[^\[:]{1,100})(?:\[\d{1,10}\](?: \([^)]{0,150}\)|)|):(?: |$)"
 
 _traditional = reader(
     rf"(?P<day>{MONTH} [ \d]?\d(?: \d{{4}}|)) {CLOCK} ",
-    rf"\S{{1,100}} [a-z\d]{{3,8}}\.(?P<level>emerg|alert|crit|err|warn|warning|notice|info|debug) {_PROGRAM}",  # BusyBox
-    rf"[^\s:]{{1,100}} {{1,3}}{_PROGRAM}",
+    rf"\S{{1,100}} [a-z\d]{{3,8}}\.(?P<level>emerg|alert|crit|err|warn|warning|notice|info|debug) {PROGRAM}",  # BusyBox
+    rf"[^\s:]{{1,100}} {{1,3}}{PROGRAM}",
     r"(?P<module>[^\s\[:]{1,100})(?:\[\d{1,10}\]|): ",
     r"\S{1,100} ",
     "",

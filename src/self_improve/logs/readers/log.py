@@ -10,10 +10,10 @@ from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 from typing import IO
 
-from self_improve.logs.reading import delimited, json_document
-from self_improve.logs.reading.assembly import Assembly, read_text
-from self_improve.logs.reading.stream import Stream, lines
-from self_improve.logs.reading.times import across_new_year
+from self_improve.logs.readers import delimited, json_document
+from self_improve.logs.readers.assembly import Assembly, read_text
+from self_improve.logs.readers.stream import Stream, lines
+from self_improve.logs.readers.times import across_new_year
 from self_improve.logs.record import Record, Unread
 from self_improve.store.problem import Problem
 from self_improve.text.excerpt import one_line, redacted

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from self_improve.logs.reading import fields
+from self_improve.logs.readers import fields
 from self_improve.logs.record import Record
 
 _STARTS = re.compile(r"[\w.@-]{1,80}=").match

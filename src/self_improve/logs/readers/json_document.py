@@ -13,10 +13,10 @@ from typing import Any
 
 import orjson
 
-from self_improve.logs.reading import fields
-from self_improve.logs.reading.json_lines import LISTS, NO_RECORD, note
-from self_improve.logs.reading.levels import of_words
-from self_improve.logs.reading.stream import BLOCK, LONGEST, TOO_LONG
+from self_improve.logs.readers import fields
+from self_improve.logs.readers.json_lines import LISTS, NO_RECORD, note
+from self_improve.logs.readers.levels import of_words
+from self_improve.logs.readers.stream import BLOCK, LONGEST, TOO_LONG
 from self_improve.logs.record import Record
 
 _decode = json.JSONDecoder(strict=False).raw_decode

@@ -25,33 +25,61 @@ _FIRST_STEPS = (
 
 
 def put_into_words(pattern: Pattern, fix: str) -> None:
-    quote, where, often = f'"{pattern.message}"', pattern.where, times(pattern.occurrences)
-    others = pattern.details.get("distinct_messages", 1) - 1
-    quote += f" and {count(others, 'other message')}" if others else ""
-    step = f"Known fix: {shown(fix)}" if fix else first_step(pattern.message)
+    """Sets the pattern's description and advice. The advice ends with the known `fix`, or with a first step."""
     if pattern.type == CASCADE:
         description, advice = _cascade(pattern)
     elif pattern.type == REGRESSION:
-        facts = pattern.details
-        began, since = "came back" if facts["returned"] else "began", f" at {facts['since']}" if facts["since"] else ""
-        description = f"{quote}{where} {began}{since} after {facts['clean_lines']:,} lines without, and came {often}"
-        description += "" if facts["ongoing"] else "; it has stopped"
-        advice = f"Find what changed{where} just before {quote} {began}{since}, and fix or revert it."
-    elif pattern.type != INEFFICIENCY:
-        description = f"{quote}{where}, {often}"
-        advice = f"{'Look into' if pattern.type == SINGLE else 'Fix'} {quote}{where} ({often})."
-    elif pattern.kinds[0].level == INFO or RETRY.search(pattern.message):
-        description = f"Retries{where}: {quote}, {often}"
-        advice = f"Cut the retries{where} ({quote}, {often}): find why the first try fails, and cap the attempts."
+        description, advice = _regression(pattern)
+    elif pattern.type == INEFFICIENCY:
+        description, advice = _inefficiency(pattern)
     else:
-        description = f"Warnings{where}: {quote}, {often}"
-        advice = f"Remove the cause of the warning {quote}{where} ({often}), or log it lower if it is expected."
-    pattern.description, pattern.advice = description, f"{advice} {step}".rstrip()
+        description, advice = _error(pattern)
+    step = f"Known fix: {shown(fix)}" if fix else first_step(pattern.message)
+    pattern.description = description
+    pattern.advice = f"{advice} {step}".rstrip()
 
 
 def first_step(message: str) -> str:
     lower = message.lower()
     return next((step for signs, step in _FIRST_STEPS if re.search(signs, lower)), "")
+
+
+def _quoted(pattern: Pattern) -> str:
+    others = pattern.details.get("distinct_messages", 1) - 1
+    if others:
+        return f'"{pattern.message}" and {count(others, "other message")}'
+    return f'"{pattern.message}"'
+
+
+def _error(pattern: Pattern) -> tuple[str, str]:
+    quote, where, often = _quoted(pattern), pattern.where, times(pattern.occurrences)
+    verb = "Look into" if pattern.type == SINGLE else "Fix"
+    return f"{quote}{where}, {often}", f"{verb} {quote}{where} ({often})."
+
+
+def _inefficiency(pattern: Pattern) -> tuple[str, str]:
+    quote, where, often = _quoted(pattern), pattern.where, times(pattern.occurrences)
+    if pattern.kinds[0].level == INFO or RETRY.search(pattern.message):
+        return (
+            f"Retries{where}: {quote}, {often}",
+            f"Cut the retries{where} ({quote}, {often}): find why the first try fails, and cap the attempts.",
+        )
+    return (
+        f"Warnings{where}: {quote}, {often}",
+        f"Remove the cause of the warning {quote}{where} ({often}), or log it lower if it is expected.",
+    )
+
+
+def _regression(pattern: Pattern) -> tuple[str, str]:
+    quote, where, often = _quoted(pattern), pattern.where, times(pattern.occurrences)
+    facts = pattern.details
+    began = "came back" if facts["returned"] else "began"
+    if facts["since"]:
+        began += f" at {facts['since']}"
+    description = f"{quote}{where} {began} after {facts['clean_lines']:,} lines without, and came {often}"
+    if not facts["ongoing"]:
+        description += "; it has stopped"
+    return description, f"Find what changed{where} just before {quote} {began}, and fix or revert it."
 
 
 def _cascade(pattern: Pattern) -> tuple[str, str]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from self_improve.logs.reading.layout import reader
-from self_improve.logs.reading.levels import of_status
-from self_improve.logs.reading.times import CLOCK, DAYS, LAST, MINUTES, MONTH, WEEKDAY, shift
+from self_improve.logs.readers.layout import reader
+from self_improve.logs.readers.levels import of_status
+from self_improve.logs.readers.times import CLOCK, DAYS, LAST, MINUTES, MONTH, WEEKDAY, shift
 from self_improve.logs.record import Record
 
 _ACCESS = re.compile(

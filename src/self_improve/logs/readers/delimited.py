@@ -5,8 +5,8 @@ from __future__ import annotations
 import csv
 from collections.abc import Callable, Iterator
 
-from self_improve.logs.reading import fields
-from self_improve.logs.reading.stream import LONGEST, TOO_LONG
+from self_improve.logs.readers import fields
+from self_improve.logs.readers.stream import LONGEST, TOO_LONG
 from self_improve.logs.record import Record
 
 _MOST_LINES = 2000  # in one row; beyond that, a quote was left open

@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from self_improve.logs.reading import json_lines, logfmt
-from self_improve.logs.reading.levels import LEVELS, of_words
-from self_improve.logs.reading.times import DAYS, LAST, MINUTES, shift
+from self_improve.logs.readers import json_lines, logfmt
+from self_improve.logs.readers.levels import LEVELS, of_words
+from self_improve.logs.readers.times import DAYS, LAST, MINUTES, shift
 from self_improve.logs.record import Record
 
 Reader = Callable[[str], Record | None]

@@ -9,10 +9,10 @@ from typing import Any
 
 import orjson
 
-from self_improve.logs.reading import containers, traces
-from self_improve.logs.reading.levels import LEVELS, of_field, of_status, of_words
-from self_improve.logs.reading.stream import without_colour
-from self_improve.logs.reading.times import seconds
+from self_improve.logs.readers import containers, traces
+from self_improve.logs.readers.levels import LEVELS, of_field, of_status, of_words
+from self_improve.logs.readers.stream import without_colour
+from self_improve.logs.readers.times import seconds
 from self_improve.logs.record import DEBUG, ERROR, INFO, WARN, Record
 
 Entry = dict[str, Any]
