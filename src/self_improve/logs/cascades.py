@@ -92,22 +92,26 @@ def _is_implied(cascade: Cascade, found: dict[tuple[str, str], Cascade]) -> bool
 
 def _cascade_between(cause: _Errors, effect: _Errors, pairs: int, longest: float) -> Cascade | None:
     before = [bisect_right(cause.moments, moment) - 1 for moment in effect.moments]
-    near = [
-        (own, effect.ends[own] - cause.ends[other])
-        for own, other in enumerate(before)
-        if other >= 0 and effect.moments[own] - cause.moments[other] <= longest
-    ]
-    distances = sorted(distance for _, distance in near)
-    p_value, window, expected = _best_window(cause, effect, distances, pairs)
+    distances = _distances(cause, effect, before, longest)
+    p_value, window, expected = _best_window(cause, effect, sorted(distances.values()), pairs)
     if p_value > chance.LIMIT:
         return None
-    followers = [own for own, distance in near if distance <= window]
+    followers = [own for own, distance in distances.items() if distance <= window]
     lags = sorted(effect.moments[own] - cause.moments[before[own]] for own in followers)
     if not _has_direction(cause, effect, lags):
         return None
     causes = [cause.keys[before[own]] for own in followers]
     effects = [effect.keys[own] for own in followers]
     return Cascade(causes[0][2], effects[0][2], causes, effects, expected, lags[len(lags) // 2], p_value)
+
+
+def _distances(cause: _Errors, effect: _Errors, before: list[int], longest: float) -> dict[int, int]:
+    """For each effect that came soon enough after the cause `before` it, the lines between the two."""
+    distances = {}
+    for own, other in enumerate(before):
+        if other >= 0 and effect.moments[own] - cause.moments[other] <= longest:
+            distances[own] = effect.ends[own] - cause.ends[other]
+    return distances
 
 
 def _best_window(cause: _Errors, effect: _Errors, distances: list[int], pairs: int) -> tuple[float, int, float]:

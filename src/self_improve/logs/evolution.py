@@ -6,7 +6,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from self_improve.logs import health
@@ -81,7 +81,7 @@ def _balanced(analysis: Analysis) -> list[Step]:
     steps = list(map(_step, recurring or analysis.listed))
     repairs = [step for step in steps if step.category == RELIABILITY][: _MOST // 2]
     others = [step for step in steps if step.category != RELIABILITY][: _MOST // 2]
-    return [step for pair in zip_longest(repairs, others) for step in pair if step]
+    return list(filter(None, chain.from_iterable(zip_longest(repairs, others))))
 
 
 def _innovate(analysis: Analysis) -> list[Step]:
@@ -148,8 +148,7 @@ def propose(analysis: Analysis, asked: str) -> dict[str, Any]:
     score = analysis.health.score
     strategy = _automatic(analysis, score) if asked == "auto" and score is not None else asked
     steps = _PLANS[strategy](analysis) if score is not None else []
-    fixed = frozenset(key for step in steps for key in step.fixes)
-    after = health.measure(analysis.tally, analysis.modules, fixed)
+    after = health.measure(analysis.tally, analysis.modules, _fixed_by(steps))
     projected = None if score is None else after.score if after.lines else 100
     listed = [step.record() for step in steps]
     estimate = "unknown" if score is None or projected is None else f"{score} → {projected} ({projected - score:+})"
@@ -167,10 +166,14 @@ def propose(analysis: Analysis, asked: str) -> dict[str, Any]:
     }
 
 
+def _fixed_by(steps: list[Step]) -> frozenset[Key]:
+    return frozenset(key for step in steps for key in step.fixes)
+
+
 def _risk(analysis: Analysis, steps: list[Step]) -> dict[str, Any]:
     if analysis.health.score is None:
         return {"level": "unknown", "factors": ["There are no log entries to judge by."]}
-    fixed = {key for step in steps for key in step.fixes}
+    fixed = _fixed_by(steps)
     left = sum(not pattern.keys <= fixed for pattern in analysis.critical)
     risks = [step.risk for step in steps]
     high, medium = risks.count(HIGH), risks.count(MEDIUM)

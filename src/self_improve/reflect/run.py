@@ -122,10 +122,9 @@ def _decided(reflection: Reflection, proposal: Proposal, dry: bool) -> Proposal:
     if objection or proposal.verdict.startswith("reject"):
         return replace(proposal, status="declined", reason=objection or proposal.verdict)
     reason = _why_it_waits(reflection, proposal, known)
-    needs_a_model = proposal.rule and reflection.settings["evaluator"] != "rules"
-    proposal = replace(proposal, awaits_evaluator=bool(needs_a_model and not reason and not proposal.verdict))
-    if needs_a_model and not reason and not proposal.verdict.startswith("approve"):
+    if not reason and _lacks_the_models_approval(reflection, proposal):
         reason = proposal.verdict or "the evaluator has not answered yet"
+        proposal = replace(proposal, awaits_evaluator=not proposal.verdict)
     try:
         if not reason and proposal.edit.file:
             targets.check(proposal)
@@ -140,6 +139,12 @@ def _decided(reflection: Reflection, proposal: Proposal, dry: bool) -> Proposal:
         reason=reason,
         risk="high" if proposal.held else proposal.risk,
     )
+
+
+def _lacks_the_models_approval(reflection: Reflection, proposal: Proposal) -> bool:
+    if not proposal.rule or reflection.settings["evaluator"] == "rules":
+        return False
+    return not proposal.verdict.startswith("approve")
 
 
 def _why_it_waits(reflection: Reflection, proposal: Proposal, known: KnownEntry | None) -> str:
