@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from self_improve.events.event import Event
-from self_improve.text.checks import signs, vocabulary
+from self_improve.text.checks import keywords, vocabulary
 from self_improve.text.checks.action import Action
 from self_improve.text.checks.breach import Check, Past, Session
 from self_improve.text.checks.phrasing import compiled
@@ -67,7 +67,7 @@ def breaks(check, command="", edit=None, past=(), paths="", cwd=TOP, branch="top
     action = Action(TOP, cwd, command, (edit,) if edit else (), lambda folder: branch)
     found = Check(check, paths).broken_by(action, Session(lambda: reversed(past), []))
     if found and command:  # Or no hook would have looked.
-        assert any(it.removeprefix("^") in command for it in signs.in_a_command(found.clause))
+        assert any(it.removeprefix("^") in command for it in keywords.in_a_command(found.clause))
     return bool(found)
 
 
@@ -210,5 +210,5 @@ def test_whatever_its_values_a_check_is_broken_only_by_a_call_that_has_one_of_it
     check = "`".join(value if at % 2 else part for at, part in enumerate(form.split("`")))
     if not vocabulary.fault_in(check):
         action = Action(TOP, TOP, "echo ab > a/b; make a; git add a; git commit -m ab; git push")
-        words = [sign.removeprefix("^") for it in vocabulary.parse(check) for sign in signs.in_a_command(it)]
+        words = [sign.removeprefix("^") for it in vocabulary.parse(check) for sign in keywords.in_a_command(it)]
         assert any(it in action.command for it in words) or not Check(check).broken_by(action, Session(list, []))

@@ -41,7 +41,7 @@ def at_the_end(event: Event, checkout: str) -> Reply | None:
 
 
 def _has(text: str, sign: str) -> bool:
-    """See `checks.signs`."""
+    """See `checks.keywords`."""
     if not sign.startswith("^"):
         return sign in text
     return any(not before[-1:].isalnum() for before in text.split(sign[1:])[:-1])

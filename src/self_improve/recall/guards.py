@@ -13,7 +13,7 @@ from self_improve.recall.serving import usable
 from self_improve.store.disk import files, places
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.state import guarded
-from self_improve.text.checks import signs, vocabulary
+from self_improve.text.checks import keywords, vocabulary
 
 if TYPE_CHECKING:
     from self_improve.store.state.guarded import Marker
@@ -68,11 +68,11 @@ def _of_a_check(known: KnownEntry, trigger: Trigger, is_overheard: bool) -> dict
         "line": "The owner does not allow this." if is_private or known.is_withheld else brief.line(known),
         "everywhere": not known.project_name,
         "is firm": known.entry.kind != "error" or known.is_users_word,
-        "signs": [sign for it in clauses for sign in signs.in_a_command(it)],
-        "edit signs": [sign for it in clauses for sign in signs.in_an_edit(it)],
+        "signs": [sign for it in clauses for sign in keywords.in_a_command(it)],
+        "edit signs": [sign for it in clauses for sign in keywords.in_an_edit(it)],
         "looks back": any(it.looks_back for it in clauses),
         "ends turns": any("finishing" in it.where for it in clauses),
-        "requests": [term for it in clauses for term in signs.in_a_request(it)],
+        "requests": [term for it in clauses for term in keywords.in_a_request(it)],
     }
 
 
@@ -93,7 +93,7 @@ def _marks(triggers: Iterable[Trigger]) -> dict[Marker, set[str]]:
     for trigger in triggers:
         marks["guarded"].update(trigger.get("start", ())[:1])
         for clause in vocabulary.parse(trigger["check"]) if "check" in trigger else ():
-            marks["guarded"].update(it.removeprefix("^") or _IN_EVERY_PAYLOAD for it in signs.in_a_command(clause))
-            marks["guarded-edits"].update(it or _IN_EVERY_PAYLOAD for it in signs.in_an_edit(clause))
+            marks["guarded"].update(it.removeprefix("^") or _IN_EVERY_PAYLOAD for it in keywords.in_a_command(clause))
+            marks["guarded-edits"].update(it or _IN_EVERY_PAYLOAD for it in keywords.in_an_edit(clause))
             marks["guarded-turns"].update({"finishing"}.intersection(clause.where))
     return marks

@@ -12,7 +12,7 @@ from self_improve.events.event import Event
 from self_improve.learn.calls import Call, calls_of
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.text.checks import signs
+from self_improve.text.checks import keywords
 from self_improve.text.checks.breach import Check, Past, Session
 from self_improve.text.excerpt import code
 from self_improve.text.language.plurals import count
@@ -69,12 +69,12 @@ class _Replay:
 
     def _session(self, before: int, time: float, check: Check) -> Session:
         latest = max((it.time for it in self.prompts if it.time <= time), default=0)
-        wanted = [term for it in check.clauses for term in signs.in_a_request(it)]
+        wanted = [term for it in check.clauses for term in keywords.in_a_request(it)]
         asked = [term for it in self.prompts if wanted and it.time == latest for term in asked_for(it.text, wanted)]
         return Session(lambda: reversed(self._past[:before]), asked)
 
     def stops(self, check: Check) -> Iterator[Stop]:
-        words = [sign.removeprefix("^") for it in check.clauses for sign in signs.in_a_command(it)]
+        words = [sign.removeprefix("^") for it in check.clauses for sign in keywords.in_a_command(it)]
         for at, event in enumerate(it.event for it in self.calls):
             if event.action in ("shell", "edit") and any(it in event.text for it in words):
                 breach = check.broken_by(self._past[at].action, self._session(at, event.time, check))

@@ -40,24 +40,28 @@ class Action:
     branch_in: Callable[[str], str] = lambda folder: ""
     text_of: Callable[[str], str] = lambda path: ""
     is_elsewhere: Callable[[str], bool] = lambda folder: False
-    """Of a folder in which the Check does not hold."""
+    """Tells a folder in which the Check does not hold."""
 
     @cached_property
     def _all_steps(self) -> list[Step]:
-        """Not those that only ask what would happen."""
-        found = parser.steps(self.command, self.cwd or self.top, is_wary=True) if self.command else []
-        return [it for it in found if {"--help", "--version", "--dry-run"}.isdisjoint(it.arguments)]
+        """The command's steps, without those that only ask what would happen."""
+        if not self.command:
+            return []
+        found = parser.steps(self.command, self.cwd or self.top, is_wary=True)
+        return [step for step in found if {"--help", "--version", "--dry-run"}.isdisjoint(step.arguments)]
 
     @cached_property
     def steps(self) -> list[Step]:
-        """On this machine, and outside scratch folders."""
-        own = (it for it in self._all_steps if not it.host and not is_scratch(it.folder, parser.plain_path(self.top)))
-        return [it for it in own if not self.is_elsewhere(folder_of(it))]
+        """The steps that run on this machine, outside scratch folders."""
+        top = parser.plain_path(self.top)
+        local = [step for step in self._all_steps if not step.host and not is_scratch(step.folder, top)]
+        return [step for step in local if not self.is_elsewhere(folder_of(step))]
 
     @property
     def remote_steps(self) -> list[Step]:
-        """Each as the `ssh` that runs it."""
-        return [Step(["ssh", it.host, *it.words], ["ssh", it.host, *it.typed]) for it in self._all_steps if it.host]
+        """The steps that run on another host, each as the `ssh` that runs it."""
+        remote = [step for step in self._all_steps if step.host]
+        return [Step(["ssh", step.host, *step.words], ["ssh", step.host, *step.typed]) for step in remote]
 
     @cached_property
     def writes(self) -> list[Write]:
@@ -69,52 +73,59 @@ class Action:
         return folder_in(parser.plain_path(self.top), resolved(folder, parser.plain_path(path)))
 
     def writes_of(self, step: Step) -> Iterator[Write]:
-        text = self._fed_to(step) if step.program in ("cat", "tee") else ""
-        text = " ".join(step.arguments) if step.program in _PRINTS else text
+        text = ""
+        if step.program in ("cat", "tee"):
+            text = self._fed_to(step)
+        elif step.program in _PRINTS:
+            text = " ".join(step.arguments)
         for target in (*step.targets, *_touched(step)):
             yield Write(self.path(step.folder, target), text)
 
     def _fed_to(self, step: Step) -> str:
         at = self.steps.index(step)
-        before = self.steps[at - 1] if step.piped and at else None
-        return step.heredoc or ("" if not before else before.heredoc or " ".join(before.operands))
+        if step.heredoc or not step.piped or at == 0:
+            return step.heredoc
+        before = self.steps[at - 1]
+        return before.heredoc or " ".join(before.operands)
 
     def message(self, step: Step) -> str:
-        """Of a commit or a pull request. Empty if it is not given, or cannot be known."""
+        """The message of a commit or a pull request. Empty if it is not given, or cannot be known."""
         parts = [step.heredoc] if step.arguments[-1] in _MESSAGE_FILES else []  # The grammar drops a `-` there.
-        for before, word in zip(["", *step.arguments], step.arguments, strict=False):
-            option, _, value = word.partition("=") if word.startswith("--") else (before, "", word)
-            if option in _MESSAGE_FILES and value:
-                parts.append(self._fed_to(step) if value == "-" else self._file(step.folder, value))
-            elif value and re.fullmatch(r"-[a-z]*m|-[tbd]|--(?:message|trailer|title|body|description)", option):
-                named = re.fullmatch(r"\$\(cat ([^\s<]+)\)", value)
-                parts.append(self._file(step.folder, named[1]) if named else value)
-            elif word.startswith("-m"):
-                parts.append(word[2:])
+        parts += [self._message_in(step, before, word) for before, word in _with_the_one_before(step.arguments)]
         return "\n".join(filter(None, parts))
 
+    def _message_in(self, step: Step, before: str, word: str) -> str:
+        """What one argument adds to the message."""
+        option, value = before, word
+        if word.startswith("--"):
+            option, _, value = word.partition("=")
+        if option in _MESSAGE_FILES and value:
+            return self._fed_to(step) if value == "-" else self._file(step.folder, value)
+        if value and re.fullmatch(r"-[a-z]*m|-[tbd]|--(?:message|trailer|title|body|description)", option):
+            named = re.fullmatch(r"\$\(cat ([^\s<]+)\)", value)
+            return self._file(step.folder, named[1]) if named else value
+        return word[2:] if word.startswith("-m") else ""
+
     def _file(self, folder: str, path: str) -> str:
-        just_written = [it.new for it in self.writes if it.path == self.path(folder, path)]
+        just_written = [write.new for write in self.writes if write.path == self.path(folder, path)]
         return "\n".join(just_written) if just_written else self.text_of(resolved(folder, path))
 
     def branches(self, step: Step) -> list[str]:
-        """Those that a push goes to. For any other step, the one that is checked out when it runs."""
+        """The branches that a push goes to. For any other step, the one that is checked out when it runs."""
         present = self.branch_in(folder_of(step))
         for earlier in self.steps[: self.steps.index(step)]:
-            present = _switched(earlier, present) if folder_of(earlier) == folder_of(step) else present
+            if folder_of(earlier) == folder_of(step):
+                present = _switched(earlier, present)
         if step.job != "git push":
             return [present]
-        pairs = zip(["", *step.arguments], step.arguments, strict=False)
-        named = [it for before, it in pairs if not it.startswith("-") and before not in _PUSH_TAKES_VALUE][2:]
-        targets = list(map(pushed_branch, named))
-        return [present if it == "HEAD" else it for it in targets or ([] if "--tags" in step.options else ["HEAD"])]
+        return [present if branch == "HEAD" else branch for branch in _pushed_to(step)]
 
 
 def moment_of(step: Step) -> str:
-    """As a Check names it, if it can."""
-    return (
-        "pull request" if step.job in _PULL_REQUESTS else {"git commit": "commit", "git push": "push"}.get(step.job, "")
-    )
+    """A Check's name for a commit, a push or a pull request. Empty for any other step."""
+    if step.job in _PULL_REQUESTS:
+        return "pull request"
+    return {"git commit": "commit", "git push": "push"}.get(step.job, "")
 
 
 def folder_of(step: Step) -> str:
@@ -122,20 +133,42 @@ def folder_of(step: Step) -> str:
     return resolved(step.folder, parser.plain_path(step.arguments[1])) if is_moved else step.folder
 
 
+def _with_the_one_before(words: list[str]) -> list[tuple[str, str]]:
+    return list(zip(["", *words], words, strict=False))
+
+
+def _pushed_to(step: Step) -> list[str]:
+    pairs = _with_the_one_before(step.arguments)
+    named = [word for before, word in pairs if not word.startswith("-") and before not in _PUSH_TAKES_VALUE]
+    if refspecs := named[2:]:  # After `push` and the remote.
+        return list(map(pushed_branch, refspecs))
+    return [] if "--tags" in step.options else ["HEAD"]
+
+
 def _switched(step: Step, present: str) -> str:
+    """The branch that is checked out after a step. Empty if it cannot be known."""
     if step.job == "gh pr checkout":
         return ""
     is_rename = step.job == "git branch" and step.has("-m")
     if not is_rename and (step.job not in ("git checkout", "git switch") or "--" in step.arguments):
         return present
-    named = [it for it in step.arguments[step.arguments.index(step.verb) + 1 :] if not it.startswith("-")]
-    return (named[-1] if is_rename else named[0]) if named else ""
+    named = [word for word in step.arguments[step.arguments.index(step.verb) + 1 :] if not word.startswith("-")]
+    if not named:
+        return ""
+    return named[-1] if is_rename else named[0]
 
 
 def _touched(step: Step) -> list[str]:
-    if step.edits_in_place:  # Its script is no file, and `-i ''` on macOS no word.
-        scripts = [it for before, it in zip(step.arguments, step.arguments[1:], strict=False) if before == "-e"]
-        return [it for it in step.operands if it not in scripts] if scripts else step.operands[1:]
+    if step.edits_in_place:
+        return _edited_in_place(step)
     if step.program in _TOUCH_ALL or (step.job in ("git rm", "git mv") and "--cached" not in step.options):
         return step.operands
     return step.operands[1:][-1:] if step.program in _TOUCH_THE_LAST else []
+
+
+def _edited_in_place(step: Step) -> list[str]:
+    """The files of `sed -i` or `perl -pi`. The script is no file, and `-i ''` on macOS no word."""
+    scripts = [word for before, word in _with_the_one_before(step.arguments) if before == "-e"]
+    if not scripts:
+        return step.operands[1:]
+    return [word for word in step.operands if word not in scripts]

@@ -39,18 +39,31 @@ def command(pattern: str) -> Invocation:
 
 
 def is_command(pattern: str, step: Invocation) -> bool:
-    """The same program and verb, with the pattern's other words in any order. An option alone fits any program."""
+    """Whether a step has the pattern's program and verb, and its other words in any order.
+
+    An option alone fits any program.
+    """
     wanted = command(pattern)
     if wanted.path.startswith("-"):
-        return not step.displays and all(has_word(word, step) for word in wanted.words)
+        return not step.displays and _has_all(wanted.words, step)
     if not wanted.program or (wanted.words[0] in step.prefix and not wanted.prefix):  # `sudo`, `npx`, `uv run`, `CI=1`.
-        return all(any(is_word(word, it) for it in step.words) for word in wanted.words)
-    if not is_word(_program(wanted), _program(step)) or not all(has_word(it, step) for it in wanted.prefix):
+        return all(_is_in(word, step.words) for word in wanted.words)
+    return _does_the_same_job(wanted, step) and _has_all([*wanted.prefix, *_rest(wanted)], step)
+
+
+def _does_the_same_job(wanted: Invocation, step: Invocation) -> bool:
+    if not is_word(_program(wanted), _program(step)):
         return False
     verb, own = _verb(wanted), _verb(step)
-    if len(own) < len(verb) or not all(map(is_word, verb, own)):
-        return False
-    return all(has_word(word, step) for word in _rest(wanted))
+    return len(own) >= len(verb) and all(map(is_word, verb, own))
+
+
+def _has_all(words: list[str], step: Invocation) -> bool:
+    return all(has_word(word, step) for word in words)
+
+
+def _is_in(pattern: str, words: list[str]) -> bool:
+    return any(is_word(pattern, word) for word in words)
 
 
 def _program(step: Invocation) -> str:
@@ -62,19 +75,26 @@ def _verb(step: Invocation) -> list[str]:
 
 
 def _rest(wanted: Invocation) -> list[str]:
-    """`npm run test` is `npm test`."""
+    """The arguments other than the verb. `npm run test` is `npm test`."""
     named = {*wanted.verb.split(), *(["run"] if wanted.verb and wanted.arguments[0] == "run" else [])}
     return [word for word in wanted.arguments if word not in named]
 
 
 def has_word(wanted: str, step: Invocation) -> bool:
-    """Under any of its names. `-rf` is `-r` and `-f`, and `--base dev` is `--base=dev`."""
-    if " " in wanted and not any(is_word(wanted, it) for it in step.words):
-        return all(has_word(part, step) for part in wanted.split())
+    """Whether a step has a word under any of its names. `-rf` is `-r` and `-f`, and `--base dev` is `--base=dev`."""
+    if " " in wanted and not _is_in(wanted, step.words):
+        return _has_all(wanted.split(), step)
     if re.fullmatch(r"-[a-zA-Z]{2,3}", wanted) and wanted not in step.words:
-        return all(has_word(f"-{letter}", step) for letter in wanted[1:])
-    names = next((group for group in _SYNONYMS.get(step.job, ()) if wanted in group), (wanted,))
-    return any(is_word(name, form) for word in step.words for form in _forms(word) for name in names)
+        return _has_all([f"-{letter}" for letter in wanted[1:]], step)
+    forms = [form for word in step.words for form in _forms(word)]
+    return any(_is_in(name, forms) for name in _names_of(wanted, step.job))
+
+
+def _names_of(option: str, job: str) -> tuple[str, ...]:
+    for names in _SYNONYMS.get(job, ()):
+        if option in names:
+            return names
+    return (option,)
 
 
 def jobs_with_a_synonym(option: str) -> list[str]:
@@ -88,21 +108,27 @@ def _forms(word: str) -> list[str]:
 
 
 def globs(paths: str) -> list[str]:
-    """Of an entry's Paths. A comma between braces parts none."""
-    return list(filter(None, dict.fromkeys(it.strip() for it in re.split(r",(?![^{]{0,300}\})", paths))))
+    """The globs in an entry's Paths. A comma between braces parts none."""
+    return list(filter(None, dict.fromkeys(glob.strip() for glob in re.split(r",(?![^{]{0,300}\})", paths))))
 
 
 def is_path(pattern: str, path: str) -> bool:
-    """`path` is seen from the top of the checkout, if it lies inside. A folder stands for all that is in it."""
+    """Whether a path fits a glob. A folder stands for all that is in it.
+
+    `path` is seen from the top of the checkout, if it lies inside.
+    """
     if path.startswith(OUTSIDE) and not pattern.startswith(("/", "~")):
         return False
-    return any(re.search(_path(it), os.path.expanduser(path)[:1000].lstrip("/")) for it in _choices(pattern))
+    path = os.path.expanduser(path)[:1000].lstrip("/")
+    return any(re.search(_path(choice), path) for choice in _choices(pattern))
 
 
 def _choices(pattern: str) -> list[str]:
-    """`*.{ts,tsx}` is two."""
+    """The globs that a pair of braces stands for: `*.{ts,tsx}` is two."""
     braces = re.search(r"\{([^{}]*,[^{}]*)\}", pattern)
-    return [pattern.replace(braces[0], it, 1) for it in braces[1].split(",")] if braces else [pattern]
+    if not braces:
+        return [pattern]
+    return [pattern.replace(braces[0], choice, 1) for choice in braces[1].split(",")]
 
 
 @cache
@@ -115,7 +141,7 @@ def _path(pattern: str) -> str:
 
 
 def times_in(pattern: str, text: str, any_case: bool = False) -> int:
-    """Not as part of a longer word. `*` skips a few characters of one line."""
+    """How often a text has the pattern, not as part of a longer word. `*` skips a few characters of one line."""
     body = re.sub(r"(?:\\ )+", lambda _: r"\s+", _wildcards(pattern.strip("*"), r"[^\n]{0,40}?"))
-    start, end = (r"\b" if re.match(r"\w", it, re.ASCII) else "" for it in (pattern[0], pattern[-1]))
+    start, end = (r"\b" if re.match(r"\w", edge, re.ASCII) else "" for edge in (pattern[0], pattern[-1]))
     return len(re.findall(start + body + end, text, re.ASCII | (re.IGNORECASE if any_case else 0)))

@@ -21,6 +21,8 @@ _GIT_ACTS = {
     r"commit(?:ting)?": "git commit",
     r"merg(?:e|ing) (?:a |the |my )?(?:prs?|pull requests?)": "gh pr merge",
 }
+_USUAL_BRANCHES = frozenset(("main", "master", "develop", "dev", "trunk"))
+_KINDS_OF_MESSAGE = {"commits": "commit", "pull requests": r"\bpr|pull"}
 _ASIDES = re.compile(
     r"(?i)\b(?:from now on|going forward|in (?:the )?future|(?:in|for) (?:this|any|every|all(?: of)?(?: my)?) "
     r"(?:projects?|repos?|repositor(?:y|ies)|codebase|package)|please|ever(?: again)?|again|anymore|directly|straight"
@@ -46,7 +48,7 @@ _MOMENTS = {"commit": "commit", "push": "push", "pr": "pull request", "pull requ
 
 
 def compiled(advice: str) -> str:
-    """Empty if the rules cannot say how it would be broken."""
+    """The Check for a piece of advice. Empty if the rules cannot say how it would be broken."""
     text = re.sub(r"(?i)^(?:in|for|under|inside) (?:the )?`?[\w@.-]+(?:/[\w@./-]*`?|`? package)[,:]? ", "", advice)
     text = re.sub(r"(?i)[.,] unless", " unless", text)
     text = " ".join(_ASIDES.sub(" ", text.replace("’", "'")).split())
@@ -61,7 +63,7 @@ def compiled(advice: str) -> str:
 
 
 def tell_apart(advice: str, other: str) -> bool:
-    """Their words may be alike, as in `never edit a.ts` and `never edit b.ts`, but they forbid different calls."""
+    """Whether two pieces of advice forbid different calls, as `never edit a.ts` and `never edit b.ts` do."""
     own, others = compiled(advice[:600]), compiled(other[:600])
     return bool(own and others) and own != others
 
@@ -74,17 +76,26 @@ def _clause(part: str, advice: str) -> str:
 
 
 def _command(words: str) -> str:
-    """In backticks, if it is one. Bare words have to start with a program that we know."""
+    """The words in backticks if they are a command, or else nothing."""
     if words.startswith("`"):
-        is_code = re.search(r"[(){}<>]|^\S+[.:]\w+`$", words) and not re.search(r"\.(?:sh|py|js)`$", words)
-        is_known = words.strip("`").split()[0] in _PROGRAMS or " " in words or words[1] in "-."
-        return words if is_known and not is_code else ""
+        return words if _is_a_quoted_command(words) else ""
+    return f"`{words}`" if _is_a_bare_command(words) else ""
+
+
+def _is_a_quoted_command(words: str) -> bool:
+    is_code = re.search(r"[(){}<>]|^\S+[.:]\w+`$", words) and not re.search(r"\.(?:sh|py|js)`$", words)
+    is_known = words.strip("`").split()[0] in _PROGRAMS or " " in words or words[1] in "-."
+    return is_known and not is_code
+
+
+def _is_a_bare_command(words: str) -> bool:
+    """Words without backticks have to start with a program that we know."""
     first, *rest = words.split()
-    is_prose = not {"for", "to", "in", "on", "with", "the", "a", "and", "or", "without", "as", "at"}.isdisjoint(rest)
-    is_known = first in _PROGRAMS or first.startswith(("--", "./"))
-    return (
-        f"`{words}`" if is_known and not is_prose and (len(rest) < 2 or rest[-1][0] == "-" or rest[0] == "run") else ""
-    )
+    if first not in _PROGRAMS and not first.startswith(("--", "./")):
+        return False
+    if not {"for", "to", "in", "on", "with", "the", "a", "and", "or", "without", "as", "at"}.isdisjoint(rest):
+        return False
+    return len(rest) < 2 or rest[-1][0] == "-" or rest[0] == "run"
 
 
 def _path(match: re.Match[str]) -> str:
@@ -97,7 +108,7 @@ def _path(match: re.Match[str]) -> str:
 
 def _banned(match: re.Match[str], advice: str) -> str:
     """`uv run pytest, never pytest` forbids only the bare one."""
-    commands = [_command(it) for it in re.split(r",? n?or ", match["bad"])]
+    commands = [_command(words) for words in re.split(r",? n?or ", match["bad"])]
     if not all(commands):
         return ""
     clause = f"never run {' or '.join(commands)}"
@@ -115,36 +126,38 @@ def _banned(match: re.Match[str], advice: str) -> str:
 
 
 def _git(match: re.Match[str], advice: str) -> str:
-    command = next(it for words, it in _GIT_ACTS.items() if re.fullmatch(words, match["act"], re.IGNORECASE))
-    branches = [it.strip("`") for it in re.split(r",? n?or |/(?=master)", match["to"])] if match["to"] else []
-    if not all(
-        it in ("main", "master", "develop", "dev", "trunk") or "branch" in match[0] or "`" in match[0]
-        for it in branches
-    ):
-        return ""
-    where = " on branch " + " or ".join(f"`{it}`" for it in branches) if branches else ""
-    return f"never run `{command}`{where}{' unless asked' if match['asked'] else ''}"
+    command = next(job for words, job in _GIT_ACTS.items() if re.fullmatch(words, match["act"], re.IGNORECASE))
+    clause = f"never run `{command}`"
+    if match["to"]:
+        branches = [name.strip("`") for name in re.split(r",? n?or |/(?=master)", match["to"])]
+        is_marked = "branch" in match[0] or "`" in match[0]
+        if not is_marked and not _USUAL_BRANCHES.issuperset(branches):
+            return ""
+        clause += " on branch " + " or ".join(f"`{name}`" for name in branches)
+    return clause + (" unless asked" if match["asked"] else "")
 
 
 def _text(match: re.Match[str], advice: str) -> str:
-    text, place = match["text"], (match["place"] or "files").lower()
-    is_marked = text[0] in "`\"'"
-    if not is_marked and not re.search(r"\w[-.:_]\w", text):
+    text = match["text"]
+    if text[0] in "`\"'":
+        text = text[1:-1]
+    elif not re.search(r"\w[-.:_]\w", text):
         return ""
-    is_message = re.search(r"commit|\bpr|pull", place)
-    if not is_message and not match["place"] and not re.search(r"[.:(@]", text):
+    if not match["place"] and not re.search(r"[.:(@]", text):
         return ""
-    signs = {"commits": "commit", "pull requests": r"\bpr|pull"}
-    where = " or ".join(name for name, sign in signs.items() if re.search(sign, place)) if is_message else "files"
-    return f"never write `{text[1:-1] if is_marked else text}` in {where}"
+    place = (match["place"] or "").lower()
+    messages = [name for name, pattern in _KINDS_OF_MESSAGE.items() if re.search(pattern, place)]
+    return f"never write `{text}` in {' or '.join(messages) or 'files'}"
 
 
 def _first(match: re.Match[str], advice: str) -> str:
-    steps = [it if it.startswith("`") else _command(it) for it in re.split(_OUTSIDE, match["step"])]
-    steps = [f"`{part.strip()}`" for it in steps for part in it.strip("`").split("&&")] if all(steps) else []
-    moments = (_MOMENTS.get(it.lower(), "finishing") for it in re.findall(_MOMENT, match["when"], re.IGNORECASE))
-    when = " or ".join(dict.fromkeys(moments))
-    return "; ".join(f"always run {step} before {when}" for step in steps)
+    steps = [words if words.startswith("`") else _command(words) for words in re.split(_OUTSIDE, match["step"])]
+    if not all(steps):
+        return ""
+    commands = [part.strip() for step in steps for part in step.strip("`").split("&&")]
+    named = re.findall(_MOMENT, match["when"], re.IGNORECASE)
+    when = " or ".join(dict.fromkeys(_MOMENTS.get(moment.lower(), "finishing") for moment in named))
+    return "; ".join(f"always run `{command}` before {when}" for command in commands)
 
 
 def _about_a_path(verb: str) -> Callable[[re.Match[str], str], str]:

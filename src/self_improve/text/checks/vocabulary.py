@@ -27,6 +27,7 @@ def _either(name: str, item: str = r"`\d+`") -> str:
     return rf"(?P<{name}>(?:{item})(?:(?:,? or |,? and |, )(?:{item}))*)"
 
 
+_SHELL_PATTERNS = ("brackets", "urls", "option globs", "leading equals")
 _MESSAGES = r"commit(?: message)?s?|pull requests?|prs?"
 _MOMENTS = r"(?:a |each |every )?(?:commit(?:s|ting)?|push(?:ing)?|pull requests?|prs?|finishing)|`\d+`"
 _FIRST = rf"{_either('what')} before {_either('where', _MOMENTS)}(?: after editing {_either('paths')})?"
@@ -39,12 +40,13 @@ _GRAMMAR: dict[Kind, str] = {
     "include": rf"always write {_either('what')} in {_either('where', _MESSAGES)}",
     "run first": f"always run {_FIRST}",
     "edit first": f"always edit {_FIRST}",
-    "quote": f"always quote {_either('where', 'brackets|urls|option globs|leading equals')}",
+    "quote": f"always quote {_either('where', '|'.join(_SHELL_PATTERNS))}",
 }
 _PLACES = {
-    **{it: it for it in ("commit", "push", "finishing", "files", "brackets", "urls", "option globs", "leading equals")},
+    **{name: name for name in ("commit", "push", "finishing", "files", *_SHELL_PATTERNS)},
     "pull request": r"pull request|\bpr",
 }
+"""Each with the pattern that finds it in a clause."""
 
 
 class Unreadable(ValueError):
@@ -53,12 +55,12 @@ class Unreadable(ValueError):
 
 @dataclass(frozen=True)
 class Clause:
-    """Each tuple lists alternatives."""
+    """One sentence of a Check. Each tuple lists alternatives."""
 
     kind: Kind
     what: tuple[str, ...] = ()
     where: tuple[str, ...] = ()
-    """Those of `_PLACES` that it names."""
+    """The keys of `_PLACES` that the clause names."""
     paths: tuple[str, ...] = ()
     """The files that it is about, if not all."""
     without: tuple[str, ...] = ()
@@ -70,45 +72,57 @@ class Clause:
 
     @property
     def looks_back(self) -> bool:
-        """It goes by what the session has done before."""
+        """Whether the clause goes by what the session has done before."""
         return self.kind in ("run first", "edit first")
 
     @property
     def demands(self) -> tuple[str, ...]:
-        """What it makes the agent run or write. The rest only forbids."""
+        """What the clause makes the agent run or write. The rest of it only forbids."""
         return self.what if self.kind in ("include", "run first", "edit first") else self.without
 
 
 def parse(check: str) -> list[Clause]:
-    if len(check) > LONGEST or check.count("`") % 2:
-        raise Unreadable(f"it is over {LONGEST} characters long" if len(check) > LONGEST else "a backtick is missing")
-    pieces = check.split("`")
-    values = [it.strip() for it in pieces[1::2]]
-    skeleton = "".join(f"`{at // 2}`" if at % 2 else piece for at, piece in enumerate(pieces))
+    if len(check) > LONGEST:
+        raise Unreadable(f"it is over {LONGEST} characters long")
+    if check.count("`") % 2:
+        raise Unreadable("a backtick is missing")
+    skeleton, values = _numbered(check)
     parts = [" ".join(part.lower().split()).rstrip(".") for part in skeleton.split(";")]
     if not any(parts):
         raise Unreadable("it is empty")
     return [_clause(part, values) for part in parts if part]
 
 
+def _numbered(check: str) -> tuple[str, list[str]]:
+    """The Check with a number in place of each value between backticks, and those values."""
+    pieces = check.split("`")
+    values = [value.strip() for value in pieces[1::2]]
+    pieces[1::2] = map(str, range(len(values)))
+    return "`".join(pieces), values
+
+
 def _clause(skeleton: str, values: list[str]) -> Clause:
     for kind, form in _GRAMMAR.items():
         if match := re.fullmatch(form, skeleton):
-            parts = {name: part or "" for name, part in match.groupdict().items()}
-            found = {name: tuple(values[int(it)] for it in re.findall(r"\d+", part)) for name, part in parts.items()}
+            parts = match.groupdict(default="")
+            found = {name: _values_in(part, values) for name, part in parts.items()}
             return _checked(kind, parts, found)
-    text = re.sub(r"`(\d+)`", lambda it: f"`{values[int(it[1])]}`", skeleton)
+    text = re.sub(r"`(\d+)`", lambda number: f"`{values[int(number[1])]}`", skeleton)
     raise Unreadable(f'"{text}" has none of the known forms')
 
 
+def _values_in(part: str, values: list[str]) -> tuple[str, ...]:
+    return tuple(values[int(number)] for number in re.findall(r"\d+", part))
+
+
 def _checked(kind: Kind, parts: dict[str, str], found: dict[str, tuple[str, ...]]) -> Clause:
-    """`parts` are those of the grammar, and `found` the values in each."""
+    """The clause, if its values can be used. `parts` are the grammar's groups, and `found` the values in each."""
     what, named = found.get("what", ()), found.get("where", ())
     paths, before = (named, ()) if kind == "write" else (found.get("paths", ()), named)
     _check_values([value for some in found.values() for value in some])
     _check_commands((*what, *before) if kind.startswith("run") else before)
     places = parts.get("where", "") + (" files" if kind == "write" and paths else "")
-    where = tuple(name for name, sign in _PLACES.items() if re.search(sign, places))
+    where = tuple(name for name, pattern in _PLACES.items() if re.search(pattern, places))
     without, branches = found.get("without", ()), found.get("branches", ())
     return Clause(kind, what, where, paths, without, branches, before, bool(parts.get("asked")))
 
@@ -130,7 +144,7 @@ def _check_commands(commands: tuple[str, ...]) -> None:
 
 
 def fault_in(check: str) -> str:
-    """Empty if it can be read."""
+    """Why a Check cannot be read. Empty if it can."""
     try:
         parse(check)
     except Unreadable as fault:

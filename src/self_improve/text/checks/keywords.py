@@ -1,0 +1,68 @@
+"""A Check's keywords. A call must have one to break the Check, so all other calls are spared the real test."""
+
+from __future__ import annotations
+
+import re
+
+from self_improve.text.checks import patterns
+from self_improve.text.checks.vocabulary import Clause
+from self_improve.text.language.terms import terms
+
+_OF_PLACES = {
+    "commit": ["^commit"],
+    "push": ["^push"],
+    "pull request": ["^gh", "^glab"],
+    "brackets": ["["],
+    "urls": ["?"],
+    "option globs": ["*"],
+    "leading equals": ["=="],
+}
+
+
+def in_a_command(clause: Clause) -> list[str]:
+    """The keywords of a command. One that starts with `^` begins a word, and an empty one is in every call."""
+    if clause.kind == "commit":
+        return [_literal(path) for path in clause.what]
+    found = in_an_edit(clause)
+    for command in clause.what if clause.kind == "run" else clause.before:
+        found += _of_a_command(command)
+    for place in clause.where:
+        found += _OF_PLACES.get(place, [])
+    return found
+
+
+def in_an_edit(clause: Clause) -> list[str]:
+    """The keywords of an edit's path or new text."""
+    if clause.kind == "edit" or (clause.kind == "write" and "files" in clause.where):
+        return [_literal(value) for value in clause.what]
+    return []
+
+
+def in_a_request(clause: Clause) -> list[str]:
+    """The terms of a prompt that asks for what the clause forbids unless asked."""
+    if not clause.unless_asked:
+        return []
+    last_words = clause.branches or [patterns.command(command).words[-1] for command in clause.what]
+    return [term for word in last_words for term in terms(word)[-1:]]
+
+
+def _of_a_command(pattern: str) -> list[str]:
+    wanted = patterns.command(pattern)
+    if wanted.path.startswith("-"):
+        return _of_an_option(wanted.path)
+    word = wanted.program.removesuffix("3") or wanted.words[0]
+    if wanted.program in ("git", "gh") and wanted.verb.split():
+        word = wanted.verb.split()[-1]
+    return [f"^{word}" if word == _literal(word) else _literal(word)]
+
+
+def _of_an_option(option: str) -> list[str]:
+    """The option itself, and the subcommands that have another name for it."""
+    own = _literal(option.partition("=")[0]) if option.startswith("--") else "-"
+    return [own, *(f"^{job.split()[-1]}" for job in patterns.jobs_with_a_synonym(option))]
+
+
+def _literal(pattern: str) -> str:
+    """The longest part of a pattern that JSON and the shell leave as it is."""
+    plain = re.sub(r"\{[^{}]*,[^{}]*\}", "*", pattern)
+    return str(max(re.findall(r"[A-Za-z0-9_.:@-]+", plain), key=len, default=""))
