@@ -29,7 +29,7 @@ def edit(user, name, new="b", old="a"):
 def test_the_second_try_goes_to_the_user_and_one_command_lifts_it(user):
     entry_id, session = guarded(user, "Always use yarn, never npm."), user.session()
     assert "Always use yarn, never npm. (the user said so" in session.tries("npm ci")
-    assert [decision(session, it) for it in ("npm ci", "npm test", "yarn")] == ["ask", "deny", None]
+    assert [decision(session, command) for command in ("npm ci", "npm test", "yarn")] == ["ask", "deny", None]
     script = user.session(CI="1")
     assert [decision(script, "npm ci") for _ in range(2)] == ["deny", "deny"]
     assert f"guard {entry_id} --remove" in script.tries("npm ci")
@@ -93,16 +93,16 @@ def test_advice_that_is_broken_again_is_proposed_with_a_dry_run(user):
     old = Transcript(user.home / "t/old.jsonl", user.project).call("npm ci").call("yarn add npm")
     user.run("backfill", old.file)
     user.says("Never use npm.")
-    assert [it for it in user.json("proposals") if it["kind"] == "guard"] == []
+    assert [proposal for proposal in user.json("proposals") if proposal["kind"] == "guard"] == []
     (entry,) = user.entries()
     assert "would have stopped 1 call in 1 session of 2" in user.run("guard", entry["id"], "--dry-run").stdout
     assert decision(user.session(), "npm ci") is None
     session = user.session()
     session.works("npm test")
     session.end()
-    (proposal,) = (it for it in user.json("proposals") if it["kind"] == "guard")
+    (proposal,) = (proposal for proposal in user.json("proposals") if proposal["kind"] == "guard")
     assert "stopped 2 calls in 2 sessions" in proposal["evidence"][1]
-    assert [it.partition(" ")[2] for it in proposal["evidence"][2:]] == ["`npm test`", "`npm ci`"]
+    assert [line.partition(" ")[2] for line in proposal["evidence"][2:]] == ["`npm test`", "`npm ci`"]
     user.run("approve", proposal["id"])
     assert decision(session, "npm ci") == "deny"
 
@@ -111,7 +111,7 @@ def test_an_edit_of_the_check_counts_at_once_unless_it_cannot_be_read(user):
     guarded(user, "Never use npm.")
     file, session = user.learnings / "LEARNINGS.md", user.session()
     file.write_text(file.read_text().replace("Check: never run `npm`", "Check: Never run `npm install`, `bun`."))
-    assert [decision(session, it) for it in ("npm test", "npm i", "bun x")] == [None, "deny", "deny"]
+    assert [decision(session, command) for command in ("npm test", "npm i", "bun x")] == [None, "deny", "deny"]
     assert "bun" in (user.state / "guarded").read_text()
     file.write_text(file.read_text().replace("`bun`", "bun"))
     assert decision(session, "npm test") == "deny"
@@ -127,11 +127,11 @@ def test_a_clone_s_check_does_nothing_until_it_is_approved_nor_does_a_change_to_
     assert decision(session, "curl x") is None
     user.run("guard", "LRN-20260101-001")
     file.write_text(file.read_text().replace("`curl`", "`git`"))
-    assert [decision(session, it) for it in ("curl x", "git status")] == ["deny", None]
+    assert [decision(session, command) for command in ("curl x", "git status")] == ["deny", None]
     user.run("reflect")
-    (proposal,) = (it for it in user.json("proposals") if it["kind"] == "guard")
+    (proposal,) = (proposal for proposal in user.json("proposals") if proposal["kind"] == "guard")
     user.run("approve", proposal["id"])
-    assert [decision(session, it) for it in ("curl y", "git status")] == [None, "deny"]
+    assert [decision(session, command) for command in ("curl y", "git status")] == [None, "deny"]
 
 
 def test_an_entry_with_no_plain_words_takes_a_check_from_the_command_line(user):
@@ -140,27 +140,27 @@ def test_an_entry_with_no_plain_words_takes_a_check_from_the_command_line(user):
     assert "never edit `PATH`" in user.run("guard", "LRN-20260101-001", "--check", "no sql", expect=2).stderr
     user.run("guard", "LRN-20260101-001", "--check", "never edit `*.sql`")
     assert user.entries()[0]["check"] == "never edit `*.sql`"
-    assert [decision(user.session(), **edit(user, it)) for it in ("db/a.sql", "sql.py")] == ["deny", None]
+    assert [decision(user.session(), **edit(user, name)) for name in ("db/a.sql", "sql.py")] == ["deny", None]
 
 
 def test_no_hook_runs_before_an_edit_until_a_guard_is_about_edits(user):
     user.run("install", "--host", "claude", "--host", "codex", "--host", "copilot")
     files = [user.settings, user.home / ".codex/hooks.json", user.home / ".copilot/hooks/self-improve-hook.json"]
     guarded(user, "Never use npm.")
-    assert not any("--edits" in it.read_text() for it in files)
+    assert not any("--edits" in file.read_text() for file in files)
     guarded(user, "Never edit files under dist/.")
-    assert all("--edits" in it.read_text() for it in files)
+    assert all("--edits" in file.read_text() for file in files)
     assert "Double" not in user.run("doctor", expect=1).stdout
     user.run("uninstall")
-    assert not any(it.exists() and "self_improve" in it.read_text() for it in files)
+    assert not any(file.exists() and "self_improve" in file.read_text() for file in files)
 
 
 def test_a_trap_of_the_shell_gets_a_check_that_gives_way(user):
     user.fails(3, "cat app/[slug]/page.tsx", "zsh: no matches found: app/[slug]/page.tsx", "cat 'app/[slug]/page.tsx'")
-    (proposal,) = (it for it in user.json("proposals") if it["kind"] == "guard")
+    (proposal,) = (proposal for proposal in user.json("proposals") if proposal["kind"] == "guard")
     user.run("approve", proposal["id"])
     session = user.session()
-    assert [decision(session, it) for it in ("ls 'a/[id]'", "ls a/[id]", "ls a/[id]")] == [None, "deny", None]
+    assert [decision(session, command) for command in ("ls 'a/[id]'", "ls a/[id]", "ls a/[id]")] == [None, "deny", None]
 
 
 def test_forget_takes_a_guard_s_words_too(user):

@@ -1,18 +1,27 @@
 """A guard matches the program that runs, under the lesson's condition, and nobody is ever stuck."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 from world import NO_PYTHON
 
-from self_improve.text.shell import rewriting
-from self_improve.text.shell.command import invocations
-from self_improve.text.shell.trigger import is_met
+from self_improve.hosts.launch import CODE
+from self_improve.text.checks import rewrite
+from self_improve.text.checks.action import Action
+from self_improve.text.checks.breach import Check, Session
 
-PYTHON = {"start": ["python"], "swap": ["python", "python3"]}
-WRAPPED = {"start": ["wrap", "bun"], "swap": ["wrap", ""]}
+PYTHON = "never type `python`", "python3"
+WRAPPED = "never type `wrap bun`", ""
+
+
+def breach_of(check, command):
+    return Check(check).broken_by(Action("/src/shop", "/src/shop", command), Session())
 
 
 @pytest.mark.parametrize(
-    ("trigger", "command", "corrected"),
+    ("guard", "command", "corrected"),
     [
         (PYTHON, "python a.py", "python3 a.py"),
         (
@@ -26,10 +35,11 @@ WRAPPED = {"start": ["wrap", "bun"], "swap": ["wrap", ""]}
         (WRAPPED, "wrap git status && wrap bun test 2>&1", "wrap git status && bun test 2>&1"),
     ],
 )
-def test_a_rewrite_changes_only_the_program(trigger, command, corrected):
-    assert is_met(trigger, invocations(command), ".")
-    assert rewriting.is_bad(trigger, command, ".")
-    assert rewriting.corrected(trigger, command) == corrected
+def test_a_rewrite_changes_only_the_program(guard, command, corrected):
+    check, replacement = guard
+    breach = breach_of(check, command)
+    assert breach
+    assert rewrite.corrected(breach.clause, replacement, command) == corrected
 
 
 @pytest.mark.parametrize(
@@ -59,7 +69,7 @@ def test_a_rewrite_changes_only_the_program(trigger, command, corrected):
     ],
 )
 def test_what_is_not_that_program_here(command):
-    assert not rewriting.is_bad(PYTHON, command, ".")
+    assert not breach_of("never type `python`", command)
 
 
 def test_a_refusal_gives_the_fix_and_a_repeat_gets_through(user):
@@ -122,3 +132,43 @@ def test_a_guard_goes_with_its_lesson_and_needs_one(user):
     assert user.session().tries("python a.py") == "python a.py"
     written = user.json("log", "error", "No python", "--error", NO_PYTHON)
     assert "cannot have a guard" in user.run("guard", written["id"], expect=4).stderr
+
+
+def test_the_dry_run_lists_the_calls_that_the_guard_then_stops(user):
+    (entry,) = user.stumbles(1)
+    commands = ["cd api && python b.py", "uv run python b.py", "PATH=.venv/bin:$PATH; python b.py"]
+    session = user.session()
+    for command in [*commands, f"python -c '{'print(1); ' * 300}'"]:
+        session.fails(command, "AssertionError")
+    session.end()
+    stops = [stop["subject"][:22] for stop in user.json("guard", entry["id"])["stops"]]
+    assert sorted(stops) == ["cd api && python b.py", "python -c 'print(1); p", "python app.py"]
+    assert ["guard stopped" in session.tries(command) for command in commands] == [True, False, False]
+    assert user.entries()[0]["check"] is None
+
+
+def test_a_call_that_breaks_advice_too_is_refused_and_not_rewritten(user):
+    (entry,) = user.stumbles(1)
+    user.run("guard", entry["id"], "--rewrite")
+    user.says("Never use curl.")
+    (advice,) = (other for other in user.entries() if other["kind"] == "learning")
+    user.run("guard", advice["id"])
+    session = user.session()
+    refusal = session.tries("python a.py && curl x")
+    assert session.reply["permissionDecision"] == "deny"
+    assert "Never use curl" in refusal and "Use `python3`" in refusal
+    assert session.tries("python a.py") == "python3 a.py"
+
+
+@pytest.mark.parametrize(
+    ("command", "needs_the_parser"), [("python3 a.py", False), ("uv run python a.py", False), ("python a.py", True)]
+)
+def test_a_command_that_obeys_a_guard_does_not_wait_for_the_parser(user, command, needs_the_parser):
+    (entry,) = user.stumbles(1)
+    user.run("guard", entry["id"])
+    user.brief()
+    payload = json.dumps({"session_id": "s", "tool_name": "Bash", "tool_input": {"command": command}})
+    hook = [sys.executable, "-I", "-X", "importtime", "-c", CODE, "pre-tool"]
+    done = subprocess.run(hook, input=payload, cwd=user.project, env=user.environment, capture_output=True, text=True)
+    assert "self_improve.text.checks.typed" in done.stderr
+    assert ("tree_sitter" in done.stderr) == needs_the_parser

@@ -67,7 +67,7 @@ def breaks(check, command="", edit=None, past=(), paths="", cwd=TOP, branch="top
     action = Action(TOP, cwd, command, (edit,) if edit else (), lambda folder: branch)
     found = Check(check, paths).broken_by(action, Session(lambda: reversed(past), []))
     if found and command:  # Or no hook would have looked.
-        assert any(it.removeprefix("^") in command for it in keywords.in_a_command(found.clause))
+        assert any(word.removeprefix("^") in command for word in keywords.in_a_command(found.clause))
     return bool(found)
 
 
@@ -94,6 +94,19 @@ COMMANDS = {
         ["git push origin HEAD:main", "git push -u origin release/2", "git switch main && git push"],
         ["git push", "git push origin main:topic", "git push origin fix-main", "git push main topic"],
     ),
+    "never type `pytest`": (
+        ["pytest -q", "cd api && CI=1 timeout 60 pytest", "pytest --version"],
+        ["uv run pytest", "python -m pytest", ".venv/bin/pytest", "source .venv/bin/activate && pytest"],
+    ),
+    "never type `npm lint`": (["npm lint --fix"], ["npm run lint", "npm test"]),
+    "never type `gh` with subcommand `pr view` with `stars`": (
+        ["gh pr view 5 --json title,stars", "gh -R a/b pr view --json stars"],
+        ["gh pr view 5 --json title", "gh repo view --json stars", "gh pr view --json stars --help"],
+    ),
+    "never type `make` with no subcommand from `.`": (["make", "make -j4"], ["make test", "make -C api", "cd a; make"]),
+    "never type `git` with a path in `shop/`": (["git add shop/a.go"], ["git add shopping/a.go", "git add a.go"]),
+    "never type `rg` on host `box`": (["ssh me@box 'cd a; rg x'"], ["rg x", "ssh web rg x"]),
+    "never type `ls` with `*.py`": (["ls *.py"], ["ls a.py"]),
     "never edit `generated/`": (
         ["echo x > generated/a.ts", "cd generated && tee a.ts", "sed -i s/a/b/ web/generated/a", "cp a generated/b"],
         ["cat generated/a.ts > b", "cp generated/a b", "sed -i s/generated/x/ a", "echo > /tmp/generated/a"],
@@ -136,7 +149,7 @@ COMMANDS = {
 @pytest.mark.parametrize("check", COMMANDS)
 def test_commands_that_break_a_check_and_their_near_misses(check):
     bad, fine = COMMANDS[check]
-    assert [it for it in (*bad, *fine) if breaks(check, it)] == bad
+    assert [command for command in (*bad, *fine) if breaks(check, command)] == bad
 
 
 def test_a_branch_is_the_one_that_is_checked_out_when_the_step_runs():
@@ -191,6 +204,26 @@ def test_a_package_s_check_holds_only_there():
     assert not stopped("cd packages/web && jest")
 
 
+def test_a_typed_command_is_held_to_a_package_too():
+    commands = ["jest packages/api/a.test.ts", "cd packages/api && jest", "jest packages/web"]
+    stopped = [breaks("never type `jest`", command, paths="packages/api/**") for command in commands]
+    assert stopped == [True, True, False]
+
+
+WORDS = st.text("ab-*'\" \\.=$;\n", max_size=8)
+
+
+@given(WORDS, st.none() | WORDS, st.none() | WORDS, st.none() | WORDS, WORDS)
+def test_a_learned_clause_reads_back_as_it_was_whatever_its_words(argument, subcommand, word, folder, host):
+    start = ("git", f"x{argument}")
+    clause = vocabulary.Clause("type", start=start, subcommand=subcommand, word=word, folder=folder, host=host)
+    assert vocabulary.parse(vocabulary.never_type(clause)) == [clause]
+
+
+def test_a_command_that_the_language_cannot_say_gets_no_check():
+    assert vocabulary.never_type(vocabulary.Clause("type", start=("node",), word="`pwd`/a.js")) == ""
+
+
 @pytest.mark.parametrize(
     ("check", "cause"),
     [
@@ -198,6 +231,7 @@ def test_a_package_s_check_holds_only_there():
         ("never run `npm", "backtick"),
         ("never run `a && b`", "more than one command"),
         ("never edit `*`", "characters"),
+        ("never type `git` with `it's`", "open quote"),
         ("never write `a*b*c*d*e` in files", "at most 3"),
     ],
 )
@@ -206,9 +240,9 @@ def test_what_cannot_be_read_says_why(check, cause):
 
 
 @given(st.text("ab-*{},[]\\'\" /.=~$(", max_size=12), st.sampled_from([*COMMANDS, LINT]))
-def test_whatever_its_values_a_check_is_broken_only_by_a_call_that_has_one_of_its_signs(value, form):
+def test_whatever_its_values_a_check_is_broken_only_by_a_call_that_has_one_of_its_keywords(value, form):
     check = "`".join(value if at % 2 else part for at, part in enumerate(form.split("`")))
     if not vocabulary.fault_in(check):
         action = Action(TOP, TOP, "echo ab > a/b; make a; git add a; git commit -m ab; git push")
-        words = [sign.removeprefix("^") for it in vocabulary.parse(check) for sign in keywords.in_a_command(it)]
-        assert any(it in action.command for it in words) or not Check(check).broken_by(action, Session(list, []))
+        words = [word.removeprefix("^") for clause in vocabulary.parse(check) for word in keywords.in_a_command(clause)]
+        assert any(word in action.command for word in words) or not Check(check).broken_by(action, Session(list, []))

@@ -87,12 +87,13 @@ def _merging(here: Here) -> Iterator[Check]:
 
 def _guards(here: Here) -> Iterator[Check]:
     with suppress(Problem, OSError), ledger.reading() as book:  # `_storage` reports these.
-        approved = [it.proposal for it in book.journal.in_force("guard") if "check" in it.proposal.trigger]
+        approved = [it.proposal for it in book.journal.in_force("guard")]
         for known in catalog.for_project(here.project, book) if approved else ():
             written, where = guards.as_written(known), f"{path(known.entry.file)}:{known.entry.line}"
-            own = (it.trigger for it in approved if it.is_about(known.entry))
-            if any(guards.in_force(known, it) not in ({}, written) for it in own):
-                fault = vocabulary.fault_in(written["check"])
+            own = (proposal.guard for proposal in approved if proposal.is_about(known.entry))
+            held = (guards.in_force(known, guard) for guard in own if guard and not guard.is_learned)
+            if any(guard not in (None, written) for guard in held):
+                fault = vocabulary.fault_in(written.check)
                 why = f"cannot be read: {fault}. Correct it" if fault else f"has changed. Run `guard {known.entry.id}`"
                 yield Check("problem", "guard", f"The Check at {where} {why}; until then the approved one holds.")
 

@@ -24,6 +24,7 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             )
         reflection = Reflection(book, Project(proposal.project) if proposal.project else here.project, attended=True)
         known = reflection.subject_of(proposal)
+        guards_a_check = proposal.guard is not None and not proposal.guard.is_learned
         if not approved:
             book.journal.save(replace(proposal, status="rejected", reason="you rejected it"))
             say(f"{proposal_id}: rejected. It returns only with new evidence.")
@@ -31,12 +32,12 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             raise Refused(f"{proposal.entry_id} has been retired or deleted since. Run `self-improve-hook reflect`.")
         elif proposal.kind == "global" and proposal.id not in {it.id for it in generalise.proposals(reflection)}:
             raise Refused(f"The entries behind {proposal_id} have changed since. Run `self-improve-hook reflect`.")
-        elif known and "check" in proposal.trigger and as_written(known) != proposal.trigger:
+        elif known and guards_a_check and as_written(known) != proposal.guard:
             raise Refused(f"The Check of {proposal.entry_id} has changed since. Run `self-improve-hook reflect`.")
         elif known and known.entry.status == "promoted" and proposal.kind == "rule" and not proposal.edit.old:
             raise Refused(f"{proposal.entry_id} has a rule already. Run `unpromote {proposal.entry_id}` first.")
         else:
-            if known and known.is_withheld and "check" not in proposal.trigger:
+            if known and known.is_withheld and not guards_a_check:
                 book.set_verdict(known.approval_key, True)
             change = changes.apply(book, proposal, by="user")
             where = f" to {path(proposal.edit.file)}" if proposal.edit.file else ""

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import click
@@ -6,18 +7,19 @@ from self_improve.commands import guard_wiring
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.recall.catalog import KnownEntry
-from self_improve.recall.guards import as_written
+from self_improve.recall.guards import as_learned, as_written
 from self_improve.reflect import changes, guards, outstanding
+from self_improve.reflect.dry_run import DryRun
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries import edits, manual
 from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.change import Guard, Proposal
 from self_improve.store.problem import Problem, Refused
 from self_improve.text.checks import phrasing, vocabulary
 from self_improve.text.excerpt import redacted
 
-_FORMS = "\n".join(["A Check is one or more of these, joined by `;`:", *(f"  {it}" for it in vocabulary.FORMS)])
+_FORMS = "\n".join(["A Check is one or more of these, joined by `;`:", *(f"  {form}" for form in vocabulary.FORMS)])
 
 
 @click.command()
@@ -32,46 +34,54 @@ def guard(
     here: Here, entry_id: str, wanted: str | None, rewrite: bool, remove: bool, dry_run: bool, as_json: bool
 ) -> None:
     """Stop the calls that break an entry's Check, or that its lesson knows to fail, and tell the agent why."""
-    if remove and (wanted or dry_run or as_json):
+    if remove and any((wanted, dry_run, as_json)):
         raise click.UsageError("--remove takes no other option.")
-    if wanted is not None and (
-        fault := "it holds a secret" if redacted(wanted) != wanted else vocabulary.fault_in(wanted)
-    ):
-        raise Problem(f"That Check cannot be used: {fault}. {_FORMS}")
+    if wanted is not None:
+        _refuse_if_unusable(wanted)
     _, entry = manual.find(here.existing(), entry_id)
-    entry_id = entry.id
     if remove:
         _remove(entry)
         return
     with ledger.reading() if dry_run else changes.writing() as book:
         reflection = Reflection(book, here.project, attended=True)
-        known = next((it for it in reflection.known if it.entry == entry and it.is_live), None)
-        if not known:
-            raise Refused(f"{entry_id} cannot have a guard: it is retired, or belongs to another project.")
-        proposal = _proposal(reflection, known, wanted, rewrite)
+        known = _live(reflection, entry)
+        chosen = _for_a_rewrite(known, wanted) if rewrite else _for_a_refusal(known, wanted)
+        proposal = guards.proposed(reflection, known, chosen)
         (run,) = guards.tried(reflection, [proposal])
         if not dry_run:
-            _set(reflection, known, proposal)
-    remarks = [] if dry_run else list(guard_wiring.for_edits(here))
-    if as_json:
-        facts = {"entry": entry_id, "title": proposal.title, "check": proposal.trigger.get("check"), "set": not dry_run}
-        print_json(facts | {"sessions": run.sessions, "stops": list(map(vars, run.stops)), "remarks": remarks})
-        return
-    next_step = (
-        "Without --dry-run it is set." if dry_run else f"`self-improve-hook guard {entry_id} --remove` lifts it."
-    )
-    for line in (f"{proposal.title}.", "\n  ".join(run.lines()), next_step, *remarks):
-        say(line)
+            _set(reflection, known, chosen, proposal)
+    _report(here, proposal, run, is_set=not dry_run, as_json=as_json)
 
 
-def _proposal(reflection: Reflection, known: KnownEntry, wanted: str | None, rewrite: bool) -> Proposal:
-    entry, trigger = known.entry, as_written(known)
-    bad = known.lesson.best.bad if known.lesson and not known.is_foreign else {}
-    if rewrite and (wanted or "swap" not in bad):
-        raise Refused(f"The fix of {entry.id} is no plain substitution. Leave --rewrite out to refuse the command.")
-    if rewrite or (bad and not (wanted or trigger["check"])):
-        return guards.of_a_failure(reflection, known, rewrite)
-    check = " ".join((wanted or trigger["check"]).split()) or phrasing.compiled(f"{entry.summary}. {entry.fix}"[:600])
+def _refuse_if_unusable(check: str) -> None:
+    fault = "it holds a secret" if redacted(check) != check else vocabulary.fault_in(check)
+    if fault:
+        raise Problem(f"That Check cannot be used: {fault}. {_FORMS}")
+
+
+def _live(reflection: Reflection, entry: Entry) -> KnownEntry:
+    for known in reflection.known:
+        if known.entry == entry and known.is_live:
+            return known
+    raise Refused(f"{entry.id} cannot have a guard: it is retired, or belongs to another project.")
+
+
+def _for_a_rewrite(known: KnownEntry, wanted: str | None) -> Guard:
+    learned = None if known.is_foreign else as_learned(known)
+    if wanted or not learned or learned.replacement is None:
+        raise Refused(
+            f"The fix of {known.entry.id} is no plain substitution. Leave --rewrite out to refuse the command."
+        )
+    return learned
+
+
+def _for_a_refusal(known: KnownEntry, wanted: str | None) -> Guard:
+    """The guard from the first there is: the given Check, the entry's, the lesson's, or one made of its words."""
+    entry, written = known.entry, as_written(known)
+    check = " ".join((wanted or written.check).split())
+    if not check and not known.is_foreign and (learned := as_learned(known)):
+        return replace(learned, replacement=None)
+    check = check or phrasing.compiled(f"{entry.summary}. {entry.fix}"[:600])
     if not check:
         raise Refused(
             f"{entry.id} cannot have a guard as it is: its words do not say plainly which calls to stop. "
@@ -79,22 +89,38 @@ def _proposal(reflection: Reflection, known: KnownEntry, wanted: str | None, rew
         )
     if fault := vocabulary.fault_in(check):
         raise Refused(f"The Check of {entry.id} in {path(entry.file)}:{entry.line} cannot be read: {fault}. {_FORMS}")
-    return guards.of_a_check(reflection, known, trigger | {"check": check})
+    return replace(written, check=check)
 
 
-def _set(reflection: Reflection, known: KnownEntry, proposal: Proposal) -> None:
-    check = proposal.trigger.get("check")
-    if check and check != as_written(known)["check"]:
-        manual.edit(known.entry, partial(edits.with_values, values={"Check": check}))
-    if not check:  # Its fix is what the agent is told.
+def _set(reflection: Reflection, known: KnownEntry, chosen: Guard, proposal: Proposal) -> None:
+    if chosen.is_learned:  # The agent is told the lesson's fix, so the user approves that too.
         reflection.book.set_verdict(known.approval_key, True)
+    elif chosen.check != as_written(known).check:
+        manual.edit(known.entry, partial(edits.with_values, values={"Check": chosen.check}))
     changes.apply(reflection.book, proposal, by="user")
     outstanding.update(reflection)
 
 
+def _report(here: Here, proposal: Proposal, run: DryRun, is_set: bool, as_json: bool) -> None:
+    remarks = list(guard_wiring.for_edits(here)) if is_set else []
+    if as_json:
+        check = proposal.guard.check if proposal.guard and not proposal.guard.is_learned else None
+        facts = {"entry": proposal.entry_id, "title": proposal.title, "check": check, "set": is_set}
+        print_json(facts | {"sessions": run.sessions, "stops": list(map(vars, run.stops)), "remarks": remarks})
+        return
+    say(f"{proposal.title}.")
+    say("\n  ".join(run.lines()))
+    if is_set:
+        say(f"`self-improve-hook guard {proposal.entry_id} --remove` lifts it.")
+    else:
+        say("Without --dry-run it is set.")
+    for remark in remarks:
+        say(remark)
+
+
 def _remove(entry: Entry) -> None:
     with changes.writing() as book:
-        old = [it for it in book.journal.in_force("guard") if it.proposal.is_about(entry)]
+        old = [change for change in book.journal.in_force("guard") if change.proposal.is_about(entry)]
         if not old:
             raise Refused(f"{entry.id} has no guard. `self-improve-hook status` lists them.")
         for change in old:

@@ -181,9 +181,8 @@ def _groups(overview: _Overview, everything: bool) -> dict[str, list[str]]:
         return whole if everything else f"  {known.entry.id}  {brief.words(known)}"
 
     def guard(known: KnownEntry, proposal: Proposal) -> str:
-        check = "check" in proposal.trigger and guards.in_force(known, proposal.trigger).get("check", "off")
         effect = f" ({overview.effects[known]})" if everything else ""
-        return f"  {known.entry.id}  {check or proposal.title.removeprefix('Guard: ')}{effect}"
+        return f"  {known.entry.id}  {guards.described(known, proposal) or 'off'}{effect}"
 
     groups = {
         "In the brief:": list(map(lesson, overview.brief.chosen)),

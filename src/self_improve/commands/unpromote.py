@@ -27,7 +27,7 @@ def unpromote(here: Here, entry_id: str, revoke: bool, note: str) -> None:
         for file, line in held:
             title, edit = f"Took out the rule of {entry_id}", Edit(str(file), old=line)
             removal = promotion.proposal_for("removal", title, known, here.checkout, edit)
-            removal.trigger = {"revokes": True} if revoke else {}
+            removal.details = {"revokes": True} if revoke else {}
             changes.apply(book, removal, "user", redacted(note), str(here.today))
             say(f"{entry_id}: removed from {file}")
         if revoke:

@@ -141,7 +141,7 @@ def _in_the_ledger(traces: Traces, book: Ledger) -> None:
     for item in items:
         about = item.proposal if isinstance(item, Change) else item
         is_stale = about.status == "waiting" and item is about and about.kind == "global"
-        is_stale = is_stale and any(tuple(it) in gone for it in about.trigger["entries"])
+        is_stale = is_stale and any(tuple(it) in gone for it in about.details["entries"])
         if is_stale or (about.entry_file, about.entry_id) in gone or any(map(signs.are_in, strings(asdict(item)))):
             traces.journal.append(item)
     waiting = [f"self-improve-hook approve {it.id}" for it in traces.journal if isinstance(it, Proposal)]

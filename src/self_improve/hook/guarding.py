@@ -12,36 +12,56 @@ if TYPE_CHECKING:
 
 
 def check(event: Event, arguments: dict[str, Any], checkout: str, has_a_past: bool = True) -> Reply | None:
-    """`arguments` are a command's. A session whose calls are not recorded cannot show that a step came first."""
-    command = arguments.get("command", "")
-    approved, checks = current_index(checkout, event).get_all(["guards", "checks"])
-    text = command or "\n".join(f"{event.cwd}/{path}\n{new}" for path, new, _ in event.edits)
-    concerned = [
-        it for it in checks or () if any(_has(text, sign) for sign in it["signs" if command else "edit signs"])
-    ]
-    if concerned:
-        from self_improve.hook import checking
+    """The guards' reply to an edit, or to a command with these `arguments`.
 
-        if reply := checking.before_a_call(event, command, concerned, checkout, has_a_past):
-            return reply
-    if concerned := [it for it in approved or () if it["bad"]["start"][0] in command]:
-        from self_improve.hook import known_failures
+    A session whose calls are not recorded has no past, and cannot show that a step came first.
+    """
+    guards = current_index(checkout, event).get("checks") or ()
+    if command := arguments.get("command"):
+        concerned = [guard for guard in guards if _concerns_a_command(guard, command)]
+    else:
+        text = "\n".join(f"{event.cwd}/{path}\n{new}" for path, new, _ in event.edits)
+        concerned = [guard for guard in guards if _has_one_of(guard["edit keywords"], text)]
+    if not concerned:
+        return None
+    from self_improve.hook import breaches
 
-        return known_failures.before_a_call(event, arguments, concerned, checkout)
-    return None
+    return breaches.before_a_call(event, arguments, concerned, checkout, has_a_past)
 
 
 def at_the_end(event: Event, checkout: str) -> Reply | None:
-    concerned = [it for it in current_index(checkout, event).get("checks") or () if it["ends turns"]]
+    concerned = [guard for guard in current_index(checkout, event).get("checks") or () if guard["ends turns"]]
     if not concerned:
         return None
-    from self_improve.hook import checking
+    from self_improve.hook import breaches
 
-    return checking.at_the_end(event, concerned, checkout)
+    return breaches.at_the_end(event, concerned, checkout)
 
 
-def _has(text: str, sign: str) -> bool:
-    """See `checks.keywords`."""
-    if not sign.startswith("^"):
-        return sign in text
-    return any(not before[-1:].isalnum() for before in text.split(sign[1:])[:-1])
+def _concerns_a_command(guard: dict[str, Any], command: str) -> bool:
+    if _has_one_of(guard["keywords"], command):
+        return True
+    return any(_has_a_step(command, start, words) for start, words in guard["starts"])
+
+
+def _has_one_of(keywords: list[str], text: str) -> bool:
+    """Whether a text has one of a Check's keywords: see `text.checks.keywords`."""
+    for keyword in keywords:
+        if not keyword.startswith("^"):
+            if keyword in text:
+                return True
+        elif any(not before[-1:].isalnum() for before in text.split(keyword[1:])[:-1]):
+            return True
+    return False
+
+
+def _has_a_step(command: str, start: list[str], words: list[str]) -> bool:
+    """Whether a step begins with `start` and has the `words`.
+
+    A keyword is too wide for `never type`: each `uv run pytest` that obeys the guard has the word `pytest`.
+    """
+    if start[0] not in command:
+        return False
+    from self_improve.text.checks import typed
+
+    return any(typed.starts_with(step, start) and all(map(step.has, words)) for step in typed.rough_steps(command))

@@ -50,7 +50,7 @@ def _unproven(seen: Sighting) -> Sighting:
     words = advice.of(Facts.stored(bare.facts))
     key = (words and words.key) or seen.signature or seen.key
     if words and seen.sessions_needed == 1:
-        return replace(bare, key=key, fix_event="", good={}, is_unsafe=False)
+        return replace(bare, key=key, fix_event="", good="", is_unsafe=False)
     return replace(seen, key=key, sessions_needed=0)
 
 

@@ -8,113 +8,154 @@ from dataclasses import dataclass, replace
 from self_improve.events.event import Event
 from self_improve.learn.calls import Call, calls_of
 from self_improve.learn.grouping import deserves_entry
-from self_improve.learn.triggers import Trigger
 from self_improve.store.ledger.lesson import Lesson, Trial, TrialKind
 from self_improve.store.ledger.verdicts import Verdicts
+from self_improve.text.checks import vocabulary
+from self_improve.text.checks.action import Action
+from self_improve.text.checks.breach import Check, Session
 from self_improve.text.failures.causes import table
-from self_improve.text.shell.command import Invocation, invocations
-from self_improve.text.shell.trigger import is_met
+from self_improve.text.shell.command import Invocation
 
 _NAME_WHAT_IS_ABSENT = {cause.name for cause in table.ALL if cause.lacks in ("path", "tool")}
 
 
 @dataclass(frozen=True)
 class Watch:
+    """What to look for in later calls, for one lesson."""
+
     key: str
-    bad: Trigger
-    good: Trigger
+    bad: Check | None
+    good: Check | None
     since: float
     first_session: str
     signatures: frozenset[str]
     projects: frozenset[str]
-    """Where it has failed. Another project may have another PATH, so only these can contradict it."""
+    """Where the command has failed. Another project may have another PATH, so only these can contradict the lesson."""
     everywhere: bool
     absent: frozenset[str]
-    """The paths, skills or agents that it says are not there."""
+    """The paths, skills or agents that the lesson says are not there."""
 
 
 def watches(lessons: dict[str, Lesson], verdicts: Verdicts) -> list[Watch]:
-    return [
-        Watch(
-            key,
-            it.best.bad,
-            it.best.good,
-            it.sightings[0].time,
-            it.sightings[0].session,
-            frozenset(seen.signature.removesuffix(f"@{seen.folder}") for seen in it.sightings),
-            frozenset(seen.origin for seen in it.sightings),
-            it.best.everywhere,
-            _absent(it),
-        )
-        for key, it in lessons.items()
-        if (it.best.bad or it.best.good or _absent(it)) and deserves_entry(it, verdicts)
-    ]
+    found = []
+    for key, lesson in lessons.items():
+        if (lesson.best.bad or lesson.best.good or _absent(lesson)) and deserves_entry(lesson, verdicts):
+            found.append(_watch(key, lesson))
+    return found
+
+
+def _watch(key: str, lesson: Lesson) -> Watch:
+    return Watch(
+        key,
+        bad=_readable(lesson.best.bad),
+        good=_readable(lesson.best.good),
+        since=lesson.sightings[0].time,
+        first_session=lesson.sightings[0].session,
+        signatures=frozenset(seen.signature.removesuffix(f"@{seen.folder}") for seen in lesson.sightings),
+        projects=frozenset(seen.origin for seen in lesson.sightings),
+        everywhere=lesson.best.everywhere,
+        absent=_absent(lesson),
+    )
+
+
+def _readable(check: str) -> Check | None:
+    """None for an empty Check, and for one that `forget` has taken words out of."""
+    return None if vocabulary.fault_in(check) else Check(check)
 
 
 def _absent(lesson: Lesson) -> frozenset[str]:
     facts = lesson.best.facts
-    return frozenset(facts["subjects"] if facts.get("cause") in _NAME_WHAT_IS_ABSENT and not facts["host"] else ())
+    if facts.get("cause") in _NAME_WHAT_IS_ABSENT and not facts["host"]:
+        return frozenset(facts["subjects"])
+    return frozenset()
 
 
 def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[str, Trial]]:
-    """One trial of each kind for each lesson, with a count and the latest time."""
+    """A session's trials: one of each kind for each lesson, with a count and the latest time."""
     own = [watch for watch in watched if events and (watch.everywhere or events[0].origin in watch.projects)]
-    rewritten = {event.id for event in events if event.kind == "start" and event.cue}
-    by_program: dict[str, list[int]] = {}
-    for number, watch in enumerate(own):
-        for trigger in filter(None, (watch.bad, watch.good)):
-            by_program.setdefault(trigger["start"][0], []).append(number)
-    about_absence = [watch for watch in own if watch.absent]
+    if not own:
+        return []
     found: dict[tuple[str, TrialKind], Trial] = {}
-    for call in calls_of(events) if own else ():
-        if call.event.action == "shell" and call.event.id not in rewritten:
-            text = call.event.text
-            named = {number for program in by_program if program in text for number in by_program[program]}
-            for key, kind in _of_call([own[number] for number in sorted(named)], call):
-                _count(found, key, kind, call.event)
-        elif call.event.action != "shell" and call.worked and call.event.subject:
-            for watch in (it for it in about_absence if _is_there(it, call)):
-                _count(found, watch.key, "contradicted", call.event)
+    for watch, kind, event in _outcomes(own, events):
+        known = found.get((watch.key, kind), Trial(event.session, kind, 0, 0))
+        found[watch.key, kind] = replace(known, time=event.time, count=known.count + 1)
     return [(key, trial) for (key, _), trial in found.items()]
 
 
-def _count(found: dict[tuple[str, TrialKind], Trial], key: str, kind: TrialKind, event: Event) -> None:
-    known = found.get((key, kind), Trial(event.session, kind, 0, 0))
-    found[key, kind] = replace(known, time=event.time, count=known.count + 1)
+def _outcomes(watched: list[Watch], events: list[Event]) -> Iterator[tuple[Watch, TrialKind, Event]]:
+    rewritten = {event.id for event in events if event.kind == "start" and event.cue}
+    by_program = _by_program(watched)
+    for call in calls_of(events):
+        if call.event.action != "shell":
+            yield from _of_a_tool(watched, call)
+        elif call.event.id not in rewritten:
+            yield from _of_a_command(_named_in(call.event.text, by_program), call)
 
 
-def _is_there(watch: Watch, call: Call) -> bool:
-    name = call.event.subject if call.event.action == "other" else call.path_of(call.event.subject)
-    return call.event.time > watch.since and any(f"{name}/".startswith(f"{it}/") for it in watch.absent)
-
-
-def _of_call(watched: list[Watch], call: Call) -> Iterator[tuple[str, TrialKind]]:
-    event, steps = call.event, list[Invocation]()
+def _by_program(watched: list[Watch]) -> dict[str, list[Watch]]:
+    """The watches by the first word of their commands, so that a call is held against only a few."""
+    found: dict[str, list[Watch]] = {}
     for watch in watched:
-        if event.time <= watch.since:
-            continue
-        steps = steps or invocations(event.text)
-        folder = call.folder(call.cwd)
-        if watch.bad and is_met(watch.bad, steps, folder):
-            if event.origin in watch.projects and call.worked and _surely_ran(event, steps):
-                yield watch.key, "contradicted"
-        elif watch.good and event.session != watch.first_session and is_met(watch.good, steps, folder):
-            if call.worked:
-                yield watch.key, "used"
-            elif call.failure and (call.failure.key in watch.signatures or _is_gone(watch.good, call)):
-                yield watch.key, "fix failed"
+        for check in filter(None, (watch.bad, watch.good)):
+            found.setdefault(check.clauses[0].start[0], []).append(watch)
+    return found
+
+
+def _named_in(command: str, by_program: dict[str, list[Watch]]) -> list[Watch]:
+    named = {watch.key: watch for program in by_program if program in command for watch in by_program[program]}
+    return list(named.values())
+
+
+def _of_a_tool(watched: list[Watch], call: Call) -> Iterator[tuple[Watch, TrialKind, Event]]:
+    if not (call.worked and call.event.subject):
+        return
+    for watch in watched:
+        if watch.absent and call.event.time > watch.since and _is_there(watch.absent, call):
+            yield watch, "contradicted", call.event
+
+
+def _is_there(absent: frozenset[str], call: Call) -> bool:
+    subject = call.event.subject if call.event.action == "other" else call.path_of(call.event.subject)
+    return any(f"{subject}/".startswith(f"{name}/") for name in absent)
+
+
+def _of_a_command(watched: list[Watch], call: Call) -> Iterator[tuple[Watch, TrialKind, Event]]:
+    if not watched:
+        return
+    action = Action(call.top, call.cwd, call.event.text, folder=call.folder(call.cwd), needs_the_parser=False)
+    for watch in watched:
+        if call.event.time > watch.since and (kind := _outcome(watch, call, action)):
+            yield watch, kind, call.event
+
+
+def _outcome(watch: Watch, call: Call, action: Action) -> TrialKind | None:
+    event = call.event
+    if watch.bad and watch.bad.broken_by(action, Session()):
+        has_worked = call.worked and _surely_ran(event, action.rough_steps)
+        return "contradicted" if has_worked and event.origin in watch.projects else None
+    if watch.good and event.session != watch.first_session and watch.good.broken_by(action, Session()):
+        return _outcome_of_the_fix(watch.good, watch.signatures, call)
+    return None
+
+
+def _outcome_of_the_fix(good: Check, signatures: frozenset[str], call: Call) -> TrialKind | None:
+    """The fix has failed if the old error is back, or if its own program, script or option is missing."""
+    if call.worked:
+        return "used"
+    if not call.failure:
+        return None
+    clause, failure = good.clauses[0], call.failure
+    names = (*clause.start, clause.subcommand, clause.word)
+    is_gone = failure.cause.lacks in ("program", "script", "option") and failure.subject in names
+    return "fix failed" if is_gone or failure.key in signatures else None
 
 
 def _surely_ran(event: Event, steps: list[Invocation]) -> bool:
-    """The call's success is this step's: only `&&` joins the steps, or a `tail` that would have shown the error."""
+    """Whether a call's success is that of each step: only `&&` joins them, or a `tail` that would show an error."""
     text = event.text.replace("2>&1", "").replace("&&", "")
-    if any(sign in text for sign in (";", "\n", "&", "||", "$(", "`", "PATH=", "! ")):
+    if any(mark in text for mark in (";", "\n", "&", "||", "$(", "`", "PATH=", "! ")):
         return False
-    piped = [step for step in steps if step.piped]
-    return not piped or not (event.output or ">" in text or any(step.program not in ("tail", "head") for step in piped))
-
-
-def _is_gone(good: Trigger, call: Call) -> bool:
-    failure = call.failure
-    names = (*good["start"], good.get("verb"), good.get("word"))
-    return bool(failure and failure.cause.lacks in ("program", "script", "option") and failure.subject in names)
+    filters = {step.program for step in steps if step.piped}
+    if not filters:
+        return True
+    return filters <= {"tail", "head"} and not event.output and ">" not in text

@@ -352,7 +352,7 @@ class Binder:
         for lesson in book.lessons().values():
             self._bound.setdefault((lesson.file, lesson.entry_id), []).append(lesson)
         self._made_global = {
-            it.proposal.pattern_key: tuple((file, name) for file, name in it.proposal.trigger["entries"])
+            it.proposal.pattern_key: tuple((file, name) for file, name in it.proposal.details["entries"])
             for it in book.journal.in_force("global")
         }
 

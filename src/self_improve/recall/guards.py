@@ -1,4 +1,4 @@
-"""The approved guards, as the hooks get them."""
+"""The approved guards: which Check each of them holds to, and how the hooks get them."""
 
 from __future__ import annotations
 
@@ -11,74 +11,121 @@ from self_improve.recall import brief
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.serving import usable
 from self_improve.store.disk import files, places
-from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.change import Guard, Proposal
 from self_improve.store.state import guarded
 from self_improve.text.checks import keywords, vocabulary
+from self_improve.text.checks.vocabulary import Clause
 
 if TYPE_CHECKING:
     from self_improve.store.state.guarded import Marker
 
-Trigger = dict[str, Any]
 _IN_EVERY_PAYLOAD = '"'
 
 
-def as_written(known: KnownEntry) -> Trigger:
-    """The entry's Check, as a guard's trigger."""
-    return {"check": " ".join(known.entry.get("check").split()), "paths": known.entry.get("paths")}
+def as_written(known: KnownEntry) -> Guard:
+    """The guard for the Check that the entry has now."""
+    return Guard(" ".join(known.entry.get("check").split()), known.entry.get("paths"))
 
 
-def in_force(known: KnownEntry, approved: Trigger) -> Trigger:
-    """An edit of the user's counts at once. One that cannot be read, or may be a teammate's, leaves it as approved."""
+def as_learned(known: KnownEntry) -> Guard | None:
+    """The guard for the command that the entry's lesson knows to fail, if it knows one."""
+    if not known.lesson or vocabulary.fault_in(known.lesson.best.bad):
+        return None
+    return Guard(known.lesson.best.bad, is_learned=True, replacement=known.lesson.best.replacement)
+
+
+def in_force(known: KnownEntry, approved: Guard) -> Guard | None:
+    """What an approved guard holds to now. None if the entry has lost its Check.
+
+    An edit of the user's counts at once. One that cannot be read, or may be a teammate's, leaves the guard as approved.
+    """
+    if approved.is_learned:
+        return None if vocabulary.fault_in(approved.check) else approved
     written = as_written(known)
-    if not written["check"]:
-        return {}
-    if written == approved or vocabulary.fault_in(written["check"]):
+    if not written.check:
+        return None
+    if written == approved or vocabulary.fault_in(written.check):
         return approved
     return approved if known.is_foreign or known.workspace.tracks(known.entry.file) else written
 
 
+def described(known: KnownEntry, approved: Proposal) -> str:
+    """What an approved guard stops, in a few words for the user. Empty if it is switched off."""
+    guard = approved.guard and in_force(known, approved.guard)
+    if not guard:
+        return ""
+    return approved.title.removeprefix("Guard: ") if guard.is_learned else guard.check
+
+
 def for_the_index(approved: list[Proposal], live: list[KnownEntry], is_overheard: bool) -> dict[str, Any]:
-    """A guard is the user's own decision, so no other entry overrules it. A Check does not fade either."""
-    pairs = [(known, it.trigger) for it in approved for known in live if it.is_about(known.entry)]
-    learned = [
-        _of_a_failure(known, trigger)
-        for known, trigger in pairs
-        if "check" not in trigger and usable([known]) and (known.is_impersonal or not is_overheard)
-    ]
-    held = [(known, now) for known, trigger in pairs if "check" in trigger and (now := in_force(known, trigger))]
+    """The guards in force, those from advice first. Each is the user's own decision, so no other entry overrules it."""
+    served = _served(approved, live, is_overheard)
+    served.sort(key=lambda pair: pair[1].is_learned)
     with suppress(OSError):  # Where nothing can be written, the gates go by the Check as it was approved.
-        for marker, words in _marks([*(it for _, it in held), *(it["bad"] for it in learned)]).items():
+        for marker, words in _marker_words(guard for _, guard in served).items():
             guarded.add(marker, words)
-    checks = [_of_a_check(known, trigger, is_overheard) for known, trigger in held]
-    return {"guards": learned, "checks": checks, "on request": sorted({it for one in checks for it in one["requests"]})}
+    checks = [_for_a_hook(known, guard, is_overheard) for known, guard in served]
+    return {"checks": checks, "on request": sorted({term for check in checks for term in check["requests"]})}
 
 
-def _of_a_failure(known: KnownEntry, trigger: Trigger) -> dict[str, Any]:
-    """If the fix has changed since the user approved a rewrite, the guard only refuses."""
-    best = known.lesson.best if known.lesson else None
-    still_holds = best is not None and best.fix == known.entry.fix and best.bad.get("swap") == trigger.get("swap")
-    return {"name": known.name, "bad": trigger, "rewrite": still_holds and "swap" in trigger, "line": brief.line(known)}
+def _served(approved: list[Proposal], live: list[KnownEntry], is_overheard: bool) -> list[tuple[KnownEntry, Guard]]:
+    found = []
+    for proposal in approved:
+        for known in live:
+            guard = in_force(known, proposal.guard) if proposal.guard and proposal.is_about(known.entry) else None
+            if guard and not (guard.is_learned and _is_held_back(known, is_overheard)):
+                found.append((known, guard))
+    return found
 
 
-def _of_a_check(known: KnownEntry, trigger: Trigger, is_overheard: bool) -> dict[str, Any]:
-    clauses, is_private = vocabulary.parse(trigger["check"]), is_overheard and not known.is_impersonal
-    return trigger | {
+def _is_held_back(known: KnownEntry, is_overheard: bool) -> bool:
+    """A guard from a failure holds only where its hint would be given. An entry's Check does not fade."""
+    return not usable([known]) or (is_overheard and not known.is_impersonal)
+
+
+def _for_a_hook(known: KnownEntry, guard: Guard, is_overheard: bool) -> dict[str, Any]:
+    is_private = known.is_withheld or (is_overheard and not known.is_impersonal)
+    is_advice = known.entry.kind != "error" or known.is_users_word
+    return {
         "name": known.name,
         "id": known.entry.id,
-        "line": "The owner does not allow this." if is_private or known.is_withheld else brief.line(known),
+        "check": guard.check,
+        "paths": guard.paths,
+        "replacement": _replacement(known, guard),
+        "line": "The owner does not allow this." if is_private else brief.line(known),
         "everywhere": not known.project_name,
-        "is firm": known.entry.kind != "error" or known.is_users_word,
-        "signs": [sign for it in clauses for sign in keywords.in_a_command(it)],
-        "edit signs": [sign for it in clauses for sign in keywords.in_an_edit(it)],
-        "looks back": any(it.looks_back for it in clauses),
-        "ends turns": any("finishing" in it.where for it in clauses),
-        "requests": [term for it in clauses for term in keywords.in_a_request(it)],
+        "is advice": is_advice and not guard.is_learned,
+        **_when_it_applies(vocabulary.parse(guard.check)),
     }
 
 
+def _replacement(known: KnownEntry, guard: Guard) -> str | None:
+    """The approved replacement. If the fix has changed since, there is none, and the guard only refuses."""
+    best = known.lesson.best if known.lesson else None
+    if best and best.fix == known.entry.fix and best.replacement == guard.replacement:
+        return guard.replacement
+    return None
+
+
+def _when_it_applies(clauses: list[Clause]) -> dict[str, Any]:
+    """What lets a hook pass over a Check without reading it."""
+    found: dict[str, Any] = {"keywords": [], "starts": [], "edit keywords": [], "requests": []}
+    for clause in clauses:
+        if clause.kind == "type":
+            found["starts"].append([clause.start, keywords.after_the_start(clause)])
+        else:
+            found["keywords"] += keywords.in_a_command(clause)
+        found["edit keywords"] += keywords.in_an_edit(clause)
+        found["requests"] += keywords.in_a_request(clause)
+    found["looks back"] = any(clause.looks_back for clause in clauses)
+    found["ends turns"] = any("finishing" in clause.where for clause in clauses)
+    return found
+
+
 def mark(approved: list[Proposal]) -> None:
-    """Afresh, for all projects. The next hook adds the words of a Check that was edited since."""
-    for marker, words in _marks(it.trigger for it in approved).items():
+    """Writes the markers afresh, for all projects. The next hook adds the words of a Check that was edited since."""
+    guards = [proposal.guard for proposal in approved if proposal.guard]
+    for marker, words in _marker_words(guards).items():
         file = Path(places.state(marker))
         if Path(places.state("profiles")).is_dir():  # Another profile's guards may need the other words.
             guarded.add(marker, words)
@@ -88,12 +135,14 @@ def mark(approved: list[Proposal]) -> None:
             files.remove(file)
 
 
-def _marks(triggers: Iterable[Trigger]) -> dict[Marker, set[str]]:
-    marks: dict[Marker, set[str]] = {marker: set() for marker in guarded.MARKERS}
-    for trigger in triggers:
-        marks["guarded"].update(trigger.get("start", ())[:1])
-        for clause in vocabulary.parse(trigger["check"]) if "check" in trigger else ():
-            marks["guarded"].update(it.removeprefix("^") or _IN_EVERY_PAYLOAD for it in keywords.in_a_command(clause))
-            marks["guarded-edits"].update(it or _IN_EVERY_PAYLOAD for it in keywords.in_an_edit(clause))
-            marks["guarded-turns"].update({"finishing"}.intersection(clause.where))
-    return marks
+def _marker_words(guards: Iterable[Guard]) -> dict[Marker, set[str]]:
+    found: dict[Marker, set[str]] = {marker: set() for marker in guarded.MARKERS}
+    readable = [guard.check for guard in guards if not vocabulary.fault_in(guard.check)]
+    for check in readable:
+        for clause in vocabulary.parse(check):
+            for keyword in keywords.in_a_command(clause):
+                found["guarded"].add(keyword.removeprefix("^") or _IN_EVERY_PAYLOAD)
+            for keyword in keywords.in_an_edit(clause):
+                found["guarded-edits"].add(keyword or _IN_EVERY_PAYLOAD)
+            found["guarded-turns"].update({"finishing"}.intersection(clause.where))
+    return found

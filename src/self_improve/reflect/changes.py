@@ -149,7 +149,7 @@ def _roll_back(book: Ledger, change: Change) -> str:
         remark = _restore(change, Path(proposal.edit.file))
     if proposal.kind == "global":
         remark = generalise.remove_entry(book, proposal)
-    entry, after_a_removal = _entry(proposal), "revoked" if proposal.trigger.get("revokes") else "resolved"
+    entry, after_a_removal = _entry(proposal), "revoked" if proposal.details.get("revokes") else "resolved"
     if entry and proposal.kind == "rule" and entry.status == "promoted" and not (remark or proposal.edit.old):
         _mark(
             proposal, change.old_status if change.old_status != "promoted" else "resolved", "its rule was rolled back"

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.learn.calls import Call, calls_of
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import Guard
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.checks import keywords
 from self_improve.text.checks.breach import Check, Past, Session
 from self_improve.text.excerpt import code
 from self_improve.text.language.plurals import count
 from self_improve.text.language.requests import asked_for
-from self_improve.text.shell.trigger import is_met
 
 _SAMPLES = 3
+_PROMPTS = ("said", "prompt", "request")
 
 
 @dataclass(frozen=True)
@@ -28,37 +28,50 @@ class Stop:
     call_id: str
     time: float
     subject: str
-    """The step or the file. Empty for the end of a turn, where `call_id` is the last edit's."""
+    """The command, the step or the file. Empty for the end of a turn, where `call_id` is the last edit's."""
 
 
 @dataclass
 class DryRun:
-    sessions: int
-    """How many were tried."""
+    sessions: int = 0
+    """How many sessions were tried."""
     stops: list[Stop] = field(default_factory=list)
     """The latest first."""
     is_partial: bool = False
+    """The Check is also about the text of edits, which is not kept."""
 
     def lines(self) -> list[str]:
-        calls, turns = ([it for it in self.stops if bool(it.subject) == is_call] for is_call in (True, False))
-        done = [f"stopped {count(len(calls), 'call')}"] if calls or not turns else []
-        done += [f"sent back {count(len(turns), 'turn')}"] if turns else []
-        where = count(len({it.session for it in self.stops}), "session") + f" of {self.sessions}"
-        where = where if self.stops else count(self.sessions, "session")
-        samples = list({it.subject: it for it in reversed(calls)}.values())[::-1][:_SAMPLES]
-        lines = [f"It would have {' and '.join(done)} in {where}."]
-        lines += [f"{clock.day(it.time)} {code(it.subject, 120)}" for it in samples]
-        return lines + (["The text of edits is not kept, so they could not be tried."] if self.is_partial else [])
+        lines = [self._summary()]
+        lines += [f"{clock.day(stop.time)} {code(stop.subject, 120)}" for stop in self._samples()]
+        if self.is_partial:
+            lines.append("The text of edits is not kept, so they could not be tried.")
+        return lines
+
+    def _summary(self) -> str:
+        if not self.stops:
+            return f"It would have stopped {count(0, 'call')} in {count(self.sessions, 'session')}."
+        calls = sum(bool(stop.subject) for stop in self.stops)
+        done = [f"stopped {count(calls, 'call')}"] if calls else []
+        if turns := len(self.stops) - calls:
+            done.append(f"sent back {count(turns, 'turn')}")
+        sessions = len({stop.session for stop in self.stops})
+        return f"It would have {' and '.join(done)} in {count(sessions, 'session')} of {self.sessions}."
+
+    def _samples(self) -> list[Stop]:
+        """The latest stop of each of the calls that were the last to come up."""
+        by_subject = {stop.subject: stop for stop in reversed(self.stops) if stop.subject}
+        return list(reversed(by_subject.values()))[:_SAMPLES]
 
 
 class _Replay:
-    """One session."""
+    """One stored session, held against Checks call by call."""
 
     def __init__(self, events: list[Event]) -> None:
         self.calls = calls_of(events)
-        self.prompts = [it for it in events if it.kind in ("said", "prompt", "request") or it.cue == "request"]
-        marked = [it.time for it in events if (it.kind, it.cue) == ("mark", "stop")]
-        self.turn_ends = marked or [*(it.time for it in self.prompts), events[-1].time + 1]
+        self.prompts = [event for event in events if event.kind in _PROMPTS or event.cue == "request"]
+        self.turn_ends = [event.time for event in events if (event.kind, event.cue) == ("mark", "stop")]
+        if not self.turn_ends:
+            self.turn_ends = [*(prompt.time for prompt in self.prompts), events[-1].time + 1]
 
     @cached_property
     def _past(self) -> list[Past]:
@@ -68,39 +81,48 @@ class _Replay:
         return list(map(past, self.calls))
 
     def _session(self, before: int, time: float, check: Check) -> Session:
-        latest = max((it.time for it in self.prompts if it.time <= time), default=0)
-        wanted = [term for it in check.clauses for term in keywords.in_a_request(it)]
-        asked = [term for it in self.prompts if wanted and it.time == latest for term in asked_for(it.text, wanted)]
+        """The session as it was at a time, before the call with that number."""
+        wanted = [term for clause in check.clauses for term in keywords.in_a_request(clause)]
+        latest = max((prompt.time for prompt in self.prompts if prompt.time <= time), default=0)
+        asked = []
+        for prompt in self.prompts:
+            if wanted and prompt.time == latest:
+                asked += asked_for(prompt.text, wanted)
         return Session(lambda: reversed(self._past[:before]), asked)
 
-    def stops(self, check: Check) -> Iterator[Stop]:
-        words = [sign.removeprefix("^") for it in check.clauses for sign in keywords.in_a_command(it)]
-        for at, event in enumerate(it.event for it in self.calls):
-            if event.action in ("shell", "edit") and any(it in event.text for it in words):
-                breach = check.broken_by(self._past[at].action, self._session(at, event.time, check))
-                yield from [Stop(event.session, event.id, event.time, breach.subject)] if breach else []
+    def stopped_calls(self, check: Check) -> Iterator[Stop]:
+        words = [word.removeprefix("^") for clause in check.clauses for word in keywords.in_a_command(clause)]
+        for at, call in enumerate(self.calls):
+            event = call.event
+            if event.action not in ("shell", "edit") or not any(word in event.text for word in words):
+                continue
+            if breach := check.broken_by(self._past[at].action, self._session(at, event.time, check)):
+                yield Stop(event.session, event.id, event.time, breach.subject)
+
+    def turns_sent_back(self, check: Check) -> Iterator[Stop]:
+        if not any("finishing" in clause.where for clause in check.clauses):
+            return
         edits = set()
-        for time in self.turn_ends if any("finishing" in it.where for it in check.clauses) else ():
-            before = sum(it.event.time <= time for it in self.calls)
-            if (breach := check.left_undone(self._session(before, time, check))) and breach.subject not in edits:
+        for time in self.turn_ends:
+            before = sum(call.event.time <= time for call in self.calls)
+            breach = check.left_undone(self._session(before, time, check))
+            if breach and breach.subject not in edits:
                 edits.add(breach.subject)
                 yield Stop(self.calls[0].event.session, breach.subject, time, "")
 
-    def matches(self, trigger: dict[str, Any]) -> Iterator[Stop]:
-        for call in (it for it in self.calls if it.event.action == "shell" and trigger["start"][0] in it.event.text):
-            if is_met(trigger, call.steps, call.folder(call.cwd)):
-                yield Stop(call.event.session, call.event.id, call.event.time, call.relative(call.event.text))
 
-
-def of(book: Ledger, triggers: list[dict[str, Any]], sessions: list[str]) -> list[DryRun]:
-    """One for each trigger, from one reading."""
-    checks = [Check(it["check"], it["paths"]) if "check" in it else None for it in triggers]
-    runs = [DryRun(0, is_partial=any("files" in one.where for one in it.clauses) if it else False) for it in checks]
-    for events in filter(None, (ledger.decoded(book.records(it)) for it in (sessions if triggers else ()))):
+def of(book: Ledger, guards: list[Guard], sessions: list[str]) -> list[DryRun]:
+    """A dry run for each guard, from one reading of the sessions."""
+    checks = [Check(guard.check, guard.paths) for guard in guards]
+    runs = [DryRun(is_partial=any("files" in clause.where for clause in check.clauses)) for check in checks]
+    for session in sessions:
+        if not (events := ledger.decoded(book.records(session))):
+            continue
         replay = _Replay(events)
-        for run, trigger, check in zip(runs, triggers, checks, strict=True):
+        for run, check in zip(runs, checks, strict=True):
             run.sessions += 1
-            run.stops += replay.stops(check) if check else replay.matches(trigger)
+            run.stops += replay.stopped_calls(check)
+            run.stops += replay.turns_sent_back(check)
     for run in runs:
-        run.stops.sort(key=lambda it: -it.time)
+        run.stops.sort(key=lambda stop: -stop.time)
     return runs

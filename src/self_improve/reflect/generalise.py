@@ -71,7 +71,7 @@ def _alike(lessons: list[KnownEntry]) -> Iterator[list[KnownEntry]]:
 
 
 def _proposal(reflection: Reflection, group: list[KnownEntry], projects: list[str]) -> Proposal:
-    """Its `trigger` holds the entry as it will be written, and the entries that it stands for."""
+    """Its `details` hold the entry as it will be written, and the entries that it stands for."""
     group = sorted(group, key=lambda it: (not it.is_users_word, len(it.entry.summary), it.first_day, it.name))
     entry = group[0].entry
     summary, fix, context, error, command, area = (
@@ -90,19 +90,19 @@ def _proposal(reflection: Reflection, group: list[KnownEntry], projects: list[st
         risk="high",
         held="it would apply in every project",
         weight=len(projects),
-        trigger={"draft": asdict(draft), "entries": [[str(it.entry.file), it.entry.id] for it in group]},
+        details={"draft": asdict(draft), "entries": [[str(it.entry.file), it.entry.id] for it in group]},
     )
     return replace(found, id=digest(key)[:12], project="")
 
 
 def _entry(proposal: Proposal) -> Entry | None:
-    entries = markdown.load(workspace.global_workspace().file(proposal.trigger["draft"]["kind"])).entries
+    entries = markdown.load(workspace.global_workspace().file(proposal.details["draft"]["kind"])).entries
     return next((entry for entry in entries if entry.get("pattern-key") == proposal.pattern_key), None)
 
 
 def add_entry(book: Ledger, proposal: Proposal) -> None:
     """Doing it twice adds one."""
-    draft, day = Draft(**proposal.trigger["draft"]), clock.day(clock.now())
+    draft, day = Draft(**proposal.details["draft"]), clock.day(clock.now())
     draft = replace(draft, metadata=draft.metadata | {"Verified": day})
     dialect = config.values(places.home())["dialect"]
     entry = _entry(proposal) or manual.add(workspace.global_workspace(), draft, day, dialect, book.entry_ids())
@@ -111,7 +111,7 @@ def add_entry(book: Ledger, proposal: Proposal) -> None:
 
 def remove_entry(book: Ledger, proposal: Proposal) -> str:
     """Returns a remark if it had to stay."""
-    entry, draft = _entry(proposal), Draft(**proposal.trigger["draft"])
+    entry, draft = _entry(proposal), Draft(**proposal.details["draft"])
     if entry and not edits.says(entry, draft.summary, draft.fix):
         return f"{entry.id} in {entry.file} has been reworded since, so it stays. `set-status` retires it."
     if entry:

@@ -3,104 +3,145 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall.catalog import KnownEntry
-from self_improve.recall.guards import Trigger, as_written, in_force
+from self_improve.recall.guards import as_learned, as_written, in_force
 from self_improve.reflect import dry_run
 from self_improve.reflect.dry_run import DryRun
 from self_improve.reflect.reflection import Reflection
-from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.change import Guard, Proposal
 from self_improve.store.ledger.verdicts import About
 from self_improve.text.checks import vocabulary
 
 _HELD = "a guard changes what can run"
-_TRIED, _WATCHED = 200, 5
-"""The latest sessions of a project: in a dry run, and in each later look for advice that is broken again."""
+_WHOLE_RUN, _SHORT_RUN = 200, 5
+"""How many of a project's latest sessions go into a dry run, and into each later look for advice that is broken."""
 _TRAP_RECURS = 3
 
 
-def of_a_failure(reflection: Reflection, known: KnownEntry, rewrite: bool) -> Proposal:
-    assert known.lesson
-    bad = known.lesson.best.bad
-    what = " ".join([*bad["start"], *(bad[part] for part in ("verb", "word") if bad.get(part))])
-    what = f"`{what}`" + (f" from `{bad['folder']}/`" if "folder" in bad else "")
-    title = f"Guard: rewrite `{bad['swap'][0]}` to `{bad['swap'][1]}` in {what}" if rewrite else f"Guard: refuse {what}"
-    title = title.replace("to `` in", "out of").removesuffix(f" in `{bad['swap'][0]}`" if rewrite else "")
-    trigger = {part: value for part, value in bad.items() if rewrite or part != "swap"}
-    return reflection.proposal("guard", title, [known], risk="high", trigger=trigger, held=_HELD)
+@dataclass(frozen=True)
+class _Draft:
+    known: KnownEntry
+    proposal: Proposal
+    is_due: bool
+    """It is proposed whatever a dry run says."""
 
 
-def of_a_check(reflection: Reflection, known: KnownEntry, trigger: Trigger) -> Proposal:
-    """Another Check is another proposal."""
-    title = f"Guard: {trigger['check']}" + (f" (in {trigger['paths']})" if trigger["paths"] else "")
-    found = reflection.proposal("guard", title, [known], risk="high", trigger=trigger, held=_HELD)
-    return replace(found, id=digest(f"{found.id} {title}")[:12])
+def proposed(reflection: Reflection, known: KnownEntry, guard: Guard) -> Proposal:
+    """The proposal of a guard. An entry has one for its failing command, and one for each Check that it is given."""
+    proposal = reflection.proposal("guard", f"Guard: {_title(guard)}", [known], risk="high", guard=guard, held=_HELD)
+    if guard.is_learned:
+        return proposal
+    return replace(proposal, id=digest(f"{proposal.id} {proposal.title}")[:12])
 
 
-def tried(reflection: Reflection, proposals: list[Proposal], latest: int = _TRIED) -> list[DryRun]:
-    """One for all projects is tried on all."""
-    runs: dict[str, DryRun] = {}
-    for project in {it.project for it in proposals}:
-        own = [it for it in proposals if it.project == project]
-        found = dry_run.of(
-            reflection.book, [it.trigger for it in own], reflection.book.latest_sessions(project, latest)
-        )
-        runs |= {it.id: run for it, run in zip(own, found, strict=True)}
-    return [runs[it.id] for it in proposals]
+def _title(guard: Guard) -> str:
+    if not guard.is_learned:
+        return f"{guard.check} (in {guard.paths})" if guard.paths else guard.check
+    clause = vocabulary.parse(guard.check)[0]
+    words = " ".join([*clause.start, *filter(None, (clause.subcommand, clause.word))])
+    command = f"`{words}`" if clause.folder is None else f"`{words}` from `{clause.folder}/`"
+    wrong = f"`{clause.start[0]}`"
+    if guard.replacement is None:
+        return f"refuse {command}"
+    if not guard.replacement:
+        return f"rewrite {wrong} out of {command}"
+    rewrite = f"rewrite {wrong} to `{guard.replacement}`"
+    return rewrite if command == wrong else f"{rewrite} in {command}"
 
 
-def with_a_dry_run(reflection: Reflection, draft: Proposal) -> Proposal:
-    """It is made again only with new evidence."""
+def for_a_failure(reflection: Reflection, known: KnownEntry, evidence: list[str]) -> Proposal | None:
+    """The guard for the command that a lesson knows to fail, with a dry run. None if that command has also worked."""
+    guard = as_learned(known)
+    if not guard or known.times("contradicted"):
+        return None
+    if known.times("fix failed"):
+        guard = replace(guard, replacement=None)
+    draft = proposed(reflection, known, guard)
     old = reflection.book.journal.proposal(draft.id)
-    if old and old.weight == draft.weight:
+    if old and old.weight == draft.weight:  # The dry run is made again only with new evidence.
         return replace(draft, evidence=old.evidence)
-    return replace(draft, evidence=[*draft.evidence, *tried(reflection, [draft])[0].lines()])
+    (run,) = tried(reflection, [draft])
+    return replace(draft, evidence=[*evidence, *run.lines()])
+
+
+def tried(reflection: Reflection, proposals: list[Proposal], latest: int = _WHOLE_RUN) -> list[DryRun]:
+    """A dry run for each proposal. A guard for all projects is tried on all."""
+    by_project: dict[str, dict[str, Guard]] = {}
+    for proposal in proposals:
+        assert proposal.guard
+        by_project.setdefault(proposal.project, {})[proposal.id] = proposal.guard
+    runs: dict[str, DryRun] = {}
+    for project, guards in by_project.items():
+        sessions = reflection.book.latest_sessions(project, latest)
+        runs.update(zip(guards, dry_run.of(reflection.book, list(guards.values()), sessions), strict=True))
+    return [runs[proposal.id] for proposal in proposals]
 
 
 def for_checks(reflection: Reflection) -> Iterator[Proposal]:
-    """For advice that was broken or given again, a trap that keeps catching, and a Check that somebody has changed.
-
-    A whole dry run takes seconds. It is made when a Check is new, and again once the latest sessions have broken it.
-    """
-    book, drafts = reflection.book, list(_unguarded(reflection))
+    """Guards for advice that was broken or given again, a trap that keeps catching, and a Check that was changed."""
+    drafts = list(_unguarded(reflection))
     if not drafts:
         return
-    stored, verdicts = book.journal.proposals(), book.verdicts()
-    for _, draft, _ in drafts:
-        if draft.id in stored and stored[draft.id].status == "waiting":
-            yield replace(draft, evidence=stored[draft.id].evidence, weight=stored[draft.id].weight)
-    drafts = [it for it in drafts if it[1].id not in stored]
-    lately = tried(reflection, [draft for _, draft, _ in drafts], _WATCHED)
-    due = [
-        (known, draft, is_due)
-        for (known, draft, is_due), run in zip(drafts, lately, strict=True)
-        if is_due or About.DRY_RUN.of(draft.id) not in verdicts or _is_broken_again(known, run)
-    ]
-    for (known, draft, is_due), run in zip(due, tried(reflection, [it[1] for it in due]), strict=True):
-        book.set_verdict(About.DRY_RUN.of(draft.id), True)
-        if is_due or _is_broken_again(known, run):
-            yield replace(draft, evidence=[*draft.evidence, *run.lines()])
+    stored, new = reflection.book.journal.proposals(), []
+    for draft in drafts:
+        old = stored.get(draft.proposal.id)
+        if not old:
+            new.append(draft)
+        elif old.status == "waiting":
+            yield replace(draft.proposal, evidence=old.evidence, weight=old.weight)
+    for draft, run in _with_runs(reflection, _worth_a_whole_run(reflection, new), _WHOLE_RUN):
+        reflection.book.set_verdict(About.DRY_RUN.of(draft.proposal.id), True)
+        if draft.is_due or _is_broken_again(draft.known, run):
+            yield replace(draft.proposal, evidence=[*draft.proposal.evidence, *run.lines()])
 
 
-def _unguarded(reflection: Reflection) -> Iterator[tuple[KnownEntry, Proposal, bool]]:
-    """Each with whether it is due, whatever a dry run says."""
-    guards = [it.proposal for it in reflection.book.journal.in_force("guard")]
-    for known in (it for it in reflection.known if it.is_live and it.entry.get("check")):
-        written, old = as_written(known), next((it for it in guards if it.is_about(known.entry)), None)
-        if vocabulary.fault_in(written["check"]):
-            continue
-        if old and ("check" not in old.trigger or in_force(known, old.trigger) == written):
-            continue
-        is_trap = known.entry.kind == "error"
-        recurs = known.sessions > 1 and (not is_trap or len(known.sightings) >= _TRAP_RECURS)
-        if old or recurs or not is_trap:
-            yield known, of_a_check(reflection, known, written), bool(old) or recurs
+def _worth_a_whole_run(reflection: Reflection, drafts: list[_Draft]) -> list[_Draft]:
+    """A whole dry run takes seconds. It is made when a Check is new, and again once the latest sessions break it."""
+    verdicts, found = reflection.book.verdicts(), []
+    for draft, run in _with_runs(reflection, drafts, _SHORT_RUN):
+        is_new = About.DRY_RUN.of(draft.proposal.id) not in verdicts
+        if draft.is_due or is_new or _is_broken_again(draft.known, run):
+            found.append(draft)
+    return found
+
+
+def _with_runs(reflection: Reflection, drafts: list[_Draft], latest: int) -> list[tuple[_Draft, DryRun]]:
+    runs = tried(reflection, [draft.proposal for draft in drafts], latest)
+    return list(zip(drafts, runs, strict=True))
+
+
+def _unguarded(reflection: Reflection) -> Iterator[_Draft]:
+    """A draft for each entry whose Check no guard holds to."""
+    approved = [change.proposal for change in reflection.book.journal.in_force("guard")]
+    for known in reflection.known:
+        if known.is_live and known.entry.get("check"):
+            old = next((proposal.guard for proposal in approved if proposal.is_about(known.entry)), None)
+            if draft := _draft(reflection, known, old):
+                yield draft
+
+
+def _draft(reflection: Reflection, known: KnownEntry, old: Guard | None) -> _Draft | None:
+    written = as_written(known)
+    if vocabulary.fault_in(written.check):
+        return None
+    if old:
+        is_due = True
+        if old.is_learned or in_force(known, old) == written:
+            return None
+    elif known.entry.kind == "error":
+        is_due = known.sessions > 1 and len(known.sightings) >= _TRAP_RECURS
+        if not is_due:
+            return None
+    else:
+        is_due = known.sessions > 1
+    return _Draft(known, proposed(reflection, known, written), is_due)
 
 
 def _is_broken_again(known: KnownEntry, run: DryRun) -> bool:
     if known.sightings:
-        return any(it.time > known.sightings[0].time for it in run.stops)
-    return any(clock.day(it.time) >= str(known.first_day) for it in run.stops)
+        return any(stop.time > known.sightings[0].time for stop in run.stops)
+    return any(clock.day(stop.time) >= str(known.first_day) for stop in run.stops)

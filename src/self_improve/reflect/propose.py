@@ -136,10 +136,8 @@ def for_unhelpful_rules(reflection: Reflection) -> Iterator[Proposal]:
         evidence = [f"{repeats} failures since it became a rule"]
         if repeats < _STILL_RECURS:
             continue
-        if known.lesson and known.lesson.best.bad and not known.times("contradicted"):
-            rewrite = "swap" in known.lesson.best.bad and not known.times("fix failed")
-            guard = guards.of_a_failure(reflection, known, rewrite)
-            yield guards.with_a_dry_run(reflection, replace(guard, evidence=[*change.proposal.evidence, *evidence]))
+        if guard := guards.for_a_failure(reflection, known, [*change.proposal.evidence, *evidence]):
+            yield guard
         elif not known.entry.get("check"):
             for removal in removals(reflection, known, [change.proposal.edit.file], "It does not help"):
                 yield replace(removal, evidence=removal.evidence + evidence)

@@ -39,8 +39,8 @@ def account(book: Ledger, known: KnownEntry, project: Project, checkout: str, li
         f"as a rule in {places.shown(str(it))}" for it, _ in promotion.holders(known.entry, checkout, book.journal)
     ]
     for guard in (it.proposal for it in standing if it.proposal.kind == "guard" and known.is_live):
-        check = guards.in_force(known, guard.trigger).get("check") if "check" in guard.trigger else guard.title
-        served += [f"as a guard: {check.removeprefix('Guard: ')}"] if check else []
+        if stops := guards.described(known, guard):
+            served.append(f"as a guard: {stops}")
     if objection := _objection(known, project):
         served.append(f"nowhere{' else' if served else ''}: {objection}")
     else:

@@ -16,6 +16,19 @@ ProposalKind = Literal[
 ProposalStatus = Literal["waiting", "applied", "declined", "rejected", "rolled_back", "retired"]
 
 
+@dataclass(frozen=True)
+class Guard:
+    """What a guard stops, as it was proposed or approved."""
+
+    check: str
+    paths: str = ""
+    """The entry's Paths."""
+    is_learned: bool = False
+    """The Check is the lesson's, against the command that failed, and is no line of the entry."""
+    replacement: str | None = None
+    """What a rewrite puts in place of that command's first word. With None, the guard only refuses."""
+
+
 @dataclass
 class Proposal:
     id: str
@@ -33,8 +46,9 @@ class Proposal:
     entry_file: str = ""
     by_hand: bool = False
     """The user worded the rule."""
-    trigger: dict[str, Any] = field(default_factory=dict)
-    """For a guard: what it matches, as it was approved. That is a `check` with its `paths`, or a trigger."""
+    guard: Guard | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    """For `global`, the new entry's `draft` and the `entries` behind it. For a removal, whether it `revokes`."""
     judged_in: str = ""
     """The project whose files the evaluator read."""
     weight: int = 0

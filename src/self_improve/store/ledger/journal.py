@@ -8,7 +8,7 @@ from typing import Any
 
 from self_improve.events import codec
 from self_improve.store.disk.lines import Edit
-from self_improve.store.ledger.change import Change, Proposal, ProposalKind
+from self_improve.store.ledger.change import Change, Guard, Proposal, ProposalKind
 
 
 class Journal:
@@ -47,4 +47,6 @@ def _table(item: Proposal | Change) -> str:
 
 
 def _proposal(fields: dict[str, Any]) -> Proposal:
+    if fields.get("guard"):
+        fields["guard"] = Guard(**fields["guard"])
     return Proposal(edit=Edit(**fields.pop("edit")), **fields)

@@ -47,9 +47,12 @@ class Sighting:
     host: str = "claude"
     rule: str = ""
     """As one line for a rules file, if it can be one."""
-    bad: dict[str, Any] = field(default_factory=dict)
-    """Triggers for the command that fails, and for the one that works."""
-    good: dict[str, Any] = field(default_factory=dict)
+    bad: str = ""
+    """A Check that fits the command that fails."""
+    good: str = ""
+    """A Check that fits the command that works."""
+    replacement: str | None = None
+    """What takes the place of the failing command's first word, if the fix is that plain."""
     reason: str = ""
     """Why it was kept. Empty in a ledger of format 2 or older."""
     facts: dict[str, Any] = field(default_factory=dict)

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from self_improve.text.checks import typed
 from self_improve.text.shell import parser
+from self_improve.text.shell.command import Invocation
 from self_improve.text.shell.parser import Step
 from self_improve.text.shell.paths import folder_in, is_scratch, pushed_branch, resolved
 
@@ -41,6 +43,18 @@ class Action:
     text_of: Callable[[str], str] = lambda path: ""
     is_elsewhere: Callable[[str], bool] = lambda folder: False
     """Tells a folder in which the Check does not hold."""
+    folder: str = "."
+    """Where the command starts, as seen from the top of the session's checkout."""
+    needs_the_parser: bool = True
+    """Whether the real parser has to confirm a breach of `never type`. It cannot for a command that was cut short."""
+
+    @cached_property
+    def rough_steps(self) -> list[Invocation]:
+        return typed.rough_steps(self.command)
+
+    @cached_property
+    def certain_steps(self) -> list[Step]:
+        return parser.certain_steps(self.command)
 
     @cached_property
     def _all_steps(self) -> list[Step]:

@@ -1,4 +1,4 @@
-"""Whether an action, or the end of a turn, breaks a Check. A guard and its dry run both ask here."""
+"""Whether an action, or the end of a turn, breaks a Check. Guards, their dry runs and trials all ask here."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain
 
 from self_improve.events.event import Event
-from self_improve.text.checks import keywords, patterns
+from self_improve.text.checks import keywords, patterns, typed
 from self_improve.text.checks.action import Action, Write, folder_of, moment_of
 from self_improve.text.checks.vocabulary import Clause, parse
 from self_improve.text.failures.signature import is_work, signature
@@ -44,7 +44,10 @@ class Past:
             inside = folder_in(plain_path(top), folder)
             return "" if inside.startswith(patterns.OUTSIDE) or "worktree" in inside else call.branch
 
-        return Past(call.id, Action(top, cwd, command, edits, branch_in), _has_worked(call))
+        action = Action(top, cwd, command, edits, branch_in)
+        action.folder = folder_in(plain_path(top), plain_path(cwd))
+        action.needs_the_parser = not command.endswith("…")
+        return Past(call.id, action, _has_worked(call))
 
 
 def _has_worked(call: Event) -> bool:
@@ -69,7 +72,7 @@ class Session:
 class Breach:
     clause: Clause
     subject: str
-    """The step or the file. At the end of a turn, the id of the edit that calls for a step."""
+    """The command, the step or the file. At the end of a turn, the id of the edit that calls for a step."""
 
 
 @dataclass(frozen=True)
@@ -111,9 +114,21 @@ class Check:
 
     def _offenders(self, clause: Clause, action: Action, session: Session) -> Iterator[str]:
         """The steps and files of an action that break a clause."""
+        if clause.kind == "type":
+            return self._typed_command(clause, action)
         if clause.looks_back:
-            yield from self._steps_too_early(clause, action, session)
+            return self._steps_too_early(clause, action, session)
+        return self._bad_steps_and_files(clause, action)
+
+    def _typed_command(self, clause: Clause, action: Action) -> Iterator[str]:
+        if not typed.is_broken(clause, action.rough_steps, action.folder):
             return
+        if action.needs_the_parser and not typed.is_broken(clause, action.certain_steps, action.folder):
+            return
+        if not self.paths or any(self._holds_for(step, action) for step in action.steps if typed.fits(clause, step)):
+            yield action.command.replace(f"{action.top}/", "") if len(action.top) > 1 else action.command
+
+    def _bad_steps_and_files(self, clause: Clause, action: Action) -> Iterator[str]:
         if clause.kind in ("edit", "write"):
             yield from self._bad_writes(clause, action)
         if clause.kind == "run":

@@ -7,6 +7,7 @@ import re
 from self_improve.text.checks import patterns
 from self_improve.text.checks.vocabulary import Clause
 from self_improve.text.language.terms import terms
+from self_improve.text.shell.command import LONGEST_VERB
 
 _OF_PLACES = {
     "commit": ["^commit"],
@@ -21,6 +22,9 @@ _OF_PLACES = {
 
 def in_a_command(clause: Clause) -> list[str]:
     """The keywords of a command. One that starts with `^` begins a word, and an empty one is in every call."""
+    if clause.kind == "type":
+        first = clause.start[0]
+        return [first if re.fullmatch(r"[A-Za-z0-9_.:@/-]+", first) else _literal(first)]
     if clause.kind == "commit":
         return [_literal(path) for path in clause.what]
     found = in_an_edit(clause)
@@ -29,6 +33,14 @@ def in_a_command(clause: Clause) -> list[str]:
     for place in clause.where:
         found += _OF_PLACES.get(place, [])
     return found
+
+
+def after_the_start(clause: Clause) -> list[str]:
+    """The words that a step must have, beside its first ones, to break a `never type` clause."""
+    words = [] if clause.word is None else [clause.word]
+    if clause.subcommand and len(clause.subcommand) < LONGEST_VERB:  # A longer one was cut, and is no word of the step.
+        words += clause.subcommand.split()
+    return words
 
 
 def in_an_edit(clause: Clause) -> list[str]:

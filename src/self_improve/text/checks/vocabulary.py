@@ -7,10 +7,12 @@ import shlex
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["run", "edit", "commit", "write", "include", "run first", "edit first", "quote"]
+Kind = Literal["run", "type", "edit", "commit", "write", "include", "run first", "edit first", "quote"]
 
 FORMS = (
     "never run `COMMAND` [without `WORD`] [on branch `NAME`] [unless asked]",
+    "never type `COMMAND` [with subcommand `NAME` | with no subcommand] [with `WORD`] [with a path in `FOLDER`] "
+    "[from `FOLDER`] [on host `NAME`]",
     "never edit `PATH` [except `PATH`]",
     "never commit `PATH`",
     "never write `TEXT` in commits | pull requests | files | `PATH`",
@@ -34,6 +36,9 @@ _FIRST = rf"{_either('what')} before {_either('where', _MOMENTS)}(?: after editi
 _GRAMMAR: dict[Kind, str] = {
     "run": rf"never run {_either('what')}(?: without {_either('without')})?(?: on branch {_either('branches')})?"
     r"(?P<asked> unless asked)?",
+    "type": r"never type (?P<start>`\d+`)(?: with subcommand (?P<subcommand>`\d+`)|(?P<bare> with no subcommand))?"
+    r"(?: with (?P<word>`\d+`))?(?: with a path in (?P<under>`\d+`))?(?: from (?P<folder>`\d+`))?"
+    r"(?: on host (?P<host>`\d+`))?",
     "edit": rf"never edit {_either('what')}(?:,? except {_either('without')})?",
     "commit": rf"never commit {_either('what')}",
     "write": rf"never write {_either('what')} in " + _either("where", rf"{_MESSAGES}|files|`\d+`"),
@@ -69,6 +74,18 @@ class Clause:
     before: tuple[str, ...] = ()
     """Commands that the step has to come before."""
     unless_asked: bool = False
+    start: tuple[str, ...] = ()
+    """The first words of a step that `never type` forbids. The fields below narrow that, unless they are None."""
+    subcommand: str | None = None
+    """Empty for a step that has none."""
+    word: str | None = None
+    """An option or a name among the step's arguments."""
+    under: str | None = None
+    """A folder in which one of the step's arguments lies."""
+    folder: str | None = None
+    """Where the command starts, as seen from the top of the checkout."""
+    host: str = ""
+    """The remote host that the step runs on. Empty for this machine."""
 
     @property
     def looks_back(self) -> bool:
@@ -106,7 +123,7 @@ def _clause(skeleton: str, values: list[str]) -> Clause:
         if match := re.fullmatch(form, skeleton):
             parts = match.groupdict(default="")
             found = {name: _values_in(part, values) for name, part in parts.items()}
-            return _checked(kind, parts, found)
+            return _typed(parts, found) if kind == "type" else _checked(kind, parts, found)
     text = re.sub(r"`(\d+)`", lambda number: f"`{values[int(number[1])]}`", skeleton)
     raise Unreadable(f'"{text}" has none of the known forms')
 
@@ -127,6 +144,50 @@ def _checked(kind: Kind, parts: dict[str, str], found: dict[str, tuple[str, ...]
     return Clause(kind, what, where, paths, without, branches, before, bool(parts.get("asked")))
 
 
+def _typed(parts: dict[str, str], found: dict[str, tuple[str, ...]]) -> Clause:
+    """A `never type` clause. Its values are read as a shell would, and `*` is no wildcard in them."""
+    _check_commands(found["start"])
+    given = {name: " ".join(_words(values[0])) for name, values in found.items() if values}
+    return Clause(
+        "type",
+        start=tuple(_words(found["start"][0])),
+        subcommand="" if parts["bare"] else given.get("subcommand"),
+        word=given.get("word"),
+        under=_without_the_last_slash(given.get("under")),
+        folder=_without_the_last_slash(given.get("folder")),
+        host=given.get("host", ""),
+    )
+
+
+def _without_the_last_slash(folder: str | None) -> str | None:
+    return folder and folder.removesuffix("/")
+
+
+def never_type(clause: Clause) -> str:
+    """The text of a `never type` clause. Empty if the language cannot say it, as with a backtick in a word."""
+    text = f"never type `{shlex.join(clause.start)}`"
+    if clause.subcommand == "":
+        text += " with no subcommand"
+    conditions = {
+        "with subcommand": clause.subcommand or None,
+        "with": clause.word,
+        "with a path in": clause.under,
+        "from": clause.folder,
+        "on host": clause.host or None,
+    }
+    for words, value in conditions.items():
+        if value is not None:
+            text += f" {words} `{shlex.quote(value)}`"
+    return "" if fault_in(text) else text
+
+
+def _words(value: str) -> list[str]:
+    try:
+        return shlex.split(value)
+    except ValueError:
+        raise Unreadable(f"`{value}` has an open quote") from None
+
+
 def _check_values(values: list[str]) -> None:
     for value in values:
         if not value.strip("*") or len(value) > _LONGEST_VALUE or value.replace("**", "*").count("*") > _WILDCARDS:
@@ -135,10 +196,7 @@ def _check_values(values: list[str]) -> None:
 
 def _check_commands(commands: tuple[str, ...]) -> None:
     for command in commands:
-        try:
-            words = shlex.split(command)
-        except ValueError:
-            raise Unreadable(f"`{command}` has an open quote") from None
+        words = _words(command)
         if not words or not {"&&", "||", "|", ";", ">", "<"}.isdisjoint(words):
             raise Unreadable(f"`{command}` is more than one command; give each a clause of its own")
 

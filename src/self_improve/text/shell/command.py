@@ -12,6 +12,7 @@ _TAKES_VALUE = frozenset("-u -n -I --with --extra --group --python --project --d
 _SSH_TAKES_VALUE = frozenset("-i -p -o -l -F -J -L -R".split())
 _OPTIONS_BEFORE_VERB = frozenset("-C -c -R --repo --filter -F --cwd --prefix -n --namespace --context".split())
 
+LONGEST_VERB = 40
 PACKAGE_MANAGERS = frozenset("npm pnpm yarn bun".split())
 HAS_VERBS = PACKAGE_MANAGERS | frozenset(
     "git gh glab go cargo docker podman kubectl helm terraform uv pip pip3 poetry conda brew apt apt-get nix mise "
@@ -59,7 +60,7 @@ class Invocation:
             ["compose"],
             ["pip"],
         )
-        return " ".join(plain[: 2 if grouped else 1])[:40]
+        return " ".join(plain[: 2 if grouped else 1])[:LONGEST_VERB]
 
     @property
     def job(self) -> str:

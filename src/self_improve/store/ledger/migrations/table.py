@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable
 
-from self_improve.store.ledger.migrations import schema
+from self_improve.store.ledger.migrations import schema, triggers_to_checks
 
 MIGRATIONS: tuple[str | Callable[[sqlite3.Connection], None], ...] = (
     schema.EVENTS_AND_LESSONS,
@@ -15,6 +15,7 @@ MIGRATIONS: tuple[str | Callable[[sqlite3.Connection], None], ...] = (
     schema.CHECKS_AND_REQUESTS,
     schema.READERS,
     schema.CONSENT_AND_COPIES,
+    triggers_to_checks.migrate,
 )
 """Each is SQL, or a function that must not commit. A ledger's format version is the number of these that have run."""
 

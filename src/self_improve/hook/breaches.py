@@ -1,0 +1,192 @@
+"""Holds a call, or the end of a turn, against the approved Checks. Slow to import: ask `guarding` first."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from self_improve.events.digest import digest
+from self_improve.events.event import GUARD, Event, Reply
+from self_improve.hosts import table
+from self_improve.store.disk import places, refs
+from self_improve.store.state import pending
+from self_improve.store.state.seen import Seen
+from self_improve.text.checks import rewrite
+from self_improve.text.checks.action import Action
+from self_improve.text.checks.breach import Breach, Check, Past, Session
+from self_improve.text.excerpt import redacted
+from self_improve.text.shell.paths import folder_in
+
+IndexedGuard = dict[str, Any]
+"""As `recall.guards` puts it into the index."""
+Broken = list[tuple[IndexedGuard, Breach]]
+_LATE = 0.4
+"""Seconds, for the record of the call before this one, which the host did not wait for."""
+_LONGEST_FILE = 1 << 20
+
+
+def before_a_call(
+    event: Event, arguments: dict[str, Any], guards: list[IndexedGuard], checkout: str, has_a_past: bool
+) -> Reply | None:
+    """Corrects or refuses a call that breaks one of the guards."""
+    command, seen = arguments.get("command", ""), Seen(event.session)
+    call = digest(command or repr(event.edits))
+    if call in seen.all("let-through"):
+        guards = [guard for guard in guards if guard["is advice"]]
+    broken = _broken(event, _action(event, command, checkout), guards, seen, has_a_past)
+    if not broken:
+        return None
+    guard, breach = broken[0]
+    if corrected := _corrected(event, command, guard, breach):
+        event.cue = "rewritten"
+        seen.note_shown([guard["name"]], event.time)
+        seen.add("rewritten", f"{digest(redacted(corrected))} {call}")
+        told = f"{GUARD} corrected this command before it ran. {guard['line']}"
+        return Reply(told, arguments=arguments | {"command": corrected})
+    seen.note_shown([guard["name"] for guard, _ in broken], event.time)
+    return _refusal(event, "command" if command else "edit", call, broken, seen)
+
+
+def _broken(event: Event, anywhere: Action, guards: list[IndexedGuard], seen: Seen, has_a_past: bool) -> Broken:
+    in_the_project = replace(anywhere, is_elsewhere=partial(_is_another_project, event))
+    broken = []
+    for guard in guards:
+        check = Check(guard["check"], guard["paths"])
+        action = anywhere if guard["everywhere"] else in_the_project
+        breach = check.broken_by(action, _session(event, action.top, seen))
+        if breach and breach.clause.looks_back:
+            if not has_a_past:
+                continue
+            time.sleep(_LATE)
+            breach = check.broken_by(action, _session(event, action.top, seen))
+        if breach:
+            broken.append((guard, breach))
+    return broken
+
+
+def _corrected(event: Event, command: str, guard: IndexedGuard, breach: Breach) -> str | None:
+    if guard["replacement"] is None or not table.named(event.host).can_rewrite:
+        return None
+    return rewrite.corrected(breach.clause, guard["replacement"], command)
+
+
+def _refusal(event: Event, noun: str, call: str, broken: Broken, seen: Seen) -> Reply:
+    """The same call again gets past a lesson from failures, and is put to the user if it breaks advice."""
+    reason = f"{GUARD} stopped this {noun}. {_reasons(broken)}"
+    advice = [guard["id"] for guard, _ in broken if guard["is advice"]]
+    if not advice:
+        seen.add("let-through", call)
+        return Reply(refusal=f"{reason} If it is right after all, send it again.")
+    lift = f"`self-improve-hook guard {advice[0]} --remove`"
+    if not table.named(event.host).can_ask or event.unattended or event.audience:
+        return Reply(
+            refusal=f"{reason} Do not work around it. If it has to be, tell the user: {lift} is theirs to run."
+        )
+    if call in seen.all("refused"):
+        return Reply(question=f"{GUARD} stopped this once. {_reasons(broken)} Allow it this time? {lift} lifts it.")
+    seen.add("refused", call)
+    return Reply(refusal=f"{reason} Do not work around it. If it has to be, send it again, and the user is asked.")
+
+
+def at_the_end(event: Event, guards: list[IndexedGuard], checkout: str) -> Reply | None:
+    """Sends the agent back for a step that is missing: once for an edit, and never twice in a row."""
+    seen, top = Seen(event.session), _top(event, event.cwd, checkout)
+    if seen.open("sent-back"):
+        seen.add("let-go")
+        return None
+    if not _left_undone(event, top, guards, seen):
+        return None
+    time.sleep(_LATE)
+    if not (left := _left_undone(event, top, guards, seen)):
+        return None
+    seen.add("sent-back", " ".join(breach.subject for _, breach in left))
+    seen.note_shown([guard["name"] for guard, _ in left], event.time)
+    return Reply(refusal=f"{GUARD} sends you back once. {_reasons(left)} Do that now, or say why not.")
+
+
+def _left_undone(event: Event, top: str, guards: list[IndexedGuard], seen: Seen) -> Broken:
+    sent_back_for, left = " ".join(seen.all("sent-back")).split(), []
+    for guard in guards:
+        breach = Check(guard["check"], guard["paths"]).left_undone(_session(event, top, seen))
+        if breach and breach.subject not in sent_back_for:
+            left.append((guard, breach))
+    return left
+
+
+def _reasons(broken: Broken) -> str:
+    sentences = []
+    for guard, breach in broken:
+        steps = " or ".join(f"`{step}`" for step in breach.clause.what)
+        sentences.append(guard["line"])
+        if breach.clause.kind == "run first":
+            sentences.append(f"{steps} has not worked since the last edit.")
+        elif breach.clause.kind == "edit first":
+            sentences.append(f"{steps} is not edited.")
+    return " ".join(sentences)
+
+
+def _top(event: Event, folder: str, checkout: str) -> str:
+    """The top of the checkout that a call is in.
+
+    The agent may have moved to a worktree, and one with a workspace of its own works in any repository.
+    """
+    own = places.find_checkout(folder or checkout)
+    is_elsewhere = table.named(event.host).has_own_workspace and os.path.exists(os.path.join(own, ".git"))
+    return own if is_elsewhere or places.main_checkout(own) == event.project else checkout
+
+
+def _is_another_project(event: Event, folder: str) -> bool:
+    """A repository inside the project, such as a submodule, is part of it."""
+    if table.named(event.host).has_own_workspace or not os.path.isdir(os.path.expanduser(folder)):
+        return False
+    checkout = places.find_checkout(os.path.expanduser(folder))
+    is_inside = f"{places.main_checkout(checkout)}{os.sep}".startswith(f"{event.project}{os.sep}")
+    return not is_inside and os.path.exists(os.path.join(checkout, ".git"))
+
+
+def _action(event: Event, command: str, checkout: str) -> Action:
+    cwd = os.path.realpath(event.cwd or checkout)
+    edits = [(_real(cwd, path), new, old) for path, new, old in event.edits]
+    top = _top(event, os.path.dirname(edits[0][0]) if edits else cwd, checkout)
+    whole = tuple((path, new, _text_of(path) if old is None else old) for path, new, old in edits)
+    return Action(top, cwd, command, whole, _branch_in, _text_of, folder=folder_in(checkout, event.cwd))
+
+
+def _branch_in(folder: str) -> str:
+    return refs.branch(os.path.expanduser(folder))
+
+
+def _real(cwd: str, path: str) -> str:
+    return os.path.realpath(os.path.join(cwd, os.path.expanduser(path.replace("\0", ""))))
+
+
+def _text_of(path: str) -> str:
+    with suppress(OSError, ValueError):
+        if os.path.isfile(path):
+            with open(path, encoding="utf-8", errors="replace") as file:
+                return file.read(_LONGEST_FILE)
+    return ""
+
+
+def _session(event: Event, top: str, seen: Seen) -> Session:
+    def past() -> Iterator[Past]:
+        for call in _calls_backwards(event.session, seen):
+            cwd = os.path.realpath(call.cwd or top)
+            yield Past.of(call, top, cwd, _real(cwd, call.subject) if call.action == "edit" else "")
+
+    return Session(past, "".join(seen.all("requested")[-1:]).split())
+
+
+def _calls_backwards(name: str, seen: Seen) -> list[Event]:
+    if not seen.all("transcribed"):
+        return pending.calls_backwards(name)
+    from self_improve.continuity import session  # The guard was approved during this session.
+    from self_improve.store.ledger import ledger
+
+    with ledger.reading() as book:
+        return [call for call in reversed(session.load(book, name).events) if call.action in ("shell", "edit")]

@@ -1,0 +1,40 @@
+"""Corrects a command that breaks a `never type` clause, for a guard that was approved with `--rewrite`."""
+
+from __future__ import annotations
+
+from self_improve.text.checks import typed
+from self_improve.text.checks.vocabulary import Clause
+from self_improve.text.shell.parser import certain_steps
+
+
+def corrected(clause: Clause, replacement: str, command: str) -> str | None:
+    """The command with `replacement` for the clause's first word in every step that breaks it, and no other change.
+
+    None if that cannot be done.
+    """
+    if any(step.program in typed.CHANGES_PATH for step in certain_steps(command)):
+        return None
+    wrong = clause.start[0]
+    at = command.find(wrong)
+    # Whatever follows a heredoc's opening may be its body, which is data.
+    while at >= 0 and "<<" not in command[:at]:
+        rest = command[at + len(wrong) :]
+        candidate = command[:at] + (replacement + rest if replacement else rest.lstrip(" "))
+        if _corrects_one_step(clause, command, candidate):
+            command = candidate
+            at += len(replacement) - 1
+        at = command.find(wrong, at + 1)
+    if any(typed.fits(clause, step) for step in certain_steps(command)):
+        return None
+    return command
+
+
+def _corrects_one_step(clause: Clause, command: str, candidate: str) -> bool:
+    before, after = certain_steps(command), certain_steps(candidate)
+    if len(before) != len(after):
+        return False
+    changed = [(old, new) for old, new in zip(before, after, strict=True) if old.words != new.words]
+    if len(changed) != 1:
+        return False
+    old, new = changed[0]
+    return typed.fits(clause, old) and not typed.fits(clause, new)
