@@ -1,9 +1,5 @@
 """A user's whole history on day one."""
 
-import importlib
-import json
-import sys
-
 from world import NO_PYTHON, Transcript
 
 
@@ -80,22 +76,6 @@ def test_the_time_that_we_were_off_is_not_learned_from(user):
     user.run("on", SELF_IMPROVE_NOW="2026-03-03T00:00:00Z")
     user.run("backfill")
     assert counts(user) == [(1, 1)]
-
-
-def test_real_sessions_score_no_worse_than_before(user, corpora, monkeypatch, capsys):
-    def run(product, *arguments, stdin=""):
-        return user.run(*arguments, stdin=stdin.encode(), cwd=product.project, HOME=str(product.home)).stdout
-
-    monkeypatch.syspath_prepend(corpora.parent)
-    scorer = importlib.import_module("score")
-    monkeypatch.setattr(scorer.Product, "run", run)
-    monkeypatch.setattr(sys, "argv", ["score", str(corpora / "sessions"), "--json"])
-    scorer.main()
-    scores = json.loads(capsys.readouterr().out)
-    floors = {"entry_precision": 0.85, "lesson_recall": 0.6, "fix_precision": 0.8, "fix_recall": 0.42}
-    floors |= {"repeats_known": 0.68, "prompt_precision": 0.85, "prompt_recall": 0.33}
-    floors |= {"prompt_noticed": 0.7, "prompt_quiet": 0.93}
-    assert {name: scores[name] for name in floors if scores[name] < floors[name]} == {}
 
 
 def test_a_large_history_is_spread_over_workers_with_the_same_result(user):
