@@ -10,6 +10,8 @@ from self_improve.text.failures.trouble import TROUBLE
 from self_improve.text.shell import prefilter
 
 FILE = Path(__file__).parent.parent / "hooks/gate"
+START = 4000
+"""Bytes of a payload. The host names the tool after a few ids and paths, and before the call's input."""
 SCRIPT = r"""#!/bin/sh
 # Starts a hook of self-improve-hook for Claude Code, unless the call needs none. Written by scripts/write_gate.py.
 #   gate --MOMENT PROGRAM ARGUMENT...
@@ -29,6 +31,8 @@ payload=
 read_short() { while IFS= read -r line || [ -n "$line" ]; do payload=$payload$line; done; }
 read_long() { payload=$(cat 2>/dev/null) || read_short; }
 run() { printf %s "$payload" | "$@"; exit; }
+# With no `grep`, the status is not 1 either.
+may_match() { printf %s "$1" | LC_ALL=C grep -c "$2" "$3" >/dev/null 2>&1; [ $? != 1 ]; }
 
 run_if_guarded() {
     [ -e "$marker" ] || exit 0
@@ -50,10 +54,11 @@ case $moment in
     read_short
     input=${payload#*tool_input} marker=$state/guarded
     case $input in @@{destruction}) run "$@" ;; esac
-    # `*a*b*` would search the rest of the text after each `a`. So the text is cut at the last `b` instead.
+    # `*a*b*` would search the rest of the text after each `a`. So `grep` tells the order, if both are there.
     for pair in @@{pairs_of_destruction}; do
         first=${pair%[*]*} second=${pair#*[*]}
-        case $input in *"$second"*) case ${input%"$second"*} in *"$first"*) run "$@" ;; esac ;; esac
+        case $input in *"$first"*) ;; *) continue ;; esac
+        case $input in *"$second"*) may_match "$input" -e "$first.*$second" && run "$@" ;; esac
     done
     run_if_guarded "$@"
     ;;
@@ -83,7 +88,11 @@ if [ "$moment" = --unwaited-before ]; then
     exit 0
 fi
 read_long
-call=${payload%%\"tool_response\"*} watched=$state/watched/$CLAUDE_CODE_SESSION_ID
+# To cut a text, bash takes time with the square of its length. So only the start is cut, which names the tool.
+call=$payload watched=$state/watched/$CLAUDE_CODE_SESSION_ID
+[ ${#call} -le @@{start} ] || call=$(printf %.@@{start}s "$payload")
+case $call in *\"tool_response\"*) call=${call%%\"tool_response\"*}; input=$call ;; *) input=$payload ;; esac
+case $call in *\"tool_name\"*) ;; *) run "$@" ;; esac
 case $call in
 @@{readers}) exit 0 ;;
 @@{always}) run "$@" ;;
@@ -93,10 +102,10 @@ case $call in @@{bash}) may_hide_a_failure && exit 0 ;; esac
 [ -s "$watched" ] && run "$@"
 case $call in @@{planners}) true 2>/dev/null >"$state/planned/$CLAUDE_CODE_SESSION_ID" || run "$@" ;; esac
 case $call in @@{shells}) [ -e "$watched" ] && run "$@" ;; *) exit 0 ;; esac
-# As in `calls.can_hide_failure`. With no `grep`, the status is not 1 either.
-case $call in *self-improve-hook*) run "$@" ;; *[\|\;\`]* | *\\n* | *\$\(*) ;; *) exit 0 ;; esac
-printf %s "$payload" | LC_ALL=C grep -ciE "@@{trouble}" >/dev/null 2>&1
-[ $? = 1 ] || run "$@"
+# As in `calls.can_hide_failure`.
+case $input in *self-improve-hook*) run "$@" ;; *[\|\;\`]* | *\\n* | *\$\(*) ;; *) exit 0 ;; esac
+may_match "$payload" -iE "@@{trouble}" && run "$@"
+exit 0
 """
 
 
@@ -120,6 +129,7 @@ def naming(*tools):
 
 def text():
     return Script(SCRIPT).substitute(
+        start=START,
         hidden_failure=holding(prefilter.OF_A_HIDDEN_FAILURE),
         destruction=holding(sign for sign in prefilter.OF_DESTRUCTION if "*" not in sign),
         pairs_of_destruction=" ".join(f'"{sign}"' for sign in prefilter.OF_DESTRUCTION if "*" in sign),
