@@ -1,3 +1,4 @@
+import json
 import random
 import stat
 from datetime import date, timedelta
@@ -160,6 +161,40 @@ def test_backfilled_sessions_have_no_cost_and_live_ones_have_theirs(user):
     ]
     assert facts["time"]["estimated_seconds"] == pytest.approx(sum(it["milliseconds"] for it in hooks) / 1000, abs=0.01)
     assert user.json("status")["sessions"] == 2 and not user.faults()  # The timed runs left no trace.
+
+
+def hook_runs(user):
+    return {row["hook"]: row["runs"] for row in user.json("report")["time"]["hooks"]}
+
+
+@pytest.mark.parametrize("is_backfilled", [False, True])
+def test_calls_that_only_the_transcript_has_cost_no_time(user, is_backfilled):
+    session = user.session()
+    transcript = Transcript(
+        user.home / f".claude/projects/shop/{session.id}.jsonl", user.project, day=str(date.today())
+    )
+    session.common = {"transcript_path": str(transcript.file)}
+    transcript.call("ls").call("git status").call("make", "Exit code 2", failed=True)
+    if is_backfilled:
+        user.run("backfill")
+    session.works("make test")
+    transcript.call("make test", call_id=session.last_call)
+    session.end()
+    assert user.json("report")["total"]["calls"] == 4
+    assert hook_runs(user) == {"session-start": 1, "post-tool": 1, "session-end": 1}
+
+
+def test_a_hook_that_leaves_the_outcome_to_the_transcript_has_still_run(user):
+    session = user.session()
+    transcript = Transcript(user.home / f"{session.id}.jsonl", user.project, day=str(date.today()))
+    session.common = {"transcript_path": str(transcript.file)}
+    call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": "call_1", "tool_response": "app.py"}
+    payload = {"session_id": session.id, "cwd": str(user.project), **session.common, **call}
+    user.run("post-tool", "--host", "codex", stdin=json.dumps(payload).encode())
+    transcript.call("ls", call_id="call_1").call("pwd")
+    session.end()
+    assert user.json("report")["total"]["calls"] == 2
+    assert hook_runs(user)["post-tool"] == 1
 
 
 def test_a_waiting_proposal_shows_its_diff_and_secrets_are_masked(user):

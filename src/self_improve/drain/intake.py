@@ -161,6 +161,7 @@ def _placed(events: Iterator[Event], passage: Passage) -> Iterator[Event]:
         copy = event.but(session=passage.session or event.session)  # A reader may make its next event from this one.
         copy.project = project_of(event.project) if event.project else passage.project
         copy.repo = projects.tag_when(repositories(copy.project), event.time)
+        copy.without_hook = copy.kind in ("start", "call")
         yield copy
 
 
@@ -180,12 +181,14 @@ def store(book: Ledger, passage: Passage) -> int:
 def _beside(book: Ledger, logged: list[Event]) -> Iterator[Passage]:
     """What is new in the transcripts that a session's hooks have named."""
     named = {event.transcript: event for event in logged if event.transcript}
+    marked = {event.id for event in logged if event.kind == "mark"}  # A hook ran, but could not tell the outcome.
     for transcript, live in {transcribed.where_now(path): event for path, event in named.items()}.items():
         known = book.call_ids(live.session) | {event.id for event in logged if event.kind == "call"}
         for file in archive.under(Path(transcript)) if os.path.isfile(transcript) else ():
             passage = read(Passage(file.resolve(), live.project, book.place_in(file.resolve()), known, live.session))
             for event in passage.events:
                 event.unattended = live.unattended
+                event.without_hook &= event.id not in marked
                 event.repo = live.repo if event.project == live.project else event.repo
             yield passage
 

@@ -124,6 +124,8 @@ class Event:
     """It is `unknown` for a call that was cancelled, interrupted or sent to the background."""
     output: str = ""
     """A failure's output; of a success, only the lines that may show a hidden failure."""
+    without_hook: bool = False
+    """Of a call or its start: only the transcript has it, since no hook ran for it."""
 
     branch: str = ""
     """Of a call that commits or pushes, if it is known."""

@@ -20,7 +20,7 @@ from self_improve.report.text import shown
 from self_improve.store.ledger.tally import Session, Tally
 
 _TRIES = 3
-_LEFT_BY_HOOKS = ("start", "mark", "shown", "cost")  # A transcript yields none of these.
+_LEFT_BY_HOOKS = ("start", "mark", "shown", "cost")  # The tally has none of these from a transcript.
 _MARKS = {"stop": "stop", "end": "session-end"}
 
 

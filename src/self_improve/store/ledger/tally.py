@@ -65,10 +65,11 @@ class Tally:
         return [(hook, times, sizes[hook]) for hook, times in numbers.items()]
 
     def kinds(self, session: str) -> dict[tuple[str, str], int]:
-        """Its events by kind, with a call's outcome or a mark's cue."""
+        """Its events by kind, with a call's outcome or a mark's cue. Those for which no hook ran are left out."""
         query = """SELECT kind, CASE kind WHEN 'call' THEN json_extract(data, '$.outcome')
                                           WHEN 'mark' THEN json_extract(data, '$.cue') END AS detail, count(*)
-                   FROM events WHERE session = ? AND kind != 'archived' GROUP BY kind, detail"""
+                   FROM events WHERE session = ? AND kind != 'archived' AND json_extract(data, '$.without_hook') IS NULL
+                   GROUP BY kind, detail"""
         found = Counter[tuple[str, str]]()
         for kind, detail, times in (*self._old_counts(session)[1], *self._sql(query, (session,))):
             found[kind, detail or ""] += times
