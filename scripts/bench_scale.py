@@ -1,10 +1,11 @@
-"""Shows how the cold path grows with its input, and what a year of heavy use leaves behind.
+"""Shows how the commands grow with their input, and what a year of heavy use does to a drain.
 
-    python scripts/bench_scale.py [entries] [calls] [projects] [recall] [year] [--runs 3] [--year-calls 500000]
+    python scripts/bench_scale.py [entries] [calls] [projects] [year] [--command PATH] [--runs 3]
+                                  [--entries 200 2000] [--year-calls 500000] [--keep FOLDER]
 
-Each figure is the CPU time of a whole process in a scratch home, the least of its runs, or for the year their
-median. The input is made up.
-Exits 1 if ten times the input costs over twelve times the time, or another target is missed.
+Each figure is the CPU time of a whole process in a scratch home, the median of runs that take turns. The input is made
+up, and goes in as entries, transcripts and hooks' payloads, so `--command` can name any build. Exits 1 if the time
+grows a fifth faster than the input, or if the year misses a target.
 """
 
 import argparse
@@ -16,15 +17,14 @@ import shutil
 import statistics
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from datetime import datetime, timezone
 from pathlib import Path
 
-from self_improve.hosts.launch import launcher
-
-DAY, START = 86400, datetime(2026, 1, 1, 9, tzinfo=timezone.utc).timestamp()
-GROWTH, RECALL, MEGABYTES, AGEING = 12, 15, 150, 1.5
-REBUILD = "import os; from self_improve.recall.indexing import rebuild; rebuild(os.getcwd(), 'claude', False)"
+WEEK, START = 7 * 86400, datetime(2026, 1, 1, 9, tzinfo=timezone.utc).timestamp()
+MOST_GROWTH, MOST_AGEING, MOST_MEGABYTES = 1.2, 1.5, 150
+A_SESSION, A_TURN, PROGRAMS = 200, 12, 200
 ENTRY = """## [LRN-20260101-{0:05}] insight
 
 **Logged**: 2026-01-01T09:00:00Z
@@ -53,187 +53,257 @@ def word(number):
     return "".join("bcdfghklmnprstvz"[int(digit, 16)] + "aeiou"[int(digit, 16) % 5] for digit in f"{number:04x}")
 
 
-class Home:
-    def __init__(self, folder, entries=0):
-        self.path, self.now, self.random = Path(tempfile.mkdtemp(dir=folder)).resolve(), START, random.Random(1)
-        self.project, self.state = self.path / "shop", self.path / ".local/state/self-improve-hook"
-        for it in (self.project / ".git", self.path / ".claude/.learnings", self.state / "pending"):
-            it.mkdir(parents=True)
-        texts = (ENTRY.format(it, word(it), word(it * 7 % 900), word(it * 13 % 700)) for it in range(entries))
-        (self.path / ".claude/.learnings/LEARNINGS.md").write_text("# Learnings\n\n" + "".join(texts))
-        self.sessions = 0
+def made_up_entries(count):
+    texts = ["# Learnings\n\n"]
+    for number in range(count):
+        texts.append(ENTRY.format(number, word(number), word(number * 7 % 900), word(number * 13 % 700)))
+    return "".join(texts)
 
-    def cpu(self, *command):
-        now = datetime.fromtimestamp(self.now, timezone.utc).isoformat()
-        variables = {"HOME": str(self.path), "PATH": "/usr/bin:/bin", "SELF_IMPROVE_NOW": now}
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        self.said = subprocess.run(command, cwd=self.project, env=variables, check=True, stdout=subprocess.PIPE).stdout
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+
+def made_up_calls(chance):
+    """Commands, each with its error if it fails. Of 100, about 3 are failing tests, and 1 is a mistake with its fix."""
+    while True:
+        luck, module = chance.random(), word(chance.randrange(3000))
+        if luck < 0.01:
+            program = word(chance.randrange(PROGRAMS))
+            yield f"{program} build {module}", f"Exit code 127\nbash: {program}: command not found"
+            yield f"{program}3 build {module}", ""
+        elif luck < 0.04:
+            tests = f"tests/test_{module}.py"
+            yield f"pytest {tests}", "Exit code 1\n" + f"FAILED {tests} - assert 1 == 2\n" * 6
+        else:
+            yield f"grep -rn '{module}' src/{module} tests/{module} --include='*.py' | sort | head -40", ""
+
+
+def children_cpu():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+class Home:
+    def __init__(self, path, command):
+        self.path, self.command, self.now = path, command, START
+        self.state, self.transcripts = path / ".local/state/self-improve-hook", path / ".claude/projects/shop"
+        self.entries = path / ".claude/.learnings/LEARNINGS.md"
+        self.transcripts.mkdir(parents=True, exist_ok=True)
+        self.entries.parent.mkdir(exist_ok=True)
+        self.enter("shop")
+
+    def enter(self, project):
+        self.project = self.path / project
+        (self.project / ".git").mkdir(parents=True, exist_ok=True)
+
+    def stamp(self):
+        return datetime.fromtimestamp(self.now, timezone.utc).isoformat()
+
+    def cpu(self, *command, stdin=""):
+        """Keeps the output in `said`."""
+        variables = {"HOME": str(self.path), "PATH": "/usr/bin:/bin", "SELF_IMPROVE_NOW": self.stamp()}
+        options = {"cwd": self.project, "env": variables, "check": True, "stdout": subprocess.PIPE, "text": True}
+        before = children_cpu()
+        self.said = subprocess.run(command, input=stdin, **options).stdout
+        seconds = children_cpu() - before
         assert not (self.state / "faults.jsonl").exists(), (self.state / "faults.jsonl").read_text()
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return seconds
 
     def run(self, *words):
-        return self.cpu(*launcher(), *words)
+        return self.cpu(self.command, *words)
 
-    def session(self, calls, programs=200):
-        """A pending log. Of 100 calls, about 3 are failing tests and 1 a mistake with its fix; a prompt every 12."""
-        self.sessions += 1
-        name, records = f"{self.random.getrandbits(128):032x}", []
-        common = {"v": 1, "host": "claude", "session": name, "project": str(self.project), "cwd": str(self.project)}
+    def hook(self, name, **fields):
+        return self.cpu(self.command, name, stdin=json.dumps({"cwd": str(self.project), **fields}))
 
-        def add(**fields):
-            self.now += 1
-            records.append(json.dumps(common | {"time": float(self.now)} | fields))
+    def transcript(self, count):
+        """Writes a session of so many calls, and returns its file."""
+        chance, lines = random.Random(self.now), []
+        session = f"{chance.getrandbits(128):032x}"
 
-        def call(text, output=""):
-            fields = {
-                "id": f"toolu_{self.random.getrandbits(96):024x}",
-                "tool": "Bash",
-                "action": "shell",
-                "text": text,
-            }
-            add(kind="start", **fields)
-            add(kind="call", outcome="failure" if output else "success", output=output, **fields)
+        def add(role, content):
+            record = {"type": role, "uuid": f"{session}-{len(lines)}", "sessionId": session, "cwd": str(self.project)}
+            lines.append(json.dumps(record | {"timestamp": self.stamp(), "message": {"content": content}}) + "\n")
 
-        made = 0
-        while made < calls:
-            luck, module = self.random.random(), word(self.random.randrange(3000))
-            if made % 12 == 0:
-                add(kind="note", id=f"n{made}", cue="request", text=f"Make {module} handle the {word(made)} case")
-                add(kind="mark", id=f"m{made}", cue="stop")
-            if luck < 0.01 and made + 1 < calls:
-                program = word(self.random.randrange(programs))
-                call(f"{program} build {module}", f"Exit code 127\nbash: {program}: command not found")
-                call(f"{program}3 build {module}")
-                made += 1
-            elif luck < 0.04:
-                call(
-                    f"pytest tests/test_{module}.py",
-                    f"Exit code 1\nFAILED tests/test_{module}.py - assert 1 == 2\n" * 6,
-                )
-            else:
-                call(f"grep -rn '{module}' src/{module} tests/{module} --include='*.py' | sort | head -40")
-            made += 1
-        add(kind="mark", id="end", cue="end")
-        (self.state / "pending" / f"{name}.jsonl").write_text("\n".join(records) + "\n")
+        for number, (command, error) in zip(range(count), made_up_calls(chance), strict=False):
+            self.now += 2
+            if number % A_TURN == 0:
+                add("user", f"Make {word(chance.randrange(3000))} handle the {word(number)} case")
+            call = f"toolu_{chance.getrandbits(96):024x}"
+            add("assistant", [{"type": "tool_use", "id": call, "name": "Bash", "input": {"command": command}}])
+            add("user", [{"type": "tool_result", "tool_use_id": call, "content": error, "is_error": bool(error)}])
+        file = self.transcripts / f"{session}.jsonl"
+        file.write_text("".join(lines))
+        return file
 
-    def drain_of_copy(self):
-        """Leaves the home as it was, so that it can be timed again."""
-        shutil.copytree(self.path, copy := f"{self.path}.before")
-        seconds = self.run("drain")
-        shutil.rmtree(self.path)
-        os.rename(copy, self.path)
-        return seconds
+    def session(self, count):
+        """As in Claude Code, a hook names the transcript, and the next drain takes the other calls from there."""
+        file = self.transcript(count - 1)
+        call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": {}, "tool_use_id": file.stem}
+        self.hook("post-tool", session_id=file.stem, transcript_path=str(file), **call)
 
-    def short_drain(self):
-        self.session(30)
-        return self.run("drain")
-
-    def awaited_drain(self):
-        """As a hook starts it. On a large store it leaves the reflection to a process that is not counted."""
-        self.session(30)
-        seconds = self.run("background-drain")
-        self.run("drain")
-        return seconds
-
-    def rebuild(self):
-        return self.cpu(sys.executable, "-I", "-c", REBUILD)
+    def change_an_entry(self):
+        self.entries.write_text(self.entries.read_text().replace("Seen while", "Seen while still", 1))
 
 
-def growth(title, sizes, homes, job, runs):
-    times = [min(column) for column in zip(*([job(it) for it in homes] for _ in range(runs)), strict=True)]
-    ratios = [later / earlier for earlier, later in zip(times, times[1:], strict=False)]
-    cells = "".join(f"{size:>9,}: {seconds:5.2f} s" for size, seconds in zip(sizes, times, strict=True))
-    print(f"{title:30}{cells}   " + ", ".join(f"{it:.1f}x" for it in ratios), flush=True)
-    return max(ratios) <= GROWTH
+def bare_python(home):
+    return home.cpu(sys.executable, "-c", "pass")
+
+
+def first_hook(home):
+    home.change_an_entry()
+    return next_hook(home)
+
+
+def next_hook(home):
+    home.now += 1
+    return home.hook("session-start", session_id=f"s{home.now:.0f}", source="startup")
+
+
+def first_recall(home):
+    home.change_an_entry()
+    return next_recall(home)
+
+
+def next_recall(home):
+    seconds = home.run("recall", "socket7")
+    assert "socket7" in home.said
+    return seconds
+
+
+def lint(home):
+    return home.run("lint")
+
+
+def status(home):
+    return home.run("status", "--json")
+
+
+def short_drain(home):
+    home.session(30)
+    return home.run("drain")
+
+
+def drain_of_a_copy(home):
+    """Leaves the home as it was, so that it can be timed again."""
+    copy = shutil.copytree(home.path, f"{home.path}.before")
+    seconds = home.run("drain")
+    shutil.rmtree(home.path)
+    os.rename(copy, home.path)
+    return seconds
+
+
+def compare(title, job, homes, runs):
+    """Prints a row for two homes, by their labels. Returns the second's time as a multiple of the first's."""
+    times = {label: [] for label in homes}
+    for _ in range(runs):
+        for label, home in homes.items():
+            times[label].append(job(home))
+    medians = {label: statistics.median(seconds) for label, seconds in times.items()}
+    first, second = medians.values()
+    cells = "".join(f"{label:>10}: {seconds:6.3f} s" for label, seconds in medians.items())
+    print(f"{title:40}{cells}{second / first:8.2f}x", flush=True)
+    return second / first
+
+
+def is_in_proportion(title, job, homes, runs):
+    """The homes' labels are their sizes."""
+    small, large = homes
+    return compare(title, job, homes, runs) <= MOST_GROWTH * large / small
 
 
 def entries(folder, options):
-    sizes = (100, 1000, 10_000)
-    homes = [Home(folder, size) for size in sizes]
-    jobs = {"drain of 30 calls": Home.short_drain, "lint": lambda it: it.run("lint"), "index rebuild": Home.rebuild}
-    jobs["awaited drain"] = Home.awaited_drain
-    held = [growth(f"{name}, entries", sizes, homes, job, options.runs) for name, job in jobs.items()]
+    homes = {size: Home(folder / f"entries{size}", options.command) for size in options.entries}
+    for size, home in homes.items():
+        home.entries.write_text(made_up_entries(size))
+        short_drain(home)
+    jobs = {
+        "python -c pass": bare_python,
+        "the first hook after a change": first_hook,
+        "the next hook": next_hook,
+        "the first recall after a change": first_recall,
+        "the next recall": next_recall,
+        "lint": lint,
+        "drain of 30 calls": short_drain,
+    }
+    held = [is_in_proportion(f"entries: {title}", job, homes, options.runs) for title, job in jobs.items()]
     return all(held)
 
 
 def calls(folder, options):
-    sizes, held = (200, 2000, 20_000), []
-    for title, length in (("drain, calls in one session", None), ("drain, calls 100 a session", 100)):
-        homes = [Home(folder) for _ in sizes]
-        for home, size in zip(homes, sizes, strict=True):
-            for _ in range(size // (length or size)):
-                home.session(length or size)
-        held.append(growth(title, sizes, homes, Home.drain_of_copy, options.runs))
+    in_one, in_many = {}, {}
+    for size in (500, 5000):
+        in_one[size] = Home(folder / f"one{size}", options.command)
+        in_one[size].session(size)
+        in_many[size] = Home(folder / f"many{size}", options.command)
+        for _ in range(size // 100):
+            in_many[size].session(100)
+    held = [
+        is_in_proportion("calls: drain of one session", drain_of_a_copy, in_one, options.runs),
+        is_in_proportion("calls: drain of sessions of 100", drain_of_a_copy, in_many, options.runs),
+    ]
     return all(held)
 
 
 def projects(folder, options):
-    """Each has had a session of 30 calls."""
-    sizes = (20, 200)
-    homes = [Home(folder) for _ in sizes]
-    for home, size in zip(homes, sizes, strict=True):
-        home.short_drain()
+    homes = {size: Home(folder / f"projects{size}", options.command) for size in (10, 100)}
+    for size, home in homes.items():
+        short_drain(home)
         for number in range(size):
-            home.project = home.path / f"project{number}"
-            (home.project / ".git").mkdir(parents=True)
+            home.enter(f"project{number}")
             home.session(30)
-    return growth("drain, projects due", sizes, homes, Home.drain_of_copy, options.runs)
-
-
-def recall(folder, options):
-    home = Home(folder, 10_000)
-    first = home.run("recall", "socket7777")
-    jobs = {"base": lambda: home.cpu(sys.executable, "-c", "pass")}
-    jobs |= {"rare": lambda: home.run("recall", "socket7777"), "common": lambda: home.run("recall", "service", "needs")}
-    rounds = [[job() for job in jobs.values()] for _ in range(5 * options.runs)]
-    base, rare, common = map(min, zip(*rounds, strict=True))
-    print(
-        f"recall at 10,000 entries, in `python -c pass` ({base * 1000:.1f} ms): a rare term {rare / base:.1f}x, "
-        f"two in every entry {common / base:.1f}x, the first after a change {first / base:.0f}x"
-    )
-    return max(rare, common) <= RECALL * base
+    return is_in_proportion("projects: drain of 30 calls in each", drain_of_a_copy, homes, options.runs)
 
 
 def year(folder, options):
-    """Sessions of 200 calls, drained once a week. The two homes take turns, since a shared machine changes speed."""
-    homes = {weeks: after_weeks(Home(folder), weeks, options.year_calls / 52) for weeks in (1, 52)}
-    jobs = {"drain of 30 calls": Home.short_drain, "awaited drain": Home.awaited_drain, "index rebuild": Home.rebuild}
-    jobs["status"] = lambda it: it.run("status", "--json")
-    ratios = {}
-    for name, job in jobs.items():
-        rounds = [[job(home) for home in homes.values()] for _ in range(3 * options.runs)]
-        first, last = map(statistics.median, zip(*rounds, strict=True))
-        ratios[name] = last / first
-        print(f"{name:30}week 1: {first:.2f} s   week 52: {last:.2f} s   {last / first:.1f}x", flush=True)
-    for week, home in homes.items():
-        size, facts = (home.state / "ledger.sqlite").stat().st_size / 1e6, json.loads(home.said)
-        print(f"week {week}: {facts['calls']:,} calls, {facts['lessons']} lessons, a ledger of {size:.0f} MB")
-    return size <= MEGABYTES and ratios["drain of 30 calls"] <= AGEING
+    homes = {f"week {weeks}": after_weeks(weeks, options.keep or folder, options) for weeks in (1, 52)}
+    for home in homes.values():
+        short_drain(home)  # Or the first that is timed would migrate a ledger that another build has left.
+    ageing = compare("year: drain of 30 calls", short_drain, homes, 3 * options.runs)
+    compare("year: status", status, homes, options.runs)
+    for label, home in homes.items():
+        facts = json.loads(home.said)
+        megabytes = (home.state / "ledger.sqlite").stat().st_size / 1e6
+        print(f"{label}: {facts['calls']:,} calls, {facts['lessons']} lessons, a ledger of {megabytes:.0f} MB")
+        (home.path / "clock").write_text(str(home.now))
+    print(f"a drain after a year takes {ageing:.2f} times one in the first week; the target is {MOST_AGEING}")
+    return ageing <= MOST_AGEING and megabytes <= MOST_MEGABYTES
 
 
-def after_weeks(home, weeks, weekly_calls):
+def after_weeks(weeks, folder, options):
+    """Each week's sessions go in with one `backfill`, which spares a process for each of them."""
+    home = Home(folder / f"{options.year_calls}-calls-a-year-week{weeks}", options.command)
+    if (home.path / "clock").exists():
+        home.now = float((home.path / "clock").read_text())
+        return home
+    made = 0
     for week in range(weeks):
-        home.now = START + week * 7 * DAY
-        while home.sessions * 200 < weekly_calls * (week + 1):
-            home.session(200)
-        for log in (home.state / "pending").iterdir():  # Logs age by the real clock.
-            os.utime(log, (0, 0))
-        home.run("drain")
+        home.now, files = START + week * WEEK, []
+        while made < options.year_calls * (week + 1) / 52:
+            files.append(home.transcript(A_SESSION))
+            made += A_SESSION
+        if files:
+            home.run("backfill", *files)
+            home.run("drain")
+        for file in files:
+            file.unlink()
     return home
 
 
 def main():
-    parts = {it.__name__: it for it in (entries, calls, projects, recall, year)}
-    parser = argparse.ArgumentParser(description=__doc__)
+    def absolute(text):
+        return Path(text).resolve()
+
+    parts = {part.__name__: part for part in (entries, calls, projects, year)}
+    own = Path(sysconfig.get_path("scripts"), "self-improve-hook")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
+    parser.add_argument("--command", type=absolute, default=own, help="another build's self-improve-hook")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--entries", type=int, nargs=2, default=[200, 2000])
     parser.add_argument("--year-calls", type=int, default=500_000)
+    parser.add_argument("--keep", type=absolute, metavar="FOLDER", help="where to keep the year for the next run")
     options = parser.parse_args()
     if set(options.parts) - set(parts):
         parser.error(f"the parts are {', '.join(parts)}")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        missed = [name for name in options.parts or parts if not parts[name](folder, options)]
+        missed = [name for name in options.parts or parts if not parts[name](absolute(folder), options)]
     return f"missed: {', '.join(missed)}" if missed else 0
 
 
