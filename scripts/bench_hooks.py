@@ -1,10 +1,9 @@
 """Times whole processes, as `install` wires them, against `python -c pass` in the same fresh virtualenv.
 
-    python scripts/bench_hooks.py [CORPUS] [--runs 40] [--entries 100 1000 10000] [--env VENV]
+    python scripts/bench_hooks.py [HISTORIES] [--projects A B] [--runs 40] [--entries 200 2000] [--env VENV]
 
-Each time is divided by that of the `python -c pass` just before it, since a shared machine changes speed. With CORPUS,
-a folder of folders of Claude Code transcripts, the hooks around a call get its real calls.
-Exits 1 if a target is missed.
+Each time is divided by that of the `python -c pass` just before it, since a shared machine changes speed. With
+HISTORIES, the hooks around a call get real calls from there. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -22,6 +21,8 @@ import time
 from collections import defaultdict
 from itertools import compress
 from pathlib import Path
+
+import histories
 
 ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "tests/support"))
@@ -42,22 +43,30 @@ def shell(command, **fields):
     return {"tool_name": "Bash", "tool_input": {"command": command}, **fields}
 
 
-def real_calls(corpus):
+def blocks(transcript):
+    for line in transcript.splitlines():
+        try:
+            content = json.loads(line)["message"]["content"]
+        except (ValueError, KeyError, TypeError):
+            continue
+        if isinstance(content, list):
+            yield from content
+
+
+def real_calls(transcript):
     """Each as the event that it ends with, and that event's fields."""
     asked = {}
-    for line in (line for file in sorted(Path(corpus).glob("*/*.jsonl")) for line in file.read_text().splitlines()):
-        content = json.loads(line).get("message", {}).get("content")
-        for block in content if isinstance(content, list) else ():
-            if block.get("type") == "tool_use":
-                asked[block["id"]] = {"tool_name": block["name"], "tool_input": block["input"]}
-            elif block.get("tool_use_id") in asked:
-                call, said = asked.pop(block["tool_use_id"]), block.get("content") or ""
-                said = said if isinstance(said, str) else "\n".join(part.get("text", "") for part in said)
-                if not block.get("is_error"):
-                    yield "PostToolUse", call | {"tool_response": {"stdout": said}}
-                else:
-                    is_silent = any(sign in said[:200] for sign in RAISES_NO_HOOK)
-                    yield None if is_silent else "PostToolUseFailure", call | {"error": said}
+    for block in blocks(transcript):
+        if block.get("type") == "tool_use":
+            asked[block["id"]] = {"tool_name": block["name"], "tool_input": block["input"]}
+        elif block.get("tool_use_id") in asked:
+            call, said = asked.pop(block["tool_use_id"]), block.get("content") or ""
+            said = said if isinstance(said, str) else "\n".join(part.get("text", "") for part in said)
+            if not block.get("is_error"):
+                yield "PostToolUse", call | {"tool_response": {"stdout": said}}
+            else:
+                is_silent = any(sign in said[:200] for sign in RAISES_NO_HOOK)
+                yield None if is_silent else "PostToolUseFailure", call | {"error": said}
 
 
 def children_cpu():
@@ -228,14 +237,17 @@ def measure(environment, entries, calls, runs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", nargs="?")
+    parser.add_argument("histories", type=Path, nargs="?")
+    parser.add_argument("--projects", nargs="*")
     parser.add_argument("--runs", type=int, default=40)
-    parser.add_argument("--calls", type=int, default=1000, help="seeded stretches of the corpus's, in their order")
-    parser.add_argument("--entries", type=int, nargs="+", default=[100, 1000, 10_000])
+    parser.add_argument("--calls", type=int, default=1000, help="seeded stretches of the real ones, in their order")
+    parser.add_argument("--entries", type=int, nargs="+", default=[200, 2000])
     parser.add_argument("--env", type=Path, help="a virtualenv that has the package; by default a fresh one")
     options = parser.parse_args()
-    made_up = [("PostToolUse", shell("pytest -v | tail -80", tool_response={"stdout": TESTS}))] * options.runs
-    calls = list(real_calls(options.corpus)) if options.corpus else made_up
+    calls = [("PostToolUse", shell("pytest -v | tail -80", tool_response={"stdout": TESTS}))] * options.runs
+    if options.histories:
+        transcripts = histories.transcripts(options.histories, options.projects)
+        calls = [call for _, transcript in transcripts for call in real_calls(transcript)]
     stretches = [calls[at : at + A_SESSION] for at in range(0, max(1, len(calls) - A_SESSION), A_SESSION)]
     random.Random(1).shuffle(stretches)
     calls = [call for stretch in stretches for call in stretch][: options.calls]

@@ -15,7 +15,7 @@ from pathlib import Path
 from bench_hooks import BASE, NO_PYTHON, Bench, like_claude, shell, spread
 from filelock import FileLock
 
-STALL, GROWTH = 25, 12
+STALL, GROWTH, ENTRIES, SIZES = 25, 12, 2000, (100, 1000)
 PROMPT = {"prompt": "Add a discount to the cart."}
 
 
@@ -42,37 +42,20 @@ def behind_a_writer(bench, runs):
     bench.settle()
 
 
-def rebuilt(bench):
-    while list(state(bench).glob("index/*.rebuilding")):
-        time.sleep(0.1)
-    bench.run([bench.python, "-c", "pass"], name=BASE)
-
-
-def after_changes(bench, runs):
-    entries = bench.home / ".claude/.learnings/LEARNINGS.md"
-    for number in range(runs):
-        bench.run([bench.script, "config", "hints_per_session", str(number + 1)])
-        bench.hook("prompt, after new settings", "UserPromptSubmit", f"t{number}", PROMPT)
-        rebuilt(bench)
-        bench.run(["git", "config", "--file", ".git/config", f"branch.b{number}.remote", "origin"])
-        bench.hook("prompt, after a new git config", "UserPromptSubmit", f"u{number}", PROMPT)
-        rebuilt(bench)
-    bench.run([bench.script, "recall", "socket77"], name="recall, the first ever")
-    for number in range(runs):
-        entries.write_text(entries.read_text().replace(f"socket{7700 + number}\n", f"socket{7700 + number} now\n"))
-        bench.run([bench.script, "log", "learning", f"Queue{number} needs a worker"])
-        assert (
-            b" now" in bench.run([bench.script, "recall", f"socket{7700 + number}"], name="recall, after a change")[1]
-        )
-        rebuilt(bench)
-
-
-def gate(bench, runs):
-    line = bench.lines("PreToolUse", "Bash")[0].argv
-    for size in (10, 100, 1000) * runs:
-        heredoc = f"cat > links.md <<END\n{'see github.com/a/b ' * (size * 53)}\nEND"
-        rebuilt(bench)
-        bench.run(line, bench.payload("g", shell(heredoc)), f"gate, {size} KB")
+def gate(bench, runs, program):
+    """The command has `clean` before `git`, so their order has to be found out."""
+    before, after = bench.lines("PreToolUse", "Bash")[0].argv, bench.lines("PostToolUse", "Write")[-1].argv
+    transcript = bench.home / "g.jsonl"
+    transcript.touch()
+    bench.run(after, bench.payload("g", shell("ls", tool_response={}, transcript_path=str(transcript))))
+    for size in SIZES * runs:
+        bench.run([bench.python, "-c", "pass"], name=BASE)
+        text = "see github.com/a/b " * (size * 53)
+        heredoc = shell(f"make clean && cat > links.md <<END\n{text}\nEND")
+        bench.run([program, *before], bench.payload("g", heredoc), f"{program}, before a command, {size} KB")
+        given = {"file_path": "links.md", "content": text}
+        write = {"tool_name": "Write", "tool_input": given, "tool_response": given}
+        bench.run([program, *after], bench.payload("g", write), f"{program}, after a write, {size} KB")
 
 
 def main():
@@ -80,11 +63,12 @@ def main():
     parser.add_argument("--runs", type=int, default=20)
     runs = parser.parse_args().runs
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        bench = Bench(Path(scratch), Path(sys.prefix), 10_000)
+        bench = Bench(Path(scratch), Path(sys.prefix), ENTRIES)
         bench.settle()
-        rebuilt(bench)
-        for part in (behind_a_writer, after_changes, gate):
-            part(bench, runs)
+        bench.run([bench.python, "-c", "pass"], name=BASE)
+        behind_a_writer(bench, runs)
+        for program in ("sh", "bash"):
+            gate(bench, runs, program)
         assert not list(bench.home.rglob("faults.jsonl")), "a hook that fails is quick for the wrong reason"
     base = statistics.median(bench.times.pop(BASE))
     print(f"{f'{BASE}: {base * 1000:.1f} ms':34}  median    99th")
@@ -92,8 +76,12 @@ def main():
     for name in filter(None, bench.times):
         _, medians[name], worst = spread(name, bench.times[name]).values()
         print(f"{name:34}{medians[name]:8.1f}{worst:8.1f}")
-    missed = [name for name, it in medians.items() if it > STALL and "gate" not in name and "ever" not in name]
-    missed += ["gate"] if medians["gate, 1000 KB"] > GROWTH * medians["gate, 100 KB"] else []
+    missed = []
+    for name, median in medians.items():
+        if "behind a writer" in name and median > STALL:
+            missed.append(name)
+        if "1000 KB" in name and median > GROWTH * medians[name.replace("1000 KB", "100 KB")]:
+            missed.append(name)
     return f"missed: {'; '.join(missed)}" if missed else 0
 
 

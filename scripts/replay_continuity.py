@@ -1,15 +1,18 @@
 """How often the loop breaker and the WAL would have fired in real sessions.
 
-    python scripts/replay_continuity.py CORPUS [--show]
+    python scripts/replay_continuity.py HISTORIES [--projects A B] [--show]
 
 The repositories are not at hand, so every path counts as existing, and none as ignored by git.
 `--show` prints each case.
 """
 
+import argparse
 import os
-import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
+
+import histories
 
 from self_improve.hook import looping
 from self_improve.hosts.claude.transcripts import Transcript
@@ -52,19 +55,29 @@ def cases(file, tally):
         if found:
             yield (
                 "WAL",
-                f"{event.text[:130]!r} -> {[(it.kind, [name[-40:] for name in it.resources[:3]]) for it in found]}",
+                f"{event.text[:130]!r} -> {[(one.kind, [name[-40:] for name in one.resources[:3]]) for one in found]}",
             )
 
 
 def main():
-    tally, files = Counter(), sorted(Path(sys.argv[1]).glob("*/*.jsonl"))
-    for file in files:
-        found = list(cases(file, tally))
-        tally.update(kind for kind, _ in found)
-        tally.update(f"{kind} sessions" for kind in {kind for kind, _ in found})
-        for kind, text in found if "--show" in sys.argv else ():
-            print(kind, file.parent.name, text)
-    print(f"{len(files)} sessions, {tally['calls']} calls, {tally['commands']} of them commands")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("histories", type=Path)
+    parser.add_argument("--projects", nargs="*")
+    parser.add_argument("--show", action="store_true")
+    options = parser.parse_args()
+    tally = Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "session.jsonl")
+        for project, transcript in histories.transcripts(options.histories, options.projects):
+            file.write_bytes(transcript)
+            found = list(cases(file, tally))
+            tally["sessions"] += 1
+            tally.update(kind for kind, _ in found)
+            tally.update({f"{kind} sessions" for kind, _ in found})
+            if options.show:
+                for kind, text in found:
+                    print(kind, project, text)
+    print(f"{tally['sessions']} sessions, {tally['calls']} calls, {tally['commands']} of them commands")
     for kind in ("loop", "WAL"):
         print(f"{kind}: {tally[kind]} times, in {tally[f'{kind} sessions']} sessions")
 
