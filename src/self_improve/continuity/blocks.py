@@ -9,7 +9,7 @@ from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.events.digest import digest, file_name
-from self_improve.store.disk import files, places
+from self_improve.store.disk import files, markers, places
 from self_improve.text.markdown.blocks import Blocks
 
 _BLOCKS = Blocks("session", r" (?P<time>\d+) (?P<state>\w+)", is_spaced=True)
@@ -20,9 +20,9 @@ _KEPT_FOR = 7 * clock.DAY
 def put(file: Path, title: str, session: str, lines: list[str], time: float, has_ended: bool) -> None:
     """With no lines, the session's block goes. So do old ones, which keeps the file bounded."""
     record = places.state("rendered", file_name(str(file)))
-    ours = set(places.read_private(record).split())
+    ours = set(markers.lines(record))
     # Before the file changes, so that after a kill our lines are not taken for the user's.
-    places.write_private(record, "".join(f"{digest(line)}\n" for line in lines if digest(line) not in ours))
+    markers.append(record, *(digest(line) for line in lines if digest(line) not in ours))
     ours |= set(map(digest, lines))
 
     def is_ours(line: str) -> bool:
@@ -38,17 +38,16 @@ def put(file: Path, title: str, session: str, lines: list[str], time: float, has
     files.edit(file, change, private=True)
     left = {digest(line) for block in _BLOCKS.find(files.read(file)) for line in block["body"].splitlines()}
     if len(ours) > 2 * len(left) + 200:
-        places.write_private(f"{record}.new", "\n".join([*ours & left, ""]), os.O_TRUNC)
-        os.replace(f"{record}.new", record)
+        markers.replace_atomically(record, "\n".join([*ours & left, ""]), temporary=f"{record}.new")
 
 
 def reword(file: Path, change: Callable[[str], str]) -> None:
     """Our own lines, which stay ours."""
     record = places.state("rendered", file_name(str(file)))
-    ours = set(places.read_private(record).split())
+    ours = set(markers.lines(record))
     new = {line: change(line) for line in files.read(file).splitlines() if digest(line) in ours}
     if new:
-        places.write_private(record, "".join(f"{digest(it)}\n" for it in new.values() if digest(it) not in ours))
+        markers.append(record, *(digest(line) for line in new.values() if digest(line) not in ours))
         files.edit(file, lambda text: re.sub(r"[^\r\n]+", lambda line: new.get(line[0], line[0]), text))
         files.make_private(file)
 
@@ -56,7 +55,7 @@ def reword(file: Path, change: Callable[[str], str]) -> None:
 def authors(file: Path) -> tuple[bool, bool]:
     """Whether we have written in the file, and whether somebody else has."""
     record = places.state("rendered", file_name(str(file)))
-    ours, text = set(places.read_private(record).split()), files.read(file)
+    ours, text = set(markers.lines(record)), files.read(file)
     rest = _BLOCKS.without(text, {block["name"] for block in _BLOCKS.find(text)}, lambda line: digest(line) in ours)
     return os.path.exists(record), len([line for line in rest.splitlines() if line.strip()]) > 1  # One is the title.
 

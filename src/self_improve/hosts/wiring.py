@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from self_improve.events.digest import file_name
-from self_improve.store.disk import files, json_file, places
+from self_improve.store.disk import files, json_file, markers, places
 from self_improve.store.problem import Problem
 
 
@@ -46,7 +46,7 @@ def rewrite(file: Path, change: Callable[[str], str]) -> Path | None:
 
 def note(file: Path) -> None:
     """So that `uninstall` finds it from anywhere."""
-    places.write_private(places.state("wired", file_name(str(file))), str(file), os.O_TRUNC)
+    markers.replace(places.state("wired", file_name(str(file))), str(file))
 
 
 def _as_it_once_was(text: str, file: Path) -> str:
@@ -63,5 +63,5 @@ def _as_it_once_was(text: str, file: Path) -> str:
 
 
 def ever_wired() -> list[Path]:
-    named = (places.read_private(str(note)) for note in sorted(Path(places.state("wired")).glob("*")))
+    named = (markers.read(str(note)) for note in sorted(Path(places.state("wired")).glob("*")))
     return [Path(name) for name in named if os.path.isabs(name) and "\0" not in name]  # A note may be damaged.

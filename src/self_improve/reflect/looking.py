@@ -14,7 +14,7 @@ from pathlib import Path
 
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect.reflection import Reflection
-from self_improve.store.disk import files, git, places
+from self_improve.store.disk import files, git, markers, places
 from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.store.problem import Problem
 from self_improve.text.language.things import Thing
@@ -57,9 +57,9 @@ class _Disk:
         # What a virtual environment or a project puts on the PATH is there in one shell, and not in the next.
         folders = [Path(it) for it in os.get_exec_path() if os.path.isabs(it) and "node_modules" not in it]
         self._path = [str(it) for it in folders if not os.path.exists(it.parent / "pyvenv.cfg")]
-        earlier = places.read_private(places.state("paths")).splitlines()
+        earlier = markers.lines(places.state("paths"))
         if new := [it for it in dict.fromkeys(self._path) if it not in earlier]:
-            places.write_private(places.state("paths"), "".join(f"{it}\n" for it in new))
+            markers.append(places.state("paths"), *new)
         self._any_path = [*earlier, *new]
 
     def _has(self, thing: Thing) -> bool | None:

@@ -6,7 +6,7 @@ import os
 
 from self_improve.events import clock, codec
 from self_improve.events.digest import file_name
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 from self_improve.store.state import faults
 
 TYPE_CHECKING = False
@@ -48,11 +48,10 @@ class Chat:
 
     def __init__(self, key: str) -> None:
         self._path = places.state("seen", file_name(key) + ".chat.v1")
-        try:
-            self._stored = dict(codec.loads(places.read_private(self._path) or "{}"))
-        except (ValueError, TypeError):
-            self._stored = {}
-        vars(self).update({name: it for name, it in self._stored.items() if type(it) is type(getattr(Chat, name, 0))})
+        self._stored = markers.read_object(self._path)
+        for name, value in self._stored.items():
+            if type(value) is type(getattr(Chat, name, 0)):
+                vars(self)[name] = value
 
     def go_on(self, host_session: str, now: float) -> None:
         if self.is_reset or not self.session.startswith(host_session) or is_over(self.began, self.last, now):
@@ -65,9 +64,7 @@ class Chat:
         values = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         if values == self._stored:
             return
-        temporary = f"{self._path}.{os.getpid()}"
         try:
-            places.write_private(temporary, codec.dumps(values), os.O_TRUNC)
-            os.replace(temporary, self._path)
+            markers.replace_atomically(self._path, codec.dumps(values), temporary=f"{self._path}.{os.getpid()}")
         except OSError as error:
-            faults.log("hook", f"{self._path} cannot be written: {error.strerror}")
+            faults.log_unwritable(self._path, error)

@@ -8,7 +8,7 @@ from self_improve.events.digest import file_name
 from self_improve.hosts import credentials
 from self_improve.hosts.fields import name_of, part_of, text_of
 from self_improve.hosts.openclaw.wire import home
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,13 +22,13 @@ def of_a_session(payload: dict[str, Any], event: Event) -> str:
     provider, model = text_of(context, "modelProviderId"), text_of(context, "modelId")
     route = f"{name_of(context, 'agentId')} {f'{provider}/{model}' if provider and model else ''}"
     if provider and places.is_agent_workspace(event.project) and route != usual_route(event.project):
-        places.write_private(_marker(event.project), route, os.O_TRUNC)
+        markers.replace(_marker(event.project), route)
     return of_the_program(route)
 
 
 def usual_route(project: str) -> str:
     """That of the latest turn in an agent's workspace. With several agents, the host cannot pick one by itself."""
-    return places.read_private(_marker(project))
+    return markers.read(_marker(project))
 
 
 def _marker(workspace: str) -> str:

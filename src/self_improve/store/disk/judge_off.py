@@ -10,7 +10,7 @@ import os
 
 from self_improve.events import clock
 from self_improve.events.digest import file_name
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 
 def _marker(folder: str) -> str:
@@ -18,13 +18,14 @@ def _marker(folder: str) -> str:
 
 
 def own_end(folder: str) -> float:
-    """As `until`, without the folders above."""
+    """Until when this very folder has the judge off, whatever those above it say. A damaged marker means for good."""
     if not os.path.exists(_marker(folder)):
         return -math.inf
     try:
-        return float(places.read_private(_marker(folder)))
-    except (ValueError, OSError):
+        lifted = markers.number(markers.read(_marker(folder)))
+    except OSError:
         return math.inf
+    return math.inf if lifted is None else lifted
 
 
 def until(folder: str) -> float:
@@ -39,15 +40,15 @@ def holder(folder: str) -> str:
 
 def remember(project: str) -> None:
     if own_end(project) != math.inf:
-        places.write_private(_marker(project), "", os.O_TRUNC)
+        markers.replace(_marker(project), "")
 
 
 def lift(project: str) -> None:
     if own_end(project) == math.inf:
-        places.write_private(_marker(project), str(clock.now()), os.O_TRUNC)
+        markers.replace(_marker(project), str(clock.now()))
 
 
 def follow(old: str, new: str) -> None:
     """The project's folder has moved."""
     if until(old) > own_end(new):
-        places.write_private(_marker(new), str(until(old)), os.O_TRUNC)
+        markers.replace(_marker(new), str(until(old)))

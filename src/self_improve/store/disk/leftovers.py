@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 LOCK_MARK = b"self-improve-hook\n"
 _noted: set[Path] | None = None
@@ -31,15 +30,15 @@ def note(path: Path) -> None:
     if _noted is not None and path not in _noted:
         _noted.add(path)
         with suppress(OSError):  # Tidiness is no reason to refuse a write.
-            places.write_private(places.state("leftovers"), f"\n{path.absolute()}\n")
+            markers.append(places.state("leftovers"), str(path.absolute()))
 
 
 def _clear() -> None:
     record = places.state("leftovers")
     with suppress(OSError):
-        for path in map(Path, places.read_private(record).split("\n")[:-1]):
+        for path in map(Path, markers.lines(record)):
             with suppress(OSError, ValueError):
                 is_temporary = path.name.startswith(".") and path.suffix == ".new"
                 if is_temporary or (path.name == ".drain.lock" and path.read_bytes() == LOCK_MARK):
                     path.unlink()
-        os.remove(record)
+        markers.remove(record)

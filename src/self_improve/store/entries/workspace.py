@@ -10,7 +10,7 @@ from pathlib import Path
 
 from self_improve.events.digest import file_name
 from self_improve.events.event import origin_of
-from self_improve.store.disk import files, git, places
+from self_improve.store.disk import files, git, markers, places
 from self_improve.store.problem import Refused
 from self_improve.store.state import projects
 
@@ -132,17 +132,13 @@ class Workspace:
         if (self.base / ".git").is_dir():
             (self.base / ".git" / _CHOSEN).touch()
         else:
-            places.write_private(_pin_of(self.base), f"{self.base}\n{_CHOSEN}", os.O_TRUNC)
+            markers.replace(_pin_of(self.base), f"{self.base}\n{_CHOSEN}")
 
 
 def _is_chosen(base: Path) -> bool:
     """An earlier release left no other sign of `init local` than the merge driver."""
     has_the_driver = '[merge "self-improve"]' in files.read(base / ".git" / "config")
-    return (
-        has_the_driver
-        or (base / ".git" / _CHOSEN).exists()
-        or places.read_private(_pin_of(base)).endswith(f"\n{_CHOSEN}")
-    )
+    return has_the_driver or (base / ".git" / _CHOSEN).exists() or markers.read(_pin_of(base)).endswith(f"\n{_CHOSEN}")
 
 
 @lru_cache(maxsize=64)
@@ -161,15 +157,15 @@ def _pin_of(base: Path) -> str:
 
 def pin(base: Path) -> None:
     """From now on this project's lessons stay in it, even once there is a global workspace."""
-    if not places.read_private(_pin_of(base)).startswith(str(base)):
-        places.write_private(_pin_of(base), str(base), os.O_TRUNC)
+    if not markers.read(_pin_of(base)).startswith(str(base)):
+        markers.replace(_pin_of(base), str(base))
 
 
 def follow(old: Path, new: Path) -> None:
     """The project's folder has moved."""
     if is_pinned(old):
-        _, gap, choice = places.read_private(_pin_of(old)).partition("\n")
-        places.write_private(_pin_of(new), f"{new}{gap}{choice}", os.O_TRUNC)
+        _, gap, choice = markers.read(_pin_of(old)).partition("\n")
+        markers.replace(_pin_of(new), f"{new}{gap}{choice}")
 
 
 def is_pinned(base: Path) -> bool:
@@ -177,7 +173,7 @@ def is_pinned(base: Path) -> bool:
 
 
 def pinned() -> list[Workspace]:
-    pins = (places.read_private(str(pin)) for pin in Path(places.state("pinned")).glob("*"))
+    pins = (markers.read(str(pin)) for pin in Path(places.state("pinned")).glob("*"))
     found = (Workspace(Path(pin.partition("\n")[0])) for pin in pins)
     return [workspace for workspace in found if workspace.exists]
 

@@ -4,7 +4,7 @@ import os
 import time
 
 from self_improve.events import codec
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 _LIMIT = 100_000
 STRANGER = "stranger"
@@ -29,7 +29,7 @@ def log(where: str, message: str) -> None:
 
 def since(moment: float) -> list[tuple[float, str, str]]:
     found = []
-    for line in places.read_private(places.state("faults.jsonl")).split("\n"):
+    for line in markers.lines(places.state("faults.jsonl")):
         try:
             record = codec.loads(line)
             found.append((float(record["time"]), str(record["where"]), str(record["message"])))
@@ -39,7 +39,7 @@ def since(moment: float) -> list[tuple[float, str, str]]:
 
 
 def clear() -> None:
-    places.write_private(places.state("faults.jsonl"), "", os.O_TRUNC)
+    markers.replace(places.state("faults.jsonl"), "")
 
 
 def fired_name(hook: str, host: str) -> str:
@@ -51,15 +51,19 @@ def note_fired(hook: str, host: str) -> None:
     try:
         os.utime(path)
     except OSError:
-        append(path, "")
+        append_or_log(path)
 
 
-def append(path: str, text: str) -> None:
-    """For hooks. With a full or read-only disk they cannot learn, but they can still serve what is known."""
+def append_or_log(marker: str, *lines: str) -> None:
+    """Appends to a marker for a hook. With a full or read-only disk it cannot learn, but still serves what is known."""
     try:
-        places.write_private(path, text)
+        markers.append(marker, *lines)
     except OSError as error:
-        log("hook", f"{path} cannot be written: {error.strerror}")
+        log_unwritable(marker, error)
+
+
+def log_unwritable(path: str, error: OSError, where: str = "hook") -> None:
+    log(where, f"{path} cannot be written: {error.strerror}")
 
 
 def last_fired(hook: str, host: str) -> float | None:

@@ -11,7 +11,7 @@ import os
 
 from self_improve.events import clock, codec
 from self_improve.events.digest import file_name, number
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def stamp(paths: list[str]) -> str:
 
 def invalidate_all() -> None:
     """For a change in the ledger, which no index could see by its files."""
-    places.write_private(places.state("learned"), os.urandom(8).hex(), os.O_TRUNC)
+    markers.replace(places.state("learned"), os.urandom(8).hex())
 
 
 def _is_setting(name: str) -> bool:

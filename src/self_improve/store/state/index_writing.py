@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 from self_improve.store.state import faults, index
 
 
@@ -28,10 +28,9 @@ def replacing(path: str) -> Iterator[dict[str, Any]]:
         if values and not failure:
             failure = _write(temporary, path, index.encode(values))
     finally:
-        with suppress(OSError):
-            os.remove(temporary)
+        markers.remove(temporary)
     if failure:
-        faults.log("index", f"{path} cannot be written: {failure.strerror}")
+        faults.log_unwritable(path, failure, "index")
 
 
 def _write(temporary: str, path: str, content: bytes) -> OSError | None:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from self_improve.events import clock, codec
 from self_improve.events.digest import digest
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 JUDGE = "judge:"
 """How the topic begins of why the judge does not read. The name of a backend follows."""
@@ -15,11 +13,11 @@ UNASKED, WIRING, MUTED = "unasked", "wiring", "muted"
 
 def standing() -> dict[str, list[str]]:
     """By topic: the name under which the line counts as told, and its text."""
+    stored = markers.read_object(places.state("notices"))
     try:
-        stored = dict(codec.loads(places.read_private(places.state("notices")) or "{}"))
         return {topic: [str(name), str(text)] for topic, (name, text) in stored.items()}
     except (ValueError, TypeError):
-        return {}  # It is being written. Whoever finds the cause again notes it again.
+        return {}  # It is damaged. Whoever finds the cause again notes it again.
 
 
 def put(topic: str, text: str) -> None:
@@ -44,4 +42,4 @@ def _wording(text: str) -> list[str]:
 
 
 def _store(notices: dict[str, list[str]]) -> None:
-    places.write_private(places.state("notices"), codec.dumps(notices), os.O_TRUNC)
+    markers.replace(places.state("notices"), codec.dumps(notices))

@@ -3,7 +3,7 @@
 import os
 
 from self_improve.events.digest import file_name
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 from self_improve.store.state import faults
 
 ENDED = "ended"
@@ -14,25 +14,25 @@ def _folder(project: str) -> str:
     return places.state("open", file_name(project))
 
 
+def _marker(project: str, session: str) -> str:
+    return os.path.join(_folder(project), file_name(session))
+
+
 def note(project: str, session: str, process: str, time: float) -> None:
-    # The first newline closes whatever a killed writer left half written.
-    faults.append(os.path.join(_folder(project), file_name(session)), f"\n{session} {process or '-'} {time}\n")
+    faults.append_or_log(_marker(project, session), f"{session} {process or '-'} {time}")
 
 
 def drop(project: str, session: str) -> bool:
-    """Returns whether this call did it, so that of two sessions only one takes over."""
-    try:
-        os.remove(os.path.join(_folder(project), file_name(session)))
-    except OSError:
-        return False
-    return True
+    """Takes a session off the list. Returns whether this call did, so that of two sessions only one takes over."""
+    return markers.remove(_marker(project, session))
 
 
 def of_project(project: str) -> dict[str, tuple[str, float]]:
-    """With the time at which each began, or was last resumed."""
+    """Each open session with its process, and the time at which it began or was last resumed."""
     found, folder = {}, _folder(project)
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        for words in map(str.split, places.read_private(os.path.join(folder, name)).split("\n")[:-1]):
-            if len(words) == 3 and file_name(words[0]) == name and words[2].replace(".", "", 1).isdecimal():
-                found[words[0]] = words[1], float(words[2])
+    for name in markers.names_in(folder):
+        for session, process, when in markers.rows(os.path.join(folder, name), 3):
+            time = markers.number(when)
+            if file_name(session) == name and time is not None:
+                found[session] = process, time
     return found

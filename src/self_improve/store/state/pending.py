@@ -6,20 +6,30 @@ import sys
 from self_improve.events import codec
 from self_improve.events.digest import file_name
 from self_improve.events.event import Event
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 from self_improve.store.state import faults
 
 FORMAT = 1
 
 
 def append(*events: Event) -> None:
-    """They are of one session."""
-    records = [codec.dumps({"v": FORMAT, **{name: it for name, it in vars(one).items() if it}}) for one in events]
-    if records:
-        # Appends from two processes can overwrite each other on Windows, so there each has a log of its own.
-        name = file_name(events[0].session) + (f".{os.getpid()}" if sys.platform == "win32" else "")
-        # The first newline closes whatever a killed writer left half written.
-        faults.append(places.state("pending", name + ".jsonl"), "\n".join(["", *records, ""]))
+    """Adds events of one session to its log."""
+    if not events:
+        return
+    name = file_name(events[0].session)
+    if sys.platform == "win32":  # There, appends from two processes can overwrite each other.
+        name += f".{os.getpid()}"
+    path = places.state("pending", name + ".jsonl")
+    try:
+        # The first newline closes whatever a killed writer left half written. The drain finds that to be no JSON.
+        places.write_private(path, "\n".join(["", *map(_record, events), ""]))
+    except OSError as error:
+        faults.log_unwritable(path, error)
+
+
+def _record(event: Event) -> str:
+    fields = {name: value for name, value in vars(event).items() if value}
+    return codec.dumps({"v": FORMAT, **fields})
 
 
 def logs_of(session: str) -> list[str]:
@@ -36,7 +46,7 @@ def calls_backwards(session: str) -> list[Event]:
                     found.append(Event(**codec.loads(line)))
                 except (ValueError, TypeError):
                     continue
-    return sorted(found, key=lambda it: it.time)[::-1]
+    return sorted(found, key=lambda call: call.time)[::-1]
 
 
 def last_time(session: str) -> float:
@@ -47,7 +57,7 @@ def last_time(session: str) -> float:
         return mark.time
     texts = (places.read_private(places.state("pending", name)) for name in logs_of(session))
     times = (text.rpartition('"time":')[2].partition(",")[0].partition("}")[0] for text in texts)
-    return max((float(time) for time in times if time.replace(".", "", 1).isdecimal()), default=0)
+    return max((markers.number(time) or 0 for time in times), default=0)
 
 
 def sizes() -> dict[str, int]:
@@ -63,7 +73,7 @@ def _summary(drained: dict[str, int]) -> str:
 
 
 def note_drained(drained: dict[str, int]) -> None:
-    places.write_private(places.state("drained"), _summary(drained), os.O_TRUNC)
+    markers.replace(places.state("drained"), _summary(drained))
 
 
 def is_drained() -> bool:
@@ -71,7 +81,7 @@ def is_drained() -> bool:
     now = sizes()
     if os.path.exists(places.state("moves")) or overtaken():
         return False
-    return not now or places.read_private(places.state("drained")) == _summary(now)
+    return not now or markers.read(places.state("drained")) == _summary(now)
 
 
 def overtaken() -> list[Event]:
@@ -83,25 +93,23 @@ def overtaken() -> list[Event]:
 
 def note_promising(event: Event) -> None:
     """The session may just have taught something, which the project's other sessions should not have to wait for."""
-    faults.append(places.state("promising", file_name(event.project)), f"{event.session} {event.time}\n")
+    faults.append_or_log(places.state("promising", file_name(event.project)), f"{event.session} {event.time}")
 
 
 def promising(project: str) -> list[tuple[str, str]]:
     """The session of each note, and the whole note."""
-    notes = places.read_private(places.state("promising", file_name(project))).splitlines()
+    notes = markers.lines(places.state("promising", file_name(project)))
     return [(note.partition(" ")[0], note) for note in notes]
 
 
 def all_promising() -> dict[str, str]:
-    folder = places.state("promising")
-    paths = [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
-    return {path: places.read_private(path) for path in paths}
+    """The text of each project's marker, by its path."""
+    paths = [places.state("promising", name) for name in markers.names_in(places.state("promising"))]
+    return {path: markers.read(path) for path in paths}
 
 
 def clear_promising(before_the_drain: dict[str, str]) -> None:
+    """Removes the markers that no hook has added to meanwhile. One that stays costs a needless look at the logs."""
     for path, notes in before_the_drain.items():
-        if places.read_private(path) == notes:
-            try:
-                os.remove(path)
-            except OSError:
-                pass  # On Windows, a hook is reading it. That costs one needless look at the logs.
+        if markers.read(path) == notes:
+            markers.remove(path)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from self_improve.events.digest import file_name
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,13 +19,18 @@ def _name(session: str) -> str:
     return file_name(session.partition(".")[0].removesuffix(":scheduled"))
 
 
+def _marker(session: str) -> str:
+    return places.state("private", _name(session))
+
+
 def _changes(session: str) -> list[tuple[float, str]]:
-    """Each with its time, and its cause or nothing."""
+    """The times at which a session became private, each with its cause, or ceased to be, with none."""
     found = []
-    for line in places.read_private(places.state("private", _name(session))).split("\n"):
-        time, is_whole, cause = line.partition(" ")
-        if is_whole and time.replace(".", "", 1).isdecimal():
-            found.append((float(time), cause))
+    for line in markers.lines(_marker(session)):
+        when, space, why = line.partition(" ")
+        time = markers.number(when)
+        if space and time is not None:
+            found.append((time, why))
     return found
 
 
@@ -39,11 +42,11 @@ def cause(session: str) -> str:
 
 def begin(session: str, since: float, why: Cause) -> None:
     if cause(session) not in (why, "command"):
-        places.write_private(places.state("private", _name(session)), f"\n{since:f} {why}\n")
+        markers.append(_marker(session), f"{since:f} {why}")
 
 
 def end(session: str, time: float) -> None:
-    places.write_private(places.state("private", _name(session)), f"\n{time:f} \n")
+    markers.append(_marker(session), f"{time:f} ")
 
 
 def spans(session: str) -> list[Span]:
@@ -59,14 +62,16 @@ def spans(session: str) -> list[Span]:
 def note_for_forks(host: str, session: str, began: float, until: float) -> None:
     """A fork copies its parent's turns under a new id, and only their times tell that they were private."""
     start = max(began, _changes(session)[-1][0])
-    places.write_private(places.state("private", host), f"\n{_name(session)} {start:f} {until:f} .\n")
+    markers.append(places.state("private", host), f"{_name(session)} {start:f} {until:f} .")
 
 
 def spans_for_forks(host: str) -> list[Span]:
-    """Those of all the host's sessions. A later note about a span replaces an earlier one."""
+    """The private spans of all the host's sessions. A later note about a span replaces an earlier one."""
+    if not host:
+        return []
     ends: dict[tuple[str, float], float] = {}
-    if host and os.path.exists(file := places.state("private", host)):
-        for words in map(str.split, places.read_private(file).split("\n")):
-            if len(words) == 4 and all(word.replace(".", "", 1).isdecimal() for word in words[1:3]):
-                ends[words[0], float(words[1])] = float(words[2])
+    for session, first, last, _ in markers.rows(places.state("private", host), 4):
+        start, until = markers.number(first), markers.number(last)
+        if start is not None and until is not None:
+            ends[session, start] = until
     return [(start, until) for (_, start), until in ends.items()]

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from self_improve.events import clock, codec
 from self_improve.events.digest import digest, file_name
-from self_improve.store.disk import files, git, places
+from self_improve.store.disk import files, git, markers, places
 from self_improve.store.state import faults
 
 _DEEPEST = 2000
@@ -50,7 +50,7 @@ def known_at(root: str) -> list[Repository]:
 
 def _read(record: str) -> list[Repository]:
     try:
-        return [Repository(**fields) for fields in codec.loads(places.read_private(record) or "[]")]
+        return [Repository(**fields) for fields in codec.loads(markers.read(record) or "[]")]
     except (ValueError, TypeError, OSError) as error:
         faults.log("drain", f"{record} is damaged ({error}), so the project there is taken for the first at its path")
         return []
@@ -155,7 +155,7 @@ def remember(root: str) -> Repository:
     with suppress(OSError):  # The next write to the state reports the cause.
         if old:
             move = {"from": [old.root, old.tag], "to": [root, now.tag]}
-            places.write_private(places.state("moves"), f"\n{codec.dumps(move)}\n")
+            markers.append(places.state("moves"), codec.dumps(move))
         _save(root, [now, *(it for it in known_at(root) if it.tag != now.tag)] if now.stamp else [])
         if old:
             _save(old.root, [replace(it, moved_to=root) if it == old else it for it in known_at(old.root)])
@@ -164,10 +164,8 @@ def remember(root: str) -> Repository:
 
 def _save(root: str, known: list[Repository]) -> None:
     record, text = places.state("projects", file_name(root)), codec.dumps(list(map(asdict, known)))
-    if known and places.read_private(record) != text:  # Hooks do this too, and hold no lock.
-        places.write_private(temporary := places.state("index", f"project.{os.getpid()}"), text, os.O_TRUNC)
-        os.makedirs(os.path.dirname(record), 0o700, exist_ok=True)
-        os.replace(temporary, record)
+    if known and markers.read(record) != text:  # Hooks do this too, and hold no lock.
+        markers.replace_atomically(record, text, temporary=places.state("index", f"project.{os.getpid()}"))
 
 
 def tag_when(known: list[Repository], time: float) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from self_improve.events.digest import file_name
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 from self_improve.store.state import faults
 
 TYPE_CHECKING = False
@@ -91,15 +91,11 @@ TOLD = "all sessions"
 class Seen:
     def __init__(self, session: str) -> None:
         self._path = places.state("seen", file_name(session) + ".v1")
-        *lines, self._torn = places.read_private(self._path).split("\n")
-        self._notes = [line.partition(" ")[::2] for line in lines if "\0" not in line]
+        self._notes = [line.partition(" ")[::2] for line in markers.lines(self._path)]
 
     def add(self, kind: Note, value: str = "") -> None:
         self._notes.append((kind, value))
-        # Half a note, from a full disk or a kill, must neither pass for a whole one nor swallow this one.
-        spoiler = "\0\n" if self._torn else ""
-        faults.append(self._path, f"{spoiler}{kind} {value}\n")
-        self._torn = ""
+        faults.append_or_log(self._path, f"{kind} {value}")
 
     def all(self, kind: Note) -> list[str]:
         return [value for name, value in self._notes if name == kind]

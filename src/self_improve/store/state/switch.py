@@ -7,10 +7,10 @@ import os
 
 from self_improve.events import clock
 from self_improve.events.digest import file_name
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 EVERYWHERE, BY_DEFAULT, GLOB = "", "by default", "glob "
-_CHOSEN = ".on"
+_CHOSEN, _TIMES = ".on", ".times"
 
 
 def _marker(scope: str) -> str:
@@ -48,7 +48,7 @@ def cause(project: str, *visited: str) -> str:
 
 def _scopes(folder: str) -> list[str]:
     """Those that cover it, the nearest first."""
-    found, globs = [], places.read_private(places.state("off", "globs")).splitlines()
+    found, globs = [], markers.lines(places.state("off", "globs"))
     for holder in places.upwards(folder):
         found.append(holder)
         if globs:
@@ -59,27 +59,36 @@ def _scopes(folder: str) -> list[str]:
 
 
 def turn(scope: str, *, on: bool) -> None:
-    if scope.startswith(GLOB) and not on and not os.path.exists(_marker(scope) + ".times"):
-        places.write_private(places.state("off", "globs"), f"{scope}\n")
-    if on == is_turned_off(scope):
-        times = _marker(scope) + ".times"
-        is_torn = places.read_private(times)[-1:] not in ("", "\n")
-        places.write_private(times, f"\n{clock.now()}\n" if is_torn else f"{clock.now()}\n")
-        if on:
-            os.remove(_marker(scope))
-        else:
-            places.write_private(_marker(scope), "")
-    if on and os.path.isabs(scope) and cause(scope):
-        places.write_private(_marker(scope) + _CHOSEN, f"{clock.now()} {scope}", os.O_TRUNC)
-    for name in () if on else os.listdir(places.state("off")):
+    if on:
+        _turn_on(scope)
+    else:
+        _turn_off(scope)
+
+
+def _turn_on(scope: str) -> None:
+    if is_turned_off(scope):
+        markers.append(_marker(scope) + _TIMES, str(clock.now()))
+        os.remove(_marker(scope))
+    if os.path.isabs(scope) and cause(scope):  # A wider scope still covers the folder.
+        markers.replace(_marker(scope) + _CHOSEN, f"{clock.now()} {scope}")
+
+
+def _turn_off(scope: str) -> None:
+    if scope.startswith(GLOB) and not os.path.exists(_marker(scope) + _TIMES):
+        markers.append(places.state("off", "globs"), scope)
+    if not is_turned_off(scope):
+        markers.append(_marker(scope) + _TIMES, str(clock.now()))
+        markers.append(_marker(scope))
+    for name in markers.names_in(places.state("off")):
         if name.endswith(_CHOSEN) and scope in _scopes(_choice(places.state("off", name))[1]):
             os.remove(places.state("off", name))
 
 
 def _choice(path: str) -> tuple[float, str]:
     """Since when a folder is on in spite of what covers it, and the folder."""
-    time, _, folder = places.read_private(path).partition(" ")
-    return float(time) if time.replace(".", "", 1).isdecimal() else float("inf"), folder
+    when, _, folder = markers.read(path).partition(" ")
+    time = markers.number(when)
+    return float("inf") if time is None else time, folder
 
 
 def pauses(project: str, visited: str = "") -> list[tuple[float, float]]:
@@ -98,10 +107,10 @@ def pauses(project: str, visited: str = "") -> list[tuple[float, float]]:
 
 
 def _times(scope: str) -> list[float]:
-    """Off, on, off, and so on. Where they do not add up, all the time up to the last turn counts as off."""
-    path, is_off_now = _marker(scope) + ".times", is_turned_off(scope)
-    lines = places.read_private(path).split("\n")
-    times = [float(line) for line in lines[:-1] if line.replace(".", "", 1).isdecimal()]
-    if len(times) == len(lines) - 1 and not lines[-1] and len(times) % 2 == is_off_now:
+    """When a scope was turned off, on, off, and so on. If that is damaged, all up to the last change counts as off."""
+    path, is_off_now = _marker(scope) + _TIMES, is_turned_off(scope)
+    noted = [markers.number(line or "") for line in markers.lines_and_gaps(path)]
+    times = [time for time in noted if time is not None]
+    if len(times) == len(noted) and len(times) % 2 == is_off_now:
         return times
     return [0] if is_off_now else [0, os.path.getmtime(path)]

@@ -12,7 +12,7 @@ import os
 from self_improve.events import codec
 from self_improve.events.digest import file_name
 from self_improve.events.event import Event
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,50 +29,43 @@ def _marker(session: str, kind: Literal["transcribed", "watched", "planned"] = "
 
 def watched(session: str) -> Watch | None:
     marker = _marker(session, "watched")
-    return None if not os.path.exists(marker) else "all" if places.read_private(marker) else "commands"
+    if not os.path.exists(marker):
+        return None
+    return "all" if markers.read(marker) else "commands"
 
 
 def begin(event: Event) -> None:
     if marker := _marker(event.session):
-        places.write_private(marker, codec.dumps({name: getattr(event, name) for name in _KEPT}), os.O_TRUNC)
+        markers.replace(marker, codec.dumps({name: getattr(event, name) for name in _KEPT}))
         os.makedirs(places.state("planned"), 0o700, exist_ok=True)
 
 
 def watch(session: str, what: Watch | None) -> None:
     if what and (marker := _marker(session, "watched")):
-        places.write_private(marker, "" if what == "commands" else what, os.O_TRUNC)
+        markers.replace(marker, "" if what == "commands" else what)
     else:
-        _remove(_marker(session, "watched"))
+        markers.remove(_marker(session, "watched"))
 
 
 def has_planned(session: str) -> bool:
-    """Since this was last asked."""
-    return _remove(_marker(session, "planned"))
+    """Whether the session's plan has changed since this was last asked."""
+    return markers.remove(_marker(session, "planned"))
 
 
 def end(session: str) -> None:
     for kind in ("transcribed", "watched", "planned"):
-        _remove(_marker(session, kind))
-
-
-def _remove(marker: str) -> bool:
-    try:
-        os.remove(marker)
-    except OSError:
-        return False
-    return True
+        markers.remove(_marker(session, kind))
 
 
 def sessions() -> list[str]:
-    """Of all profiles."""
-    folder = places.state("transcribed")
-    return os.listdir(folder) if os.path.isdir(folder) else []
+    """The sessions of all profiles whose calls are left to their transcripts."""
+    return markers.names_in(places.state("transcribed"))
 
 
 def ahead_of_its_log(session: str) -> Event | None:
     """If the session has gone on since its last hook: a mark for its log, which has a drain read the transcript."""
     try:
-        mark = Event(kind="mark", **codec.loads(places.read_private(_marker(session))))
+        mark = Event(kind="mark", **codec.loads(markers.read(_marker(session))))
         mark.transcript = where_now(mark.transcript)
         files = [mark.transcript]
         for folder, _, names in os.walk(os.path.splitext(mark.transcript)[0]):  # Its subagents'.
@@ -96,5 +89,5 @@ def where_now(transcript: str) -> str:
 
 
 def log_of(session: str) -> str:
-    """Windows has several, but no gates."""
+    """A session's pending log. On Windows it has several, but no session there is left to its transcript."""
     return places.state("pending", f"{file_name(session)}.jsonl")

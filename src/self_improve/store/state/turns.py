@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from self_improve.events import codec
 from self_improve.events.digest import digest, file_name
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 from self_improve.store.state import faults
 
 FORMAT = 1
@@ -43,21 +43,28 @@ def _file(session: str) -> str:
 
 
 def add(session: str, turn: Turn) -> None:
-    faults.append(_file(session), f"\n{codec.dumps([FORMAT, turn.time, turn.prompt, *turn.logins])}\n")
+    faults.append_or_log(_file(session), codec.dumps([FORMAT, turn.time, turn.prompt, *turn.logins]))
 
 
 def of(session: str) -> list[Turn]:
-    """The oldest first. A line that can't be read ends the turn before it, so that nothing is taken for allowed."""
+    """A session's turns, the oldest first. A damaged line ends the turn before it, so nothing is taken for allowed."""
     found: list[Turn] = []
-    for line in filter(None, places.read_private(_file(session)).split("\n")):
-        try:
-            version, time, *texts = codec.loads(line)
-            if version != FORMAT or not all(isinstance(text, str) for text in texts):
-                raise ValueError(line)
-            found.append(Turn(float(time), *texts))
-        except (ValueError, TypeError):
-            found[-1:] = [Turn(turn.time) for turn in found[-1:]]
+    for line in markers.lines_and_gaps(_file(session)):
+        if line and (turn := _parsed(line)):
+            found.append(turn)
+        elif found:
+            found[-1] = Turn(found[-1].time)
     return sorted(found, key=lambda turn: turn.time)
+
+
+def _parsed(line: str) -> Turn | None:
+    try:
+        version, time, *texts = codec.loads(line)
+        if version == FORMAT and all(isinstance(text, str) for text in texts):
+            return Turn(float(time), *texts)
+    except (ValueError, TypeError):
+        pass
+    return None
 
 
 def at(turns: list[Turn], time: float) -> list[Turn]:

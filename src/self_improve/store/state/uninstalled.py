@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 
 def note(host: str, project: str = "") -> None:
-    places.write_private(places.state("uninstalled"), f"\n{digest(host + project)} {clock.now():f}\n")
+    markers.append(places.state("uninstalled"), f"{digest(host + project)} {clock.now():f}")
 
 
 def last_time(host: str, project: str) -> float:
-    """Zero if they never were."""
-    lines = (line.partition(" ") for line in places.read_private(places.state("uninstalled")).split("\n"))
-    times = (time for name, _, time in lines if name in (digest(host), digest(host + project)))
-    return max((float(time) for time in times if time.replace(".", "", 1).isdecimal()), default=0)
+    """When the host's hooks were last taken out, everywhere or of this project. Zero if they never were."""
+    scopes = digest(host), digest(host + project)
+    rows = markers.rows(places.state("uninstalled"), 2)
+    return max((markers.number(time) or 0 for scope, time in rows if scope in scopes), default=0)
