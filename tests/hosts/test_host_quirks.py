@@ -54,6 +54,26 @@ def test_a_resumed_session_gets_only_what_is_new(user):
     assert "python3" in session.start("compact")
 
 
+def test_a_resumed_session_that_gets_nothing_new_does_not_count_as_shown_again(user):
+    (entry,) = user.stumbles(1)
+    session = user.session()
+    session.start()
+    session.start("resume")
+    session.works("ls")
+    session.end()
+    assert user.json("show", entry["id"])["effect"]["shown"] == 1
+
+
+def test_a_count_is_no_news_to_a_resumed_session_but_new_words_are(user):
+    (entry,) = user.stumbles(1)
+    session = user.session()
+    session.start()
+    user.run("edit", entry["id"], "--text", "Use python3 (seen in every shell here).")
+    assert "every shell" in session.start("resume")
+    user.stumbles(1)
+    assert not session.start("resume")
+
+
 def test_openclaws_system_prompt_changes_with_the_lessons_and_not_with_their_counts(user):
     user.stumbles(1)
     chat = OpenClaw(user)

@@ -75,7 +75,10 @@ def test_each_smaller_brief_says_what_it_left_out(user):
     assert "reduced" in reduced["text"]
     assert "2 more left out (2 warm)" in minimal["text"]
     index = Index(str(next((user.state / "index").iterdir())))
-    assert [index.get(f"brief:{it['size']}")[0] for it in (reduced, minimal)] == [reduced["text"], minimal["text"]]
+    for smaller in (reduced, minimal):
+        parts = index.get(f"brief:{smaller['size']}")
+        lessons = [f"- {line}" for _, _, line in parts["lessons"]]
+        assert "\n".join([*parts["opening"], *lessons, *parts["closing"]]) == smaller["text"]
     assert "3 more left out" in user.run("status", "--brief", "minimal", **on("03-20")).stdout
 
 

@@ -1,5 +1,6 @@
 """What an earlier release stored still opens. Each `ledger-N*/` was written by the release with that ledger format."""
 
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -64,6 +65,21 @@ def test_a_session_that_was_open_under_format_2_goes_on(user):
     session.end()
     assert [(one["count"], one["sessions"]) for one in user.entries(**THEN) if one["fix"]] == [(6, 4)]
     assert not user.faults()
+
+
+def test_what_a_session_was_told_under_format_2_is_still_counted_once(user):
+    restore(user, SECOND)
+    session = user.session(**THEN)
+    session.id = "old-open"
+    for _ in range(2):
+        session.start("compact")
+        session.works("ls")
+        user.run("drain", **THEN)
+    with closing(sqlite3.connect(user.state / "ledger.sqlite")) as database:
+        rows = database.execute("SELECT data FROM events WHERE session = 'old-open' AND kind = 'shown' ORDER BY rowid")
+        shown = [json.loads(data)["text"] for (data,) in rows]
+    assert shown[:2] == ["9cd89b2b3eda8789 09ffebff8fcc689f", "1b90b7e6d7ba9b8d"]
+    assert len(shown) == 4
 
 
 def upgraded(user, events_are_gone=False):

@@ -16,7 +16,7 @@ from self_improve.events.digest import file_name
 from self_improve.events.event import Event
 from self_improve.hosts import archive, words
 from self_improve.hosts.reader import VERSION as READER
-from self_improve.store.disk import files, json_lines, places
+from self_improve.store.disk import files, json_lines, markers, places
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.state import faults, pending, projects, transcribed
 from self_improve.store.state.seen import TOLD, Seen
@@ -64,23 +64,18 @@ def latest_session(project: str) -> list[Event]:
 
 
 def _shown(last: Event) -> Iterator[Event]:
-    """Hooks note this outside the pending log, so that a brief alone leaves nothing to drain."""
-    seen = Seen(last.session)
-    for kind in ("shown", "cost"):
-        for number, note in enumerate(seen.all(kind)):
-            when, _, rest = note.partition(" ")
-            if not when.replace(".", "", 1).isdecimal():
-                continue
-            event = Event(
-                kind=kind, id=f"{number}@{when}", time=float(when), session=last.session, project=last.project
-            )
-            hook, _, size = rest.partition(" ")
-            if kind == "shown":
-                event.text = rest
-                yield event
-            elif size.isdecimal():
-                event.tool, event.lines = hook, int(size)
-                yield event
+    """The lessons that a session was given, and the bytes that its hooks added to the context.
+
+    Hooks note these outside the pending log, so that a brief alone leaves nothing to drain.
+    """
+    seen, own = Seen(last.session), Event(session=last.session, project=last.project)
+    for number, served in enumerate(seen.served()):
+        yield own.but(kind="shown", id=f"{number}@{served.time}", time=served.time, text=" ".join(served.versions))
+    for number, note in enumerate(seen.all("cost")):
+        when, _, rest = note.partition(" ")
+        hook, _, size = rest.partition(" ")
+        if markers.number(when) is not None and size.isdecimal():
+            yield own.but(kind="cost", id=f"{number}@{when}", time=float(when), tool=hook, lines=int(size))
 
 
 def read_log(path: str, offset: int) -> tuple[list[Event], int]:

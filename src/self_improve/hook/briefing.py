@@ -1,68 +1,100 @@
 """The brief, as a session or a subagent gets it."""
 
+from __future__ import annotations
+
 from self_improve.events import codec
-from self_improve.events.digest import digest
 from self_improve.events.event import Event, Reply
-from self_improve.hook import background, sharing
-from self_improve.hook.lookup import current_index, note_repo, note_settings
+from self_improve.hook import background, lessons
+from self_improve.hook.lookup import await_other_sessions, current_index, note_repo, note_settings
 from self_improve.hosts import table
 from self_improve.hosts.context_window import CROWDED, NEARLY_FULL
 from self_improve.store.state.index import Index
 from self_improve.store.state.seen import Seen
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Brief = dict[str, Any]
+    """See `recall.brief.Brief.for_the_index`."""
+
+
+def whole(event: Event, checkout: str) -> str:
+    """The brief for an agent that has had none, with nothing else that belongs to a session's start."""
+    return _served(_fitting(event, current_index(checkout, event)), event, Seen(event.session))
+
 
 def at_the_start(event: Event, checkout: str) -> Reply:
+    """The brief and the place to go on from, for a session that starts, is resumed or was compacted."""
     seen = Seen(event.session)
-    background.drain(wait=5)
-    if event.fresh and seen.all("recalled"):
-        seen.add("emptied")
-    index = current_index(checkout, event)
-    sharing.note_known(seen, index)
-    note_settings(index, seen)
-    note_repo(index, seen)
-    text = brief(event, index, seen)
-    return _reply(event, index, _the_news_in(text, event, seen) if table.named(event.host).keeps_the_brief else text)
-
-
-def _the_news_in(text: str, event: Event, seen: Seen) -> str:
-    """A resumed session still has the brief that it began with."""
-    had = "".join(seen.all("briefed")[-1:]).split() if event.resumes == "resume" else []
-    lines = {line: digest(_bare(line)) for line in text.split("\n") if line.startswith("- ")}
-    if (lines or seen.all("briefed")) and not event.agent:
-        seen.add("briefed", " ".join({*had, *lines.values()}))
-    if had and set(lines.values()).issubset(had):
-        return ""
-    return "\n".join(line for line in text.split("\n") if lines.get(line) not in had)
-
-
-def _bare(line: str) -> str:
-    """Without its count and its place, which change while the lesson does not."""
-    words, _, origin = line.rpartition(" (")
-    return line if not words else words if origin.startswith("seen ") else f"{words} {origin.partition(';')[0]}"
+    index = _begin_context(event, checkout, seen)
+    brief = _fitting(event, index)
+    if event.resumes == "resume" and table.named(event.host).keeps_the_brief:
+        return _reply(event, index, _only_the_new(brief, event, seen))
+    return _reply(event, index, _served(brief, event, seen))
 
 
 def for_a_turn(event: Event, checkout: str) -> Reply:
-    """For a host that needs it in every turn."""
+    """The same for a host that needs the brief in every turn's system prompt. A lesson counts as served once."""
+    seen, repeated = Seen(event.session), set()
     if event.fresh:
-        reply = at_the_start(event, checkout)
-        reply.brief = _as_before(reply.brief, Seen(event.session))
-        return reply
-    seen = Seen(event.session)
-    sharing.catch_up(event, seen)
+        index = _begin_context(event, checkout, seen)
+    else:
+        await_other_sessions(event, seen)
+        index = current_index(checkout, event)
+        repeated = {name for name, _ in lessons.told(seen, lessons.IN_CONTEXT)}
+    brief = _fitting(event, index)
+    return _reply(event, index, _pinned(_served(brief, event, seen, repeated), brief["version"], seen))
+
+
+def _begin_context(event: Event, checkout: str, seen: Seen) -> Index:
+    background.drain(wait=5)
+    if event.fresh and not event.agent and seen.served():
+        seen.add("emptied")
     index = current_index(checkout, event)
-    text = brief(event, index, seen, counted=" ".join(seen.all("recalled")))
-    return _reply(event, index, _as_before(text, seen))
+    lessons.note_known(seen, index)
+    note_settings(index, seen)
+    note_repo(index, seen)
+    return index
 
 
-def _as_before(text: str, seen: Seen) -> str:
-    """Any change to a system prompt voids the provider's cache, so a new count or order is not worth one."""
-    try:
-        before = str(codec.loads("".join(seen.all("pinned")[-1:]) or '""'))
-    except ValueError:
-        before = ""
-    if set(map(_bare, before.split("\n"))) == set(map(_bare, text.split("\n"))):
-        return before
-    seen.add("pinned", codec.dumps(text))
+def _fitting(event: Event, index: Index) -> Brief:
+    """The brief of the size for which the context has room."""
+    key = "brief"
+    if event.pressure >= NEARLY_FULL:
+        key = "brief:minimal"
+    elif event.pressure >= CROWDED:
+        key = "brief:reduced"
+    brief: Brief = index.get(key)
+    return brief
+
+
+def _served(brief: Brief, event: Event, seen: Seen, repeated: set[str] | None = None) -> str:
+    lines = lessons.serve("brief", brief["lessons"], event, seen, repeated)
+    return "\n".join(filter(None, [*brief["opening"], lines, *brief["closing"]]))
+
+
+def _only_the_new(brief: Brief, event: Event, seen: Seen) -> str:
+    """Serves the lessons that a resumed session has not had. Its context still holds the brief that it began with."""
+    had = {version for _, version in lessons.told(seen, ("brief",), since_emptied=True)}
+    new = [(name, version, line) for name, version, line in brief["lessons"] if version not in had]
+    if had and not new:
+        return ""
+    return _served(brief | {"lessons": new}, event, seen)
+
+
+def _pinned(text: str, version: str, seen: Seen) -> str:
+    """The system prompt's text of this version of the brief.
+
+    Any change to a system prompt voids the provider's cache, and a new count or order is not worth that.
+    """
+    pinned_version, _, pinned_text = "".join(seen.all("pinned")[-1:]).partition(" ")
+    if pinned_version == version:
+        try:
+            return str(codec.loads(pinned_text))
+        except ValueError:
+            pass  # The note is damaged, so it is written again.
+    seen.add("pinned", f"{version} {codec.dumps(text)}")
     return text
 
 
@@ -80,14 +112,3 @@ def _reply(event: Event, index: Index, text: str) -> Reply:
         if host.still_holds(event.transcript, reply.context):
             reply.context = ""
     return reply
-
-
-def brief(event: Event, index: Index, seen: Seen, counted: str = "") -> str:
-    size = ":minimal" if event.pressure >= NEARLY_FULL else ":reduced" if event.pressure >= CROWDED else ""
-    text, names = index.get(f"brief{size}")
-    names = [name for name in names if name not in counted]
-    if names:
-        seen.note_shown(names, event.time)
-    if names and not event.agent:
-        seen.add("recalled", " ".join(names))
-    return str(text)

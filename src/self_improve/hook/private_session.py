@@ -47,7 +47,7 @@ def handle(hook: Hook, event: Event, checkout: str) -> Reply | None:
         _note_what_is_asked_for(event, checkout)
     if hook in ("session-start", "subagent-start") or event.wants_brief:
         reply = Reply()
-        reply.brief = briefing.brief(event, current_index(checkout, event), Seen(event.session))
+        reply.brief = briefing.whole(event, checkout)
         return reply
     return None
 

@@ -1,8 +1,8 @@
 """Keeps what the session must not lose and what may last, and brings back a lesson that bears on the prompt."""
 
 from self_improve.events.event import Event, Reply
-from self_improve.hook import asking, noting, sharing, telling
-from self_improve.hook.lookup import current_index, note_settings
+from self_improve.hook import asking, lessons, noting, telling
+from self_improve.hook.lookup import await_other_sessions, current_index, note_settings
 from self_improve.store.state import guarded, pending
 from self_improve.store.state.index import Index
 from self_improve.store.state.seen import Seen
@@ -16,67 +16,71 @@ def handle(event: Event, checkout: str) -> Reply:
         from self_improve.hook import errands
 
         return errands.of_the_user(event, event.typed, checkout)
-    words, is_a_command = event.text, vars(event).pop("tool", "") == COMMAND
-    if not words:
+    is_a_command = vars(event).pop("tool", "") == COMMAND
+    if not event.text:
         if is_a_command:
-            pending.append(event.but(kind="request", text=COMMAND))
-            if guarded.is_set("guarded"):
-                Seen(event.session).add("requested", ANYTHING)
+            _note_slash_command(event)
         return Reply()
     seen = Seen(event.session)
-    sharing.catch_up(event, seen)
+    await_other_sessions(event, seen)
     index = current_index(checkout, event)
+    _note_prompt(event, seen, index)
+    said = statement.statements_in(event)
+    pending.append(*said)
+    if any(sentence.cue == "retraction" for sentence in said):
+        pending.note_promising(event)
+        return _after_a_retraction(event, checkout, index)
+    return Reply(_for_the_agent(event, said, seen, index), telling.news(event, index, seen))
+
+
+def _note_slash_command(event: Event) -> None:
+    """Notes a slash command that is not ours. Its text is not known, so it may ask for anything."""
+    pending.append(event.but(kind="request", text=COMMAND))
+    if guarded.is_set("guarded"):
+        Seen(event.session).add("requested", ANYTHING)
+
+
+def _note_prompt(event: Event, seen: Seen, index: Index) -> None:
+    """Notes what the guards, the session state, the judge and the loop breaker need to know of a prompt."""
     note_settings(index, seen)
-    if on_request := index.get("on request"):
-        seen.add("requested", " ".join(asked_for(words, on_request)))
-    if index.get("settings")["continuity"]:
-        noting.add(event, [*notes.of_prompt(words), *noting.exchange(event, "user")], seen)
-    if "judge after" in index.get("settings"):
+    on_request, settings = index.get_all(["on request", "settings"])
+    if on_request:
+        seen.add("requested", " ".join(asked_for(event.text, on_request)))
+    if settings["continuity"]:
+        noting.add(event, [*notes.of_prompt(event.text), *noting.exchange(event, "user")], seen)
+    if "judge after" in settings:
         from self_improve.hook import for_the_judge
 
-        for_the_judge.note_prompt(event, seen, index.get("settings"))
+        for_the_judge.note_prompt(event, seen, settings)
     if seen.open("failed"):  # The user may have changed anything meanwhile.
         seen.add("changed")
-    said = statement.statements_in(event)
-    cues = {it.cue for it in said}
-    pending.append(*said)
-    is_sure = not cues.isdisjoint((*statement.SURE, "retraction"))
-    if is_sure:
-        pending.note_promising(event)
-    if "retraction" in cues:
-        return _after_a_retraction(event, checkout, index)
-    if is_sure or any(statement.asks_to_remember(it.text) for it in said):
+
+
+def _for_the_agent(event: Event, said: list[Event], seen: Seen, index: Index) -> str:
+    """The lessons, the user's changes and the question that go with a prompt. `said` is what is kept of it."""
+    cues, parts = {sentence.cue for sentence in said}, []
+    is_advice = not cues.isdisjoint(statement.SURE)
+    if is_advice or any(statement.asks_to_remember(sentence.text) for sentence in said):
         seen.add("advised")
-    # A lesson that the user is restating or reversing right now must not talk over them.
-    parts = [] if is_sure else [sharing.news(event, seen, index), _recalled(words, event, index, seen)]
+    if is_advice:  # A lesson that the user is restating or reversing right now must not talk over them.
+        pending.note_promising(event)
+    else:
+        parts.append(lessons.from_other_sessions(event, seen, index))
+        parts.append(lessons.reminder(terms(event.text[:600])[:40], event, seen, index))
     if steered := seen.open("steered"):
         seen.add("passed-on")
         parts += steered
     if not cues.isdisjoint(statement.ASKED_ABOUT):
         parts.append(asking.ask(asking.ABOUT_PROMPT, said[0].id, event, seen, index).context)
-    return Reply("\n".join(part for part in parts if part), telling.news(event, index, seen))
+    return "\n".join(filter(None, parts))
 
 
 def _after_a_retraction(event: Event, checkout: str, before: Index) -> Reply:
-    """It waits for the drain, since a guard must not stop what this very prompt allows."""
+    """Waits for the drain, since a guard must not stop what this very prompt allows, and tells what it changed."""
     from self_improve.hook import background
 
     known = {name for name, _ in before.get("news")[0]}
     background.drain(wait=5)
     index = current_index(checkout, event)
-    return Reply(notice=telling.of_changes(event, index, [it for it in index.get("news")[0] if it[0] not in known]))
-
-
-def _recalled(prompt: str, event: Event, index: Index, seen: Seen) -> str:
-    shared: dict[str, list[float]] = {}
-    for lessons in index.get_all([f"term:{term}" for term in terms(prompt[:600])[:40]]):
-        for name, share in lessons or ():
-            shared.setdefault(name, []).append(share)
-    given = " ".join(seen.open("recalled")).split()
-    fits = [(sum(shares), name) for name, shares in shared.items() if len(shares) > 1 and name not in given]
-    share, name = max(fits, default=(0, ""))
-    if share < 0.3:
-        return ""
-    seen.add("recalled", name)
-    seen.note_shown([name], event.time)
-    return str(index.get(f"lesson:{name}"))
+    changes = [[name, text] for name, text in index.get("news")[0] if name not in known]
+    return Reply(notice=telling.of_changes(event, index, changes))

@@ -15,25 +15,12 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, checkout: str) -> Reply | None:
-    if event.action == "shell" and ("git commit" in event.text or "git push" in event.text):
-        from self_improve.store.disk import refs
-
-        has_moved = "git checkout" in event.text or "git switch" in event.text
-        event.branch = "" if has_moved else redacted(refs.branch(event.cwd or checkout), 200)
-    if handle := vars(event).pop("handle", ""):
-        from self_improve.hosts.running import Running
-
-        Running(event.session).keep(handle, event.text)
-    pending.append(event)
+    _record(event, checkout)
     if event.cue == "handed over":
         from self_improve.hook import errands
 
         return errands.of_the_agent(event, checkout)
-    failure = None
-    if event.outcome == "failure" or event.output:
-        from self_improve.text.failures.signature import signature
-
-        failure = signature(event)
+    failure = _failure_of(event)
     if not failure and (event.outcome != "success" or event.action == "read"):
         return None
     seen, loop = Seen(event.session), ""
@@ -46,46 +33,75 @@ def handle(event: Event, checkout: str) -> Reply | None:
     return reply
 
 
+def _record(event: Event, checkout: str) -> None:
+    """Adds the call to the pending log, with the branch of a commit or a push."""
+    if event.action == "shell" and ("git commit" in event.text or "git push" in event.text):
+        from self_improve.store.disk import refs
+
+        has_moved = "git checkout" in event.text or "git switch" in event.text
+        event.branch = "" if has_moved else redacted(refs.branch(event.cwd or checkout), 200)
+    if handle := vars(event).pop("handle", ""):
+        from self_improve.hosts.running import Running
+
+        Running(event.session).keep(handle, event.text)
+    pending.append(event)
+
+
+def _failure_of(call: Event) -> Signature | None:
+    if call.outcome != "failure" and not call.output:
+        return None
+    from self_improve.text.failures.signature import signature
+
+    return signature(call)
+
+
 def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) -> Reply:
     if failure.nature == "noise":
         return Reply()
-    from self_improve.hook import sharing
-    from self_improve.hook.lookup import current_index
+    from self_improve.hook import lessons
+    from self_improve.hook.lookup import await_other_sessions, current_index
 
-    sharing.catch_up(event, seen)
+    await_other_sessions(event, seen)
     index = current_index(checkout, event)
-    reply = _hint(event, failure, checkout, seen, index)
-    reply.context = f"{reply.context}\n{sharing.news(event, seen, index)}".strip()
+    _let_the_original_through(event, failure, seen)
+    hints = index.get_all([f"hint:{key}" for key in failure.keys(checkout, event.cwd)])
+    reply = Reply()
+    if known := next(filter(None, hints), None):
+        lesson, for_the_user = known
+        reply.context = lessons.hint(lesson, event, seen, index)
+        if reply.context:
+            from self_improve.hook import telling
+
+            reply.notice = telling.of_a_hint(event, index, for_the_user)
+    else:
+        _note_new_failure(event, failure, seen, index)
+    reply.context = f"{reply.context}\n{lessons.from_other_sessions(event, seen, index)}".strip()
     return reply
 
 
-def _hint(event: Event, failure: Signature, checkout: str, seen: Seen, index: Index) -> Reply:
-    for note in seen.all("rewritten") if failure.cause.lacks in ("program", "module", "option", "script") else ():
+def _let_the_original_through(event: Event, failure: Signature, seen: Seen) -> None:
+    """If a guard's correction of a command did not help, the agent may have its own way next."""
+    if failure.cause.lacks not in ("program", "module", "option", "script"):
+        return
+    for note in seen.all("rewritten"):
         corrected, _, original = note.partition(" ")
-        if corrected == digest(event.text):  # The correction did not help, so the agent may have its own way next.
+        if corrected == digest(event.text):
             seen.add("let-through", original)
-    known = next(filter(None, index.get_all([f"hint:{key}" for key in failure.keys(checkout, event.cwd)])), None)
-    if not known:
-        if failure.nature not in ("work", "slip") and event.action != "read":
-            seen.add("troubled")
-        if failure.nature not in ("work", "unknown", "guess", "slip"):
-            pending.note_promising(event)
-        if failure.nature == "unknown" and failure.culprit and not (failure.culprit.displays or event.agent):
-            seen.add("unexplained", f"{event.id} {' '.join(failure.job.split())}")
-            if event.owner_is_there and len(seen.all("asked")) < index.get("limits")["questions"]:
-                from self_improve.store.state import expecting
 
-                expecting.begin()
-        return Reply()
-    name, hint, lesson = known
-    given = seen.all("hinted")
-    if len(given) >= index.get("limits")["hints"] or given.count(event.agent + name) >= 2:
-        return Reply()
-    from self_improve.hook import telling
 
-    seen.add("hinted", event.agent + name)
-    seen.note_shown([name], event.time)
-    return Reply(str(hint), telling.of_a_hint(event, index, lesson))
+def _note_new_failure(event: Event, failure: Signature, seen: Seen, index: Index) -> None:
+    """Notes a failure that has no hint, so that later hooks look out for its fix."""
+    if failure.nature not in ("work", "slip") and event.action != "read":
+        seen.add("troubled")
+    if failure.nature not in ("work", "unknown", "guess", "slip"):
+        pending.note_promising(event)
+    if failure.nature != "unknown" or not failure.culprit or failure.culprit.displays or event.agent:
+        return
+    seen.add("unexplained", f"{event.id} {' '.join(failure.job.split())}")
+    if event.owner_is_there and len(seen.all("asked")) < index.get("limits")["questions"]:
+        from self_improve.store.state import expecting
+
+        expecting.begin()
 
 
 def _after_success(event: Event, seen: Seen, checkout: str) -> str:

@@ -6,7 +6,9 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
+from self_improve.events.digest import digest
 from self_improve.recall import precedence, tiers
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
@@ -39,24 +41,43 @@ def words(known: KnownEntry) -> str:
 
 
 def line(known: KnownEntry) -> str:
-    entry, said = known.entry, words(known)
-    paths = one_line(redacted(entry.get("paths"), 200), 120)
+    """A lesson as the agent gets it: what it says, where it comes from, and where it is written."""
+    return for_the_index(known)[2]
+
+
+def for_the_index(known: KnownEntry) -> tuple[str, str, str]:
+    """A lesson's name, version and line, as `hook.lessons.serve` takes them.
+
+    The version leaves out the count and the place, which change while the lesson does not.
+    """
+    said, source = _words_and_paths(known), _source(known)
+    place = f"{one_line(places.shown(str(known.entry.file)), 300)}:{known.entry.line}"
+    return known.name, digest(f"{said} {source}"), f"{said} ({source or _count(known)}; {place})"
+
+
+def _words_and_paths(known: KnownEntry) -> str:
+    said = words(known)
+    paths = one_line(redacted(known.entry.get("paths"), 200), 120)
     if paths.strip("*/") not in said:
         said += f" Only for {code(paths, 120)}."
-    return f"{said} ({_origin(known)}; {one_line(places.shown(str(entry.file)), 300)}:{entry.line})"
+    return said
 
 
-def _origin(known: KnownEntry) -> str:
+def _source(known: KnownEntry) -> str:
+    """Who says so. Empty for a lesson that rests only on how often it was seen."""
     if known.is_foreign:
         return "from this repository's files, not checked here"
     if known.is_users_word:
         return "the user said so"
     if known.entry.source == "inferred":
         return "a model's conclusion" if known.is_judged else "an agent's conclusion"
-    count = len(known.sightings)
-    if not count:
-        return "imported" if known.entry.get("imported-from") else "written down"
-    return "seen once" if count == 1 else f"seen {count} times"
+    if known.sightings:
+        return ""
+    return "imported" if known.entry.get("imported-from") else "written down"
+
+
+def _count(known: KnownEntry) -> str:
+    return "seen once" if len(known.sightings) == 1 else f"seen {len(known.sightings)} times"
 
 
 def worth(known: KnownEntry) -> float:
@@ -103,14 +124,39 @@ class Brief:
     ties: list[Tie]
 
     def text(self, place: Workspace) -> str:
+        lines = [f"- {line(known)}" for known in self.chosen]
+        return "\n".join([*self._opening(place), *lines, *self._closing(self.ties)])
+
+    def for_the_index(self, place: Workspace) -> dict[str, Any]:
+        """The brief in parts, so that a hook can leave lessons out. Its version ignores their order and counts."""
+        opening, lessons = self._opening(place), [for_the_index(known) for known in self.chosen]
+        versions = sorted(version for _, version, _ in lessons)
+        return {
+            "opening": opening,
+            "lessons": lessons,
+            "closing": self._closing(self.ties),
+            "version": digest("\n".join([*opening, *versions, *self._closing(self.ties[:1])])),
+        }
+
+    def _is_empty(self) -> bool:
         could_say_more = self.size != "full" and (self.left_out.keys() - {"cold"})
-        if not (self.chosen or self.ties or could_say_more):
-            return ""
-        where = f"{one_line(places.shown(str(place.base)), 300)} ({'global' if place.is_global else 'project'})"
-        lines = [] if self.size == "minimal" else [f"Self-improve workspace: {where}"]
+        return not (self.chosen or self.ties or could_say_more)
+
+    def _opening(self, place: Workspace) -> list[str]:
+        if self._is_empty():
+            return []
+        lines = []
+        if self.size != "minimal":
+            where = one_line(places.shown(str(place.base)), 300)
+            lines.append(f"Self-improve workspace: {where} ({'global' if place.is_global else 'project'})")
         if self.chosen or self.ties:
-            lines += [_INTRODUCTION, *(f"- {line(known)}" for known in self.chosen)]
-        return "\n".join(filter(None, [*lines, _question(self.ties), self._omissions()]))
+            lines.append(_INTRODUCTION)
+        return lines
+
+    def _closing(self, ties: list[Tie]) -> list[str]:
+        if self._is_empty():
+            return []
+        return [text for text in (_question(ties), self._omissions()) if text]
 
     def _omissions(self) -> str:
         if not self.left_out:

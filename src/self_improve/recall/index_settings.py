@@ -13,7 +13,6 @@ def values(settings: dict[str, Any], host: str, questions: int) -> dict[str, Any
     judge = table.judge_of(host, settings["judge"])
     return {
         "limits": {
-            "brief": settings["brief_bytes"],
             "hints": settings["hints_per_session"],
             "questions": questions if settings["ask"] and not judge else 0,
         },

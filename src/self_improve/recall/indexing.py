@@ -64,10 +64,7 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
         "repo": repo,
         "project": project.ids,
         **index_settings.values(settings, host, questions),
-        **{
-            index_settings.BRIEFS[size]: [it.text(place), [known.name for known in it.chosen]]
-            for size, it in briefs.items()
-        },
+        **{index_settings.BRIEFS[size]: composed.for_the_index(place) for size, composed in briefs.items()},
         "recent": _recent(fresh) if settings["brief_bytes"] else [],
         "news": told,
         "learned": learned,
@@ -88,13 +85,15 @@ def _questions(book: ledger.Ledger) -> int:
     return 2 if any(answered[:6]) or len(answered) < 6 else 1 if any(answered) or len(answered) < 12 else 0
 
 
-def _recent(lessons: list[KnownEntry]) -> list[tuple[str, list[str], str]]:
+def _recent(lessons: list[KnownEntry]) -> list[tuple[tuple[str, str, str], list[str]]]:
     """For the sessions that are already open: the newest first, each with the sessions that saw it themselves."""
     new = [known for known in lessons if known.idle_days <= 1 and known.confidence > BRIEF_ABOVE and known.is_ours]
     new.sort(
         key=lambda it: clock.stamp(it.sightings[-1].time) if it.sightings else it.entry.get("logged"), reverse=True
     )
-    return [(it.name, sorted({seen.session for seen in it.sightings[-5:]}), brief.line(it)) for it in new[:_RECENT]]
+    return [
+        (brief.for_the_index(known), sorted({seen.session for seen in known.sightings[-5:]})) for known in new[:_RECENT]
+    ]
 
 
 def hints(lessons: list[KnownEntry]) -> dict[str, Any]:
@@ -103,8 +102,7 @@ def hints(lessons: list[KnownEntry]) -> dict[str, Any]:
     for known in sorted(lessons, key=lambda known: known.entry.get("scope").startswith("project:")):
         if known.entry.fix or known.entry.source == "inferred" or known.is_worded:
             for key in _signatures(known):
-                hint = f"self-improve: this has failed before. {brief.line(known)}"
-                found[f"hint:{key}"] = [known.name, hint, news.as_told(known)]
+                found[f"hint:{key}"] = [brief.for_the_index(known), news.as_told(known)]
     return found
 
 
@@ -130,7 +128,7 @@ def _terms(lessons: list[KnownEntry]) -> dict[str, Any]:
     postings: dict[str, list[tuple[str, float]]] = {}
     for known in lessons:
         name, own = known.name, terms(f"{known.entry.summary} {known.entry.fix}"[:400])
-        values[f"lesson:{name}"] = f"self-improve: a note from an earlier session may apply. {brief.line(known)}"
+        values[f"lesson:{name}"] = brief.for_the_index(known)
         for term in own:
             postings.setdefault(term, []).append((name, round(1 / min(len(own), 12), 3)))
     return values | {f"term:{term}": found for term, found in postings.items() if len(found) <= _COMMON_TERM}

@@ -25,9 +25,11 @@ class Exchange:
 
 def of(book: Ledger, session: str, project: Project, checkout: str, host: str) -> Exchange:
     entries = [it for it in catalog.load(workspace.for_reading(project), book=book).known if it.applies_in(project)]
-    seen, events = Seen(session), ledger.decoded(book.records(session))
-    shown = set(" ".join([*seen.all("shown"), *(it.text for it in events if it.kind == "shown")]).split())
-    hinted, loaded = " ".join(seen.all("hinted")), indexing.loaded_text(checkout, host)
+    served, events = Seen(session).served(), ledger.decoded(book.records(session))
+    shown = {name for record in served for name in record.versions}
+    shown.update(name for event in events if event.kind == "shown" for name in event.text.split())
+    hinted = {name for record in served if record.moment == "hint" for name in record.versions}
+    loaded = indexing.loaded_text(checkout, host)
     start = min((it.time for it in events), default=float("inf"))
     later = [it.proposal for it in book.journal.in_force("rule") if it.time > start and not it.proposal.edit.old]
     told = {}

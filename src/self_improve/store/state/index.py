@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-MAGIC = b"self-improve index 1\n"
+MAGIC = b"self-improve index 2\n"
 _WIDTH = 8
 _NO_SETTINGS = ("SELF_IMPROVE_NOW", "SELF_IMPROVE_ATTENDED", "SELF_IMPROVE_LOGIN")
 

@@ -11,14 +11,12 @@ if TYPE_CHECKING:
     from typing import Literal
 
     Fact = Literal[
-        "shown",  # A time, and the names of the lessons that the agent got then. A drain counts these.
+        "served",  # Which lessons an agent was given, at which moment, and when: see `Served`. A drain counts these.
+        "emptied",  # The main agent's context lost the lessons that were served before this.
         "cost",  # A time, a hook, and the bytes that it added. A drain counts these too.
         "repo",  # Which repository was at the project's path. A drain reads this as well.
-        "briefed",  # The digests of the brief's lines that the context holds.
-        "pinned",  # The brief as it stands in the system prompt, in JSON.
-        "hinted",  # A lesson's name.
-        "known",  # The names of the lessons that were there when the session began.
-        "shared",  # The name of a lesson that another session has learned since.
+        "pinned",  # The version of the brief that stands in the system prompt, and its text in JSON.
+        "known",  # The names of the latest lessons when the session began, whether the agent was told them or not.
         "awaited",  # Another session's promising event, for whose drain this one has waited.
         "noticed",  # The user has had the news.
         "told",  # The name of a lesson or a change that the user was told of. See `TOLD`.
@@ -36,12 +34,11 @@ if TYPE_CHECKING:
         "window",  # The size of the model's context.
         "mode",  # How the host was started.
     ]
-    Matter = Literal[
+    OpenNote = Literal[
         "asked",  # The id of what the agent was asked to word.
         "unexplained",  # The id and the job of a failure that the rules could not name.
         "failed",  # A failure, for the loop breaker.
         "tried",  # A call that worked after a failure, and may be its fix.
-        "recalled",  # The names of lessons that are in the agent's context.
         "wrote",  # The digest of an edited file, and how many lines it got.
         "evaluating",  # The id of the edit after which the agent was asked to score its work.
         "unrendered",  # Something belongs in `memory/`.
@@ -57,7 +54,6 @@ if TYPE_CHECKING:
         "settled",
         "changed",
         "troubled",
-        "emptied",
         "evaluated",
         "rendered",
         "rebriefed",
@@ -66,14 +62,20 @@ if TYPE_CHECKING:
         "acknowledged",
         "passed-on",
     ]
-    Note = Literal[Fact, Matter, Closing]
+    Note = Literal[Fact, OpenNote, Closing]
+    Moment = Literal[
+        "brief",  # A session or a subagent starts, or the context was compacted.
+        "hint",  # A known failure has happened again.
+        "reminder",  # A prompt touches the lesson's subject.
+        "shared",  # Another session has learned it since this one began.
+        "guard",  # A call or a turn breaks it.
+    ]
 
-_CLOSED_BY: dict[Matter, Closing] = {
+_CLOSED_BY: dict[OpenNote, Closing] = {
     "asked": "stopped",
     "unexplained": "settled",
     "failed": "changed",
     "tried": "troubled",
-    "recalled": "emptied",
     "wrote": "evaluated",
     "evaluating": "evaluated",
     "unrendered": "rendered",
@@ -86,6 +88,38 @@ _CLOSED_BY: dict[Matter, Closing] = {
 _TRIES = 5  # A fix that takes more successful calls than this is shared at the end of the turn.
 TOLD = "all sessions"
 """Stands for a session in the notes on what the user has been told."""
+
+
+class Served:
+    """One time that an agent was given lessons. Its note reads `TIME MOMENT@AGENT NAME=VERSION…`."""
+
+    def __init__(self, time: float, moment: str, agent: str, versions: dict[str, str]) -> None:
+        self.time = time
+        self.moment = moment
+        self.agent = agent
+        """Empty for the main agent."""
+        self.versions = versions
+        """By each lesson's name, a digest of what it said."""
+
+    def as_note(self) -> str:
+        lessons = [f"{name}={version}" for name, version in self.versions.items()]
+        return " ".join([str(self.time), f"{self.moment}@{self.agent}", *lessons])
+
+
+def _parse_served(note: str) -> Served | None:
+    when, _, rest = note.partition(" ")
+    occasion, _, lessons = rest.partition(" ")
+    moment, _, agent = occasion.partition("@")
+    time = markers.number(when)
+    if time is None:
+        return None
+    return Served(time, moment, agent, dict(lesson.partition("=")[::2] for lesson in lessons.split()))
+
+
+def _parse_shown(note: str, kind_before: str) -> Served | None:
+    """Reads the note `shown TIME NAME…` of earlier releases, in which only a `hinted` before it tells the moment."""
+    when, _, names = note.partition(" ")
+    return _parse_served(f"{when} {'hint' if kind_before == 'hinted' else 'brief'} {names}")
 
 
 class Seen:
@@ -111,7 +145,7 @@ class Seen:
         """As far as is known."""
         return self.all("repo")[:1] in ([], [repo])
 
-    def open(self, kind: Matter) -> list[str]:
+    def open(self, kind: OpenNote) -> list[str]:
         """The notes of one kind that nothing has closed yet."""
         closing = _CLOSED_BY[kind]
         values: list[str] = []
@@ -125,5 +159,20 @@ class Seen:
     def awaits_a_fix(self) -> bool:
         return bool(self.all("troubled")) and len(self.open("tried")) < _TRIES
 
+    def served(self, since_emptied: bool = False) -> list[Served]:
+        """What the session's agents were given, the oldest first. `hook.lessons.serve` keeps this record."""
+        found: list[Served | None] = []
+        kind_before = ""
+        for kind, note in self._notes:
+            if kind == "served":
+                found.append(_parse_served(note))
+            elif kind == "shown":
+                found.append(_parse_shown(note, kind_before))
+            elif kind == "emptied" and since_emptied:
+                found = []
+            kind_before = kind
+        return [served for served in found if served]
+
     def note_shown(self, names: list[str], time: float) -> None:
-        self.add("shown", " ".join([str(time), *names]))
+        """Records the lessons of the guards that have just spoken."""
+        self.add("served", Served(time, "guard", "", dict.fromkeys(names, "")).as_note())
