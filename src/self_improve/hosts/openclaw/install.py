@@ -29,8 +29,8 @@ class OpenClawInstaller(Installer):
         return Path(os.environ.get("OPENCLAW_CONFIG_PATH") or Path(home(), "openclaw.json")).expanduser().absolute()
 
     def sees_edits(self, file: Path) -> bool:
-        """An earlier release's copy of the plugin does not."""
-        return "guardsEdits" in files.read(_folder() / "index.js")
+        """The plugin does so by itself, whenever a guard is about edits."""
+        return True
 
     def companions(self, launcher: list[str]) -> dict[Path, bytes]:
         """Copies, and not in our own directories: the host does not start while its settings name a missing path."""
