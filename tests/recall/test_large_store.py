@@ -4,7 +4,7 @@ import shutil
 
 from world import NO_PYTHON, eventually
 
-from self_improve.store.state import index_writing
+from self_improve.store.state import index_writer
 
 ENTRY = "## [LRN-20990101-{0:03}] insight\n**Status**: resolved\n### Summary\nService{0} listens on socket{0}\n\n"
 MANY = "".join(map(ENTRY.format, range(1000)))
@@ -25,7 +25,7 @@ def test_a_hook_serves_an_edit_at_once_and_never_what_was_forgotten(user):
 
 
 def test_an_index_that_was_being_built_during_a_forget_is_not_put_in_place(tmp_path):
-    with index_writing.replacing(str(tmp_path / "one")) as values:
+    with index_writer.replacing(str(tmp_path / "one")) as values:
         values["brief"] = "what is being forgotten"
         for file in tmp_path.glob("one*"):
             file.unlink()

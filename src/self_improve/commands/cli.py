@@ -76,7 +76,7 @@ SECTIONS = {
     },
 }
 VERBS = {verb: purpose for verbs in SECTIONS.values() for verb, purpose in verbs.items()}
-_HIDDEN = ("merge-driver", "errand")  # git and the hooks run these, not people.
+_HIDDEN = ("merge-driver", "run-for-hook")  # git and the hooks run these, not people.
 _SYNONYMS = {"why": "show"}
 
 

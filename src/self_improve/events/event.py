@@ -146,7 +146,7 @@ class Event:
     is_private: bool = False
     """The host keeps this chat off the disk, and so do we."""
     handle: str = ""
-    """Of a command that goes on running: see `hosts.running`. It is not stored with the call."""
+    """Of a command that goes on running: see `hosts.running_commands`. It is not stored with the call."""
     prompt_sign: str = ""
     """Of a transcript's prompt that begins a turn: see `store.state.turns`. It is not stored."""
     fresh: bool = False

@@ -15,9 +15,9 @@ def note_settings(index: Index, seen: Seen) -> None:
     seen.note_whether("evaluates", settings["self_evaluation"])
     seen.note_whether("looks-back", any(check.get("looks back") for check in checks or ()))
     if settings["self_evaluation"]:
-        from self_improve.store.state import expecting
+        from self_improve.store.state import open_question
 
-        expecting.begin()
+        open_question.begin()
 
 
 def current_index(checkout: str, event: Event) -> Index:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from self_improve.events import clock
 from self_improve.events.event import Event, Reply
-from self_improve.hook import briefing
+from self_improve.hook import brief
 from self_improve.hook.lookup import current_index
 from self_improve.hosts import table
 from self_improve.store.state import guarded, open_sessions, private, turns
@@ -40,16 +40,21 @@ def handle(hook: Hook, event: Event, checkout: str) -> Reply | None:
     if hook == "pre-tool":
         return _of_the_guards(event, checkout)
     if hook in ("prompt", "stop", "session-end") and private.cause(event.session):
-        _note_for_forks(hook, event.host, event.session, event.time)
-        if hook == "session-end" and event.ends and table.named(event.host).reuses_session_ids:
-            private.end(event.session, event.time)
+        _note_the_time(hook, event)
     if hook == "prompt" and guarded.is_set("guarded"):
         _note_what_is_asked_for(event, checkout)
     if hook in ("session-start", "subagent-start") or event.wants_brief:
         reply = Reply()
-        reply.brief = briefing.whole(event, checkout)
+        reply.brief = brief.whole(event, checkout)
         return reply
     return None
+
+
+def _note_the_time(hook: Hook, event: Event) -> None:
+    """Notes how far the private span has got, and ends it where the next conversation may have the same id."""
+    _note_for_forks(hook, event.host, event.session, event.time)
+    if hook == "session-end" and event.ends and table.named(event.host).reuses_session_ids:
+        private.end(event.session, event.time)
 
 
 def _note_for_forks(hook: Hook, host: str, session: str, now: float) -> None:
@@ -58,7 +63,7 @@ def _note_for_forks(hook: Hook, host: str, session: str, now: float) -> None:
 
 
 def _of_the_slash_command(event: Event, typed: str, checkout: str) -> Reply:
-    from self_improve.hook import errands
+    from self_improve.hook import own_commands
 
     if typed.lower().split()[:1] == ["private"]:
         try:
@@ -67,11 +72,11 @@ def _of_the_slash_command(event: Event, typed: str, checkout: str) -> Reply:
             reply = Reply()
             reply.answer = f"This session is NOT private: {error.filename} cannot be written ({error.strerror})."
             return reply
-    return errands.of_the_user(event, typed, checkout)
+    return own_commands.of_the_user(event, typed, checkout)
 
 
 def _make_private(event: Event) -> None:
-    """From its beginning, so that its earlier turns are not sent either."""
+    """Makes a session private from its beginning, so that its earlier turns are not sent either."""
     began = 0.0
     if table.named(event.host).reuses_session_ids:
         began = min((turn.time for turn in turns.of(event.session)), default=event.time) - _BEFORE_THE_HOOK
@@ -92,7 +97,7 @@ def _of_the_guards(event: Event, checkout: str) -> Reply | None:
 
 
 def _note_what_is_asked_for(event: Event, checkout: str) -> None:
-    """The note has only words of the guards themselves."""
+    """Notes which guarded steps a prompt asks for, in words of the guards themselves."""
     from self_improve.text.language.requests import ANYTHING, COMMAND, asked_for
 
     if event.tool == COMMAND:

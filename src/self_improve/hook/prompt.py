@@ -1,7 +1,7 @@
 """Keeps what the session must not lose and what may last, and brings back a lesson that bears on the prompt."""
 
 from self_improve.events.event import Event, Reply
-from self_improve.hook import asking, lessons, noting, telling
+from self_improve.hook import lessons, questions, session_notes, user_notices
 from self_improve.hook.lookup import await_other_sessions, current_index, note_settings
 from self_improve.store.state import guarded, pending
 from self_improve.store.state.index import Index
@@ -13,9 +13,9 @@ from self_improve.text.language.terms import terms
 
 def handle(event: Event, checkout: str) -> Reply:
     if event.typed is not None:
-        from self_improve.hook import errands
+        from self_improve.hook import own_commands
 
-        return errands.of_the_user(event, event.typed, checkout)
+        return own_commands.of_the_user(event, event.typed, checkout)
     is_a_command = vars(event).pop("tool", "") == COMMAND
     if not event.text:
         if is_a_command:
@@ -30,7 +30,7 @@ def handle(event: Event, checkout: str) -> Reply:
     if any(sentence.cue == "retraction" for sentence in said):
         pending.note_promising(event)
         return _after_a_retraction(event, checkout, index)
-    return Reply(_for_the_agent(event, said, seen, index), telling.news(event, index, seen))
+    return Reply(_for_the_agent(event, said, seen, index), user_notices.news(event, index, seen))
 
 
 def _note_slash_command(event: Event) -> None:
@@ -47,7 +47,7 @@ def _note_prompt(event: Event, seen: Seen, index: Index) -> None:
     if on_request:
         seen.add("requested", " ".join(asked_for(event.text, on_request)))
     if settings["continuity"]:
-        noting.add(event, [*notes.of_prompt(event.text), *noting.exchange(event, "user")], seen)
+        session_notes.add(event, [*notes.of_prompt(event.text), *session_notes.exchange(event, "user")], seen)
     if "judge after" in settings:
         from self_improve.hook import for_the_judge
 
@@ -71,7 +71,7 @@ def _for_the_agent(event: Event, said: list[Event], seen: Seen, index: Index) ->
         seen.add("passed-on")
         parts += steered
     if not cues.isdisjoint(statement.ASKED_ABOUT):
-        parts.append(asking.ask(asking.ABOUT_PROMPT, said[0].id, event, seen, index).context)
+        parts.append(questions.ask(questions.ABOUT_PROMPT, said[0].id, event, seen, index))
     return "\n".join(filter(None, parts))
 
 
@@ -83,4 +83,4 @@ def _after_a_retraction(event: Event, checkout: str, before: Index) -> Reply:
     background.drain(wait=5)
     index = current_index(checkout, event)
     changes = [[name, text] for name, text in index.get("news")[0] if name not in known]
-    return Reply(notice=telling.of_changes(event, index, changes))
+    return Reply(notice=user_notices.of_changes(event, index, changes))

@@ -9,7 +9,7 @@ from self_improve.events import codec
 from self_improve.events.event import EDITS, UNWAITED, Event, Reply
 from self_improve.hosts import table
 from self_improve.store.disk import places
-from self_improve.store.state import faults, private, switch
+from self_improve.store.state import faults, switch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,55 +28,76 @@ def run(hook: Hook, arguments: list[str]) -> None:
     raw, is_off = _read_input(), switch.is_off_by_variable()
     if switch.is_turned_off(switch.EVERYWHERE) or (is_off and hook not in _BOUNDARIES):
         return
-    named, payload = _host(hook, [word for word in arguments if word not in (UNWAITED, EDITS)]), _parse(hook, raw)
-    wired_for = table.named(named)
-    if UNWAITED in arguments and wired_for.is_handled_by_a_gate(hook, payload, raw):
+    named, payload = _host(hook, arguments), _parse(hook, raw)
+    wired_for, is_unwaited = table.named(named), UNWAITED in arguments
+    if is_unwaited and wired_for.is_handled_by_a_gate(hook, payload, raw):
         return
     host = table.sender(wired_for, payload)
     if is_off:
         from self_improve.hook import private_session
 
         private_session.under_the_variable(hook, host, host.transcribed_session(payload))
-        return
-    if host.is_from_a_stranger(payload):
+    elif host.is_from_a_stranger(payload):
         faults.note_fired("prompt", faults.STRANGER)
-        return
+    elif decoded := _decode(hook, host, payload, named):
+        event, checkout = decoded
+        _answer(hook, host, payload, event, checkout, is_unwaited)
+
+
+def _decode(hook: Hook, host: Host, payload: dict[str, Any], named: str) -> tuple[Event, str] | None:
+    """The payload's event and its checkout, unless we are off there or another of our hook lines has the event."""
     directory = host.wire.directory(payload)
     if not os.path.isdir(directory):
         faults.log(hook, f"the session's directory {directory} no longer exists")
     checkout = places.find_checkout(directory)
     project = places.main_checkout(checkout)
     if switch.cause(project, checkout) or host.wire.is_second_copy(hook, payload, named):
-        return
+        return None
     event = host.wire.decode(hook, payload)
     if event.cwd not in ("", checkout) and switch.cause(project, event.cwd):
-        return
+        return None
     event.project = project
+    return event, checkout
+
+
+def _answer(hook: Hook, host: Host, payload: dict[str, Any], event: Event, checkout: str, is_unwaited: bool) -> None:
+    """Runs the event's handler, and prints its reply."""
     faults.note_fired(hook, host.name)
-    if _keeps_nothing(hook, event):
+    if _is_private(hook, event) or _reaches_where_we_are_off(event):
         from self_improve.hook import private_session
 
         _print(hook, host, private_session.handle(hook, event, checkout))
         return
-    if hook in ("prompt", "session-end") or event.outcome == "failure" or event.output:
+    if _may_begin_or_end_a_turn(hook, event):
         from self_improve.hook import consent
 
         consent.settle(hook, payload, event, checkout)
-        if switch.cause(project, checkout):  # It has just been found to be a project that is off, in a new folder.
+        if switch.cause(event.project, checkout):  # It was just found to be a project that is off, in a new folder.
             return
     reply = _handle(hook, event, checkout)
-    if _print(hook, host, reply) and reply:
+    if reply and _print(hook, host, reply):
         _note_cost(hook, event, reply)
-    _mind_the_transcript(hook, event, UNWAITED in arguments and os.environ.get(host.session_variable) == event.session)
+    _mind_the_transcript(hook, event, is_unwaited and os.environ.get(host.session_variable) == event.session)
 
 
-def _keeps_nothing(hook: Hook, event: Event) -> bool:
-    """The session is private, or is being made so, or this call reaches into a folder that is off."""
-    cause = private.cause(event.session)
-    if cause == "variable" and hook in _BOUNDARIES:  # It was killed, and has been resumed without the variable.
-        private.end(event.session, event.time)
-    if cause == "command" or event.is_private or (event.typed or "").lower().split()[:1] == ["private"]:
-        return True
+def _may_begin_or_end_a_turn(hook: Hook, event: Event) -> bool:
+    return hook in ("prompt", "session-end") or event.outcome == "failure" or bool(event.output)
+
+
+def _is_private(hook: Hook, event: Event) -> bool:
+    """Whether the session is private, or is being made so."""
+    if os.path.isdir(places.state("private")):  # Most users never have a private session, and are spared the import.
+        from self_improve.store.state import private
+
+        cause = private.cause(event.session)
+        if cause == "command":
+            return True
+        if cause == "variable" and hook in _BOUNDARIES:  # It was killed, and has been resumed without the variable.
+            private.end(event.session, event.time)
+    return event.is_private or (event.typed or "").lower().split()[:1] == ["private"]
+
+
+def _reaches_where_we_are_off(event: Event) -> bool:
     if event.kind not in ("start", "call") or not switch.was_ever_used():
         return False
     from self_improve.text.shell import reach
@@ -86,7 +107,7 @@ def _keeps_nothing(hook: Hook, event: Event) -> bool:
 
 
 def _print(hook: Hook, host: Host, reply: Reply | None) -> bool:
-    """Returns whether there was anything to say."""
+    """Prints a reply in the host's form, and returns whether there was anything to say."""
     text = host.wire.encode(hook, reply) if reply else ""
     if text:
         sys.stdout.write(text + "\n")
@@ -98,18 +119,18 @@ def _mind_the_transcript(hook: Hook, event: Event, has_a_gate: bool) -> None:
     is_on = os.path.isfile(places.state("transcribed", event.session))
     if not (is_on or (has_a_gate and hook == "post-tool")):
         return
-    from self_improve.hook import stepping_back
+    from self_improve.hook import transcript_watch
 
     if not is_on:
-        stepping_back.begin(event)
+        transcript_watch.begin(event)
     elif hook in ("session-start", "session-end"):  # When it is resumed, the host may keep no transcript.
-        stepping_back.end(event.session)
+        transcript_watch.end(event.session)
     else:
-        stepping_back.reconsider(event.session)
+        transcript_watch.reconsider(event.session)
 
 
 def _note_cost(hook: Hook, event: Event, reply: Reply) -> None:
-    """A brief that is repeated in each turn's system prompt takes its room only once."""
+    """Notes the bytes that a reply adds to the context. A brief in each turn's system prompt counts only once."""
     from self_improve.store.state.seen import Seen
 
     brief = reply.brief if event.fresh or hook == "session-start" else ""
@@ -121,9 +142,9 @@ def _note_cost(hook: Hook, event: Event, reply: Reply) -> None:
 def _handle(hook: Hook, event: Event, checkout: str) -> Reply | None:
     opening = None
     if vars(event).pop("wants_brief", False):
-        from self_improve.hook import briefing
+        from self_improve.hook import brief
 
-        opening = briefing.for_a_turn(event, checkout)
+        opening = brief.for_a_turn(event, checkout)
     name = "tool_result" if hook in ("post-tool", "tool-failure") else hook.replace("-", "_")
     reply: Reply | None = __import__(f"self_improve.hook.{name}", fromlist=["handle"]).handle(event, checkout)
     if opening:
@@ -142,7 +163,11 @@ def _read_input() -> bytes:
 
 
 def _host(hook: Hook, arguments: list[str]) -> str:
-    words = [part for argument in arguments for part in argument.split("=", 1)]
+    """The host that the hook's line names."""
+    words = []
+    for argument in arguments:
+        if argument not in (UNWAITED, EDITS):
+            words += argument.split("=", 1)
     host = table.DEFAULT
     if "--host" in words[:-1]:
         at = words.index("--host")
@@ -178,7 +203,10 @@ def _parse(hook: Hook, raw: bytes) -> dict[str, Any]:
 def _is_too_deep(payload: dict[str, Any]) -> bool:
     level: list[Any] = [payload]
     for _ in range(DEEPEST):
-        inside = (it for one in level for it in (one.values() if isinstance(one, dict) else one))
-        if not (level := [it for it in inside if isinstance(it, (dict, list))]):
+        inside: list[Any] = []
+        for container in level:
+            inside += container.values() if isinstance(container, dict) else container
+        level = [value for value in inside if isinstance(value, (dict, list))]
+        if not level:
             return False
     return True

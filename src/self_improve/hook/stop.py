@@ -5,7 +5,7 @@ from __future__ import annotations
 from self_improve.events.event import Event, Reply
 from self_improve.hosts import table
 from self_improve.hosts.context_window import CROWDED
-from self_improve.store.state import expecting, guarded, pending, transcribed
+from self_improve.store.state import guarded, open_question, pending, transcribed
 from self_improve.store.state.seen import Seen
 from self_improve.text.excerpt import one_line, redacted
 
@@ -32,16 +32,10 @@ def handle(event: Event, checkout: str) -> Reply | None:
 
 
 def _close_the_turn(event: Event, checkout: str) -> str:
-    """Returns what the user is told."""
+    """Records the turn's end, and starts a drain if it has left something to write. Returns what the user is told."""
     seen = Seen(event.session)
-    if event.text and event.pressure >= CROWDED:
-        _note_the_reply(event, seen, checkout)
-    expecting.end()
-    if not event.agent and seen.open("for-the-judge"):
-        from self_improve.hook import for_the_judge
-
-        for_the_judge.note_stop(event, seen)
-    said = [] if event.agent else _answers(event, seen)
+    open_question.end()
+    said = [] if event.agent else _read_the_reply(event, seen, checkout)
     # The mark also tells the next drain that the transcript has grown.
     event.kind, event.cue, event.text = "mark", "stop", ""
     pending.append(*said, event)
@@ -53,19 +47,33 @@ def _close_the_turn(event: Event, checkout: str) -> str:
     return ""
 
 
+def _read_the_reply(event: Event, seen: Seen, checkout: str) -> list[Event]:
+    """Notes the main agent's reply for the session state and the judge, and returns its answers to our questions."""
+    if event.text and event.pressure >= CROWDED:
+        _note_the_reply(event, seen, checkout)
+    if seen.open("for-the-judge"):
+        from self_improve.hook import for_the_judge
+
+        for_the_judge.note_stop(event, seen)
+    return _answers(event, seen)
+
+
 def _learn(event: Event, seen: Seen, checkout: str, is_promising: bool) -> str:
-    """Now nobody else waits for the drain. The user does, for a moment, if it is likely to bring a lesson."""
-    from self_improve.hook import background, telling
+    """Starts a drain. The user waits for it, for a moment, if it is likely to bring a lesson that they will be told."""
+    from self_improve.hook import background, user_notices
     from self_improve.hook.lookup import current_index
 
     seen.add("rendered")
+    is_advised = bool(seen.open("advised"))
     has_a_fix = is_promising and bool(seen.open("tried")) and background.is_quick(event, checkout)
-    is_due = (seen.open("advised") or has_a_fix) and event.owner_is_there and table.named(event.host).has_a_screen
-    is_awaited = is_due and telling.is_heard(event, current_index(checkout, event))
-    if seen.open("advised") and not event.agent:
+    if is_advised and not event.agent:
         seen.add("acknowledged")
-    background.drain(wait=_PATIENCE if is_awaited else 0)
-    return telling.news(event, current_index(checkout, event), seen) if is_awaited else ""
+    has_a_reader = event.owner_is_there and table.named(event.host).has_a_screen
+    if (is_advised or has_a_fix) and has_a_reader and user_notices.is_heard(event, current_index(checkout, event)):
+        background.drain(wait=_PATIENCE)
+        return user_notices.news(event, current_index(checkout, event), seen)
+    background.drain(wait=0)
+    return ""
 
 
 def _answers(reply: Event, seen: Seen) -> list[Event]:
@@ -84,11 +92,11 @@ def _answer(reply: Event, kind: Kind, about: str, label: str) -> Event:
 
 
 def _note_the_reply(event: Event, seen: Seen, checkout: str) -> None:
-    from self_improve.hook import noting
+    from self_improve.hook import session_notes
     from self_improve.hook.lookup import current_index
 
-    if not event.agent and current_index(checkout, event).get("settings")["continuity"]:
-        noting.add(event, noting.exchange(event, "agent"), seen)
+    if current_index(checkout, event).get("settings")["continuity"]:
+        session_notes.add(event, session_notes.exchange(event, "agent"), seen)
 
 
 def _line_in(message: str, label: str) -> str:

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 def handle(event: Event, checkout: str) -> Reply | None:
     _record(event, checkout)
     if event.cue == "handed over":
-        from self_improve.hook import errands
+        from self_improve.hook import own_commands
 
-        return errands.of_the_agent(event, checkout)
+        return own_commands.of_the_agent(event, checkout)
     failure = _failure_of(event)
     if not failure and (event.outcome != "success" or event.action == "read"):
         return None
@@ -41,7 +41,7 @@ def _record(event: Event, checkout: str) -> None:
         has_moved = "git checkout" in event.text or "git switch" in event.text
         event.branch = "" if has_moved else redacted(refs.branch(event.cwd or checkout), 200)
     if handle := vars(event).pop("handle", ""):
-        from self_improve.hosts.running import Running
+        from self_improve.hosts.running_commands import Running
 
         Running(event.session).keep(handle, event.text)
     pending.append(event)
@@ -70,9 +70,9 @@ def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) 
         lesson, for_the_user = known
         reply.context = lessons.hint(lesson, event, seen, index)
         if reply.context:
-            from self_improve.hook import telling
+            from self_improve.hook import user_notices
 
-            reply.notice = telling.of_a_hint(event, index, for_the_user)
+            reply.notice = user_notices.of_a_hint(event, index, for_the_user)
     else:
         _note_new_failure(event, failure, seen, index)
     reply.context = f"{reply.context}\n{lessons.from_other_sessions(event, seen, index)}".strip()
@@ -99,9 +99,9 @@ def _note_new_failure(event: Event, failure: Signature, seen: Seen, index: Index
         return
     seen.add("unexplained", f"{event.id} {' '.join(failure.job.split())}")
     if event.owner_is_there and len(seen.all("asked")) < index.get("limits")["questions"]:
-        from self_improve.store.state import expecting
+        from self_improve.store.state import open_question
 
-        expecting.begin()
+        open_question.begin()
 
 
 def _after_success(event: Event, seen: Seen, checkout: str) -> str:
@@ -115,35 +115,35 @@ def _after_success(event: Event, seen: Seen, checkout: str) -> str:
         return ""
     question = _ask_why(event, seen, checkout)
     if event.action == "edit" and seen.holds("evaluates"):
-        from self_improve.hook import evaluating
+        from self_improve.hook import questions
 
-        return evaluating.after_edit(event, seen)
-    return question.context if question else ""
+        return questions.after_edit(event, seen)
+    return question
 
 
-def _ask_why(event: Event, seen: Seen, checkout: str) -> Reply | None:
-    """A failure that the rules could not name has gone away with no edit. The agent may know why."""
+def _ask_why(event: Event, seen: Seen, checkout: str) -> str:
+    """Asks the agent why, when a failure that the rules could not name has gone away with no edit."""
     unexplained = seen.open("unexplained")
     if not unexplained:
-        return None
+        return ""
     if event.action == "edit":
         _settle(seen)
-        return None
+        return ""
     from self_improve.text.shell.command import invocations
 
     about, _, job = unexplained[-1].partition(" ")
     if all(step.job != job for step in invocations(event.text)):
-        return None
-    from self_improve.hook import asking
+        return ""
+    from self_improve.hook import questions
     from self_improve.hook.lookup import current_index
 
     _settle(seen)
-    return asking.ask(asking.ABOUT_FAILURE, about, event, seen, current_index(checkout, event))
+    return questions.ask(questions.ABOUT_FAILURE, about, event, seen, current_index(checkout, event))
 
 
 def _settle(seen: Seen) -> None:
-    from self_improve.store.state import expecting
+    from self_improve.store.state import open_question
 
     seen.add("settled")
     if not seen.holds("evaluates"):
-        expecting.end()
+        open_question.end()

@@ -34,11 +34,12 @@ _MOVES: dict[Kind, set[str]] = {
 
 def record(start: Event, command: str, checkout: str) -> None:
     command, top = redacted(command, _LONGEST), checkout.replace("\\", "/")
-    found = [it for it in destructive.operations(command, start.cwd or checkout, top, os.path.isfile) if _complete(it)]
+    operations = destructive.operations(command, start.cwd or checkout, top, os.path.isfile)
+    found = [operation for operation in operations if _complete(operation)]
     if not found:
         return
     fields = {name: getattr(start, name) for name in ("id", "host", "session", "agent", "time", "project", "cwd")}
-    details = codec.dumps([vars(it) | {"resources": it.resources[:20]} for it in found[:10]])
+    details = codec.dumps([vars(operation) | {"resources": operation.resources[:20]} for operation in found[:10]])
     pending.append(Event(kind="wal", text=redacted(command), output=details, unattended=start.unattended, **fields))
     seen = Seen(start.session)
     seen.add("wal")
@@ -46,33 +47,43 @@ def record(start: Event, command: str, checkout: str) -> None:
 
 
 def _complete(operation: Operation) -> bool:
-    """Returns whether there is anything to lose."""
-    folder, resources = os.path.expanduser(operation.folder), operation.resources
+    """Fills in what an operation will lose, as far as the disk tells. Returns whether there is anything to lose."""
     if operation.host:
         return True
     if operation.kind == "delete":
-        operation.resources = [
-            it
-            for it in resources
-            if any(sign in it for sign in _IN_A_PATTERN) or os.path.lexists(os.path.expanduser(it))
-        ]
+        operation.resources = list(filter(_may_exist, operation.resources))
+    folder = os.path.expanduser(operation.folder)
     if not os.path.isdir(folder):
         return True
-    if not _MOVES.get(operation.kind, _MOVES["reset"]).isdisjoint(operation.after):
-        return bool(operation.resources)  # A wrong rollback would be worse than none.
-    if operation.kind == "push":
-        is_implied = " " in resources[0]
-        remote, branch = (refs.remote(folder), "HEAD") if is_implied else [*resources, "HEAD"][:2]
-        branch = pushed_branch(branch)
-        operation.resources = [remote, refs.branch(folder) if branch == "HEAD" else branch, *resources[2:]]
-        operation.commit = (
-            "" if resources[2:] else refs.commit(folder, f"refs/remotes/{remote}/{operation.resources[1]}")
-        )
-    elif operation.kind == "branch":
-        commits = [refs.commit(folder, f"refs/heads/{name}") for name in resources[:20]]
-        operation.commit = " ".join(commits) if all(commits) else ""
-    elif operation.kind == "stash":
-        operation.commit = refs.commit(folder, "refs/stash") if resources == ["stash@{0}"] else ""
-    else:
-        operation.commit = refs.commit(folder)
+    # If an earlier step of the command moves the ref, no commit is noted: a wrong rollback would be worse than none.
+    if _MOVES.get(operation.kind, _MOVES["reset"]).isdisjoint(operation.after):
+        if operation.kind == "push":
+            operation.resources = _remote_and_branch(operation.resources, folder)
+        operation.commit = _lost_commit(operation, folder)
     return bool(operation.resources)
+
+
+def _may_exist(path: str) -> bool:
+    return any(sign in path for sign in _IN_A_PATTERN) or os.path.lexists(os.path.expanduser(path))
+
+
+def _remote_and_branch(resources: list[str], folder: str) -> list[str]:
+    """A push's resources, with the remote and the branch that it leaves to git spelled out."""
+    is_implied = " " in resources[0]
+    remote, branch = (refs.remote(folder), "HEAD") if is_implied else [*resources, "HEAD"][:2]
+    branch = pushed_branch(branch)
+    return [remote, refs.branch(folder) if branch == "HEAD" else branch, *resources[2:]]
+
+
+def _lost_commit(operation: Operation, folder: str) -> str:
+    """The commit from which an operation can be undone, or one for each branch. Empty if that is not certain."""
+    resources = operation.resources
+    if operation.kind == "push":
+        remote, branch, *more = resources
+        return "" if more else refs.commit(folder, f"refs/remotes/{remote}/{branch}")
+    if operation.kind == "branch":
+        commits = [refs.commit(folder, f"refs/heads/{name}") for name in resources[:20]]
+        return " ".join(commits) if all(commits) else ""
+    if operation.kind == "stash":
+        return refs.commit(folder, "refs/stash") if resources == ["stash@{0}"] else ""
+    return refs.commit(folder)

@@ -15,7 +15,7 @@ from self_improve.store.entries import workspace
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import FILES, Project
 from self_improve.store.ledger import ledger
-from self_improve.store.state import index, index_writing, projects
+from self_improve.store.state import index, index_writer, projects
 from self_improve.text.excerpt import uncoded
 from self_improve.text.failures.signature import signature
 from self_improve.text.language.terms import terms
@@ -27,7 +27,7 @@ _COMMON_TERM = 12  # A term of more lessons than this tells nothing about which 
 def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
     """`is_overheard`: others than the owner read the agent's replies, so nothing personal goes in."""
     path = index.path_of(checkout, host, is_overheard)
-    with index_writing.replacing(path) as values:
+    with index_writer.replacing(path) as values:
         values |= _values(checkout, host, is_overheard)
     return index.Index(path, values)
 

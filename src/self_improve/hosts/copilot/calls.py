@@ -5,7 +5,7 @@ from __future__ import annotations
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
 from self_improve.hosts.calls import Tools
-from self_improve.hosts.running import Running
+from self_improve.hosts.running_commands import Running
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

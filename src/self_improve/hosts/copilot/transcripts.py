@@ -13,7 +13,7 @@ from self_improve.hosts.copilot.wire import home
 from self_improve.hosts.fields import name_of, part_of, text_of
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, first_record
-from self_improve.hosts.running import Running
+from self_improve.hosts.running_commands import Running
 
 
 def stored() -> list[Path]:

@@ -10,7 +10,7 @@ from self_improve.events.event import Event, Reply
 from self_improve.hosts import context_window as window
 from self_improve.hosts.copilot import calls
 from self_improve.hosts.fields import is_unattended, name_of, part_of, text_of
-from self_improve.hosts.running import Running
+from self_improve.hosts.running_commands import Running
 from self_improve.store.disk import places
 from self_improve.store.state import claims
 from self_improve.store.state.seen import Seen

@@ -5,7 +5,7 @@ from __future__ import annotations
 from self_improve.events.event import Event
 from self_improve.hosts.calls import Tools, of_patch
 from self_improve.hosts.fields import part_of, text_of, words_of
-from self_improve.hosts.running import Running
+from self_improve.hosts.running_commands import Running
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from self_improve.hosts.openclaw import calls, chat
 from self_improve.hosts.openclaw.wire import DATABASE, home, is_typed_by_a_person
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, first_record
-from self_improve.hosts.running import Running
+from self_improve.hosts.running_commands import Running
 from self_improve.store.disk import json_lines
 
 _COLD = "session_transcript_cold_archives"

@@ -10,7 +10,7 @@ from self_improve.hosts import context_window
 from self_improve.hosts.fields import blocks_of, is_unattended, name_of, part_of, text_of, words_of
 from self_improve.hosts.openclaw import calls
 from self_improve.hosts.openclaw.chat import Chat
-from self_improve.hosts.running import Running
+from self_improve.hosts.running_commands import Running
 from self_improve.store.disk import places
 from self_improve.store.state import guarded
 

@@ -1,4 +1,4 @@
-"""Keeps what a session would lose in a compaction."""
+"""Notes of what a session would lose in a compaction, from which the drain writes its session state."""
 
 from __future__ import annotations
 
@@ -16,13 +16,16 @@ if TYPE_CHECKING:
 
 def add(event: Event, notes: list[tuple[NoteCue, str]], seen: Seen) -> None:
     fields = {name: getattr(event, name) for name in ("host", "session", "time", "project", "unattended")}
-    kept = (
-        Event(kind="note", id=digest(f"{it} {text} {event.time}"), cue=it, text=text, **fields) for it, text in notes
-    )
+    kept = []
+    for cue, text in notes:
+        kept.append(Event(kind="note", id=digest(f"{cue} {text} {event.time}"), cue=cue, text=text, **fields))
     pending.append(*kept)
-    if any(kind not in ("request", "name") for kind, _ in notes):
+    if any(cue not in ("request", "name") for cue, _ in notes):
         seen.add("unrendered")
 
 
 def exchange(event: Event, speaker: NoteCue) -> list[tuple[NoteCue, str]]:
-    return [(speaker, one_line(redacted(event.text, 900), 400))] if event.pressure >= CROWDED and event.text else []
+    """The note of a prompt or a reply, which is kept only while the context is crowded."""
+    if event.pressure < CROWDED or not event.text:
+        return []
+    return [(speaker, one_line(redacted(event.text, 900), 400))]

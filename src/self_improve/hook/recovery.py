@@ -13,16 +13,14 @@ _GIVEN_UP = 6 * 3600
 _TOO_OLD = 7 * clock.DAY
 
 
-def recovery(event: Event) -> str:
-    own, known = processes.of_the_host(), open_sessions.of_project(event.project)
-    if known.pop(event.session, ("", 0))[0] != own:
+def place_to_go_on(event: Event) -> str:
+    """Notes that a session is open, and returns where it left off, or else where one that died in this project did."""
+    own, others = processes.of_the_host(), open_sessions.of_project(event.project)
+    if others.pop(event.session, ("", 0))[0] != own:
         open_sessions.note(event.project, event.session, own, event.time)
     if event.audience == "others":
         return ""
-    is_new = not event.resumes and not event.unattended
-    dead = [name for name, (process, began) in known.items() if is_new and _is_dead(name, process, began, own, event)]
-    repo = "".join(Seen(event.session).all("repo")[:1])
-    dead = [name for name in dead if Seen(name).was_in(repo) and open_sessions.drop(event.project, name)]
+    dead = [] if event.resumes or event.unattended else _taken_over(others, own, event)
     if not (event.resumes or dead):
         return ""
     from self_improve.continuity import recovery  # The cold path, but few sessions get here.
@@ -30,6 +28,16 @@ def recovery(event: Event) -> str:
     if event.resumes:
         return recovery.of_session(event.session, only_if_unfinished=event.resumes == "restart")
     return recovery.of_the_dead(dead, since=event.time - _TOO_OLD)
+
+
+def _taken_over(others: dict[str, tuple[str, float]], own: str, event: Event) -> list[str]:
+    """Takes this repository's dead sessions off the list of open ones, and returns those that no other start took."""
+    repo, dead = "".join(Seen(event.session).all("repo")[:1]), []
+    for session, (process, began) in others.items():
+        is_ours_to_take = _is_dead(session, process, began, own, event) and Seen(session).was_in(repo)
+        if is_ours_to_take and open_sessions.drop(event.project, session):
+            dead.append(session)
+    return dead
 
 
 def _is_dead(session: str, process: str, began: float, own: str, now: Event) -> bool:

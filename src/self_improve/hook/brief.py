@@ -101,9 +101,9 @@ def _pinned(text: str, version: str, seen: Seen) -> str:
 def _reply(event: Event, index: Index, text: str) -> Reply:
     reply = Reply()
     if (event.fresh or event.resumes) and index.get("settings")["continuity"]:
-        from self_improve.hook import recovering
+        from self_improve.hook import recovery
 
-        reply.context = recovering.recovery(event)
+        reply.context = recovery.place_to_go_on(event)
     reply.brief = text
     if event.resumes == "resume":
         host = table.named(event.host)

@@ -1,4 +1,4 @@
-"""What `hook.errands` starts: a slash command's words, or an agent's command line, on standard input."""
+"""What `hook.own_commands` starts, with a slash command's words or an agent's command line on standard input."""
 
 import io
 import os
@@ -44,7 +44,7 @@ _FOR_A_PERSON = ("accept", "edit", "forget", "guard", "review", "rollback", "unm
 @click.option("--by", type=click.Choice(["user", "script", "agent"]), required=True)
 @click.option("--cwd", default="")
 @click.pass_obj
-def errand(here: Here, name: str, session: str, by: str, cwd: str) -> None:
+def run_for_hook(here: Here, name: str, session: str, by: str, cwd: str) -> None:
     """Run by a hook."""
     host, text = table.named(name), sys.stdin.buffer.read().decode("utf-8", "replace")
     for other in table.every():
@@ -82,6 +82,11 @@ def _typed(here: Here, text: str, command: str, session: str, is_attended: bool)
         _private(here, command, session, forgets=rest == "--forget")
         return
     _run(_arguments(verb, rest, session))
+    _follow_up(here, verb, rest, command, session)
+
+
+def _follow_up(here: Here, verb: str, rest: str, command: str, session: str) -> None:
+    """Adds what a verb needs in a session, and not in a terminal."""
     if not verb:
         say(f"`{command} help` lists what you can do from here.")
     elif verb == "forget" and "--yes" not in rest.split():
@@ -91,7 +96,7 @@ def _typed(here: Here, text: str, command: str, session: str, is_attended: bool)
 
 
 def _private(here: Here, command: str, session: str, forgets: bool) -> None:
-    """The hook has made the session private already."""
+    """Answers `private`. The hook has made the session private already."""
     say("This session is private: nothing more of it is stored, and none of it goes to the judge or the evaluator.")
     with ledger.reading() as book:
         taught, has_a_record = one_session.taught(book, here.for_reading, session), bool(book.records(session))
@@ -108,29 +113,34 @@ def _private(here: Here, command: str, session: str, forgets: bool) -> None:
 
 
 def _tell_the_agent(here: Here, known: KnownEntry, session: str) -> None:
-    """The old words may be in its context still. What it may not be told stays untold."""
+    """Passes a mute or an edit on to the agent, whose context may hold the old words, unless those are withheld."""
     if known.applies_in(here.project) and not known.is_withheld and (known.is_muted or known.is_live):
         news = "withdrew this note, so do not follow it" if known.is_muted else "wants this note to hold from now on"
         Seen(session).add("steered", f"self-improve: the user {news}. {brief.line(known)}")
 
 
 def _arguments(verb: str, rest: str, session: str) -> list[str]:
-    """A sentence needs no quotes here."""
-    name, sentence = _first_word(rest)
-    sentence = _unquoted(sentence.removeprefix("--text").lstrip("= "))
+    """The command line that a slash command stands for. A sentence needs no quotes there."""
     if verb == "forget":
         text = rest.removesuffix("--yes").strip()
         return ["forget", "--yes" if text != rest else "--dry-run", "--", _unquoted(text)]
+    name, sentence = _first_word(rest)
+    sentence = _unquoted(sentence.removeprefix("--text").lstrip("= "))
+    show = ["show", "--", *_unquoted(rest).split()]
+    reject = ["review"]
+    for candidate in rest.split() or [""]:
+        reject += ["--reject", candidate]
     forms = {
         "": ["status", "--session", session],
         "teach": ["log", "--", _unquoted(rest)],
         "edit": ["edit", name, "--text", sentence],
         "unmute": ["mute", "--undo", *rest.split()],
         "accept": ["review", "--accept", name, *(["--text", sentence] if sentence else [])],
-        "reject": ["review", *(word for it in rest.split() or [""] for word in ("--reject", it))],
-        "show": ["show", "--", *_unquoted(rest).split()],
+        "reject": reject,
+        "show": show,
+        "why": show,
     }
-    if (verb := "show" if verb == "why" else verb) in forms:
+    if verb in forms:
         return forms[verb]
     try:
         return [verb, *(["--limit", "3"] if verb == "review" else []), *shlex.split(rest)]
@@ -149,7 +159,7 @@ def _unquoted(text: str) -> str:
 
 
 def _as_typed(output: str, command: str) -> str:
-    """The commands that it recommends, in the form that works here."""
+    """A verb's output, with the commands that it recommends in the form of the slash command."""
     output = re.sub(r"(?<=`)(self-improve-hook )?(?:review )?--(accept|reject)\b", r"self-improve-hook \2", output)
     output = output.replace('self-improve-hook log "SENTENCE"', "self-improve-hook teach SENTENCE")
     output = re.sub(r"(self-improve-hook accept ID) --text", r"\1", output)

@@ -1,4 +1,4 @@
-"""A marker that has the host wait for the hook after a successful call, because that hook may have a question."""
+"""The marker `expecting`: the hook after a successful call may have a question, so the host has to wait for it."""
 
 from self_improve.store.disk import markers, places
 from self_improve.store.state import faults
@@ -9,5 +9,5 @@ def begin() -> None:
 
 
 def end() -> None:
-    """If another session still expects something, its question comes one turn later."""
+    """Removes the marker. If another session still has a question, that comes one turn later."""
     markers.remove(places.state("expecting"))

@@ -31,8 +31,11 @@ def end(session: str) -> None:
 
 
 def _to_be_watched(seen: Seen) -> transcribed.Watch | None:
-    """A fix is looked for in commands. An edit matters to the loop breaker, to a guard that wants one step before
-    another, and to the question about a failure that has gone away."""
+    """Which calls the hooks have to see as they happen.
+
+    A fix is looked for in commands. An edit matters to the loop breaker, to a guard that wants one step before another,
+    and to the question about a failure that has gone away.
+    """
     if seen.open("failed") or seen.holds("looks-back") or (seen.awaits_a_fix() and seen.open("unexplained")):
         return "all"
     return "commands" if seen.awaits_a_fix() else None

@@ -9,8 +9,8 @@ from self_improve.store.disk import places
 _MOD = ("skills", "self-improve-judge", "hooks", "register.js")
 
 
-def if_due() -> None:
-    """A look at two files, since every session's start pays for it."""
+def renew_if_due() -> None:
+    """Renews the hook lines and the mod. It looks at only two files first, since every session's start pays."""
     try:
         settings = places.read_private(os.path.join(places.claude_dir(), "settings.json"))
         mod = places.read_private(os.path.join(places.claude_dir(), *_MOD))
@@ -32,8 +32,9 @@ def _renew(has_the_mod: bool) -> None:
     where = places.shown(str(file))
     try:
         with locks.writer(seconds=2):
-            for own, content in INSTALLER.for_the_judge(launch.launcher()).items() if has_the_mod else ():
-                files.write(own, content)
+            if has_the_mod:
+                for own, content in INSTALLER.for_the_judge(launch.launcher()).items():
+                    files.write(own, content)
             if INSTALLER.starts_a_bare_shell(file):
                 backup = places.shown(str(INSTALLER.wire(file, launch.launcher())))
                 why = "an older Claude Code could be made to run text through them"

@@ -13,6 +13,7 @@ _SECONDS = 7  # The host gives a hook ten.
 
 
 def of_the_user(event: Event, typed: str, checkout: str) -> Reply:
+    """Answers our slash command. `typed` is what follows its name."""
     reply = Reply()
     if event.audience == "others" and typed.lower().startswith("private"):
         reply.answer = "Nothing more of this conversation is recorded."
@@ -25,12 +26,13 @@ def of_the_user(event: Event, typed: str, checkout: str) -> Reply:
 
 
 def of_the_agent(event: Event, checkout: str) -> Reply:
+    """Runs the command of ours that the agent has just tried in its sandbox."""
     output = _output(event, event.text, checkout, "--by", "agent", "--cwd", event.cwd or checkout)
     return Reply(output and f"self-improve: the hooks ran that outside the sandbox.\n{output}")
 
 
 def _output(event: Event, text: str, checkout: str, *options: str) -> str:
-    command = [*launch.launcher(), "errand", "--host", event.host, "--session", event.session, *options]
+    command = [*launch.launcher(), "run-for-hook", "--host", event.host, "--session", event.session, *options]
     try:
         done = subprocess.run(
             command,
