@@ -72,41 +72,71 @@ def directory(payload: dict[str, Any]) -> str:
 
 def decode(hook: Hook, payload: dict[str, Any]) -> Event:
     payload = _native(payload)
-    session = name_of(payload, "parentAgentId") or name_of(payload, "sessionId") or "unknown"
-    transcript = text_of(payload, "transcriptPath") or os.path.join(home(), "session-state", session, "events.jsonl")
+    session, transcript = _session_and_transcript(payload)
     event = Event(kind="mark", host="copilot", session=session, time=clock.now(), transcript=transcript[:1000])
     event.agent, event.cwd = name_of(payload, "agentId"), text_of(payload, "cwd")[:1000]
     seen, arguments = Seen(session), part_of(payload, "toolArgs")
     event.id = calls.call_id(arguments, payload.get("timestamp", event.time))
     _note_who_attends(hook, event, seen)
     if hook in ("prompt", "stop"):
-        last = window.tail_of(transcript).rpartition(b'"session.usage_record"')[2].partition(b"\n")[0]
-        event.pressure = window.percent(window.number(last, "inputTokens"), window.number(last, "maxPromptTokens"))
-    if hook == "pre-tool" and name_of(payload, "toolName").lower() in calls.SHELLS and text_of(arguments, "command"):
-        event.kind, event.arguments = "start", arguments
-    elif hook == "pre-tool" and name_of(payload, "toolName").lower() in calls.EDITORS:
-        event.edits = calls.TOOLS.edits(arguments or {"patch": payload.get("toolArgs")})
+        event.pressure = _pressure(transcript)
+    if hook == "pre-tool":
+        _decode_start(event, payload)
     elif hook in ("post-tool", "tool-failure"):
-        result = part_of(payload, "toolResult")
-        failed = hook == "tool-failure" or result.get("resultType", "success") != "success"
-        text = text_of(payload, "error") or text_of(result, "textResultForLlm")
-        calls.fill_call(event, name_of(payload, "toolName"), arguments, failed, text, Running(session))
+        _decode_call(event, payload, failed=hook == "tool-failure")
     elif hook == "prompt":
-        from self_improve.hosts.prompts import owners_words, typed_command
-
-        event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
-        if not event.agent and (typed := typed_command(_as_typed(text_of(payload, "prompt")))) is not None:
-            event.typed = typed
-            return event
-    elif hook == "stop" and not event.agent:
-        is_awaited = seen.open("asked") or seen.open("evaluating")
-        if is_awaited or event.pressure >= window.CROWDED:
-            event.kind, event.text = "answer", _last_message(transcript, payload.get("timestamp"))
+        _decode_prompt(event, text_of(payload, "prompt"))
+    elif hook == "stop":
+        _decode_stop(event, transcript, payload.get("timestamp"), seen)
     elif hook == "session-start":
         event.fresh = payload.get("source") != "resume"
         event.resumes = "" if event.fresh else "resume"
-    _note_compaction(hook, event, seen)
+    if event.typed is None:
+        _note_compaction(hook, event, seen)
     return event
+
+
+def _session_and_transcript(payload: dict[str, Any]) -> tuple[str, str]:
+    session = name_of(payload, "parentAgentId") or name_of(payload, "sessionId") or "unknown"
+    return session, text_of(payload, "transcriptPath") or os.path.join(home(), "session-state", session, "events.jsonl")
+
+
+def _pressure(transcript: str) -> int:
+    last = window.tail_of(transcript).rpartition(b'"session.usage_record"')[2].partition(b"\n")[0]
+    return window.percent(window.number(last, "inputTokens"), window.number(last, "maxPromptTokens"))
+
+
+def _decode_start(event: Event, payload: dict[str, Any]) -> None:
+    tool, arguments = name_of(payload, "toolName").lower(), part_of(payload, "toolArgs")
+    if tool in calls.SHELLS and text_of(arguments, "command"):
+        event.kind, event.arguments = "start", arguments
+    elif tool in calls.EDITORS:
+        event.edits = calls.TOOLS.edits(arguments or {"patch": payload.get("toolArgs")})
+
+
+def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:
+    tool, arguments, result = name_of(payload, "toolName"), part_of(payload, "toolArgs"), part_of(payload, "toolResult")
+    failed = failed or result.get("resultType", "success") != "success"
+    text = text_of(payload, "error") or text_of(result, "textResultForLlm")
+    calls.fill_call(event, tool, arguments, failed, text, Running(event.session))
+
+
+def _decode_prompt(event: Event, prompt: str) -> None:
+    from self_improve.hosts.prompts import owners_words, typed_command
+
+    event.kind = "prompt"
+    if event.agent:
+        return
+    event.text = owners_words(prompt)
+    if (typed := typed_command(_as_typed(prompt))) is not None:
+        event.typed = typed
+
+
+def _decode_stop(event: Event, transcript: str, timestamp: object, seen: Seen) -> None:
+    """Fetches the main agent's reply from the transcript, if a hook has a use for it."""
+    is_wanted = seen.open("asked") or seen.open("evaluating") or event.pressure >= window.CROWDED
+    if is_wanted and not event.agent:
+        event.kind, event.text = "answer", _last_message(transcript, timestamp)
 
 
 def _as_typed(prompt: str) -> str:

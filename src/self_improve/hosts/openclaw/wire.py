@@ -69,36 +69,58 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
     sent, context = part_of(payload, "event"), part_of(payload, "ctx")
     event = Event(kind="mark", host="openclaw", time=clock.now(), unattended=is_unattended(False))
     event.id = name_of(sent, "toolCallId") or f"{hook}-{event.time}-{os.getpid()}"
-    if any(":incognito-" in key.lower() for key in (text_of(context, "sessionKey"), *dict(_lineage(_key(context))))):
+    if _is_incognito(context):
         event.is_private = True
     if payload.get("hook") == "command":
         return _typed(event, payload)
     is_owners = _place(hook, event, payload)
-    tool, arguments = name_of(sent, "toolName"), part_of(sent, "params") or part_of(sent, "args")
     if hook == "prompt" and is_owners:
-        from self_improve.hosts.prompts import owners_words
-
-        words = text_of(sent, "currentUserMessage" if "currentUserMessage" in sent else "prompt")
-        event.kind, event.text = "prompt", owners_words(words)
+        _decode_prompt(event, sent)
     elif hook == "stop" and not event.agent:
-        said = [message for message in blocks_of(sent.get("messages"))[-1:] if message.get("role") == "assistant"]
-        event.kind, event.text = "answer", words_of(said[0].get("content")) if said else ""
+        event.kind, event.text = "answer", _last_reply(sent)
     elif hook == "subagent-start":
         child = Chat(text_of(sent, "childSessionKey"))
         child.parent = _key(context)
         child.save()
-    elif calls.is_script(tool, arguments):
-        pass
-    elif hook == "pre-tool" and tool in calls.SHELLS and text_of(arguments, "command"):
-        event.kind, event.arguments = "start", arguments
-        event.cwd = os.path.normpath(os.path.join(event.cwd, text_of(arguments, "workdir")))[:1000]
-    elif hook == "pre-tool" and tool in calls.EDITORS:
-        event.edits = calls.TOOLS.edits(arguments)
+    else:
+        _decode_call(hook, event, sent)
+    return event
+
+
+def _is_incognito(context: dict[str, Any]) -> bool:
+    keys = [text_of(context, "sessionKey"), *dict(_lineage(_key(context)))]
+    return any(":incognito-" in key.lower() for key in keys)
+
+
+def _decode_prompt(event: Event, sent: dict[str, Any]) -> None:
+    from self_improve.hosts.prompts import owners_words
+
+    words = text_of(sent, "currentUserMessage" if "currentUserMessage" in sent else "prompt")
+    event.kind, event.text = "prompt", owners_words(words)
+
+
+def _last_reply(sent: dict[str, Any]) -> str:
+    messages = blocks_of(sent.get("messages"))
+    if messages and messages[-1].get("role") == "assistant":
+        return words_of(messages[-1].get("content"))
+    return ""
+
+
+def _decode_call(hook: Hook, event: Event, sent: dict[str, Any]) -> None:
+    """Fills in a call's start or its end. A script is left out, since the calls inside it have hooks of their own."""
+    tool, arguments = name_of(sent, "toolName"), part_of(sent, "params") or part_of(sent, "args")
+    if calls.is_script(tool, arguments):
+        return
+    if hook == "pre-tool":
+        if tool in calls.SHELLS and text_of(arguments, "command"):
+            event.kind, event.arguments = "start", arguments
+            event.cwd = os.path.normpath(os.path.join(event.cwd, text_of(arguments, "workdir")))[:1000]
+        elif tool in calls.EDITORS:
+            event.edits = calls.TOOLS.edits(arguments)
     elif hook in ("post-tool", "tool-failure"):
         result = part_of(sent, "result") or {"content": text_of(sent, "error")}
         failed = bool(sent.get("isError") or sent.get("error"))
         calls.fill_call(event, tool, arguments, result, failed, Running(event.session))
-    return event
 
 
 def _typed(event: Event, payload: dict[str, Any]) -> Event:

@@ -39,12 +39,12 @@ class Repository:
 
 
 def config_of(root: str) -> str:
-    """A submodule has only a pointer."""
+    """A repository's git config, or the pointer that a submodule has in its place."""
     return os.path.join(root, ".git", "config") if os.path.isdir(top := os.path.join(root, ".git")) else top
 
 
 def known_at(root: str) -> list[Repository]:
-    """The one that was there last comes first."""
+    """The repositories that have been at a path, the latest first."""
     return _read(places.state("projects", file_name(root)))
 
 
@@ -63,30 +63,51 @@ def at(root: str) -> Repository:
 
 @lru_cache(maxsize=256)
 def _asked_once(root: str, *premises: str) -> Repository:
-    """A drain wants to know for every lesson."""
+    """The repository at a path, cached while the `premises` hold, since a drain asks for every lesson."""
     return _found(root)[0]
 
 
 def _found(root: str) -> tuple[Repository, Repository | None]:
-    """With what it was at its old path, if it has just moved here."""
+    """The repository at a path, and what it was at its old path if it has just moved here."""
     known, stamp = known_at(root), _stamp(root)
     if not stamp:
         return (known or [_with_ids(Repository(root))])[0], None
-    if same := next((it for it in known if it.stamp == stamp and it.commit and not it.moved_to), None):
-        return same, None
-    now = Repository(root, remote=_remote(root), since=clock.now(), stamp=stamp)
-    is_readable = git.ask(Path(root), "rev-parse", "--git-dir") is not None
-    same = next((it for it in known if _is_the_same(it, now, is_readable)), None)
+    for repository in known:
+        if repository.stamp == stamp and repository.commit and not repository.moved_to:
+            return repository, None
+    return _asked_of_git(Repository(root, remote=_remote(root), since=clock.now(), stamp=stamp), known)
+
+
+def _asked_of_git(now: Repository, known: list[Repository]) -> tuple[Repository, Repository | None]:
+    """As `_found`, for a repository whose git config is new to us. `known` are those that have been at its path."""
+    is_readable = git.ask(Path(now.root), "rev-parse", "--git-dir") is not None
+    same = next((earlier for earlier in known if _is_the_same(earlier, now, is_readable)), None)
     old = None if same and not same.moved_to else _left_behind(now)
-    if same or old:
-        base = old or same or now
-        now = replace(base, root=root, remote=now.remote, stamp=stamp, moved_to="", since=(same or now).since)
-        now.former_roots = [*dict.fromkeys([*base.former_roots, *([old.root] if old else [])])]
-    if not (now.commit and _held(root, [now.commit])):
-        commits = git.ask(Path(root), "rev-list", "--first-parent", f"-n{_DEEPEST}", "HEAD", "--") or b""
-        now.commit = "".join(commits.decode().split()[-1:])
-    now.tag = same.tag if same else digest(f"{now.commit} {now.remote} {len(known)}")[:8] if known else ""
+    now = _continued(now, same, old)
+    if not (now.commit and _held(now.root, [now.commit])):
+        now.commit = _root_commit(now.root)
+    if same:
+        now.tag = same.tag
+    elif known:
+        now.tag = digest(f"{now.commit} {now.remote} {len(known)}")[:8]
+    else:
+        now.tag = ""
     return _with_ids(now), old
+
+
+def _continued(now: Repository, same: Repository | None, old: Repository | None) -> Repository:
+    """A repository with the commit, ids and paths of what it was before, at this path or at an old one."""
+    before = old or same
+    if not before:
+        return now
+    former_roots = [*before.former_roots, old.root] if old else before.former_roots
+    since = same.since if same else now.since
+    return replace(now, commit=before.commit, ids=before.ids, former_roots=[*dict.fromkeys(former_roots)], since=since)
+
+
+def _root_commit(root: str) -> str:
+    commits = git.ask(Path(root), "rev-list", "--first-parent", f"-n{_DEEPEST}", "HEAD", "--") or b""
+    return "".join(commits.decode().split()[-1:])
 
 
 def _is_the_same(old: Repository, now: Repository, is_readable: bool) -> bool:
@@ -98,17 +119,29 @@ def _is_the_same(old: Repository, now: Repository, is_readable: bool) -> bool:
 
 
 def _left_behind(now: Repository) -> Repository | None:
-    """What it was at another path, which is gone or holds another repository now."""
-    everything = (it for record in Path(places.state("projects")).glob("*") for it in _read(str(record)))
-    others = [it for it in everything if it.root != now.root and not it.moved_to and it.stamp != _stamp(it.root)]
-    here = _held(now.root, [it.commit for it in others if it.commit])
-    alike = [it for it in others if it.commit in here or it.stamp == now.stamp]
-    alike.sort(key=lambda it: (it.stamp != now.stamp, it.remote != now.remote, -it.since))
-    return next((it for it in alike if not (it.commit and _held(it.root, [it.commit]))), None)
+    """What a repository was at another path, which is gone or holds another repository now."""
+    others = _changed_elsewhere(now.root)
+    here = _held(now.root, [other.commit for other in others if other.commit])
+    alike = [other for other in others if other.commit in here or other.stamp == now.stamp]
+    alike.sort(key=lambda other: (other.stamp != now.stamp, other.remote != now.remote, -other.since))
+    for other in alike:
+        if not (other.commit and _held(other.root, [other.commit])):
+            return other
+    return None
+
+
+def _changed_elsewhere(root: str) -> list[Repository]:
+    """The repositories known at other paths whose git config there has changed or gone."""
+    found = []
+    for record in Path(places.state("projects")).glob("*"):
+        for other in _read(str(record)):
+            if other.root != root and not other.moved_to and other.stamp != _stamp(other.root):
+                found.append(other)
+    return found
 
 
 def _held(root: str, commits: list[str]) -> list[str]:
-    """Those that the repository has. Git must not fetch the others, as it would in a partial clone."""
+    """The commits that the repository has. Git must not fetch the others, as it would in a partial clone."""
     asked = ("rev-list", "--missing=allow-any", "--ignore-missing", "--no-walk", *commits[:500], "--")
     return (git.ask(Path(root), *asked) or b"").decode().split() if commits and _stamp(root) else []
 
@@ -138,11 +171,12 @@ def _bare_url(url: str) -> str:
     return url.lower() if is_network else url
 
 
-def _with_ids(it: Repository) -> Repository:
-    """With no remote, the commit tells repositories apart that containers mount at one path, each with its state."""
-    first, of_the_path = it.remote or (it.commit and _id(f"{it.root} {it.commit}")), _id(it.root + it.tag)
-    older = it.ids or [of_the_path]
-    return replace(it, ids=[*dict.fromkeys(filter(None, [first, *older[:-1], of_the_path, older[-1]]))])
+def _with_ids(repository: Repository) -> Repository:
+    """A repository with all its ids. With no remote, the commit tells apart those that containers mount at one path."""
+    first = repository.remote or (repository.commit and _id(f"{repository.root} {repository.commit}"))
+    of_the_path = _id(repository.root + repository.tag)
+    older = repository.ids or [of_the_path]
+    return replace(repository, ids=[*dict.fromkeys(filter(None, [first, *older[:-1], of_the_path, older[-1]]))])
 
 
 def _id(name: str) -> str:
@@ -150,15 +184,15 @@ def _id(name: str) -> str:
 
 
 def remember(root: str) -> Repository:
-    """A move is noted for the next drain, which brings the ledger along."""
+    """Records the repository at a path. A move is noted for the next drain, which brings the ledger along."""
     now, old = _found(root)
     with suppress(OSError):  # The next write to the state reports the cause.
         if old:
             move = {"from": [old.root, old.tag], "to": [root, now.tag]}
             markers.append(places.state("moves"), codec.dumps(move))
-        _save(root, [now, *(it for it in known_at(root) if it.tag != now.tag)] if now.stamp else [])
+        _save(root, [now, *(other for other in known_at(root) if other.tag != now.tag)] if now.stamp else [])
         if old:
-            _save(old.root, [replace(it, moved_to=root) if it == old else it for it in known_at(old.root)])
+            _save(old.root, [replace(one, moved_to=root) if one == old else one for one in known_at(old.root)])
     return now
 
 
@@ -170,4 +204,5 @@ def _save(root: str, known: list[Repository]) -> None:
 
 def tag_when(known: list[Repository], time: float) -> str:
     """A transcript does not name its repository: it is the latest that had come to the path by then."""
-    return max((it for it in known if it.since <= time), key=lambda it: it.since, default=Repository("")).tag
+    by_then = [repository for repository in known if repository.since <= time]
+    return max(by_then, key=lambda repository: repository.since, default=Repository("")).tag
