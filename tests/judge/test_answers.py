@@ -73,7 +73,7 @@ def test_it_reads_every_prompt_and_failure_with_what_came_around_them(history, u
     )
     assert [it for it in (*shown, "on Fridays", "staging box") if it not in text] == []
     assert [it for it in ("hunter22", "ghp_", "not been read", "else's words", "host wrote") if it in text] == []
-    assert "不对".encode() not in user.state.joinpath("ledger.sqlite").read_bytes()
+    assert b"must be woken" not in user.state.joinpath("ledger.sqlite").read_bytes()
 
 
 def test_with_continuity_off_it_gets_no_more_of_the_prompts_than_is_stored_anyway(history, user):
