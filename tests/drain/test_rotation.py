@@ -11,7 +11,7 @@ from world import Transcript
 from self_improve.drain import drain
 from self_improve.events.event import Event
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.sighting import Sighting
 
 MARCH, MAY, AUGUST = ({"SELF_IMPROVE_NOW": f"2026-{month}-10T10:00:00Z"} for month in ("03", "05", "08"))
 
@@ -95,10 +95,12 @@ def test_a_drain_that_is_killed_while_it_rotates_loses_nothing(user, old, tmp_pa
 
 
 def test_a_model_can_still_word_a_candidate_whose_events_are_gone(user):
-    said = Sighting("said", "p1", 1772445600.0, str(user.project), "learning", "said:1", "correction", "no, tabs", 2)
+    said = Sighting("said", "p1", 1772445600.0, str(user.project), "learning", "said:1", "correction", "no, tabs")
+    said.sessions_needed = 2
     with ledger.writing() as book:
         book.add([Event(kind="prompt", id="p1", session="said", time=said.time, project=said.project)])
-        book.set_sightings("said", [said], drain.VERSION)
+        book.sightings.set_of_session("said", [said])
+        book.set_learned("said", drain.VERSION)
         book.archive.take("said", lambda seen: True)
         book.add([Event(kind="answer", id="p1", session="said", time=said.time, text="Indent with tabs.", cue="model")])
     user.run("drain", **AUGUST)

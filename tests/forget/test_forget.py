@@ -180,3 +180,16 @@ def test_an_entry_does_not_come_back_from_what_an_open_session_has_seen(user):
     user.run("forget", entry["id"], "--yes")
     session.end()
     assert user.entries() == []
+
+
+@pytest.mark.parametrize("is_by_hand", [False, True])
+def test_the_id_of_what_was_forgotten_goes_to_no_other_lesson(user, is_by_hand):
+    user.environment["SELF_IMPROVE_NOW"] = "2026-03-04T10:00:00Z"
+    if is_by_hand:
+        user.write("LEARNINGS.md", "## [LRN-20260304-001] insight\n**Status**: resolved\n### Summary\nUse Bluebird\n")
+    else:
+        user.says("Always deploy through the Bluebird gateway.")
+    user.run("forget", "LRN-20260304-001", "--yes")
+    user.says("Always use pnpm, never npm.")
+    user.run("log", "insight", "Staging listens on port 4100")
+    assert [entry["id"] for entry in user.entries()] == ["LRN-20260304-002", "LRN-20260304-003"]

@@ -333,3 +333,16 @@ def test_it_words_an_imported_report_as_a_models_conclusion(history, user):
     history.judge(lesson("Mount the disk before a backup", "backup was empty", quotes=["The disk was not mounted"]))
     assert "before a backup. (a model's conclusion" in user.brief()
     assert "candidate" not in [it["kind"] for it in user.json("review")]
+
+
+def test_a_rewording_keeps_the_id_and_the_key_and_renews_the_heading(history, user):
+    history.session().call("pytest t", "bash: pytest: command not found", True).call("uv run pytest t")
+    history.questions()
+    file = user.learnings / "ERRORS.md"
+    (entry,), key = user.entries(), re.search(r"Pattern-Key: .*", file.read_text())[0]
+    for fix in ("Start Python tools with `uv run`", "Put `uv run` first"):
+        history.judge(lesson("Nothing runs bare here", "pytest t", fix=fix, same=["uv run"]))
+        assert f"## [{entry['id']}] {fix.replace('`', '')}\n" in file.read_text()
+        assert re.findall(r"Pattern-Key: .*", file.read_text()) == [key]
+        history.session().call("pytest t", "bash: pytest: command not found", True)
+    assert "Worded-By: judge" in file.read_text()

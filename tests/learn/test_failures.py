@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from self_improve.events.event import Event
 from self_improve.hosts.claude.calls import fill_call
 from self_improve.learn import advice, decide, failures, grouping
-from self_improve.learn.judged import CRASHED
+from self_improve.learn.findings import CRASHED
 from self_improve.store.ledger.change import RULE_LENGTH
 from self_improve.text.failures.causes import table
 from self_improve.text.failures.signature import signature
@@ -43,10 +43,10 @@ def events_of(script, number=0):
 
 
 def learned(*sessions):
-    judged = [failures.judge(events_of(script, number)) for number, script in enumerate(sessions)]
+    judged = [failures.findings(events_of(script, number)) for number, script in enumerate(sessions)]
     assert not any(one.faults for one in judged)
-    lessons = grouping.lessons([seen for one in judged for seen in one.sightings])
-    return [one for one in lessons.values() if grouping.deserves_entry(one, {})]
+    lessons = grouping.groups([seen for one in judged for seen in one.sightings])
+    return [one for one in lessons if grouping.deserves_entry(one, {})]
 
 
 def told(*sessions):
@@ -333,7 +333,7 @@ def test_causes_of_one_name_give_one_advice():
 
 def test_every_failure_gets_a_reason():
     script = [bad("grep x a", ""), bad("pytest", FAILING), "ls", bad("jq", missing("jq")), bad("./a", "error: no")]
-    assert failures.judge(events_of(script)).reasons == {
+    assert failures.findings(events_of(script)).reasons == {
         "c0": "noise",
         "c1": "the job itself",
         "c3": "a name that is not there",
@@ -345,7 +345,7 @@ def test_every_failure_gets_a_reason():
 def test_a_crash_costs_one_case(monkeypatch):
     words = advice.of
     monkeypatch.setattr(advice, "of", lambda facts: words(facts) if facts.subject != "jq" else 1 / 0)
-    judged = failures.judge(events_of([bad(name, missing(name)) for name in ("rg", "jq", "fd")]))
+    judged = failures.findings(events_of([bad(name, missing(name)) for name in ("rg", "jq", "fd")]))
     assert [seen.event for seen in judged.sightings] == ["c0", "c2"]
     assert judged.reasons["c1"] == CRASHED
     assert "ZeroDivisionError" in judged.faults[0]

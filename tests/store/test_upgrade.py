@@ -25,7 +25,9 @@ def restore(user, old):
         user.write(file.name, text_of(file, user))
     for file in old.glob("self-improve.md"):
         user.write(file.name, text_of(file, user), user.rules.parent)
-    for file in (*old.glob("pending/*"), *old.glob("seen/*"), *old.glob("guarded")):
+    for file in old.glob("self-improve.local.md"):
+        user.write(file.name, text_of(file, user), user.personal_rules.parent)
+    for file in (*old.glob("pending/*"), *old.glob("seen/*"), *old.glob("snapshots/*"), *old.glob("guarded")):
         user.write(file.relative_to(old), text_of(file, user), user.state)
     ledger = user.write("ledger.sqlite", "", user.state)
     with closing(sqlite3.connect(ledger)) as database:
@@ -91,7 +93,6 @@ def upgraded(user, events_are_gone=False):
                 "INSERT INTO old_sightings SELECT data FROM sightings;"
                 "DELETE FROM sightings; DELETE FROM events; DELETE FROM sessions;"
             )
-    user.write(user.personal_rules.name, text_of(junk / user.personal_rules.name, user), user.personal_rules.parent)
     file = user.learnings / "ERRORS.md"
     file.write_text(file.read_text().replace("### Summary\n`deploy` fails", "### Summary\nOn Fridays `deploy` fails"))
     user.run("reflect", **THEN)
@@ -139,7 +140,7 @@ def test_an_export_of_format_1_comes_in_whole(user):
 
 
 def test_verdicts_are_sought_under_the_words_that_were_stored():
-    stored = "advice: tie: followed: wrote: imported: judged: linked: raised: retired: delegation:".split()
+    stored = "advice: tie: followed: imported: judged: linked: raised: retired: delegation:".split()
     assert {about.of("x") for about in About} >= {"x", *(f"{word}x" for word in stored)}
 
 
@@ -158,3 +159,51 @@ def test_under_format_6_nothing_was_settled_so_its_sessions_wait_for_a_yes(user)
     user.run("judge", LEARNINGS_LOCK_TRIES="60")
     assert "Osprey" in claude.sent()
     assert not user.faults()
+
+
+STEERED = Path(__file__).parent / "ledger-6-steered"
+"""The judge has added and reworded lessons, and the user has logged, edited, muted, accepted, rejected and guarded."""
+
+
+@pytest.fixture
+def steered(user):
+    user.environment["SELF_IMPROVE_NOW"] = "2026-03-20T12:00:00Z"
+    restore(user, STEERED)
+    return user
+
+
+def test_format_6_lists_the_same_entries_before_and_after_its_first_drain(steered):
+    released = json.loads(text_of(STEERED / "entries.json", steered))
+    assert steered.entries() == released
+    steered.run("drain")
+    assert steered.entries() == released
+    assert steered.json("review") == []
+    assert not steered.faults()
+
+
+def test_the_guards_of_format_6_stop_the_same_calls_until_they_are_rolled_back(steered):
+    steered.run("drain")
+    assert steered.session().tries("python app.py") == "python3 app.py"
+    assert "guard stopped" in steered.session().tries("git push origin main")
+    for change in steered.json("history"):
+        steered.run("rollback", "--id", change["id"])
+    for command in ("python app.py", "git push origin main"):
+        assert steered.session().tries(command) == command
+    assert not steered.rules.exists() and not steered.personal_rules.exists()
+    assert "Use `python3`" in steered.brief()
+
+
+def test_the_lessons_of_format_6_go_on_under_their_ids_and_in_the_words_that_stood(steered):
+    before = {entry["id"]: entry for entry in steered.entries()}
+    steered.fails(1, "pytest t", "bash: pytest: command not found", "uv run pytest t")
+    steered.run("log", "insight", "Staging listens on port 4100")
+    after = {entry["id"]: entry for entry in steered.entries()}
+    for name, entry in before.items():
+        assert [after[name][field] for field in ("summary", "fix", "muted")] == [
+            entry["summary"],
+            entry["fix"],
+            entry["muted"],
+        ]
+    risen = [name for name, entry in before.items() if after[name]["count"] == entry["count"] + 1]
+    assert risen == ["LRN-20260320-006", "ERR-20260320-002"]
+    assert not steered.faults()

@@ -117,27 +117,27 @@ def _as_judged() -> list[Lesson]:
 def _tell_the_costliest(lessons: list[Lesson]) -> None:
     """By the calls that it took to get past each."""
     cost = {
-        it.key: sum(seen.cost for seen in it.sightings)
+        it.key: sum(seen.cost for seen in it.evidence)
         for it in lessons
-        if it.best.kind != "feature" and not it.best.is_unsafe
+        if it.words.kind != "feature" and not it.words.is_unsafe
     }
-    costliest = sorted((it for it in lessons if it.key in cost), key=lambda it: (-cost[it.key], it.best.kind))[:5]
+    costliest = sorted((it for it in lessons if it.key in cost), key=lambda it: (-cost[it.key], it.words.kind))[:5]
     if costliest:
         say("\nWhat has cost you most:")
     for lesson in costliest:
-        best, times = lesson.best, count(len(lesson.sightings), "time")
+        best, times = lesson.words, count(len(lesson.evidence), "time")
         price = f"failed {times}, {count(cost[lesson.key], 'call')} lost" if best.kind == "error" else f"said {times}"
         facts = (lesson.entry_id, "all projects" if best.everywhere else Project(best.project).name, price)
         say(f"  {best.line or f'{best.summary} {best.fix}'.strip()}\n    {'; '.join(filter(None, facts))}")
 
 
 def _record(lesson: Lesson) -> dict[str, object]:
-    best = lesson.best
+    best = lesson.words
     return {
         "id": lesson.entry_id or None,
         "summary": best.summary,
         "fix": best.fix or None,
-        "count": len(lesson.sightings),
+        "count": len(lesson.evidence),
     }
 
 

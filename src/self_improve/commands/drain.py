@@ -17,5 +17,5 @@ def drain(as_json: bool) -> None:
     else:
         say(f"drain: {count(done.events, 'new event')}, {count(len(done.filed.new), 'new entry', 'new entries')}")
         for lesson in done.filed.new:
-            say(f"{lesson.entry_id} {lesson.best.summary} ({path(lesson.file)})")
+            say(f"{lesson.entry_id} {lesson.words.summary} ({path(lesson.file)})")
     done.filed.raise_problems()

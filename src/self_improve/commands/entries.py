@@ -67,7 +67,7 @@ def _table(found: list[KnownEntry], as_instincts: bool) -> None:
             cells = [f"{it['confidence']:.2f}", it["trigger"], it["action"]]
         else:
             status = "muted" if known.is_muted else known.entry.status
-            cells = [status, known.project_name or "(all)", len(known.sightings) or "", brief.words(known)]
+            cells = [status, known.project_name or "(all)", len(known.evidence) or "", brief.words(known)]
         table.add_row(*(Text(clean(str(cell))) for cell in (known.entry.id, *cells)))
     Console().print(table if found else "No entries.")
 

@@ -206,7 +206,7 @@ def _record(applied: Applied) -> dict[str, Any]:
     lessons = applied.lessons.values()
     return {
         "lessons": [
-            {"id": lesson.entry_id or None, "summary": lesson.best.summary, "fix": lesson.best.fix or None}
+            {"id": lesson.entry_id or None, "summary": lesson.words.summary, "fix": lesson.words.fix or None}
             for lesson in lessons
         ],
         "retired": [{"id": known.entry.id, "why": why} for known, why in applied.retired],
@@ -217,7 +217,7 @@ def _record(applied: Applied) -> dict[str, Any]:
 
 def _report(applied: Applied) -> None:
     for lesson in sorted(applied.lessons.values(), key=lambda lesson: lesson.entry_id):
-        say(f"{lesson.entry_id} {lesson.best.summary} {lesson.best.fix}".strip())
+        say(f"{lesson.entry_id} {lesson.words.summary} {lesson.words.fix}".strip())
     for known, why in applied.retired:
         say(f"Retired {known.entry.id}: {why}")
     for label, why in applied.refused:

@@ -65,7 +65,7 @@ def log(here: Here, /, words: tuple[str, ...], as_json: bool, **given: Any) -> N
             drain.commit_learned(book)
             entry = repeated.entry
         else:
-            taken = {known.entry.id for known in found} | book.entry_ids()
+            taken = {known.entry.id for known in found} | book.lessons.entry_ids()
             entry = manual.add(place, draft, str(here.today), config.values(here.project.root)["dialect"], taken)
             catalog.vouch(book, entry)
             projects.remember(here.project.root)

@@ -144,7 +144,7 @@ def _show_a_proposal(proposal: Proposal, known: KnownEntry | None, book: Ledger)
     click.secho(f"\n{proposal.id}  ", bold=True, nl=False)
     say(proposal.title)
     say(f"  It waits because {proposal.reason.rstrip('.')}.")
-    samples = evidence.latest(book, known.sightings, _SAMPLES) if known else []
+    samples = evidence.latest(book, known.evidence, _SAMPLES) if known else []
     for line in (*proposal.evidence, *(line for it in samples for line in it.lines())):
         say(f"    {line}")
     if proposal.edit.file:
@@ -163,7 +163,7 @@ def _show(question: Question, book: Ledger) -> None:
         why = evidence.why_a_candidate(lesson, {})
     for line in filter(None, (question.summary, question.fix, why)):
         say(f"  {line}")
-    for sample in evidence.latest(book, lesson.sightings, _SAMPLES) if lesson else ():
+    for sample in evidence.latest(book, lesson.evidence, _SAMPLES) if lesson else ():
         say("\n".join(f"    {line}" for line in sample.lines()))
 
 
@@ -189,8 +189,13 @@ def _decide(here: Here, question: Question, verdict: bool, words: str) -> None:
         return
     with locks.writer(), ledger.writing() as book:
         book.set_verdict(question.subject, verdict)
+        candidate = question.lesson if question.kind == "candidate" else None
+        if candidate:
+            book.lessons.set_due(candidate.id)
         filed = drain.settle(book)
-        lesson = book.lessons().get(question.subject)
+        # It may have joined the entry of a lesson that says the same.
+        lessons = book.lessons.of_session(candidate.words.session) if candidate else []
+    lesson = next((one for one in lessons if any(item.key == question.subject for item in one.evidence)), None)
     index.invalidate_all()
     entry_id = lesson.entry_id if lesson else ""
     say(f"{question.id}: {'accepted' if verdict else 'rejected'}{entry_id and f' as {entry_id}'}")

@@ -1,4 +1,4 @@
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import click
 
@@ -50,8 +50,8 @@ def _of_a_lesson(here: Here, known: KnownEntry, as_json: bool) -> None:
     say("Served:  " + "\n         ".join(account.served))
     say(f"Helped:  {account.helped}")
     if account.calls:
-        some = f"; {len(account.calls)} of them" if len(account.calls) < len(known.sightings) else ""
-        say(f"Seen:    {count(len(known.sightings), 'time')} in {count(known.sessions, 'session')}{some}")
+        some = f"; {len(account.calls)} of them" if len(account.calls) < len(known.evidence) else ""
+        say(f"Seen:    {count(len(known.evidence), 'time')} in {count(known.sessions, 'session')}{some}")
         say("\n".join(f"  {line}" for it in account.calls for line in it.lines()))
 
 
@@ -60,9 +60,7 @@ def _of_calls(here: Here, words: list[str], as_json: bool) -> None:
     with ledger.reading() if is_drained else ledger.scratch_copy() as book:
         if not is_drained:
             answering.catch_up(book, lambda _: False)
-            stored = book.lessons()
-            for key, lesson in drain.learn(book, Workers()).items():
-                book.set_lesson(replace(lesson, entry_id=stored[key].entry_id) if key in stored else lesson)
+            drain.learn(book, Workers())
         fates = one_call.fates(book, words, here.project.root)
     if not fates:
         raise Problem(

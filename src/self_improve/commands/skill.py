@@ -150,7 +150,7 @@ def _of_entry(known: KnownEntry, here: Here) -> Draft:
         raise Refused(f"{entry.id} in {entry.file} {lack}, and try again.")
     scope = entry.get("scope")
     is_elsewhere = scope.startswith("project:") and not known.applies_in(here.project)
-    own = Project(known.lesson.best.project if known.lesson else scope.partition(":")[2])
+    own = Project(known.lesson.words.project if known.lesson else scope.partition(":")[2])
     return drafting.of_entry(known, own if is_elsewhere else here.project)
 
 

@@ -82,8 +82,8 @@ def _items(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, float
 def _learned(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, float, str]]:
     for lesson in lessons:
         # What lies before the first event was noted before the session was archived.
-        own = (seen.time for seen in lesson.sightings if seen.session == session.id)
-        best, time = lesson.best, next((it for it in own if it >= session.events[0].time), None)
+        own = (seen.time for seen in lesson.evidence if seen.session == session.id)
+        best, time = lesson.words, next((it for it in own if it >= session.events[0].time), None)
         if time is None:
             continue
         if best.kind == "learning":

@@ -25,16 +25,11 @@ _ONE_DAY = re.compile(r"memory/\d{4}-\d\d-\d\d\[\.\]md")
 
 
 def render(book: Ledger) -> None:
-    names = book.unrendered()
-    lessons: dict[str, list[Lesson]] = {name: [] for name in names}
-    for lesson in book.lessons(names[0] if len(names) == 1 else None).values() if names else ():
-        for name in {seen.session for seen in lesson.sightings if lesson.entry_id} & lessons.keys():
-            lessons[name].append(lesson)
-    for name in names:
+    for name in book.unrendered():
         try:
             session = sessions.load(book, name)
             if session.events and config.values(session.project)["continuity"]:
-                _render(book, session, lessons[name])
+                _render(book, session, [lesson for lesson in book.lessons.of_session(name) if lesson.entry_id])
         except (Problem, OSError, ValueError) as error:  # The session's next events bring another try.
             faults.log("drain", f"the notes of session {name} were not written: {error}")
         book.set_unrendered(name, False)

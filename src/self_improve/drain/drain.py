@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from self_improve.drain import filing, intake, moving, rotation
 from self_improve.drain.filing import Filed
 from self_improve.drain.workers import Workers
 from self_improve.events import clock
-from self_improve.learn import earlier, failures, grouping, rulings, statements, trials
-from self_improve.learn.judged import CRASHED, Judged
+from self_improve.learn import earlier, failures, grouping, statements, trials
+from self_improve.learn.findings import CRASHED, Findings
+from self_improve.learn.update import update_lessons
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
@@ -54,48 +55,51 @@ def drain(attempts: int | None = None) -> Drained:
     return done
 
 
-def learn(book: Ledger, workers: Workers) -> dict[str, Lesson]:
+def learn(book: Ledger, workers: Workers) -> None:
+    """From the sessions with new events to their sightings, and from those to the lessons. It writes no entry."""
     book.archive.drop_what_is_forgotten()
-    book.archive.judge_again(earlier.judged_again)
+    if book.finish_migration("sightings_without_reasons"):
+        book.sightings.revise_archived(earlier.with_a_reason)
     sessions = book.unlearned(VERSION)
-    for session, found in zip(sessions, workers.map(_judged, map(book.records, sessions)), strict=True):
+    for session, found in zip(sessions, workers.map(_findings, map(book.records, sessions)), strict=True):
         _store(book, session, *found)
-    verdicts = book.verdicts()
-    lessons = rulings.applied(grouping.lessons(book.sightings()), book.rulings.sightings(), verdicts)
-    watched = trials.watches(lessons, verdicts)
+    update_lessons(book)
+    if sessions:
+        _try_fixes(book, sessions, workers)
+
+
+def _try_fixes(book: Ledger, sessions: list[str], workers: Workers) -> None:
+    watched = trials.watches(book.lessons.all(), book.verdicts())
     tried = workers.map(partial(_tried, watched), map(book.records, sessions)) if watched else ()
     for session, results in zip(sessions, tried, strict=False):
-        book.set_trials(session, results)
-    for key, trial in book.trials():
-        if key in lessons:
-            lessons[key].trials.append(trial)
-    return lessons
+        book.lessons.set_trials(session, results)
 
 
-def _judged(records: list[str]) -> tuple[Judged, set[tuple[str, str]]]:
+def _findings(records: list[str]) -> tuple[Findings, set[tuple[str, str]]]:
     """With the days on which the session worked, each with its project's name."""
     events = ledger.decoded(records)
     try:
-        judged = failures.judge(events)
-        statements.judge(events, judged)
+        found = failures.findings(events)
+        statements.add_findings(events, found)
         days = {(event.project, clock.day(event.time)) for event in events}
     except Exception as error:  # Outside any one case. It must not stop every later drain.
-        judged, days = Judged(reasons={event.id: CRASHED for event in events}), set()
-        judged.note_crash(events[0], error)
-    return judged, {(Project(project).name, day) for project, day in days if project}
+        found, days = Findings(reasons={event.id: CRASHED for event in events}), set()
+        found.note_crash(events[0], error)
+    return found, {(Project(project).name, day) for project, day in days if project}
 
 
-def _store(book: Ledger, session: str, judged: Judged, days: set[tuple[str, str]]) -> None:
-    for fault in judged.faults:
+def _store(book: Ledger, session: str, found: Findings, days: set[tuple[str, str]]) -> None:
+    for fault in found.faults:
         faults.log("drain", fault)
-    crashed = {event for event, reason in judged.reasons.items() if reason == CRASHED}
-    as_before = [seen for seen in book.sightings_of(session) if seen.event in crashed] if crashed else []
-    book.set_sightings(session, judged.sightings + as_before, VERSION)
-    book.set_reasons(session, judged.reasons)
+    crashed = {event for event, reason in found.reasons.items() if reason == CRASHED}
+    as_before = [seen for seen in book.sightings.of_session(session) if seen.event in crashed] if crashed else []
+    book.sightings.set_of_session(session, found.sightings + as_before)
+    book.set_learned(session, VERSION)
+    book.set_reasons(session, found.reasons)
     book.add_workdays(days)
 
 
-def _tried(watched: list[trials.Watch], records: list[str]) -> list[tuple[str, Trial]]:
+def _tried(watched: list[trials.Watch], records: list[str]) -> list[tuple[int, Trial]]:
     events = ledger.decoded(records)
     try:
         return trials.of_session(watched, events)
@@ -105,25 +109,26 @@ def _tried(watched: list[trials.Watch], records: list[str]) -> list[tuple[str, T
 
 
 def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = None) -> Filed:
-    lessons = learn(book, workers or Workers())
-    book.commit()
-    changes = book.changes
-    filed = filing.file_all(lessons, book, attempts)
-    if book.changes != changes:
-        commit_learned(book)
-    rotation.rotate(book, lessons, VERSION)
+    learn(book, workers or Workers())
+    _commit(book)
+    filed = filing.file_all(book, attempts)
+    _commit(book)
+    rotation.rotate(book, VERSION)
     return filed
 
 
 def refresh(book: Ledger, workers: Workers | None = None) -> list[Lesson]:
     """For a dry run on a scratch ledger. Brings the lessons up to date, and returns those that would get an entry."""
-    stored, verdicts, unfiled = book.lessons(), book.verdicts(), []
-    for key, lesson in learn(book, workers or Workers()).items():
-        if key in stored and stored[key].entry_id:
-            book.set_lesson(replace(stored[key], sightings=lesson.sightings, trials=lesson.trials))
-        elif grouping.deserves_entry(lesson, verdicts):
-            unfiled.append(lesson)
-    return unfiled
+    learn(book, workers or Workers())
+    verdicts = book.verdicts()
+    return [lesson for lesson in book.lessons.candidates() if grouping.deserves_entry(lesson, verdicts)]
+
+
+def _commit(book: Ledger) -> None:
+    if book.lessons.has_changed:
+        commit_learned(book)
+    else:
+        book.commit()
 
 
 def commit_learned(book: Ledger) -> None:
@@ -131,3 +136,4 @@ def commit_learned(book: Ledger) -> None:
     index.invalidate_all()
     book.commit()
     index.invalidate_all()
+    book.lessons.has_changed = False

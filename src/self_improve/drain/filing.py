@@ -1,22 +1,26 @@
-"""Decides which lessons get an entry and in which file, writes the files, and then tells the ledger."""
+"""Decides which of the lessons that are due get an entry, writes their files, and then tells the ledger."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from self_improve.drain import outgrown
+from self_improve.drain import binding
 from self_improve.drain.page import Page
+from self_improve.events import clock
+from self_improve.learn import destination
 from self_improve.learn.grouping import deserves_entry
 from self_improve.recall.lost import Loss
 from self_improve.store.disk import config, files, locks
-from self_improve.store.entries import manual, workspace
+from self_improve.store.entries import manual
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import EARLIER, Lesson, Sighting
-from self_improve.store.ledger.verdicts import About, Verdicts
+from self_improve.store.ledger.lesson import Author, Lesson
+from self_improve.store.ledger.requests import Reword
+from self_improve.store.ledger.verdicts import About
 from self_improve.store.problem import Busy, Problem, Refused, raise_all
 
 
@@ -24,170 +28,147 @@ from self_improve.store.problem import Busy, Problem, Refused, raise_all
 class Filed:
     new: list[Lesson] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    """Why some file could not be written. Its lessons wait in the ledger for the next drain."""
+    """Why some file could not be written. Its lessons stay due for the next drain."""
 
     def raise_problems(self) -> None:
         raise_all(self.problems)
 
 
-def file_all(lessons: dict[str, Lesson], book: Ledger, attempts: int | None = None) -> Filed:
-    stored, verdicts = book.lessons(), book.verdicts()
-    outgrown.keep_the_approved(book, stored)
-    aside = [stored.pop(key) for key, lesson in list(stored.items()) if not lesson.is_learned]
-    kept = {key: lesson for key, lesson in lessons.items() if deserves_entry(lesson, verdicts)}
-    for key in _unconfirmed(kept, [*stored.values(), *aside], verdicts):
-        del kept[key]
-    filed, stuck, heirs = Filed(), set(), _heirs(kept, stored)
-    for file, (wanted, unwanted) in _by_file(kept, stored, _standing(aside, verdicts)).items():
-        if not unwanted and all(lesson == stored.get(lesson.key) for lesson in wanted):
-            continue
-        if Workspace(Path(file).parent.parent).is_only_read:  # Its lessons go on counting in the ledger.
-            for lesson in wanted:
-                book.set_lesson(lesson)
-            continue
+@dataclass
+class _Work:
+    """What is to be done in one file."""
+
+    wanted: list[Lesson] = field(default_factory=list)
+    unwanted: list[Lesson] = field(default_factory=list)
+    """Their entries have to go."""
+    returning: set[int] = field(default_factory=set)
+    """The lessons that get their entries back, should those be gone."""
+
+
+def file_all(book: Ledger, attempts: int | None = None) -> Filed:
+    filed = Filed()
+    for file, work in _work_by_file(book).items():
         try:
-            again = {it.key for it in wanted if _is_said_again(it, stored.get(it.key))}
-            page = _write(Path(file), wanted, unwanted, heirs, book.entry_ids(), again, attempts)
-        except (Problem, OSError) as error:
-            filed.problems.append(_as_problem(error, file))
-            stuck.add(file)
-            continue
-        earlier = list(filter(outgrown.is_earlier, unwanted))
-        if not page and earlier and Path(file).exists():  # They wait for a run that may write there.
-            stuck.add(file)
-            continue
-        for before, after in zip(wanted, page.lessons if page else wanted, strict=True):
-            if after.written and not before.entry_id:
-                filed.new.append(after)
-            if after != stored.get(after.key):
-                book.set_lesson(after)
-        for old in earlier:
-            outgrown.set_aside(book, stored.pop(old.key))
-        for entry_id in page.retired if page else ():
-            outgrown.note(book, entry_id)
-    waiting = {key for key, old in stored.items() if old.file in stuck}
-    for key in stored.keys() - lessons.keys() - waiting:
-        book.drop_lesson(key)
-    for key, candidate in lessons.items():
-        if key not in kept and key not in waiting and candidate != stored.get(key):
-            book.set_lesson(candidate)
+            while _file(book, Path(file), work, filed, attempts):  # The lesson that stayed has more evidence now.
+                work = _work_by_file(book)[file]
+        except Problem as problem:
+            filed.problems.append(problem)
+        except OSError as error:
+            cause = f"{file} could not be written ({error})."
+            filed.problems.append(Refused(f"{cause} Nothing is lost: correct that, then run `drain`."))
     return filed
-
-
-def _is_said_again(lesson: Lesson, old: Lesson | None) -> bool:
-    """Whoever took its entry away, the user wants it now."""
-    if not (old and old.written and len(lesson.sightings) > len(old.sightings)):
-        return False
-    last = lesson.sightings[-1]
-    return last.source == "user" and not last.unattended and last.time > old.sightings[-1].time
 
 
 def restore(book: Ledger, losses: Sequence[Loss]) -> None:
     """Writes these entries of one file again, under their ids."""
-    file, keys = Path(losses[0].file), [loss.lesson_key for loss in losses if not loss.text]
+    file = Path(losses[0].file)
     if copied := [loss.text for loss in losses if loss.text]:
         manual.put_back(file, copied)
-    lessons = [lesson for key, lesson in book.lessons().items() if key in keys]
-    page = _write(Path(lessons[0].file), lessons, [], {}, book.entry_ids(), set(keys), None) if lessons else None
-    for lesson in page.lessons if page else ():
-        book.set_lesson(lesson)
+    lessons = book.lessons.by_ids([loss.lesson for loss in losses if not loss.text])
+    _file(book, file, _Work(list(lessons.values()), returning=set(lessons)), Filed(), None)
 
 
-def _unconfirmed(kept: dict[str, Lesson], stored: list[Lesson], verdicts: Verdicts) -> list[str]:
-    """With the setting `confirm`, those that would get a new entry without a yes. They stay candidates."""
-    filed, settings = {old.key for old in stored if old.entry_id}, cache(config.values)
-    new = [it for key, it in kept.items() if key not in filed and About.CANDIDATE.of(key) not in verdicts]
-    new = [it for it in new if settings(it.best.project)["confirm"]]
-    known = (
-        {name for old in stored if old.entry_id for seen in old.sightings for name in _names(seen)} if new else set()
-    )
-    return [it.key for it in new if all(known.isdisjoint(_names(seen)) for seen in it.sightings)]
-
-
-def _heirs(kept: dict[str, Lesson], stored: dict[str, Lesson]) -> dict[str, str]:
-    """See `Page.heirs`."""
-    judged = {seen.episode: it.best.summary for it in kept.values() if it.best.is_judged for seen in it.sightings}
-    gone = ((key, seen.episode) for key, old in stored.items() if key not in kept for seen in old.sightings)
-    return {key: judged[episode] for key, episode in gone if episode in judged} if judged else {}
-
-
-def _standing(aside: list[Lesson], verdicts: Verdicts) -> list[Lesson]:
-    """An earlier learner's, whose entries stayed."""
-    retired = {subject.partition(":")[2] for subject in About.OUTGROWN.accepted_in(verdicts)} if aside else set()
-    return [lesson for lesson in aside if lesson.key.startswith(EARLIER) and lesson.entry_id not in retired]
-
-
-def _by_file(
-    kept: dict[str, Lesson], stored: dict[str, Lesson], standing: list[Lesson]
-) -> dict[str, tuple[list[Lesson], list[Lesson]]]:
-    """The lessons that belong in each file, bound to their old entries, and those whose entries have to go."""
-    orphans = [old for key, old in stored.items() if old.entry_id and key not in kept]
-    heirlooms = {name: old for old in orphans for seen in old.sightings for name in _names(seen)}
-    joined = {(seen.session, seen.event): old for old in standing for seen in old.sightings}
-    by_file: dict[str, tuple[list[Lesson], list[Lesson]]] = {}
-    for key, lesson in kept.items():
-        old = stored.get(key)
-        shared = (joined.get((seen.session, seen.event)) for seen in lesson.sightings)
-        if not (old and old.entry_id) and (same := next(filter(None, shared), None)):
-            old = replace(same, written={})  # It is evidence for that entry, and has no say in its words.
-        elif not old or not old.entry_id:
-            lesson.file = str(_workspace_for(lesson).file(lesson.best.kind))
-            earlier = (heirlooms.get(name) for seen in lesson.sightings for name in _names(seen))
-            old = next((old for old in earlier if old and old.file == lesson.file and old in orphans), None)
-            if old:  # A late fix gave the failure another key. Its entry is amended, not replaced.
-                orphans.remove(old)
-        if old:
-            lesson.file, lesson.entry_id, lesson.written = old.file, old.entry_id, dict(old.written)
-        by_file.setdefault(lesson.file, ([], []))[0].append(lesson)
-    for orphan in orphans:
-        by_file.setdefault(orphan.file, ([], []))[1].append(orphan)
+def _work_by_file(book: Ledger) -> dict[str, _Work]:
+    by_file: dict[str, _Work] = defaultdict(_Work)
+    verdicts, settings = book.verdicts(), cache(config.values)
+    for lesson in book.lessons.due():
+        is_deserving = deserves_entry(lesson, verdicts)
+        if lesson.entry_id:
+            work = by_file[lesson.file]
+            if lesson.ending or not (is_deserving or lesson.author is Author.USER or lesson.is_vouched):
+                work.unwanted.append(lesson)
+            elif lesson.evidence:
+                work.wanted.append(lesson)
+                work.returning |= {lesson.id} if _is_said_again(lesson) else set()
+            else:
+                book.lessons.set_filed(lesson.id)
+        elif not is_deserving:
+            book.lessons.set_filed(lesson.id)
+        elif About.CANDIDATE.of(lesson.key) in verdicts or not settings(lesson.words.project)["confirm"]:
+            lesson.file = destination.file_for(lesson.words, lesson.evidence)
+            by_file[lesson.file].wanted.append(lesson)
     return by_file
 
 
-def _names(seen: Sighting) -> tuple[tuple[str, str], ...]:
-    """A prompt that a hook reported gets its id later."""
-    return (seen.session, seen.event), seen.episode
+def _is_said_again(lesson: Lesson) -> bool:
+    """Whoever took its entry away, the user wants it now."""
+    last = lesson.evidence[-1]
+    is_new = bool(lesson.written) and last.time > lesson.filed_until
+    return is_new and last.source == "user" and not last.unattended
 
 
-def _as_problem(error: Exception, file: str) -> Problem:
-    if isinstance(error, Problem):
-        return error
-    return Refused(f"{file} could not be written ({error}). Nothing is lost: correct that, then run `drain`.")
+def _file(book: Ledger, file: Path, work: _Work, filed: Filed, attempts: int | None) -> bool:
+    """Returns whether two lessons were found to be one."""
+    if not _may_write(file, work):
+        return False
+    if not file.exists() and not _adds_an_entry(work):  # The user has deleted it, and what is deleted stays so.
+        page = None
+    else:
+        page = _write(book, file, work, attempts)
+    for lesson in work.unwanted:
+        _note_taken_away(book, lesson, page)
+    has_merged = False
+    for before, after in zip(work.wanted, page.lessons if page else work.wanted, strict=True):
+        if after.written and not before.entry_id:
+            filed.new.append(after)
+        after.filed_until = after.evidence[-1].time
+        book.lessons.set_filed(after.id)
+    for lesson in sorted(page.lessons if page else work.wanted, key=lambda lesson: not lesson.written):
+        has_merged |= binding.store(book, lesson, page.entry(lesson.entry_id) if page else None)
+    return has_merged
 
 
-def _workspace_for(lesson: Lesson) -> Workspace:
-    project = Project(lesson.best.project, lesson.best.repo)
-    if lesson.best.everywhere or all(seen.unattended for seen in lesson.sightings):
-        return workspace.for_machine(project)
-    return workspace.for_writing(project)
+def _adds_an_entry(work: _Work) -> bool:
+    return bool(work.returning) or not all(lesson.entry_id for lesson in work.wanted)
 
 
-def _write(
-    file: Path,
-    lessons: list[Lesson],
-    orphans: list[Lesson],
-    heirs: dict[str, str],
-    used_ids: set[str],
-    returning: set[str],
-    attempts: int | None,
-) -> Page | None:
-    """None if the file is left alone."""
-    place, first = Workspace(file.parent.parent), [*lessons, *orphans][0]
-    is_new = bool(returning) or not all(lesson.entry_id for lesson in lessons)
-    newest = max((seen for lesson in [*lessons, *orphans] for seen in lesson.sightings), key=lambda seen: seen.time)
-    if not (place.is_global or Project(first.best.project, first.best.repo).is_there):
-        return None
-    if not is_new and (not file.exists() or (newest.unattended and not place.is_global)):
-        return None
+def _may_write(file: Path, work: _Work) -> bool:
+    """Where it may not, the lessons go on counting in the ledger, and stay due."""
+    place, lessons = Workspace(file.parent.parent), [*work.wanted, *work.unwanted]
+    if not lessons or place.is_only_read:
+        return False
+    if place.is_global:
+        return True
+    if not _project_of(work).is_there:
+        return False
+    evidence = [item for lesson in lessons for item in lesson.evidence]
+    is_unattended = bool(evidence) and max(evidence, key=lambda item: item.time).unattended
+    return _adds_an_entry(work) or not is_unattended
+
+
+def _project_of(work: _Work) -> Project:
+    words = [*work.wanted, *work.unwanted][0].words
+    return Project(words.project, words.repo)
+
+
+def _note_taken_away(book: Ledger, lesson: Lesson, page: Page | None) -> None:
+    if page and lesson.entry_id in page.discarded:  # For the one notice that the user gets.
+        book.set_verdict(About.OUTGROWN.of(clock.day(clock.now()), lesson.entry_id), True)
+    if lesson.ending == "outgrown" or lesson.is_vouched:  # Its entry stays, and is still from this machine.
+        book.lessons.set_entry(replace(lesson, ending=""))
+        book.lessons.apply(Reword(lesson.id, lesson.words, Author.USER))
+        book.lessons.set_filed(lesson.id)
+    elif lesson.ending:
+        book.lessons.drop(lesson.id)
+    else:  # It is a candidate again.
+        book.lessons.set_entry(replace(lesson, file="", entry_id="", written={}))
+        book.lessons.set_filed(lesson.id)
+
+
+def _write(book: Ledger, file: Path, work: _Work, attempts: int | None) -> Page:
+    place = Workspace(file.parent.parent)
     place.prepare()
     place.check_inside(file)
-    dialect, is_tracked = config.values(first.best.project)["dialect"], place.is_linked or place.tracks(file)
-    page = Page(file, first.best.kind, dialect, place.travels, is_tracked, used_ids)
-    page.orphans, page.heirs, page.returning = orphans, heirs, returning
+    kind, dialect = [*work.wanted, *work.unwanted][0].words.kind, config.values(_project_of(work).root)["dialect"]
+    is_tracked = place.is_linked or place.tracks(file)
+    page = Page(file, kind, dialect, place.travels, is_tracked, book.lessons.entry_ids())
+    page.unwanted, page.returning = work.unwanted, work.returning
+    successors = book.lessons.by_ids({lesson.successor for lesson in work.unwanted})
+    page.joined_to = {number: lesson.words.summary for number, lesson in successors.items() if lesson.is_judged}
 
     def change(text: str) -> str:
         # Copies, since it runs again if an editor saves meanwhile.
-        page.lessons = [replace(lesson, written=dict(lesson.written)) for lesson in lessons]
+        page.lessons = [replace(lesson, written=dict(lesson.written)) for lesson in work.wanted]
         return page.updated(text)
 
     try:

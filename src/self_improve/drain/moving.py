@@ -25,7 +25,10 @@ def follow(book: Ledger) -> bool:
     lines = files.read_bytes(noted)
     moves = [it for it in map(json_lines.parse, lines.splitlines()) if it and it.keys() == {"from", "to"}]
     for old, new in ((Project(*it["from"]), Project(*it["to"])) for it in moves):
-        book.purge.rewrite(_Move(old, new).of_a_cell)
+        book.lessons.move(old.root, old.repo or "", new.root, new.repo or "")
+        book.purge.rewrite(
+            _Move(old, new).of_a_cell, [name for name in book.purge.tables() if name not in ("lessons", "evidence")]
+        )
         book.add_workdays((new.name, day) for day in book.workdays().get(old.name, ()))
         with suppress(Problem, OSError):  # Whoever reads those entries next reports the cause.
             _rename_verdicts(book, Workspace(Path(old.root)), Workspace(Path(new.root)))
@@ -47,18 +50,15 @@ class _Move:
         self._paths = _swapping(old.root, new.root, r"""["'/\\]|$""")
         self._keys = _swapping(origin_of(old.root, old.repo or ""), origin_of(new.root, new.repo or ""), r"\|")
 
-    def of_a_cell(self, cell: str) -> str:
+    def of_a_cell(self, _column: str, cell: str) -> str:
         moved = self._keys(self._paths(cell))
         before = json_lines.parse(cell.encode(errors="replace")) if moved != cell else None
-        seen = before.get("best", before) if before else {}
+        seen = before or {}
         if "session" not in seen:  # Only events and sightings tell the repositories at one path apart.
             return self._keys(cell) if self._old.repo else moved
         if (seen.get("project"), seen.get("repo", "")) != (self._old.root, self._old.repo):
             return cell
-        record = codec.loads(moved)
-        for part in (record["best"], *record["sightings"]) if "best" in record else (record,):
-            part["repo"] = self._new.repo
-        return codec.dumps(record)
+        return codec.dumps(codec.loads(moved) | {"repo": self._new.repo})
 
 
 def _swapping(old: str, new: str, followed_by: str) -> Callable[[str], str]:
@@ -73,7 +73,6 @@ def _rename_verdicts(book: Ledger, old: Workspace, new: Workspace) -> None:
     for kind in FILES:
         for entry in markdown.load(new.file(kind)).entries:
             before, after = (name_of(str(it.file(kind)), entry.id) for it in (old, new))
-            pairs = [(about.of(before), about.of(after)) for about in (About.MUTE, About.WORDS)]
-            wrote = [About.AUTHORSHIP.of(ascii(str(it.file(kind))), entry.id) for it in (old, new)]
-            for was, becomes in (pair for pair in (*pairs, wrote) if pair[0] in verdicts):
-                book.set_verdict(becomes, verdicts[was])
+            for about in (About.MUTE, About.WORDS):
+                if about.of(before) in verdicts:
+                    book.set_verdict(about.of(after), verdicts[about.of(before)])

@@ -5,19 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from self_improve.drain import binding, outgrown
+from self_improve.drain import binding
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.learn import wording
 from self_improve.store.entries import drafts, edits, markdown
-from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, Entry
+from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, WORDED_BY, Entry
 from self_improve.store.entries.identity import DUPLICATE_OF, Trail
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
-from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.ledger.lesson import Author, Lesson
 from self_improve.text.checks.phrasing import tell_apart
 from self_improve.text.language.stance import stance
 
 UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
+_OUTGROWN = "judged again after an upgrade, and found to be no lesson of its own"
+_OF_THE_WORDS = ("title", "summary", "fix", "Check", "Source", WORDED_BY)
 
 
 @dataclass
@@ -32,60 +34,69 @@ class Page:
     """Every id that the ledger knows. That of a deleted entry must not pass to a new one."""
     lessons: list[Lesson] = field(default_factory=list)
     """They are bound to their entries in place."""
-    orphans: list[Lesson] = field(default_factory=list)
-    """Lessons that later evidence undid."""
-    heirs: dict[str, str] = field(default_factory=dict)
-    """By an orphan's key: the words of the judge's lesson that it went into."""
-    returning: set[str] = field(default_factory=set)
-    """The keys of lessons that get their entries back, should those be gone."""
-    retired: list[str] = field(default_factory=list)
-    """The ids of an earlier learner's entries that were found to be junk."""
+    unwanted: list[Lesson] = field(default_factory=list)
+    """The lessons whose entries have to go."""
+    joined_to: dict[int, str] = field(default_factory=dict)
+    """The words of the judge's lessons that some of those were merged into, by id."""
+    returning: set[int] = field(default_factory=set)
+    """The lessons that get their entries back, should those be gone."""
+    discarded: list[str] = field(default_factory=list)
+    """The ids of an earlier release's entries that were found to be junk."""
 
     def updated(self, text: str) -> str:
+        parsed = self._read(text)
+        for lesson in sorted(self.lessons, key=lambda lesson: lesson.evidence[0].time):
+            self._give_an_entry(lesson)
+        for lesson in sorted(self.lessons, key=lambda lesson: not lesson.written):
+            if lesson.entry_id in self._entries:  # Otherwise the user deleted it.
+                self._amend(self._entries[lesson.entry_id], lesson)
+        needed = {lesson.entry_id for lesson in self.lessons}
+        needed |= {entry.get(DUPLICATE_OF) for entry in parsed}  # A teammate saw that lesson too.
+        for lesson in self.unwanted:
+            if lesson.entry_id in self._entries and lesson.entry_id not in needed:
+                self._take_away(self._entries[lesson.entry_id], lesson)
+        changed = [(self._entries[name], new) for name, new in self._texts.items() if name not in self._new]
+        added = [self._block(name) for name in self._new]
+        return edits.append(edits.replace(text, changed) or (TITLES[self.kind] if added else ""), added)
+
+    def entry(self, entry_id: str) -> Entry | None:
+        """As it is after `updated`."""
+        return self._current(self._entries[entry_id]) if entry_id in self._entries else None
+
+    def _read(self, text: str) -> list[Entry]:
         parsed = markdown.parse(text, self.file).entries
         self._entries = {entry.id: entry for entry in reversed(parsed)}
         self._texts: dict[str, str] = {}
-        standing = [entry for entry in parsed if not outgrown.was_retired(entry)]
+        standing = [entry for entry in parsed if not _is_outgrown(entry)]
         self._by_key = {(entry.get("pattern-key"), _owner(entry)): entry for entry in standing}
         self._trail = Trail(standing, one_project=not Workspace(self.file.parent.parent).is_global)
         self._dialect = drafts.dialect_for(parsed, self.dialect)
         self._ids = drafts.Ids(self.kind, clock.day(clock.now()), {*self._entries, *self.used_ids}, self.random_ids)
         self._new: list[str] = []
-        self.retired = []
-        for lesson in sorted(self.lessons, key=lambda lesson: lesson.sightings[0].time):
-            if lesson.entry_id:
-                binding.follow(lesson, self._trail)
-            if not lesson.entry_id:
-                self._bind(lesson)
-            elif lesson.key in self.returning and lesson.entry_id not in self._entries:
-                self._add(lesson, wording.draft(lesson))
-        by_entry: dict[str, list[Lesson]] = {}
-        for lesson in self.lessons:
-            by_entry.setdefault(lesson.entry_id, []).append(lesson)
-        for entry_id, lessons in by_entry.items():
-            if entry_id in self._entries:  # Otherwise the user deleted it.
-                self._amend(self._entries[entry_id], lessons)
-        needed = {*by_entry, *(entry.get(DUPLICATE_OF) for entry in parsed)}  # A teammate saw that lesson too.
-        for orphan in self.orphans:
-            entry = self._entries.get(orphan.entry_id)
-            if entry and entry.id not in needed:
-                self._let_go(entry, orphan)
-        changed = [(self._entries[name], new) for name, new in self._texts.items() if name not in self._new]
-        added = [self._block(name) for name in self._new]
-        return edits.append(edits.replace(text, changed) or (TITLES[self.kind] if added else ""), added)
+        self.discarded = []
+        return parsed
 
-    def _let_go(self, entry: Entry, orphan: Lesson) -> None:
-        if not outgrown.is_earlier(orphan):
-            if orphan.written.get(UNTOUCHED) == _digest(entry.text):
-                self._texts[entry.id] = ""
-            elif outgrown.is_untouched(entry, orphan) and (heir := self.heirs.get(orphan.key)):
-                note = f"{clock.day(clock.now())} the judge joined it to another: {heir}"
-                self._texts[entry.id] = edits.with_status(entry, "superseded", note)
-        elif outgrown.is_untouched(entry, orphan):
-            self._texts[entry.id] = outgrown.retired(entry)
-            self.retired.append(entry.id)
-        elif outgrown.was_retired(entry):  # By a drain that was killed before it could note that.
-            self.retired.append(entry.id)
+    def _give_an_entry(self, lesson: Lesson) -> None:
+        if lesson.entry_id:
+            binding.follow(lesson, self._trail)
+        if not lesson.entry_id:
+            self._bind(lesson)
+        elif lesson.id in self.returning and lesson.entry_id not in self._entries:
+            self._add(lesson, wording.draft(lesson))
+
+    def _take_away(self, entry: Entry, lesson: Lesson) -> None:
+        """Only an entry that nobody has touched is deleted. One whose words the user has changed stays as it is."""
+        today = clock.day(clock.now())
+        if lesson.ending == "outgrown":
+            if _has_our_words(entry, lesson):
+                self._texts[entry.id] = edits.with_status(entry, "discarded", f"{today} {_OUTGROWN}")
+            if entry.id in self._texts or _is_outgrown(entry):  # A drain may have been killed before it noted that.
+                self.discarded.append(entry.id)
+        elif lesson.written.get(UNTOUCHED) == _digest(entry.text):
+            self._texts[entry.id] = ""
+        elif _has_our_words(entry, lesson) and lesson.successor in self.joined_to:
+            note = f"{today} the judge joined it to another: {self.joined_to[lesson.successor]}"
+            self._texts[entry.id] = edits.with_status(entry, "superseded", note)
 
     def _block(self, entry_id: str) -> str:
         entry = self._current(self._entries[entry_id])
@@ -96,14 +107,12 @@ class Page:
         return edits.alone(entry, text) if text else entry
 
     def _bind(self, lesson: Lesson) -> None:
-        lesson.file, values = str(self.file), wording.values(lesson)
-        best = lesson.best
-        owners = (
-            [*filter(None, [values[MACHINE]]), "global"] if best.everywhere else Project(best.project, best.repo).ids
-        )
-        known = next(filter(None, (self._by_key.get((values["Pattern-Key"], owner)) for owner in owners)), None)
-        known = self._trail.standing_for(known) if known else self._trail.with_key(values["Pattern-Key"])
-        if known:  # A teammate's, or ours from a drain that was killed before it could note that.
+        """Finds a lesson's entry by its key or its words, or else adds one."""
+        words, values = lesson.words, wording.values(lesson)
+        owners = Project(words.project, words.repo).ids
+        if words.everywhere:
+            owners = [*filter(None, [values[MACHINE]]), "global"]
+        if known := self._with_key(values["Pattern-Key"], owners):
             lesson.entry_id = known.id
             if edits.says(known, values["summary"], values["fix"]):
                 lesson.written = values | {UNTOUCHED: _digest(known.text)}
@@ -114,6 +123,13 @@ class Page:
         lesson.entry_id = self._ids.take()
         self._add(lesson, draft)
 
+    def _with_key(self, key: str, owners: list[str]) -> Entry | None:
+        """It is a teammate's, or ours from a drain that was killed before it could note that."""
+        for owner in owners:
+            if known := self._by_key.get((key, owner)):
+                return self._trail.standing_for(known)
+        return self._trail.with_key(key)
+
     def _add(self, lesson: Lesson, draft: drafts.Draft) -> None:
         entry = markdown.parse(drafts.render(draft, lesson.entry_id, self._dialect, clock.now()), self.file).entries[0]
         self._entries[entry.id] = entry
@@ -122,22 +138,24 @@ class Page:
 
     def _meets_earlier_words(self, lesson: Lesson, draft: drafts.Draft, owners: list[str]) -> bool:
         """The same advice joins its entry. The opposite supersedes it, unless that entry is the newer word."""
-        own, day = stance(lesson.best.summary), clock.day(lesson.sightings[-1].time)
-        near = [self._current(entry) for entry in self._entries.values() if own.topic & stance(entry.summary).topic]
-        mine = (*owners, "", wording.scope(lesson)["Scope"])
-        near = [entry for entry in near if entry.get("paths") == draft.metadata["Paths"]]
-        live = [entry for entry in near if entry.status not in RETIRED and not entry.is_muted]
-        live = [entry for entry in live if _owner(entry) in (*mine, "global")]
+        words, own = lesson.words, stance(lesson.words.summary)
+        mine = (*owners, "", wording.scope(words)["Scope"])
+        live = self._live_entries_on(own.topic, draft.metadata["Paths"])
         # Said again for every project, it needs an entry that the others can see.
-        wide = [entry for entry in live if _owner(entry) in ("", "global") or not lesson.best.everywhere]
-        alike = (entry for entry in wide if own.repeats(stance(entry.summary)))
-        same = next((entry for entry in alike if not tell_apart(lesson.best.summary, entry.summary)), None)
-        if same:
-            lesson.entry_id = same.id
-            return True
+        visible = ("", "global") if words.everywhere else (*mine, "global")
+        for entry in live:
+            is_alike = _owner(entry) in visible and own.repeats(stance(entry.summary))
+            if is_alike and not tell_apart(words.summary, entry.summary):
+                lesson.entry_id = entry.id
+                return True
         opposed = [entry for entry in live if _owner(entry) in mine and own.opposes(stance(entry.summary))]
-        self._supersede(opposed, draft, lesson.best.source, day)
+        self._supersede(opposed, draft, words.source, clock.day(lesson.evidence[-1].time))
         return False
+
+    def _live_entries_on(self, topic: frozenset[str], paths: str) -> list[Entry]:
+        near = [self._current(entry) for entry in self._entries.values() if topic & stance(entry.summary).topic]
+        near = [entry for entry in near if entry.get("paths") == paths]
+        return [entry for entry in near if entry.status not in RETIRED and not entry.is_muted]
 
     def _supersede(self, opposed: list[Entry], draft: drafts.Draft, source: str, day: str) -> None:
         if source != "user":  # An agent's conclusion does not overrule the user.
@@ -150,32 +168,55 @@ class Page:
             self._texts[entry.id] = edits.with_status(entry, "superseded", f"{day} the user said otherwise")
         draft.metadata["Supersedes"] = ", ".join(entry.id for entry in opposed)
 
-    def _amend(self, original: Entry, lessons: list[Lesson]) -> None:
+    def _amend(self, original: Entry, lesson: Lesson) -> None:
         entry = self._current(original)
-        author = next((lesson for lesson in lessons if lesson.written), None)
-        changes = _rewordings(entry, author, self.is_tracked) if author else {}
+        changes = _rewordings(entry, lesson, self.is_tracked) if lesson.written else {}
         if changes or not self.is_tracked or entry.id in self._new:
-            counts = wording.counts(lessons)
+            counts = wording.counts(lesson)
             changes |= {name: value for name, value in counts.items() if _is_higher(value, entry.get(name))}
         if changes:
             self._texts[entry.id] = edits.with_values(entry, changes)
-            if author and author.written.get(UNTOUCHED) == _digest(entry.text):
-                author.written[UNTOUCHED] = _digest(self._texts[entry.id])
+            if lesson.written.get(UNTOUCHED) == _digest(entry.text):
+                lesson.written[UNTOUCHED] = _digest(self._texts[entry.id])
 
 
 def _rewordings(entry: Entry, lesson: Lesson, is_tracked: bool) -> dict[str, str]:
+    """A value that is not as we wrote it is the user's, and the user outranks every other author."""
     changes = {}
-    for name, value in wording.values(lesson).items():
-        if entry.get(REWORDED) and name in ("summary", "fix", "Check", "Source"):
-            continue
-        if is_tracked and value and entry.get(name) and (name == "Project-Id" or value.startswith("said.")):
-            continue  # A first commit or a moved folder changes these, and the old ones still hold.
-        now = {"summary": entry.summary, "fix": entry.fix}.get(name, entry.get(name))
+    for name, value in _ours_to_change(entry, lesson, is_tracked).items():
+        now = {"title": entry.title, "summary": entry.summary, "fix": entry.fix}.get(name, entry.get(name))
         if now == edits.inert(lesson.written.get(name, "")) != edits.inert(value):
             changes[name] = value
         if name in changes or now == edits.inert(value):
             lesson.written[name] = value
     return changes
+
+
+def _ours_to_change(entry: Entry, lesson: Lesson, is_tracked: bool) -> dict[str, str]:
+    values = wording.values(lesson)
+    left_alone = set()
+    if lesson.author is Author.USER:
+        left_alone |= {*_OF_THE_WORDS, "status"}
+    if entry.get(REWORDED):
+        left_alone |= set(_OF_THE_WORDS)
+    if entry.kind != "error" or entry.summary != edits.inert(lesson.written.get("summary", "")):
+        left_alone.add("title")
+    if is_tracked:  # A first commit or a moved folder changes these, and the old ones still hold.
+        names = ("Project-Id",) if entry.kind == "error" else ("Project-Id", "Pattern-Key")
+        left_alone |= {name for name in names if values[name] and entry.get(name)}
+    return {name: value for name, value in values.items() if name not in left_alone}
+
+
+def _has_our_words(entry: Entry, lesson: Lesson) -> bool:
+    """A promotion, a link or a count is our own doing."""
+    written = lesson.written
+    if not written or entry.is_muted or entry.status not in (written["status"], "promoted"):
+        return False
+    return edits.says(entry, written["summary"], written["fix"])
+
+
+def _is_outgrown(entry: Entry) -> bool:
+    return entry.status == "discarded" and _OUTGROWN in entry.get("status-note")
 
 
 def _is_higher(ours: str, theirs: str) -> bool:

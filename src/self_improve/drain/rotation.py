@@ -3,30 +3,24 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 from self_improve.events import clock
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.ledger.sighting import Sighting
 
 _AT_ONCE = 30_000
 """Events. A hook may be waiting for this drain, so the rest is left to the next."""
 
 
-def rotate(book: Ledger, lessons: dict[str, Lesson], learned_by: int) -> None:
-    """`lessons` are all that the sightings add up to, candidates too."""
+def rotate(book: Ledger, learned_by: int) -> None:
     sessions = book.archive.due(clock.now(), learned_by)
     if not sessions:
         return
-    evidence = {(seen.session, seen.event) for lesson in lessons.values() for seen in lesson.sightings}
-
-    def matters(seen: Sighting) -> bool:
-        """The last two bear on how other sightings are grouped."""
-        return (seen.session, seen.event) in evidence or bool(seen.fix) or seen.everywhere
-
     book.purge.overwrite_what_is_deleted()
     gone = 0
     for session in sessions:
-        gone += book.archive.take(session, matters)
+        gone += book.archive.take(session, partial(_matters, book.lessons.events_in(session)))
         if gone > _AT_ONCE:
             break
     for file in book.files_read():
@@ -35,3 +29,8 @@ def rotate(book: Ledger, lessons: dict[str, Lesson], learned_by: int) -> None:
             book.set_offset(file, 0, for_the_judge=True)
     book.commit()
     book.archive.give_back_space()
+
+
+def _matters(evidence: set[str], seen: Sighting) -> bool:
+    """A sighting with a fix, or about the machine, bears on how others are grouped even where it is no evidence."""
+    return seen.event in evidence or bool(seen.fix) or seen.everywhere

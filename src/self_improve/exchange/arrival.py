@@ -63,5 +63,5 @@ def _learn(batch: Batch, to: Destination, outcome: Outcome) -> None:
     to.note(batch.settled)
     outcome.remarks.append(f"Read the transcripts of {len(set(batch.transcripts))} of its sessions.")
     for lesson in new:
-        file = Path(lesson.file) if lesson.file else to.place_for(to.project).file(lesson.best.kind)
-        outcome.added.append(Added(lesson.entry_id, lesson.best.summary, file, lesson.best.kind != "feature"))
+        file = Path(lesson.file) if lesson.file else to.place_for(to.project).file(lesson.words.kind)
+        outcome.added.append(Added(lesson.entry_id, lesson.words.summary, file, lesson.words.kind != "feature"))

@@ -15,7 +15,7 @@ from self_improve.store.disk import config
 from self_improve.store.entries import drafts, edits
 from self_improve.store.entries.entry import RETIRED, Entry
 from self_improve.store.entries.workspace import TITLES
-from self_improve.store.ledger.lesson import IMPORTED, Sighting
+from self_improve.store.ledger.sighting import IMPORTED, Sighting
 from self_improve.text.language.stance import rivals_of, stance
 
 
@@ -25,7 +25,7 @@ def file_all(finds: list[Find], to: Destination, outcome: Outcome) -> None:
     known = to.imported() | {entry.get("import-key") for entry in entries}
     said = {(it.get("scope") or "global", it.summary, it.fix) for it in entries if not it.get("import-key")}
     said |= {(scope, f"{summary} {fix}", "") for scope, summary, fix in said if fix}  # As an instinct's action.
-    taken, day = {entry.id for entry in entries} | to.book.entry_ids(), str(to.today)
+    taken, day = {entry.id for entry in entries} | to.book.lessons.entry_ids(), str(to.today)
     default, later = config.values(to.project.root)["dialect"], _later_words(finds, entries)
     writes: dict[Path, tuple[Write, drafts.Ids, str]] = {}
     for find, place in zip(finds, places, strict=True):
@@ -65,7 +65,7 @@ def _keep_as_a_candidate(find: Find, to: Destination) -> None:
     seen = Sighting(session, find.key, clock.now(), root, "learning", f"import:{find.key}", "insight", summary)
     seen.context, seen.repo = f"Imported from {find.origin}. {draft.context[:600]}".strip(), repo
     seen.everywhere, seen.sessions_needed = draft.metadata["Scope"] == "global", 0
-    to.book.archive.keep(replace(seen, source="inferred", reason=IMPORTED))
+    to.book.sightings.add_archived(replace(seen, source="inferred", reason=IMPORTED))
     note = Event(kind="said", tool=IMPORT, id=find.key, session=session, time=seen.time, project=root, repo=repo)
     to.book.add([note.but(host=seen.host, text=f"{summary} {draft.context[:400]}".strip())])
 

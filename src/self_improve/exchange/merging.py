@@ -76,7 +76,7 @@ class _Merger:
         packed_keys = {_keys(entry)[0] for entry in packed}
         self._strangers = {entry.id for entry in near if _keys(entry)[0] not in packed_keys}
         # An id that the ledger knows would bring this machine's evidence to whatever entry carries it.
-        self._learned = {it.entry_id: it.written.get("Pattern-Key") for it in to.book.lessons().values()}
+        self._learned = {it.entry_id: it.written.get("Pattern-Key") for it in to.book.lessons.all() if it.evidence}
         self._reserved = self._taken | self._learned.keys() | {entry.id for entry in packed}
         self._ids: dict[tuple[str, str], drafts.Ids] = {}
         self._renamed: dict[str, str] = {}

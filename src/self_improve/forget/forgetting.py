@@ -7,33 +7,37 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from self_improve.drain import drain
 from self_improve.drain.page import UNTOUCHED
-from self_improve.events import clock
-from self_improve.forget.traces import Traces, sources
-from self_improve.recall import catalog, guards
+from self_improve.events import clock, codec
+from self_improve.forget.traces import Traces, sources, sources_of
+from self_improve.recall import guards
 from self_improve.reflect import targets
 from self_improve.store.disk import files, lines, locks, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import edits, erasure, manual, markdown
 from self_improve.store.entries.workspace import Workspace
+from self_improve.store.ledger import lesson_rows
 from self_improve.store.ledger.change import Change, Proposal
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.ledger.lesson import Author, Lesson, Words
+from self_improve.store.ledger.requests import Add, Attach
 from self_improve.store.problem import tried
 from self_improve.text.stored_forms import Phrases
+
+_OF_OUR_OWN = ("kind", "source", "reason", "host", "found_by", "ending", "file", "entry_id")
+"""Columns with words of ours, or by which an entry is found."""
 
 
 def forget(book: Ledger, traces: Traces) -> list[str]:
     """Returns why some files could not be changed. One that cannot does not keep the text in the others."""
     book.purge.overwrite_what_is_deleted()
-    keys = {it.key for it in traces.lessons}
-    keys |= {f"{seen.origin}|{seen.key}" for seen in book.sightings() if (seen.session, seen.event) in traces.named}
+    keys = {lesson.key for lesson in traces.lessons if lesson.words.key}
+    keys |= {f"{seen.origin}|{seen.key}" for seen in book.sightings.all() if (seen.session, seen.event) in traces.named}
     book.tombstones.add(clock.now(), traces.phrases.texts, traces.events, keys, [it.entry for it in traces.entries])
     book.commit()
     problems = tried([partial(_remove_rule, traces, file, line) for file, line in traces.rules])
@@ -72,23 +76,14 @@ def _erase(traces: Traces, file: Path, place: Workspace | None) -> None:
 
 def _from_the_ledger(book: Ledger, traces: Traces) -> Iterator[Callable[[], object]]:
     """Yields what is left to do in the entries that stay."""
-    gone, dropped = {it.key for it in traces.lessons}, {(it.session, it.id) for it in traces.events}
-    entries = {(str(it.entry.file), it.entry.id) for it in traces.entries}
-    for key, lesson in book.lessons().items():
-        kept = _without(lesson, traces.phrases, dropped)
-        is_gone = key in gone or traces.phrases.are_in(key)
-        if lesson.written and (is_gone or kept != lesson) and (lesson.file, lesson.entry_id) not in entries:
-            book.set_verdict(catalog.authorship_of(lesson.file, lesson.entry_id), True)
-        if is_gone:
-            book.drop_lesson(key)
-        elif kept != lesson:
-            book.set_lesson(kept)
+    _from_the_lessons(book, traces)
     for session in {session for lesson in traces.lessons for session, _ in sources(lesson)}:
         book.purge.learn_again(session)
     book.purge.drop_events(traces.events)
     book.purge.drop_rows(traces.phrases)
     for known in traces.entries:
         book.copies.drop(known.entry)
+        book.lessons.reserve(known.entry.id)
     for session in {it.session for it in traces.events}:
         book.set_unrendered(session, True)
     for item in traces.journal:
@@ -97,15 +92,44 @@ def _from_the_ledger(book: Ledger, traces: Traces) -> Iterator[Callable[[], obje
             yield partial(_demote, item.proposal)
 
 
-def _without(lesson: Lesson, phrases: Phrases, dropped: set[tuple[str, str]]) -> Lesson:
+def _from_the_lessons(book: Ledger, traces: Traces) -> None:
+    gone, dropped = {lesson.id for lesson in traces.lessons}, {(event.session, event.id) for event in traces.events}
+    entries = {(str(known.entry.file), known.entry.id) for known in traces.entries}
+    for lesson in book.lessons.all(with_ended=True):
+        if lesson.id in gone or traces.phrases.are_in(lesson.words.key):
+            book.lessons.drop(lesson.id)
+            if lesson.written and (lesson.file, lesson.entry_id) not in entries:
+                _keep_as_ours(book, lesson)
+        elif sources(lesson) & dropped:
+            _without_events(book, lesson, dropped)
+    book.purge.rewrite(partial(_blanked_cell, traces.phrases), ("lessons", "evidence"))
+
+
+def _keep_as_ours(book: Ledger, dropped: Lesson) -> None:
+    """Only the ledger had the text, so its entry stays, and is still from this machine."""
+    words = Words(kind=dropped.words.kind)
+    number = book.lessons.apply(Add(words, Author.USER))
+    book.lessons.set_entry(Lesson(number, Author.USER, words, dropped.file, dropped.entry_id, is_vouched=True))
+
+
+def _without_events(book: Ledger, lesson: Lesson, dropped: set[tuple[str, str]]) -> None:
     """A lesson that only shared a call with the text keeps its entry and its words, though it loses that evidence."""
-    written = {name: phrases.blanked(value) for name, value in lesson.written.items()}
-    if sources(lesson) & dropped:
-        intact = (it for it in lesson.sightings if not {(it.session, it.event), (it.session, it.fix_event)} & dropped)
-        written.pop(UNTOUCHED, None)
-        written = written if any(it.fix == lesson.best.fix for it in intact) else {}
-    best, *sightings = (Sighting(**_blanked(vars(it), phrases)) for it in (lesson.best, *lesson.sightings))
-    return replace(lesson, best=best, sightings=sightings, written=written)
+    cited = book.lessons.evidence_of(lesson.id, "judge")
+    book.lessons.apply(Attach(lesson.id, [item for item in cited if (item.session, item.event) not in dropped], cited))
+    if not lesson.written:
+        return
+    intact = [item for item in lesson.evidence if dropped.isdisjoint(sources_of(item))]
+    lesson.is_vouched = True
+    lesson.written.pop(UNTOUCHED, None)
+    if not any(item.is_quoted for item in intact):  # No later drain may take the fix out of the entry.
+        lesson.written = {}
+    book.lessons.set_entry(lesson)
+
+
+def _blanked_cell(phrases: Phrases, column: str, cell: str) -> str:
+    if column in lesson_rows.IN_JSON:
+        return codec.dumps(_blanked(codec.loads(cell), phrases))
+    return cell if column in _OF_OUR_OWN else phrases.blanked(cell)
 
 
 def _blanked(value: Any, phrases: Phrases) -> Any:

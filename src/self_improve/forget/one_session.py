@@ -23,7 +23,7 @@ from self_improve.text.stored_forms import Phrases
 def taught(book: Ledger, near: list[Workspace], session: str) -> list[KnownEntry]:
     """The entries that were learned from this session alone."""
     found = catalog.load(near, book=book).known
-    return [known for known in found if known.lesson and {seen.session for seen in known.sightings} == {session}]
+    return [known for known in found if known.lesson and {seen.session for seen in known.evidence} == {session}]
 
 
 def forget(book: Ledger, near: list[Workspace], checkout: str, session: str) -> list[str]:

@@ -18,7 +18,7 @@ from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger.change import Change, Proposal
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.ledger.lesson import Evidence, Lesson, Words
 from self_improve.store.state import profiles
 from self_improve.text.stored_forms import Phrases, strings
 
@@ -79,7 +79,7 @@ class Traces:
 
 
 def workspaces(book: Ledger, near: list[Workspace]) -> list[Workspace]:
-    roots = {Path(it.file).parent.parent for it in book.lessons().values() if it.file}
+    roots = {Path(file).parent.parent for file in book.lessons.files()}
     roots |= {Path(project) for project in book.purge.projects() if project}
     found = catalog.all_workspaces([*near, *map(Workspace, sorted(roots))])
     shared = Workspace(Path(places.global_base()))  # It may have notes before it has entries.
@@ -93,7 +93,7 @@ def find(book: Ledger, near: list[Workspace], checkout: str, wanted: str | Entry
         phrases = Phrases([wanted])
         traces = Traces(phrases, phrases, [it for it in everything if erasure.is_about(it.entry, phrases)])
     else:
-        traces = _of_an_entry(wanted, everything)
+        traces = _of_an_entry(book, wanted, everything)
     _in_the_ledger(traces, book)
     for place in everywhere:
         _in_notes(traces, place, _notes_of(place))
@@ -103,13 +103,14 @@ def find(book: Ledger, near: list[Workspace], checkout: str, wanted: str | Entry
     return traces
 
 
-def _of_an_entry(entry: Entry, everything: list[KnownEntry]) -> Traces:
+def _of_an_entry(book: Ledger, entry: Entry, everything: list[KnownEntry]) -> Traces:
     """Words that another entry has too are that entry's, and stay."""
     known = next(
         it for it in everything if it.entry.file.resolve() == entry.file.resolve() and it.entry.line == entry.line
     )
-    own = [entry.summary, *(seen.summary for seen in known.sightings)]
-    rest = [entry.fix, *(seen.rule for seen in known.sightings)]
+    wordings = _wordings(book, known)
+    own = [entry.summary, *(words.summary for words in wordings)]
+    rest = [entry.fix, *(words.rule for words in wordings)]
     kept: dict[str, list[str]] = {}
     for words in {
         words[:_UNCUT].rstrip(".。") for words in (*own, *rest) if len(words.encode(errors="replace")) >= _TELLING
@@ -124,11 +125,20 @@ def _of_an_entry(entry: Entry, everything: list[KnownEntry]) -> Traces:
     return traces
 
 
+def _wordings(book: Ledger, known: KnownEntry) -> list[Words]:
+    """Its lesson's words, and those that the rules gave each of its episodes."""
+    found = [lesson.words for lesson in filter(None, (known.record, *known.borrowed))]
+    for item in known.evidence:
+        if item.found_by == "rules":
+            found += [seen for seen in book.sightings.of_session(item.session) if seen.event == item.event]
+    return found
+
+
 def _in_the_ledger(traces: Traces, book: Ledger) -> None:
     gone, signs = {(str(it.entry.file), it.entry.id) for it in traces.entries}, traces.signs
     needed = set()
-    for it in book.lessons().values():
-        says_it = any(map(traces.phrases.are_in, (it.best.summary, it.best.fix)))
+    for it in book.lessons.all(with_ended=True):
+        says_it = any(map(traces.phrases.are_in, (it.words.summary, it.words.fix)))
         if (it.file, it.entry_id) in gone or says_it:
             traces.lessons.append(it)
         else:
@@ -136,7 +146,7 @@ def _in_the_ledger(traces: Traces, book: Ledger) -> None:
     traces.named = {source for lesson in traces.lessons for source in sources(lesson)} - needed
     traces.events = book.purge.events(traces.phrases, traces.named)
     traces.rows = len(list(book.purge.rows(traces.phrases)))
-    traces.rows += sum(signs.are_in_record(codec.dumps(asdict(it))) for it in book.lessons().values())
+    traces.rows += sum(signs.are_in_record(codec.dumps(asdict(it))) for it in book.lessons.all(with_ended=True))
     items: list[Proposal | Change] = [*book.journal.proposals().values(), *book.journal.changes()]
     for item in items:
         about = item.proposal if isinstance(item, Change) else item
@@ -149,7 +159,12 @@ def _in_the_ledger(traces: Traces, book: Ledger) -> None:
 
 
 def sources(lesson: Lesson) -> set[tuple[str, str]]:
-    return {(seen.session, name) for seen in lesson.sightings for name in (seen.event, seen.fix_event) if name}
+    return {source for item in lesson.evidence for source in sources_of(item)}
+
+
+def sources_of(item: Evidence) -> set[tuple[str, str]]:
+    """The session and the id of its event, and of its fix."""
+    return {(item.session, name) for name in (item.event, item.fix_event) if name}
 
 
 def _in_rules(traces: Traces, book: Ledger, checkout: str) -> None:

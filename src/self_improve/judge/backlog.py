@@ -141,7 +141,7 @@ def _as_far_as_allowed(session: Unread, login: str, recipients: dict[float, str]
 def permit(book: Ledger, settings: dict[str, Any], sessions: list[Unread]) -> None:
     """Keeps the user's yes to these sessions, and to the lessons that stand, for what the budget leaves over."""
     consent, now = Consent(book, yes_to=settings["judge"]), clock.now()
-    evidence = (seen for lesson in book.lessons().values() if lesson.entry_id for seen in lesson.sightings)
+    evidence = (seen for lesson in book.lessons.all() if lesson.entry_id for seen in lesson.evidence)
     latest = {(seen.session, seen.host, seen.project): seen.time for seen in evidence}
     latest |= {(session.session, session.host, session.project): session.last for session in sessions}
     for (session, host, project), time in latest.items():

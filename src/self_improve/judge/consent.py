@@ -16,7 +16,7 @@ from self_improve.events.event import Event
 from self_improve.hosts import logins, table
 from self_improve.store.disk import config, judge_off, places
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.lesson import Evidence, Words
 from self_improve.store.state import private, turns, uninstalled
 from self_improve.store.state.turns import Turn
 from self_improve.text.shell import reach
@@ -119,7 +119,7 @@ class Recipient:
     def may_read(self, event: Event) -> bool:
         return self._may_read(Moment(event.session, event.host, event.project, event.time)) and self._is_open(event)
 
-    def may_know(self, seen: Sighting, project: str) -> bool:
+    def may_know(self, seen: Evidence | Words, project: str) -> bool:
         """Of a lesson's evidence, in a request about `project`."""
         moment = Moment(seen.session, seen.host, seen.project, seen.time)
         if not (self._may_read(moment) or (seen.project == project and self._has_read(moment))):

@@ -11,7 +11,7 @@ from self_improve.learn import failures, statements
 from self_improve.learn.calls import Call
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.sighting import Sighting
 from self_improve.text.shell.safety import is_unsafe_step
 
 _FIX_WITHIN = 60  # Calls of the same agent.

@@ -8,13 +8,14 @@ from self_improve.events.event import IMPORT, Event
 from self_improve.judge import checks
 from self_improve.judge.answers import Answer, Answers, Refusal
 from self_improve.judge.evidence import Cited, Episodes
-from self_improve.judge.standing import Standing, episode_of
-from self_improve.learn import rulings, wording
+from self_improve.judge.requests import Requests, Target
+from self_improve.judge.standing import Standing
+from self_improve.learn import wording
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import RULE_LENGTH
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import JUDGED, Lesson, Sighting
+from self_improve.store.ledger.lesson import Lesson, Words
 from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.language.stance import stance
@@ -26,8 +27,8 @@ _LONGEST = 400
 
 @dataclass
 class Ruled:
-    keys: set[str] = field(default_factory=set)
-    """Of the lessons that were added, joined or reworded."""
+    lessons: set[int] = field(default_factory=set)
+    """The ids of those that were added, joined or reworded."""
     retired: list[tuple[KnownEntry, str, Subject]] = field(default_factory=list)
     """Each with the reason, and with the verdict to set once its entry is changed."""
     taken_back: dict[Subject, str] = field(default_factory=dict)
@@ -40,26 +41,13 @@ class Ruled:
     """Answers that name nothing that is known by now."""
 
 
-@dataclass
-class _Target:
-    """What stands already for an answer's lesson."""
-
-    lessons: list[Lesson]
-    known: KnownEntry | None
-    """The entry that lives on."""
-
-    @property
-    def source(self) -> str:
-        return self.known.lesson.best.source if self.known and self.known.lesson else ""
-
-
 class Bench:
     """For one reply, about `sessions` of one project."""
 
     def __init__(self, book: Ledger, project: Project, sessions: list[str]) -> None:
         self._book, self._project, self._verdicts = book, project, book.verdicts()
         self.episodes, self._standing = Episodes(book), Standing(book)
-        self._sessions = sessions
+        self._sessions, self._requests = sessions, Requests(book)
         self._ruled = Ruled()
 
     def rule(self, answers: Answers) -> Ruled:
@@ -77,7 +65,7 @@ class Bench:
 
     def _lesson(self, answer: Answer) -> None:
         cited = self._in_one_project(self.episodes.find(dict.fromkeys(answer.same, "") | answer.cited), answer)
-        named = [seen for name in answer.same for it in self._standing.with_episode(name) for seen in it.sightings[:1]]
+        named = [seen for name in answer.same for it in self._standing.with_episode(name) for seen in it.evidence[:1]]
         if not cited and not named:
             self._ruled.unknown.append(answer.label)
             return
@@ -91,7 +79,9 @@ class Bench:
         words = self._words(answer, cited, target, is_said, is_repeated)
         if words.kind == "learning" and words.source == "user" and is_said:
             words = self._with_a_check(answer, words, cited, target)
-        self._store(answer, words, cited, target)
+        for lesson in self._requests.make(answer, words, cited, target):
+            self._ruled.lessons.add(lesson)
+            marks.append(About.ANSWER.of(answer.id, "made", lesson))
         for mark in (*marks, About.ANSWER.of(answer.id)):
             self._book.set_verdict(mark, True)
 
@@ -100,7 +90,7 @@ class Bench:
         own = next((it.event.project for it in cited if it.name in answer.cited), "")
         return [it for it in cited if answer.scope == "machine" or own in ("", it.event.project)]
 
-    def _target(self, answer: Answer, cited: list[Cited], project: Project) -> _Target:
+    def _target(self, answer: Answer, cited: list[Cited], project: Project) -> Target:
         """Those that it names, its own if it was given before, and those that the rules made of its episodes.
 
         Also one of the judge's that had these episodes and is gone, since what the user deleted stays deleted.
@@ -108,15 +98,19 @@ class Bench:
         found = [self._standing.named(name, project) for name in answer.same]
         for lesson in (lesson for it in cited for lesson in self._standing.with_episode(it.name)):
             known = self._standing.entry_of(lesson)
-            if not (lesson.best.is_judged and known and known.is_live) or lesson.key.endswith(answer.id):
+            if not (lesson.is_cited and known and known.is_live) or self._is_own(answer, lesson):
                 found.append(([lesson], known))
-        lessons = {lesson.key: lesson for some, _ in found for lesson in some}
+        lessons = {lesson.id: lesson for some, _ in found for lesson in some}
         entries = [known for _, known in found if known]
         best = max(entries, key=lambda it: (self._standing.is_locked(it), it.is_users_word, it.is_judged), default=None)
-        return _Target(list(lessons.values()), best)
+        return Target(list(lessons.values()), best)
 
-    def _words(self, answer: Answer, cited: list[Cited], target: _Target, is_said: bool, is_repeated: bool) -> Sighting:
-        """As a sighting, of which only the words, the Source and the scope count."""
+    def _is_own(self, answer: Answer, lesson: Lesson) -> bool:
+        """The answer made it, when it was given before."""
+        return lesson.words.key.endswith(answer.id) or About.ANSWER.of(answer.id, "made", lesson.id) in self._verdicts
+
+    def _words(self, answer: Answer, cited: list[Cited], target: Target, is_said: bool, is_repeated: bool) -> Words:
+        """Of these only the sentences, the Source and the scope count."""
         known = target.known
         is_protected = known is not None and (self._standing.is_locked(known) or (known.is_users_word and not is_said))
         if is_protected or not answer.lesson or (is_repeated and known and known.is_judged):
@@ -125,7 +119,8 @@ class Bench:
             raise Refusal("its quote is in none of the prompts that it cites")
         if not is_said and not any(it.call for it in cited) and not (known and known.entry.kind == "error"):
             raise Refusal("it cites no failure, and quotes no prompt")
-        source = target.source or ("user" if is_said and any(it.event.tool != IMPORT for it in cited) else "inferred")
+        standing = known.lesson.words.source if known and known.lesson else ""
+        source = standing or ("user" if is_said and any(it.event.tool != IMPORT for it in cited) else "inferred")
         is_refusal = any(it.is_refusal for it in cited) and not is_said
         folder = (
             answer.folder.strip("`* ").removeprefix("./").strip("/").rstrip(".") if answer.scope == "project" else ""
@@ -136,7 +131,7 @@ class Bench:
         self._check(line, cited, target, is_said, is_refusal)
         is_error = known.entry.kind == "error" if known else not is_said
         return replace(
-            cited[0].sighting() if cited else target.lessons[0].best,
+            cited[0].sighting() if cited else target.lessons[0].words,
             kind="error" if is_error else "learning",
             title=wording.title(fix or summary) if is_error else "",
             summary=summary if is_error else line,
@@ -148,24 +143,24 @@ class Bench:
             paths=one_line(redacted(f"{folder}/**"), 200) if folder else "",
             check="",
             quotes_output=False,
-            is_unsafe=any(_repeats_an_unsafe_fix(line, it.best) for it in target.lessons),
+            is_unsafe=any(_repeats_an_unsafe_fix(line, it.words) for it in target.lessons),
         )
 
-    def _check(self, line: str, cited: list[Cited], target: _Target, is_said: bool, is_refusal: bool) -> None:
+    def _check(self, line: str, cited: list[Cited], target: Target, is_said: bool, is_refusal: bool) -> None:
         if len(line) > _LONGEST or MASK in line:
             raise Refusal("it holds a secret" if MASK in line else f"it is over {_LONGEST} characters long")
         trusted, outputs = self._sources(cited, target, is_refusal)
         checks.of_names(line, trusted, outputs)
         checks.of_prose(line, [it.event.text for it in cited if not it.call], outputs, is_said)
 
-    def _with_a_check(self, answer: Answer, words: Sighting, cited: list[Cited], target: _Target) -> Sighting:
+    def _with_a_check(self, answer: Answer, words: Words, cited: list[Cited], target: Target) -> Words:
         """One that fails costs only itself. With none given, the one that stands stays, unless the words are new."""
         known = target.known
         if known and self._standing.is_locked(known):
             return words
         if not answer.check:
             is_same = known and known.lesson and stance(words.summary).repeats(stance(known.entry.summary))
-            return replace(words, check=known.lesson.best.check) if known and known.lesson and is_same else words
+            return replace(words, check=known.lesson.words.check) if known and known.lesson and is_same else words
         check, prompts = one_line(redacted(answer.check), 1000), [it.event.text for it in cited if not it.call]
         try:
             checks.of_a_check(check, self._sources(cited, target, is_refusal=False)[0], prompts)
@@ -174,7 +169,7 @@ class Bench:
             return words
         return replace(words, check=check)
 
-    def _sources(self, cited: list[Cited], target: _Target, is_refusal: bool) -> tuple[list[str], list[str]]:
+    def _sources(self, cited: list[Cited], target: Target, is_refusal: bool) -> tuple[list[str], list[str]]:
         """The texts that a lesson may take a name from, and the output that it may not."""
         own = {it.event.session for it in cited}
         timelines = list(map(self.episodes.timeline, sorted({*own, *self._sessions})))
@@ -186,26 +181,10 @@ class Bench:
             trusted += [_typed(it.call.event) for it in cited if it.call]
         else:
             trusted += [f"{call.cwd} {_typed(call.event)}" for call in calls]
-            trusted += [it.best.fix if it.best.quotes_output else it.best.line or it.best.rule for it in target.lessons]
+            trusted += [
+                it.words.fix if it.words.quotes_output else it.words.line or it.words.rule for it in target.lessons
+            ]
         return trusted, outputs
-
-    def _store(self, answer: Answer, words: Sighting, cited: list[Cited], target: _Target) -> None:
-        known, kept = target.known, dict[str, Sighting]()
-        judged = [it.best for it in (*(known.lessons if known else ()), *target.lessons) if it.best.is_judged]
-        key = judged[0].key if judged else f"{rulings.FAMILY}:{answer.id}"
-        for old in {key, *(it.key for it in judged)}:
-            kept |= {episode_of(seen): seen for seen in self._book.rulings.take(old)}
-        for lesson in (it for it in target.lessons if not it.best.is_judged):
-            # One episode is enough for the others to follow, and this one is there even if its events are gone.
-            first = next((it for it in lesson.sightings if episode_of(it) in answer.same), None)
-            kept |= {episode_of(first): first} if first else {}
-        kept |= {it.name: it.sighting() for it in cited if it.name in answer.cited or it.name not in kept}
-        for seen in kept.values():
-            self._book.rulings.set(rulings.in_words_of(words, replace(seen, key=key, reason=JUDGED, facts={})))
-        lesson_key = rulings.lesson_key(replace(next(iter(kept.values())), key=key, everywhere=words.everywhere))
-        if known and not known.lesson:  # Somebody else's entry gets the evidence, and keeps its words.
-            self._book.set_lesson(Lesson(lesson_key, words, [words], str(known.entry.file), known.entry.id))
-        self._ruled.keys.add(lesson_key)
 
     def _retire(self, answer: Answer) -> None:
         cited, mark = self.episodes.find(answer.cited), About.ANSWER.of(answer.id)
@@ -215,15 +194,15 @@ class Bench:
         if not known or (answer.cited and not cited):
             self._ruled.unknown.append(answer.label)
             return
-        since = known.sightings[-1].time if known.sightings else float("inf")
+        since = known.evidence[-1].time if known.evidence else float("inf")
         said = _quoted(answer, [it for it in cited if it.event.time > since]) if known.is_users_word else []
         if said:
             self._ruled.taken_back[mark] = said[-1].event.text
         elif self._standing.is_locked(known):
             raise Refusal("the user wrote, edited or approved it")
-        is_new = any(it.time > self._book.rulings.read_until(it.session) for one in lessons for it in one.sightings)
+        is_new = any(it.time > self._book.rulings.read_until(it.session) for one in lessons for it in one.evidence)
         if known.is_judged or (known.is_users_word and not is_new):
-            later = [it for it in cited if it.event.time > known.sightings[0].time]
+            later = [it for it in cited if it.event.time > known.evidence[0].time]
             if not later or (known.is_users_word and not _quoted(answer, later)):
                 raise Refusal("it cites nothing later that takes it back")
         self._ruled.retired.append((known, one_line(redacted(answer.why), 160), mark))
@@ -236,15 +215,15 @@ def _quoted(answer: Answer, cited: list[Cited]) -> list[Cited]:
     ]
 
 
-def _as_they_stand(target: _Target) -> Sighting:
+def _as_they_stand(target: Target) -> Words:
     known = target.known
     if known and known.lesson:
-        return known.lesson.best
+        return known.lesson.words
     if not known:
         raise Refusal("it has no words, and names no standing lesson")
     entry = known.entry
     where = "" if not known.project_name else str(known.workspace.base)
-    return Sighting("", "", 0, where, entry.kind, "", entry.title, entry.summary, everywhere=not where, fix=entry.fix)
+    return Words(project=where, kind=entry.kind, title=entry.title, summary=entry.summary, everywhere=not where)
 
 
 def _sentence(text: str) -> str:
@@ -256,7 +235,7 @@ def _typed(call: Event) -> str:
     return f"{call.tool} {call.tool.replace('__', ' ')} {call.text}"
 
 
-def _repeats_an_unsafe_fix(line: str, old: Sighting) -> bool:
+def _repeats_an_unsafe_fix(line: str, old: Words) -> bool:
     """The rules can tell from the error that a fix overrode a safeguard, where its words don't show that."""
     come = (old.facts.get("change") or {}).get("come", "")
     return old.is_unsafe and not safety.is_unsafe(old.fix) and come.partition("=")[0] in line

@@ -12,24 +12,23 @@ from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.ledger.lesson import Author, Evidence, Lesson
 from self_improve.store.ledger.verdicts import About
 from self_improve.text.excerpt import one_line, redacted
 
 _BYTES = 20_000
 
 
-def episode_of(seen: Sighting) -> str:
+def episode_of(seen: Evidence) -> str:
     return name_of(*seen.episode)
 
 
 def may_be_told(known: KnownEntry, recipient: Recipient, project: str) -> bool:
     """A lesson that was learned from a session quotes it. One that somebody wrote down belongs to no turn."""
-    if not (known.lesson and known.lesson.is_learned):
+    if not known.lesson:
         return True
-    best = known.lesson.best
-    alike = (seen for seen in known.sightings if (seen.summary, seen.fix) == (best.summary, best.fix))
-    return any(recipient.may_know(seen, project) for seen in (best, *alike))
+    quoted = [item for item in known.lesson.evidence if item.is_quoted]
+    return recipient.may_know(known.lesson.words, project) or any(recipient.may_know(item, project) for item in quoted)
 
 
 class Standing:
@@ -42,8 +41,8 @@ class Standing:
     @cached_property
     def _by_episode(self) -> dict[str, list[Lesson]]:
         found: dict[str, list[Lesson]] = {}
-        for lesson in self._book.lessons().values():
-            for seen in lesson.sightings if lesson.is_learned and lesson.best.kind != "feature" else ():
+        for lesson in self._book.lessons.all():
+            for seen in lesson.evidence if lesson.is_learned and lesson.words.kind != "feature" else ():
                 found.setdefault(episode_of(seen), []).append(lesson)
         return found
 
@@ -53,8 +52,8 @@ class Standing:
 
     def sessions_before(self, name: str, time: float) -> set[str]:
         """Those that had the failure of that episode."""
-        lessons = (it for it in self.with_episode(name) if it.best.kind == "error")
-        return {seen.session for it in lessons for seen in it.sightings if seen.time < time}
+        lessons = (it for it in self.with_episode(name) if it.words.kind == "error")
+        return {seen.session for it in lessons for seen in it.evidence if seen.time < time}
 
     def entries(self, project: Project) -> list[KnownEntry]:
         if project.root not in self._entries:
@@ -62,7 +61,7 @@ class Standing:
         return self._entries[project.root]
 
     def entry_of(self, lesson: Lesson) -> KnownEntry | None:
-        own = self.entries(Project(lesson.best.project)) if lesson.entry_id else ()
+        own = self.entries(Project(lesson.words.project)) if lesson.entry_id else ()
         return next((it for it in own if (str(it.entry.file), it.entry.id) == (lesson.file, lesson.entry_id)), None)
 
     def named(self, name: str, project: Project) -> tuple[list[Lesson], KnownEntry | None]:
@@ -70,11 +69,11 @@ class Standing:
         if lessons := self.with_episode(name)[:1]:
             return lessons, self.entry_of(lessons[0])
         known = next((it for it in self.entries(project) if it.entry.id == name and it.applies_in(project)), None)
-        return [it for it in known.lessons if it.is_learned] if known else [], known
+        return [known.record] if known and known.record and known.record.is_learned else [], known
 
     def is_locked(self, known: KnownEntry) -> bool:
         """Somebody wrote, edited, muted or approved its words."""
-        if known.is_muted or not (known.lesson and known.as_learned and known.lesson.is_learned):
+        if known.is_muted or not (known.lesson and known.as_learned) or known.lesson.author is Author.USER:
             return True
         in_force = self._book.journal.in_force("rule", "guard", "skill")
         is_approved = any(it.by == "user" and it.proposal.is_about(known.entry) for it in in_force)
@@ -87,11 +86,11 @@ class Standing:
         for known in sorted(live, key=brief.worth, reverse=True):
             if not may_be_told(known, recipient, project.root):
                 continue
-            own = (name for name in map(episode_of, known.sightings) if len(self.with_episode(name)) == 1)
+            own = (name for name in map(episode_of, known.evidence) if len(self.with_episode(name)) == 1)
             is_checked = known.is_judged or self.is_locked(known)
             marks = ["(the user's)"] if known.is_users_word else []
             marks += [] if is_checked else ["(unchecked)"]
-            marks += ["(newer)"] if known.sightings and known.sightings[-1].time > until else []
+            marks += ["(newer)"] if known.evidence and known.evidence[-1].time > until else []
             words = one_line(redacted(f"{known.entry.summary} {known.entry.fix}", 600), 240)
             if known.is_users_word and (check := known.entry.get("check")):
                 words += f" Check: {one_line(redacted(check), 400)}"

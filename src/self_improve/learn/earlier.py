@@ -1,4 +1,4 @@
-"""Judges again what a release with no reasons saw in sessions whose events are gone."""
+"""Decides again on what a release that kept no reasons saw in sessions whose events are gone. It runs once."""
 
 from __future__ import annotations
 
@@ -6,21 +6,23 @@ from dataclasses import replace
 
 from self_improve.events.event import Event
 from self_improve.learn import failures, statements
-from self_improve.learn.judged import WORDED
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.learn.findings import WORDED
+from self_improve.store.ledger.sighting import Sighting
 from self_improve.text.excerpt import uncoded
 from self_improve.text.shell.safety import is_unsafe
 
 _HELD_FOR_MORE = ("first:", "variable:", "through:", "instead:", "directory:")
 
 
-def judged_again(old: Sighting) -> Sighting:
+def with_a_reason(old: Sighting) -> Sighting:
     """Its command and its error line are left, but of its fix only the words."""
+    if old.reason:
+        return old
     if old.source == "inferred":
         return replace(old, reason=WORDED)
     if old.kind != "error":
         return _said(old)
-    new = next(iter(failures.judge([_call(old)]).sightings), None)
+    new = next(iter(failures.findings([_call(old)]).sightings), None)
     if old.fix_event and old.rule and (old.good or old.key.startswith(_HELD_FOR_MORE)) and not (new and new.fix):
         signature = new.signature if new and new.signature else old.signature
         kept = replace(old, reason="an earlier fix", signature=signature, line=old.rule)

@@ -9,8 +9,8 @@ from self_improve.learn import advice, decide, failure_checks, wording
 from self_improve.learn.calls import Call, calls_of
 from self_improve.learn.decide import Row
 from self_improve.learn.episode import Episode
-from self_improve.learn.judged import WORDED, Judged
-from self_improve.store.ledger.lesson import JUDGED, Sighting
+from self_improve.learn.findings import WORDED, Findings
+from self_improve.store.ledger.sighting import JUDGED, Sighting
 from self_improve.text.excerpt import code
 from self_improve.text.failures.causes import place, unnamed
 from self_improve.text.failures.signature import Signature
@@ -18,14 +18,14 @@ from self_improve.text.failures.signature import Signature
 _IN_SIGHT = 200  # Calls of all agents. `fixes.WINDOW` counts those of the one that failed.
 
 
-def judge(events: list[Event]) -> Judged:
+def findings(events: list[Event]) -> Findings:
     """A crash costs the one call that it is about."""
-    judged, calls = Judged(), []
+    learned, calls = Findings(), []
     for call in calls_of(events):
         try:
             calls.append((call, call.failure))
         except Exception as error:
-            judged.note_crash(call.event, error)
+            learned.note_crash(call.event, error)
     readable = [call for call, _ in calls]
     answers = {event.id: event.text for event in events if event.kind == "answer"}
     for at, (call, failure) in enumerate(calls):
@@ -34,11 +34,11 @@ def judge(events: list[Event]) -> Judged:
         episode = Episode(call, failure, readable[at + 1 : at + _IN_SIGHT], readable[max(0, at - _IN_SIGHT) : at])
         try:
             row = decide.of(episode)
-            judged.sightings += _sightings(episode, row, answers.get(call.event.id, ""))
-            judged.reasons[call.event.id] = row.reason
+            learned.sightings += _sightings(episode, row, answers.get(call.event.id, ""))
+            learned.reasons[call.event.id] = row.reason
         except Exception as error:
-            judged.note_crash(call.event, error)
-    return judged
+            learned.note_crash(call.event, error)
+    return learned
 
 
 def as_evidence(call: Call, calls: list[Call], fix: Call | None) -> Sighting:

@@ -1,13 +1,14 @@
-"""Adds the sightings of all sessions up to lessons. It starts afresh each time, so order and repeats don't matter."""
+"""Adds sightings up to groups, each of which is one lesson. Their order and repeats make no difference."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from self_improve.learn import advice, wording
-from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.ledger.lesson import Evidence, Lesson
+from self_improve.store.ledger.sighting import Sighting
 from self_improve.store.ledger.verdicts import About, Verdicts
 from self_improve.text.failures.facts import Facts
 from self_improve.text.language.stance import stance
@@ -16,16 +17,53 @@ _NAMED = 3
 """How many of its subjects and jobs a lesson names."""
 
 
-def lessons(sightings: list[Sighting]) -> dict[str, Lesson]:
-    """`sightings` are in order of time."""
+@dataclass
+class Group:
+    best: Sighting
+    """The sighting whose words are used."""
+    sightings: list[Sighting]
+
+    @property
+    def key(self) -> str:
+        return self.best.scoped_key
+
+    @property
+    def sessions(self) -> int:
+        return len({seen.session for seen in self.sightings})
+
+    @property
+    def is_proven(self) -> bool:
+        needed = min((seen.sessions_needed for seen in self.sightings if seen.sessions_needed), default=0)
+        return 0 < needed <= self.sessions
+
+    def evidence(self) -> list[Evidence]:
+        best, found = self.best, []
+        for seen in self.sightings:
+            is_the_best = (seen.session, seen.event) == (best.session, best.event)
+            is_quoted = is_the_best or (seen.summary, seen.fix) == (best.summary, best.fix)
+            found.append(seen.as_evidence("rules", self.key, is_quoted))
+        return found
+
+
+def groups(sightings: list[Sighting]) -> list[Group]:
+    """`sightings` are in order of time. With each sighting they must include all that share one of its `names`."""
     failures = _scoped(_joined(_confirmed([seen for seen in sightings if seen.kind == "error"])))
-    groups: dict[str, list[Sighting]] = {}
-    for seen in [*failures, *_paraphrased(_untemplated([seen for seen in sightings if seen.kind != "error"]))]:
-        groups.setdefault(f"{'' if seen.everywhere else seen.origin}|{seen.key}", []).append(seen)
-    return {key: Lesson(key, _for_all(group), group) for key, group in groups.items()}
+    statements = _paraphrased(_untemplated([seen for seen in sightings if seen.kind != "error"]))
+    by_key: dict[str, list[Sighting]] = {}
+    for seen in (*failures, *statements):
+        by_key.setdefault(seen.scoped_key, []).append(seen)
+    return [Group(_for_all(alike), alike) for alike in by_key.values()]
 
 
-def deserves_entry(lesson: Lesson, verdicts: Verdicts) -> bool:
+def names(seen: Sighting) -> set[str]:
+    """Two sightings bear on each other's group only if they share one of these, or are statements on one topic."""
+    if seen.kind != "error":
+        return {seen.key, seen.summary} if seen.frame else {seen.key}
+    forms = [seen, _unproven(seen)] if seen.is_tentative else [seen]
+    return {name for form in forms for name in (form.key, form.signature, *_avoided_by(form)) if name}
+
+
+def deserves_entry(lesson: Lesson | Group, verdicts: Verdicts) -> bool:
     return verdicts.get(About.CANDIDATE.of(lesson.key), lesson.is_proven)
 
 
@@ -65,8 +103,12 @@ def _joined(failures: list[Sighting]) -> list[Sighting]:
 
 
 def _widest(best: Sighting, sure: set[tuple[str, str]]) -> str:
-    words = advice.of(Facts.stored(best.facts)) if best.line and best.facts else None
-    return next((key for key in (words.avoided_by if words else ()) if (best.origin, key) in sure), best.key)
+    return next((key for key in _avoided_by(best) if (best.origin, key) in sure), best.key)
+
+
+def _avoided_by(seen: Sighting) -> Sequence[str]:
+    words = advice.of(Facts.stored(seen.facts)) if seen.line and seen.facts else None
+    return words.avoided_by if words else ()
 
 
 def _under(seen: Sighting, key: str) -> Sighting:

@@ -1,7 +1,7 @@
 """Each reason that the ledger stores, as a person is told it."""
 
-from self_improve.learn.judged import CRASHED, HELD_A_SECRET, WORDED
-from self_improve.store.ledger.lesson import IMPORTED, JUDGED, TO_REMEMBER
+from self_improve.learn.findings import CRASHED, HELD_A_SECRET, WORDED
+from self_improve.store.ledger.sighting import IMPORTED, JUDGED, TO_REMEMBER
 
 PLAIN = {
     IMPORTED: "It was imported, and tells what happened rather than what to do.",

@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from self_improve.events.event import Event
-from self_improve.learn.judged import HELD_A_SECRET, WORDED, Judged
-from self_improve.store.ledger.lesson import TO_REMEMBER, Sighting
+from self_improve.learn.findings import HELD_A_SECRET, WORDED, Findings
+from self_improve.store.ledger.sighting import TO_REMEMBER, Sighting
 from self_improve.text.checks import phrasing
 from self_improve.text.excerpt import code
 from self_improve.text.language.prose import sentences_of
@@ -47,7 +47,7 @@ _ASIDES = re.compile(
 _SESSIONS_FOR_A_SUSPECT = 3
 
 
-def judge(events: list[Event], judged: Judged) -> None:
+def add_findings(events: list[Event], learned: Findings) -> None:
     """A crash costs the one prompt that it is about."""
     last_call: Event | None = None
     latest: Sighting | None = None
@@ -58,10 +58,10 @@ def judge(events: list[Event], judged: Judged) -> None:
             try:
                 seen = _of_a_prompt(events[at:], last_call) if event.kind == "prompt" else _of_a_verdict(event)
                 if not (latest and seen.reason != WORDED and _kept_on_request(latest, event, events[:at])):
-                    judged.sightings.append(seen)
+                    learned.sightings.append(seen)
                 latest = seen
             except Exception as error:
-                judged.note_crash(event, error)
+                learned.note_crash(event, error)
 
 
 def _kept_on_request(earlier: Sighting, prompt: Event, before: list[Event]) -> bool:

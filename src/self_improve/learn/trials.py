@@ -23,7 +23,7 @@ _NAME_WHAT_IS_ABSENT = {cause.name for cause in table.ALL if cause.lacks in ("pa
 class Watch:
     """What to look for in later calls, for one lesson."""
 
-    key: str
+    lesson: int
     bad: Check | None
     good: Check | None
     since: float
@@ -36,24 +36,25 @@ class Watch:
     """The paths, skills or agents that the lesson says are not there."""
 
 
-def watches(lessons: dict[str, Lesson], verdicts: Verdicts) -> list[Watch]:
+def watches(lessons: list[Lesson], verdicts: Verdicts) -> list[Watch]:
     found = []
-    for key, lesson in lessons.items():
-        if (lesson.best.bad or lesson.best.good or _absent(lesson)) and deserves_entry(lesson, verdicts):
-            found.append(_watch(key, lesson))
+    for lesson in lessons:
+        can_be_tried = lesson.words.bad or lesson.words.good or _absent(lesson)
+        if can_be_tried and lesson.is_learned and deserves_entry(lesson, verdicts):
+            found.append(_watch(lesson))
     return found
 
 
-def _watch(key: str, lesson: Lesson) -> Watch:
+def _watch(lesson: Lesson) -> Watch:
     return Watch(
-        key,
-        bad=_readable(lesson.best.bad),
-        good=_readable(lesson.best.good),
-        since=lesson.sightings[0].time,
-        first_session=lesson.sightings[0].session,
-        signatures=frozenset(seen.signature.removesuffix(f"@{seen.folder}") for seen in lesson.sightings),
-        projects=frozenset(seen.origin for seen in lesson.sightings),
-        everywhere=lesson.best.everywhere,
+        lesson.id,
+        bad=_readable(lesson.words.bad),
+        good=_readable(lesson.words.good),
+        since=lesson.evidence[0].time,
+        first_session=lesson.evidence[0].session,
+        signatures=frozenset(seen.signature.removesuffix(f"@{seen.folder}") for seen in lesson.evidence),
+        projects=frozenset(seen.origin for seen in lesson.evidence),
+        everywhere=lesson.words.everywhere,
         absent=_absent(lesson),
     )
 
@@ -64,22 +65,22 @@ def _readable(check: str) -> Check | None:
 
 
 def _absent(lesson: Lesson) -> frozenset[str]:
-    facts = lesson.best.facts
+    facts = lesson.words.facts
     if facts.get("cause") in _NAME_WHAT_IS_ABSENT and not facts["host"]:
         return frozenset(facts["subjects"])
     return frozenset()
 
 
-def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[str, Trial]]:
+def of_session(watched: list[Watch], events: list[Event]) -> list[tuple[int, Trial]]:
     """A session's trials: one of each kind for each lesson, with a count and the latest time."""
     own = [watch for watch in watched if events and (watch.everywhere or events[0].origin in watch.projects)]
     if not own:
         return []
-    found: dict[tuple[str, TrialKind], Trial] = {}
+    found: dict[tuple[int, TrialKind], Trial] = {}
     for watch, kind, event in _outcomes(own, events):
-        known = found.get((watch.key, kind), Trial(event.session, kind, 0, 0))
-        found[watch.key, kind] = replace(known, time=event.time, count=known.count + 1)
-    return [(key, trial) for (key, _), trial in found.items()]
+        known = found.get((watch.lesson, kind), Trial(event.session, kind, 0, 0))
+        found[watch.lesson, kind] = replace(known, time=event.time, count=known.count + 1)
+    return [(lesson, trial) for (lesson, _), trial in found.items()]
 
 
 def _outcomes(watched: list[Watch], events: list[Event]) -> Iterator[tuple[Watch, TrialKind, Event]]:
@@ -102,7 +103,7 @@ def _by_program(watched: list[Watch]) -> dict[str, list[Watch]]:
 
 
 def _named_in(command: str, by_program: dict[str, list[Watch]]) -> list[Watch]:
-    named = {watch.key: watch for program in by_program if program in command for watch in by_program[program]}
+    named = {watch.lesson: watch for program in by_program if program in command for watch in by_program[program]}
     return list(named.values())
 
 

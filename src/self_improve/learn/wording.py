@@ -9,9 +9,10 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.learn import advice
 from self_improve.store.entries.drafts import Draft
-from self_improve.store.entries.entry import MACHINE
+from self_improve.store.entries.entry import JUDGES_FAMILY, MACHINE, WORDED_BY
 from self_improve.store.entries.workspace import Project
-from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.ledger.lesson import Lesson, Words
+from self_improve.store.ledger.sighting import Sighting
 from self_improve.store.state import machine
 from self_improve.text.excerpt import code, one_line
 from self_improve.text.failures.facts import Facts
@@ -40,56 +41,59 @@ def title(words: str) -> str:
     return one_line(words.replace("`", "").partition(". ")[0].rstrip("."), 70)
 
 
-def pattern_key(lesson: Lesson) -> str:
+def pattern_key(words: Words) -> str:
     """`missing-program.python`: the same on every machine, so that a teammate's entry is recognised."""
-    if lesson.best.kind != "error":
-        return f"said.{digest(lesson.key)[:8]}"
-    family, _, subject = lesson.best.key.partition(":")
+    if words.kind != "error":
+        return f"said.{digest(words.scoped_key)[:8]}"
+    family, _, subject = words.key.partition(":")
     slug = re.sub(r"[^a-z0-9_]+", "-", subject.lower()).strip("-")
     is_exact = slug == subject.replace(" ", "-") and len(slug) <= 40
     return f"{family}.{slug if is_exact else slug[:40].rstrip('-') + '-' + digest(subject)[:6]}".rstrip(".")
 
 
-def scope(lesson: Lesson) -> dict[str, str]:
-    project = Project(lesson.best.project, lesson.best.repo)
-    return {"Scope": "global"} if lesson.best.everywhere else {"Scope": project.scope, "Project-Id": project.ids[0]}
+def scope(words: Words) -> dict[str, str]:
+    project = Project(words.project, words.repo)
+    return {"Scope": "global"} if words.everywhere else {"Scope": project.scope, "Project-Id": project.ids[0]}
 
 
-def counts(lessons: list[Lesson]) -> dict[str, str]:
-    seen = [sighting.time for lesson in lessons for sighting in lesson.sightings]
-    used = [trial.time for lesson in lessons for trial in lesson.trials if trial.kind == "used"]
+def counts(lesson: Lesson) -> dict[str, str]:
+    last_seen = lesson.evidence[-1].time
+    used = [trial.time for trial in lesson.trials if trial.kind == "used"]
     return {
-        "Verified": clock.day(max(seen + used)),
-        "Recurrence-Count": str(len(seen)),
-        "Last-Seen": clock.day(max(seen)),
+        "Verified": clock.day(max([last_seen, *used])),
+        "Recurrence-Count": str(len(lesson.evidence)),
+        "Last-Seen": clock.day(last_seen),
     }
 
 
 def values(lesson: Lesson) -> dict[str, str]:
     """What a later drain may amend, unless the user has changed it."""
-    best = lesson.best
-    is_settled = best.kind == "learning" or bool(best.fix) or best.source == "inferred" or best.is_judged
+    words = lesson.words
+    is_error = words.kind == "error"
+    is_settled = words.kind == "learning" or bool(words.fix) or words.source == "inferred" or lesson.is_judged
+    has_a_key_of_the_rules = not words.key.startswith(f"{JUDGES_FAMILY}:")
     return {
         "status": "resolved" if is_settled else "pending",
-        "summary": best.summary,
-        "fix": best.fix,
-        "Source": best.source,
+        "title": words.title,
+        "summary": words.summary,
+        "fix": words.fix,
+        "Source": words.source,
+        WORDED_BY: "judge" if lesson.is_judged and is_error and has_a_key_of_the_rules else "",
         "Project-Id": "",
-        **scope(lesson),
-        "Paths": "" if best.everywhere else best.paths,
-        "Check": best.check,
-        "Pattern-Key": pattern_key(lesson),
-        MACHINE: machine.name() if best.everywhere and best.kind == "error" else "",
+        **scope(words),
+        "Paths": "" if words.everywhere else words.paths,
+        "Check": words.check,
+        "Pattern-Key": pattern_key(words),
+        MACHINE: machine.name() if words.everywhere and is_error else "",
     }
 
 
 def draft(lesson: Lesson) -> Draft:
-    best, known = lesson.best, values(lesson)
-    fields = ("Source", "Scope", "Project-Id", MACHINE, "Paths", "Check", "Pattern-Key")
+    words, known = lesson.words, values(lesson)
+    fields = ("Source", WORDED_BY, "Scope", "Project-Id", MACHINE, "Paths", "Check", "Pattern-Key")
     metadata = {name: known[name] for name in fields}
-    metadata["Directory"] = code(best.folder) if best.signature.endswith(f"@{best.folder}") else ""
-    metadata["First-Seen"] = clock.day(lesson.sightings[0].time)
-    metadata |= counts([lesson])
-    return Draft(
-        best.kind, best.title, known["status"], best.summary, best.context, best.fix, best.error, metadata=metadata
-    )
+    metadata["Directory"] = code(words.folder) if words.signature.endswith(f"@{words.folder}") else ""
+    metadata["First-Seen"] = clock.day(lesson.evidence[0].time)
+    metadata |= counts(lesson)
+    texts = words.summary, words.context, words.fix, words.error
+    return Draft(words.kind, words.title, known["status"], *texts, metadata=metadata)

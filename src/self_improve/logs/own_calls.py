@@ -10,12 +10,13 @@ from datetime import date
 from self_improve.drain import drain, intake
 from self_improve.events.event import Event
 from self_improve.learn import failures, grouping
+from self_improve.learn.grouping import Group
 from self_improve.logs.record import ERROR, INFO, WARN, Record
 from self_improve.recall import catalog
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.ledger.sighting import Sighting
 from self_improve.store.state import pending
 from self_improve.text.failures.signature import signature
 from self_improve.text.shell.command import invocations
@@ -36,8 +37,8 @@ def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCa
     """With no project, of all."""
     with ledger.reading() as book:
         calls, sightings = _calls_and_sightings(book, project)
-        judged = _judged(book, grouping.lessons(sorted(sightings, key=lambda it: (it.time, it.event))))
-        entries = {it.key: known for known in catalog.load(workspaces, today, book).known for it in known.lessons}
+        judged = _judged(book, grouping.groups(sorted(sightings, key=lambda it: (it.time, it.event))))
+        entries = {it.key: known for known in catalog.load(workspaces, today, book).known for it in known.evidence}
     found = OwnCalls()
     for name, time, program, failure in calls:
         if name in judged:
@@ -56,23 +57,24 @@ def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCa
 def _calls_and_sightings(book: Ledger, project: str | None) -> tuple[list[_Line], list[Sighting]]:
     undrained = _undrained(book)
     stale = {*book.unlearned(drain.VERSION), *undrained}
-    sightings = [it for it in book.sightings() if it.session not in stale]
+    sightings = [it for it in book.sightings.all() if it.session not in stale]
     calls: list[_Line] = []
     for session in sorted({*book.unlearned(sys.maxsize), *undrained}):
         both = (*undrained.get(session, ()), *ledger.decoded(book.records(session)))
         events = sorted({(it.kind, it.id): it for it in both}.values(), key=lambda it: it.time)
         if session in stale:
-            sightings += (it for it in failures.judge(events).sightings if not book.tombstones.bar_sighting(it))
+            sightings += (it for it in failures.findings(events).sightings if not book.tombstones.bar_sighting(it))
         calls += (_line(it) for it in events if it.kind == "call" and project in (None, it.project))
     return calls, sightings
 
 
-def _judged(book: Ledger, lessons: dict[str, Lesson]) -> dict[tuple[str, str], tuple[str, Lesson]]:
+def _judged(book: Ledger, groups: list[Group]) -> dict[tuple[str, str], tuple[str, Group]]:
     """The level and the lesson of each call that has one, by its session and id."""
-    stored, verdicts = book.lessons(), book.verdicts()
-    judged: dict[tuple[str, str], tuple[str, Lesson]] = {}
-    for key, lesson in lessons.items():
-        is_lesson = (key in stored and stored[key].entry_id) or grouping.deserves_entry(lesson, verdicts)
+    filed = {item.key for lesson in book.lessons.all() if lesson.entry_id for item in lesson.evidence}
+    verdicts = book.verdicts()
+    judged: dict[tuple[str, str], tuple[str, Group]] = {}
+    for lesson in groups:
+        is_lesson = lesson.key in filed or grouping.deserves_entry(lesson, verdicts)
         if lesson.best.kind == "error" and (is_lesson or lesson.sessions > 1):
             judged |= {(it.session, it.event): (ERROR if is_lesson else WARN, lesson) for it in lesson.sightings}
     return judged

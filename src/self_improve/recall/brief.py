@@ -71,13 +71,13 @@ def _source(known: KnownEntry) -> str:
         return "the user said so"
     if known.entry.source == "inferred":
         return "a model's conclusion" if known.is_judged else "an agent's conclusion"
-    if known.sightings:
+    if known.evidence:
         return ""
     return "imported" if known.entry.get("imported-from") else "written down"
 
 
 def _count(known: KnownEntry) -> str:
-    return "seen once" if len(known.sightings) == 1 else f"seen {len(known.sightings)} times"
+    return "seen once" if len(known.evidence) == 1 else f"seen {len(known.evidence)} times"
 
 
 def worth(known: KnownEntry) -> float:
@@ -85,9 +85,9 @@ def worth(known: KnownEntry) -> float:
     weight = known.confidence * _WEIGHTS.get(known.entry.get("priority").lower(), 1)
     if known.is_users_word:  # Nobody should have to say it twice.
         return weight * (_USERS_WORD + known.sessions)
-    met = {it.session for it in known.sightings} | {it.session for it in known.trials if it.kind == "used"}
+    met = {it.session for it in known.evidence} | {it.session for it in known.trials if it.kind == "used"}
     rate = max(len(met), 1) / (known.workdays_since(known.first_day) + _SETTLING_DAYS)
-    calls = sum(seen.cost for seen in known.sightings) / known.sessions if known.sightings else 1
+    calls = sum(seen.cost for seen in known.evidence) / known.sessions if known.evidence else 1
     return weight * rate * math.log2(1 + calls) / (1 + known.age / tiers.COLD_FROM)
 
 

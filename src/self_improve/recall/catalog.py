@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,12 +14,13 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall.confidence import confidence
 from self_improve.store.entries import edits, markdown, workspace
-from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, Entry, as_date
+from self_improve.store.entries.entry import JUDGES_FAMILY, MACHINE, RETIRED, REWORDED, WORDED_BY, Entry, as_date
 from self_improve.store.entries.identity import FORMER_ID, is_namesake, name_of
 from self_improve.store.entries.provenance import History, words_of
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.lesson import Lesson, Sighting, Trial, TrialKind
+from self_improve.store.ledger.lesson import Author, Evidence, Lesson, Trial, TrialKind, Words
+from self_improve.store.ledger.requests import Add
 from self_improve.store.ledger.verdicts import About, Subject, Verdicts
 from self_improve.store.problem import Problem
 from self_improve.store.state import faults, machine
@@ -33,27 +34,33 @@ from self_improve.text.shell import safety
 class KnownEntry:
     entry: Entry
     workspace: Workspace
-    lessons: list[Lesson]
-    """Empty for an entry that was written by hand or came with a clone. Several when one thing was said in two ways."""
+    record: Lesson | None
+    """Its row in the ledger. An entry that was typed in an editor, or came with a clone, may have none."""
     today: date
     verdicts: Verdicts
     originals: tuple[tuple[str, str], ...] = ()
     """If it was made global: the files and ids of the projects' entries, whose evidence counts for it too."""
+    borrowed: Sequence[Lesson] = ()
+    """The lessons of those."""
     workdays: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """See `Ledger.workdays`."""
     history: History | None = None
     is_forgotten: bool = False
     """The user had it forgotten here, and a sync tool or git has put it back."""
 
+    @property
+    def _lessons(self) -> list[Lesson]:
+        return [*self.borrowed, *filter(None, [self.record])]
+
     @cached_property
-    def sightings(self) -> list[Sighting]:
-        """A lesson that was set aside shares some with the one that took its place."""
-        distinct = {(seen.session, seen.event): seen for lesson in self.lessons for seen in lesson.sightings}
-        return sorted(distinct.values(), key=lambda seen: seen.time)
+    def evidence(self) -> list[Evidence]:
+        """In order of time."""
+        distinct = {(item.session, item.event): item for lesson in self._lessons for item in lesson.evidence}
+        return sorted(distinct.values(), key=lambda item: item.time)
 
     @property
     def sessions(self) -> int:
-        return len({seen.session for seen in self.sightings})
+        return len({seen.session for seen in self.evidence})
 
     @property
     def name(self) -> str:
@@ -62,28 +69,28 @@ class KnownEntry:
     @property
     def names(self) -> list[str]:
         """With the one that it had before it was shared."""
-        former = self.entry.get(FORMER_ID) if self.lessons or self.was_ours else ""
+        former = self.entry.get(FORMER_ID) if self.evidence or self.was_ours else ""
         file = workspace.global_workspace().file(self.entry.kind) if former else None
         return [self.name, *([name_of(str(file), former)] if file and file != self.entry.file else [])]
 
     @property
     def lesson(self) -> Lesson | None:
-        """The one that the entry was written from."""
-        return next((lesson for lesson in self.lessons if lesson.written), None)
+        """Its record, if a drain wrote the entry from that."""
+        return self.record if self.record and self.record.written and self.record.evidence else None
 
     @cached_property
-    def as_learned(self) -> Sighting | None:
-        """The sighting whose words it has, for as long as nobody has changed them."""
-        best = self.lesson.best if self.lesson else None
-        return best if best and edits.says(self.entry, best.summary, best.fix) else None
+    def as_learned(self) -> Words | None:
+        """Its lesson's words, for as long as nobody has changed them in the entry."""
+        words = self.lesson.words if self.lesson else None
+        return words if words and edits.says(self.entry, words.summary, words.fix) else None
 
     @property
     def is_judged(self) -> bool:
-        return bool(self.lesson and self.lesson.best.is_judged)
+        return bool(self.lesson and self.lesson.is_judged)
 
     @cached_property
     def trials(self) -> list[Trial]:
-        return [trial for lesson in self.lessons for trial in lesson.trials]
+        return [trial for lesson in self._lessons for trial in lesson.trials]
 
     def times(self, kind: TrialKind) -> int:
         """How many calls were a trial of this kind."""
@@ -92,7 +99,8 @@ class KnownEntry:
     @property
     def contradictions(self) -> int:
         """A failure that comes back outweighs the times that the command worked before it. One failed fix is chance."""
-        worked = [it for it in self.trials if it.kind == "contradicted" and it.time > self.sightings[-1].time]
+        last_seen = self.evidence[-1].time if self.evidence else 0
+        worked = [it for it in self.trials if it.kind == "contradicted" and it.time > last_seen]
         last_help = max((it.time for it in self.trials if it.kind == "used"), default=0)
         failed = sum(it.count for it in self.trials if it.kind == "fix failed" and it.time > last_help)
         return sum(it.count for it in worked) + max(failed - 1, 0)
@@ -100,7 +108,7 @@ class KnownEntry:
     @property
     def was_ours(self) -> bool:
         """The learner or `log` wrote it on this machine."""
-        return bool(self.lesson or self.verdicts.get(authorship_key(self.entry)))
+        return bool(self.record and (self.record.written or self.record.is_vouched))
 
     @cached_property
     def is_ours(self) -> bool:
@@ -117,7 +125,7 @@ class KnownEntry:
 
     @property
     def is_as_written(self) -> bool:
-        written = self.lesson.written if self.lesson else {}
+        written = self.record.written if self.record else {}
         has_source = self.entry.source == written.get("Source")
         return has_source and edits.says(self.entry, written.get("summary", ""), written.get("fix", ""))
 
@@ -137,9 +145,11 @@ class KnownEntry:
     @property
     def is_impersonal(self) -> bool:
         """The learner wrote it from how a tool behaved, so nobody's words are in it, and a group chat may see it."""
-        is_by_rules = self.entry.source == "observed" and not self.entry.get("pattern-key").startswith("judged.")
-        is_by_rules = is_by_rules and not (self.entry.get(REWORDED) or self._is_changed)
-        return self.entry.kind == "error" and is_by_rules and bool(self.entry.get("pattern-key"))
+        entry, key = self.entry, self.entry.get("pattern-key")
+        is_judged = self.is_judged or bool(entry.get(WORDED_BY)) or key.startswith(f"{JUDGES_FAMILY}.")
+        if is_judged or entry.get(REWORDED) or self._is_changed:
+            return False
+        return entry.kind == "error" and entry.source == "observed" and bool(key)
 
     @property
     def is_standing(self) -> bool:
@@ -170,13 +180,13 @@ class KnownEntry:
 
     @cached_property
     def first_day(self) -> date:
-        days = [*self._filed, self.entry.get("first-seen")[:10], *(clock.day(it.time) for it in self.sightings[:1])]
+        days = [*self._filed, self.entry.get("first-seen")[:10], *(clock.day(it.time) for it in self.evidence[:1])]
         return min([self.today, *filter(None, map(as_date, days))])
 
     @cached_property
     def last_day(self) -> date:
         """Of its last evidence or use."""
-        days = [self.entry.get("verified")[:10], *(clock.day(seen.time) for seen in self.sightings[-1:])]
+        days = [self.entry.get("verified")[:10], *(clock.day(seen.time) for seen in self.evidence[-1:])]
         if not self.lesson:  # Otherwise its id and Logged only tell when it was filed.
             days += [self.entry.get("last-seen")[:10], *self._filed]
         days += [clock.day(trial.time) for trial in self.trials if trial.kind == "used"]
@@ -185,7 +195,7 @@ class KnownEntry:
     @cached_property
     def last_moment(self) -> float:
         """When on its last day it was seen or written, or 0 if unknown. An import's Logged is only when it came in."""
-        moments, logged = [seen.time for seen in self.sightings[-1:]], self.entry.get("logged")
+        moments, logged = [seen.time for seen in self.evidence[-1:]], self.entry.get("logged")
         if ":" in logged and logged.startswith("2") and not (self.lesson or self.entry.get("imported-from")):
             with suppress(ValueError):
                 moments.append(clock.parse(logged))
@@ -207,7 +217,7 @@ class KnownEntry:
 
     @property
     def _is_only_observed(self) -> bool:
-        return bool(self.lessons) and self.entry.source == "observed" and not (self.is_worded or self._is_changed)
+        return bool(self.evidence) and self.entry.source == "observed" and not (self.is_worded or self._is_changed)
 
     @property
     def _is_changed(self) -> bool:
@@ -225,7 +235,7 @@ class KnownEntry:
             users_word=self.is_users_word,
             vouched_for=bool(self.entry.fix) or not self._is_only_observed,
             sessions=len(
-                {it.session for it in self.sightings} | {it.session for it in self.trials if it.kind == "used"}
+                {it.session for it in self.evidence} | {it.session for it in self.trials if it.kind == "used"}
             ),
             contradictions=self.contradictions,
             age=self.age,
@@ -283,8 +293,8 @@ class KnownEntry:
     def things(self) -> dict[Thing, str]:
         """What it names on the disk, each with a key that changes when somebody says or shows that it still holds."""
         entry = self.entry
-        verified = "" if entry.kind == "error" and self.lessons else entry.get("verified")
-        occasion = f"{entry.id} {words_of(entry)} {verified} {entry.get(REWORDED)} {len(self.sightings)}"
+        verified = "" if entry.kind == "error" and self.evidence else entry.get("verified")
+        occasion = f"{entry.id} {words_of(entry)} {verified} {entry.get(REWORDED)} {len(self.evidence)}"
         advice = entry.fix if entry.kind == "error" and not self.is_worded else f"{entry.summary} {entry.fix}"
         return {it: digest(f"{occasion} {it}") for it in things.named(entry.summary[:600], advice[:600])}
 
@@ -305,7 +315,7 @@ class KnownEntry:
             return is_here and (bool(project_id) or not scope.startswith("project:") or scope in project.scopes)
         if not scope.startswith("project:"):
             return True
-        if project_id and any(lesson.best.origin == project.origin for lesson in self.lessons):
+        if project_id and any(lesson.words.origin == project.origin for lesson in self._lessons):
             return True  # It was learned here, whatever the remote was called then.
         return project_id in project.ids if project_id else scope in project.scopes
 
@@ -316,21 +326,29 @@ class KnownEntry:
         return not named or bool(self.lesson) or named == machine.name()
 
 
-def authorship_key(entry: Entry) -> Subject:
-    """Set when `log` writes an entry here."""
-    return authorship_of(str(entry.file), entry.id)
+def record_of(book: ledger.Ledger, entry: Entry) -> Lesson:
+    """An entry that has no row in the ledger gets one. Its words stay in the entry alone."""
+    for lesson in book.lessons.of_entry(str(entry.file), entry.id):
+        if not is_namesake(entry, lesson.written):
+            return lesson
+    place = Workspace(entry.file.parent.parent)
+    words = Words(kind=entry.kind)
+    if not place.is_global:
+        words.project, words.repo = str(place.base), Project(str(place.base)).tag
+    lesson = Lesson(book.lessons.apply(Add(words, Author.USER)), Author.USER, words, str(entry.file), entry.id)
+    book.lessons.set_entry(lesson)
+    return lesson
 
 
-def vouch(book: ledger.Ledger, entry: Entry) -> None:
+def vouch(book: ledger.Ledger, entry: Entry) -> Lesson:
     """It was written here, in these words."""
-    name = name_of(str(entry.file), entry.id)
-    for subject in (authorship_key(entry), About.WORDS.of(words_of(entry)), About.WORDS.of(name)):
+    lesson = record_of(book, entry)
+    lesson.is_vouched = True
+    book.lessons.set_entry(lesson)
+    for subject in (About.WORDS.of(words_of(entry)), About.WORDS.of(name_of(str(entry.file), entry.id))):
         book.set_verdict(subject, True)
     book.copies.put(entry, with_text=True)
-
-
-def authorship_of(file: str, entry_id: str) -> Subject:
-    return About.AUTHORSHIP.of(ascii(file), entry_id)
+    return lesson
 
 
 @dataclass
@@ -348,9 +366,7 @@ class Binder:
         self.verdicts, self._workdays, self._today = book.verdicts(), book.workdays(), today
         self._history, self._tombstones = cache(History), book.tombstones
         self._seen_since = book.copies.names() if book.tombstones.exist else set()
-        self._bound: dict[tuple[str, str], list[Lesson]] = {}
-        for lesson in book.lessons().values():
-            self._bound.setdefault((lesson.file, lesson.entry_id), []).append(lesson)
+        self._book, self._lessons_in = book, cache(self._by_entry)
         self._made_global = {
             it.proposal.pattern_key: tuple((file, name) for file, name in it.proposal.details["entries"])
             for it in book.journal.in_force("global")
@@ -358,18 +374,26 @@ class Binder:
 
     def known(self, entry: Entry, place: Workspace) -> KnownEntry:
         originals = self._made_global.get(entry.get("pattern-key"), ()) if self._made_global and place.is_global else ()
-        lessons = [replace(lesson, written={}) for original in originals for lesson in self._bound.get(original, ())]
-        lessons += [it for it in self._bound.get((str(entry.file), entry.id), ()) if not is_namesake(entry, it.written)]
-        history = self._history(entry.file)
-        known = KnownEntry(entry, place, lessons, self._today, self.verdicts, originals, self._workdays, history)
-        # What was said or written here after the `forget` has a lesson or a copy.
-        if self._tombstones.exist and not lessons and (str(entry.file), entry.id) not in self._seen_since:
+        borrowed = [lesson for file, name in originals for lesson in self._lessons_in(file).get(name, ())]
+        holders = self._lessons_in(str(entry.file)).get(entry.id, ())
+        record = next((lesson for lesson in holders if not is_namesake(entry, lesson.written)), None)
+        known = KnownEntry(entry, place, record, self._today, self.verdicts, originals, borrowed, self._workdays)
+        known.history = self._history(entry.file)
+        # What was said or written here after the `forget` has evidence or a copy.
+        if self._tombstones.exist and not known.evidence and (str(entry.file), entry.id) not in self._seen_since:
             known.is_forgotten = self._tombstones.bar_entry(entry)
         return known
 
     def unmatched(self, document: markdown.Document) -> list[Lesson]:
-        own, ids = str(document.file), {"", *(entry.id for entry in document.entries)}
-        return [it for (file, name), found in self._bound.items() if file == own and name not in ids for it in found]
+        ids = {entry.id for entry in document.entries}
+        by_entry = self._lessons_in(str(document.file))
+        return [lesson for name, lessons in by_entry.items() if name not in ids for lesson in lessons]
+
+    def _by_entry(self, file: str) -> dict[str, list[Lesson]]:
+        found: dict[str, list[Lesson]] = {}
+        for lesson in self._book.lessons.in_file(file):
+            found.setdefault(lesson.entry_id, []).append(lesson)
+        return found
 
 
 def load(

@@ -33,5 +33,5 @@ def times_shown(known: KnownEntry, by_name: dict[str, list[float]]) -> list[floa
 
 def effect(known: KnownEntry, shown: list[float], promoted: float | None) -> Effect:
     start = min([*shown, *([promoted] if promoted else [])], default=float("inf"))
-    before = sum(seen.time <= start for seen in known.sightings)
-    return Effect(len(shown), before, len(known.sightings) - before, known.times("used"), known.contradictions)
+    before = sum(seen.time <= start for seen in known.evidence)
+    return Effect(len(shown), before, len(known.evidence) - before, known.times("used"), known.contradictions)

@@ -29,9 +29,9 @@ def as_written(known: KnownEntry) -> Guard:
 
 def as_learned(known: KnownEntry) -> Guard | None:
     """The guard for the command that the entry's lesson knows to fail, if it knows one."""
-    if not known.lesson or vocabulary.fault_in(known.lesson.best.bad):
+    if not known.lesson or vocabulary.fault_in(known.lesson.words.bad):
         return None
-    return Guard(known.lesson.best.bad, is_learned=True, replacement=known.lesson.best.replacement)
+    return Guard(known.lesson.words.bad, is_learned=True, replacement=known.lesson.words.replacement)
 
 
 def in_force(known: KnownEntry, approved: Guard) -> Guard | None:
@@ -101,8 +101,8 @@ def _for_a_hook(known: KnownEntry, guard: Guard, is_overheard: bool) -> dict[str
 
 def _replacement(known: KnownEntry, guard: Guard) -> str | None:
     """The approved replacement. If the fix has changed since, there is none, and the guard only refuses."""
-    best = known.lesson.best if known.lesson else None
-    if best and best.fix == known.entry.fix and best.replacement == guard.replacement:
+    words = known.lesson.words if known.lesson else None
+    if words and words.fix == known.entry.fix and words.replacement == guard.replacement:
         return guard.replacement
     return None
 

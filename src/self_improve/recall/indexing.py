@@ -88,11 +88,9 @@ def _questions(book: ledger.Ledger) -> int:
 def _recent(lessons: list[KnownEntry]) -> list[tuple[tuple[str, str, str], list[str]]]:
     """For the sessions that are already open: the newest first, each with the sessions that saw it themselves."""
     new = [known for known in lessons if known.idle_days <= 1 and known.confidence > BRIEF_ABOVE and known.is_ours]
-    new.sort(
-        key=lambda it: clock.stamp(it.sightings[-1].time) if it.sightings else it.entry.get("logged"), reverse=True
-    )
+    new.sort(key=lambda it: clock.stamp(it.evidence[-1].time) if it.evidence else it.entry.get("logged"), reverse=True)
     return [
-        (brief.for_the_index(known), sorted({seen.session for seen in known.sightings[-5:]})) for known in new[:_RECENT]
+        (brief.for_the_index(known), sorted({seen.session for seen in known.evidence[-5:]})) for known in new[:_RECENT]
     ]
 
 
@@ -107,7 +105,7 @@ def hints(lessons: list[KnownEntry]) -> dict[str, Any]:
 
 
 def _signatures(known: KnownEntry) -> set[str]:
-    seen = {seen.signature for seen in known.sightings if seen.signature}
+    seen = {seen.signature for seen in known.evidence if seen.signature}
     return seen or _quoted_signature(known.entry)
 
 

@@ -34,7 +34,7 @@ def record(known: KnownEntry) -> dict[str, Any]:
     entry = known.entry
     summary, fix = _flat(entry.summary), _flat(entry.fix)
     said = "The user said so" if known.is_users_word else ""
-    seen = f"Seen {len(known.sightings)} time(s) in {known.sessions} session(s)" if known.sightings else ""
+    seen = f"Seen {len(known.evidence)} time(s) in {known.sessions} session(s)" if known.evidence else ""
     used = f"Its fix was used and worked {known.times('used')} time(s)" if known.times("used") else ""
     return {
         "id": entry.id,

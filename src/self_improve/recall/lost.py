@@ -32,7 +32,7 @@ class Loss:
     fix: str
     pattern_key: str
     text: str = ""
-    lesson_key: str = ""
+    lesson: int = 0
 
     @property
     def subject(self) -> Subject:
@@ -98,13 +98,19 @@ def _missing(
 ) -> list[Loss]:
     file, ids, losses = str(document.file), {entry.id for entry in document.entries}, dict[str, Loss]()
     for lesson in found.unmatched:
-        if lesson.file == file and lesson.written and lesson.is_learned and lesson.applies_in(project.origin):
-            words, key = (lesson.best.summary, lesson.best.fix), lesson.written.get("Pattern-Key", "")
-            losses[lesson.entry_id] = Loss(file, lesson.entry_id, *words, key, lesson_key=lesson.key)
+        if (
+            lesson.file == file
+            and lesson.written
+            and lesson.is_learned
+            and not lesson.ending
+            and lesson.applies_in(project.origin)
+        ):
+            words, key = (lesson.words.summary, lesson.words.fix), lesson.written.get("Pattern-Key", "")
+            losses[lesson.entry_id] = Loss(file, lesson.entry_id, *words, key, lesson=lesson.id)
     place = Workspace(document.file.parent.parent)
     for copy in (copy for copy in copies.values() if copy.text and copy.id not in ids):
         for entry in markdown.parse(copy.text, document.file).entries[:1]:
-            if copy.id in losses or KnownEntry(entry, place, [], clock.today(), {}).applies_in(project):
+            if copy.id in losses or KnownEntry(entry, place, None, clock.today(), {}).applies_in(project):
                 losses[copy.id] = Loss(file, copy.id, entry.summary, entry.fix, entry.get("pattern-key"), copy.text)
     return list(losses.values())
 

@@ -17,7 +17,7 @@ from self_improve.store.entries.identity import first_id
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Change
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import TO_REMEMBER
+from self_improve.store.ledger.sighting import TO_REMEMBER
 from self_improve.store.ledger.verdicts import About
 from self_improve.store.state import notices
 from self_improve.text.language.plurals import count
@@ -98,10 +98,11 @@ def held(book: Ledger, project: Project, confirms: bool) -> list[list[str]]:
     """The candidates that are worth a question: what was to be remembered, and what only the setting holds back."""
     verdicts, since = book.verdicts(), clock.now() - _FRESH
     return [
-        [it.id, it.id, it.lesson.best.line or f"{it.summary} {it.fix}".strip()]
-        for it in waiting.candidates(book, project, naming=None if confirms else TO_REMEMBER)
+        [it.id, it.id, it.lesson.words.line or f"{it.summary} {it.fix}".strip()]
+        for it in waiting.candidates(book, project, reason=None if confirms else TO_REMEMBER)
         if it.lesson and it.subject not in verdicts
-        if (confirms and it.lesson.is_proven) or (it.lesson.best.reason == TO_REMEMBER and it.lesson.best.time > since)
+        if (confirms and it.lesson.is_proven)
+        or (it.lesson.words.reason == TO_REMEMBER and it.lesson.words.time > since)
     ][:_MOST]
 
 

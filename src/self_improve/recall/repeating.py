@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from self_improve.events import clock
 from self_improve.events.event import Event
+from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import LOGGED, Lesson, Sighting
+from self_improve.store.ledger.lesson import Evidence
+from self_improve.store.ledger.requests import Attach
 from self_improve.text.language.stance import stance
 
 
@@ -38,18 +40,13 @@ def _says(one: str, other: str) -> bool:
 
 def count(book: Ledger, known: KnownEntry, draft: Draft, project: Project, session: list[Event]) -> None:
     """`session` has the events of the project's latest session. With none, each day counts as a session."""
-    entry, now, key = known.entry, clock.now(), LOGGED + known.name
+    entry, now = known.entry, clock.now()
 
-    def sighting(time: float, number: int, context: str) -> Sighting:
+    def logged(time: float, number: int, context: str) -> Evidence:
         is_in_it = bool(session) and int(session[0].time) <= time <= session[-1].time + clock.DAY / 2
         name = session[0].session if is_in_it else f"logged-{clock.day(time)}"
-        seen = Sighting(name, f"logged-{number}", time, project.root, entry.kind, key, entry.title, entry.summary)
-        seen.repo = project.tag
-        seen.context, seen.reason = context, "it was logged"
-        return seen
+        return Evidence("log", name, f"logged-{number}", time, project.root, project.tag, entry.kind, context=context)
 
-    earlier = next((lesson.sightings for lesson in known.lessons if lesson.key == key), [])
-    if not known.sightings:
-        earlier = [sighting(known.last_moment or now, 0, "")]
-    sightings = [*earlier, sighting(now, len(known.sightings) + 1, draft.context)]
-    book.set_lesson(Lesson(key, sightings[0], sightings, str(entry.file), entry.id))
+    first = [] if known.evidence else [logged(known.last_moment or now, 0, "")]
+    again = logged(now, len(known.evidence) + 1, draft.context)
+    book.lessons.apply(Attach(catalog.record_of(book, entry).id, [*first, again]))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from self_improve.recall import tiers
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.entry import FIELDS, Entry
-from self_improve.store.ledger.lesson import LOGGED
 
 
 def record(known: KnownEntry) -> dict[str, object]:
@@ -22,7 +21,7 @@ def record(known: KnownEntry) -> dict[str, object]:
         "source": entry.source or None,
         "file": str(entry.file),
         "line": entry.line,
-        "count": len(known.sightings) or (int(written) if written.isdecimal() and len(written) < 10 else 1),
+        "count": len(known.evidence) or (int(written) if written.isdecimal() and len(written) < 10 else 1),
         "sessions": known.sessions,
         "confidence": known.confidence,
         "muted": known.is_muted,
@@ -30,11 +29,11 @@ def record(known: KnownEntry) -> dict[str, object]:
         "evidence": [
             {
                 "session": seen.session,
-                "call_id": seen.event if seen.kind == "error" and not seen.key.startswith(LOGGED) else None,
+                "call_id": seen.event if seen.kind == "error" and seen.found_by != "log" else None,
                 "fix_call_id": seen.fix_event or None,
             }
             | ({"prompt_id": seen.prompt_id} if seen.prompt_id else {})
-            for seen in known.sightings
+            for seen in known.evidence
         ],
     }
 

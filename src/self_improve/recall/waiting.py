@@ -12,7 +12,8 @@ from self_improve.recall.lost import Loss
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import TO_REMEMBER, Lesson
+from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.ledger.sighting import TO_REMEMBER
 from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.excerpt import one_line, redacted
 
@@ -64,7 +65,7 @@ def questions(book: Ledger, project: Project, served: list[KnownEntry]) -> list[
     """Unsafe fixes first, then conflicts, then the best candidates. `served` is `catalog.for_project`."""
     verdicts = book.verdicts()
     found = [
-        Question(k.approval_key, "unsafe fix", k.entry.summary, k.entry.fix, k.entry.id, len(k.sightings), k.lesson)
+        Question(k.approval_key, "unsafe fix", k.entry.summary, k.entry.fix, k.entry.id, len(k.evidence), k.lesson)
         for k in served
         if k.is_withheld
     ]
@@ -72,16 +73,16 @@ def questions(book: Ledger, project: Project, served: list[KnownEntry]) -> list[
     return [question for question in (*found, *candidates(book, project)) if question.subject not in verdicts]
 
 
-def candidates(book: Ledger, project: Project, naming: str | None = None) -> list[Question]:
-    own = [it for it in book.lessons(naming).values() if not it.entry_id and it.applies_in(project.origin)]
+def candidates(book: Ledger, project: Project, reason: str | None = None) -> list[Question]:
+    own = [it for it in book.lessons.candidates(reason) if it.applies_in(project.origin)]
     return [
         Question(
             About.CANDIDATE.of(it.key),
             "candidate",
-            it.best.summary,
-            it.best.fix,
-            it.best.context,
-            len(it.sightings),
+            it.words.summary,
+            it.words.fix,
+            it.words.context,
+            len(it.evidence),
             it,
         )
         for it in sorted(own, key=_promise, reverse=True)
@@ -89,13 +90,13 @@ def candidates(book: Ledger, project: Project, naming: str | None = None) -> lis
 
 
 def _promise(lesson: Lesson) -> tuple[object, ...]:
-    is_advice = bool(lesson.best.fix or lesson.best.line or lesson.sessions_needed)
-    cost = sum(seen.cost for seen in lesson.sightings)
+    is_advice = bool(lesson.words.fix or lesson.words.line or lesson.sessions_needed)
+    cost = sum(seen.cost for seen in lesson.evidence)
     return (
         lesson.is_proven,
-        lesson.best.reason == TO_REMEMBER,
+        lesson.words.reason == TO_REMEMBER,
         is_advice,
         lesson.sessions,
         cost,
-        lesson.sightings[-1].time,
+        lesson.evidence[-1].time,
     )

@@ -37,7 +37,7 @@ def digest(everything: list[KnownEntry], rules: list[Change], today: date) -> di
     for known in everything:
         is_new, tier = start(today) <= known.first_day, tiers.tier(known)
         uses = [it.time for it in known.trials if it.kind == "used"]
-        moments = sorted([*uses, *(seen.time for seen in known.sightings)])
+        moments = sorted([*uses, *(seen.time for seen in known.evidence)])
         woke = any(
             is_recent(later) and later - earlier >= tiers.WARM_FROM * clock.DAY
             for earlier, later in zip(moments, moments[1:], strict=False)
@@ -45,7 +45,7 @@ def digest(everything: list[KnownEntry], rules: list[Change], today: date) -> di
         facts = {
             "learned": is_new,
             "corrections": is_new and known.is_correction,
-            "recurred": any(is_recent(seen.time) for seen in known.sightings[1:]),
+            "recurred": any(is_recent(seen.time) for seen in known.evidence[1:]),
             "helped": any(map(is_recent, uses)),
             "promoted": (str(known.entry.file), known.entry.id) in promoted,
             "to_hot": tier == "hot" and woke and not known.is_standing,

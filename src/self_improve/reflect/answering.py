@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from self_improve.drain import backfill, drain, intake
@@ -26,8 +26,8 @@ _NOTE = "the judge retired it"
 
 @dataclass
 class Applied:
-    lessons: dict[str, Lesson] = field(default_factory=dict)
-    """Those that were added, joined or reworded, by key."""
+    lessons: dict[int, Lesson] = field(default_factory=dict)
+    """Those that were added, joined or reworded, by id."""
     retired: list[tuple[KnownEntry, str]] = field(default_factory=list)
     refused: list[tuple[str, str]] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
@@ -67,14 +67,16 @@ def of_a_reader(book: Ledger, answers: Answers, project: Project) -> Applied:
 
 def carry_out(book: Ledger, ruled: Ruled, project: Project, attended: bool) -> Applied:
     drain.settle(book).raise_problems()
-    lessons = book.lessons()
-    applied = Applied({key: lessons[key] for key in ruled.keys if key in lessons}, [], ruled.refused, ruled.unknown)
+    applied = Applied(book.lessons.by_ids(ruled.lessons), [], ruled.refused, ruled.unknown)
 
     def may_write(known: KnownEntry) -> bool:
         return known.workspace.is_global or (attended and not known.workspace.is_only_read)
 
     vouched = {(it.file, it.entry_id) for it in applied.lessons.values()}
     standing = {(str(it.entry.file), it.entry.id): it for it in _entries(book, project, ruled)}
+    for lesson in applied.lessons.values():
+        if not lesson.words.summary and (known := standing.get((lesson.file, lesson.entry_id))):
+            lesson.words = replace(lesson.words, summary=known.entry.summary, fix=known.entry.fix)  # For the report.
     for name, known in standing.items():
         if name in vouched and _returns(known) and may_write(known):
             _set_status(known, "resolved", "the judge found it to be a lesson after all")
@@ -101,7 +103,7 @@ def _entries(book: Ledger, project: Project, ruled: Ruled) -> list[KnownEntry]:
 def _returns(known: KnownEntry) -> bool:
     """What stopped being true needs evidence from after that. What the user retired stays so."""
     note = known.entry.get("status-note")
-    is_seen_since = bool(known.sightings) and clock.day(known.sightings[-1].time) > note[:10]
+    is_seen_since = bool(known.evidence) and clock.day(known.evidence[-1].time) > note[:10]
     return _NOTE in note and (known.entry.status == "discarded" or (known.entry.status == "revoked" and is_seen_since))
 
 

@@ -97,9 +97,9 @@ def _artefact(reflection: Reflection, known: KnownEntry) -> str:
     # Failures that one fix ended, or that none did, are one episode however often the agent tried. So is a `log`.
     episodes = set()
     for seen in recurrence.recent(known, reflection):
-        episodes.add((seen.session, seen.event if seen.reason == "it was logged" else seen.fix_event))
+        episodes.add((seen.session, seen.event if seen.found_by == "log" else seen.fix_event))
     if len(episodes) < reflection.settings["rule_occurrences"]:
-        return f"it may be a burst of retries: {len(known.sightings)} failures, but only {len(episodes)} episodes"
+        return f"it may be a burst of retries: {len(known.evidence)} failures, but only {len(episodes)} episodes"
     return ""
 
 
@@ -115,6 +115,6 @@ def _excess(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> st
 
 def _regression(known: KnownEntry) -> str:
     worked, failed = known.times("contradicted"), known.times("fix failed")
-    if worked and 4 * worked > len(known.sightings):
+    if worked and 4 * worked > len(known.evidence):
         return f"it could stop what works: the command that it warns of has worked {worked} time(s)"
     return f"its fix has failed {failed} times" if failed > 1 else ""

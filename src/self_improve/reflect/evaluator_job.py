@@ -19,7 +19,7 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Lesson, Sighting
+from self_improve.store.ledger.lesson import Evidence, Lesson
 from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.language.stance import stance
 
@@ -75,18 +75,19 @@ def _next_proposal(
 
 def _facts(reflection: Reflection, proposal: Proposal, recipient: Recipient) -> dict[str, Any]:
     known = reflection.subject_of(proposal)
-    latest = known.sightings[-8:] if known else []
+    latest = known.evidence[-8:] if known else []
+    fix = known.record.words.fix if known and known.record else ""
     return {
         "rule": proposal.rule,
-        "evidence": [_evidence(seen) for seen in latest if recipient.may_know(seen, "")],
+        "evidence": [_evidence(seen, fix) for seen in latest if recipient.may_know(seen, "")],
         "times_the_bad_command_worked": known.times("contradicted") if known else 0,
         "standing_lines": _nearest_lines(reflection, proposal, recipient),
     }
 
 
-def _evidence(seen: Sighting) -> dict[str, str]:
-    time = clock.stamp(seen.time)
-    return {"time": time, "session": seen.session[:8], "call": seen.context, "error": seen.error, "fix": seen.fix}
+def _evidence(seen: Evidence, fix: str) -> dict[str, str]:
+    time, own_fix = clock.stamp(seen.time), fix if seen.is_quoted else ""
+    return {"time": time, "session": seen.session[:8], "call": seen.context, "error": seen.error, "fix": own_fix}
 
 
 def _nearest_lines(reflection: Reflection, proposal: Proposal, recipient: Recipient) -> list[str]:
@@ -118,18 +119,18 @@ def _open_candidates(book: Ledger, project: Project | None) -> list[Lesson]:
     """The candidates that neither the user nor the evaluator has decided, the most often seen first."""
     verdicts = book.verdicts()
     found = []
-    for lesson in book.lessons().values():
-        is_decided = lesson.entry_id or About.CANDIDATE.of(lesson.key) in verdicts or _judged(lesson) in verdicts
+    for lesson in book.lessons.candidates():
+        is_decided = About.CANDIDATE.of(lesson.key) in verdicts or _judged(lesson) in verdicts
         if not is_decided and (not project or lesson.applies_in(project.origin)):
             found.append(lesson)
-    return sorted(found, key=lambda lesson: -len(lesson.sightings))
+    return sorted(found, key=lambda lesson: -len(lesson.evidence))
 
 
 def _allowed(candidates: list[Lesson], settings: dict[str, Any], is_the_users: bool) -> list[Lesson]:
     """Those of the candidates that the evaluator may read now."""
     with ledger.reading() as book:
         recipient = _recipient(book, settings, is_the_users)
-    return [candidate for candidate in candidates if recipient and recipient.may_know(candidate.best, "")]
+    return [candidate for candidate in candidates if recipient and recipient.may_know(candidate.words, "")]
 
 
 def _ask_about_batch(candidates: list[Lesson], settings: dict[str, Any]) -> int:
@@ -152,19 +153,25 @@ def _judged(candidate: Lesson) -> Subject:
 
 
 def _described(name: str, candidate: Lesson) -> dict[str, Any]:
-    best = candidate.best
-    kind = "failure" if best.kind == "error" else "the user said"
-    return {"id": name, kind: best.summary, "context": best.context, "fix": best.fix, "times": len(candidate.sightings)}
+    words = candidate.words
+    kind = "failure" if words.kind == "error" else "the user said"
+    return {
+        "id": name,
+        kind: words.summary,
+        "context": words.context,
+        "fix": words.fix,
+        "times": len(candidate.evidence),
+    }
 
 
 def _answer(candidate: Lesson, lesson: str) -> Event:
-    best = candidate.best
+    words = candidate.words
     return Event(
         kind="answer",
-        id=best.event,
-        session=best.session,
-        time=best.time,
-        project=best.project,
+        id=words.event,
+        session=words.session,
+        time=words.time,
+        project=words.project,
         text=lesson,
         cue="model",
     )

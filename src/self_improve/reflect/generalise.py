@@ -105,7 +105,7 @@ def add_entry(book: Ledger, proposal: Proposal) -> None:
     draft, day = Draft(**proposal.details["draft"]), clock.day(clock.now())
     draft = replace(draft, metadata=draft.metadata | {"Verified": day})
     dialect = config.values(places.home())["dialect"]
-    entry = _entry(proposal) or manual.add(workspace.global_workspace(), draft, day, dialect, book.entry_ids())
+    entry = _entry(proposal) or manual.add(workspace.global_workspace(), draft, day, dialect, book.lessons.entry_ids())
     catalog.vouch(book, entry)
 
 

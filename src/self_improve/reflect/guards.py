@@ -133,7 +133,7 @@ def _draft(reflection: Reflection, known: KnownEntry, old: Guard | None) -> _Dra
         if old.is_learned or in_force(known, old) == written:
             return None
     elif known.entry.kind == "error":
-        is_due = known.sessions > 1 and len(known.sightings) >= _TRAP_RECURS
+        is_due = known.sessions > 1 and len(known.evidence) >= _TRAP_RECURS
         if not is_due:
             return None
     else:
@@ -142,6 +142,6 @@ def _draft(reflection: Reflection, known: KnownEntry, old: Guard | None) -> _Dra
 
 
 def _is_broken_again(known: KnownEntry, run: DryRun) -> bool:
-    if known.sightings:
-        return any(stop.time > known.sightings[0].time for stop in run.stops)
+    if known.evidence:
+        return any(stop.time > known.evidence[0].time for stop in run.stops)
     return any(clock.day(stop.time) >= str(known.first_day) for stop in run.stops)

@@ -45,7 +45,7 @@ def look(reflection: Reflection) -> None:
 
 def _is_within_reach(thing: Thing, known: KnownEntry, disk: _Disk) -> bool:
     """A lesson for all projects is not about this one's files."""
-    if any(seen.facts.get("host") for seen in known.sightings[-1:]):
+    if known.record and known.record.words.facts.get("host"):
         return False
     is_of_the_machine = thing.kind == "program" or thing.name.startswith(("/", "~/"))
     return is_of_the_machine or (bool(known.project_name) and disk.root.is_dir())

@@ -129,7 +129,7 @@ def proposal_for(
         entry_id=entry.id,
         entry_file=str(entry.file),
         by_hand=True,
-        weight=len(known.sightings),
+        weight=len(known.evidence),
         time=clock.now(),
     )
 

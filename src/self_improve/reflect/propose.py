@@ -37,7 +37,7 @@ def words(known: KnownEntry) -> tuple[str, str]:
 
 
 def _from_the_file(known: KnownEntry) -> str:
-    entry, best = known.entry, known.lesson.best if known.lesson else None
+    entry, best = known.entry, known.lesson.words if known.lesson else None
     stop = "." if entry.fix and entry.summary[-1:].isalnum() else ""
     whole = f"{entry.summary}{stop} {entry.fix}".strip()
     has_output = best and entry.summary == inert(best.summary) and best.quotes_output
@@ -82,7 +82,7 @@ def _is_counted_by_hand(known: KnownEntry, reflection: Reflection) -> bool:
     """In the user's own workspace. A count that came through git or an import is somebody else's."""
     entry, written = known.entry, known.entry.get("recurrence-count")[:6]
     is_enough = written.isdecimal() and int(written) >= reflection.settings["rule_occurrences"]
-    if not is_enough or known.was_ours or known.lessons or entry.get("imported-from") or entry.get("project-id"):
+    if not is_enough or known.was_ours or known.evidence or entry.get("imported-from") or entry.get("project-id"):
         return False
     if not (known.is_live and serving.teaches(known)) or entry.status.startswith("promoted") or entry.kind == "feature":
         return False
@@ -132,7 +132,7 @@ def for_unhelpful_rules(reflection: Reflection) -> Iterator[Proposal]:
             continue
         if not lines.marked(files.read(Path(change.proposal.edit.file)), known.entry.id):
             continue
-        repeats = sum(seen.time > change.time for seen in known.sightings)
+        repeats = sum(seen.time > change.time for seen in known.evidence)
         evidence = [f"{repeats} failures since it became a rule"]
         if repeats < _STILL_RECURS:
             continue

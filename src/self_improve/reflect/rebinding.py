@@ -27,11 +27,13 @@ def follow(book: Ledger, entries: list[Entry], may_write_checkout: bool = True) 
         by_file.setdefault(entry.file, []).append(entry)
     trails = {str(file): Trail(own, not Workspace(file.parent.parent).is_global) for file, own in by_file.items()}
     moved = []
-    for lesson in book.lessons().values():
-        old_id = lesson.entry_id
-        if old_id and lesson.file in trails and binding.follow(lesson, trails[lesson.file]):
-            book.set_lesson(lesson)
-            moved.append(f"the lesson of {old_id} now counts for {lesson.entry_id or 'a new entry'}")
+    for file, trail in trails.items():
+        for lesson in book.lessons.in_file(file, with_evidence=False):
+            old_id = lesson.entry_id
+            if not lesson.ending and binding.follow(lesson, trail):
+                book.lessons.set_due(lesson.id)
+                binding.store(book, lesson, trail.by_id.get(lesson.entry_id))
+                moved.append(f"the lesson of {old_id} now counts for {lesson.entry_id or 'a new entry'}")
     for change in book.journal.changes():
         proposal, old_id = change.proposal, change.proposal.entry_id
         is_open = may_write_checkout or not targets.is_in_checkout(proposal.edit.file, proposal.project)

@@ -30,7 +30,7 @@ from self_improve.store.state import faults
 from self_improve.text.redaction import redact
 
 _TEXTS = frozenset("text output summary fix context error rule line title new old note facts".split())
-_EVIDENCE = ("events", "sightings", "old_sightings", "rulings")
+_EVIDENCE = ("events", "sightings", "evidence", "lessons", "copies")
 _OUR_OWN = re.compile(r"^\W*(?:Pattern-Key|Project-Id|Machine)\b.*|\b(?:LRN|ERR|FEAT)-[\w-]+|<!-- self-improve:.*")
 """Ids, which can look like keys."""
 
@@ -46,18 +46,25 @@ def if_due() -> None:
         # The entries come first: once a lesson is dropped, nothing shows that its entry is ours.
         ours = [it for it in catalog.load(everywhere, book=book, forgiving=True).known if it.was_ours]
         problems = tried([partial(_clean, book, it) for it in ours if _entry(it, it.entry) != it.entry.text])
-        book.purge.rewrite(_record, (*_EVIDENCE, "lessons", "copies"))
+        book.purge.rewrite(_cell, _EVIDENCE)
         if book.changes != before:  # Advice that has lost its value is no lesson any more.
             book.purge.learn_all_again()
             drain.settle(book)
         for problem in problems + tried(list(_steps(book, everywhere))):
             faults.log("drain", f"a file was not searched for secrets again: {problem} `forget` can take one out.")
-        book.purge.rewrite(_record, ("proposals", "changes"))
+        book.purge.rewrite(_cell, ("proposals", "changes"))
         if book.changes != before:
             drain.commit_learned(book)
             book.purge.compact()
             tried([partial(files.remove, file) for file in Path(places.state("index")).glob("*")])
         book.set_verdict(done, True)
+
+
+def _cell(column: str, cell: str) -> str:
+    if column == "facts":
+        cleaned = _value(codec.loads(cell), is_text=True)
+        return cell if cleaned == codec.loads(cell) else codec.dumps(cleaned)
+    return _value(cell, is_text=True) if column in _TEXTS and not cell.startswith('{"') else _record(cell)
 
 
 def _record(cell: str) -> str:

@@ -10,7 +10,7 @@ from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries import edits, manual
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.lesson import Evidence
 from self_improve.store.ledger.verdicts import About, Verdicts
 from self_improve.text.language.terms import terms
 
@@ -18,9 +18,9 @@ _HIGHER = {"low": "medium", "medium": "high"}
 _TOO_COMMON = 8  # More entries than this on one subject say nothing about any two of them.
 
 
-def recent(known: KnownEntry, reflection: Reflection) -> list[Sighting]:
+def recent(known: KnownEntry, reflection: Reflection) -> list[Evidence]:
     return [
-        seen for seen in known.sightings if seen.time >= reflection.now - reflection.settings["rule_days"] * clock.DAY
+        seen for seen in known.evidence if seen.time >= reflection.now - reflection.settings["rule_days"] * clock.DAY
     ]
 
 
@@ -43,7 +43,7 @@ def clusters(everything: list[KnownEntry]) -> dict[str, list[KnownEntry]]:
 
 def _subjects(known: KnownEntry) -> list[str]:
     if known.entry.kind == "error" and known.lesson:
-        return list(filter(None, [known.lesson.best.facts.get("program")]))
+        return list(filter(None, [known.lesson.words.facts.get("program")]))
     return [" ".join(pair) for pair in combinations(sorted(terms(known.entry.summary)[:8]), 2)]
 
 

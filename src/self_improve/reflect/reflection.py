@@ -42,13 +42,13 @@ class Reflection:
     def imagine(self, lessons: Sequence[Lesson]) -> None:
         day = clock.day(self.now)
         for number, lesson in enumerate(lessons, 1):
-            kind, place = lesson.best.kind, workspace.global_workspace() if lesson.best.everywhere else self.place
+            kind, place = lesson.words.kind, workspace.global_workspace() if lesson.words.everywhere else self.place
             name = f"{PREFIXES[kind]}-{day.replace('-', '')}-NEW{number}"
             text = drafts.render(wording.draft(lesson), name, SECTIONS, self.now)
             entry, written = markdown.parse(text, place.file(kind)).entries[0], wording.values(lesson)
             if lesson.applies_in(self.project.origin):
                 self.known.append(
-                    KnownEntry(entry, place, [replace(lesson, written=written)], date.fromisoformat(day), {})
+                    KnownEntry(entry, place, replace(lesson, written=written), date.fromisoformat(day), {})
                 )
 
     @property
@@ -89,7 +89,7 @@ class Reflection:
         evidence = [f"{places.shown(str(it.entry.file))}#{it.entry.line}" for it in about] + fields.pop("evidence", [])
         if len(about) == 1:
             fields |= {"entry_id": about[0].entry.id, "entry_file": str(about[0].entry.file)}
-        fields.setdefault("weight", sum(len(known.sightings) or 1 for known in about))
+        fields.setdefault("weight", sum(len(known.evidence) or 1 for known in about))
         fields.setdefault("confidence", min((known.confidence for known in about), default=0.65))
         return Proposal(
             digest(f"{kind} {project} {key}")[:12], kind, title, project, key, evidence, time=self.now, **fields

@@ -42,7 +42,7 @@ def settle(reflection: Reflection, known: KnownEntry, status: str) -> None:
 
 
 def _occasion(known: KnownEntry) -> Subject:
-    return About.RETIREMENT.of(known.name, len(known.sightings), known.contradictions)
+    return About.RETIREMENT.of(known.name, len(known.evidence), known.contradictions)
 
 
 def removals(reflection: Reflection) -> Iterator[Proposal]:

@@ -18,6 +18,8 @@ from self_improve.store.entries import edits, manual
 from self_improve.store.entries.entry import FIELDS, MUTED, NO_FIX, REWORDED, Entry
 from self_improve.store.ledger.change import RULE_LENGTH, Change
 from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Author
+from self_improve.store.ledger.requests import Reword
 from self_improve.store.problem import Refused
 from self_improve.text.checks import phrasing
 
@@ -29,15 +31,18 @@ def reword(book: Ledger, known: KnownEntry, words: str, checkout: str, by_the_us
     entry = known.entry
     is_guarded = any(it.proposal.is_about(entry) for it in book.journal.in_force("guard"))
     values = {"summary": words, "fix": NO_FIX if entry.dialect == FIELDS else "", REWORDED: str(known.today)}
+    if entry.kind == "error":  # A learning's title is its category.
+        values["title"] = wording.title(words)
     if entry.get("check") and not is_guarded:
         values["Check"] = phrasing.compiled(words)
     if not by_the_user:
         values["Source"] = "inferred"
-    manual.edit(entry, partial(_reworded, values=values))
+    manual.edit(entry, partial(edits.with_values, values=values))
     remarks = []
     if by_the_user:
-        now = replace(known, entry=edits.alone(entry, _reworded(entry, values)))
-        catalog.vouch(book, now.entry)
+        now = replace(known, entry=edits.alone(entry, edits.with_values(entry, values)))
+        lesson = catalog.vouch(book, now.entry)
+        book.lessons.apply(Reword(lesson.id, lesson.words, Author.USER))
         if now.is_unsafe:
             book.set_verdict(now.approval_key, True)
         remarks = [_reword_rule(book, known, rule, line, words) for rule, line in _rules(book, entry)]
@@ -47,15 +52,6 @@ def reword(book: Ledger, known: KnownEntry, words: str, checkout: str, by_the_us
         remarks.append(f"Its guard stops the same calls. `self-improve-hook guard {entry.id} --remove` lifts it.")
     _withdraw_proposals(book, entry, checkout)
     return remarks
-
-
-def _reworded(entry: Entry, values: dict[str, str]) -> str:
-    """A learning's title is its category. Any other has the old words."""
-    text = edits.with_values(entry, values)
-    if entry.kind == "error" and entry.title in text.splitlines()[0].partition(entry.id)[2] and entry.title:
-        before, _, after = text.partition(entry.id)
-        text = before + entry.id + after.replace(entry.title, edits.inert(wording.title(values["summary"])), 1)
-    return text
 
 
 def _reword_rule(book: Ledger, known: KnownEntry, rule: Change, line: str, words: str) -> str:

@@ -84,9 +84,9 @@ def _stood_before(known: KnownEntry, said: Event) -> bool:
     """And the user has not given it again since."""
     if known.entry.kind == "feature":
         return False
-    if not known.sightings:
+    if not known.evidence:
         return str(known.first_day) <= clock.day(said.time)
-    return known.sightings[-1 if known.is_users_word else 0].time < said.time
+    return known.evidence[-1 if known.is_users_word else 0].time < said.time
 
 
 def _fit(known: KnownEntry, form: Form, subject: frozenset[str]) -> float:
@@ -114,5 +114,5 @@ def _just_mentioned(
     since = max((it.time for it in events if it.kind in ("prompt", "request") or it.cue == "request"), default=0)
     shown = [it.text for it in events if it.kind == "shown" and it.time >= since and or_shown]
     found = [it for it in standing if [it.name] == shown[-1:]]
-    found = found or [it for it in standing if it.is_users_word and any(seen.time == since for seen in it.sightings)]
+    found = found or [it for it in standing if it.is_users_word and any(seen.time == since for seen in it.evidence)]
     return found[0] if len(found) == 1 else None

@@ -28,10 +28,10 @@ _MANNER = re.compile(
 
 def home_of(known: KnownEntry, project: str) -> tuple[Host, str]:
     """The host in which the lesson comes up most, and the project to write in. The others keep it in their brief."""
-    if not known.sightings:
+    if not known.evidence:
         return usage.in_project(project)[0], project
     apart = {host.name for host in table.every() if host.has_own_workspace}
-    homes = Counter((it.host, it.project if it.host in apart else project) for it in reversed(known.sightings))
+    homes = Counter((it.host, it.project if it.host in apart else project) for it in reversed(known.evidence))
     name, root = homes.most_common(1)[0][0]
     return table.named(name), root
 
@@ -59,11 +59,11 @@ def is_fact(known: KnownEntry) -> bool:
 
 
 def is_about_the_machine(known: KnownEntry) -> bool:
-    observed = [seen for seen in known.sightings if seen.kind == "error"]
+    has_failed = any(item.kind == "error" for item in known.evidence)
     names_a_place = re.search(
         r"""[`\s="'](?:~/|/(?:Users|home|opt|usr)/|[A-Z]:[/\\])""", f" {known.entry.summary} {known.entry.fix}"
     )
-    return any(seen.everywhere for seen in observed) or bool(names_a_place)
+    return bool(names_a_place or (has_failed and known.record and known.record.words.everywhere))
 
 
 def is_in_checkout(file: str, project: str) -> bool:

@@ -8,7 +8,7 @@ from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.learn import reasons
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import LOGGED, Lesson, Sighting
+from self_improve.store.ledger.lesson import Evidence, Lesson
 from self_improve.store.ledger.verdicts import About, Verdicts
 from self_improve.text.excerpt import one_line, uncoded
 from self_improve.text.language.plurals import count
@@ -17,7 +17,7 @@ _WIDTH = 300
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Sample:
     day: str
     session: str
     id: str
@@ -33,26 +33,30 @@ class Evidence:
         return [f"{self.day if not number else '':10}  {line}" for number, line in enumerate(told)]
 
 
-def latest(book: Ledger, sightings: list[Sighting], limit: int) -> list[Evidence]:
+def latest(book: Ledger, evidence: list[Evidence], limit: int) -> list[Sample]:
     """With one that shows the fix, if any does."""
-    chosen = sightings[-limit:]
-    if not any(it.fix_event for it in chosen) and (fixed := [it for it in sightings if it.fix_event]):
+    chosen = evidence[-limit:]
+    if not any(it.fix_event for it in chosen) and (fixed := [it for it in evidence if it.fix_event]):
         chosen = [fixed[-1], *chosen[1:]]
     return [_of(book, seen) for seen in chosen]
 
 
-def _of(book: Ledger, seen: Sighting) -> Evidence:
-    """An archived session has only what the sighting quotes."""
+def _of(book: Ledger, seen: Evidence) -> Sample:
+    """An archived session has only what the evidence quotes."""
     event, where = book.lookup.event(seen.session, seen.event), (clock.day(seen.time), *seen.episode)
-    if seen.key.startswith(LOGGED):
-        return Evidence(*where)
+    if seen.found_by == "log":
+        return Sample(*where)
     if seen.kind != "error":
-        own_words = seen.summary if seen.source == "user" and not seen.is_judged else ""
-        return Evidence(*where, said=text_of(event) if event else own_words)
+        return Sample(*where, said=text_of(event) if event else _as_the_rules_kept_it(book, seen))
     fix = book.lookup.event(seen.session, seen.fix_event) if seen.fix_event else None
-    # Of a long command line, the sighting has the step that failed.
+    # Of a long command line, the evidence has the step that failed.
     failed = text_of(event) if event and len(event.text) <= _WIDTH else uncoded(seen.context)
-    return Evidence(*where, failed, uncoded(seen.error), text_of(fix) if fix else "")
+    return Sample(*where, failed, uncoded(seen.error), text_of(fix) if fix else "")
+
+
+def _as_the_rules_kept_it(book: Ledger, said: Evidence) -> str:
+    own = (seen for seen in book.sightings.of_session(said.session) if seen.event == said.event)
+    return next((seen.summary for seen in own if seen.source == "user"), "")
 
 
 def text_of(event: Event) -> str:
@@ -64,7 +68,7 @@ def why_a_candidate(lesson: Lesson, verdicts: Verdicts) -> str:
     if verdicts.get(About.CANDIDATE.of(lesson.key)) is False:
         return "You rejected it."
     if lesson.is_proven:
-        return f"{reasons.plain(lesson.best.reason)} It has no entry yet."
+        return f"{reasons.plain(lesson.words.reason)} It has no entry yet."
     more = lesson.sessions_needed - lesson.sessions
     enough = f" It becomes a lesson by itself if it comes up in {count(more, 'more session')}." if more > 0 else ""
-    return reasons.plain(lesson.best.reason) + enough
+    return reasons.plain(lesson.words.reason) + enough

@@ -12,9 +12,10 @@ from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.effect import Effect, effect, times_shown
 from self_improve.report.text import shown
 from self_improve.store.disk import places
+from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger.change import Change
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.lesson import Evidence
 from self_improve.store.ledger.tally import Session
 
 _EVIDENCE, _MOMENTS = 5, 60
@@ -30,7 +31,7 @@ OUTCOMES = {
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Sample:
     time: str
     session: str
     call_id: str | None
@@ -56,7 +57,7 @@ class Row:
     sessions_since: int
     """Those whose calls all came later, so not the one in which a failure brought the first hint."""
     seen_at: list[float]
-    evidence: list[Evidence]
+    evidence: list[Sample]
     more_evidence: int
     """Older, or from other projects."""
 
@@ -72,14 +73,14 @@ def rows(book: Ledger, entries: list[KnownEntry], sessions: list[Session], proje
         times.setdefault(where, []).append(time)
 
     def row(known: KnownEntry) -> Row:
-        entry, seen, shown_at = known.entry, known.sightings, times_shown(known, served)
+        entry, seen, shown_at = known.entry, known.evidence, times_shown(known, served)
         changes = standing.get((str(entry.file), entry.id), [])
         promoted = min((it.time for it in changes), default=None)
         counted = effect(known, shown_at, promoted)
         start = min([*shown_at, *([promoted] if promoted else [])], default=None)
         chances = times.get(_home(known, project), [])
         since = len(chances) - bisect_right(chances, start) if start else 0
-        evidence = [_evidence(it) for it in [it for it in seen if project in (None, it.project)][-_EVIDENCE:]]
+        evidence = [_evidence(it, entry) for it in [it for it in seen if project in (None, it.project)][-_EVIDENCE:]]
         return Row(
             shown(entry.id),
             known.name,
@@ -109,7 +110,7 @@ def _home(known: KnownEntry, project: str | None) -> str | None:
     """The project whose sessions it applies in. None stands for all."""
     if not known.project_name:
         return None
-    return project or (known.sightings[0].project if known.sightings else str(known.workspace.base))
+    return project or (known.evidence[0].project if known.evidence else str(known.workspace.base))
 
 
 def _outcome(known: KnownEntry, counted: Effect, start: float | None, sessions_since: int) -> str:
@@ -119,7 +120,7 @@ def _outcome(known: KnownEntry, counted: Effect, start: float | None, sessions_s
         return "unserved"
     if counted.failures_after:
         return "recurred"
-    return "quiet" if sessions_since and any(it.kind == "error" for it in known.sightings) else "served"
+    return "quiet" if sessions_since and any(it.kind == "error" for it in known.evidence) else "served"
 
 
 def _tags(known: KnownEntry, changes: list[Change]) -> Iterator[str]:
@@ -131,7 +132,8 @@ def _tags(known: KnownEntry, changes: list[Change]) -> Iterator[str]:
         yield "came with the checkout"
 
 
-def _evidence(seen: Sighting) -> Evidence:
+def _evidence(seen: Evidence, entry: Entry) -> Sample:
     call_id = shown(seen.event) if seen.kind == "error" else None
-    texts = (shown(text, 300) for text in (seen.context or seen.summary, seen.error, seen.fix))
-    return Evidence(clock.minute(seen.time), shown(seen.session), call_id, *texts)
+    fix = entry.fix if seen.fix_event else ""
+    texts = (shown(text, 300) for text in (seen.context or entry.summary, seen.error, fix))
+    return Sample(clock.minute(seen.time), shown(seen.session), call_id, *texts)

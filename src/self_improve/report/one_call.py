@@ -36,8 +36,8 @@ def fates(book: Ledger, asked: list[str], project: str) -> list[Fate]:
     events = [it for it in events if it.kind == "call" or not asked[0].isalpha()] or book.lookup.holding(asked, project)
     events = sorted(events, key=partial(_interest, book, " ".join(asked).lower()), reverse=True)[:_LOOKED_AT]
     lessons: dict[tuple[str, str], Lesson] = {}
-    for lesson in sorted(book.lessons().values(), key=lambda it: bool(it.entry_id)):
-        lessons |= {(seen.session, name): lesson for seen in lesson.sightings for name in (seen.event, seen.fix_event)}
+    for lesson in sorted(book.lessons.all(), key=lambda it: bool(it.entry_id)):
+        lessons |= {(seen.session, name): lesson for seen in lesson.evidence for name in (seen.event, seen.fix_event)}
     verdicts, found = book.verdicts(), dict[tuple[str, str], Fate]()
     kept = {(it.session, it.time) for it in events if (it.session, it.id) in lessons}
     for event in events:
@@ -56,9 +56,9 @@ def _interest(book: Ledger, phrase: str, event: Event) -> tuple[bool, ...]:
 def _fate(book: Ledger, event: Event, lesson: Lesson | None, verdicts: Verdicts) -> Fate:
     about = clock.day(event.time), event.session, event.prompt_id or event.id, evidence.text_of(event)
     if lesson and lesson.entry_id:
-        is_the_fix = any(seen.fix_event == event.id for seen in lesson.sightings)
+        is_the_fix = any(seen.fix_event == event.id for seen in lesson.evidence)
         return Fate(
-            *about, lesson.entry_id, None, "This was its fix." if is_the_fix else reasons.plain(lesson.best.reason)
+            *about, lesson.entry_id, None, "This was its fix." if is_the_fix else reasons.plain(lesson.words.reason)
         )
     if lesson:
         subject = About.CANDIDATE.of(lesson.key)

@@ -13,7 +13,7 @@ from self_improve.recall.confidence import BRIEF_ABOVE, HINT_FROM
 from self_improve.recall.effect import Effect, effect, times_shown
 from self_improve.reflect import promotion
 from self_improve.report import evidence
-from self_improve.report.evidence import Evidence
+from self_improve.report.evidence import Sample
 from self_improve.store.disk import config, places
 from self_improve.store.entries.entry import REWORDED
 from self_improve.store.entries.workspace import Project
@@ -29,7 +29,7 @@ class Account:
     served: list[str]
     helped: str
     effect: Effect
-    calls: list[Evidence]
+    calls: list[Sample]
 
 
 def account(book: Ledger, known: KnownEntry, project: Project, checkout: str, limit: int) -> Account:
@@ -45,12 +45,12 @@ def account(book: Ledger, known: KnownEntry, project: Project, checkout: str, li
         served.append(f"nowhere{' else' if served else ''}: {objection}")
     else:
         served[:0] = _by_the_hooks(book, known, project, checkout)
-    calls = evidence.latest(book, known.sightings, limit)
+    calls = evidence.latest(book, known.evidence, limit)
     return Account(brief.words(known), _why(known), served, _helped(known, counted), counted, calls)
 
 
 def _why(known: KnownEntry) -> str:
-    lesson = known.lesson or next(iter(known.lessons), None)
+    lesson = known.record if known.record and known.record.words.reason else next(iter(known.borrowed), None)
     if known.is_foreign and not lesson:
         why = "It came with this repository."
     elif known.is_foreign and known.was_ours:
@@ -62,7 +62,7 @@ def _why(known: KnownEntry) -> str:
     elif known.verdicts.get(About.CANDIDATE.of(lesson.key)):
         why = "You accepted it in `review`."
     else:
-        why = reasons.plain(lesson.best.reason)
+        why = reasons.plain(lesson.words.reason)
         why += f" But it came up in {lesson.sessions} sessions." if lesson.sessions_needed > 1 else ""
     return why + (f" It was reworded on {day}." if (day := known.entry.get(REWORDED)) else "")
 
@@ -115,7 +115,7 @@ def _helped(known: KnownEntry, counted: Effect) -> str:
         parts.append(f"its fix was used and worked {count(counted.fix_used, 'time')}")
     if counted.failures_after:
         parts.append(f"{'it failed' if is_a_failure else 'you said it'} again {count(counted.failures_after, 'time')}")
-    elif counted.shown and known.sightings:
+    elif counted.shown and known.evidence:
         parts.append("it has not failed since" if is_a_failure else "you have not had to say it again")
     if counted.contradicted:
         parts.append(f"{count(counted.contradicted, 'call')} contradicted it")

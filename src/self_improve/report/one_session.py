@@ -43,13 +43,13 @@ def of(book: Ledger, session: str, project: Project, checkout: str, host: str) -
     learned = [it for it in entries if _began_in(it, session, start)]
     verdicts = book.verdicts()
     unanswered = (it for it in waiting.candidates(book, project) if it.subject not in verdicts)
-    own = [it for it in unanswered if it.lesson and any(one.session == session for one in it.lesson.sightings)]
+    own = [it for it in unanswered if it.lesson and any(one.session == session for one in it.lesson.evidence)]
     return Exchange(dict(sorted(told.items(), key=lambda pair: pair[1])), learned, own)
 
 
 def _began_in(known: KnownEntry, session: str, start: float) -> bool:
     """An entry that was logged names no session, so its time has to do."""
-    if not known.sightings:
+    if not known.evidence:
         return known.is_ours and known.last_moment + 1 > start
     needed = max(known.lesson.sessions_needed, 1) if known.lesson else 1
-    return session in [*dict.fromkeys(it.session for it in known.sightings)][:needed]
+    return session in [*dict.fromkeys(it.session for it in known.evidence)][:needed]

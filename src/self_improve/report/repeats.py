@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from self_improve.events import clock
 from self_improve.recall.catalog import KnownEntry
 from self_improve.report.text import shown
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.lesson import Evidence
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,15 @@ class Repeat:
     last: str
 
 
-def mistakes(known: KnownEntry, project: str | None) -> list[Sighting]:
+def mistakes(known: KnownEntry, project: str | None) -> list[Evidence]:
     """With no project, those of all."""
-    return [it for it in known.sightings if it.kind == "error" and project in (None, it.project)]
+    return [it for it in known.evidence if it.kind == "error" and project in (None, it.project)]
 
 
 def costliest(entries: list[KnownEntry], project: str | None, limit: int) -> list[Repeat]:
     # A lesson that was made global shares its sightings with the projects' own entries.
     merged = {original for known in entries if known.is_live for original in known.originals}
-    own = (it for it in entries if it.is_live and it.lessons and (str(it.entry.file), it.entry.id) not in merged)
+    own = (it for it in entries if it.is_live and it.evidence and (str(it.entry.file), it.entry.id) not in merged)
     repeated = [(known, seen) for known in own if len(seen := mistakes(known, project)) > 1]
     repeated.sort(key=lambda pair: (sum(it.cost for it in pair[1]), pair[1][-1].time), reverse=True)
     return [

@@ -14,7 +14,7 @@ from self_improve.skills.portable import portable
 from self_improve.skills.procedures import Procedure
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.sighting import Sighting
 from self_improve.text.excerpt import code, one_line
 
 _MOST = 10
@@ -23,9 +23,9 @@ _MOST = 10
 def of(procedure: Procedure, book: ledger.Ledger, known: list[KnownEntry]) -> list[str]:
     project = Project(procedure.project)
     usable = lessons.usable(known, project)
-    by_call = {(seen.session, seen.event): lesson for lesson in usable for seen in lesson.sightings}
+    by_call = {(seen.session, seen.event): lesson for lesson in usable for seen in lesson.evidence}
     # Where there is or was an entry, it has the last word: the user may have reworded, retired or deleted it.
-    filed = {(seen.session, seen.event) for it in book.lessons().values() if it.entry_id for seen in it.sightings}
+    filed = {(seen.session, seen.event) for it in book.lessons.all() if it.entry_id for seen in it.evidence}
     found: dict[KnownEntry, str] = {}
     fixed: dict[tuple[str, str], set[str]] = defaultdict(set)
     for session, job, call, seen in _failures(procedure, book):
@@ -47,7 +47,7 @@ def _failures(procedure: Procedure, book: ledger.Ledger) -> Iterator[tuple[str, 
     for session in procedure.sessions:
         events = ledger.decoded(book.records(session))
         calls = {call.event.id: call for call in calls_of(events)}
-        for seen in failures.judge(events).sightings:
+        for seen in failures.findings(events).sightings:
             call = calls.get(seen.event)
             if call and call.culprit and (job := job_of(call.culprit)) in procedure.jobs:
                 yield session, job, call, seen

@@ -50,7 +50,7 @@ def advice(known: KnownEntry, project: Project) -> str:
 def jobs(known: KnownEntry) -> list[str]:
     """The commands that it is about."""
     entry = known.entry
-    failed = known.lesson.best.context if known.lesson and entry.kind == "error" else ""
+    failed = known.lesson.words.context if known.lesson and entry.kind == "error" else ""
     quoted = re.findall(r"`([^`]+)`", failed)[:1]
     text = entry.fix if entry.kind == "error" else f"{entry.summary} {entry.fix}"
     quoted += [it for it in re.findall(r"`([^`]+)`", text) if " " in it or it in HAS_VERBS]

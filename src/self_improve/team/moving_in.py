@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from self_improve.drain import binding
 from self_improve.drain.drain import commit_learned
 from self_improve.recall import catalog, precedence, serving
 from self_improve.recall.catalog import KnownEntry
@@ -41,13 +42,13 @@ def share(book: Ledger, known: KnownEntry, project: Project) -> Entry:
     """One that applies in all projects is copied. After a kill at any point, doing it again finishes the move."""
     old = known.entry
     new = _added(old, Workspace(Path(project.root)), project)
+    if known.project_name:
+        _hand_over(book, old, new)
+        book.copies.drop(old)
     if known.is_ours or known.is_users_word:
         catalog.vouch(book, new)
     if known.is_muted:
         book.set_verdict(About.MUTE.of(name_of(str(new.file), new.id)), True)
-    if known.project_name:
-        _hand_over(book, old, new)
-        book.copies.drop(old)
     commit_learned(book)
     if known.project_name:
         manual.edit(old, lambda _: "")
@@ -102,7 +103,6 @@ def _for_the_team(entry: Entry) -> str:
 
 
 def _hand_over(book: Ledger, old: Entry, new: Entry) -> None:
-    for lesson in book.lessons().values():
-        if (lesson.file, lesson.entry_id) == (str(old.file), old.id):
-            book.set_lesson(replace(lesson, file=str(new.file), entry_id=new.id))
+    for lesson in book.lessons.of_entry(str(old.file), old.id):
+        binding.store(book, replace(lesson, file=str(new.file), entry_id=new.id), new)
     rebinding.move(book, old, new)

@@ -61,7 +61,9 @@ def summarise(reflection: Reflection) -> None:
     day, project = clock.day(reflection.now), reflection.project
     metadata = {"Source": "inferred", "Scope": project.scope, "Project-Id": project.ids[0], "Verified": day}
     draft = Draft("learning", "insight", "pending", summary, "DELEGATION_PLAN.md", priority="low", metadata=metadata)
-    entry = manual.add(reflection.place, draft, day, reflection.settings["dialect"], reflection.book.entry_ids())
+    entry = manual.add(
+        reflection.place, draft, day, reflection.settings["dialect"], reflection.book.lessons.entry_ids()
+    )
     reflection.book.set_verdict(once, True)
     catalog.vouch(reflection.book, entry)
 

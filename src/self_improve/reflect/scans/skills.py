@@ -18,7 +18,7 @@ from self_improve.store.disk import files, lines
 from self_improve.store.disk.lines import Edit
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.lesson import Evidence
 from self_improve.text.language.terms import terms
 from self_improve.text.markdown import front_matter
 
@@ -42,7 +42,7 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
 
 def _meant(known: KnownEntry, skills: list[Path], reflection: Reflection) -> tuple[Path | None, str]:
     """With why the user has to confirm it, if so."""
-    invoked = Counter(_invoked_before(seen, reflection) for seen in known.sightings[-_SIGHTINGS:])
+    invoked = Counter(_invoked_before(seen, reflection) for seen in known.evidence[-_SIGHTINGS:])
     sure = [it for it in skills if invoked[it.parent.name] > 1]
     sure += [it for it in skills if _is_about(known, it.parent.name) or _is_about(known, _field(it, "name"))]
     if sure:
@@ -57,7 +57,7 @@ def _field(skill: Path, name: str) -> str:
     return (front_matter.as_written(files.read(skill), name) or "")[:1024]
 
 
-def _invoked_before(seen: Sighting, reflection: Reflection) -> str:
+def _invoked_before(seen: Evidence, reflection: Reflection) -> str:
     """The skill that the agent had just taken up."""
     calls = [it for it in ledger.decoded(reflection.book.records(seen.session)) if it.kind == "call"]
     for call in [it for it in calls if it.time <= seen.time and it.outcome == "success"][: -_CALLS - 1 : -1]:

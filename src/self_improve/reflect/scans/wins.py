@@ -17,8 +17,8 @@ IDLE_DAYS = 14
 def scan(reflection: Reflection) -> Iterator[Proposal]:
     for known in reflection.live:
         entry = known.entry
-        is_valued = entry.get("priority") in ("high", "critical") or len(known.sightings) >= 3
-        is_a_win = entry.kind == "feature" or (not known.lessons and bool(entry.fix))
+        is_valued = entry.get("priority") in ("high", "critical") or len(known.evidence) >= 3
+        is_a_win = entry.kind == "feature" or (not known.evidence and bool(entry.fix))
         if known.is_ours and is_valued and is_a_win and entry.status == "pending" and known.idle_days >= IDLE_DAYS:
             yield ticket(reflection, [known], one_line(redacted(entry.summary), 160), known.idle_days)
 

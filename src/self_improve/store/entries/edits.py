@@ -65,7 +65,16 @@ def with_values(entry: Entry, values: dict[str, str]) -> str:
     return text
 
 
+def _with_title(entry: Entry, title: str) -> str:
+    before, entry_id, after = entry.text.partition(entry.id)
+    if not entry.title or entry.title not in after.splitlines()[0]:
+        return entry.text
+    return before + entry_id + after.replace(entry.title, title, 1)
+
+
 def _with_value(entry: Entry, name: str, value: str) -> str:
+    if name == "title":
+        return _with_title(entry, value)
     text, newline, part = entry.text, newline_of(entry.text), entry.part(name)
     if part:
         gap = "" if text[part.start - 1].isspace() or not value else newline if part.is_section else " "

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable
+from dataclasses import replace
 
 from self_improve.events import clock, codec
 from self_improve.events.digest import number
 from self_improve.events.event import Event
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.sighting import Sighting
+from self_improve.store.ledger.sighting_table import Sightings
 from self_improve.store.ledger.tally import Tally
 from self_improve.store.ledger.tombstones import SAME_MOMENT, Tombstones
 
@@ -28,7 +30,10 @@ _MINUTES = 1 << 25  # 63 years. A fingerprint's low bits are its minute, and the
 
 
 class Archive:
-    def __init__(self, connection: sqlite3.Connection, tally: Tally, tombstones: Tombstones) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, tally: Tally, tombstones: Tombstones, sightings: Sightings
+    ) -> None:
+        self._sightings = sightings
         self._sql, self._connection, self._tally, self._tombstones = connection.execute, connection, tally, tombstones
 
     def due(self, now: float, learned_by: int) -> list[str]:
@@ -50,13 +55,11 @@ class Archive:
         # Only a hook reports a call's start, and only once.
         prints = [(_hash(kind, name) + _minute(time), part) for kind, name, time in events if kind != "start"]
         self._connection.executemany("INSERT OR IGNORE INTO fingerprints VALUES (?, ?)", sorted(prints))
-        for (data,) in self._sql("SELECT data FROM sightings WHERE session = ?", (session,)).fetchall():
-            if matters(Sighting(**codec.loads(data))):
-                self._sql("INSERT INTO old_sightings VALUES (?)", (data,))
-        self._sql("INSERT INTO old_trials SELECT key, data FROM trials WHERE session = ?", (session,))
+        self._sightings.archive(session, matters)
+        self._sql("UPDATE trials SET is_archived = 1 WHERE session = ?", (session,))
         self._tally.archive(session)
         stubs = self._tally.sessions(session)
-        for table in ("events", "sightings", "trials", "noted", "reasons"):
+        for table in ("events", "noted", "reasons"):
             self._sql(f"DELETE FROM {table} WHERE session = ?", (session,))
         for it in stubs:
             stub = {"session": session, "kind": STUB, "id": session, "time": it.last, "project": it.project}
@@ -76,33 +79,21 @@ class Archive:
                 return True
         return False
 
-    def keep(self, seen: Sighting) -> None:
-        """One that no session's events lie behind."""
-        self._sql("INSERT INTO old_sightings VALUES (?)", (codec.dumps(seen.to_store()),))
-
     def reword(self, answer: Event) -> None:
         """A model has worded a candidate. With its events gone, learning the session again would not show that."""
-        query = "SELECT rowid, data FROM old_sightings WHERE instr(data, ?)"
-        for row, data in self._sql(query, (codec.dumps(answer.id),)).fetchall():
-            seen = codec.loads(data)
-            if (seen["session"], seen["event"]) == (answer.session, answer.id):
-                seen |= {"summary": answer.text, "rule": answer.text, "source": "inferred", "sessions_needed": 1}
-                seen |= {"line": "", "facts": {}, "is_tentative": False}
-                self._sql("UPDATE old_sightings SET data = ? WHERE rowid = ?", (codec.dumps(seen), row))
 
-    def judge_again(self, judge: Callable[[Sighting], Sighting]) -> None:
-        """Those that a release with no reasons left here."""
-        query = """SELECT rowid, data FROM old_sightings WHERE NOT instr(data, '"reason"')"""
-        for row, data in self._sql(query).fetchall():
-            seen = judge(Sighting(**codec.loads(data)))
-            self._sql("UPDATE old_sightings SET data = ? WHERE rowid = ?", (codec.dumps(seen.to_store()), row))
+        def reworded(seen: Sighting) -> Sighting:
+            if seen.event != answer.id:
+                return seen
+            seen = replace(seen, summary=answer.text, rule=answer.text, line="", facts={})
+            return replace(seen, source="inferred", sessions_needed=1, is_tentative=False)
+
+        self._sightings.revise_archived(reworded, answer.session)
 
     def drop_what_is_forgotten(self) -> None:
-        """Old sightings are not learned again, so each new tombstone is held against them once."""
+        """Archived sightings are not learned again, so each new tombstone is held against them once."""
         if self._sql("UPDATE tombstones SET is_sifted = 1 WHERE is_sifted IS NULL").rowcount:
-            for row, data in self._sql("SELECT rowid, data FROM old_sightings").fetchall():
-                if self._tombstones.bar_sighting(Sighting(**codec.loads(data))):
-                    self._sql("DELETE FROM old_sightings WHERE rowid = ?", (row,))
+            self._sightings.revise_archived(lambda seen: None if self._tombstones.bar_sighting(seen) else seen)
 
     def give_back_space(self) -> None:
         """Free pages are used again, so this is only worth it after a large backfill has aged."""

@@ -6,21 +6,21 @@ import ast
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 from self_improve.events import clock, codec
 from self_improve.events.event import Event
 from self_improve.store.disk import json_lines, places
 from self_improve.store.ledger.archive import KEPT_FOR, KEPT_ON_ARRIVAL, STUB, Archive
+from self_improve.store.ledger.cells import Sql
 from self_improve.store.ledger.copies import Copies
 from self_improve.store.ledger.journal import Journal
-from self_improve.store.ledger.lesson import Lesson, Sighting, Trial
-from self_improve.store.ledger.lookup import Lookup
+from self_improve.store.ledger.lesson_table import Lessons
+from self_improve.store.ledger.lookup import IS_OF_THE_PROJECT, Lookup
 from self_improve.store.ledger.migrations.table import MIGRATIONS, migrate, version_of
 from self_improve.store.ledger.purge import Purge
 from self_improve.store.ledger.rulings import Rulings
+from self_improve.store.ledger.sighting_table import Sightings
 from self_improve.store.ledger.tally import Tally
 from self_improve.store.ledger.tombstones import SAME_MOMENT, Tombstones
 from self_improve.store.ledger.verdicts import Subject, Verdicts
@@ -37,10 +37,12 @@ class Ledger:
         self.tombstones = Tombstones(connection)
         self.copies = Copies(connection)
         self.lookup = Lookup(connection)
-        self.purge = Purge(connection)
-        self.rulings = Rulings(connection, self.tombstones)
+        self.lessons = Lessons(Sql(connection))
+        self.sightings = Sightings(Sql(connection), self.tombstones)
+        self.purge = Purge(connection, self.sightings)
+        self.rulings = Rulings(connection)
         self.tally = Tally(connection)
-        self.archive = Archive(connection, self.tally, self.tombstones)
+        self.archive = Archive(connection, self.tally, self.tombstones, self.sightings)
 
     def commit(self) -> None:
         self._connection.commit()
@@ -128,7 +130,8 @@ class Ledger:
     def _name_its_twin(self, prompt: Event) -> None:
         """A hook had the words first, but only the transcript has their id."""
         query = """SELECT rowid, data FROM events
-                   WHERE id = ? AND kind = 'prompt' AND abs(time - ?) < ? AND NOT instr(data, '"prompt_id"')"""
+                   WHERE id = ? AND kind = 'prompt' AND abs(time - ?) < ?
+                   AND json_extract(data, '$.prompt_id') IS NULL"""
         for row, data in self._sql(query, (prompt.id, prompt.time, SAME_MOMENT)).fetchall():
             named = codec.loads(data) | {"prompt_id": prompt.prompt_id}
             self._sql("UPDATE events SET data = ? WHERE rowid = ?", (codec.dumps(named), row))
@@ -157,24 +160,23 @@ class Ledger:
 
     def requests(self, project: str, latest: int) -> list[Event]:
         """Those that somebody typed. A session that hooks saw and that was backfilled has each of them twice."""
-        own = """instr(data, :own) AND NOT instr(data, '"unattended":true')"""
-        query = f"""SELECT data, time FROM events WHERE kind = 'request' AND {own} UNION ALL
-                    SELECT data, time FROM events WHERE kind = 'note' AND {own} AND instr(data, :cue)
-                    ORDER BY time DESC LIMIT :latest"""
-        signs = {"own": f'"project":{codec.dumps(project)}', "cue": '"cue":"request"', "latest": latest}
-        return decoded(data for data, _ in self._sql(query, signs))[::-1]
+        query = f"""SELECT data FROM events WHERE {IS_OF_THE_PROJECT} AND json_extract(data, '$.unattended') IS NULL
+                    AND (kind = 'request' OR (kind = 'note' AND json_extract(data, '$.cue') = 'request'))
+                    ORDER BY time DESC LIMIT ?"""
+        return decoded(data for (data,) in self._sql(query, (codec.dumps(project), latest)))[::-1]
 
     def retractions(self) -> list[Event]:
-        query = """SELECT data FROM events WHERE kind = 'prompt' AND instr(data, '"cue":"retraction"')"""
-        return sorted(decoded(data for (data,) in self._sql(query)), key=lambda it: it.time)
+        query = (
+            "SELECT data FROM events WHERE kind = 'prompt' AND json_extract(data, '$.cue') = 'retraction' ORDER BY time"
+        )
+        return decoded(data for (data,) in self._sql(query))
 
     def latest_sessions(self, project: str, limit: int) -> list[str]:
         """Of those that still have their events. With no project, of all."""
-        query = """SELECT s.session FROM sessions s
-                   JOIN events e ON e.rowid = (SELECT max(rowid) FROM events WHERE session = s.session)
-                   WHERE kept_until IS NOT NULL AND instr(data, ?) ORDER BY time DESC LIMIT ?"""
-        sign = f'"project":{codec.dumps(project)}' if project else "{"
-        return [session for (session,) in self._sql(query, (sign, limit))]
+        query = f"""SELECT s.session FROM sessions s
+                    JOIN events e ON e.rowid = (SELECT max(rowid) FROM events WHERE session = s.session)
+                    WHERE kept_until IS NOT NULL AND (? OR {IS_OF_THE_PROJECT}) ORDER BY time DESC LIMIT ?"""
+        return [session for (session,) in self._sql(query, (not project, codec.dumps(project), limit))]
 
     def set_unrendered(self, session: str, is_due: bool) -> None:
         """Its part of the files in `memory/` is out of date."""
@@ -203,11 +205,12 @@ class Ledger:
     def unlearned(self, version: int) -> list[str]:
         return [session for (session,) in self._sql("SELECT session FROM sessions WHERE learned_by < ?", (version,))]
 
-    def set_sightings(self, session: str, sightings: list[Sighting], version: int) -> None:
-        self._sql("DELETE FROM sightings WHERE session = ?", (session,))
-        for sighting in (it for it in sightings if not self.tombstones.bar_sighting(it)):
-            self._sql("INSERT INTO sightings VALUES (?, ?)", (session, codec.dumps(sighting.to_store())))
+    def set_learned(self, session: str, version: int) -> None:
         self._sql("UPDATE sessions SET learned_by = ? WHERE session = ?", (version, session))
+
+    def finish_migration(self, name: str) -> bool:
+        """Whether a migration has left this step to the learner. The caller does it in the same transaction."""
+        return bool(self._sql("DELETE FROM unfinished_migrations WHERE name = ?", (name,)).rowcount)
 
     def set_reasons(self, session: str, reasons: dict[str, str]) -> None:
         """Why each failed call was kept or dropped."""
@@ -229,25 +232,6 @@ class Ledger:
             found.setdefault(project, []).append(day)
         return found | {"": sorted({day for days in found.values() for day in days})}
 
-    def sightings_of(self, session: str) -> list[Sighting]:
-        query = "SELECT data FROM sightings WHERE session = ?"
-        return [Sighting(**codec.loads(data)) for (data,) in self._sql(query, (session,))]
-
-    def sightings(self) -> list[Sighting]:
-        query = "SELECT data FROM old_sightings UNION ALL SELECT data FROM sightings"
-        found = [Sighting(**codec.loads(data)) for (data,) in self._sql(query)]
-        return sorted(found, key=lambda sighting: (sighting.time, sighting.event))
-
-    def set_trials(self, session: str, trials: list[tuple[str, Trial]]) -> None:
-        self._sql("DELETE FROM trials WHERE session = ?", (session,))
-        for key, trial in trials:
-            self._sql("INSERT INTO trials VALUES (?, ?, ?)", (session, key, codec.dumps(vars(trial))))
-
-    def trials(self) -> list[tuple[str, Trial]]:
-        query = "SELECT key, data FROM old_trials UNION ALL SELECT key, data FROM trials"
-        found = [(key, Trial(**codec.loads(data))) for key, data in self._sql(query)]
-        return sorted(found, key=lambda pair: (pair[1].time, pair[1].kind))
-
     def shown(self) -> dict[str, list[float]]:
         """When each lesson was put before an agent, by its name in the index. Archived times read as the first."""
         times = {name: [first] * number for name, first, number in self._sql("SELECT * FROM old_shown")}
@@ -255,26 +239,6 @@ class Ledger:
             for name in codec.loads(data).get("text", "").split():
                 times.setdefault(name, []).append(time)
         return times
-
-    def lessons(self, naming: str | None = None) -> dict[str, Lesson]:
-        """All, or those in which a session or a reason is named."""
-        query = "SELECT key, data FROM lessons WHERE instr(data, ?) ORDER BY key"
-        rows = self._sql(query, ("{" if naming is None else codec.dumps(naming),))
-        return {key: _lesson(data) for key, data in rows}
-
-    def entry_ids(self) -> set[str]:
-        return {name for (name,) in self._sql("SELECT json_extract(data, '$.entry_id') FROM lessons")}
-
-    def set_lesson(self, lesson: Lesson) -> None:
-        fields = vars(lesson) | {
-            "best": lesson.best.to_store(),
-            "sightings": [it.to_store() for it in lesson.sightings],
-        }
-        fields["trials"] = list(map(vars, lesson.trials))
-        self._sql("INSERT OR REPLACE INTO lessons VALUES (?, ?)", (lesson.key, codec.dumps(fields)))
-
-    def drop_lesson(self, key: str) -> None:
-        self._sql("DELETE FROM lessons WHERE key = ?", (key,))
 
     def set_due(self, project: str, attended: bool) -> None:
         """The project has had a session since it was last reflected on."""
@@ -294,22 +258,6 @@ class Ledger:
 
     def set_verdict(self, subject: Subject, verdict: bool) -> None:
         self._sql("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (subject, verdict))
-
-
-def _lesson(data: str) -> Lesson:
-    """Each caller gets its own, but the sightings are shared."""
-    it = _decoded_once(data)
-    return replace(it, sightings=list(it.sightings), trials=list(it.trials), written=dict(it.written))
-
-
-@lru_cache(maxsize=16384)
-def _decoded_once(data: str) -> Lesson:
-    """A drain asks for all of them many times over."""
-    fields = codec.loads(data)
-    fields["best"] = Sighting(**fields["best"])
-    fields["sightings"] = [Sighting(**sighting) for sighting in fields["sightings"]]
-    fields["trials"] = [Trial(**trial) for trial in fields["trials"]]
-    return Lesson(**fields)
 
 
 def decoded(records: Iterable[str]) -> list[Event]:
@@ -358,9 +306,9 @@ def _shared_before() -> Path | None:
     first = Path(places.state_dir(), path().name)
     if _has_tables(path()) or not _has_tables(first):
         return None
-    sign = codec.dumps(str(Path(places.global_base(), ".learnings")))[:-1]
-    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(first, timeout=10)) as connection:
-        return first if connection.execute("SELECT 1 FROM lessons WHERE instr(data, ?)", (sign,)).fetchone() else None
+    own = Path(places.global_base(), ".learnings")
+    with suppress(Refused), _opened(sqlite3.connect(first, timeout=10), in_place=False) as book:
+        return first if any(Path(file).parent == own for file in book.lessons.files()) else None
     return None  # The profile that it belongs to reports the damage.
 
 

@@ -1,39 +1,46 @@
-"""What the learner hands to the ledger: each sighting, and the lessons that sightings add up to."""
+"""A lesson as the ledger keeps it: one id, one set of words, and the evidence for it."""
 
 from __future__ import annotations
 
-from dataclasses import MISSING, dataclass, field, fields
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields
+from enum import IntEnum
+from typing import Any, Literal, NamedTuple
 
 from self_improve.events.event import origin_of
 
-EARLIER, LOGGED = "earlier|", "logged|"
-"""How the keys of lessons begin that no drain adds up: those of an earlier learner, and those that `log` counts."""
-JUDGED, TO_REMEMBER = "the judge worded it", "it was to be remembered"
-IMPORTED = "it was imported, and is no advice"
-
 TrialKind = Literal["used", "fix failed", "contradicted"]
+FoundBy = Literal["rules", "judge", "log", "earlier"]
+"""`earlier`: a release that kept no reasons found it, and today's rules would not."""
+Ending = Literal["", "undone", "merged", "outgrown"]
+"""`undone`: later evidence showed that it is no lesson. `outgrown`: only an earlier release took it for one."""
+
+
+class Author(IntEnum):
+    """Whose words a lesson has. Words replace only those of the same or a lower rank."""
+
+    RULES = 1
+    JUDGE = 2
+    USER = 3
+    """The user's own words stand in the entry, and the ledger has no copy of them here."""
 
 
 @dataclass
-class Sighting:
-    """One failure, or one statement by the user, that may be a lesson."""
+class Words:
+    """What a lesson says, where it holds, and the episode from which it was worded."""
 
-    session: str
-    event: str
-    time: float
-    project: str
-    kind: str
-    key: str
-    """Sightings with the same key are one lesson."""
-    title: str
-    summary: str
-    sessions_needed: int = 1
-    """In how many sessions it has to be seen to become an entry. With 0, it stays a candidate however often."""
+    session: str = ""
+    event: str = ""
+    time: float = 0
+    project: str = ""
+    kind: str = ""
+    key: str = ""
+    """What it is about. The entry's Pattern-Key follows from it."""
+    title: str = ""
+    summary: str = ""
     everywhere: bool = False
     """About this machine rather than this project."""
     signature: str = ""
-    """The key under which a hook looks it up."""
+    """The key under which a hook looks its failure up."""
     fix: str = ""
     fix_event: str = ""
     context: str = ""
@@ -41,9 +48,6 @@ class Sighting:
     folder: str = ""
     """Where the call started, as seen from the top of the checkout."""
     source: str = "observed"
-    cost: int = 1
-    """The calls that it took to get past it."""
-    unattended: bool = False
     host: str = "claude"
     rule: str = ""
     """As one line for a rules file, if it can be one."""
@@ -56,18 +60,13 @@ class Sighting:
     reason: str = ""
     """Why it was kept. Empty in a ledger of format 2 or older."""
     facts: dict[str, Any] = field(default_factory=dict)
-    """The `Facts` that its words were made from."""
+    """The `Facts` that the rules made these words from."""
     line: str = ""
     """What the agent is told, if not the summary and the fix."""
     quotes_output: bool = False
     """Its summary does, so that must not go into a rule."""
-    is_tentative: bool = False
-    """Its fix may be chance."""
     is_unsafe: bool = False
     """Its fix's steps destroy something or weaken a safeguard."""
-    prompt_id: str = ""
-    frame: str = ""
-    """Of the user's words: see `Event` for both."""
     check: str = ""
     """How a call breaks it: see `text.checks.vocabulary`."""
     paths: str = ""
@@ -79,21 +78,52 @@ class Sighting:
         return origin_of(self.project, self.repo)
 
     @property
+    def scoped_key(self) -> str:
+        """Sightings with the same one are one lesson."""
+        return f"{'' if self.everywhere else self.origin}|{self.key}"
+
+    def alone(self) -> Words:
+        """Without what a subclass adds."""
+        return Words(**{name: getattr(self, name) for name in WORD_FIELDS})
+
+
+WORD_FIELDS = tuple(one.name for one in fields(Words))
+
+
+class Evidence(NamedTuple):
+    """One episode that speaks for a lesson. It holds none of the lesson's words."""
+
+    found_by: FoundBy
+    session: str
+    event: str
+    time: float
+    project: str
+    repo: str
+    kind: str
+    key: str = ""
+    """The scoped key under which the rules grouped it."""
+    signature: str = ""
+    prompt_id: str = ""
+    fix_event: str = ""
+    context: str = ""
+    error: str = ""
+    folder: str = ""
+    source: str = "observed"
+    host: str = "claude"
+    cost: int = 1
+    sessions_needed: int = 1
+    unattended: bool = False
+    is_quoted: bool = False
+    """The lesson's words could have been taken from this episode alone."""
+
+    @property
+    def origin(self) -> str:
+        return origin_of(self.project, self.repo)
+
+    @property
     def episode(self) -> tuple[str, str]:
         """The session, and the host's id of the call or the prompt."""
         return self.session, self.prompt_id or self.event
-
-    @property
-    def is_judged(self) -> bool:
-        """Its words are the judge's."""
-        return self.reason == JUDGED
-
-    def to_store(self) -> dict[str, Any]:
-        """Without the values that it gets anyway."""
-        return {name: value for name, value in vars(self).items() if value != _DEFAULTS.get(name, MISSING)}
-
-
-_DEFAULTS = {it.name: it.default if it.default_factory is MISSING else it.default_factory() for it in fields(Sighting)}
 
 
 @dataclass(frozen=True)
@@ -108,33 +138,55 @@ class Trial:
 
 @dataclass
 class Lesson:
-    """A group of sightings, and the entry that stands for it. With no entry it is a candidate."""
+    """With no entry it is a candidate."""
 
-    key: str
-    best: Sighting
-    """The sighting whose words are used."""
-    sightings: list[Sighting]
+    id: int
+    author: Author
+    words: Words
     file: str = ""
     entry_id: str = ""
     written: dict[str, str] = field(default_factory=dict)
-    """The values as we last wrote them. One that differs in the file is the user's now, and is left alone."""
+    """The values as a drain last wrote them. One that differs in the file is the user's now, and is left alone."""
+    filed_until: float = 0
+    """The time of the latest evidence that its entry knows of."""
+    is_vouched: bool = False
+    """Somebody wrote or edited its entry with one of our commands, on this machine."""
+    ending: Ending = ""
+    successor: int = 0
+    """The lesson that it was merged into."""
+    evidence: list[Evidence] = field(default_factory=list)
+    """In order of time, and each event once."""
     trials: list[Trial] = field(default_factory=list)
 
     @property
+    def key(self) -> str:
+        return self.words.scoped_key
+
+    @property
+    def is_judged(self) -> bool:
+        return self.author is Author.JUDGE
+
+    @property
+    def is_cited(self) -> bool:
+        """The judge has put an episode into it, whoever's words it has."""
+        return any(item.found_by == "judge" for item in self.evidence)
+
+    @property
+    def is_learned(self) -> bool:
+        """The rules or the judge found it in a session."""
+        return any(item.found_by in ("rules", "judge") for item in self.evidence)
+
+    @property
     def sessions(self) -> int:
-        return len({sighting.session for sighting in self.sightings})
+        return len({item.session for item in self.evidence})
 
     @property
     def sessions_needed(self) -> int:
-        return min((sighting.sessions_needed for sighting in self.sightings if sighting.sessions_needed), default=0)
+        return min((item.sessions_needed for item in self.evidence if item.sessions_needed), default=0)
 
     @property
     def is_proven(self) -> bool:
         return 0 < self.sessions_needed <= self.sessions
 
-    @property
-    def is_learned(self) -> bool:
-        return not self.key.startswith((EARLIER, LOGGED))
-
     def applies_in(self, origin: str) -> bool:
-        return self.best.everywhere or self.best.origin == origin
+        return self.words.everywhere or self.words.origin == origin

@@ -7,6 +7,9 @@ import sqlite3
 from self_improve.events import codec
 from self_improve.events.event import Event
 
+IS_OF_THE_PROJECT = "json_extract(data, '$.project') = json_extract(?, '$')"
+"""A condition on an event. Its value is the project in JSON, since a path may not be valid UTF-8."""
+
 
 class Lookup:
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -20,7 +23,7 @@ class Lookup:
     def named(self, part: str) -> list[Event]:
         """The calls and prompts whose ids hold this, the latest first."""
         query = """SELECT data FROM events WHERE kind IN ('call', 'prompt')
-                   AND (instr(id, ?1) OR instr(data, '"prompt_id":"' || ?1)) ORDER BY time DESC"""
+                   AND (instr(id, ?1) OR instr(json_extract(data, '$.prompt_id'), ?1) = 1) ORDER BY time DESC"""
         return self._events(query, part)
 
     def holding(self, words: list[str], project: str) -> list[Event]:
@@ -28,10 +31,11 @@ class Lookup:
         text = (
             "lower(coalesce(json_extract(data, '$.text'), '') || ' ' || coalesce(json_extract(data, '$.output'), ''))"
         )
-        query = f"""SELECT data FROM events WHERE instr(data, ?)
-                    AND (kind IN ('call', 'prompt', 'said') OR (kind = 'note' AND instr(data, '"cue":"request"')))
+        query = f"""SELECT data FROM events WHERE {IS_OF_THE_PROJECT}
+                    AND (kind IN ('call', 'prompt', 'said')
+                         OR (kind = 'note' AND json_extract(data, '$.cue') = 'request'))
                     {f" AND instr({text}, lower(?))" * len(words)} ORDER BY time DESC"""
-        return self._events(query, f'"project":{codec.dumps(project)}', *words)
+        return self._events(query, codec.dumps(project), *words)
 
     def reason(self, call: Event) -> str:
         """Why it was kept or dropped. Empty if it did not fail."""

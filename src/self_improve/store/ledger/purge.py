@@ -8,27 +8,35 @@ from collections.abc import Callable, Iterable, Iterator
 
 from self_improve.events import codec
 from self_improve.events.event import Event
+from self_improve.store.ledger import cells
+from self_improve.store.ledger.sighting_table import Sightings
 from self_improve.text.stored_forms import Phrases
 
 _NOT_PLAIN = (
     "events",
     "lessons",
+    "evidence",
+    "trials",
+    "entry_ids",
+    "unfinished_migrations",
     "proposals",
     "changes",
     "tombstones",
     "sessions",
     "unrendered",
-    "hearings",
+    "judged_sessions",
     "permits",
     "judged_before_consent",
     "spent",
 )
 """These hold only ids and hashes, or their rows have a meaning that the caller has to mind."""
+_WITHOUT_TEXT = ("reasons", "links", "topics", "changed_links", "sqlite_sequence")
+"""These have only numbers, ids and words of ours."""
 
 
 class Purge:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection, self._sql = connection, connection.execute
+    def __init__(self, connection: sqlite3.Connection, sightings: Sightings) -> None:
+        self._connection, self._sql, self._sightings = connection, connection.execute, sightings
 
     def projects(self) -> set[str]:
         """Every project that has had a session."""
@@ -45,14 +53,15 @@ class Purge:
 
     def drop_events(self, events: list[Event]) -> None:
         """Their sessions are learned again."""
-        for it in events:
-            self._sql("DELETE FROM events WHERE id = ? AND kind = ? AND session = ?", (it.id, it.kind, it.session))
-            self._sql("DELETE FROM rulings WHERE event = ? AND session = ?", (it.id, it.session))
-        for session in {it.session for it in events}:
+        for event in events:
+            self._sql(
+                "DELETE FROM events WHERE id = ? AND kind = ? AND session = ?", (event.id, event.kind, event.session)
+            )
+        for session in {event.session for event in events}:
             self.learn_again(session)
 
     def learn_again(self, session: str) -> None:
-        self._sql("DELETE FROM sightings WHERE session = ?", (session,))
+        self._sightings.set_of_session(session, [])
         self._sql("UPDATE sessions SET learned_by = 0 WHERE session = ?", (session,))
 
     def learn_all_again(self) -> None:
@@ -60,29 +69,38 @@ class Purge:
 
     def rows(self, phrases: Phrases) -> Iterator[tuple[str, int]]:
         """The tables and numbers of all other rows that hold a phrase."""
-        for table in (name for name in self._tables() if name not in _NOT_PLAIN):
-            for number, *cells in self._sql(f"SELECT rowid, * FROM {table}").fetchall():
+        for table in (name for name in self.tables() if name not in _NOT_PLAIN):
+            for number, *values in self._sql(f"SELECT rowid, * FROM {table}").fetchall():
                 # A verdict's subject starts with a word of ours.
-                texts = (re.sub(r"^[a-z]+:", "", cell) for cell in cells if isinstance(cell, str))
+                texts = (re.sub(r"^[a-z]+:", "", cell) for cell in values if isinstance(cell, str))
                 if any(map(phrases.are_in_record, texts)):
                     yield table, number
 
     def drop_rows(self, phrases: Phrases) -> None:
         for table, number in list(self.rows(phrases)):
             self._sql(f"DELETE FROM {table} WHERE rowid = ?", (number,))
+        self._sightings.group_all_again()
 
-    def rewrite(self, change: Callable[[str], str], tables: Iterable[str] = ()) -> None:
-        """Every text in these tables, or in all."""
-        for table in tables or self._tables():
+    def rewrite(self, change: Callable[[str, str], str], tables: Iterable[str]) -> None:
+        """`change` gets the name of a column and a text in it, and gives the new text."""
+        for table in tables:
             rows = self._sql(f"SELECT rowid, * FROM {table}")
-            columns = ", ".join(f'"{column[0]}" = ?' for column in rows.description[1:])
-            pairs = ((row, [change(it) if isinstance(it, str) else it for it in row[1:]]) for row in rows)
-            changed = [(*new, row[0]) for row, new in pairs if new != list(row[1:])]
-            self._connection.executemany(f"UPDATE OR REPLACE {table} SET {columns} WHERE rowid = ?", changed)
+            columns = [column[0] for column in rows.description[1:]]
+            changed = []
+            for number, *old in map(cells.loaded, rows):
+                pairs = zip(columns, old, strict=True)
+                new = [change(column, cell) if isinstance(cell, str) else cell for column, cell in pairs]
+                if new != old:
+                    changed.append([*map(cells.stored, new), number])
+            settings = ", ".join(f'"{column}" = ?' for column in columns)
+            self._connection.executemany(f"UPDATE OR REPLACE {table} SET {settings} WHERE rowid = ?", changed)
+            if changed and table == "sightings":
+                self._sightings.group_all_again()
 
-    def _tables(self) -> list[str]:
-        """All but `reasons`, which has no row numbers, and only ids and words of ours."""
-        return [it for (it,) in self._sql("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'reasons'")]
+    def tables(self) -> list[str]:
+        """Those that can hold a text of the user's."""
+        names = self._sql("SELECT name FROM sqlite_master WHERE type = 'table'")
+        return [name for (name,) in names if name not in _WITHOUT_TEXT]
 
     def overwrite_what_is_deleted(self) -> None:
         self._sql("PRAGMA secure_delete = ON")

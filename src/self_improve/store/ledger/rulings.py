@@ -1,4 +1,4 @@
-"""What the judge has read, decided and cost. None of it is learned again, so the judge is never asked twice."""
+"""What the judge has read and cost, so that it is never asked twice, and what the user has allowed it to read."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from self_improve.events import codec
-from self_improve.store.ledger.lesson import Sighting
-from self_improve.store.ledger.tombstones import Tombstones
 
-_EPISODES = "(kind IN ('said', 'prompt') OR (kind = 'call' AND instr(data, '\"output\"')) OR {})".format(
-    "(kind = 'note' AND json_extract(data, '$.cue') IN ('request', 'constraint', 'preference', 'decision'))"
-)
+_EPISODES = """(
+    kind IN ('said', 'prompt')
+    OR (kind = 'call' AND json_extract(data, '$.output') IS NOT NULL)
+    OR (kind = 'note' AND json_extract(data, '$.cue') IN ('request', 'constraint', 'preference', 'decision'))
+)"""
 """The events that may be one."""
 
 
@@ -37,22 +37,8 @@ class Unread:
 
 
 class Rulings:
-    def __init__(self, connection: sqlite3.Connection, tombstones: Tombstones) -> None:
-        self._sql, self._tombstones = connection.execute, tombstones
-
-    def sightings(self) -> list[Sighting]:
-        """Each is an episode that the judge has put into a lesson, with that lesson's key and words."""
-        found = (Sighting(**codec.loads(data)) for (data,) in self._sql("SELECT data FROM rulings"))
-        return [seen for seen in found if not self._tombstones.bar_sighting(seen)]
-
-    def set(self, seen: Sighting) -> None:
-        row = (seen.key, seen.session, seen.event, codec.dumps(seen.to_store()))
-        self._sql("INSERT OR REPLACE INTO rulings VALUES (?, ?, ?, ?)", row)
-
-    def take(self, key: str) -> list[Sighting]:
-        rows = self._sql("SELECT data FROM rulings WHERE key = ?", (key,)).fetchall()
-        self._sql("DELETE FROM rulings WHERE key = ?", (key,))
-        return [Sighting(**codec.loads(data)) for (data,) in rows]
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._sql = connection.execute
 
     def episodes(self) -> Iterator[tuple[str, str]]:
         """The session and the host's id of each event that may be one."""
@@ -67,7 +53,7 @@ class Rulings:
                            (SELECT max(time) {own}) AS last,
                            (SELECT data {own} AND kind = 'mark' ORDER BY time DESC LIMIT 1),
                            EXISTS (SELECT 1 {own} AND kind IN ('mark', 'start', 'note', 'shown'))
-                    FROM sessions s LEFT JOIN hearings USING (session)
+                    FROM sessions s LEFT JOIN judged_sessions USING (session)
                     WHERE kept_until IS NOT NULL AND episode IS NOT NULL ORDER BY last DESC"""
         found = []
         for session, since, tries, episode, last, mark, is_live in self._sql(query):
@@ -92,18 +78,20 @@ class Rulings:
         return dict(self._sql("SELECT * FROM judged_before_consent"))
 
     def read_until(self, session: str) -> float:
-        row = self._sql("SELECT until FROM hearings WHERE session = ?", (session,)).fetchone()
+        row = self._sql("SELECT until FROM judged_sessions WHERE session = ?", (session,)).fetchone()
         return float(row[0]) if row else 0
 
     def note_read(self, session: str, until: float) -> None:
-        self._sql("INSERT OR REPLACE INTO hearings VALUES (?, ?, 0)", (session, max(until, self.read_until(session))))
+        self._sql(
+            "INSERT OR REPLACE INTO judged_sessions VALUES (?, ?, 0)", (session, max(until, self.read_until(session)))
+        )
 
     def note_bad_answer(self, session: str) -> None:
-        query = "INSERT INTO hearings VALUES (?, 0, 1) ON CONFLICT (session) DO UPDATE SET tries = tries + 1"
+        query = "INSERT INTO judged_sessions VALUES (?, 0, 1) ON CONFLICT (session) DO UPDATE SET tries = tries + 1"
         self._sql(query, (session,))
 
     def forgive_bad_answers(self) -> None:
-        self._sql("UPDATE hearings SET tries = 0")
+        self._sql("UPDATE judged_sessions SET tries = 0")
 
     def spent(self, day: str) -> int:
         return int(self._sql("SELECT total(tokens) FROM spent WHERE day = ?", (day,)).fetchone()[0])

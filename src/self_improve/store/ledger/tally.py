@@ -51,7 +51,7 @@ class Tally:
                    FROM (SELECT time, json_extract(data, '$.outcome') AS outcome FROM events
                          WHERE session = ? AND kind = 'call' AND time > 0)
                    WHERE outcome IN ('success', 'failure') AND day IS NOT NULL GROUP BY day"""
-        old = "SELECT date(time, 'unixepoch', 'localtime'), time, calls, failures FROM old_sittings WHERE session = ?"
+        old = "SELECT date(time, 'unixepoch', 'localtime'), time, calls, failures FROM old_days WHERE session = ?"
         return [Sitting(session, *row) for it in (old, query) for row in self._sql(it, (session,))]
 
     def context(self, session: str) -> list[tuple[str, int, int]]:
@@ -85,9 +85,9 @@ class Tally:
         self._sql(
             "INSERT OR REPLACE INTO old_counts VALUES (?, ?)", (session, codec.dumps([self.context(session), kinds]))
         )
-        self._sql("DELETE FROM old_sittings WHERE session = ?", (session,))
+        self._sql("DELETE FROM old_days WHERE session = ?", (session,))
         for it in sittings:
-            self._sql("INSERT INTO old_sittings VALUES (?, ?, ?, ?)", (session, it.time, it.calls, it.failures))
+            self._sql("INSERT INTO old_days VALUES (?, ?, ?, ?)", (session, it.time, it.calls, it.failures))
         query = """INSERT INTO old_shown VALUES (?, ?, 1)
                    ON CONFLICT (name) DO UPDATE SET first = min(first, excluded.first), times = times + 1"""
         for time, data in self._sql("SELECT time, data FROM events WHERE session = ? AND kind = 'shown'", (session,)):

@@ -14,7 +14,7 @@ from functools import cached_property
 from self_improve.events import codec
 from self_improve.events.event import Event
 from self_improve.store.entries.entry import Entry
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.lesson import Words
 from self_improve.text.stored_forms import as_typed, strings
 
 SAME_MOMENT = 600
@@ -92,7 +92,7 @@ class Tombstones:
         time = 0 if _THE_COMMAND.search(event.text) else event.time
         return bool(self.phrases_in("\0".join(strings(vars(event) | {"transcript": ""})), time))
 
-    def bar_sighting(self, seen: Sighting) -> bool:
+    def bar_sighting(self, seen: Words) -> bool:
         keys = (f"{seen.origin}|{seen.key}", f"|{seen.key}")
         if any(seen.time <= it.time and it.hash(key) in it.lessons for it in self._stones for key in keys):
             return True

@@ -25,7 +25,6 @@ class About(Enum):
     PROCEDURE = "procedure:"
     SEARCH = "searched:"
     # What we did once, and must not do again.
-    AUTHORSHIP = "wrote:"
     IMPORT = "imported:"
     JUDGEMENT = "judged:"
     ANSWER = "answered:"

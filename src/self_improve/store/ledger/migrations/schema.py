@@ -70,3 +70,14 @@ CREATE TABLE judged_before_consent (session PRIMARY KEY, until);
 INSERT INTO judged_before_consent SELECT session, until FROM hearings;
 CREATE TABLE copies (file, id, digest, text, fate, UNIQUE (file, id));
 """
+
+# Queries must spell each expression as its index does.
+EVENTS_BY_THEIR_FIELDS = """
+DROP INDEX requests_by_time;
+CREATE INDEX requests_by_project ON events (json_extract(data, '$.project'), time)
+    WHERE kind = 'request' OR (kind = 'note' AND json_extract(data, '$.cue') = 'request');
+CREATE INDEX retractions_by_time ON events (time) WHERE kind = 'prompt' AND json_extract(data, '$.cue') = 'retraction';
+CREATE INDEX sessions_by_learner ON sessions (learned_by);
+ALTER TABLE hearings RENAME TO judged_sessions;
+ALTER TABLE old_sittings RENAME TO old_days;
+"""

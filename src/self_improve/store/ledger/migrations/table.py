@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable
 
-from self_improve.store.ledger.migrations import schema, triggers_to_checks
+from self_improve.store.ledger.migrations import one_record, schema, triggers_to_checks
 
 MIGRATIONS: tuple[str | Callable[[sqlite3.Connection], None], ...] = (
     schema.EVENTS_AND_LESSONS,
@@ -16,6 +16,8 @@ MIGRATIONS: tuple[str | Callable[[sqlite3.Connection], None], ...] = (
     schema.READERS,
     schema.CONSENT_AND_COPIES,
     triggers_to_checks.migrate,
+    one_record.migrate,
+    schema.EVENTS_BY_THEIR_FIELDS,
 )
 """Each is SQL, or a function that must not commit. A ledger's format version is the number of these that have run."""
 

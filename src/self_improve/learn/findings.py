@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from self_improve.events.event import Event
-from self_improve.store.ledger.lesson import Sighting
+from self_improve.store.ledger.sighting import Sighting
 
 HELD_A_SECRET = "it held a secret"
 WORDED = "the agent or a model worded it"
@@ -13,7 +13,7 @@ CRASHED = "it could not be judged"
 
 
 @dataclass
-class Judged:
+class Findings:
     sightings: list[Sighting] = field(default_factory=list)
     reasons: dict[str, str] = field(default_factory=dict)
     """By the id of each failed call."""
