@@ -9,7 +9,7 @@ from pathlib import Path
 
 from self_improve.events import codec
 from self_improve.events.event import origin_of
-from self_improve.store.disk import files, json_lines, judge_off, places
+from self_improve.store.disk import json_lines, judge_off, markers, places
 from self_improve.store.entries import markdown, workspace
 from self_improve.store.entries.identity import name_of
 from self_improve.store.entries.workspace import FILES, Project, Workspace
@@ -21,9 +21,10 @@ from self_improve.store.state import switch
 
 def follow(book: Ledger) -> bool:
     """Returns whether anything moved."""
-    noted = Path(places.state("moves"))
-    lines = files.read_bytes(noted)
-    moves = [it for it in map(json_lines.parse, lines.splitlines()) if it and it.keys() == {"from", "to"}]
+    noted = places.state("moves")
+    lines = markers.lines(noted)
+    records = (json_lines.parse(line.encode(errors="replace")) for line in lines)
+    moves = [record for record in records if record and record.keys() == {"from", "to"}]
     for old, new in ((Project(*it["from"]), Project(*it["to"])) for it in moves):
         book.lessons.move(old.root, old.repo or "", new.root, new.repo or "")
         book.purge.rewrite(
@@ -37,8 +38,8 @@ def follow(book: Ledger) -> bool:
             switch.turn(new.root, on=False)
         judge_off.follow(old.root, new.root)
         book.commit()
-    if noted.exists() and files.read_bytes(noted) == lines:  # Or a hook has just added one.
-        files.remove(noted)
+    if markers.lines(noted) == lines:  # Or a hook has just added one.
+        markers.remove(noted)
     return bool(moves)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from self_improve.events.digest import digest
 from self_improve.events.event import GUARD, Event, Reply
+from self_improve.hook import lessons
 from self_improve.hosts import table
 from self_improve.store.disk import places, refs
 from self_improve.store.state import pending
@@ -44,11 +45,9 @@ def before_a_call(
     guard, breach = broken[0]
     if corrected := _corrected(event, command, guard, breach):
         event.cue = "rewritten"
-        seen.note_shown([guard["name"]], event.time)
         seen.add("rewritten", f"{digest(redacted(corrected))} {call}")
-        told = f"{GUARD} corrected this command before it ran. {guard['line']}"
+        told = f"{GUARD} corrected this command before it ran. {_served(guard, event, seen)}"
         return Reply(told, arguments=arguments | {"command": corrected})
-    seen.note_shown([guard["name"] for guard, _ in broken], event.time)
     return _refusal(event, "command" if command else "edit", call, broken, seen)
 
 
@@ -77,7 +76,8 @@ def _corrected(event: Event, command: str, guard: IndexedGuard, breach: Breach) 
 
 def _refusal(event: Event, noun: str, call: str, broken: Broken, seen: Seen) -> Reply:
     """The same call again gets past a lesson from failures, and is put to the user if it breaks advice."""
-    reason = f"{GUARD} stopped this {noun}. {_reasons(broken)}"
+    reasons = _reasons(broken, event, seen)
+    reason = f"{GUARD} stopped this {noun}. {reasons}"
     advice = [guard["id"] for guard, _ in broken if guard["is advice"]]
     if not advice:
         seen.add("let-through", call)
@@ -88,7 +88,7 @@ def _refusal(event: Event, noun: str, call: str, broken: Broken, seen: Seen) -> 
             refusal=f"{reason} Do not work around it. If it has to be, tell the user: {lift} is theirs to run."
         )
     if call in seen.all("refused"):
-        return Reply(question=f"{GUARD} stopped this once. {_reasons(broken)} Allow it this time? {lift} lifts it.")
+        return Reply(question=f"{GUARD} stopped this once. {reasons} Allow it this time? {lift} lifts it.")
     seen.add("refused", call)
     return Reply(refusal=f"{reason} Do not work around it. If it has to be, send it again, and the user is asked.")
 
@@ -105,8 +105,7 @@ def at_the_end(event: Event, guards: list[IndexedGuard], checkout: str) -> Reply
     if not (left := _left_undone(event, top, guards, seen)):
         return None
     seen.add("sent-back", " ".join(breach.subject for _, breach in left))
-    seen.note_shown([guard["name"] for guard, _ in left], event.time)
-    return Reply(refusal=f"{GUARD} sends you back once. {_reasons(left)} Do that now, or say why not.")
+    return Reply(refusal=f"{GUARD} sends you back once. {_reasons(left, event, seen)} Do that now, or say why not.")
 
 
 def _left_undone(event: Event, top: str, guards: list[IndexedGuard], seen: Seen) -> Broken:
@@ -118,11 +117,15 @@ def _left_undone(event: Event, top: str, guards: list[IndexedGuard], seen: Seen)
     return left
 
 
-def _reasons(broken: Broken) -> str:
+def _served(guard: IndexedGuard, event: Event, seen: Seen) -> str:
+    return lessons.serve("guard", [(guard["name"], "", guard["line"])], event, seen)
+
+
+def _reasons(broken: Broken, event: Event, seen: Seen) -> str:
     sentences = []
     for guard, breach in broken:
         steps = " or ".join(f"`{step}`" for step in breach.clause.what)
-        sentences.append(guard["line"])
+        sentences.append(_served(guard, event, seen))
         if breach.clause.kind == "run first":
             sentences.append(f"{steps} has not worked since the last edit.")
         elif breach.clause.kind == "edit first":

@@ -7,7 +7,7 @@ import time
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 from self_improve.store.state import pending, turns
 from self_improve.store.state.seen import Seen
 
@@ -63,9 +63,8 @@ def wait_until_idle(seconds: int, login: str) -> None:
 
 
 def _get(name: str) -> float:
-    text = places.read_private(places.state("idle", name))
-    return float(text) if text.replace(".", "", 1).isdecimal() else 0
+    return markers.number(markers.read(places.state("idle", name))) or 0
 
 
 def _set(name: str, moment: float) -> None:
-    places.write_private(places.state("idle", name), f"{moment:.3f}", os.O_TRUNC)
+    markers.replace(places.state("idle", name), f"{moment:.3f}")

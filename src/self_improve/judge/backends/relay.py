@@ -1,19 +1,18 @@
 """A running Claude Code, whose mod started this process. It reads a question from our output, and writes a file."""
 
 import json
-import os
 import time
 from pathlib import Path
 
 from self_improve.judge.backends.claude import NotLoggedIn
 from self_improve.judge.question import MAX_TOKENS, NoAnswer, Question, Response, Unfinished, total
-from self_improve.store.disk import files, json_lines, places
+from self_improve.store.disk import files, json_lines, markers, places
 
 _RECENT = 30 * 86400
 
 
 def begin(idle_seconds: int) -> None:
-    places.write_private(places.state("relay", "used"), "\n", os.O_TRUNC)
+    markers.replace(places.state("relay", "used"), "\n")
     print(json.dumps({"idle": idle_seconds}), flush=True)
 
 

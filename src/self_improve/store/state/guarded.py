@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from self_improve.store.disk import places
+from self_improve.store.disk import markers, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def is_set(marker: Marker) -> bool:
 def words(marker: Marker) -> list[str]:
     """A marker that names none, or cannot be read, stands for every call."""
     try:
-        return (places.read_private(places.state(marker)).split() or [""]) if is_set(marker) else []
+        return (markers.read(places.state(marker)).split() or [""]) if is_set(marker) else []
     except OSError:
         return [""]
 
@@ -33,4 +33,4 @@ def words(marker: Marker) -> list[str]:
 def add(marker: Marker, new: set[str]) -> None:
     known = words(marker)
     if "" not in known and (missing := new.difference(known)):
-        places.write_private(places.state(marker), "".join(f"{word}\n" for word in sorted(missing)))
+        markers.append(places.state(marker), *sorted(missing))

@@ -172,7 +172,3 @@ class Seen:
                 found = []
             kind_before = kind
         return [served for served in found if served]
-
-    def note_shown(self, names: list[str], time: float) -> None:
-        """Records the lessons of the guards that have just spoken."""
-        self.add("served", Served(time, "guard", "", dict.fromkeys(names, "")).as_note())
