@@ -157,7 +157,7 @@ def test_what_an_earlier_redactor_let_through_is_cleaned(user):
         file.write_bytes(file.read_bytes().replace(harmless, secret).replace(b"doorword", b"password"))
     with closing(sqlite3.connect(user.state / "ledger.sqlite")) as book, book:
         book.execute("REINDEX")
-        book.execute("DELETE FROM verdicts WHERE subject LIKE 'redacted:%'")
+        book.execute("DELETE FROM flags WHERE subject LIKE 'redacted:%'")
     user.says("Go on.")
     user.run("drain")
     holders = [it for it in user.home.rglob("*") if it.is_file() and secret in it.read_bytes()]

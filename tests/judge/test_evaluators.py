@@ -19,7 +19,9 @@ APPROVE = json.dumps({"reasoning": "Three sessions.", "decision": "approve", "co
 
 def verdict(backend, facts=None, seconds=20):
     settings = {"evaluator": backend, "evaluator_model": "", "evaluator_seconds": seconds}
-    return evaluator_questions.verdict(settings, facts or {})
+    decision, said = evaluator_questions.verdict(settings, facts or {})
+    assert said.startswith(f"{decision} (")
+    return said
 
 
 def test_each_backend_speaks_its_own_api_and_sends_no_secret(api):

@@ -9,6 +9,8 @@ import pytest
 from noting_claude import NotingClaude
 from world import NO_PYTHON, eventually
 
+from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.migrations.table import migrate
 from self_improve.store.ledger.verdicts import About
 
 THEN = {"SELF_IMPROVE_NOW": "2026-03-04T10:00:00Z"}
@@ -207,3 +209,22 @@ def test_the_lessons_of_format_6_go_on_under_their_ids_and_in_the_words_that_sto
     risen = [name for name, entry in before.items() if after[name]["count"] == entry["count"] + 1]
     assert risen == ["LRN-20260320-006", "ERR-20260320-002"]
     assert not steered.faults()
+
+
+def test_what_code_read_from_a_proposals_sentences_is_in_its_fields():
+    said = {
+        "a": {"verdict": "reject (openai): too broad", "held": "you turned it down before, but there is new evidence"},
+        "b": {"verdict": "approve (openai): fine", "title": "caf\udce9"},
+        "c": {"reason": "it contradicts CLAUDE.md:3: Use npm"},
+    }
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.executescript((STEERED / "ledger.sql").read_text("utf-8"))
+        sample = json.loads(database.execute("SELECT data FROM proposals").fetchone()[0])
+        for name, fields in said.items():
+            database.execute("INSERT INTO proposals VALUES (?, ?)", (name, json.dumps(sample | fields)))
+        database.commit()
+        migrate(database)
+        proposals = [Ledger(database).journal.proposal(name) for name in said]
+    found = [(one.decision, one.was_turned_down, one.is_contradicted) for one in proposals]
+    assert found == [("reject", True, False), ("approve", False, False), ("", False, True)]
+    assert proposals[1].title == "caf\udce9"

@@ -10,6 +10,7 @@ from jsonschema import Draft202012Validator
 
 from self_improve.judge import model
 from self_improve.judge.question import NoAnswer, Response, closed
+from self_improve.store.ledger.change import Decision
 from self_improve.text.excerpt import clean, one_line, redacted
 from self_improve.text.redaction.redact import redact
 
@@ -33,13 +34,13 @@ _VERDICT = closed(reasoning=_TEXT, decision=_DECISION, confidence={"type": "numb
 _LESSONS = closed(candidates={"type": "array", "items": closed(id=_TEXT, keep={"type": "boolean"}, lesson=_TEXT)})
 
 
-def verdict(settings: dict[str, Any], facts: dict[str, Any]) -> str:
-    """The model's verdict on a rule: `approve`, `reject` or `defer`, then the reason."""
+def verdict(settings: dict[str, Any], facts: dict[str, Any]) -> tuple[Decision, str]:
+    """The model's decision on a rule, and the same with its reason, for the user."""
     reply = _ask(settings, _ABOUT_A_RULE, facts, _VERDICT)
     if not 0 <= reply["confidence"] <= 1:
         raise NoAnswer(f"the model's confidence, {reply['confidence']}, is not between 0 and 1")
-    decision = "defer" if reply["decision"] == "approve" and reply["confidence"] < 0.5 else reply["decision"]
-    return f"{decision} ({settings['evaluator']}): {one_line(redacted(reply['reasoning']), 240)}"
+    decision: Decision = "defer" if reply["decision"] == "approve" and reply["confidence"] < 0.5 else reply["decision"]
+    return decision, f"{decision} ({settings['evaluator']}): {one_line(redacted(reply['reasoning']), 240)}"
 
 
 def lessons_for(settings: dict[str, Any], candidates: list[dict[str, Any]]) -> dict[str, str]:

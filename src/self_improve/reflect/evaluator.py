@@ -23,10 +23,9 @@ _VAGUE = re.compile(
 
 
 def objection(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> str:
-    """Why a proposed rule is declined. Empty if it passes."""
+    """Why a proposed rule that contradicts nothing is declined. Empty if it passes."""
     return (
-        _contradiction(reflection, proposal, known)
-        or ("" if proposal.edit.old else _artefact(reflection, known))
+        ("" if proposal.edit.old else _artefact(reflection, known))
         or _excess(reflection, proposal, known)
         or _regression(known)
     )
@@ -58,7 +57,8 @@ def advice(rule: str, known: KnownEntry) -> str:
     return fix if fix and fix in rule else rule
 
 
-def _contradiction(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> str:
+def contradiction(reflection: Reflection, proposal: Proposal, known: KnownEntry) -> str:
+    """Which loaded line a proposed rule contradicts, as the reason to decline it. Empty if none."""
     is_error = known.entry.kind == "error"
     if is_error and not known.entry.fix:
         return ""  # It gives no advice.

@@ -51,10 +51,10 @@ def ask_about_proposals(project: Project, settings: dict[str, Any], is_the_users
             break
         proposal, facts = case
         asked.add(proposal.id)
-        verdict = evaluator_questions.verdict(settings, facts)
+        decision, verdict = evaluator_questions.verdict(settings, facts)
         with worker_lock.writing() as book:
             if book.journal.proposal(proposal.id) == proposal:  # Unless it was decided or changed meanwhile.
-                book.journal.save(replace(proposal, verdict=verdict, awaits_evaluator=False))
+                book.journal.save(replace(proposal, decision=decision, verdict=verdict, awaits_evaluator=False))
     return len(asked)
 
 

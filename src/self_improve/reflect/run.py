@@ -32,7 +32,6 @@ from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.problem import Problem
 from self_improve.store.state import index
 
-_TURNED_DOWN = "you turned it down before, but there is new evidence"
 _SOURCES = (
     *(retire.removals, retire.orphans, propose.rules, propose.updates, propose.for_unhelpful_rules),
     *(guards.for_checks, generalise.proposals),
@@ -99,32 +98,56 @@ def _remember_whose(reflection: Reflection) -> None:
 
 
 def _renewed(draft: Proposal, old: Proposal | None) -> Proposal | None:
+    """The proposal as it stands now, or None if what became of the old one still holds."""
     if not old:
         return draft
-    is_same = (draft.weight, draft.rule) == (old.weight, old.rule)
     if old.status == "waiting":
-        held = draft.held or (old.held if old.held == _TURNED_DOWN else "")
-        return replace(draft, time=old.time, held=held, verdict=old.verdict if is_same else "")
-    # What the rules declined is checked again each time: the line that stood in its way may be gone.
-    if old.status == "declined" and not old.verdict:
-        if old.reason.startswith("it contradicts") and old.judged_in != draft.judged_in:
-            return None  # A rule for all projects would still be loaded in that one.
-        return replace(draft, time=old.time, held=draft.held or old.held)
-    enough = 2 * old.weight if old.held == _TURNED_DOWN else old.weight + 1  # Turned down twice, it takes much more.
+        draft = _held_as_turned_down(draft) if old.was_turned_down else draft
+        if (draft.weight, draft.rule) == (old.weight, old.rule):
+            draft = replace(draft, decision=old.decision, verdict=old.verdict)
+        return replace(draft, time=old.time)
+    if old.status == "declined" and not old.decision:
+        return _checked_again(draft, old)
+    enough = 2 * old.weight if old.was_turned_down else old.weight + 1  # Turned down twice, it takes much more.
     if (old.status == "applied" and draft.kind != "removal") or draft.weight < enough:
         return None
-    return replace(draft, held=draft.held or (_TURNED_DOWN if old.status in ("rejected", "rolled_back") else ""))
+    return _held_as_turned_down(draft) if old.status in ("rejected", "rolled_back") else draft
+
+
+def _checked_again(draft: Proposal, declined: Proposal) -> Proposal | None:
+    """What the rules declined is checked again each time: the line that stood in its way may be gone."""
+    if declined.is_contradicted and declined.judged_in != draft.judged_in:
+        return None  # A rule for all projects would still be loaded in that one.
+    if not draft.held:
+        draft = replace(draft, held=declined.held, was_turned_down=declined.was_turned_down)
+    return replace(draft, time=declined.time)
+
+
+def _held_as_turned_down(draft: Proposal) -> Proposal:
+    if draft.held:
+        return draft
+    return replace(draft, held="you turned it down before, but there is new evidence", was_turned_down=True)
+
+
+def _declined(reflection: Reflection, proposal: Proposal, known: KnownEntry | None) -> Proposal | None:
+    objection = ""
+    if known and proposal.rule:
+        if contradiction := evaluator.contradiction(reflection, proposal, known):
+            return replace(proposal, status="declined", reason=contradiction, is_contradicted=True)
+        objection = evaluator.objection(reflection, proposal, known)
+    if objection or proposal.decision == "reject":
+        return replace(proposal, status="declined", reason=objection or proposal.verdict)
+    return None
 
 
 def _decided(reflection: Reflection, proposal: Proposal, dry: bool) -> Proposal:
     known = reflection.subject_of(proposal)
-    objection = evaluator.objection(reflection, proposal, known) if known and proposal.rule else ""
-    if objection or proposal.verdict.startswith("reject"):
-        return replace(proposal, status="declined", reason=objection or proposal.verdict)
+    if declined := _declined(reflection, proposal, known):
+        return declined
     reason = _why_it_waits(reflection, proposal, known)
     if not reason and _lacks_the_models_approval(reflection, proposal):
         reason = proposal.verdict or "the evaluator has not answered yet"
-        proposal = replace(proposal, awaits_evaluator=not proposal.verdict)
+        proposal = replace(proposal, awaits_evaluator=not proposal.decision)
     try:
         if not reason and proposal.edit.file:
             targets.check(proposal)
@@ -144,7 +167,7 @@ def _decided(reflection: Reflection, proposal: Proposal, dry: bool) -> Proposal:
 def _lacks_the_models_approval(reflection: Reflection, proposal: Proposal) -> bool:
     if not proposal.rule or reflection.settings["evaluator"] == "rules":
         return False
-    return not proposal.verdict.startswith("approve")
+    return proposal.decision != "approve"
 
 
 def _why_it_waits(reflection: Reflection, proposal: Proposal, known: KnownEntry | None) -> str:

@@ -14,6 +14,7 @@ ProposalKind = Literal[
     "rule", "guard", "removal", "skill", "thesis", "stale", "ticket", "routing", "automation", "global", "retraction"
 ]
 ProposalStatus = Literal["waiting", "applied", "declined", "rejected", "rolled_back", "retired"]
+Decision = Literal["", "approve", "reject", "defer"]
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,13 @@ class Proposal:
     """Why it has that status."""
     held: str = ""
     """Why only the user may apply it, if so."""
+    was_turned_down: bool = False
+    """It is held only because the user rejected it or rolled it back, and there is more evidence now."""
+    is_contradicted: bool = False
+    """It was declined for a line that `judged_in` loads."""
+    decision: Decision = ""
     verdict: str = ""
-    """A model's, for this weight."""
+    """The evaluator's model gave both for this weight. The verdict is the decision with its reason, for the user."""
     time: float = 0.0
     awaits_evaluator: bool = False
     """Only a model's verdict was missing at the last reflection."""

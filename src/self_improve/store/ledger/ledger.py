@@ -254,10 +254,10 @@ class Ledger:
         self._sql("DELETE FROM due WHERE project = ?", (codec.dumps(project),))
 
     def verdicts(self) -> Verdicts:
-        return {subject: bool(verdict) for subject, verdict in self._sql("SELECT subject, verdict FROM verdicts")}
+        return {subject: bool(holds) for subject, holds in self._sql("SELECT * FROM flags")}
 
-    def set_verdict(self, subject: Subject, verdict: bool) -> None:
-        self._sql("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (subject, verdict))
+    def set_verdict(self, subject: Subject, holds: bool) -> None:
+        self._sql("INSERT OR REPLACE INTO flags VALUES (?, ?)", (subject, holds))
 
 
 def decoded(records: Iterable[str]) -> list[Event]:

@@ -78,6 +78,22 @@ CREATE INDEX requests_by_project ON events (json_extract(data, '$.project'), tim
     WHERE kind = 'request' OR (kind = 'note' AND json_extract(data, '$.cue') = 'request');
 CREATE INDEX retractions_by_time ON events (time) WHERE kind = 'prompt' AND json_extract(data, '$.cue') = 'retraction';
 CREATE INDEX sessions_by_learner ON sessions (learned_by);
+"""
+
+PLAIN_TABLE_NAMES = """
+ALTER TABLE verdicts RENAME TO flags;
 ALTER TABLE hearings RENAME TO judged_sessions;
 ALTER TABLE old_sittings RENAME TO old_days;
+"""
+
+# Up to here, code read these three from the sentences that the user is shown.
+DECISIONS_AS_FIELDS = """
+UPDATE proposals SET data = json_set(data, '$.decision', 'approve')
+    WHERE json_extract(data, '$.verdict') GLOB 'approve*';
+UPDATE proposals SET data = json_set(data, '$.decision', 'reject') WHERE json_extract(data, '$.verdict') GLOB 'reject*';
+UPDATE proposals SET data = json_set(data, '$.decision', 'defer') WHERE json_extract(data, '$.verdict') GLOB 'defer*';
+UPDATE proposals SET data = json_set(data, '$.is_contradicted', json('true'))
+    WHERE json_extract(data, '$.reason') GLOB 'it contradicts*';
+UPDATE proposals SET data = json_set(data, '$.was_turned_down', json('true'))
+    WHERE json_extract(data, '$.held') GLOB 'you turned it down before*';
 """

@@ -18,6 +18,8 @@ MIGRATIONS: tuple[str | Callable[[sqlite3.Connection], None], ...] = (
     triggers_to_checks.migrate,
     one_record.migrate,
     schema.EVENTS_BY_THEIR_FIELDS,
+    schema.PLAIN_TABLE_NAMES,
+    schema.DECISIONS_AS_FIELDS,
 )
 """Each is SQL, or a function that must not commit. A ledger's format version is the number of these that have run."""
 
