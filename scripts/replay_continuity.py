@@ -14,7 +14,7 @@ from pathlib import Path
 
 import histories
 
-from self_improve.hook import looping
+from self_improve.hook import loop_counter
 from self_improve.hosts.claude.transcripts import Transcript
 from self_improve.store.state.seen import Seen
 from self_improve.text.failures.signature import signature
@@ -45,7 +45,7 @@ def cases(file, tally):
         tally.update(calls=1, commands=event.action == "shell")
         failure = signature(event)
         failed += [f"{event.text[:150]!r} -> {failure.line[:90] or event.output[:90]!r}"] if failure else []
-        if event.outcome != "unknown" and (told := looping.after_call(event, failure, seen)):
+        if event.outcome != "unknown" and (told := loop_counter.after_call(event, failure, seen)):
             yield "loop", "\n      ".join([told[14:150], *failed[-3:]])
         found = (
             destructive.operations(event.text, event.cwd, reader.start_directory(), os.path.isfile)

@@ -64,9 +64,9 @@ def _quietly(verb: str, arguments: list[str]) -> None:
 
 def _background_job(verb: str, arguments: list[str]) -> None:
     if verb == "background-drain":
-        from self_improve.drain import queueing
+        from self_improve.drain import drain_queue
 
-        with queueing.turn(is_queued="--queued" in arguments) as has_the_lock:
+        with drain_queue.turn(is_queued="--queued" in arguments) as has_the_lock:
             if has_the_lock:
                 from self_improve.reflect.background import after_a_session
 
@@ -76,7 +76,7 @@ def _background_job(verb: str, arguments: list[str]) -> None:
 
         reflect_on_what_is_due()
     elif verb == "background-procedures":
-        from self_improve.skills.offering import in_the_background as look_for_procedures
+        from self_improve.skills.ready_procedures import in_the_background as look_for_procedures
 
         look_for_procedures()
     elif verb == "background-idle":

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from self_improve.events.event import Event
 from self_improve.hosts.claude.calls import fill_call
-from self_improve.learn import advice, decide, failures, grouping
+from self_improve.learn import advice, decide, failures, sighting_groups
 from self_improve.learn.findings import CRASHED
 from self_improve.store.ledger.change import RULE_LENGTH
 from self_improve.text.failures.causes import table
@@ -45,8 +45,8 @@ def events_of(script, number=0):
 def learned(*sessions):
     judged = [failures.findings(events_of(script, number)) for number, script in enumerate(sessions)]
     assert not any(one.faults for one in judged)
-    lessons = grouping.groups([seen for one in judged for seen in one.sightings])
-    return [one for one in lessons if grouping.deserves_entry(one, {})]
+    lessons = sighting_groups.groups([seen for one in judged for seen in one.sightings])
+    return [one for one in lessons if sighting_groups.deserves_entry(one, {})]
 
 
 def told(*sessions):

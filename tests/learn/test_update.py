@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from self_improve.events.event import Event
 from self_improve.hosts.claude.calls import fill_call
-from self_improve.learn import failures, grouping, statements
+from self_improve.learn import failures, sighting_groups, statements
 from self_improve.learn.update import update_lessons
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Author
@@ -61,16 +61,18 @@ def test_whatever_the_order_of_changes_the_lessons_are_those_of_all_sightings(ch
         book.sightings.set_of_session(f"s{number}", sightings(number, f"/src/shop{number % 4 // 3}", script))
         update_lessons(book)
         found = [(lesson.key, lesson.words, lesson.evidence) for lesson in book.lessons.all()]
-        wanted = [(group.key, group.best.alone(), group.evidence()) for group in grouping.groups(book.sightings.all())]
+        wanted = [
+            (group.key, group.best.alone(), group.evidence()) for group in sighting_groups.groups(book.sightings.all())
+        ]
         assert sorted(found, key=str) == sorted(wanted, key=str)
 
 
 def test_a_new_sighting_is_grouped_without_those_of_other_lessons(monkeypatch):
-    book, grouped, groups = new_ledger(), [], grouping.groups
+    book, grouped, groups = new_ledger(), [], sighting_groups.groups
     for number, script in enumerate([SCRIPTS[1], SCRIPTS[7], ["keep the footer short"], ["use tabs for indenting"]]):
         book.sightings.set_of_session(f"s{number}", sightings(number, "/src/shop", script))
     update_lessons(book)
-    monkeypatch.setattr(grouping, "groups", lambda some: grouped.append(some) or groups(some))
+    monkeypatch.setattr(sighting_groups, "groups", lambda some: grouped.append(some) or groups(some))
     for number, script in ((4, [NO_PYTHON]), (5, ["use tabs for indenting makefiles"]), (1, SCRIPTS[7])):
         book.sightings.set_of_session(f"s{number}", sightings(number, "/src/shop", script))
         update_lessons(book)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from world import NO_PYTHON, User
 
 from self_improve.store.state.index import Index
-from self_improve.text.language import kinship
+from self_improve.text.language import similar_sentences
 from self_improve.text.language.stance import stance
 
 TABS, SPACES = "Indent with tabs", "Indent with spaces"
@@ -139,13 +139,13 @@ WORDS = ["npm", "pnpm", "yarn", "tabs", "spaces", "lint", "build", "docs", "not"
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=5).map(" ".join), max_size=12))
 def test_the_short_cut_misses_no_pair(sentences):
     stances = list(dict.fromkeys(map(stance, sentences)))
-    found = {frozenset(pair) for pair in kinship.pairs(stances)}
+    found = {frozenset(pair) for pair in similar_sentences.pairs(stances)}
     assert all({a, b} in found for a, b in combinations(stances, 2) if a.opposes(b) or a.repeats(b))
 
 
 def test_sentences_that_share_common_words_are_not_all_compared():
     stances = [stance(f"Deploy service{number} with pnpm, never by hand") for number in range(3000)]
-    assert list(kinship.pairs(stances)) == []
+    assert list(similar_sentences.pairs(stances)) == []
 
 
 def test_the_quick_queries(user):

@@ -8,13 +8,13 @@ from sample_history import worked
 from world import NO_PYTHON, Transcript
 
 from self_improve.report import chart, rates
-from self_improve.store.ledger.tally import Sitting
+from self_improve.store.ledger.tally import SessionDay
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 
 
-def sittings(*days, step=1):
-    return [Sitting(str(at), str(date(2026, 3, 2) + timedelta(at * step)), at, *it) for at, it in enumerate(days)]
+def session_days(*days, step=1):
+    return [SessionDay(str(at), str(date(2026, 3, 2) + timedelta(at * step)), at, *it) for at, it in enumerate(days)]
 
 
 def test_with_nothing_recorded_it_says_so_and_leaves_the_checkout_clean(user):
@@ -85,7 +85,7 @@ def test_a_few_calls_are_no_trend(user):
 
 
 def test_no_line_crosses_a_thin_period():
-    unit, periods = rates.periods(sittings((80, 8), (80, 4), (3, 3), (80, 2)), [])
+    unit, periods = rates.periods(session_days((80, 8), (80, 4), (3, 3), (80, 2)), [])
     drawn = chart.chart(periods, unit)
     assert [(left.period.start, right.period.start) for left, right in drawn.joins] == [("2026-03-02", "2026-03-03")]
     assert drawn.columns[2].failures is None
@@ -93,21 +93,23 @@ def test_no_line_crosses_a_thin_period():
 
 @pytest.mark.parametrize(("step", "unit"), [(1, "day"), (10, "week"), (100, "month")])
 def test_a_longer_history_has_longer_periods(step, unit):
-    chosen, periods = rates.periods(sittings(*[(60, 6)] * 10, step=step), [])
+    chosen, periods = rates.periods(session_days(*[(60, 6)] * 10, step=step), [])
     assert (chosen, sum(it.calls for it in periods)) == (unit, 600)
 
 
 def test_one_bad_session_is_no_trend():
-    assert rates.change(sittings(*[(100, 5)] * 9, (100, 80))).verdict == "unclear"
-    assert rates.change(sittings((500, 200), (500, 5))).verdict == "too few"
-    assert rates.change(sittings(*[(100, 5)] * 5, *[(100, 20)] * 5)).verdict == "higher"
+    assert rates.change(session_days(*[(100, 5)] * 9, (100, 80))).verdict == "unclear"
+    assert rates.change(session_days((500, 200), (500, 5))).verdict == "too few"
+    assert rates.change(session_days(*[(100, 5)] * 5, *[(100, 20)] * 5)).verdict == "higher"
 
 
 def test_chance_is_seldom_called_a_change():
     chance, verdicts = random.Random(1), []
     for _ in range(400):
         sizes = [chance.randint(10, 200) for _ in range(chance.randint(8, 40))]
-        verdicts.append(rates.change(sittings(*[(it, round(it * chance.betavariate(1, 9))) for it in sizes])).verdict)
+        verdicts.append(
+            rates.change(session_days(*[(it, round(it * chance.betavariate(1, 9))) for it in sizes])).verdict
+        )
     assert verdicts.count("lower") + verdicts.count("higher") <= 28  # 5% of 400, and two standard errors.
 
 

@@ -9,9 +9,9 @@ import pytest
 from noting_claude import NotingClaude
 from world import NO_PYTHON, eventually
 
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.migrations.table import migrate
-from self_improve.store.ledger.verdicts import About
 
 THEN = {"SELF_IMPROVE_NOW": "2026-03-04T10:00:00Z"}
 FIRST, SECOND = Path(__file__).parent / "ledger-1", Path(__file__).parent / "ledger-2"
@@ -141,7 +141,7 @@ def test_an_export_of_format_1_comes_in_whole(user):
     ]
 
 
-def test_verdicts_are_sought_under_the_words_that_were_stored():
+def test_flags_are_sought_under_the_words_that_were_stored():
     stored = "advice: tie: followed: imported: judged: linked: raised: retired: delegation:".split()
     assert {about.of("x") for about in About} >= {"x", *(f"{word}x" for word in stored)}
 

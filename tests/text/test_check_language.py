@@ -8,7 +8,7 @@ from self_improve.events.event import Event
 from self_improve.text.checks import keywords, vocabulary
 from self_improve.text.checks.action import Action
 from self_improve.text.checks.breach import Check, Past, Session
-from self_improve.text.checks.phrasing import compiled
+from self_improve.text.checks.from_advice import compiled
 
 TOP = "/src/shop"
 

@@ -10,7 +10,7 @@ from rich.progress import DownloadColumn, Progress, SpinnerColumn
 
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.drain import backfill as history
-from self_improve.drain import drain, filing, workers
+from self_improve.drain import drain, entry_files, workers
 from self_improve.hosts import table
 from self_improve.recall import catalog
 from self_improve.store.disk import config, locks, places
@@ -44,8 +44,8 @@ def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, jud
     size = sum(file.stat().st_size for file in files)
     with ExitStack() as stack:
         scratch = stack.enter_context(ledger.scratch_copy()) if dry_run else None
-        with workers.started(size > _WORTH_SPREADING) as crew, _progress(size) as advance:
-            read, filed = _rehearse(scratch, files, crew, advance) if scratch else _learn(files, crew, advance)
+        with workers.started(size > _WORTH_SPREADING) as processes, _progress(size) as advance:
+            read, filed = _dry_run(scratch, files, processes, advance) if scratch else _learn(files, processes, advance)
         for flaw in (*read.flaws, *history.about_unknown_forms(read.unknown)):
             say(flaw, err=True)
         if files and not as_json:
@@ -96,16 +96,16 @@ def _progress(size: int) -> Iterator[Advance]:
         yield partial(progress.advance, task)
 
 
-def _learn(files: list[Path], crew: workers.Workers, advance: Advance) -> tuple[history.Read, filing.Filed]:
+def _learn(files: list[Path], processes: workers.Workers, advance: Advance) -> tuple[history.Read, entry_files.Filed]:
     with locks.writer(), ledger.writing() as book:
-        read = history.read(book, files, crew, advance)
-        return read, drain.settle(book, workers=crew)
+        read = history.read(book, files, processes, advance)
+        return read, drain.settle(book, workers=processes)
 
 
-def _rehearse(
-    book: Ledger, files: list[Path], crew: workers.Workers, advance: Advance
-) -> tuple[history.Read, filing.Filed]:
-    return history.read(book, files, crew, advance), filing.Filed(drain.refresh(book, crew))
+def _dry_run(
+    book: Ledger, files: list[Path], processes: workers.Workers, advance: Advance
+) -> tuple[history.Read, entry_files.Filed]:
+    return history.read(book, files, processes, advance), entry_files.Filed(drain.refresh(book, processes))
 
 
 def _as_judged() -> list[Lesson]:

@@ -38,7 +38,7 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             raise Refused(f"{proposal.entry_id} has a rule already. Run `unpromote {proposal.entry_id}` first.")
         else:
             if known and known.is_withheld and not guards_a_check:
-                book.set_verdict(known.approval_key, True)
+                book.set_flag(known.approval_key, True)
             change = changes.apply(book, proposal, by="user")
             where = f" to {path(proposal.edit.file)}" if proposal.edit.file else ""
             say(f"{proposal_id}: applied{where}. `self-improve-hook rollback --id {change.id}` undoes it.")

@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from self_improve.commands.output import say
-from self_improve.hosts import rehearsal
-from self_improve.hosts.claude.rehearsal import context_in, payload
+from self_improve.hosts import sample_session
+from self_improve.hosts.claude.sample_session import context_in, payload
 from self_improve.hosts.launch import launcher
 from self_improve.store.problem import Finding
 
@@ -64,7 +64,7 @@ class _Stage:
     def _hook(self, hook: str, command: str = "", output: str = "") -> None:
         sent = payload(hook, f"demo-{self._session}", self._project, f"call-{self._calls}", command, output)
         try:
-            context = context_in(rehearsal.play([*launcher(), hook], sent, self._project, self._environment))
+            context = context_in(sample_session.play([*launcher(), hook], sent, self._project, self._environment))
         except ValueError as error:
             raise Finding(f"The {hook} hook failed: {error}. Install the package again.") from None
         if context:

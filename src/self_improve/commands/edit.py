@@ -5,7 +5,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.recall import brief
-from self_improve.reflect import changes, steering
+from self_improve.reflect import changes, lesson_edits
 from self_improve.store.problem import Problem
 from self_improve.text.excerpt import redacted
 
@@ -39,7 +39,7 @@ def reword(here: Here, entry_id: str, text: str) -> None:
     words = checked(text)
     with changes.writing() as book:
         known = here.find(entry_id, book)
-        remarks = steering.reword(book, known, words, here.checkout, by_the_user=not here.is_an_agent)
+        remarks = lesson_edits.reword(book, known, words, here.checkout, by_the_user=not here.is_an_agent)
         remarks += [f"{it.entry.id} still has the old words. Edit or mute it too." for it in here.twins(known, book)]
     for line in (f"{known.entry.id} now says: {words}", *remarks):
         say(line)

@@ -5,7 +5,7 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
-from self_improve.exchange import bundle, instinct_file, packing
+from self_improve.exchange import bundle, export_contents, instinct_file
 from self_improve.store.disk import files
 from self_improve.store.problem import Refused
 from self_improve.text.language.plurals import count
@@ -32,7 +32,7 @@ def export(here: Here, file: Path | None, form: str | None, redact: bool, instin
         return
     file = None if str(file) == "-" else file or (Path(f"self-improve-{here.today}.zip") if form == "zip" else None)
     form = form or ("zip" if file and file.suffix.lower() != ".json" else "json")
-    packed, remarks = packing.pack(here.existing(), here.today, redact)
+    packed, remarks = export_contents.pack(here.existing(), here.today, redact)
     content = bundle.as_zip(packed) if form == "zip" else bundle.as_json(packed)
     for remark in remarks:
         say(remark, err=True)

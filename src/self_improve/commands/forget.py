@@ -7,7 +7,7 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
-from self_improve.forget import forgetting, traces
+from self_improve.forget import eraser, traces
 from self_improve.forget.traces import Traces
 from self_improve.reflect import changes
 from self_improve.store.disk import files, locks, places
@@ -99,7 +99,7 @@ def _remove(here: Here, text: str, agreed: Traces | None) -> list[str]:
         found = _find(book, here, text)
         if agreed and {it.name for it in found.entries} - {it.name for it in agreed.entries}:
             raise Refused("More entries hold it now than were shown, so nothing was removed. Run `forget` again.")
-        return forgetting.forget(book, found)
+        return eraser.forget(book, found)
 
 
 def _find(book: Ledger, here: Here, text: str) -> Traces:

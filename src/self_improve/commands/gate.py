@@ -56,8 +56,8 @@ def gate(
     reasons = list(baseline.reasons(analysis, limits))
     if given.unread.count > given.tally.lines:
         reasons.append(f"Most of the input could not be read: {given.unread.count:,} lines.")
-    verdict = {"passed": not reasons, "reasons": reasons, "baseline": limits}
-    result = verdict | analysis.record() | given.record()
+    outcome = {"passed": not reasons, "reasons": reasons, "baseline": limits}
+    result = outcome | analysis.record() | given.record()
     if as_json:
         print_json(result)
     else:

@@ -16,7 +16,7 @@ from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Guard, Proposal
 from self_improve.store.problem import Problem, Refused
-from self_improve.text.checks import phrasing, vocabulary
+from self_improve.text.checks import from_advice, vocabulary
 from self_improve.text.excerpt import redacted
 
 _FORMS = "\n".join(["A Check is one or more of these, joined by `;`:", *(f"  {form}" for form in vocabulary.FORMS)])
@@ -81,7 +81,7 @@ def _for_a_refusal(known: KnownEntry, wanted: str | None) -> Guard:
     check = " ".join((wanted or written.check).split())
     if not check and not known.is_foreign and (learned := as_learned(known)):
         return replace(learned, replacement=None)
-    check = check or phrasing.compiled(f"{entry.summary}. {entry.fix}"[:600])
+    check = check or from_advice.compiled(f"{entry.summary}. {entry.fix}"[:600])
     if not check:
         raise Refused(
             f"{entry.id} cannot have a guard as it is: its words do not say plainly which calls to stop. "
@@ -94,7 +94,7 @@ def _for_a_refusal(known: KnownEntry, wanted: str | None) -> Guard:
 
 def _set(reflection: Reflection, known: KnownEntry, chosen: Guard, proposal: Proposal) -> None:
     if chosen.is_learned:  # The agent is told the lesson's fix, so the user approves that too.
-        reflection.book.set_verdict(known.approval_key, True)
+        reflection.book.set_flag(known.approval_key, True)
     elif chosen.check != as_written(known).check:
         manual.edit(known.entry, partial(edits.with_values, values={"Check": chosen.check}))
     changes.apply(reflection.book, proposal, by="user")

@@ -5,7 +5,7 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
-from self_improve.exchange import arrival, sources
+from self_improve.exchange import batch_import, sources
 from self_improve.exchange.batch import Batch, Outcome
 from self_improve.exchange.destination import Destination
 from self_improve.store.disk import locks
@@ -53,7 +53,7 @@ def _bring_in(batches: list[Batch], here: Here, dry_run: bool) -> list[Outcome]:
             held.enter_context(locks.writer())
         book = held.enter_context(ledger.scratch_copy() if dry_run else ledger.writing())
         to = Destination(book, here.project, here.base, here.today, dry_run)
-        return [arrival.bring_in(batch, to) for batch in batches]
+        return [batch_import.bring_in(batch, to) for batch in batches]
 
 
 def _record(batch: Batch, outcome: Outcome, dry_run: bool) -> dict[str, object]:

@@ -8,11 +8,11 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.commands.share import share
 from self_improve.hosts.launch import launcher
-from self_improve.recall import brief, catalog, serving
+from self_improve.recall import brief, catalog, selection
 from self_improve.store.disk import files, locks, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import FILES, TITLES, Workspace
-from self_improve.team import git_setup, moving_in
+from self_improve.team import git_setup, shared_entry
 from self_improve.text.excerpt import one_line
 from self_improve.text.language.plurals import count
 
@@ -65,9 +65,9 @@ def _set_up_git(place: Workspace, checkout: Path, elsewhere: str) -> None:
 
 
 def _offer_the_earlier_lessons(context: click.Context, is_agreed: bool) -> None:
-    served = serving.settled(catalog.for_project(context.obj.project)).served
+    served = selection.settled(catalog.for_project(context.obj.project)).served
     earlier = sorted((it for it in served if it.workspace.is_global), key=lambda it: it.entry.id)
-    reasons = {known: moving_in.why_it_stays_out(known) for known in earlier}
+    reasons = {known: shared_entry.why_it_stays_out(known) for known in earlier}
     offered = [known for known in earlier if not reasons[known]]
     if offered and not is_agreed:
         say(f"\nLearned here so far, and only in your own workspace: {count(len(offered), 'lesson')}.")

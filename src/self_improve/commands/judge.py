@@ -16,13 +16,13 @@ from self_improve.judge import answers, backlog, model, questions
 from self_improve.judge.backlog import Backlog
 from self_improve.judge.consent import Consent
 from self_improve.judge.question import BadAnswer, Response
-from self_improve.reflect import answering, judge_job, worker_lock
-from self_improve.reflect.answering import Applied
+from self_improve.reflect import judge_changes, judge_job, worker_lock
+from self_improve.reflect.judge_changes import Applied
 from self_improve.reflect.judge_job import Judged, JudgeJob
 from self_improve.store.disk import config, files, locks, places
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.judge_progress import Unread
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.rulings import Unread
 from self_improve.store.problem import Problem
 from self_improve.store.state import notices, turns
 from self_improve.text.excerpt import one_line, redacted
@@ -63,10 +63,10 @@ def judge(here: Here, only_ask: bool, file: IO[bytes] | None, as_json: bool) -> 
 def _print_questions(here: Here, as_json: bool) -> None:
     root = here.project.root
     with ledger.scratch_copy() as book:
-        answering.catch_up(book, root.__eq__)
+        judge_changes.catch_up(book, root.__eq__)
         drain.refresh(book)
         reader = Consent(book).for_a_reader(root, _login_of_the_agent(root))
-        sessions = [unread for unread in book.rulings.unread() if unread.project == root]
+        sessions = [unread for unread in book.judge_progress.unread() if unread.project == root]
         text = questions.about(book, sessions, reader).text
     if as_json:
         print_json({"instructions": questions.INSTRUCTIONS, "schema": answers.SCHEMA, "questions": text})
@@ -94,7 +94,7 @@ def _apply(here: Here, file: IO[bytes], as_json: bool) -> None:
         way_out = "Nothing changed. `self-improve-hook judge --questions` describes the form."
         raise Problem(f"{file.name}: {fault}. {way_out}") from None
     with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
-        applied = answering.of_a_reader(book, found, here.project)
+        applied = judge_changes.of_a_reader(book, found, here.project)
     if as_json:
         print_json(_record(applied))
     else:
@@ -137,7 +137,7 @@ def _note_the_yes(waiting: Backlog, settings: dict[str, Any], is_the_users: bool
         if is_the_users:
             backlog.permit(book, settings, waiting.ready)
             notices.drop(notices.UNASKED)
-        book.rulings.forgive_bad_answers()
+        book.judge_progress.forgive_bad_answers()
     waiting.ready = [replace(unread, tries=0) for unread in waiting.ready]
 
 
@@ -151,7 +151,7 @@ def _tell_what_is_left(judged: Judged, total: int, quietly: bool) -> None:
 
 
 def estimate(scratch: Ledger, settings: dict[str, Any], quietly: bool) -> dict[str, Any]:
-    answering.catch_up(scratch, backlog.is_judged)
+    judge_changes.catch_up(scratch, backlog.is_judged)
     waiting = backlog.of(scratch, settings, at_once=True, has_a_yes=True)
     return {"waiting": len(waiting.ready), "estimated_tokens": _announce(scratch, waiting, settings, quietly)}
 

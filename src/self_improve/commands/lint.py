@@ -58,7 +58,7 @@ def _where_merges_land(here: Here, may_be_empty: bool) -> list[Workspace]:
 
 
 def _fix(workspaces: list[Workspace], quiet: bool) -> list[dict[str, Any]]:
-    from self_improve.reflect import changes, rebinding
+    from self_improve.reflect import changes, entry_moves
     from self_improve.team.repair import repair
 
     done, report = [], (lambda line: None) if quiet else say
@@ -70,6 +70,6 @@ def _fix(workspaces: list[Workspace], quiet: bool) -> list[dict[str, Any]]:
                     report(f"FIXED {path(it.file)}: {change}")
                 report(f"The file as it was is {path(it.backup)}.")
             entries = [entry for kind in FILES for entry in markdown.load(place.file(kind)).entries]
-            for move in rebinding.follow(book, entries):
+            for move in entry_moves.follow(book, entries):
                 report(f"On this machine, {move}.")
     return done

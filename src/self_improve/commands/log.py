@@ -5,7 +5,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.drain import drain, intake
-from self_improve.recall import catalog, repeating
+from self_improve.recall import catalog, logged_again
 from self_improve.store.disk import config, locks
 from self_improve.store.entries import edits, manual, workspace
 from self_improve.store.entries.drafts import Draft
@@ -59,8 +59,8 @@ def log(here: Here, /, words: tuple[str, ...], as_json: bool, **given: Any) -> N
     draft = _draft(here, kind, texts)
     with locks.writer(), ledger.writing() as book:
         found = catalog.load(here.for_reading, book=book).known
-        if repeated := repeating.entry_for(draft, found, here.project):
-            repeating.count(book, repeated, draft, here.project, intake.latest_session(here.project.root))
+        if repeated := logged_again.entry_for(draft, found, here.project):
+            logged_again.count(book, repeated, draft, here.project, intake.latest_session(here.project.root))
             book.set_due(here.project.root, True)
             drain.commit_learned(book)
             entry = repeated.entry

@@ -3,7 +3,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.recall import brief
-from self_improve.reflect import changes, steering
+from self_improve.reflect import changes, lesson_edits
 from self_improve.text.excerpt import one_line
 
 
@@ -22,7 +22,7 @@ def mute(here: Here, entry_id: str, undo: bool) -> None:
         remarks = []
         for one in (known, *here.twins(known, book)):
             remarks += [] if one is known else [f"So is {one.entry.id}, which says the same."]
-            remarks += steering.unmute(book, one) if undo else steering.mute(book, one, here.checkout)
+            remarks += lesson_edits.unmute(book, one) if undo else lesson_edits.mute(book, one, here.checkout)
     say(f"{'Unmuted' if undo else 'Muted'} {entry.id}: {one_line(brief.words(known), 200)}")
     for remark in (*remarks, *([] if undo else [f"`self-improve-hook mute {entry.id} --undo` brings it back."])):
         say(remark)

@@ -4,7 +4,7 @@ import click
 
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
-from self_improve.recall import catalog, search, serving, views
+from self_improve.recall import catalog, search, selection, views
 from self_improve.text.excerpt import one_line
 
 
@@ -20,7 +20,7 @@ def recall(here: Here, terms: tuple[str, ...], everything: bool, limit: int, as_
     if not words:
         raise click.UsageError("Give at least one term to search for.")
     found = catalog.load(here.existing(as_json), here.today)
-    overruled = serving.settled(catalog.servable(found.known, here.project)).overruled
+    overruled = selection.settled(catalog.servable(found.known, here.project)).overruled
     winners = {loser: winner.entry.id for loser, winner in overruled.items()}
     matches = search.search(found.known, words, here.project)
     shown = [match for match in matches if everything or not match.excluded]

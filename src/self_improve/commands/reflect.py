@@ -3,12 +3,12 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
 from self_improve.commands.proposals import record, show
-from self_improve.continuity import rendering
+from self_improve.continuity import memory_files
 from self_improve.drain import drain, intake
 from self_improve.judge.question import NoAnswer
 from self_improve.recall import news
 from self_improve.reflect import run
-from self_improve.skills import offering
+from self_improve.skills import ready_procedures
 from self_improve.store.disk import config, locks
 from self_improve.store.ledger import ledger
 from self_improve.store.state import pending
@@ -41,7 +41,7 @@ def reflect(here: Here, dry_run: bool, as_json: bool) -> None:
         )
     else:
         _report(outcome, dry_run)
-        for name in () if dry_run else offering.look(here.project.root):
+        for name in () if dry_run else ready_procedures.look(here.project.root):
             say(news.offer(name))
     if failure:
         say(failure.explained("evaluator"), err=True)
@@ -52,7 +52,7 @@ def _once(here: Here) -> run.Outcome:
         done = drain.drain()
         done.filed.raise_problems()
         with ledger.writing() as book:
-            rendering.render(book)
+            memory_files.render(book)
             outcome = run.reflect(book, here.project)
             book.clear_due(here.project.root)
             if not book.due():  # Otherwise the next session start reflects on the other projects.

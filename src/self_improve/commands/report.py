@@ -6,7 +6,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
 from self_improve.recall import catalog
-from self_improve.report import facts, page, saving
+from self_improve.report import facts, page, report_file
 
 _FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 
@@ -28,15 +28,19 @@ def report(here: Here, file: Path | None, output: Path | None, everything: bool,
     file = file or output
     is_piped = str(file) == "-"
     if file and not is_piped:
-        saving.check(file)
+        report_file.check(file)
     project = None if everything else here.project
     workspaces = catalog.all_workspaces(here.for_reading) if everything and not here.base else here.for_reading
     found = facts.gather(project, workspaces, here.today, whole=bool(here.base))
     if as_json:
-        written = saving.save(file, page.render(found)).absolute() if file and not is_piped else None
+        written = report_file.save(file, page.render(found)).absolute() if file and not is_piped else None
         print_json(asdict(found) | {"file": written})
     elif is_piped:
         click.echo(page.render(found), nl=False)
     else:
-        written = saving.save(file, page.render(found)) if file else saving.save_by_default(project, page.render(found))
+        written = (
+            report_file.save(file, page.render(found))
+            if file
+            else report_file.save_by_default(project, page.render(found))
+        )
         say(f"Wrote {written.absolute()}\nOpen it in a browser: {written.absolute().as_uri()}")

@@ -9,10 +9,10 @@ from self_improve.commands import decisions, edit, proposals
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.continuity import follow_ups
-from self_improve.drain import drain, filing
-from self_improve.recall import catalog, waiting
+from self_improve.drain import drain, entry_files
+from self_improve.recall import catalog, review_questions
 from self_improve.recall.catalog import KnownEntry
-from self_improve.recall.waiting import Question
+from self_improve.recall.review_questions import Question
 from self_improve.report import evidence
 from self_improve.store.disk import locks
 from self_improve.store.ledger import ledger
@@ -56,8 +56,8 @@ def review(
         words = "" if text is None else edit.checked(text)
         if words and not items[name := _whole(accept[0], items)].words:
             raise Problem(f"{name} has no lesson's words to change. Leave them out.")
-        for name, verdict in decided.items():
-            items[name].decide(verdict, words if verdict else "")
+        for name, is_accepted in decided.items():
+            items[name].decide(is_accepted, words if is_accepted else "")
     elif as_json:
         print_json([item.record for item in best])
     elif not items:
@@ -88,8 +88,11 @@ def _items(here: Here) -> dict[str, _Item]:
     with ledger.reading() as book:
         found = catalog.load(here.for_reading, book=book)
         lessons, proposed = catalog.servable(found.known, here.project), book.journal.waiting(root)
-        questions = [*waiting.questions(book, here.project, lessons), *follow_ups.questions(book, here.project.origin)]
-        questions += waiting.about_losses(book, here.project, found)
+        questions = [
+            *review_questions.questions(book, here.project, lessons),
+            *follow_ups.questions(book, here.project.origin),
+        ]
+        questions += review_questions.about_losses(book, here.project, found)
     for it in sorted(proposed, key=lambda it: (it.weight, it.confidence), reverse=True):
         known = next((known for known in lessons if it.is_about(known.entry)), None)
         words = (it.rule or known.entry.summary) if known and it.kind in ("rule", "guard") else ""
@@ -167,28 +170,28 @@ def _show(question: Question, book: Ledger) -> None:
         say("\n".join(f"    {line}" for line in sample.lines()))
 
 
-def _decide_a_proposal(here: Here, proposal: Proposal, verdict: bool, words: str) -> None:
-    decisions.decide(here, proposal.id, verdict)
+def _decide_a_proposal(here: Here, proposal: Proposal, is_accepted: bool, words: str) -> None:
+    decisions.decide(here, proposal.id, is_accepted)
     if words:
         edit.reword(here, proposal.entry_id, words)
 
 
-def _decide_a_loss(question: Question, verdict: bool, _words: str) -> None:
+def _decide_a_loss(question: Question, is_accepted: bool, _words: str) -> None:
     with locks.writer(), ledger.writing() as book:
-        if verdict:
-            filing.restore(book, question.lost)
-        for loss in () if verdict else question.lost:
-            book.set_verdict(loss.subject, False)
+        if is_accepted:
+            entry_files.restore(book, question.lost)
+        for loss in () if is_accepted else question.lost:
+            book.set_flag(loss.subject, False)
         drain.commit_learned(book)
-    say(f"{question.id}: {'restored ' + ', '.join(it.entry_id for it in question.lost) if verdict else 'rejected'}")
+    say(f"{question.id}: {'restored ' + ', '.join(it.entry_id for it in question.lost) if is_accepted else 'rejected'}")
 
 
-def _decide(here: Here, question: Question, verdict: bool, words: str) -> None:
+def _decide(here: Here, question: Question, is_accepted: bool, words: str) -> None:
     if words and question.kind == "unsafe fix":  # The yes is for the new words alone.
         edit.reword(here, question.context, words)
         return
     with locks.writer(), ledger.writing() as book:
-        book.set_verdict(question.subject, verdict)
+        book.set_flag(question.subject, is_accepted)
         candidate = question.lesson if question.kind == "candidate" else None
         if candidate:
             book.lessons.set_due(candidate.id)
@@ -198,7 +201,7 @@ def _decide(here: Here, question: Question, verdict: bool, words: str) -> None:
     lesson = next((one for one in lessons if any(item.key == question.subject for item in one.evidence)), None)
     index.invalidate_all()
     entry_id = lesson.entry_id if lesson else ""
-    say(f"{question.id}: {'accepted' if verdict else 'rejected'}{entry_id and f' as {entry_id}'}")
+    say(f"{question.id}: {'accepted' if is_accepted else 'rejected'}{entry_id and f' as {entry_id}'}")
     filed.raise_problems()
     if words and entry_id:
         edit.reword(here, entry_id, words)

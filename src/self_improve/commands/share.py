@@ -8,7 +8,7 @@ from self_improve.recall import brief
 from self_improve.reflect import changes
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.problem import Refused
-from self_improve.team import moving_in
+from self_improve.team import shared_entry
 from self_improve.text.excerpt import one_line
 
 
@@ -20,7 +20,7 @@ def share(here: Here, entry_ids: tuple[str, ...]) -> None:
     place = Workspace(Path(here.project.root))
     if not place.exists or place.is_global:
         raise Refused(f"{path(place.base)} keeps no lessons of its own. Run `self-improve-hook init local` first.")
-    with changes.writing() as book, moving_in.keeping_choices(book, here.project):
+    with changes.writing() as book, shared_entry.keeping_choices(book, here.project):
         named = {known.name: known for known in (here.find(name, book) for name in entry_ids)}
         for known in (it for it in named.values() if not it.applies_in(here.project)):
             raise Refused(f"{known.entry.id} belongs to {known.project_name}. Share it from there; nothing moved.")
@@ -30,7 +30,7 @@ def share(here: Here, entry_ids: tuple[str, ...]) -> None:
         for known in named.values():
             is_copied = not known.project_name and bool(here.twins(known, book))
             if known.workspace.is_global and not is_copied:
-                new = moving_in.share(book, known, here.project)
+                new = shared_entry.share(book, known, here.project)
                 how = "moved" if known.project_name else "copied"
                 say(f"{known.entry.id}: {how} in as {new.id}. {one_line(brief.words(known), 120)}")
             else:

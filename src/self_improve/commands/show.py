@@ -8,7 +8,7 @@ from self_improve.drain import drain
 from self_improve.drain.workers import Workers
 from self_improve.recall import views
 from self_improve.recall.catalog import KnownEntry
-from self_improve.reflect import answering
+from self_improve.reflect import judge_changes
 from self_improve.report import one_call, one_lesson
 from self_improve.store.entries import manual
 from self_improve.store.ledger import ledger
@@ -59,24 +59,30 @@ def _of_calls(here: Here, words: list[str], as_json: bool) -> None:
     is_drained = pending.is_drained()
     with ledger.reading() if is_drained else ledger.scratch_copy() as book:
         if not is_drained:
-            answering.catch_up(book, lambda _: False)
+            judge_changes.catch_up(book, lambda _: False)
             drain.learn(book, Workers())
-        fates = one_call.fates(book, words, here.project.root)
-    if not fates:
+        explanations = one_call.explanations(book, words, here.project.root)
+    if not explanations:
         raise Problem(
             f"No entry, call or prompt here has `{' '.join(words)}`. The hooks may not have seen it, or its session "
             "is too old. `self-improve-hook recall TERM` searches the lessons' words."
         )
     if as_json:
-        print_json(list(map(asdict, fates)))
+        print_json(list(map(asdict, explanations)))
         return
-    for fate in fates[:_SHOWN]:
-        say(f"{fate.day}  {fate.text}")
-        verdict = f"Learned as {fate.entry}" if fate.entry else "Not learned yet" if fate.candidate else "Not learned"
-        say(f"  {verdict}. {fate.why}")
-        if fate.candidate:
-            say(f"  `self-improve-hook review --accept {fate.candidate}` keeps it.")
-    if len(fates) > _SHOWN:
-        say(f"And {len(fates) - _SHOWN} more. Give more words, or --json.")
-    if not any(fate.entry or fate.candidate for fate in fates[:_SHOWN]):
+    for explanation in explanations[:_SHOWN]:
+        say(f"{explanation.day}  {explanation.text}")
+        outcome = (
+            f"Learned as {explanation.entry}"
+            if explanation.entry
+            else "Not learned yet"
+            if explanation.candidate
+            else "Not learned"
+        )
+        say(f"  {outcome}. {explanation.why}")
+        if explanation.candidate:
+            say(f"  `self-improve-hook review --accept {explanation.candidate}` keeps it.")
+    if len(explanations) > _SHOWN:
+        say(f"And {len(explanations) - _SHOWN} more. Give more words, or --json.")
+    if not any(explanation.entry or explanation.candidate for explanation in explanations[:_SHOWN]):
         say('If there is a lesson in it, `self-improve-hook log "SENTENCE"` keeps that.')

@@ -10,8 +10,17 @@ from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.events import clock
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
-from self_improve.skills import drafting, fallbacks, lessons, naming, procedures, recipe, shelf, validation
-from self_improve.skills.drafting import Draft
+from self_improve.skills import (
+    draft_folder,
+    draft_text,
+    fallbacks,
+    lessons,
+    procedures,
+    recipe,
+    skill_names,
+    validation,
+)
+from self_improve.skills.draft_text import Draft
 from self_improve.skills.procedures import Procedure
 from self_improve.store.disk import locks
 from self_improve.store.entries import workspace
@@ -118,8 +127,8 @@ def generate(
     here: Here, source: str, transcripts: tuple[Path, ...], project: str, name: str, dry_run: bool, as_json: bool
 ) -> None:
     """Draft a procedure or a cluster that `analyze` lists, or one entry, in the workspace's skills/_drafts/."""
-    if name and not naming.is_valid(name):
-        raise click.UsageError(f"--name takes lower-case letters, digits and hyphens, {naming.LONGEST} at most.")
+    if name and not skill_names.is_valid(name):
+        raise click.UsageError(f"--name takes lower-case letters, digits and hyphens, {skill_names.LONGEST} at most.")
     known = here.find(source) if re.match(r"(?:LRN|ERR|FEAT)-", source) else None
     draft = _of_entry(known, here) if known else _of_name(source, transcripts, project, here)
     draft.name = name or draft.name
@@ -128,9 +137,9 @@ def generate(
         return
     place = known.workspace if known else here.for_writing
     with locks.writer():
-        file = shelf.put(draft, place)
+        file = draft_folder.put(draft, place)
         if known:
-            shelf.link(known.entry, file, place)
+            draft_folder.link(known.entry, file, place)
     flaws = validation.flaws(file)
     if as_json:
         print_json({"name": draft.name, "form": draft.form, "file": file, "findings": list(map(vars, flaws))})
@@ -151,12 +160,12 @@ def _of_entry(known: KnownEntry, here: Here) -> Draft:
     scope = entry.get("scope")
     is_elsewhere = scope.startswith("project:") and not known.applies_in(here.project)
     own = Project(known.lesson.words.project if known.lesson else scope.partition(":")[2])
-    return drafting.of_entry(known, own if is_elsewhere else here.project)
+    return draft_text.of_entry(known, own if is_elsewhere else here.project)
 
 
 def _of_name(name: str, transcripts: tuple[Path, ...], project: str, here: Here) -> Draft:
     if cluster := next((it for it in _clusters(here) if it.name == name), None):
-        return drafting.of_cluster(cluster, here.project)
+        return draft_text.of_cluster(cluster, here.project)
     with _evidence(transcripts) as (book, least):
         found = [it for it in procedures.find(book, None, least) if it.name == name]
         if project:
@@ -170,7 +179,7 @@ def _of_name(name: str, transcripts: tuple[Path, ...], project: str, here: Here)
         if procedure.waits_for:
             say(f"{name} is still cooling off, and needs {procedure.waits_for}. It may be a one-off.", err=True)
         known = _known(here, Project(procedure.project))
-        return drafting.of_procedure(procedure, fallbacks.of(procedure, book, known))
+        return draft_text.of_procedure(procedure, fallbacks.of(procedure, book, known))
 
 
 @skill.command()

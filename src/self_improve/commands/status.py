@@ -10,7 +10,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say, to_the_edge
 from self_improve.hosts import table, usage
 from self_improve.judge import backlog
-from self_improve.recall import brief, catalog, guards, indexing, serving, views, waiting
+from self_improve.recall import brief, catalog, guards, index_builder, review_questions, selection, views
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.effect import Effect, effect, times_shown
 from self_improve.recall.precedence import Settled
@@ -66,9 +66,9 @@ def status(
         status_views.of_a_session(here, session, host, as_json)
         return
     lessons = catalog.for_project(here.project)
-    loaded = indexing.loaded_text(here.checkout, host)
-    settled, budget = serving.settled(lessons), config.values(here.project.root)["brief_bytes"]
-    composed = brief.compose(serving.unsaid(settled.served, loaded), settled.ties, budget)[size or "full"]
+    loaded = index_builder.loaded_text(here.checkout, host)
+    settled, budget = selection.settled(lessons), config.values(here.project.root)["brief_bytes"]
+    composed = brief.compose(selection.unsaid(settled.served, loaded), settled.ties, budget)[size or "full"]
     if size:
         status_views.of_the_brief(here, composed, size, as_json)
         return
@@ -103,7 +103,7 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
     with ledger.reading() as book:
         totals, shown, in_force = book.totals(), book.shown(), book.journal.in_force("rule", "guard")
         reasons, judge = book.reasons(), backlog.summary(book, config.values(root))
-        questions = len(waiting.questions(book, here.project, lessons)) + len(book.journal.waiting(root))
+        questions = len(review_questions.questions(book, here.project, lessons)) + len(book.journal.waiting(root))
         sessions = [it for it in book.tally.sessions() if it.project == root]
         change, cost = rates.change(rates.latest(book.tally, sessions)), context.context(book, sessions, root)
     standing = {known: [it for it in in_force if it.proposal.is_about(known.entry)] for known in lessons}

@@ -11,7 +11,7 @@ from self_improve.commands import judge_setup
 from self_improve.commands.here import Here
 from self_improve.commands.install import remove_skill, show_change
 from self_improve.commands.output import path, say
-from self_improve.continuity import blocks, daily, rendering
+from self_improve.continuity import blocks, daily, memory_files
 from self_improve.hosts import table, wiring
 from self_improve.hosts.installer import Installer
 from self_improve.store.disk import config, files, git, lines, locks, places
@@ -163,7 +163,7 @@ def _notes(folders: list[Workspace]) -> tuple[list[Path], list[Path]]:
     """The notes that quote sessions: those that have only our lines, and the others."""
     own, mixed = list[Path](), list[Path]()
     for place in folders:
-        of_sessions = [place.base / "memory" / name for name in (rendering.STATE, rendering.BUFFER)]
+        of_sessions = [place.base / "memory" / name for name in (memory_files.STATE, memory_files.BUFFER)]
         for file in filter(Path.is_file, [*of_sessions, *daily.files_in(place.base)]):
             has_ours, has_others = (blocks if file in of_sessions else daily).authors(file)
             if has_ours:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from self_improve.commands.output import path
 from self_improve.events.event import EDITS
-from self_improve.hosts import rehearsal, table
+from self_improve.hosts import sample_session, table
 from self_improve.hosts.host import Host
 from self_improve.hosts.installer import Installer, Wired
 from self_improve.hosts.launch import launcher
@@ -106,7 +106,7 @@ def _run(installer: Installer, wired: Wired) -> None:
         variables = [host.project_variable for host in table.every() if host.project_variable]
         moved = dict.fromkeys(("SELF_IMPROVE_HOME", *variables), scratch)
         environment = {**os.environ, **moved, "SELF_IMPROVE_OFF": ""}
-        rehearsal.play(wired.argv, installer.rehearsal(wired.hook, Path(scratch)), Path(scratch), environment)
+        sample_session.play(wired.argv, installer.sample_payload(wired.hook, Path(scratch)), Path(scratch), environment)
         logged = places.read_private(os.path.join(scratch, "state", "faults.jsonl"))
         if logged or not Path(scratch, "state", "fired", faults.fired_name(wired.hook, installer.name)).exists():
             raise ValueError(f"it logs {logged.strip()}" if logged else "it does not run this hook for this host")

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.recall.waiting import Question
+from self_improve.recall.review_questions import Question
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.verdicts import About
 
 _FROM, _UNTIL = 7 * clock.DAY, 60 * clock.DAY
 
 
 def questions(book: Ledger, project: str) -> list[Question]:
-    now, answered = clock.now(), book.verdicts()
+    now, answered = clock.now(), book.flags()
     due = {
         About.FOLLOW_UP.of(digest(f"{project} {note.text}")): note
         for note in book.notes(since=now - _UNTIL)

@@ -124,7 +124,7 @@ def _close(log: list[Entry], call: Event) -> None:
     if not entry:
         return
     failure = signature(call)
-    by_the_host = failure and not failure.culprit and failure.nature in ("boundary", "trap")
+    by_the_host = failure and not failure.failed_step and failure.nature in ("boundary", "trap")
     if call.cue == "denied" or by_the_host:
         entry.status, entry.remark = "ABORTED", "it was denied or cancelled"
     elif call.outcome == "unknown":

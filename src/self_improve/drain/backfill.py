@@ -49,20 +49,20 @@ def read(book: Ledger, files: list[Path], workers: Workers, advance: Callable[[i
     for file in set(book.read_before(reader.VERSION)) & set(map(str, files)):
         for for_the_judge in (False, True):
             book.set_offset(file, 0, for_the_judge)
-    passages = (intake.Passage(file, project, book.place_in(file), with_requests=True) for file, project in found)
-    for passage in workers.map(intake.read, passages):
-        passage.events = [it for it in passage.events if it.kind != "request" or keeps_requests(it.project)]
+    parts = (intake.TranscriptPart(file, project, book.place_in(file), with_requests=True) for file, project in found)
+    for part in workers.map(intake.read, parts):
+        part.events = [it for it in part.events if it.kind != "request" or keeps_requests(it.project)]
         result.files += 1
-        result.events += intake.store(book, passage)
-        result.flaws += [passage.flaw] if passage.flaw else []
-        result.unknown |= {str(passage.file): passage.unknown_form} if passage.unknown_form else {}
-        advance(passage.offset)
+        result.events += intake.store(book, part)
+        result.flaws += [part.flaw] if part.flaw else []
+        result.unknown |= {str(part.file): part.unknown_form} if part.unknown_form else {}
+        advance(part.offset)
         if result.files % 200 == 0:
             book.commit()
     return result
 
 
-def unread_words(book: Ledger, is_wanted: Callable[[str], bool]) -> Iterator[intake.Passage]:
+def unread_words(book: Ledger, is_wanted: Callable[[str], bool]) -> Iterator[intake.TranscriptPart]:
     """What the user and the agent said in the transcripts that we have read, in the projects that are wanted.
 
     The ledger is not needed while they are read, which takes long. `continuity` off keeps a project's words out.
@@ -71,16 +71,16 @@ def unread_words(book: Ledger, is_wanted: Callable[[str], bool]) -> Iterator[int
     grown = [file for file, offset in offsets.items() if offset != book.offset(str(file)) and file.is_file()]
     keeps_words = cache(lambda project: is_wanted(project) and config.values(project)["continuity"])
 
-    def passages() -> Iterator[intake.Passage]:
+    def parts() -> Iterator[intake.TranscriptPart]:
         for file, project in _projects(grown, Read()):
             if keeps_words(project) or archive.writer_of(file).database_name == file.name:
-                passage = intake.read(intake.Passage(file, project, offsets[file], for_the_judge=True))
-                kept = [it for it in passage.events if keeps_words(it.project)]
-                if kept != passage.events:
-                    passage = replace(passage, events=kept, offset=offsets[file], ending="")
-                yield passage
+                part = intake.read(intake.TranscriptPart(file, project, offsets[file], for_the_judge=True))
+                kept = [it for it in part.events if keeps_words(it.project)]
+                if kept != part.events:
+                    part = replace(part, events=kept, offset=offsets[file], ending="")
+                yield part
 
-    return passages()
+    return parts()
 
 
 def _projects(files: list[Path], result: Read) -> Iterator[tuple[Path, str]]:

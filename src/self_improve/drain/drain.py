@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import partial
 
-from self_improve.drain import filing, intake, moving, rotation
-from self_improve.drain.filing import Filed
+from self_improve.drain import entry_files, intake, project_moves, rotation
+from self_improve.drain.entry_files import Filed
 from self_improve.drain.workers import Workers
 from self_improve.events import clock
-from self_improve.learn import earlier, failures, grouping, statements, trials
+from self_improve.learn import earlier, failures, sighting_groups, statements, trials
 from self_improve.learn.findings import CRASHED, Findings
 from self_improve.learn.update import update_lessons
 from self_improve.store.entries.workspace import Project
@@ -45,7 +45,7 @@ def drain(attempts: int | None = None) -> Drained:
             if last:
                 book.set_due(last.project, not last.unattended)
             book.commit()
-        if moving.follow(book):
+        if project_moves.follow(book):
             commit_learned(book)
         done.filed = settle(book, attempts)
         for name in intake.sweep(book):
@@ -69,7 +69,7 @@ def learn(book: Ledger, workers: Workers) -> None:
 
 
 def _try_fixes(book: Ledger, sessions: list[str], workers: Workers) -> None:
-    watched = trials.watches(book.lessons.all(), book.verdicts())
+    watched = trials.watches(book.lessons.all(), book.flags())
     tried = workers.map(partial(_tried, watched), map(book.records, sessions)) if watched else ()
     for session, results in zip(sessions, tried, strict=False):
         book.lessons.set_trials(session, results)
@@ -111,7 +111,7 @@ def _tried(watched: list[trials.Watch], records: list[str]) -> list[tuple[int, T
 def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = None) -> Filed:
     learn(book, workers or Workers())
     _commit(book)
-    filed = filing.file_all(book, attempts)
+    filed = entry_files.file_all(book, attempts)
     _commit(book)
     rotation.rotate(book, VERSION)
     return filed
@@ -120,8 +120,8 @@ def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = 
 def refresh(book: Ledger, workers: Workers | None = None) -> list[Lesson]:
     """For a dry run on a scratch ledger. Brings the lessons up to date, and returns those that would get an entry."""
     learn(book, workers or Workers())
-    verdicts = book.verdicts()
-    return [lesson for lesson in book.lessons.candidates() if grouping.deserves_entry(lesson, verdicts)]
+    flags = book.flags()
+    return [lesson for lesson in book.lessons.candidates() if sighting_groups.deserves_entry(lesson, flags)]
 
 
 def _commit(book: Ledger) -> None:

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from self_improve.drain.sifting import Sieve
+from self_improve.drain.privacy_filter import PrivacyFilter
 from self_improve.events import clock
 from self_improve.events.digest import file_name
 from self_improve.events.event import Event
@@ -38,10 +38,10 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
     book.add(event for event in events if event.kind == "mark" and event.cue)
     if events:
         book.set_unrendered(events[-1].session, True)
-    for passage in _beside(book, events):
-        if passage.flaw:
-            faults.log("drain", passage.flaw)
-        added += store(book, passage)
+    for part in _beside(book, events):
+        if part.flaw:
+            faults.log("drain", part.flaw)
+        added += store(book, part)
     book.set_offset(path, offset)
     return added + book.add(_shown(events[-1]) if events else ()), events[-1] if events else None
 
@@ -106,7 +106,7 @@ def _record(line: bytes) -> dict[str, Any] | None:
 
 
 @dataclass
-class Passage:
+class TranscriptPart:
     """The part of a transcript that has not been read yet."""
 
     file: Path
@@ -129,32 +129,32 @@ class Passage:
     """It was read from its start."""
 
 
-def read(passage: Passage) -> Passage:
+def read(part: TranscriptPart) -> TranscriptPart:
     """It leaves the ledger alone, so it can run in another process."""
     try:
-        reader = archive.opened(passage.file, passage.offset, passage.known.__contains__)
-        reader.with_words, reader.with_requests = passage.for_the_judge, passage.with_requests
-        sieve = Sieve()
-        kept = sieve.kept(_placed(reader.events(), passage))
-        events = list(words.worth_keeping(kept) if passage.for_the_judge else kept)
-        offset = min(reader.offset, reader.last_turn_at) if sieve.has_left_a_prompt else reader.offset
-        ending = json_lines.ending(passage.file, offset)
+        reader = archive.opened(part.file, part.offset, part.known.__contains__)
+        reader.with_words, reader.with_requests = part.for_the_judge, part.with_requests
+        privacy = PrivacyFilter()
+        kept = privacy.kept(_placed(reader.events(), part))
+        events = list(words.worth_keeping(kept) if part.for_the_judge else kept)
+        offset = min(reader.offset, reader.last_turn_at) if privacy.has_left_a_prompt else reader.offset
+        ending = json_lines.ending(part.file, offset)
     except OSError as error:
-        return replace(passage, flaw=f"{passage.file} could not be read: {error.strerror}")
+        return replace(part, flaw=f"{part.file} could not be read: {error.strerror}")
     cause = f"are not JSON records, or are over {json_lines.LONGEST >> 20} MB or nested too deeply"
-    flaw = f"{passage.file}: skipped {reader.unreadable} line(s) that {cause}" if reader.unreadable else ""
+    flaw = f"{part.file}: skipped {reader.unreadable} line(s) that {cause}" if reader.unreadable else ""
     form = ""
     if reader.is_in_an_unknown_form:
-        form = f"{archive.writer_of(passage.file).title} {one_line(reader.version(), 40) or 'of an unknown version'}"
-    passage = replace(passage, events=events, flaw=flaw, unknown_form=form, is_whole=not passage.offset)
-    return replace(passage, offset=offset, ending=ending)
+        form = f"{archive.writer_of(part.file).title} {one_line(reader.version(), 40) or 'of an unknown version'}"
+    part = replace(part, events=events, flaw=flaw, unknown_form=form, is_whole=not part.offset)
+    return replace(part, offset=offset, ending=ending)
 
 
-def _placed(events: Iterator[Event], passage: Passage) -> Iterator[Event]:
+def _placed(events: Iterator[Event], part: TranscriptPart) -> Iterator[Event]:
     project_of, repositories = cache(_project), cache(projects.known_at)
     for event in events:
-        copy = event.but(session=passage.session or event.session)  # A reader may make its next event from this one.
-        copy.project = project_of(event.project) if event.project else passage.project
+        copy = event.but(session=part.session or event.session)  # A reader may make its next event from this one.
+        copy.project = project_of(event.project) if event.project else part.project
         copy.repo = projects.tag_when(repositories(copy.project), event.time)
         copy.without_hook = copy.kind in ("start", "call")
         yield copy
@@ -165,27 +165,29 @@ def _project(workspace: str) -> str:
     return places.main_checkout(os.path.realpath(workspace)) if os.path.isdir(workspace) else workspace
 
 
-def store(book: Ledger, passage: Passage) -> int:
-    book.set_offset(str(passage.file), passage.offset, passage.for_the_judge, passage.ending)
-    if passage.is_whole and not passage.for_the_judge:
-        book.set_reader(str(passage.file), READER)
-    book.set_unknown_form(str(passage.file), passage.unknown_form)
-    return book.add(passage.events, replayed=True)
+def store(book: Ledger, part: TranscriptPart) -> int:
+    book.set_offset(str(part.file), part.offset, part.for_the_judge, part.ending)
+    if part.is_whole and not part.for_the_judge:
+        book.set_reader(str(part.file), READER)
+    book.set_unknown_form(str(part.file), part.unknown_form)
+    return book.add(part.events, replayed=True)
 
 
-def _beside(book: Ledger, logged: list[Event]) -> Iterator[Passage]:
+def _beside(book: Ledger, logged: list[Event]) -> Iterator[TranscriptPart]:
     """What is new in the transcripts that a session's hooks have named."""
     named = {event.transcript: event for event in logged if event.transcript}
     marked = {event.id for event in logged if event.kind == "mark"}  # A hook ran, but could not tell the outcome.
     for transcript, live in {transcribed.where_now(path): event for path, event in named.items()}.items():
         known = book.call_ids(live.session) | {event.id for event in logged if event.kind == "call"}
         for file in archive.under(Path(transcript)) if os.path.isfile(transcript) else ():
-            passage = read(Passage(file.resolve(), live.project, book.place_in(file.resolve()), known, live.session))
-            for event in passage.events:
+            part = read(
+                TranscriptPart(file.resolve(), live.project, book.place_in(file.resolve()), known, live.session)
+            )
+            for event in part.events:
                 event.unattended = live.unattended
                 event.without_hook &= event.id not in marked
                 event.repo = live.repo if event.project == live.project else event.repo
-            yield passage
+            yield part
 
 
 def undrained(book: Ledger, name: str) -> list[Event]:
@@ -200,7 +202,7 @@ def undrained(book: Ledger, name: str) -> list[Event]:
     logged = [*events, *filter(None, map(transcribed.ahead_of_its_log, own))]
     if not logged or not Seen(logged[0].session).all("transcribed"):
         return events
-    calls = (it for passage in _beside(book, logged) for it in passage.events if it.kind == "call")
+    calls = (it for part in _beside(book, logged) for it in part.events if it.kind == "call")
     return events + [it for it in calls if not book.tombstones.bar_event(it)]
 
 

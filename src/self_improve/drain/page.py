@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from self_improve.drain import binding
+from self_improve.drain import entry_ids
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.learn import wording
+from self_improve.learn import entry_values
 from self_improve.store.entries import drafts, edits, markdown
 from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, WORDED_BY, Entry
-from self_improve.store.entries.identity import DUPLICATE_OF, Trail
+from self_improve.store.entries.identity import DUPLICATE_OF, EntryFinder
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.lesson import Author, Lesson
-from self_improve.text.checks.phrasing import tell_apart
+from self_improve.text.checks.from_advice import tell_apart
 from self_improve.text.language.stance import stance
 
 UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
@@ -69,7 +69,7 @@ class Page:
         self._texts: dict[str, str] = {}
         standing = [entry for entry in parsed if not _is_outgrown(entry)]
         self._by_key = {(entry.get("pattern-key"), _owner(entry)): entry for entry in standing}
-        self._trail = Trail(standing, one_project=not Workspace(self.file.parent.parent).is_global)
+        self._finder = EntryFinder(standing, one_project=not Workspace(self.file.parent.parent).is_global)
         self._dialect = drafts.dialect_for(parsed, self.dialect)
         self._ids = drafts.Ids(self.kind, clock.day(clock.now()), {*self._entries, *self.used_ids}, self.random_ids)
         self._new: list[str] = []
@@ -78,11 +78,11 @@ class Page:
 
     def _give_an_entry(self, lesson: Lesson) -> None:
         if lesson.entry_id:
-            binding.follow(lesson, self._trail)
+            entry_ids.follow(lesson, self._finder)
         if not lesson.entry_id:
             self._bind(lesson)
         elif lesson.id in self.returning and lesson.entry_id not in self._entries:
-            self._add(lesson, wording.draft(lesson))
+            self._add(lesson, entry_values.draft(lesson))
 
     def _take_away(self, entry: Entry, lesson: Lesson) -> None:
         """Only an entry that nobody has touched is deleted. One whose words the user has changed stays as it is."""
@@ -108,7 +108,7 @@ class Page:
 
     def _bind(self, lesson: Lesson) -> None:
         """Finds a lesson's entry by its key or its words, or else adds one."""
-        words, values = lesson.words, wording.values(lesson)
+        words, values = lesson.words, entry_values.values(lesson)
         owners = Project(words.project, words.repo).ids
         if words.everywhere:
             owners = [*filter(None, [values[MACHINE]]), "global"]
@@ -117,7 +117,7 @@ class Page:
             if edits.says(known, values["summary"], values["fix"]):
                 lesson.written = values | {UNTOUCHED: _digest(known.text)}
             return
-        draft = wording.draft(lesson)
+        draft = entry_values.draft(lesson)
         if self.kind != "error" and self._meets_earlier_words(lesson, draft, owners):
             return
         lesson.entry_id = self._ids.take()
@@ -127,19 +127,19 @@ class Page:
         """It is a teammate's, or ours from a drain that was killed before it could note that."""
         for owner in owners:
             if known := self._by_key.get((key, owner)):
-                return self._trail.standing_for(known)
-        return self._trail.with_key(key)
+                return self._finder.standing_for(known)
+        return self._finder.with_key(key)
 
     def _add(self, lesson: Lesson, draft: drafts.Draft) -> None:
         entry = markdown.parse(drafts.render(draft, lesson.entry_id, self._dialect, clock.now()), self.file).entries[0]
         self._entries[entry.id] = entry
         self._new.append(entry.id)
-        lesson.written = wording.values(lesson) | {UNTOUCHED: _digest(entry.text)}
+        lesson.written = entry_values.values(lesson) | {UNTOUCHED: _digest(entry.text)}
 
     def _meets_earlier_words(self, lesson: Lesson, draft: drafts.Draft, owners: list[str]) -> bool:
         """The same advice joins its entry. The opposite supersedes it, unless that entry is the newer word."""
         words, own = lesson.words, stance(lesson.words.summary)
-        mine = (*owners, "", wording.scope(words)["Scope"])
+        mine = (*owners, "", entry_values.scope(words)["Scope"])
         live = self._live_entries_on(own.topic, draft.metadata["Paths"])
         # Said again for every project, it needs an entry that the others can see.
         visible = ("", "global") if words.everywhere else (*mine, "global")
@@ -172,7 +172,7 @@ class Page:
         entry = self._current(original)
         changes = _rewordings(entry, lesson, self.is_tracked) if lesson.written else {}
         if changes or not self.is_tracked or entry.id in self._new:
-            counts = wording.counts(lesson)
+            counts = entry_values.counts(lesson)
             changes |= {name: value for name, value in counts.items() if _is_higher(value, entry.get(name))}
         if changes:
             self._texts[entry.id] = edits.with_values(entry, changes)
@@ -193,7 +193,7 @@ def _rewordings(entry: Entry, lesson: Lesson, is_tracked: bool) -> dict[str, str
 
 
 def _ours_to_change(entry: Entry, lesson: Lesson, is_tracked: bool) -> dict[str, str]:
-    values = wording.values(lesson)
+    values = entry_values.values(lesson)
     left_alone = set()
     if lesson.author is Author.USER:
         left_alone |= {*_OF_THE_WORDS, "status"}

@@ -11,8 +11,8 @@ from self_improve.store.disk import files, locks
 from self_improve.store.entries import edits, markdown, workspace
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import FILES, Project, Workspace
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.verdicts import About
 from self_improve.store.problem import Busy
 
 
@@ -51,11 +51,11 @@ class Destination:
 
     def imported(self) -> set[str]:
         """The keys of all that ever came in, so that what the user deleted stays deleted."""
-        return About.IMPORT.accepted_in(self.book.verdicts())
+        return About.IMPORT.accepted_in(self.book.flags())
 
     def note(self, keys: Iterable[str], is_imported: bool = True) -> None:
         for key in keys:
-            self.book.set_verdict(About.IMPORT.of(key), is_imported)
+            self.book.set_flag(About.IMPORT.of(key), is_imported)
         self.book.commit()
 
     def carry_out(self, writes: list[Write]) -> None:

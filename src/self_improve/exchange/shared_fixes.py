@@ -10,7 +10,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from self_improve.exchange import bundle, merging
+from self_improve.exchange import bundle, exported_files
 from self_improve.exchange.batch import redacted_line
 from self_improve.logs.fleet import Agent
 from self_improve.logs.record import ERROR
@@ -69,7 +69,7 @@ def _records(loaded: bundle.Bundle) -> Iterator[dict[str, Any]]:
     counts = {(redacted_line(it.get("id")), redacted_line(it.get("summary"))): it.get("count") for it in listed}
     project, in_files = loaded.manifest.get("project", {}), set()
     for name, raw in loaded.files.items():
-        for entry in merging.entries_in(name, raw):
+        for entry in exported_files.entries_in(name, raw):
             in_files.add(entry.id)
             is_local = name.startswith("project/") and entry.get("scope") != "global"
             # `import` cannot say that a hint is for one directory, so such a fix goes without its hint.

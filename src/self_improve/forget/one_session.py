@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from pathlib import Path
 
-from self_improve.continuity import rendering
+from self_improve.continuity import memory_files
 from self_improve.drain import intake
 from self_improve.events.digest import file_name
-from self_improve.forget import forgetting, traces
+from self_improve.forget import eraser, traces
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import files, places
@@ -31,14 +31,14 @@ def forget(book: Ledger, near: list[Workspace], checkout: str, session: str) -> 
     for name, size in pending.sizes().items():
         if name in pending.logs_of(session):
             intake.from_pending(book, name, size)
-    rendering.take_out(book, session)
+    memory_files.take_out(book, session)
     problems: list[str] = []
     while known := next(iter(taught(book, near, session)), None):  # Each removal moves the lines of the others.
-        if problems := forgetting.forget(book, traces.find(book, near, checkout, known.entry)):
+        if problems := eraser.forget(book, traces.find(book, near, checkout, known.entry)):
             break
     for name in pending.logs_of(session):
         erasure.blank_lines(Path(places.state("pending", name)), lambda line: True)
     with suppress(OSError):
         files.remove(Path(places.state("seen", file_name(session) + ".v1")))
     rest = traces.Traces(Phrases([]), Phrases([]), [], events=ledger.decoded(book.records(session)))
-    return problems + forgetting.forget(book, rest)
+    return problems + eraser.forget(book, rest)

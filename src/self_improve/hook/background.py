@@ -19,5 +19,5 @@ def drain(wait: float) -> None:
 def is_quick(event: Event, checkout: str) -> bool:
     """Waiting for a long one would only keep the user."""
     logs = [places.state("pending", name) for name in pending.logs_of(event.session)]
-    files = [*logs, index.path_of(checkout, event.host, is_overheard=False)]
+    files = [*logs, index.path_of(checkout, event.host, has_other_readers=False)]
     return sum(os.path.getsize(file) for file in files if os.path.exists(file)) < _LITTLE

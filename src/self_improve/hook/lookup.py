@@ -21,18 +21,18 @@ def note_settings(index: Index, seen: Seen) -> None:
 
 
 def current_index(checkout: str, event: Event) -> Index:
-    is_overheard = event.audience == "others"
-    index = Index(path_of(checkout, event.host, is_overheard))
+    has_other_readers = event.audience == "others"
+    index = Index(path_of(checkout, event.host, has_other_readers))
     if index.is_current():
         return index
-    from self_improve.recall.indexing import rebuild
+    from self_improve.recall.index_builder import rebuild
 
-    index = rebuild(checkout, event.host, is_overheard)
+    index = rebuild(checkout, event.host, has_other_readers)
     if os.path.exists(places.state("moves")):  # It has found that the project's folder has moved.
         from self_improve.hosts.launch import detached
 
         detached("background-drain", wait=5)
-        index = rebuild(checkout, event.host, is_overheard)
+        index = rebuild(checkout, event.host, has_other_readers)
     note_repo(index, Seen(event.session))
     return index
 

@@ -11,9 +11,9 @@ from self_improve.text.shell import prefilter
 def handle(event: Event, checkout: str) -> Reply | None:
     arguments, reply = vars(event).pop("arguments", {}), None
     if (arguments or event.edits) and os.path.exists(places.state("guarded" if arguments else "guarded-edits")):
-        from self_improve.hook import guarding
+        from self_improve.hook import guard_lookup
 
-        reply = guarding.check(event, arguments, checkout)
+        reply = guard_lookup.check(event, arguments, checkout)
     if event.edits:
         return reply
     pending.append(event)

@@ -90,10 +90,10 @@ def _make_private(event: Event) -> None:
 def _of_the_guards(event: Event, checkout: str) -> Reply | None:
     if not (event.arguments or event.edits) or not guarded.is_set("guarded" if event.arguments else "guarded-edits"):
         return None
-    from self_improve.hook import guarding
+    from self_improve.hook import guard_lookup
 
     has_a_past = not (event.is_private or private.cause(event.session))
-    return guarding.check(event, event.arguments or {}, checkout, has_a_past)
+    return guard_lookup.check(event, event.arguments or {}, checkout, has_a_past)
 
 
 def _note_what_is_asked_for(event: Event, checkout: str) -> None:

@@ -21,9 +21,9 @@ _DECLINES = ("none", "n/a", "nothing", "no lesson", "no lasting", "no new", "not
 def handle(event: Event, checkout: str) -> Reply | None:
     reply = None
     if not event.agent and guarded.is_set("guarded-turns") and table.named(event.host).can_send_back:
-        from self_improve.hook import guarding
+        from self_improve.hook import guard_lookup
 
-        reply = guarding.at_the_end(event, checkout)
+        reply = guard_lookup.at_the_end(event, checkout)
     notice = _close_the_turn(event, checkout)
     if notice:
         reply = reply or Reply()

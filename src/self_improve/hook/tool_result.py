@@ -25,9 +25,9 @@ def handle(event: Event, checkout: str) -> Reply | None:
         return None
     seen, loop = Seen(event.session), ""
     if failure or seen.open("failed"):
-        from self_improve.hook import looping
+        from self_improve.hook import loop_counter
 
-        loop = looping.after_call(event, failure, seen)
+        loop = loop_counter.after_call(event, failure, seen)
     reply = _after_failure(event, failure, seen, checkout) if failure else Reply(_after_success(event, seen, checkout))
     reply.context = f"{reply.context}\n{loop}".strip()
     return reply
@@ -95,7 +95,7 @@ def _note_new_failure(event: Event, failure: Signature, seen: Seen, index: Index
         seen.add("troubled")
     if failure.nature not in ("work", "unknown", "guess", "slip"):
         pending.note_promising(event)
-    if failure.nature != "unknown" or not failure.culprit or failure.culprit.displays or event.agent:
+    if failure.nature != "unknown" or not failure.failed_step or failure.failed_step.displays or event.agent:
         return
     seen.add("unexplained", f"{event.id} {' '.join(failure.job.split())}")
     if event.owner_is_there and len(seen.all("asked")) < index.get("limits")["questions"]:

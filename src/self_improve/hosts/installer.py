@@ -138,6 +138,6 @@ class Installer:
     def without_older_hooks(self, text: str, file: Path) -> str:
         return text
 
-    def rehearsal(self, hook: str, cwd: Path) -> Json:
+    def sample_payload(self, hook: str, cwd: Path) -> Json:
         """A payload that this host could send."""
         raise NotImplementedError

@@ -14,8 +14,8 @@ from self_improve.judge.consent import UNASKED, Consent, Moment
 from self_improve.judge.question import tokens_in
 from self_improve.recall import news
 from self_improve.store.disk import config
+from self_improve.store.ledger.judge_progress import Unread
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.rulings import Unread
 from self_improve.store.state import switch
 
 TRIES = 3
@@ -89,7 +89,7 @@ def of(
     """
     backlog, is_on, can_ask = Backlog(), cache(is_judged), cache(is_within_reach)
     consent = Consent(book, yes_to=settings["judge"] if has_a_yes else "")
-    for session in book.rulings.unread():
+    for session in book.judge_progress.unread():
         backend = table.judge_of(session.host, settings["judge"])
         if not backend or not is_on(session.project):
             continue
@@ -121,7 +121,7 @@ def _is_ready(session: Unread, settings: dict[str, Any]) -> bool:
 def _recipients(book: Ledger, consent: Consent, session: Unread) -> dict[float, str]:
     """The login that may read each unread episode, by the episode's time, the earliest first."""
     found = {}
-    for time in sorted(book.rulings.episode_times(session.session, session.since)):
+    for time in sorted(book.judge_progress.episode_times(session.session, session.since)):
         if login := consent.recipient(Moment(session.session, session.host, session.project, time)):
             found[time] = login
     return found
@@ -146,7 +146,7 @@ def permit(book: Ledger, settings: dict[str, Any], sessions: list[Unread]) -> No
     latest |= {(session.session, session.host, session.project): session.last for session in sessions}
     for (session, host, project), time in latest.items():
         if login := consent.offer(host, project):
-            book.rulings.permit(session, login, max(now, time))
+            book.judge_progress.permit(session, login, max(now, time))
 
 
 @dataclass(frozen=True)
@@ -169,7 +169,7 @@ def summary(book: Ledger, settings: dict[str, Any]) -> Summary:
     return Summary(
         backend=settings["judge"],
         tokens_a_day=settings["judge_tokens"],
-        tokens_today=book.rulings.spent(clock.day(clock.now())),
+        tokens_today=book.judge_progress.spent(clock.day(clock.now())),
         waiting=len(found.ready) + found.active,
         history=len(found.unasked),
         other_login=found.other_login,
@@ -197,4 +197,4 @@ def cost(book: Ledger, backlog: Backlog, consent: Consent) -> int:
 
 
 def left_today(book: Ledger, settings: dict[str, Any]) -> int:
-    return int(settings["judge_tokens"] - book.rulings.spent(clock.day(clock.now())))
+    return int(settings["judge_tokens"] - book.judge_progress.spent(clock.day(clock.now())))

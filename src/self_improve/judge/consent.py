@@ -40,8 +40,8 @@ class Consent:
     def __init__(self, book: Ledger, role: Role = "judge", yes_to: str = "") -> None:
         """With `yes_to`, the value of the role's setting, the user says yes to that model now."""
         self._role, self._yes_to = role, yes_to
-        self._permits = book.rulings.permits() if role == "judge" else {}
-        self._judged_before = book.rulings.judged_before_consent()
+        self._permits = book.judge_progress.permits() if role == "judge" else {}
+        self._judged_before = book.judge_progress.judged_before_consent()
         self._turns, self._private = cache(turns.of), cache(private.spans)
         self._uninstalled, self._current = cache(uninstalled.last_time), cache(logins.current)
         self._off_until = _finder_of_judge_off()

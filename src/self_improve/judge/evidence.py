@@ -58,7 +58,7 @@ class Episodes:
 
     @cached_property
     def _sessions(self) -> dict[str, str]:
-        return {name_of(session, hosts_id): session for session, hosts_id in self._book.rulings.episodes()}
+        return {name_of(session, hosts_id): session for session, hosts_id in self._book.judge_progress.episodes()}
 
     def __contains__(self, name: str) -> bool:
         return name in self._sessions

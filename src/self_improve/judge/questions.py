@@ -12,13 +12,13 @@ from pathlib import Path
 from self_improve.events import clock
 from self_improve.hosts import table
 from self_improve.judge.consent import Recipient
-from self_improve.judge.standing import Standing
+from self_improve.judge.standing_lessons import Standing
 from self_improve.judge.timeline import Passage, Timeline
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.judge_progress import Unread
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.rulings import Unread
 from self_improve.text.excerpt import clean, one_line, redacted
 from self_improve.text.redaction.redact import redact
 

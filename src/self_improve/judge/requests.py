@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from self_improve.judge.answers import Answer
 from self_improve.judge.evidence import Cited
-from self_improve.judge.standing import episode_of
+from self_improve.judge.standing_lessons import episode_of
 from self_improve.learn import destination
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry

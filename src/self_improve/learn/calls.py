@@ -31,9 +31,9 @@ class Call:
         return parser.steps(self.event.text, self.cwd) if self.event.action == "shell" else []
 
     @cached_property
-    def culprit(self) -> Step | None:
+    def failed_step(self) -> Step | None:
         """The step that the signature blames."""
-        rough = self.failure.culprit if self.failure else None
+        rough = self.failure.failed_step if self.failure else None
         if not rough:
             return None
         same = [step for step in self.steps if step.program == rough.program]
@@ -58,7 +58,7 @@ class Call:
     @cached_property
     def missing_path(self) -> str:
         """The one that its failure names, as seen from the top of the checkout."""
-        return self.path_of(self.failure.subject, self.culprit) if self.failure else ""
+        return self.path_of(self.failure.subject, self.failed_step) if self.failure else ""
 
     def path_of(self, path: str, step: Step | None = None) -> str:
         return self.folder(resolved(step.folder if step else parser.plain_path(self.cwd), parser.plain_path(path)))

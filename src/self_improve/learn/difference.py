@@ -22,7 +22,7 @@ _FOR_THIS_CALL = Change("operands")
 
 def between(failed: Call, worked: Call, new: Step, meanwhile: list[Step], wrong_word: str) -> tuple[Change, list[Step]]:
     """With the steps that prepared the way. `wrong_word` is the option or verb that the program turned down."""
-    old = failed.culprit
+    old = failed.failed_step
     assert old
     if (
         not wrong_word

@@ -50,7 +50,7 @@ class Episode:
 
     def _did_another_job(self, end: Fix) -> bool:
         """What passed was fewer tests, another package, or a check that was told to correct or skip what it finds."""
-        old, change, is_work = self.call.culprit, end.change, self.cause.nature == "work"
+        old, change, is_work = self.call.failed_step, end.change, self.cause.nature == "work"
         if not old or not end.step or not (is_work or self.cause.nature == "unknown"):
             return False
         if change.kind == "word":
@@ -72,12 +72,12 @@ class Episode:
     @property
     def _is_astray(self) -> bool:
         """An earlier call left the shell in a subdirectory, and this one was meant for the project's root."""
-        here, lacks, step = self.call.folder(self.call.cwd), self.failure.cause.lacks, self.call.culprit
+        here, lacks, step = self.call.folder(self.call.cwd), self.failure.cause.lacks, self.call.failed_step
         if here == "." or here.startswith(("/", "~")) or lacks not in ("path", "project", "script", "program"):
             return False
         if step and step.folder != self.call.cwd and self.call.folder(step.folder) != here:
             return False
-        is_cd = bool(self.failure.culprit and self.failure.culprit.changes_folder and lacks == "path")
+        is_cd = bool(self.failure.failed_step and self.failure.failed_step.changes_folder and lacks == "path")
         went_back = self.end is not None and self.end.change == Change("directory", here, ".")
         is_relative = not self.failure.subject.startswith(("/", "~"))
         return went_back or (is_cd and is_relative) or (lacks == "path" and doubles(here, self.failure.subject))
@@ -89,7 +89,7 @@ class Episode:
 
     @cached_property
     def facts(self) -> Facts:
-        step, failure = self.call.culprit, self.failure
+        step, failure = self.call.failed_step, self.failure
         subject = self.call.missing_path if self.cause.lacks == "path" else failure.subject
         return Facts(
             self.cause.name,
@@ -134,12 +134,14 @@ class Episode:
         if not self.fix or not self.facts.change:
             return False
         overrides = self.fix.change.kind in ("variable", "options") and self.cause.nature in ("unknown", "work")
-        return self.fix.is_unsafe_after(self.call.culprit) or bool(overrides and _WARNS.search(self.call.event.output))
+        return self.fix.is_unsafe_after(self.call.failed_step) or bool(
+            overrides and _WARNS.search(self.call.event.output)
+        )
 
     @property
     def _job(self) -> str:
         """As it is typed: `npm run lint`, not `npm lint`."""
-        step = self.call.culprit
+        step = self.call.failed_step
         if self.cause.nature == "boundary" and not step:
             step = next((it for it in self.call.steps if not it.only_looks), next(iter(self.call.steps), None))
             return self._refused(step)
@@ -161,20 +163,20 @@ class Episode:
     @property
     def script(self) -> str:
         """The file that an interpreter was given."""
-        step = self.call.culprit
+        step = self.call.failed_step
         first = "".join(step.arguments[:1]) if step and _INTERPRETER.fullmatch(step.program) else ""
         return first if "." in first and not first.startswith("-") else ""
 
     @property
     def runs_own_program(self) -> bool:
-        step = self.call.culprit
+        step = self.call.failed_step
         is_local = step is not None and "/" in step.path and not step.path.startswith(("/usr/", "/opt/", "/bin/", "~"))
         is_built = step is not None and step.job in ("go run", "cargo run")
         return bool(self.script) or is_built or (is_local and step is not None and "/.bin/" not in step.path)
 
     @property
     def _is_indirect(self) -> bool:
-        step, name = self.call.culprit, self.failure.subject
+        step, name = self.call.failed_step, self.failure.subject
         if step and self.cause.lacks == "program":
             return name != next((word for word in step.launch if "=" not in word), "")
         if not step or self.cause.lacks != "option":

@@ -33,7 +33,7 @@ def is_hidden(it: Episode) -> bool:
 
 def is_a_typo(it: Episode) -> bool:
     """The next call has the word with one slip corrected. A plural or a hyphen more is a fair guess."""
-    word, step = it.failure.subject, it.call.culprit
+    word, step = it.failure.subject, it.call.failed_step
     if it.cause.lacks == "program":
         following = (new for call in it.later[:3] if call.worked for new in call.steps)
         near = [new for new in following if _is_one_slip(word, new.program)]
@@ -46,13 +46,13 @@ def is_a_typo(it: Episode) -> bool:
 
 def is_a_probe(it: Episode) -> bool:
     """It only asked whether something is there."""
-    step = it.call.culprit
+    step = it.call.failed_step
     return step is not None and step.is_probe and not (it.fix and it.fix.change.kind in ("through", "program"))
 
 
 def is_about_scratch(it: Episode) -> bool:
     """It ran, or looked for, something outside the project that will not be there in a later session."""
-    step = it.call.culprit
+    step = it.call.failed_step
     if it.cause.lacks == "path" and not it.facts.host and it.call.missing_path.startswith(("/", "~", "$", "..")):
         return True
     places = (it.call.folder(step.folder) + "/", it.call.folder(step.path), it.call.folder(it.script)) if step else ()

@@ -34,7 +34,7 @@ def good(episode: Episode) -> str:
 
 def replacement(episode: Episode) -> str | None:
     """What takes the place of the failed command's first word, if the rest of any such command can stay as it is."""
-    clause, old, fix = _failing(episode), episode.call.culprit, episode.fix
+    clause, old, fix = _failing(episode), episode.call.failed_step, episode.fix
     if not (clause and old and fix and fix.step) or fix.change.kind not in ("program", "through", "bare"):
         return None
     if old.host or (clause.word or "").startswith("-"):
@@ -50,7 +50,7 @@ def against_a_shell_trap(episode: Episode) -> str:
 
 
 def _failing(episode: Episode) -> Clause | None:
-    step = episode.call.culprit
+    step = episode.call.failed_step
     fix_kind = episode.fix.change.kind if episode.fix else ""
     if not step or fix_kind in (*PREPARED, "step", "fixer", "variable"):
         return None
@@ -113,7 +113,7 @@ def _new_start(old: Step, new: Step) -> str | None:
 
 
 def _recommended(episode: Episode) -> Clause | None:
-    old, fix, change = episode.call.culprit, episode.fix, episode.facts.change
+    old, fix, change = episode.call.failed_step, episode.fix, episode.facts.change
     if not (old and fix and fix.step and change):
         return None
     if clause := _changed_step(old, fix.step, change.kind):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from self_improve.events.event import Event
-from self_improve.learn import advice, decide, failure_checks, wording
+from self_improve.learn import advice, decide, entry_values, failure_checks
 from self_improve.learn.calls import Call, calls_of
 from self_improve.learn.decide import Row
 from self_improve.learn.episode import Episode
@@ -62,7 +62,7 @@ def _sightings(episode: Episode, row: Row, answer: str) -> list[Sighting]:
 def _sighting(episode: Episode, row: Row) -> Sighting:
     call, event, fix = episode.call, episode.call.event, episode.fix
     facts = episode.facts if row.sessions > 0 else replace(episode.facts, change=None)
-    step, signature = call.culprit, _signature(episode)
+    step, signature = call.failed_step, _signature(episode)
     command = step.text if step and not step.host and len(event.text) > 200 else event.text
     seen = Sighting(
         session=event.session,
@@ -92,7 +92,7 @@ def _sighting(episode: Episode, row: Row) -> Sighting:
         is_unsafe=facts.change is not None and episode.fix_is_unsafe,
     )
     worded = advice.of(facts)
-    return replace(wording.worded(seen, facts), key=(worded.key if worded else "") or signature)
+    return replace(entry_values.worded(seen, facts), key=(worded.key if worded else "") or signature)
 
 
 def _signature(episode: Episode) -> str:

@@ -53,7 +53,7 @@ def find(failed: Call, later: list[Call]) -> Fix | None:
         return None
     if failure.cause.lacks == "tool" or failure.nature == "slip":
         return _of_a_tool(failed, later)
-    if failure.cause.lacks == "path" and failure.culprit and failure.culprit.changes_folder:
+    if failure.cause.lacks == "path" and failure.failed_step and failure.failed_step.changes_folder:
         return _done_again(failed, later)
     found = _of_a_step(failed, later)
     if failure.cause.lacks == "path" and (not found or found.change.kind in ("word", "operands")):
@@ -63,13 +63,15 @@ def find(failed: Call, later: list[Call]) -> Fix | None:
     if failure.nature == "trap":
         is_prompt = found and found.change.kind != "nothing" and found.call in _next_that_work(failed, later)
         return (
-            found if found and is_prompt and not found.is_unsafe_after(failed.culprit) else _done_again(failed, later)
+            found
+            if found and is_prompt and not found.is_unsafe_after(failed.failed_step)
+            else _done_again(failed, later)
         )
     return found
 
 
 def _of_a_step(failed: Call, later: list[Call]) -> Fix | None:
-    old, failure = failed.culprit, failed.failure
+    old, failure = failed.failed_step, failed.failure
     if not old or not failure:
         return None
     wrong_word = failure.subject if failure.cause.lacks in ("option", "script") else ""
@@ -131,7 +133,7 @@ def _done_again(failed: Call, later: list[Call]) -> Fix | None:
 
 
 def _next_script(failed: Call, later: list[Call]) -> Fix | None:
-    old = failed.culprit
+    old = failed.failed_step
     for call in _next_that_work(failed, later):
         for new in call.steps:
             if old and new.program == old.program and new.verb not in ("", old.verb) and not new.only_looks:

@@ -101,7 +101,7 @@ def _eligible(old: Step, steps: list[Step]) -> list[Step]:
 
 def another_way(failed: Call, steps: list[Step]) -> Step | None:
     """A looser match, for failures after which the same command cannot be tried again."""
-    old, failure = failed.culprit, failed.failure
+    old, failure = failed.failed_step, failed.failure
     if not old or not failure:
         return None
     if failure.nature in ("absence", "circumstance") and failure.cause.lacks in ("", "module", "program"):

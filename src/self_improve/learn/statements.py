@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from self_improve.events.event import Event
 from self_improve.learn.findings import HELD_A_SECRET, WORDED, Findings
 from self_improve.store.ledger.sighting import TO_REMEMBER, Sighting
-from self_improve.text.checks import phrasing
+from self_improve.text.checks import from_advice
 from self_improve.text.excerpt import code
 from self_improve.text.language.prose import sentences_of
 from self_improve.text.language.statement import SURE, asks_to_remember, is_beyond_doubt, points_at_advice
@@ -56,7 +56,7 @@ def add_findings(events: list[Event], learned: Findings) -> None:
             last_call = event
         elif event.kind in ("prompt", "verdict") and event.cue != "retraction":
             try:
-                seen = _of_a_prompt(events[at:], last_call) if event.kind == "prompt" else _of_a_verdict(event)
+                seen = _of_a_prompt(events[at:], last_call) if event.kind == "prompt" else _of_a_top_fix(event)
                 if not (latest and seen.reason != WORDED and _kept_on_request(latest, event, events[:at])):
                     learned.sightings.append(seen)
                 latest = seen
@@ -78,11 +78,11 @@ def _of_a_prompt(events: list[Event], last_call: Event | None) -> Sighting:
     seen = sighting(events[0], last_call)
     _reword(seen, events)
     if seen.kind == "learning":
-        seen.rule, seen.check = seen.summary, phrasing.compiled(seen.summary)
+        seen.rule, seen.check = seen.summary, from_advice.compiled(seen.summary)
     return seen
 
 
-def _of_a_verdict(event: Event) -> Sighting:
+def _of_a_top_fix(event: Event) -> Sighting:
     context = "The top fix of the agent's evaluation of its own work."
     seen = sighting(event, None)
     return replace(seen, title="insight", source="inferred", sessions_needed=1, context=context, reason=WORDED)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from self_improve.events.event import Event
 from self_improve.learn.calls import Call, calls_of
-from self_improve.learn.grouping import deserves_entry
+from self_improve.learn.sighting_groups import deserves_entry
+from self_improve.store.ledger.flags import Flags
 from self_improve.store.ledger.lesson import Lesson, Trial, TrialKind
-from self_improve.store.ledger.verdicts import Verdicts
 from self_improve.text.checks import vocabulary
 from self_improve.text.checks.action import Action
 from self_improve.text.checks.breach import Check, Session
@@ -36,11 +36,11 @@ class Watch:
     """The paths, skills or agents that the lesson says are not there."""
 
 
-def watches(lessons: list[Lesson], verdicts: Verdicts) -> list[Watch]:
+def watches(lessons: list[Lesson], flags: Flags) -> list[Watch]:
     found = []
     for lesson in lessons:
         can_be_tried = lesson.words.bad or lesson.words.good or _absent(lesson)
-        if can_be_tried and lesson.is_learned and deserves_entry(lesson, verdicts):
+        if can_be_tried and lesson.is_learned and deserves_entry(lesson, flags):
             found.append(_watch(lesson))
     return found
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from self_improve.learn import destination, grouping
-from self_improve.learn.grouping import Group
+from self_improve.learn import destination, sighting_groups
+from self_improve.learn.sighting_groups import Group
 from self_improve.store.ledger import links
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Author, Evidence, Lesson
@@ -20,7 +20,7 @@ def update_lessons(book: Ledger) -> None:
         book.sightings.link(number, _links_of(seen), _topic_of(seen))
     sightings = book.sightings.changed()
     update = _Update(book, sightings)
-    for group in grouping.groups(sightings):
+    for group in sighting_groups.groups(sightings):
         update.place(group)
     update.finish()
     book.sightings.note_grouped()
@@ -28,7 +28,7 @@ def update_lessons(book: Ledger) -> None:
 
 def _links_of(seen: Sighting) -> set[int]:
     own = links.of_an_episode(seen.session, seen.event, seen.prompt_id, seen.signature)
-    return own | {links.link(name) for name in grouping.names(seen)}
+    return own | {links.link(name) for name in sighting_groups.names(seen)}
 
 
 def _topic_of(seen: Sighting) -> set[int]:
@@ -103,7 +103,7 @@ class _Update:
     def _confirm(self, judged: Lesson, group: Group) -> None:
         """Once the rules would keep it too, not only a model vouches for it."""
         is_observed = judged.words.source == "inferred" and group.best.source == "observed"
-        if is_observed and grouping.deserves_entry(group, self._book.verdicts()):
+        if is_observed and sighting_groups.deserves_entry(group, self._book.flags()):
             judged.words = replace(judged.words, source="observed")
             self._apply(Reword(judged.id, judged.words, Author.JUDGE))
 
@@ -140,7 +140,7 @@ class _Update:
 
     def _is_outgrown(self, lesson: Lesson, now: Group | Lesson) -> bool:
         """A release that kept no reasons gave it an entry, and today it would only be a candidate."""
-        return _is_of_an_earlier_release(lesson) and not grouping.deserves_entry(now, self._book.verdicts())
+        return _is_of_an_earlier_release(lesson) and not sighting_groups.deserves_entry(now, self._book.flags())
 
     def finish(self) -> None:
         for number in {**self._after, **self._before}:

@@ -9,8 +9,8 @@ from datetime import date
 
 from self_improve.drain import drain, intake
 from self_improve.events.event import Event
-from self_improve.learn import failures, grouping
-from self_improve.learn.grouping import Group
+from self_improve.learn import failures, sighting_groups
+from self_improve.learn.sighting_groups import Group
 from self_improve.logs.record import ERROR, INFO, WARN, Record
 from self_improve.recall import catalog
 from self_improve.store.entries.workspace import Workspace
@@ -37,7 +37,7 @@ def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCa
     """With no project, of all."""
     with ledger.reading() as book:
         calls, sightings = _calls_and_sightings(book, project)
-        judged = _judged(book, grouping.groups(sorted(sightings, key=lambda it: (it.time, it.event))))
+        judged = _judged(book, sighting_groups.groups(sorted(sightings, key=lambda it: (it.time, it.event))))
         entries = {it.key: known for known in catalog.load(workspaces, today, book).known for it in known.evidence}
     found = OwnCalls()
     for name, time, program, failure in calls:
@@ -71,10 +71,10 @@ def _calls_and_sightings(book: Ledger, project: str | None) -> tuple[list[_Line]
 def _judged(book: Ledger, groups: list[Group]) -> dict[tuple[str, str], tuple[str, Group]]:
     """The level and the lesson of each call that has one, by its session and id."""
     filed = {item.key for lesson in book.lessons.all() if lesson.entry_id for item in lesson.evidence}
-    verdicts = book.verdicts()
+    flags = book.flags()
     judged: dict[tuple[str, str], tuple[str, Group]] = {}
     for lesson in groups:
-        is_lesson = lesson.key in filed or grouping.deserves_entry(lesson, verdicts)
+        is_lesson = lesson.key in filed or sighting_groups.deserves_entry(lesson, flags)
         if lesson.best.kind == "error" and (is_lesson or lesson.sessions > 1):
             judged |= {(it.session, it.event): (ERROR if is_lesson else WARN, lesson) for it in lesson.sightings}
     return judged
@@ -82,7 +82,13 @@ def _judged(book: Ledger, groups: list[Group]) -> dict[tuple[str, str], tuple[st
 
 def _line(call: Event) -> _Line:
     failure = signature(call)
-    ran = [failure.culprit] if failure and failure.culprit else invocations(call.text) if call.action == "shell" else []
+    ran = (
+        [failure.failed_step]
+        if failure and failure.failed_step
+        else invocations(call.text)
+        if call.action == "shell"
+        else []
+    )
     program = next((step.program for step in ran if step.program != "cd"), call.tool)
     has_failed = failure or call.outcome == "failure"
     kind = "work" if failure and failure.nature == "work" else "noise" if has_failed else ""

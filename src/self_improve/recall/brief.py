@@ -15,7 +15,7 @@ from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.precedence import Tie
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Workspace
-from self_improve.text.checks.phrasing import tell_apart
+from self_improve.text.checks.from_advice import tell_apart
 from self_improve.text.excerpt import code, one_line, redacted
 from self_improve.text.language.stance import Stance, stance
 

@@ -19,9 +19,9 @@ from self_improve.store.entries.identity import FORMER_ID, is_namesake, name_of
 from self_improve.store.entries.provenance import History, words_of
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.flags import About, Flags, Subject
 from self_improve.store.ledger.lesson import Author, Evidence, Lesson, Trial, TrialKind, Words
 from self_improve.store.ledger.requests import Add
-from self_improve.store.ledger.verdicts import About, Subject, Verdicts
 from self_improve.store.problem import Problem
 from self_improve.store.state import faults, machine
 from self_improve.text.language import things
@@ -37,7 +37,7 @@ class KnownEntry:
     record: Lesson | None
     """Its row in the ledger. An entry that was typed in an editor, or came with a clone, may have none."""
     today: date
-    verdicts: Verdicts
+    flags: Flags
     originals: tuple[tuple[str, str], ...] = ()
     """If it was made global: the files and ids of the projects' entries, whose evidence counts for it too."""
     borrowed: Sequence[Lesson] = ()
@@ -115,10 +115,10 @@ class KnownEntry:
         """And it still says what we or this user wrote."""
         if not self.was_ours or self.workspace.is_global or self.is_as_written:
             return self.was_ours
-        known = self.verdicts.get(self.words_key)
+        known = self.flags.get(self.words_key)
         if known is not None or not self.history:
             return bool(known)
-        is_from_an_older_version = not self.lesson and About.WORDS.of(self.name) not in self.verdicts
+        is_from_an_older_version = not self.lesson and About.WORDS.of(self.name) not in self.flags
         return self.history.is_from_here(self.entry) or (
             is_from_an_older_version and self.history.is_unchanged(self.entry)
         )
@@ -263,7 +263,7 @@ class KnownEntry:
     def is_withheld(self) -> bool:
         if self.is_users_word or not self.is_unsafe:
             return False
-        return not self.verdicts.get(self.approval_key)
+        return not self.flags.get(self.approval_key)
 
     @property
     def mute_key(self) -> Subject:
@@ -271,7 +271,7 @@ class KnownEntry:
 
     @cached_property
     def is_muted(self) -> bool:
-        return self.entry.is_muted or bool(self.verdicts.get(self.mute_key))
+        return self.entry.is_muted or bool(self.flags.get(self.mute_key))
 
     @property
     def is_active(self) -> bool:
@@ -300,10 +300,10 @@ class KnownEntry:
 
     @cached_property
     def outdated(self) -> str:
-        """What has changed on the disk, as `reflect.looking` last found it."""
-        if not self.verdicts.get(About.CHANGE.of(self.name)):
+        """What has changed on the disk, as `reflect.disk_checks` last found it."""
+        if not self.flags.get(About.CHANGE.of(self.name)):
             return ""
-        changed = (it for it, key in self.things.items() if self.verdicts.get(About.CHANGE.of(self.name, key)))
+        changed = (it for it, key in self.things.items() if self.flags.get(About.CHANGE.of(self.name, key)))
         return next((it.change for it in changed), "")
 
     def applies_in(self, project: Project) -> bool:
@@ -346,7 +346,7 @@ def vouch(book: ledger.Ledger, entry: Entry) -> Lesson:
     lesson.is_vouched = True
     book.lessons.set_entry(lesson)
     for subject in (About.WORDS.of(words_of(entry)), About.WORDS.of(name_of(str(entry.file), entry.id))):
-        book.set_verdict(subject, True)
+        book.set_flag(subject, True)
     book.copies.put(entry, with_text=True)
     return lesson
 
@@ -359,11 +359,11 @@ class Catalog:
     """Those of these files whose ids are not in them."""
 
 
-class Binder:
+class _Matcher:
     """Puts beside an entry what the ledger has on it."""
 
     def __init__(self, book: ledger.Ledger, today: date) -> None:
-        self.verdicts, self._workdays, self._today = book.verdicts(), book.workdays(), today
+        self.flags, self._workdays, self._today = book.flags(), book.workdays(), today
         self._history, self._tombstones = cache(History), book.tombstones
         self._seen_since = book.copies.names() if book.tombstones.exist else set()
         self._book, self._lessons_in = book, cache(self._by_entry)
@@ -377,7 +377,7 @@ class Binder:
         borrowed = [lesson for file, name in originals for lesson in self._lessons_in(file).get(name, ())]
         holders = self._lessons_in(str(entry.file)).get(entry.id, ())
         record = next((lesson for lesson in holders if not is_namesake(entry, lesson.written)), None)
-        known = KnownEntry(entry, place, record, self._today, self.verdicts, originals, borrowed, self._workdays)
+        known = KnownEntry(entry, place, record, self._today, self.flags, originals, borrowed, self._workdays)
         known.history = self._history(entry.file)
         # What was said or written here after the `forget` has evidence or a copy.
         if self._tombstones.exist and not known.evidence and (str(entry.file), entry.id) not in self._seen_since:
@@ -403,7 +403,7 @@ def load(
     if not book:
         with ledger.reading() as opened:
             return load(workspaces, today, opened, forgiving)
-    catalog, binder = Catalog([], []), Binder(book, today or clock.today())
+    catalog, matcher = Catalog([], []), _Matcher(book, today or clock.today())
     for place in workspaces:
         for kind in FILES:
             try:
@@ -414,8 +414,8 @@ def load(
                 faults.log("brief", f"the lessons in {place.file(kind)} are left out: {error}")
                 continue
             catalog.documents.append(document)
-            catalog.unmatched += binder.unmatched(document)
-            catalog.known += [binder.known(entry, place) for entry in document.entries]
+            catalog.unmatched += matcher.unmatched(document)
+            catalog.known += [matcher.known(entry, place) for entry in document.entries]
     return catalog
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from self_improve.recall import brief
 from self_improve.recall.catalog import KnownEntry
-from self_improve.recall.serving import usable
+from self_improve.recall.selection import usable
 from self_improve.store.disk import files, places
 from self_improve.store.ledger.change import Guard, Proposal
 from self_improve.store.state import guarded
@@ -57,34 +57,36 @@ def described(known: KnownEntry, approved: Proposal) -> str:
     return approved.title.removeprefix("Guard: ") if guard.is_learned else guard.check
 
 
-def for_the_index(approved: list[Proposal], live: list[KnownEntry], is_overheard: bool) -> dict[str, Any]:
+def for_the_index(approved: list[Proposal], live: list[KnownEntry], has_other_readers: bool) -> dict[str, Any]:
     """The guards in force, those from advice first. Each is the user's own decision, so no other entry overrules it."""
-    served = _served(approved, live, is_overheard)
+    served = _served(approved, live, has_other_readers)
     served.sort(key=lambda pair: pair[1].is_learned)
     with suppress(OSError):  # Where nothing can be written, the gates go by the Check as it was approved.
         for marker, words in _marker_words(guard for _, guard in served).items():
             guarded.add(marker, words)
-    checks = [_for_a_hook(known, guard, is_overheard) for known, guard in served]
+    checks = [_for_a_hook(known, guard, has_other_readers) for known, guard in served]
     return {"checks": checks, "on request": sorted({term for check in checks for term in check["requests"]})}
 
 
-def _served(approved: list[Proposal], live: list[KnownEntry], is_overheard: bool) -> list[tuple[KnownEntry, Guard]]:
+def _served(
+    approved: list[Proposal], live: list[KnownEntry], has_other_readers: bool
+) -> list[tuple[KnownEntry, Guard]]:
     found = []
     for proposal in approved:
         for known in live:
             guard = in_force(known, proposal.guard) if proposal.guard and proposal.is_about(known.entry) else None
-            if guard and not (guard.is_learned and _is_held_back(known, is_overheard)):
+            if guard and not (guard.is_learned and _is_held_back(known, has_other_readers)):
                 found.append((known, guard))
     return found
 
 
-def _is_held_back(known: KnownEntry, is_overheard: bool) -> bool:
+def _is_held_back(known: KnownEntry, has_other_readers: bool) -> bool:
     """A guard from a failure holds only where its hint would be given. An entry's Check does not fade."""
-    return not usable([known]) or (is_overheard and not known.is_impersonal)
+    return not usable([known]) or (has_other_readers and not known.is_impersonal)
 
 
-def _for_a_hook(known: KnownEntry, guard: Guard, is_overheard: bool) -> dict[str, Any]:
-    is_private = known.is_withheld or (is_overheard and not known.is_impersonal)
+def _for_a_hook(known: KnownEntry, guard: Guard, has_other_readers: bool) -> dict[str, Any]:
+    is_private = known.is_withheld or (has_other_readers and not known.is_impersonal)
     is_advice = known.entry.kind != "error" or known.is_users_word
     return {
         "name": known.name,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from self_improve.recall import serving, tiers
+from self_improve.recall import selection, tiers
 from self_improve.recall.catalog import KnownEntry
 from self_improve.text.excerpt import one_line, redacted
 
@@ -27,7 +27,7 @@ def is_one(known: KnownEntry) -> bool:
     """It holds, and it says what to do."""
     entry = known.entry
     has_action = entry.kind == "learning" or (entry.kind == "error" and bool(entry.fix))
-    return has_action and known.is_live and serving.teaches(known) and not known.is_withheld
+    return has_action and known.is_live and selection.teaches(known) and not known.is_withheld
 
 
 def record(known: KnownEntry) -> dict[str, Any]:

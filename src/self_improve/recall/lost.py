@@ -16,8 +16,8 @@ from self_improve.store.entries import markdown, sync_copies
 from self_improve.store.entries.identity import FORMER_ID, name_of
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.ledger.copies import Copy, digest_of
+from self_improve.store.ledger.flags import About, Subject
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.verdicts import About, Subject
 
 _ID = "[A-Z]+-[0-9][0-9A-Za-z-]+"
 
@@ -51,14 +51,14 @@ def keep_track(book: Ledger, found: catalog.Catalog) -> None:
         committed = cache(partial(_ids_in, Workspace(document.file.parent.parent), document.file, ["HEAD"]))
         for known in present:
             copy = copies.get(known.entry.id)
-            if not copy or copy.fate != "there" or copy.digest != digest_of(known.entry):
+            if not copy or copy.presence != "there" or copy.digest != digest_of(known.entry):
                 book.copies.put(known.entry, bool(copy and copy.text) or _needs_a_copy(known, committed))
 
 
 def _note_what_went(book: Ledger, file: Path, present: list[KnownEntry], copies: dict[str, Copy]) -> None:
     """A stale buffer lacks the newest entries, and is saved for the sake of some other change."""
     ids = {known.entry.id for known in present}
-    were_there = [name for name, copy in copies.items() if copy.fate == "there"]
+    were_there = [name for name, copy in copies.items() if copy.presence == "there"]
     gone = [name for name in were_there if name not in ids]
     if not gone:
         return
@@ -68,7 +68,7 @@ def _note_what_went(book: Ledger, file: Path, present: list[KnownEntry], copies:
     )
     is_stale = is_edited and gone == were_there[-len(gone) :]
     for name in gone:
-        book.copies.set_fate(file, name, "overwritten" if is_stale else "gone")
+        book.copies.set_presence(file, name, "overwritten" if is_stale else "gone")
 
 
 def _needs_a_copy(known: KnownEntry, committed: Callable[[], set[str]]) -> bool:
@@ -82,12 +82,12 @@ def _needs_a_copy(known: KnownEntry, committed: Callable[[], set[str]]) -> bool:
 
 def groups(book: Ledger, project: Project, found: catalog.Catalog) -> list[list[Loss]]:
     """To decide on together: all those of a file that is gone, or else each by itself."""
-    verdicts, together = book.verdicts(), list[list[Loss]]()
+    flags, together = book.flags(), list[list[Loss]]()
     taken_back = {(it.proposal.entry_file, it.proposal.entry_id) for it in book.journal.in_force("retraction")}
     for document in found.documents:
         copies = book.copies.of(document.file)
         missing = _missing(book, project, found, document, copies)
-        undecided = [it for it in missing if it.subject not in verdicts and (it.file, it.entry_id) not in taken_back]
+        undecided = [it for it in missing if it.subject not in flags and (it.file, it.entry_id) not in taken_back]
         if losses := undecided and _not_deleted(document, undecided, copies):
             together += [[loss] for loss in losses] if document.file.exists() else [losses]
     return together
@@ -118,7 +118,7 @@ def _missing(
 def _not_deleted(document: markdown.Document, losses: list[Loss], copies: dict[str, Copy]) -> list[Loss]:
     """Without those that the user plainly took out, and those that are somewhere else."""
     file, place = document.file, Workspace(document.file.parent.parent)
-    overwritten = {name for name, copy in copies.items() if copy.fate == "overwritten"}
+    overwritten = {name for name, copy in copies.items() if copy.presence == "overwritten"}
     if not place.travels:
         return [loss for loss in losses if loss.entry_id in overwritten or not file.exists()]
     names = {entry.get(field) for entry in document.entries for field in (FORMER_ID, "pattern-key")} - {""}

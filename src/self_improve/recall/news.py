@@ -9,16 +9,16 @@ from typing import Any
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.hosts import table
-from self_improve.recall import brief, lost, waiting
+from self_improve.recall import brief, lost, review_questions
 from self_improve.recall.catalog import Catalog, KnownEntry
 from self_improve.store.disk import config, places
 from self_improve.store.entries.entry import REWORDED
 from self_improve.store.entries.identity import first_id
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Change
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.sighting import TO_REMEMBER
-from self_improve.store.ledger.verdicts import About
 from self_improve.store.state import notices
 from self_improve.text.language.plurals import count
 
@@ -33,7 +33,7 @@ def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[t
     changes = [it for it in journal.changes() if it.by != "user" and it.time > since and it.proposal.project in own]
     proposed = journal.waiting(project.root)
     waits = f"{len(proposed)} proposal{' waits' if len(proposed) == 1 else 's wait'} for `self-improve-hook review`."
-    noted = (subject.split(":", 1) for subject in About.OUTGROWN.accepted_in(book.verdicts()))
+    noted = (subject.split(":", 1) for subject in About.OUTGROWN.accepted_in(book.flags()))
     retired = {entry_id: day for day, entry_id in noted if day >= clock.day(since)}
     told = [(it.id, _sentence(it)) for it in changes if it.state == "applied" and not _is_of_the_upgrade(it, retired)]
     told += [("outgrown", _about_the_upgrade(len(retired)))] if retired else []
@@ -55,7 +55,7 @@ def about_the_judge(settings: dict[str, Any], *more_topics: str) -> list[tuple[s
 
 
 def _ready_procedures(book: Ledger, project: Project) -> list[str]:
-    noted = (it.partition(":") for it in About.PROCEDURE.accepted_in(book.verdicts()))
+    noted = (it.partition(":") for it in About.PROCEDURE.accepted_in(book.flags()))
     return sorted(name for owner, _, name in noted if owner == digest(project.root))
 
 
@@ -90,17 +90,17 @@ def learned(book: Ledger, served: list[KnownEntry]) -> list[list[str]]:
 
 def _is_the_users_doing(known: KnownEntry) -> bool:
     if known.lesson:
-        return About.CANDIDATE.of(known.lesson.key) in known.verdicts or bool(known.entry.get(REWORDED))
+        return About.CANDIDATE.of(known.lesson.key) in known.flags or bool(known.entry.get(REWORDED))
     return known.entry.source != "inferred" or bool(known.entry.get("imported-from") or known.entry.get(REWORDED))
 
 
 def held(book: Ledger, project: Project, confirms: bool) -> list[list[str]]:
     """The candidates that are worth a question: what was to be remembered, and what only the setting holds back."""
-    verdicts, since = book.verdicts(), clock.now() - _FRESH
+    flags, since = book.flags(), clock.now() - _FRESH
     return [
         [it.id, it.id, it.lesson.words.line or f"{it.summary} {it.fix}".strip()]
-        for it in waiting.candidates(book, project, reason=None if confirms else TO_REMEMBER)
-        if it.lesson and it.subject not in verdicts
+        for it in review_questions.candidates(book, project, reason=None if confirms else TO_REMEMBER)
+        if it.lesson and it.subject not in flags
         if (confirms and it.lesson.is_proven)
         or (it.lesson.words.reason == TO_REMEMBER and it.lesson.words.time > since)
     ][:_MOST]

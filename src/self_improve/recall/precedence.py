@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from self_improve.events.digest import digest
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.entry import Entry
-from self_improve.store.ledger.verdicts import About, Subject, Verdicts
-from self_improve.text.language import kinship
+from self_improve.store.ledger.flags import About, Flags, Subject
+from self_improve.text.language import similar_sentences
 from self_improve.text.language.stance import Stance, stance
 
 _NO_AREA = ("general", "global", "all", "any", "none", "n/a", "-")
@@ -21,7 +21,7 @@ class Tie:
 
     @property
     def subject(self) -> Subject:
-        """The user's verdict is for these words. True keeps the first."""
+        """The user's choice is for these words. True keeps the first."""
         return About.TIE.of(digest("\n".join(f"{it.name} {words(it.entry)}" for it in (self.first, self.second))))
 
 
@@ -58,20 +58,20 @@ def words(entry: Entry) -> str:
     return (entry.fix if entry.kind == "error" else entry.summary)[:1000]
 
 
-def settle(lessons: list[KnownEntry], verdicts: Verdicts) -> Settled:
+def settle(lessons: list[KnownEntry], flags: Flags) -> Settled:
     """`lessons` apply in one project. Their order is kept."""
     claims = _disputed(lessons)
-    silenced = _silenced(claims, verdicts)
-    lost, tied = _contest([it for it in claims if it not in silenced], verdicts)
+    silenced = _silenced(claims, flags)
+    lost, tied = _contest([it for it in claims if it not in silenced], flags)
     overruled = {known: winner.best for claim, winner in (lost | silenced).items() for known in claim.members}
     undecided = {known for claim in {claim for pair in tied for claim in pair} for known in claim.members}
     served = [known for known in lessons if known not in overruled and known not in undecided]
     return Settled(served, overruled, [_tie(*pair) for pair in tied])
 
 
-def _silenced(claims: list[_Claim], verdicts: Verdicts) -> dict[_Claim, _Claim]:
+def _silenced(claims: list[_Claim], flags: Flags) -> dict[_Claim, _Claim]:
     """Those that yield to a standing word of the user's, each with that word."""
-    lost, _ = _contest([it for it in claims if not _is_hearsay(it.best)], verdicts)
+    lost, _ = _contest([it for it in claims if not _is_second_hand(it.best)], flags)
     standing = {it for it in claims if it.best.is_users_word and it not in lost}
     return {
         claim: word
@@ -89,7 +89,7 @@ def _disputed(lessons: list[KnownEntry]) -> list[_Claim]:
         conditions = (_area(known), entry.get("paths"), entry.get("directory"))
         # A fix speaks of its own failure alone, unless it puts one thing in another's place.
         failure = entry.summary if entry.kind == "error" and not (said.wants and said.rejects) else ""
-        key = (said, conditions, failure, known.is_users_word, _is_hearsay(known))
+        key = (said, conditions, failure, known.is_users_word, _is_second_hand(known))
         claims.setdefault(key, _Claim(said, conditions, failure)).members.append(known)
     by_stance: dict[tuple[str, Stance], list[_Claim]] = {}
     by_failure: dict[str, list[Stance]] = {}
@@ -97,7 +97,7 @@ def _disputed(lessons: list[KnownEntry]) -> list[_Claim]:
         by_stance.setdefault((claim.failure, claim.stance), []).append(claim)
         by_failure.setdefault(claim.failure, []).append(claim.stance)
     for failure, stances in by_failure.items():
-        for one, other in kinship.pairs(stances) if len(stances) > 1 else ():
+        for one, other in similar_sentences.pairs(stances) if len(stances) > 1 else ():
             for mine in by_stance[failure, one] if one.opposes(other) else ():
                 for theirs in (it for it in by_stance[failure, other] if _can_meet(mine, it)):
                     mine.opponents.append(theirs)
@@ -114,7 +114,7 @@ def _can_meet(one: _Claim, other: _Claim) -> bool:
     return where == other_where and (area == other_area or not (area and other_area))
 
 
-def _contest(claims: list[_Claim], verdicts: Verdicts) -> tuple[dict[_Claim, _Claim], list[tuple[_Claim, _Claim]]]:
+def _contest(claims: list[_Claim], flags: Flags) -> tuple[dict[_Claim, _Claim], list[tuple[_Claim, _Claim]]]:
     """The losers with their winners, and the ties. A claim that has lost overrules nothing."""
     places: dict[_Claim, int] = {}
     lost: dict[_Claim, _Claim] = {}
@@ -122,38 +122,38 @@ def _contest(claims: list[_Claim], verdicts: Verdicts) -> tuple[dict[_Claim, _Cl
     for claim in claims:
         earlier = sorted({it for it in claim.opponents if it in places and it not in lost}, key=places.__getitem__)
         places[claim] = len(places)
-        winner = next((it for it in earlier if _prevails(it, claim, verdicts)), None)
+        winner = next((it for it in earlier if _prevails(it, claim, flags)), None)
         if winner:
             lost[claim] = winner
             continue
         for other in earlier:
-            if _tie(other, claim).subject in verdicts:
+            if _tie(other, claim).subject in flags:
                 lost[other] = claim
             else:
                 tied.append((other, claim))
     return lost, [pair for pair in tied if not any(claim in lost for claim in pair)]
 
 
-def _prevails(earlier: _Claim, later: _Claim, verdicts: Verdicts) -> bool:
+def _prevails(earlier: _Claim, later: _Claim, flags: Flags) -> bool:
     mine, theirs = _rank(earlier.best), _rank(later.best)
     if mine[:2] != theirs[:2] or mine[2] > theirs[2] > 0:
         return True
     tie = _tie(earlier, later)
-    return verdicts.get(tie.subject) == (tie.first is earlier.best)
+    return flags.get(tie.subject) == (tie.first is earlier.best)
 
 
 def _tie(one: _Claim, other: _Claim) -> Tie:
     return Tie(*sorted((one.best, other.best), key=lambda it: (str(it.entry.file), it.entry.id, it.entry.line)))
 
 
-def _is_hearsay(known: KnownEntry) -> bool:
+def _is_second_hand(known: KnownEntry) -> bool:
     return known.is_foreign or known.entry.source == "inferred"
 
 
 def _yields_to_the_user(known: KnownEntry, word: KnownEntry) -> bool:
     """A clone or an agent's conclusion never silences the user. Nor does a fix, merely by being newer."""
     is_fix = known.entry.kind == "error" and not known.is_users_word
-    return _is_hearsay(known) or (is_fix and _level(known) <= _level(word))
+    return _is_second_hand(known) or (is_fix and _level(known) <= _level(word))
 
 
 def _area(known: KnownEntry) -> str:

@@ -6,16 +6,16 @@ import json
 import os
 from contextlib import suppress
 
-from self_improve.continuity import rendering
+from self_improve.continuity import memory_files
 from self_improve.drain import drain
 from self_improve.events import clock
 from self_improve.hosts import launch
-from self_improve.reflect import recleaning, run
+from self_improve.reflect import missed_secrets, run
 from self_improve.store.disk import config, locks, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.verdicts import About
+from self_improve.store.ledger.flags import About
 from self_improve.store.problem import Busy, Problem, Refused
 from self_improve.store.state import faults, pending, switch
 
@@ -29,9 +29,9 @@ def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> 
     `is_awaited` means that a hook started this. It is not kept for a reflection on a large store.
     """
     done = drain.drain(attempts)
-    recleaning.if_due()
+    missed_secrets.if_due()
     with ledger.writing() as book:
-        rendering.render(book)
+        memory_files.render(book)
         roots = list(book.due())
         if is_awaited and _is_time_for_procedures(book):
             launch.detached("background-procedures")
@@ -49,9 +49,9 @@ def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> 
 def _is_time_for_procedures(book: ledger.Ledger) -> bool:
     """Once a week, when there has been work on enough days for a habit."""
     week = About.SEARCH.of(int(clock.now() // (7 * clock.DAY)))
-    is_due = len(book.workdays()[""]) >= 3 and week not in book.verdicts()
+    is_due = len(book.workdays()[""]) >= 3 and week not in book.flags()
     if is_due:
-        book.set_verdict(week, True)
+        book.set_flag(week, True)
     return is_due
 
 

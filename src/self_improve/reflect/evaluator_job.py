@@ -11,16 +11,16 @@ from self_improve.events.event import Event
 from self_improve.hosts import logins
 from self_improve.judge import evaluator_questions
 from self_improve.judge.consent import Consent, Recipient
-from self_improve.judge.standing import may_be_told
+from self_improve.judge.standing_lessons import may_be_told
 from self_improve.reflect import evaluator, worker_lock
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import config, judge_off, places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.flags import About, Subject
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Evidence, Lesson
-from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.language.stance import stance
 
 _PROPOSALS_A_RUN = 10
@@ -117,10 +117,10 @@ def ask_about_candidates(
 
 def _open_candidates(book: Ledger, project: Project | None) -> list[Lesson]:
     """The candidates that neither the user nor the evaluator has decided, the most often seen first."""
-    verdicts = book.verdicts()
+    flags = book.flags()
     found = []
     for lesson in book.lessons.candidates():
-        is_decided = About.CANDIDATE.of(lesson.key) in verdicts or _judged(lesson) in verdicts
+        is_decided = About.CANDIDATE.of(lesson.key) in flags or _judged(lesson) in flags
         if not is_decided and (not project or lesson.applies_in(project.origin)):
             found.append(lesson)
     return sorted(found, key=lambda lesson: -len(lesson.evidence))
@@ -141,7 +141,7 @@ def _ask_about_batch(candidates: list[Lesson], settings: dict[str, Any]) -> int:
     kept = 0
     with worker_lock.writing() as book:
         for name, candidate in by_name.items():
-            book.set_verdict(_judged(candidate), True)
+            book.set_flag(_judged(candidate), True)
             if len(lessons.get(name, "")) > 5:
                 kept += book.add([_answer(candidate, lessons[name])])
         drain.settle(book).raise_problems()

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.recall import catalog, serving
+from self_improve.recall import catalog, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.reflect.reflection import Reflection
@@ -18,7 +18,7 @@ from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.excerpt import one_line, redacted
-from self_improve.text.language import kinship
+from self_improve.text.language import similar_sentences
 from self_improve.text.language.stance import Stance, stance
 
 _PROJECTS = 2
@@ -48,7 +48,7 @@ def _may_spread(known: KnownEntry) -> bool:
     entry = known.entry
     is_advice = entry.kind == "learning" or (entry.kind == "error" and bool(entry.fix))
     is_sound = known.is_ours and known.is_live and known.confidence > BRIEF_ABOVE and not known.is_withheld
-    return is_advice and is_sound and serving.teaches(known) and not (entry.get("paths") or entry.get("directory"))
+    return is_advice and is_sound and selection.teaches(known) and not (entry.get("paths") or entry.get("directory"))
 
 
 def _alike(lessons: list[KnownEntry]) -> Iterator[list[KnownEntry]]:
@@ -60,7 +60,7 @@ def _alike(lessons: list[KnownEntry]) -> Iterator[list[KnownEntry]]:
         elif known.entry.kind == "learning" and (own := stance(known.entry.summary[:1000])).topic:
             said.setdefault(own, []).append(known)
     repeats: dict[Stance, list[Stance]] = {}
-    for one, other in kinship.pairs(said):
+    for one, other in similar_sentences.pairs(said):
         if one.repeats(other):
             repeats.setdefault(one, []).append(other)
             repeats.setdefault(other, []).append(one)

@@ -13,7 +13,7 @@ from self_improve.reflect import dry_run
 from self_improve.reflect.dry_run import DryRun
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.ledger.change import Guard, Proposal
-from self_improve.store.ledger.verdicts import About
+from self_improve.store.ledger.flags import About
 from self_improve.text.checks import vocabulary
 
 _HELD = "a guard changes what can run"
@@ -94,16 +94,16 @@ def for_checks(reflection: Reflection) -> Iterator[Proposal]:
         elif old.status == "waiting":
             yield replace(draft.proposal, evidence=old.evidence, weight=old.weight)
     for draft, run in _with_runs(reflection, _worth_a_whole_run(reflection, new), _WHOLE_RUN):
-        reflection.book.set_verdict(About.DRY_RUN.of(draft.proposal.id), True)
+        reflection.book.set_flag(About.DRY_RUN.of(draft.proposal.id), True)
         if draft.is_due or _is_broken_again(draft.known, run):
             yield replace(draft.proposal, evidence=[*draft.proposal.evidence, *run.lines()])
 
 
 def _worth_a_whole_run(reflection: Reflection, drafts: list[_Draft]) -> list[_Draft]:
     """A whole dry run takes seconds. It is made when a Check is new, and again once the latest sessions break it."""
-    verdicts, found = reflection.book.verdicts(), []
+    flags, found = reflection.book.flags(), []
     for draft, run in _with_runs(reflection, drafts, _SHORT_RUN):
-        is_new = About.DRY_RUN.of(draft.proposal.id) not in verdicts
+        is_new = About.DRY_RUN.of(draft.proposal.id) not in flags
         if draft.is_due or is_new or _is_broken_again(draft.known, run):
             found.append(draft)
     return found

@@ -11,17 +11,17 @@ from self_improve.events import clock
 from self_improve.hosts import logins, table
 from self_improve.hosts.claude.login import only_the_mod_reaches
 from self_improve.judge import answers, backlog, model, questions
+from self_improve.judge.answer_checker import AnswerChecker
 from self_improve.judge.answers import Answers
 from self_improve.judge.backlog import Backlog, Batch
 from self_improve.judge.consent import Consent
 from self_improve.judge.question import BadAnswer, NoAnswer, Unfinished, tokens_in
-from self_improve.judge.ruling import Bench
-from self_improve.reflect import answering, worker_lock
-from self_improve.reflect.answering import Applied
+from self_improve.reflect import judge_changes, worker_lock
+from self_improve.reflect.judge_changes import Applied
 from self_improve.store.disk import config
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.rulings import Unread
+from self_improve.store.ledger.judge_progress import Unread
 from self_improve.store.state import notices
 
 
@@ -45,12 +45,12 @@ def gather(
     A long history is read without the writer's lock, and only what came meanwhile with it.
     """
     with ledger.reading() as book:
-        passages = backfill.unread_words(book, backlog.is_judged)
-    for passage in passages:
+        parts = backfill.unread_words(book, backlog.is_judged)
+    for part in parts:
         with worker_lock.writing() as book:
-            intake.store(book, passage)
+            intake.store(book, part)
     with worker_lock.writing() as book:
-        answering.catch_up(book, backlog.is_judged)
+        judge_changes.catch_up(book, backlog.is_judged)
         waiting = backlog.of(book, settings, at_once, has_a_yes, is_within_reach)
         if waiting.ready:
             drain.settle(book).raise_problems()
@@ -134,7 +134,7 @@ class JudgeJob:
         except BadAnswer:
             with worker_lock.writing() as book:
                 for session in asked.until:
-                    book.rulings.note_bad_answer(session)
+                    book.judge_progress.note_bad_answer(session)
             raise
         self._apply(batch, asked.until, found)
 
@@ -143,13 +143,13 @@ class JudgeJob:
         project = Project(batch.sessions[0].project)
         attended = any(not unread.unattended for unread in batch.sessions if unread.session in read_until)
         with worker_lock.writing() as book:
-            ruled = Bench(book, project, list(read_until)).rule(found) if found else None
+            checked = AnswerChecker(book, project, list(read_until)).apply(found) if found else None
             for session, until in read_until.items():
-                book.rulings.note_read(session, until)
-            if ruled:
+                book.judge_progress.note_read(session, until)
+            if checked:
                 self._bad_in_a_row = 0
                 notices.drop(_topic(batch))
-                self.judged.applied.add(answering.carry_out(book, ruled, project, attended))
+                self.judged.applied.add(judge_changes.carry_out(book, checked, project, attended))
                 book.commit()
 
     def _answers(self, login: str, text: str) -> Answers:
@@ -167,13 +167,13 @@ class JudgeJob:
     def _spend(self, tokens: int) -> None:
         self.judged.tokens += tokens
         with worker_lock.writing() as book:
-            book.rulings.spend(clock.day(clock.now()), tokens)
+            book.judge_progress.spend(clock.day(clock.now()), tokens)
 
 
 def _still_unread(sessions: list[Unread]) -> list[Unread]:
     """Those of the sessions that are not yet read as far as they went when they were gathered."""
     with ledger.reading() as book:
-        unread_now = {unread.session: unread for unread in book.rulings.unread()}
+        unread_now = {unread.session: unread for unread in book.judge_progress.unread()}
     left = []
     for gathered in sessions:
         now = unread_now.get(gathered.session)

@@ -9,7 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from self_improve.events.digest import digest
-from self_improve.recall import serving
+from self_improve.recall import selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import guards, recurrence, targets
 from self_improve.reflect.promotion import within_paths
@@ -84,17 +84,21 @@ def _is_counted_by_hand(known: KnownEntry, reflection: Reflection) -> bool:
     is_enough = written.isdecimal() and int(written) >= reflection.settings["rule_occurrences"]
     if not is_enough or known.was_ours or known.evidence or entry.get("imported-from") or entry.get("project-id"):
         return False
-    if not (known.is_live and serving.teaches(known)) or entry.status.startswith("promoted") or entry.kind == "feature":
+    if (
+        not (known.is_live and selection.teaches(known))
+        or entry.status.startswith("promoted")
+        or entry.kind == "feature"
+    ):
         return False
-    is_own = known.workspace.is_global or known.verdicts.get(known.words_key)
+    is_own = known.workspace.is_global or known.flags.get(known.words_key)
     if is_own is None:  # Asking git takes time.
         is_own = bool(known.history and known.history.is_from_here(entry))
-        reflection.book.set_verdict(known.words_key, is_own)
+        reflection.book.set_flag(known.words_key, is_own)
     return is_own
 
 
 def _disputed(reflection: Reflection) -> set[KnownEntry]:
-    return serving.settled([it for it in reflection.known if it.is_live and it.entry.kind != "feature"]).without_a_say
+    return selection.settled([it for it in reflection.known if it.is_live and it.entry.kind != "feature"]).without_a_say
 
 
 def updates(reflection: Reflection) -> Iterator[Proposal]:

@@ -9,9 +9,9 @@ from self_improve.events import clock
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries import edits, manual
+from self_improve.store.ledger.flags import About, Flags
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Evidence
-from self_improve.store.ledger.verdicts import About, Verdicts
 from self_improve.text.language.terms import terms
 
 _HIGHER = {"low": "medium", "medium": "high"}
@@ -55,24 +55,24 @@ def link(reflection: Reflection) -> None:
     recurring = [known for known in recurring if known.entry.file not in tracked]
     if not recurring:
         return
-    groups, verdicts = clusters(reflection.live).values(), reflection.book.verdicts()
+    groups, flags = clusters(reflection.live).values(), reflection.book.flags()
     for known in recurring:
-        _link(known, [it for group in groups if known in group for it in group], reflection.book, verdicts)
+        _link(known, [it for group in groups if known in group for it in group], reflection.book, flags)
 
 
-def _link(known: KnownEntry, related: list[KnownEntry], book: Ledger, verdicts: Verdicts) -> None:
+def _link(known: KnownEntry, related: list[KnownEntry], book: Ledger, flags: Flags) -> None:
     entry, raised = known.entry, About.RAISED_PRIORITY.of(known.name)
     # An entry in a checkout is shared, and must not point into somebody's own workspace.
     ids = sorted({it.entry.id for it in related if it.workspace == known.workspace} - {entry.id})
-    new = [it for it in ids if it not in entry.get("see also") and About.SEE_ALSO.of(known.name, it) not in verdicts]
+    new = [it for it in ids if it not in entry.get("see also") and About.SEE_ALSO.of(known.name, it) not in flags]
     values = {}
     if new:
         values["See Also"] = ", ".join(filter(None, [entry.get("see also"), *new]))
-    if raised not in verdicts and entry.get("priority") in _HIGHER:
+    if raised not in flags and entry.get("priority") in _HIGHER:
         values["Priority"] = _HIGHER[entry.get("priority")]
     if values:
         manual.edit(entry, partial(edits.with_values, values=values))
         for subject in (raised, *(About.SEE_ALSO.of(known.name, it) for it in new)):
-            book.set_verdict(subject, True)
-    elif raised not in verdicts and entry.get("priority") == "high":
-        book.set_verdict(raised, True)  # A kill came between the edit and this note.
+            book.set_flag(subject, True)
+    elif raised not in flags and entry.get("priority") == "high":
+        book.set_flag(raised, True)  # A kill came between the edit and this note.

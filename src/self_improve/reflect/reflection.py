@@ -13,7 +13,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.hosts import table
 from self_improve.hosts.host import Host
-from self_improve.learn import wording
+from self_improve.learn import entry_values
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import targets
@@ -44,8 +44,8 @@ class Reflection:
         for number, lesson in enumerate(lessons, 1):
             kind, place = lesson.words.kind, workspace.global_workspace() if lesson.words.everywhere else self.place
             name = f"{PREFIXES[kind]}-{day.replace('-', '')}-NEW{number}"
-            text = drafts.render(wording.draft(lesson), name, SECTIONS, self.now)
-            entry, written = markdown.parse(text, place.file(kind)).entries[0], wording.values(lesson)
+            text = drafts.render(entry_values.draft(lesson), name, SECTIONS, self.now)
+            entry, written = markdown.parse(text, place.file(kind)).entries[0], entry_values.values(lesson)
             if lesson.applies_in(self.project.origin):
                 self.known.append(
                     KnownEntry(entry, place, replace(lesson, written=written), date.fromisoformat(day), {})

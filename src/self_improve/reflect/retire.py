@@ -16,20 +16,20 @@ from self_improve.store.disk import files, lines
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import edits, manual
 from self_improve.store.ledger.change import Proposal
-from self_improve.store.ledger.verdicts import About, Subject
+from self_improve.store.ledger.flags import About, Subject
 
 _WHY = "later calls contradicted it"
 
 
 def due(reflection: Reflection) -> list[tuple[KnownEntry, str]]:
     """Entries with their new status. One that we revoked returns when its failure does."""
-    found, verdicts = [], reflection.book.verdicts()
+    found, flags = [], reflection.book.flags()
     for known in reflection.known:
         if not (known.lesson and reflection.may_write(known) and known.entry.part("status")):
             continue
         if known.is_live and known.contradictions and known.confidence < HINT_FROM:
             # If the user has set it back after these contradictions, their word stands.
-            found += [] if _occasion(known) in verdicts else [(known, "revoked")]
+            found += [] if _occasion(known) in flags else [(known, "revoked")]
         elif known.entry.status == "revoked" and _WHY in known.entry.get("status-note") and not known.contradictions:
             found.append((known, "resolved" if known.entry.fix else "pending"))
     return found
@@ -38,7 +38,7 @@ def due(reflection: Reflection) -> list[tuple[KnownEntry, str]]:
 def settle(reflection: Reflection, known: KnownEntry, status: str) -> None:
     note = f"{clock.day(reflection.now)} {_WHY if status == 'revoked' else 'it failed again'}"
     manual.edit(known.entry, partial(edits.with_status, status=status, note=note))
-    reflection.book.set_verdict(_occasion(known), True)
+    reflection.book.set_flag(_occasion(known), True)
 
 
 def _occasion(known: KnownEntry) -> Subject:

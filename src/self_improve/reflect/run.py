@@ -11,16 +11,16 @@ from self_improve.recall import lost
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import (
     changes,
+    disk_checks,
+    entry_moves,
     evaluator,
     generalise,
     guards,
-    looking,
     outstanding,
     propose,
-    rebinding,
     recurrence,
     retire,
-    taking_back,
+    retractions,
     targets,
 )
 from self_improve.reflect.reflection import Reflection
@@ -55,11 +55,11 @@ def reflect(
     if not dry:
         changes.recover(book)
     reflection = Reflection(book, project, attended)
-    if not dry and rebinding.follow(book, [known.entry for known in reflection.known], attended):
+    if not dry and entry_moves.follow(book, [known.entry for known in reflection.known], attended):
         reflection.reload()
     _remember_whose(reflection)
     lost.keep_track(book, reflection.catalog)
-    outcome.entries += [] if dry else [(it, "revoked") for it in taking_back.settle(reflection)]
+    outcome.entries += [] if dry else [(it, "revoked") for it in retractions.settle(reflection)]
     for known, status in retire.due(reflection):
         outcome.entries.append((known.entry.id, status))
         if not dry:
@@ -67,7 +67,7 @@ def reflect(
     if not dry:
         recurrence.link(reflection)
         delegation.summarise(reflection)
-    looking.look(reflection)
+    disk_checks.look(reflection)
     if book.changes != before:
         reflection.reload()
     reflection.imagine(unfiled)
@@ -93,8 +93,8 @@ def _remember_whose(reflection: Reflection) -> None:
     """Asking git takes time, and its reflog forgets."""
     for known in reflection.known:
         is_in_question = known.was_ours and not (known.workspace.is_global or known.is_as_written)
-        if is_in_question and known.words_key not in known.verdicts:
-            reflection.book.set_verdict(known.words_key, known.is_ours)
+        if is_in_question and known.words_key not in known.flags:
+            reflection.book.set_flag(known.words_key, known.is_ours)
 
 
 def _renewed(draft: Proposal, old: Proposal | None) -> Proposal | None:

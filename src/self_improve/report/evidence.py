@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.learn import reasons
+from self_improve.store.ledger.flags import About, Flags
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Evidence, Lesson
-from self_improve.store.ledger.verdicts import About, Verdicts
 from self_improve.text.excerpt import one_line, uncoded
 from self_improve.text.language.plurals import count
 
@@ -64,8 +64,8 @@ def text_of(event: Event) -> str:
     return one_line(f"{event.tool} {event.text}" if is_a_tool else event.text, _WIDTH)
 
 
-def why_a_candidate(lesson: Lesson, verdicts: Verdicts) -> str:
-    if verdicts.get(About.CANDIDATE.of(lesson.key)) is False:
+def why_a_candidate(lesson: Lesson, flags: Flags) -> str:
+    if flags.get(About.CANDIDATE.of(lesson.key)) is False:
         return "You rejected it."
     if lesson.is_proven:
         return f"{reasons.plain(lesson.words.reason)} It has no entry yet."

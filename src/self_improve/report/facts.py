@@ -7,7 +7,7 @@ from datetime import date
 
 from self_improve.events import clock
 from self_improve.recall import catalog
-from self_improve.report import context, lessons, rates, repeats, timing
+from self_improve.report import context, hook_time, lessons, rates, repeats
 from self_improve.report.text import shown
 from self_improve.store.disk import lines, places
 from self_improve.store.entries.workspace import Project, Workspace
@@ -45,7 +45,7 @@ class Facts:
     lessons: list[lessons.Row]
     proposals: list[Waiting]
     context: context.Context
-    time: timing.Timing
+    time: hook_time.Timing
 
 
 def gather(project: Project | None, workspaces: list[Workspace], today: date, whole: bool = False) -> Facts:
@@ -54,7 +54,7 @@ def gather(project: Project | None, workspaces: list[Workspace], today: date, wh
     with ledger.reading() as book:
         everywhere = book.tally.sessions()
         sessions = [it for it in everywhere if root in (None, it.project)]
-        sittings = [sitting for it in sessions for sitting in book.tally.sittings(it.id)]
+        session_days = [session_day for it in sessions for session_day in book.tally.session_days(it.id)]
         found = (it for it in catalog.load(workspaces, today, book).known if it.entry.status != "example")
         entries = [
             it for it in found if it.entry.kind != "feature" and (whole or not project or it.applies_in(project))
@@ -66,14 +66,14 @@ def gather(project: Project | None, workspaces: list[Workspace], today: date, wh
             clock.minute(clock.now()),
             pending.is_drained(),
             len(sessions),
-            rates.rate(sittings),
+            rates.rate(session_days),
             rates.change(rates.latest(book.tally, sessions)),
-            *rates.periods(sittings, list(mistakes.values())),
+            *rates.periods(session_days, list(mistakes.values())),
             repeats.costliest(entries, root, _REPEATS),
             lessons.rows(book, entries, everywhere, root),
             [_waiting(it) for it in waiting if it.status == "waiting"],
             context.context(book, sessions, root),
-            timing.timing(book.tally, sessions),
+            hook_time.timing(book.tally, sessions),
         )
 
 

@@ -8,18 +8,18 @@ from functools import partial
 from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.learn import reasons
-from self_improve.recall import waiting
+from self_improve.recall import review_questions
 from self_improve.report import evidence
+from self_improve.store.ledger.flags import About, Flags
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
-from self_improve.store.ledger.verdicts import About, Verdicts
 
 _SHORTEST_ID = 6
 _LOOKED_AT = 200
 
 
 @dataclass(frozen=True)
-class Fate:
+class Explanation:
     day: str
     session: str
     id: str
@@ -30,7 +30,7 @@ class Fate:
     why: str
 
 
-def fates(book: Ledger, asked: list[str], project: str) -> list[Fate]:
+def explanations(book: Ledger, asked: list[str], project: str) -> list[Explanation]:
     """`asked` is a part of an id, or some words. Failures and statements come first, and the latest of those."""
     events = book.lookup.named(asked[0]) if len(asked) == 1 and len(asked[0]) >= _SHORTEST_ID else []
     events = [it for it in events if it.kind == "call" or not asked[0].isalpha()] or book.lookup.holding(asked, project)
@@ -38,13 +38,13 @@ def fates(book: Ledger, asked: list[str], project: str) -> list[Fate]:
     lessons: dict[tuple[str, str], Lesson] = {}
     for lesson in sorted(book.lessons.all(), key=lambda it: bool(it.entry_id)):
         lessons |= {(seen.session, name): lesson for seen in lesson.evidence for name in (seen.event, seen.fix_event)}
-    verdicts, found = book.verdicts(), dict[tuple[str, str], Fate]()
+    flags, found = book.flags(), dict[tuple[str, str], Explanation]()
     kept = {(it.session, it.time) for it in events if (it.session, it.id) in lessons}
     for event in events:
         own = lessons.get((event.session, event.id))
         if own or event.kind == "call" or (event.session, event.time) not in kept:  # One prompt is several events.
-            fate = _fate(book, event, own, verdicts)
-            found.setdefault((fate.text, fate.why), fate)
+            explanation = _explanation(book, event, own, flags)
+            found.setdefault((explanation.text, explanation.why), explanation)
     return list(found.values())
 
 
@@ -53,20 +53,22 @@ def _interest(book: Ledger, phrase: str, event: Event) -> tuple[bool, ...]:
     return phrase in f"{event.text} {event.output}".lower(), has_failed or event.kind == "prompt"
 
 
-def _fate(book: Ledger, event: Event, lesson: Lesson | None, verdicts: Verdicts) -> Fate:
+def _explanation(book: Ledger, event: Event, lesson: Lesson | None, flags: Flags) -> Explanation:
     about = clock.day(event.time), event.session, event.prompt_id or event.id, evidence.text_of(event)
     if lesson and lesson.entry_id:
         is_the_fix = any(seen.fix_event == event.id for seen in lesson.evidence)
-        return Fate(
+        return Explanation(
             *about, lesson.entry_id, None, "This was its fix." if is_the_fix else reasons.plain(lesson.words.reason)
         )
     if lesson:
         subject = About.CANDIDATE.of(lesson.key)
-        name = None if subject in verdicts else waiting.id_of(subject)
-        return Fate(*about, None, name, evidence.why_a_candidate(lesson, verdicts))
+        name = None if subject in flags else review_questions.id_of(subject)
+        return Explanation(*about, None, name, evidence.why_a_candidate(lesson, flags))
     if event.kind != "call":
-        return Fate(*about, None, None, "The rules found no lasting advice in the words. `log` keeps it if there is.")
+        return Explanation(
+            *about, None, None, "The rules found no lasting advice in the words. `log` keeps it if there is."
+        )
     if reason := book.lookup.reason(event):
-        return Fate(*about, None, None, reasons.plain(reason))
+        return Explanation(*about, None, None, reasons.plain(reason))
     why = "It was stopped, or went on in the background." if event.outcome == "unknown" else "It did not fail."
-    return Fate(*about, None, None, why)
+    return Explanation(*about, None, None, why)

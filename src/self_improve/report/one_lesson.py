@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from self_improve.hosts import usage
 from self_improve.learn import reasons
-from self_improve.recall import brief, catalog, guards, indexing, serving, tiers
+from self_improve.recall import brief, catalog, guards, index_builder, selection, tiers
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE, HINT_FROM
 from self_improve.recall.effect import Effect, effect, times_shown
@@ -17,8 +17,8 @@ from self_improve.report.evidence import Sample
 from self_improve.store.disk import config, places
 from self_improve.store.entries.entry import REWORDED
 from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.verdicts import About
 from self_improve.text.language.plurals import count
 
 
@@ -59,7 +59,7 @@ def _why(known: KnownEntry) -> str:
         why = f"It was imported from {origin}."
     elif not lesson:
         why = reasons.plain("it was logged") if known.is_ours else "It was written by hand, or on another machine."
-    elif known.verdicts.get(About.CANDIDATE.of(lesson.key)):
+    elif known.flags.get(About.CANDIDATE.of(lesson.key)):
         why = "You accepted it in `review`."
     else:
         why = reasons.plain(lesson.words.reason)
@@ -86,23 +86,23 @@ def _objection(known: KnownEntry, project: Project) -> str:
 
 def _by_the_hooks(book: Ledger, asked: KnownEntry, project: Project, checkout: str) -> Iterator[str]:
     lessons = catalog.for_project(project, book)
-    known, settled = next((it for it in lessons if it.name == asked.name), None), serving.settled(lessons)
+    known, settled = next((it for it in lessons if it.name == asked.name), None), selection.settled(lessons)
     if known not in settled.served:
         winner = settled.overruled.get(known) if known else None
         yield f"not by the hooks: {f'{winner.entry.id} overrules it' if winner else 'see `self-improve-hook review`'}"
         return
-    fresh = serving.unsaid(settled.served, indexing.loaded_text(checkout, usage.in_project(checkout)[0].name))
+    fresh = selection.unsaid(settled.served, index_builder.loaded_text(checkout, usage.in_project(checkout)[0].name))
     if known in brief.compose(fresh, settled.ties, config.values(project.root)["brief_bytes"])["full"].chosen:
         yield f"at the start of each session{' in this project' if asked.project_name else ', in all projects'}"
     elif known in fresh:
         is_weak = asked.confidence <= BRIEF_ABOVE or tiers.tier(asked) == "cold"
         why = "it has too little recent evidence" if is_weak else "better lessons fill it"
         yield f"when a prompt is about it, but not in the brief: {why}"
-    elif not serving.teaches(asked):
+    elif not selection.teaches(asked):
         yield "not in the brief: it does not say what to do"
     elif asked.entry.status != "promoted":
         yield "not in the brief: the host's own instruction files say it already"
-    if indexing.hints([asked]):
+    if index_builder.hints([asked]):
         yield "as a hint, when the same call fails again"
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from self_improve.recall import catalog, indexing, waiting
+from self_improve.recall import catalog, index_builder, review_questions
 from self_improve.recall.catalog import KnownEntry
-from self_improve.recall.waiting import Question
+from self_improve.recall.review_questions import Question
 from self_improve.store.disk import lines
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project
@@ -29,7 +29,7 @@ def of(book: Ledger, session: str, project: Project, checkout: str, host: str) -
     shown = {name for record in served for name in record.versions}
     shown.update(name for event in events if event.kind == "shown" for name in event.text.split())
     hinted = {name for record in served if record.moment == "hint" for name in record.versions}
-    loaded = indexing.loaded_text(checkout, host)
+    loaded = index_builder.loaded_text(checkout, host)
     start = min((it.time for it in events), default=float("inf"))
     later = [it.proposal for it in book.journal.in_force("rule") if it.time > start and not it.proposal.edit.old]
     told = {}
@@ -41,8 +41,8 @@ def of(book: Ledger, session: str, project: Project, checkout: str, host: str) -
         elif lines.marker(known.entry.id) in loaded and not any(it.is_about(known.entry) for it in later):
             told[known] = "rule"
     learned = [it for it in entries if _began_in(it, session, start)]
-    verdicts = book.verdicts()
-    unanswered = (it for it in waiting.candidates(book, project) if it.subject not in verdicts)
+    flags = book.flags()
+    unanswered = (it for it in review_questions.candidates(book, project) if it.subject not in flags)
     own = [it for it in unanswered if it.lesson and any(one.session == session for one in it.lesson.evidence)]
     return Exchange(dict(sorted(told.items(), key=lambda pair: pair[1])), learned, own)
 

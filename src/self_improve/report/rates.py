@@ -10,12 +10,12 @@ from datetime import date, timedelta
 from statistics import median
 
 from self_improve.events import clock
-from self_improve.store.ledger.tally import Session, Sitting, Tally
+from self_improve.store.ledger.tally import Session, SessionDay, Tally
 
 ENOUGH = 50
 """With fewer calls than this, no rate is given."""
 _WINDOW = 2000  # Calls on each side of the comparison, which is all that `status` reads.
-_SITTINGS = 3  # On each side, for a verdict.
+_SESSION_DAYS = 3  # On each side, for a verdict.
 _PERIODS = 60
 _Z = 1.96
 
@@ -61,35 +61,39 @@ def _per_hundred(part: int, calls: int) -> float | None:
     return round(100 * part / calls, 1) if calls >= ENOUGH else None
 
 
-def _calls(sittings: Iterable[Sitting]) -> int:
-    return sum(it.calls for it in sittings)
+def _calls(session_days: Iterable[SessionDay]) -> int:
+    return sum(it.calls for it in session_days)
 
 
-def rate(sittings: Sequence[Sitting]) -> Rate | None:
-    if not sittings:
+def rate(session_days: Sequence[SessionDay]) -> Rate | None:
+    if not session_days:
         return None
-    calls, failures, days = _calls(sittings), sum(it.failures for it in sittings), [it.day for it in sittings]
+    calls, failures, days = (
+        _calls(session_days),
+        sum(it.failures for it in session_days),
+        [it.day for it in session_days],
+    )
     return Rate(min(days), max(days), calls, failures, _per_hundred(failures, calls))
 
 
-def latest(tally: Tally, sessions: list[Session]) -> list[Sitting]:
+def latest(tally: Tally, sessions: list[Session]) -> list[SessionDay]:
     """Enough for `change`."""
-    found: list[Sitting] = []
+    found: list[SessionDay] = []
     calls = 0
     for number, session in enumerate(sessions):
-        if calls >= 2 * _WINDOW and number >= 4 * _SITTINGS:
+        if calls >= 2 * _WINDOW and number >= 4 * _SESSION_DAYS:
             break
-        own = tally.sittings(session.id)
+        own = tally.session_days(session.id)
         found += own
         calls += _calls(own)
     return found
 
 
-def change(sittings: list[Sitting]) -> Change:
-    """The later half of the latest calls against the earlier half. A sitting is never split."""
-    recent, calls = list[Sitting](), 0
-    for it in sorted(sittings, key=lambda it: (it.time, it.session), reverse=True):
-        if calls >= 2 * _WINDOW and len(recent) >= 4 * _SITTINGS:
+def change(session_days: list[SessionDay]) -> Change:
+    """The later half of the latest calls against the earlier half. A session's day is never split."""
+    recent, calls = list[SessionDay](), 0
+    for it in sorted(session_days, key=lambda it: (it.time, it.session), reverse=True):
+        if calls >= 2 * _WINDOW and len(recent) >= 4 * _SESSION_DAYS:
             break
         recent.insert(0, it)
         calls += it.calls
@@ -102,18 +106,18 @@ def change(sittings: list[Sitting]) -> Change:
     return Change(rate(now), rate(before), verdict, sure if len(sure) > 3 and verdict != "too few" else [])
 
 
-def _parts(sittings: list[Sitting], number: int) -> list[list[Sitting]]:
-    parts: list[list[Sitting]] = [[] for _ in range(number)]
-    total, passed = _calls(sittings), 0
-    for it in sittings:
+def _parts(session_days: list[SessionDay], number: int) -> list[list[SessionDay]]:
+    parts: list[list[SessionDay]] = [[] for _ in range(number)]
+    total, passed = _calls(session_days), 0
+    for it in session_days:
         parts[int(number * (passed + it.calls / 2) / total)].append(it)
         passed += it.calls
     return parts
 
 
-def _verdict(before: list[Sitting], now: list[Sitting]) -> str:
+def _verdict(before: list[SessionDay], now: list[SessionDay]) -> str:
     freedom = min(len(before), len(now)) - 1
-    if freedom + 1 < _SITTINGS:
+    if freedom + 1 < _SESSION_DAYS:
         return "too few"
     (old, old_variance), (new, new_variance) = _share(before), _share(now)
     critical = _Z + 2.4 / freedom + 4.6 / freedom**2  # Student's t at 95%, to within 3%.
@@ -122,21 +126,21 @@ def _verdict(before: list[Sitting], now: list[Sitting]) -> str:
     return "lower" if new < old else "higher"
 
 
-def _share(sittings: list[Sitting]) -> tuple[float, float]:
+def _share(session_days: list[SessionDay]) -> tuple[float, float]:
     """With its variance. Failures come in runs, so one bad afternoon counts as one observation, not as fifty."""
-    calls, number = _calls(sittings), len(sittings)
-    share = sum(it.failures for it in sittings) / calls
-    between = sum((it.failures - share * it.calls) ** 2 for it in sittings) / calls**2 * number / (number - 1)
+    calls, number = _calls(session_days), len(session_days)
+    share = sum(it.failures for it in session_days) / calls
+    between = sum((it.failures - share * it.calls) ** 2 for it in session_days) / calls**2 * number / (number - 1)
     return share, max(between, share * (1 - share) / calls)
 
 
-def periods(sittings: list[Sitting], mistakes: list[float]) -> tuple[str, list[Period]]:
+def periods(session_days: list[SessionDay], mistakes: list[float]) -> tuple[str, list[Period]]:
     """By `day`, `week` or `month`, with the empty ones. `mistakes` are the times of failures that have an entry."""
-    if not sittings:
+    if not session_days:
         return "day", []
-    unit = _unit(sittings)
+    unit = _unit(session_days)
     calls, failures = Counter[date](), Counter[date]()
-    for it in sittings:
+    for it in session_days:
         start = _start(date.fromisoformat(it.day), unit)
         calls[start] += it.calls
         failures[start] += it.failures
@@ -151,9 +155,9 @@ def periods(sittings: list[Sitting], mistakes: list[float]) -> tuple[str, list[P
     return unit, found[::-1]
 
 
-def _unit(sittings: list[Sitting]) -> str:
+def _unit(session_days: list[SessionDay]) -> str:
     daily = Counter[str]()
-    for it in sittings:
+    for it in session_days:
         daily[it.day] += it.calls
     span = (date.fromisoformat(max(daily)) - date.fromisoformat(min(daily))).days
     if span < 14 or (span < 45 and median(daily.values()) >= ENOUGH):

@@ -49,7 +49,7 @@ def _failures(procedure: Procedure, book: ledger.Ledger) -> Iterator[tuple[str, 
         calls = {call.event.id: call for call in calls_of(events)}
         for seen in failures.findings(events).sightings:
             call = calls.get(seen.event)
-            if call and call.culprit and (job := job_of(call.culprit)) in procedure.jobs:
+            if call and call.failed_step and (job := job_of(call.failed_step)) in procedure.jobs:
                 yield session, job, call, seen
 
 

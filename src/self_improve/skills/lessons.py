@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from self_improve.recall.catalog import KnownEntry
-from self_improve.skills import naming
+from self_improve.skills import skill_names
 from self_improve.skills.jobs import job_of
 from self_improve.skills.portable import portable
 from self_improve.store.entries.workspace import Project
@@ -73,14 +73,14 @@ def clusters(lessons: list[KnownEntry], project: Project) -> list[Cluster]:
             groups[subject][known] = None
         linked = [open_ones[it] for it in _ENTRY_ID.findall(known.entry.get("see also")) if it in open_ones]
         if linked:
-            groups[naming.of_words(advice(known, project), 3).replace("-", " ")] |= dict.fromkeys([known, *linked])
+            groups[skill_names.of_words(advice(known, project), 3).replace("-", " ")] |= dict.fromkeys([known, *linked])
     found, names, taken = [], set[str](), set[KnownEntry]()
     for subject, group in sorted(groups.items(), key=lambda pair: (-len(pair[1]), " " in pair[0], pair[0])):
         members = [known for known in group if known not in taken]
         distinct = list({advice(known, project): known for known in members}.values()) if len(members) > 1 else []
         if len(distinct) > 1:
             taken.update(members)
-            name = naming.unique(f"{naming.of_words(subject) or 'related'}-lessons", names)
+            name = skill_names.unique(f"{skill_names.of_words(subject) or 'related'}-lessons", names)
             found.append(Cluster(name, subject or "these lessons", distinct))
     return sorted(found, key=lambda cluster: -len(cluster.members))
 

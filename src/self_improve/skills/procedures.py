@@ -15,7 +15,7 @@ from self_improve.drain import backfill
 from self_improve.drain.workers import Workers
 from self_improve.events import clock
 from self_improve.learn.calls import Call, calls_of
-from self_improve.skills import naming
+from self_improve.skills import skill_names
 from self_improve.skills.jobs import DoneJob, done_jobs
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
@@ -33,13 +33,13 @@ _BREAK = 3600
 
 
 @dataclass(eq=False)
-class _Trail:
+class _Sequence:
     session: str
     done_jobs: list[DoneJob]
     taken: set[int]
 
 
-_Match = tuple[_Trail, tuple[int, ...]]
+_Match = tuple[_Sequence, tuple[int, ...]]
 
 
 @dataclass
@@ -96,7 +96,7 @@ def transcribed(paths: list[Path]) -> Iterator[tuple[Ledger, backfill.Read]]:
 
 def find(book: Ledger, project: str | None, least: int = 2) -> list[Procedure]:
     """In one project or in each, best first. `least` is the number of sessions that it takes to be listed."""
-    trails: dict[str, list[_Trail]] = defaultdict(list)
+    sequences: dict[str, list[_Sequence]] = defaultdict(list)
     for session in sorted(book.unlearned(sys.maxsize)):  # All of them.
         agents: dict[tuple[str, str], list[Call]] = defaultdict(list)
         for call in calls_of(ledger.decoded(book.records(session))):
@@ -104,46 +104,48 @@ def find(book: Ledger, project: str | None, least: int = 2) -> list[Procedure]:
                 agents[call.event.project, call.event.agent].append(call)
         for (root, _), calls in agents.items():
             if len(calls) >= CALLS:
-                trails[root].append(_Trail(session, done_jobs(calls), set()))
+                sequences[root].append(_Sequence(session, done_jobs(calls), set()))
     found = []
-    for root, own in trails.items():
+    for root, own in sequences.items():
         names: set[str] = set()
         for matches in _repeated(own, least):
             found.append(procedure := _procedure(root, matches))
-            procedure.name = naming.unique(naming.of_jobs(procedure.own_jobs), names)
+            procedure.name = skill_names.unique(skill_names.of_jobs(procedure.own_jobs), names)
     return sorted(found, key=lambda it: (bool(it.waits_for), -it.score, it.name, it.project))
 
 
-def _repeated(trails: list[_Trail], least: int) -> Iterator[list[_Match]]:
+def _repeated(sequences: list[_Sequence], least: int) -> Iterator[list[_Match]]:
     """Grows each common triple of jobs at both ends. Each serves one procedure, which keeps the work linear."""
-    spread = Counter(job for _, job in {(trail.session, done.job) for trail in trails for done in trail.done_jobs})
-    for trail in trails:
-        trail.done_jobs = [done for done in trail.done_jobs if spread[done.job] >= least]
-    for jobs, matches in sorted(_triples(trails).items(), key=lambda seed: _rank(seed[1])):
-        free = [(trail, at) for trail, at in matches if trail.taken.isdisjoint(at)]
+    spread = Counter(
+        job for _, job in {(sequence.session, done.job) for sequence in sequences for done in sequence.done_jobs}
+    )
+    for sequence in sequences:
+        sequence.done_jobs = [done for done in sequence.done_jobs if spread[done.job] >= least]
+    for jobs, matches in sorted(_triples(sequences).items(), key=lambda seed: _rank(seed[1])):
+        free = [(sequence, at) for sequence, at in matches if sequence.taken.isdisjoint(at)]
         seen = _sessions(free)
         if seen >= least:
             # A further step has to be there three times in four, and must not cost the procedure its cooling-off.
             grown = _grown(set(jobs), free, max(min(seen, SESSIONS), seen - seen // 4))
-            for trail, span in grown:
-                trail.taken.update(range(span[0], span[-1] + 1))
+            for sequence, span in grown:
+                sequence.taken.update(range(span[0], span[-1] + 1))
             yield grown
 
 
-def _triples(trails: list[_Trail]) -> dict[tuple[str, ...], list[_Match]]:
+def _triples(sequences: list[_Sequence]) -> dict[tuple[str, ...], list[_Match]]:
     found: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
-    for trail in trails:
-        for start, first, second in product(range(len(trail.done_jobs)), _REACH, _REACH):
+    for sequence in sequences:
+        for start, first, second in product(range(len(sequence.done_jobs)), _REACH, _REACH):
             at = (start, start + first, start + first + second)
-            if _follows(trail, at[0], at[1]) and _follows(trail, at[1], at[2]):
-                three = [trail.done_jobs[place] for place in at]
+            if _follows(sequence, at[0], at[1]) and _follows(sequence, at[1], at[2]):
+                three = [sequence.done_jobs[place] for place in at]
                 if len({done.job for done in three}) == STEPS and not all(done.is_everyday for done in three):
-                    found[tuple(done.job for done in three)].append((trail, at))
+                    found[tuple(done.job for done in three)].append((sequence, at))
     return found
 
 
 def _sessions(matches: list[_Match]) -> int:
-    return len({trail.session for trail, _ in matches})
+    return len({sequence.session for sequence, _ in matches})
 
 
 def _rank(matches: list[_Match]) -> tuple[int, float]:
@@ -151,19 +153,25 @@ def _rank(matches: list[_Match]) -> tuple[int, float]:
     return -_sessions(matches), sum(at[-1] - at[0] for _, at in matches) / len(matches)
 
 
-def _follows(trail: _Trail, one: int, other: int) -> bool:
-    inside = min(one, other) >= 0 and max(one, other) < len(trail.done_jobs)
-    return inside and other not in trail.taken and abs(trail.done_jobs[one].time - trail.done_jobs[other].time) < _BREAK
+def _follows(sequence: _Sequence, one: int, other: int) -> bool:
+    inside = min(one, other) >= 0 and max(one, other) < len(sequence.done_jobs)
+    return (
+        inside
+        and other not in sequence.taken
+        and abs(sequence.done_jobs[one].time - sequence.done_jobs[other].time) < _BREAK
+    )
 
 
 def _grown(jobs: set[str], matches: list[_Match], needed: int) -> list[_Match]:
     while len(jobs) < _LONGEST:
         longer: dict[tuple[int, str], dict[_Match, _Match]] = defaultdict(dict)
-        for (trail, at), way, distance in product(matches, (1, -1), _REACH):
+        for (sequence, at), way, distance in product(matches, (1, -1), _REACH):
             end = at[-1] if way > 0 else at[0]
             new = end + way * distance
-            if _follows(trail, end, new) and trail.done_jobs[new].job not in jobs:
-                longer[way, trail.done_jobs[new].job].setdefault((trail, at), (trail, tuple(sorted((*at, new)))))
+            if _follows(sequence, end, new) and sequence.done_jobs[new].job not in jobs:
+                longer[way, sequence.done_jobs[new].job].setdefault(
+                    (sequence, at), (sequence, tuple(sorted((*at, new))))
+                )
         options = {job: list(found.values()) for job, found in longer.items()}
         best = min(options, key=lambda job: _rank(options[job]), default=None)
         if not best or _sessions(options[best]) < needed:
@@ -177,8 +185,8 @@ def _procedure(project: str, matches: list[_Match]) -> Procedure:
     (oldest, first), (newest, last) = matches[0], matches[-1]
     kept = {match[0].session: match for match in matches}
     latest = [match for match in matches if kept[match[0].session] is match]
-    occurrences = [[trail.done_jobs[place] for place in at] for trail, at in _filled(latest)]
-    sessions = [trail.session for trail, _ in latest]
+    occurrences = [[sequence.done_jobs[place] for place in at] for sequence, at in _filled(latest)]
+    sessions = [sequence.session for sequence, _ in latest]
     return Procedure(
         "", project, occurrences, sessions, oldest.done_jobs[first[0]].time, newest.done_jobs[last[-1]].time
     )
@@ -188,9 +196,9 @@ def _filled(matches: list[_Match]) -> list[_Match]:
     """A job that most sessions did between two steps is a step too. The others only count as evidence."""
     for gap in reversed(range(1, len(matches[0][1]))):
         by_job: dict[str, list[_Match]] = defaultdict(list)
-        for trail, at in matches:
+        for sequence, at in matches:
             if at[gap] - at[gap - 1] > 1:
-                by_job[trail.done_jobs[at[gap] - 1].job].append((trail, (*at[:gap], at[gap] - 1, *at[gap:])))
+                by_job[sequence.done_jobs[at[gap] - 1].job].append((sequence, (*at[:gap], at[gap] - 1, *at[gap:])))
         most = max(by_job.values(), key=len, default=[])
         matches = most if 2 * len(most) > len(matches) else matches
     return matches

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from self_improve.learn.calls import Call
-from self_improve.skills import naming
+from self_improve.skills import skill_names
 from self_improve.skills.jobs import DoneJob
 from self_improve.skills.portable import portable
 from self_improve.skills.procedures import Procedure
@@ -101,7 +101,7 @@ def _with_placeholders(job: str, step: Step, call: Call, others: list[list[str]]
             kind = _kind(job, kept if kept.endswith("=") else before, value)
             if kind == "file" and words and words[-1].startswith("<file"):
                 continue
-            names[value] = naming.unique(kind, set(names.values()))
+            names[value] = skill_names.unique(kind, set(names.values()))
         quote = '"' if typed[-1:] in "\"'" else ""
         words.append(f"{kept}{quote}<{names[value]}>{quote}")
     return words
@@ -127,7 +127,7 @@ def _kind(job: str, before: str, value: str) -> str:
         return "message"
     shape = next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, value)), "")
     if shape != "version" and (before.endswith("=") or (before.startswith("--") and shape in ("", "text"))):
-        return naming.of_words(before) or "value"
+        return skill_names.of_words(before) or "value"
     if job in _BRANCHES and shape != "version":
         return "branch"
     return shape or "value"

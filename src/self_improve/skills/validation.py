@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from self_improve.skills import naming
+from self_improve.skills import skill_names
+from self_improve.skills.draft_folder import FILES
 from self_improve.skills.portable import MACHINE_PATH
-from self_improve.skills.shelf import FILES
 from self_improve.store.disk import files
 from self_improve.store.problem import Problem
 from self_improve.text.markdown import front_matter, outline
@@ -67,9 +67,9 @@ def _in_front_matter(lines: list[str], file: Path) -> Iterator[Flaw]:
         return
     name, description = fields.get("name"), fields.get("description")
     at = {line.partition(":")[0]: number for number, line in enumerate(lines, 2)}
-    if not isinstance(name, str) or not naming.is_valid(name):
+    if not isinstance(name, str) or not skill_names.is_valid(name):
         yield Flaw(
-            at.get("name", 1), f"Give a name of lower-case letters, digits and hyphens, {naming.LONGEST} at most."
+            at.get("name", 1), f"Give a name of lower-case letters, digits and hyphens, {skill_names.LONGEST} at most."
         )
     elif file.name == "SKILL.md" and name != (folder := file.absolute().parent.name):
         yield Flaw(at.get("name", 1), f"The name is {name}, but the folder is {folder}. Make them the same.")

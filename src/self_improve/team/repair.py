@@ -59,7 +59,7 @@ def _without_the_forgotten(book: Ledger, text: str, file: Path) -> str:
 
 def _without_the_deleted(book: Ledger, other: str, text: str, file: Path) -> tuple[str, list[str]]:
     """The copy's text without the entries that had gone from the file before the conflict, and their ids."""
-    gone = {name for name, copy in book.copies.of(file).items() if copy.fate == "gone"}
+    gone = {name for name, copy in book.copies.of(file).items() if copy.presence == "gone"}
     gone -= {entry.id for entry in markdown.parse(text, file).entries}
     deleted = [entry for entry in markdown.parse(other, file).entries if entry.id in gone]
     return edits.replace(other, [(entry, "") for entry in deleted]), [entry.id for entry in deleted]

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from self_improve.exchange import bundle, merging
+from self_improve.exchange import bundle, exported_files
 from self_improve.exchange.batch import GLOBAL, Batch, Export, Find, key_of, quoted, redacted_line, scope_of
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.entry import PREFIXES, SOURCES, as_date, known_status
@@ -31,7 +31,7 @@ def read(path: Path, project: Project) -> Batch:
     batch.export = Export(
         loaded.files, redacted_line(about.get("name")), about.get("id", ""), loaded.manifest.get("exporter", "")
     )
-    in_files = {entry.id for name, raw in loaded.files.items() for entry in merging.entries_in(name, raw)}
+    in_files = {entry.id for name, raw in loaded.files.items() for entry in exported_files.entries_in(name, raw)}
     for number, record in enumerate(loaded.manifest.get("entries", ()), 1):
         if isinstance(record, dict) and isinstance(record.get("id"), str) and record["id"] in in_files:
             continue

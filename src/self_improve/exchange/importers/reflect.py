@@ -88,8 +88,8 @@ def _proposals(batch: Batch, failures: dict[tuple[str, str], _Failure]) -> None:
         fix = _advice(proposal, change)
         is_accepted = change or status == "applied" or (status == "approved" and name not in waiting)
         if fix:
-            verdict = _TURNED_DOWN.get("reverted" if change.get("reverted_at") else status)
-            failure.advice[fix] = verdict or ("resolved" if is_accepted else "discarded")
+            turned_down = _TURNED_DOWN.get("reverted" if change.get("reverted_at") else status)
+            failure.advice[fix] = turned_down or ("resolved" if is_accepted else "discarded")
         else:
             batch.skipped["placeholders for a lesson"] += 1
 

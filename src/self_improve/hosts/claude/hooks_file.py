@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.hosts import shell_lines
-from self_improve.hosts.claude import rehearsal
+from self_improve.hosts.claude import sample_session
 from self_improve.hosts.installer import Installer, Json, Remark, Wired
 from self_improve.store.disk import files, json_file, places
 from self_improve.store.problem import Refused
@@ -82,8 +82,8 @@ class HooksFile(Installer):
                 where = places.shown(str(file))
                 yield Remark("note", f"{where} keeps your line `{_line(handler)}`. Take our hook out of it by hand.")
 
-    def rehearsal(self, hook: str, cwd: Path) -> Json:
-        return rehearsal.payload(hook, "doctor", cwd, "probe", "true" if "tool" in hook else "")
+    def sample_payload(self, hook: str, cwd: Path) -> Json:
+        return sample_session.payload(hook, "doctor", cwd, "probe", "true" if "tool" in hook else "")
 
 
 def _handlers(group: object) -> list[Any]:

@@ -77,7 +77,7 @@ class CopilotInstaller(Installer):
             if re.search(r'(?m)^[^/\n]*"disableAllHooks"\s*:\s*true', files.read(file)):  # They may have comments.
                 yield Remark("problem", f"{places.shown(str(file))} has disableAllHooks, so no hook runs. Remove it.")
 
-    def rehearsal(self, hook: str, cwd: Path) -> Json:
+    def sample_payload(self, hook: str, cwd: Path) -> Json:
         result = {"resultType": "success", "textResultForLlm": "<shellId: 0 completed with exit code 0>"}
         call = {"toolName": "bash", "toolArgs": {"command": "true"}, "toolResult": result}
         return {"sessionId": "doctor", "timestamp": 0, "cwd": str(cwd)} | (call if "tool" in hook else {})

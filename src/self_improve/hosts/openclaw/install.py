@@ -110,7 +110,7 @@ class OpenClawInstaller(Installer):
             again = "Run `self-improve-hook install --host openclaw`"
             yield Remark("problem", f"The plugin in {places.shown(str(_folder()))} is missing or outdated. {again}.")
 
-    def rehearsal(self, hook: str, cwd: Path) -> Json:
+    def sample_payload(self, hook: str, cwd: Path) -> Json:
         call = {"toolName": "exec", "params": {"command": "true"}, "result": {"details": {"exitCode": 0}}}
         return {"event": call if "tool" in hook else {}, "ctx": {"sessionKey": "doctor", "workspaceDir": str(cwd)}}
 

@@ -17,7 +17,7 @@ from self_improve.store.entries import manual
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger.change import Proposal
-from self_improve.store.ledger.verdicts import About
+from self_improve.store.ledger.flags import About
 from self_improve.text.excerpt import code, redacted
 
 _MINUTES = {"s": 1 / 60, "m": 1, "h": 60, "d": 1440, "": 1}
@@ -51,7 +51,7 @@ def summarise(reflection: Reflection) -> None:
     once = About.DELEGATION.of(
         digest(repr([(it.name, it.estimate, it.actual) for it in atoms]) + reflection.project.root)
     )
-    if not atoms or once in reflection.book.verdicts():
+    if not atoms or once in reflection.book.flags():
         return
     late = [f"{it.name} ({it.actual / it.estimate:.1f}×)" for it in atoms if it.actual > 2 * it.estimate > 0]
     drift = f"estimation drift in {', '.join(late[:5])}" if late else "no estimation drift"
@@ -64,7 +64,7 @@ def summarise(reflection: Reflection) -> None:
     entry = manual.add(
         reflection.place, draft, day, reflection.settings["dialect"], reflection.book.lessons.entry_ids()
     )
-    reflection.book.set_verdict(once, True)
+    reflection.book.set_flag(once, True)
     catalog.vouch(reflection.book, entry)
 
 

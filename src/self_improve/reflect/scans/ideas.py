@@ -12,7 +12,7 @@ from self_improve.reflect.reflection import Reflection
 from self_improve.reflect.scans import wins
 from self_improve.store.disk import files, places
 from self_improve.store.ledger.change import Proposal
-from self_improve.store.ledger.verdicts import About
+from self_improve.store.ledger.flags import About
 from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.language import dates
 from self_improve.text.markdown import outline
@@ -49,9 +49,9 @@ def _ideas(text: str) -> Iterator[tuple[int, str, str]]:
 
 def _first_seen(reflection: Reflection, name: str, file: Path) -> str:
     """The file's own time moves with every edit of it, ours too."""
-    noted = (it.partition(":") for it in About.IDEA.accepted_in(reflection.book.verdicts()))
+    noted = (it.partition(":") for it in About.IDEA.accepted_in(reflection.book.flags()))
     day = next((day for own, _, day in noted if own == name), "")
     if not day:
         day = clock.day(min(reflection.now, file.stat().st_mtime))
-        reflection.book.set_verdict(About.IDEA.of(name, day), True)
+        reflection.book.set_flag(About.IDEA.of(name, day), True)
     return day

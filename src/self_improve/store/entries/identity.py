@@ -87,7 +87,7 @@ def as_duplicate(entry: Entry, best: Entry) -> str:
     return edits.with_values(edits.alone(entry, edits.with_status(entry, "superseded")), {DUPLICATE_OF: best.id})
 
 
-class Trail:
+class EntryFinder:
     """Finds the entry that a lesson or a rule belongs to, after merges."""
 
     def __init__(self, entries: list[Entry], one_project: bool) -> None:

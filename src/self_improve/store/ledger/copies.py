@@ -14,7 +14,7 @@ from self_improve.store.entries.entry import Entry
 from self_improve.text.newlines import newline_of
 from self_improve.text.redaction.redact import redact
 
-Fate = Literal["there", "gone", "overwritten"]
+Presence = Literal["there", "gone", "overwritten"]
 """`overwritten`: it went as it does when an editor saves a buffer from before the entry was added."""
 _COUNTED = ("Recurrence-Count", "Last-Seen", "Verified")
 _NAMES = ("Pattern-Key", "Project-Id", "Machine", "Former-Id")
@@ -26,7 +26,7 @@ class Copy:
     id: str
     digest: str
     text: str
-    fate: Fate
+    presence: Presence
 
 
 def digest_of(entry: Entry) -> str:
@@ -41,8 +41,12 @@ class Copies:
 
     def of(self, file: Path | str) -> dict[str, Copy]:
         """By id, in the order in which they were first seen."""
-        rows = self._sql("SELECT id, digest, text, fate FROM copies WHERE file = ? ORDER BY rowid", (ascii(str(file)),))
-        return {name: Copy(name, seen, text and codec.loads(text)["text"], fate) for name, seen, text, fate in rows}
+        rows = self._sql(
+            "SELECT id, digest, text, presence FROM copies WHERE file = ? ORDER BY rowid", (ascii(str(file)),)
+        )
+        return {
+            name: Copy(name, seen, text and codec.loads(text)["text"], presence) for name, seen, text, presence in rows
+        }
 
     def names(self) -> set[tuple[str, str]]:
         """The file and the id of each."""
@@ -52,11 +56,11 @@ class Copies:
         """The text is redacted, since the user may have typed a secret into it."""
         text = codec.dumps({"text": _redacted(entry)}) if with_text else ""
         query = """INSERT INTO copies VALUES (?, ?, ?, ?, 'there') ON CONFLICT (file, id)
-                   DO UPDATE SET digest = excluded.digest, text = excluded.text, fate = 'there'"""
+                   DO UPDATE SET digest = excluded.digest, text = excluded.text, presence = 'there'"""
         self._sql(query, (ascii(str(entry.file)), entry.id, digest_of(entry), text))
 
-    def set_fate(self, file: Path, entry_id: str, fate: Fate) -> None:
-        self._sql("UPDATE copies SET fate = ? WHERE file = ? AND id = ?", (fate, ascii(str(file)), entry_id))
+    def set_presence(self, file: Path, entry_id: str, presence: Presence) -> None:
+        self._sql("UPDATE copies SET presence = ? WHERE file = ? AND id = ?", (presence, ascii(str(file)), entry_id))
 
     def drop(self, entry: Entry) -> None:
         """We have taken it out of its file ourselves."""

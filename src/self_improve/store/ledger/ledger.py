@@ -14,16 +14,16 @@ from self_improve.store.disk import json_lines, places
 from self_improve.store.ledger.archive import KEPT_FOR, KEPT_ON_ARRIVAL, STUB, Archive
 from self_improve.store.ledger.cells import Sql
 from self_improve.store.ledger.copies import Copies
+from self_improve.store.ledger.flags import Flags, Subject
 from self_improve.store.ledger.journal import Journal
+from self_improve.store.ledger.judge_progress import JudgeProgress
 from self_improve.store.ledger.lesson_table import Lessons
 from self_improve.store.ledger.lookup import IS_OF_THE_PROJECT, Lookup
 from self_improve.store.ledger.migrations.table import MIGRATIONS, migrate, version_of
 from self_improve.store.ledger.purge import Purge
-from self_improve.store.ledger.rulings import Rulings
 from self_improve.store.ledger.sighting_table import Sightings
 from self_improve.store.ledger.tally import Tally
 from self_improve.store.ledger.tombstones import SAME_MOMENT, Tombstones
-from self_improve.store.ledger.verdicts import Subject, Verdicts
 from self_improve.store.problem import Refused
 
 _OFFSETS = {False: "offsets", True: "word_offsets"}
@@ -40,7 +40,7 @@ class Ledger:
         self.lessons = Lessons(Sql(connection))
         self.sightings = Sightings(Sql(connection), self.tombstones)
         self.purge = Purge(connection, self.sightings)
-        self.rulings = Rulings(connection)
+        self.judge_progress = JudgeProgress(connection)
         self.tally = Tally(connection)
         self.archive = Archive(connection, self.tally, self.tombstones, self.sightings)
 
@@ -253,10 +253,10 @@ class Ledger:
     def clear_due(self, project: str) -> None:
         self._sql("DELETE FROM due WHERE project = ?", (codec.dumps(project),))
 
-    def verdicts(self) -> Verdicts:
+    def flags(self) -> Flags:
         return {subject: bool(holds) for subject, holds in self._sql("SELECT * FROM flags")}
 
-    def set_verdict(self, subject: Subject, holds: bool) -> None:
+    def set_flag(self, subject: Subject, holds: bool) -> None:
         self._sql("INSERT OR REPLACE INTO flags VALUES (?, ?)", (subject, holds))
 
 

@@ -71,7 +71,7 @@ class Purge:
         """The tables and numbers of all other rows that hold a phrase."""
         for table in (name for name in self.tables() if name not in _NOT_PLAIN):
             for number, *values in self._sql(f"SELECT rowid, * FROM {table}").fetchall():
-                # A verdict's subject starts with a word of ours.
+                # A flag's subject starts with a word of ours.
                 texts = (re.sub(r"^[a-z]+:", "", cell) for cell in values if isinstance(cell, str))
                 if any(map(phrases.are_in_record, texts)):
                     yield table, number

@@ -20,7 +20,7 @@ class Session:
 
 
 @dataclass(frozen=True)
-class Sitting:
+class SessionDay:
     """A session's calls on one local day. Those whose outcome is unknown are left out."""
 
     session: str
@@ -46,13 +46,13 @@ class Tally:
         # Not json_extract: it makes invalid UTF-8 of a path that is not UTF-8.
         return [Session(name, codec.loads(data).get("project", ""), *times) for name, *times, data in rows]
 
-    def sittings(self, session: str) -> list[Sitting]:
+    def session_days(self, session: str) -> list[SessionDay]:
         query = """SELECT date(time, 'unixepoch', 'localtime') AS day, max(time), count(*), sum(outcome = 'failure')
                    FROM (SELECT time, json_extract(data, '$.outcome') AS outcome FROM events
                          WHERE session = ? AND kind = 'call' AND time > 0)
                    WHERE outcome IN ('success', 'failure') AND day IS NOT NULL GROUP BY day"""
         old = "SELECT date(time, 'unixepoch', 'localtime'), time, calls, failures FROM old_days WHERE session = ?"
-        return [Sitting(session, *row) for it in (old, query) for row in self._sql(it, (session,))]
+        return [SessionDay(session, *row) for it in (old, query) for row in self._sql(it, (session,))]
 
     def context(self, session: str) -> list[tuple[str, int, int]]:
         """For each hook that gave the model text: its name, how often it did, and the bytes."""
@@ -81,12 +81,15 @@ class Tally:
 
     def archive(self, session: str) -> None:
         """Keeps the sums. Delete the session's events in the same transaction."""
-        sittings, kinds = self.sittings(session), [(*kind, times) for kind, times in self.kinds(session).items()]
+        session_days, kinds = (
+            self.session_days(session),
+            [(*kind, times) for kind, times in self.kinds(session).items()],
+        )
         self._sql(
             "INSERT OR REPLACE INTO old_counts VALUES (?, ?)", (session, codec.dumps([self.context(session), kinds]))
         )
         self._sql("DELETE FROM old_days WHERE session = ?", (session,))
-        for it in sittings:
+        for it in session_days:
             self._sql("INSERT INTO old_days VALUES (?, ?, ?, ?)", (session, it.time, it.calls, it.failures))
         query = """INSERT INTO old_shown VALUES (?, ?, 1)
                    ON CONFLICT (name) DO UPDATE SET first = min(first, excluded.first), times = times + 1"""

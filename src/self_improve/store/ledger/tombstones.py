@@ -25,7 +25,7 @@ _THE_COMMAND = re.compile(r"self.improve.{0,2000}\bforget\b", re.DOTALL)
 
 
 @dataclass
-class _Stone:
+class _Tombstone:
     time: float
     salt: str
     phrases: list[tuple[int, str, int, str]]
@@ -52,40 +52,44 @@ class Tombstones:
         self._sql = connection.execute
 
     @cached_property
-    def _stones(self) -> list[_Stone]:
-        return [_Stone(**codec.loads(data)) for (data,) in self._sql("SELECT data FROM tombstones")]
+    def _tombstones(self) -> list[_Tombstone]:
+        return [_Tombstone(**codec.loads(data)) for (data,) in self._sql("SELECT data FROM tombstones")]
 
     @property
     def exist(self) -> bool:
-        return bool(self._stones)
+        return bool(self._tombstones)
 
     def add(
         self, time: float, phrases: list[str], events: Iterable[Event], keys: Iterable[str], entries: list[Entry]
     ) -> None:
         """`keys` are lessons' keys."""
-        stone = _Stone(time, secrets.token_hex(8), [], {}, [])
+        tombstone = _Tombstone(time, secrets.token_hex(8), [], {}, [])
         for plain in map(_plain, map(as_typed, phrases)):
             letter = max(plain, key=lambda it: _COMMON_FIRST.find(it) % (len(_COMMON_FIRST) + 1))
-            stone.phrases.append((len(plain), letter, plain.index(letter), stone.hash(plain)))
+            tombstone.phrases.append((len(plain), letter, plain.index(letter), tombstone.hash(plain)))
         for event in events:
-            stone.events.setdefault(stone.hash(event.id.partition("@")[0]), []).append((event.session, event.time))
-        stone.lessons = sorted(map(stone.hash, {*keys, *(_words(it.summary, it.fix) for it in entries)}))
-        self._stones.append(stone)
-        self._sql("INSERT INTO tombstones (data) VALUES (?)", (codec.dumps(asdict(stone)),))
+            tombstone.events.setdefault(tombstone.hash(event.id.partition("@")[0]), []).append(
+                (event.session, event.time)
+            )
+        tombstone.lessons = sorted(map(tombstone.hash, {*keys, *(_words(it.summary, it.fix) for it in entries)}))
+        self._tombstones.append(tombstone)
+        self._sql("INSERT INTO tombstones (data) VALUES (?)", (codec.dumps(asdict(tombstone)),))
 
     def phrases_in(self, text: str, time: float = 0) -> list[str]:
         """The forgotten texts that this one holds, if it is from before they were forgotten."""
-        stones = [stone for stone in self._stones if stone.phrases and time <= stone.time]
-        forms = {text, _ESCAPE.sub(_unescaped, text)} if stones else set()
+        tombstones = [tombstone for tombstone in self._tombstones if tombstone.phrases and time <= tombstone.time]
+        forms = {text, _ESCAPE.sub(_unescaped, text)} if tombstones else set()
         forms |= set(map(as_typed, forms))
-        return [phrase for plain in map(_plain, forms) for stone in stones for phrase in stone.phrases_in(plain)]
+        return [
+            phrase for plain in map(_plain, forms) for tombstone in tombstones for phrase in tombstone.phrases_in(plain)
+        ]
 
     def bar_event(self, event: Event) -> bool:
-        if not self._stones:
+        if not self._tombstones:
             return False
-        for stone in (stone for stone in self._stones if event.time <= stone.time):
+        for tombstone in (tombstone for tombstone in self._tombstones if event.time <= tombstone.time):
             # A fork of a session repeats its events under another name.
-            same = stone.events.get(stone.hash(event.id.partition("@")[0]), ())
+            same = tombstone.events.get(tombstone.hash(event.id.partition("@")[0]), ())
             if any(session == event.session or abs(time - event.time) < SAME_MOMENT for session, time in same):
                 return True
         # An agent's call of `forget` ends after it, and names the text.
@@ -94,13 +98,13 @@ class Tombstones:
 
     def bar_sighting(self, seen: Words) -> bool:
         keys = (f"{seen.origin}|{seen.key}", f"|{seen.key}")
-        if any(seen.time <= it.time and it.hash(key) in it.lessons for it in self._stones for key in keys):
+        if any(seen.time <= it.time and it.hash(key) in it.lessons for it in self._tombstones for key in keys):
             return True
-        return bool(self._stones and self.phrases_in("\0".join((seen.summary, seen.fix, seen.rule)), seen.time))
+        return bool(self._tombstones and self.phrases_in("\0".join((seen.summary, seen.fix, seen.rule)), seen.time))
 
     def bar_words(self, summary: str, fix: str) -> bool:
-        words = _words(summary, fix) if self._stones else ""
-        return any(stone.hash(words) in stone.lessons for stone in self._stones if stone.lessons)
+        words = _words(summary, fix) if self._tombstones else ""
+        return any(tombstone.hash(words) in tombstone.lessons for tombstone in self._tombstones if tombstone.lessons)
 
     def bar_entry(self, entry: Entry) -> bool:
         return self.bar_words(entry.summary, entry.fix)

@@ -22,8 +22,8 @@ _WIDTH = 8
 _NO_SETTINGS = ("SELF_IMPROVE_NOW", "SELF_IMPROVE_ATTENDED", "SELF_IMPROVE_LOGIN")
 
 
-def path_of(checkout: str, host: str, is_overheard: bool) -> str:
-    return places.state("index", f"{file_name(checkout)}.{host}{'.overheard' if is_overheard else ''}")
+def path_of(checkout: str, host: str, has_other_readers: bool) -> str:
+    return places.state("index", f"{file_name(checkout)}.{host}{'.overheard' if has_other_readers else ''}")
 
 
 def stamp(paths: list[str]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from self_improve.events.digest import digest
-from self_improve.text.failures.matching import masked
+from self_improve.text.failures.first_cause import masked
 from self_improve.text.failures.signature import Signature
 from self_improve.text.shell.command import invocations
 from self_improve.text.shell.paths import SCRATCH_PLACES

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from self_improve.text.failures.causes import place, refusal, repository, shell, table, unnamed, usage
-from self_improve.text.failures.matching import Matcher, masked
+from self_improve.text.failures.first_cause import Matcher, masked
 from self_improve.text.failures.trouble import TROUBLE, announces_an_error
 from self_improve.text.shell.command import Invocation, base_name, invocations
 from self_improve.text.shell.paths import folder_in, resolved
@@ -27,13 +27,13 @@ _SAYS_NOTHING = (
 
 
 class Signature:
-    def __init__(self, cause: Cause, subject: str = "", line: str = "", culprit: Invocation | None = None) -> None:
+    def __init__(self, cause: Cause, subject: str = "", line: str = "", failed_step: Invocation | None = None) -> None:
         self.cause, self.nature = cause, cause.nature
         self.subject = subject
         self.line = line.strip()
         """The line of output that tells the cause."""
-        self.culprit = culprit
-        self.job = culprit.job if culprit else ""
+        self.failed_step = failed_step
+        self.job = failed_step.job if failed_step else ""
 
     @property
     def is_telling(self) -> bool:
@@ -55,7 +55,7 @@ class Signature:
             subject = base_name(subject)
         elif self.cause.lacks in ("option", "project"):
             subject = f"{self.job.partition(' ')[0]} {subject}"
-        host = f" on {self.culprit.host}" if self.culprit and self.culprit.host else ""
+        host = f" on {self.failed_step.host}" if self.failed_step and self.failed_step.host else ""
         return f"{name}:{subject}".rstrip(":")[:140].strip() + host
 
     def keys(self, checkout: str, cwd: str) -> list[str]:
@@ -92,15 +92,15 @@ def signature(call: Event) -> Signature | None:
 
 def _with_no_known_wording(call: Event, ran: list[Invocation], lines: list[str]) -> Signature | None:
     line = _telling_line(lines)
-    culprit = _culprit(ran, "", line)
+    failed_step = _failed_step(ran, "", line)
     if call.outcome == "success" and not (announces_an_error(line) and _only_filtered(ran)):
         return None
-    if not line and lines and culprit and not (culprit.displays or culprit.host):
+    if not line and lines and failed_step and not (failed_step.displays or failed_step.host):
         line = lines[-1]  # Over ssh that would be the login banner.
     if is_work(call.output):
-        return Signature(unnamed.WORK, line=line, culprit=culprit)
+        return Signature(unnamed.WORK, line=line, failed_step=failed_step)
     is_noise = not line or any(sign in line.lower() for sign in unnamed.SIGNS_OF_PASSING)
-    return Signature(unnamed.NOISE if is_noise else unnamed.UNKNOWN, line=line, culprit=culprit)
+    return Signature(unnamed.NOISE if is_noise else unnamed.UNKNOWN, line=line, failed_step=failed_step)
 
 
 def _only_filtered(ran: list[Invocation]) -> bool:
@@ -134,14 +134,14 @@ def _of_a_program(command: str, ran: list[Invocation], lines: list[str]) -> Sign
     if not match:
         return None
     cause, subject, line = match
-    found = Signature(cause, subject, line, _culprit(ran, subject, line))
+    found = Signature(cause, subject, line, _failed_step(ran, subject, line))
     if cause is repository.IGNORED:  # Git names them on the next line.
         following = "".join(lines[lines.index(line) + 1 :][:1]).strip()
         found.subject = "" if " " in following else following
-        found.culprit = next((step for step in ran if step.job == "git add"), found.culprit)
-    if cause is usage.CAUSE and found.culprit:
+        found.failed_step = next((step for step in ran if step.job == "git add"), found.failed_step)
+    if cause is usage.CAUSE and found.failed_step:
         speaker = base_name(line.strip().partition(": ")[0])
-        if speaker != found.culprit.program and speaker in map(base_name, found.culprit.arguments):
+        if speaker != found.failed_step.program and speaker in map(base_name, found.failed_step.arguments):
             found.job = speaker  # It ran under a wrapper that we do not know.
         found.job = " ".join(word for word in found.job.split() if word != subject)
     return found
@@ -149,20 +149,20 @@ def _of_a_program(command: str, ran: list[Invocation], lines: list[str]) -> Sign
 
 def _really_failed(found: Signature, ran: list[Invocation]) -> bool:
     """Behind exit 0: did a program of this command say it, or was it only shown from a log, a file or a diff?"""
-    culprit, subject, cause = found.culprit, found.subject, found.cause
-    if not culprit or cause.lacks == "path" or cause.name == "variable":
+    failed_step, subject, cause = found.failed_step, found.subject, found.cause
+    if not failed_step or cause.lacks == "path" or cause.name == "variable":
         return False
     if not any(step.displays and not step.piped and step.program != "echo" for step in ran):
-        return culprit.program != "echo"
+        return failed_step.program != "echo"
     if cause.lacks == "program":
-        return subject in (culprit.path, *culprit.prefix)
+        return subject in (failed_step.path, *failed_step.prefix)
     if cause.lacks == "option":
-        return culprit.has(subject) and found.line.count(":") <= 3 and not found.line[0].isdigit()
+        return failed_step.has(subject) and found.line.count(":") <= 3 and not found.line[0].isdigit()
     speakers = ("(eval):", "zsh:") if cause in shell.CAUSES else tuple(f"{step.program}: " for step in ran)
     return found.line.startswith(speakers) and (cause.nature == "trap" or cause in shell.CAUSES)
 
 
-def _culprit(ran: list[Invocation], subject: str, line: str) -> Invocation | None:
+def _failed_step(ran: list[Invocation], subject: str, line: str) -> Invocation | None:
     speaker = base_name(line.strip().partition(":")[0])
     is_a_hooks_line = "hooks/" in line or ".husky" in line
     best_first: tuple[Callable[[Invocation], object], ...] = (

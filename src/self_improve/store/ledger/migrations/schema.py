@@ -84,6 +84,7 @@ PLAIN_TABLE_NAMES = """
 ALTER TABLE verdicts RENAME TO flags;
 ALTER TABLE hearings RENAME TO judged_sessions;
 ALTER TABLE old_sittings RENAME TO old_days;
+ALTER TABLE copies RENAME COLUMN fate TO presence;
 """
 
 # Up to here, code read these three from the sentences that the user is shown.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from self_improve.text.failures.cause import Advice, Cause, Match
-from self_improve.text.failures.matching import masked
+from self_improve.text.failures.first_cause import masked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

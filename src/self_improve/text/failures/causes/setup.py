@@ -12,7 +12,7 @@ from self_improve.text.failures.cause import (
     Cause,
     Match,
 )
-from self_improve.text.failures.matching import masked
+from self_improve.text.failures.first_cause import masked
 from self_improve.text.shell.command import PACKAGE_MANAGERS
 
 TYPE_CHECKING = False

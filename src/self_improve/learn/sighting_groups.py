@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from self_improve.learn import advice, wording
+from self_improve.learn import advice, entry_values
+from self_improve.store.ledger.flags import About, Flags
 from self_improve.store.ledger.lesson import Evidence, Lesson
 from self_improve.store.ledger.sighting import Sighting
-from self_improve.store.ledger.verdicts import About, Verdicts
 from self_improve.text.failures.facts import Facts
 from self_improve.text.language.stance import stance
 
@@ -63,8 +63,8 @@ def names(seen: Sighting) -> set[str]:
     return {name for form in forms for name in (form.key, form.signature, *_avoided_by(form)) if name}
 
 
-def deserves_entry(lesson: Lesson | Group, verdicts: Verdicts) -> bool:
-    return verdicts.get(About.CANDIDATE.of(lesson.key), lesson.is_proven)
+def deserves_entry(lesson: Lesson | Group, flags: Flags) -> bool:
+    return flags.get(About.CANDIDATE.of(lesson.key), lesson.is_proven)
 
 
 def _confirmed(failures: list[Sighting]) -> list[Sighting]:
@@ -84,7 +84,7 @@ def _cure(seen: Sighting) -> tuple[str, ...]:
 
 def _unproven(seen: Sighting) -> Sighting:
     """Without its fix, if the rest is advice enough. Otherwise a candidate, which `review` shows with the fix."""
-    bare = wording.worded(seen, replace(Facts.stored(seen.facts), change=None))
+    bare = entry_values.worded(seen, replace(Facts.stored(seen.facts), change=None))
     words = advice.of(Facts.stored(bare.facts))
     key = (words and words.key) or seen.signature or seen.key
     if words and seen.sessions_needed == 1:
@@ -178,7 +178,7 @@ def _for_all(group: list[Sighting]) -> Sighting:
         jobs=_first_few(it.jobs[0] for it in alike),
         places=_first_few(moves)[1:],
     )
-    whole = wording.worded(best, joined)
+    whole = entry_values.worded(best, joined)
     if best.line == best.fix:  # Only the advice is about all of them. Each failed in its own way.
         whole = replace(whole, summary=best.summary)
     return replace(whole, everywhere=best.everywhere) if whole.rule or not best.rule else best

@@ -8,19 +8,19 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from self_improve.drain import binding
+from self_improve.drain import entry_ids
 from self_improve.drain.page import Page
 from self_improve.events import clock
 from self_improve.learn import destination
-from self_improve.learn.grouping import deserves_entry
+from self_improve.learn.sighting_groups import deserves_entry
 from self_improve.recall.lost import Loss
 from self_improve.store.disk import config, files, locks
 from self_improve.store.entries import manual
 from self_improve.store.entries.workspace import Project, Workspace
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Author, Lesson
 from self_improve.store.ledger.requests import Reword
-from self_improve.store.ledger.verdicts import About
 from self_improve.store.problem import Busy, Problem, Refused, raise_all
 
 
@@ -70,9 +70,9 @@ def restore(book: Ledger, losses: Sequence[Loss]) -> None:
 
 def _work_by_file(book: Ledger) -> dict[str, _Work]:
     by_file: dict[str, _Work] = defaultdict(_Work)
-    verdicts, settings = book.verdicts(), cache(config.values)
+    flags, settings = book.flags(), cache(config.values)
     for lesson in book.lessons.due():
-        is_deserving = deserves_entry(lesson, verdicts)
+        is_deserving = deserves_entry(lesson, flags)
         if lesson.entry_id:
             work = by_file[lesson.file]
             if lesson.ending or not (is_deserving or lesson.author is Author.USER or lesson.is_vouched):
@@ -84,7 +84,7 @@ def _work_by_file(book: Ledger) -> dict[str, _Work]:
                 book.lessons.set_filed(lesson.id)
         elif not is_deserving:
             book.lessons.set_filed(lesson.id)
-        elif About.CANDIDATE.of(lesson.key) in verdicts or not settings(lesson.words.project)["confirm"]:
+        elif About.CANDIDATE.of(lesson.key) in flags or not settings(lesson.words.project)["confirm"]:
             lesson.file = destination.file_for(lesson.words, lesson.evidence)
             by_file[lesson.file].wanted.append(lesson)
     return by_file
@@ -114,7 +114,7 @@ def _file(book: Ledger, file: Path, work: _Work, filed: Filed, attempts: int | N
         after.filed_until = after.evidence[-1].time
         book.lessons.set_filed(after.id)
     for lesson in sorted(page.lessons if page else work.wanted, key=lambda lesson: not lesson.written):
-        has_merged |= binding.store(book, lesson, page.entry(lesson.entry_id) if page else None)
+        has_merged |= entry_ids.store(book, lesson, page.entry(lesson.entry_id) if page else None)
     return has_merged
 
 
@@ -143,7 +143,7 @@ def _project_of(work: _Work) -> Project:
 
 def _note_taken_away(book: Ledger, lesson: Lesson, page: Page | None) -> None:
     if page and lesson.entry_id in page.discarded:  # For the one notice that the user gets.
-        book.set_verdict(About.OUTGROWN.of(clock.day(clock.now()), lesson.entry_id), True)
+        book.set_flag(About.OUTGROWN.of(clock.day(clock.now()), lesson.entry_id), True)
     if lesson.ending == "outgrown" or lesson.is_vouched:  # Its entry stays, and is still from this machine.
         book.lessons.set_entry(replace(lesson, ending=""))
         book.lessons.apply(Reword(lesson.id, lesson.words, Author.USER))

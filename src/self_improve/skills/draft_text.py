@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from self_improve.events import clock
 from self_improve.recall.catalog import KnownEntry
-from self_improve.skills import lessons, naming, recipe
+from self_improve.skills import lessons, recipe, skill_names
 from self_improve.skills.lessons import Cluster
 from self_improve.skills.portable import portable
 from self_improve.skills.procedures import Procedure
@@ -119,9 +119,9 @@ def of_procedure(procedure: Procedure, fallbacks: list[str]) -> Draft:
 
 def of_entry(known: KnownEntry, project: Project) -> Draft:
     advice = lessons.advice(known, project)
-    name = naming.of_words(" ".join([*lessons.jobs(known)[:1], _PLACEHOLDER.sub("", advice)])) or naming.of_words(
-        known.entry.id
-    )
+    name = skill_names.of_words(
+        " ".join([*lessons.jobs(known)[:1], _PLACEHOLDER.sub("", advice)])
+    ) or skill_names.of_words(known.entry.id)
     subject = _listed(lessons.jobs(known)[:3], "or") or one_line(portable(known.entry.get("area")), 40)
     draft = _of_lessons(name, "skill", known.entry.id, subject or name.replace("-", " "), [known], project)
     draft.description = f"{one_line(advice, 250)} Use when the task involves {subject or 'this'}."

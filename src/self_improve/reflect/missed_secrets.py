@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from self_improve.continuity import blocks, daily, rendering
+from self_improve.continuity import blocks, daily, memory_files
 from self_improve.drain import drain
 from self_improve.events import codec
 from self_improve.recall import catalog
@@ -23,8 +23,8 @@ from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.verdicts import About
 from self_improve.store.problem import tried
 from self_improve.store.state import faults
 from self_improve.text.redaction import redact
@@ -38,7 +38,7 @@ _OUR_OWN = re.compile(r"^\W*(?:Pattern-Key|Project-Id|Machine)\b.*|\b(?:LRN|ERR|
 def if_due() -> None:
     done = About.REDACTOR.of(redact.VERSION)
     with ledger.writing() as book:
-        if done in book.verdicts():
+        if done in book.flags():
             return
         book.purge.overwrite_what_is_deleted()
         before = book.changes
@@ -57,7 +57,7 @@ def if_due() -> None:
             drain.commit_learned(book)
             book.purge.compact()
             tried([partial(files.remove, file) for file in Path(places.state("index")).glob("*")])
-        book.set_verdict(done, True)
+        book.set_flag(done, True)
 
 
 def _cell(column: str, cell: str) -> str:
@@ -130,8 +130,8 @@ def _notes(place: Workspace) -> None:
         files.edit(file, partial(_lines, is_ours=daily.LINE.match))
         if daily.is_ours(file):
             files.make_private(file)
-    for file in (place.base / "memory" / name for name in (rendering.STATE, rendering.BUFFER)):
+    for file in (place.base / "memory" / name for name in (memory_files.STATE, memory_files.BUFFER)):
         if file.is_file() and not place.leads_out(file):
             blocks.reword(file, _masked)
     if not place.is_global:
-        rendering.keep_from_git(place.base)
+        memory_files.keep_from_git(place.base)

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from self_improve.exchange import packing
+from self_improve.exchange import export_contents
 from self_improve.exchange.batch import Added, Export, Outcome, key_of, origin
 from self_improve.exchange.destination import Destination, Write
 from self_improve.store.disk import files
@@ -69,7 +69,7 @@ class _Merger:
         near = to.entries_near([place])
         own = [entry for entry in near if entry.file.parent == place.directory]
         self._by_key = {key: entry for entry in own for key in _keys(entry)}
-        is_backup = export.exporter == packing.exporter()
+        is_backup = export.exporter == export_contents.exporter()
         self._by_birth = {(it.id, it.get("logged")): it for it in own if is_backup and it.get("logged")}
         self._taken = {entry.id for entry in near}
         packed = [entry for name, raw in export.files.items() for entry in entries_in(name, raw)]

@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import median
 
 from self_improve.events.event import HOOKS
-from self_improve.hosts import rehearsal
-from self_improve.hosts.claude import rehearsal as claude
+from self_improve.hosts import sample_session
+from self_improve.hosts.claude import sample_session as claude
 from self_improve.hosts.launch import launcher
 from self_improve.report.context import SESSIONS
 from self_improve.report.text import shown
@@ -82,7 +82,7 @@ def _measured(hooks: Iterable[str]) -> dict[str, float]:
             sent = claude.payload(hook, "report", Path(scratch), f"{hook}-{number}", command, output)
             sent |= {"prompt": "Run the tests."} if hook == "prompt" else {}
             started = time.perf_counter()
-            rehearsal.play([*launcher(), hook], sent, Path(scratch), environment)
+            sample_session.play([*launcher(), hook], sent, Path(scratch), environment)
             return 1000 * (time.perf_counter() - started)
 
         # Only the first `session-end` has anything to drain.

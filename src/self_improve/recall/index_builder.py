@@ -7,7 +7,7 @@ from typing import Any
 from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.hosts import table
-from self_improve.recall import brief, catalog, guards, index_settings, news, serving
+from self_improve.recall import brief, catalog, guards, news, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.store.disk import config, places
@@ -20,19 +20,20 @@ from self_improve.text.excerpt import uncoded
 from self_improve.text.failures.signature import signature
 from self_improve.text.language.terms import terms
 
+_BRIEFS = {"full": "brief", "reduced": "brief:reduced", "minimal": "brief:minimal"}
 _RECENT = 12
 _COMMON_TERM = 12  # A term of more lessons than this tells nothing about which one a prompt needs.
 
 
-def rebuild(checkout: str, host: str, is_overheard: bool) -> index.Index:
-    """`is_overheard`: others than the owner read the agent's replies, so nothing personal goes in."""
-    path = index.path_of(checkout, host, is_overheard)
+def rebuild(checkout: str, host: str, has_other_readers: bool) -> index.Index:
+    """`has_other_readers`: others than the owner read the agent's replies, so nothing personal goes in."""
+    path = index.path_of(checkout, host, has_other_readers)
     with index_writer.replacing(path) as values:
-        values |= _values(checkout, host, is_overheard)
+        values |= _values(checkout, host, has_other_readers)
     return index.Index(path, values)
 
 
-def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
+def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]:
     project = Project(places.main_checkout(checkout))
     configs = [str(config.user_file()), str(config.project_file(project.root)), projects.config_of(project.root)]
     read = [*workspace.for_reading(project), *(workspace.for_reading(project.parent)[:1] if project.parent else ())]
@@ -53,25 +54,39 @@ def _values(checkout: str, host: str, is_overheard: bool) -> dict[str, Any]:
         everything = catalog.servable(found.known, project) + catalog.inherited(project, book)
         approved = [it.proposal for it in book.journal.in_force("guard")]
         questions, told = _questions(book), news.for_the_user(book, project, found)
-        settled, place = serving.settled(everything), workspace.for_writing(project)
-        learned = [] if is_overheard else news.learned(book, list(filter(serving.teaches, settled.served)))
-        held = [] if is_overheard else news.held(book, project, settings["confirm"])
-    lessons = [it for it in settled.served if it.is_impersonal or not is_overheard]
-    fresh = serving.unsaid(lessons, loaded_text(checkout, host))
-    briefs = brief.compose(fresh, [] if is_overheard else settled.ties, settings["brief_bytes"])
+        settled, place = selection.settled(everything), workspace.for_writing(project)
+        learned = [] if has_other_readers else news.learned(book, list(filter(selection.teaches, settled.served)))
+        held = [] if has_other_readers else news.held(book, project, settings["confirm"])
+    lessons = [it for it in settled.served if it.is_impersonal or not has_other_readers]
+    fresh = selection.unsaid(lessons, loaded_text(checkout, host))
+    briefs = brief.compose(fresh, [] if has_other_readers else settled.ties, settings["brief_bytes"])
     return {
         "sources": [sources, stamp],
         "repo": repo,
         "project": project.ids,
-        **index_settings.values(settings, host, questions),
-        **{index_settings.BRIEFS[size]: composed.for_the_index(place) for size, composed in briefs.items()},
+        **_settings(settings, host, questions),
+        **{_BRIEFS[size]: composed.for_the_index(place) for size, composed in briefs.items()},
         "recent": _recent(fresh) if settings["brief_bytes"] else [],
         "news": told,
         "learned": learned,
         "held": held,
-        **guards.for_the_index(approved, everything, is_overheard),
+        **guards.for_the_index(approved, everything, has_other_readers),
         **hints(lessons),
         **_terms(fresh),
+    }
+
+
+def _settings(settings: dict[str, Any], host: str, questions: int) -> dict[str, Any]:
+    """The settings that hooks read from the index."""
+    judge = table.judge_of(host, settings["judge"])
+    return {
+        "limits": {
+            "hints": settings["hints_per_session"],
+            "questions": questions if settings["ask"] and not judge else 0,
+        },
+        "settings": {name: settings[name] for name in ("continuity", "self_evaluation", "notices")}
+        | {"judge": judge, "evaluator": "" if settings["evaluator"] == "rules" else settings["evaluator"]}
+        | ({"judge after": settings["judge_idle_seconds"]} if judge else {}),
     }
 
 

@@ -1,10 +1,10 @@
-"""What a row of the ledger's `verdicts` table can be about. Each value is how its subjects begin there."""
+"""A flag is a yes or a no that the ledger keeps about something. Each `About` is how such subjects begin."""
 
 from enum import Enum
 from typing import NewType
 
 Subject = NewType("Subject", str)
-Verdicts = dict[Subject, bool]
+Flags = dict[Subject, bool]
 
 
 class About(Enum):
@@ -40,6 +40,6 @@ class About(Enum):
     def of(self, *parts: object) -> Subject:
         return Subject(self.value + ":".join(map(str, parts)))
 
-    def accepted_in(self, verdicts: Verdicts) -> set[str]:
+    def accepted_in(self, flags: Flags) -> set[str]:
         """What `of` was given, for each such subject with a yes."""
-        return {it.removeprefix(self.value) for it, holds in verdicts.items() if holds and it.startswith(self.value)}
+        return {it.removeprefix(self.value) for it, holds in flags.items() if holds and it.startswith(self.value)}

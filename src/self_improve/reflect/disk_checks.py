@@ -15,7 +15,7 @@ from pathlib import Path
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, git, markers, places
-from self_improve.store.ledger.verdicts import About, Subject
+from self_improve.store.ledger.flags import About, Subject
 from self_improve.store.problem import Problem
 from self_improve.text.language.things import Thing
 
@@ -24,11 +24,11 @@ _RECIPES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile"
 
 def look(reflection: Reflection) -> None:
     disk, book = _Disk(Path(reflection.project.root)), reflection.book
-    verdicts = book.verdicts()
+    flags = book.flags()
 
     def note(subject: Subject, holds: bool) -> None:
-        if verdicts.get(subject, False) != holds:
-            book.set_verdict(subject, holds)
+        if flags.get(subject, False) != holds:
+            book.set_flag(subject, holds)
 
     for known in (it for it in reflection.known if it.is_active and it.entry.kind != "feature"):
         changed = False
@@ -36,7 +36,7 @@ def look(reflection: Reflection) -> None:
             is_there = disk.has(thing) if _is_within_reach(thing, known, disk) else None
             if is_there == thing.is_there:
                 note(About.FOUND.of(key), True)
-            is_changed = is_there is (not thing.is_there) and About.FOUND.of(key) in verdicts
+            is_changed = is_there is (not thing.is_there) and About.FOUND.of(key) in flags
             is_changed = is_changed and not disk.comes_and_goes(thing)
             note(About.CHANGE.of(known.name, key), is_changed)
             changed = changed or is_changed

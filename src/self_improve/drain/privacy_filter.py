@@ -11,7 +11,7 @@ from self_improve.store.state import private, switch, turns
 from self_improve.text.shell import reach
 
 
-class Sieve:
+class PrivacyFilter:
     """For one reading of a transcript."""
 
     def __init__(self) -> None:

@@ -27,7 +27,7 @@ def settled(lessons: list[KnownEntry]) -> Settled:
     """`lessons` is `catalog.for_project`. A lesson that was made global is not said twice where it was learned."""
     found = usable(lessons)
     here = {(str(it.entry.file), it.entry.id) for it in found}
-    return precedence.settle([it for it in found if here.isdisjoint(it.originals)], found[0].verdicts if found else {})
+    return precedence.settle([it for it in found if here.isdisjoint(it.originals)], found[0].flags if found else {})
 
 
 def unsaid(lessons: list[KnownEntry], loaded_text: str) -> list[KnownEntry]:

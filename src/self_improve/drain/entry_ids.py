@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from self_improve.learn import wording
+from self_improve.learn import entry_values
 from self_improve.store.entries import edits
 from self_improve.store.entries.entry import Entry
-from self_improve.store.entries.identity import Trail, first_id, is_namesake
+from self_improve.store.entries.identity import EntryFinder, first_id, is_namesake
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.ledger.requests import Merge
 
 
-def follow(lesson: Lesson, trail: Trail) -> bool:
+def follow(lesson: Lesson, finder: EntryFinder) -> bool:
     """Returns whether it moved. One whose id has gone to another lesson is left with none, and is filed again."""
     if not (lesson.written or lesson.words.key):  # It has only its id to go by.
         return False
-    key = lesson.written.get("Pattern-Key") or wording.pattern_key(lesson.words)
-    entry, holder = trail.find(lesson.entry_id, key), trail.by_id.get(lesson.entry_id)
+    key = lesson.written.get("Pattern-Key") or entry_values.pattern_key(lesson.words)
+    entry, holder = finder.find(lesson.entry_id, key), finder.by_id.get(lesson.entry_id)
     if entry and entry is holder and is_namesake(entry, lesson.written):
         lesson.entry_id, lesson.written, lesson.is_vouched = "", {}, False
         return True
     if not entry or entry.id == lesson.entry_id:
         return False
     if first_id(entry) != lesson.entry_id:  # Other words than ours are a teammate's, and must not promote themselves.
-        values = wording.values(lesson)
+        values = entry_values.values(lesson)
         lesson.written = values if edits.says(entry, values["summary"], values["fix"]) else {}
         lesson.is_vouched = False
     lesson.entry_id = entry.id

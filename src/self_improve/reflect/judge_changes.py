@@ -8,17 +8,17 @@ from functools import partial
 
 from self_improve.drain import backfill, drain, intake
 from self_improve.events import clock
+from self_improve.judge.answer_checker import AnswerChecker, Checked
 from self_improve.judge.answers import Answers
-from self_improve.judge.ruling import Bench, Ruled
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
-from self_improve.reflect import run, taking_back
+from self_improve.reflect import retractions, run
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries import edits, manual, workspace
 from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
-from self_improve.store.ledger.verdicts import About
 from self_improve.store.state import pending
 
 _NOTE = "the judge retired it"
@@ -31,7 +31,7 @@ class Applied:
     retired: list[tuple[KnownEntry, str]] = field(default_factory=list)
     refused: list[tuple[str, str]] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
-    """See `Ruled`."""
+    """See `Checked`."""
 
     def add(self, more: Applied) -> None:
         self.lessons |= more.lessons
@@ -46,57 +46,57 @@ def catch_up(book: Ledger, is_wanted: Callable[[str], bool]) -> None:
         last = intake.from_pending(book, name, size)[1]
         if last:
             book.set_due(last.project, not last.unattended)
-    for passage in backfill.unread_words(book, is_wanted):
-        intake.store(book, passage)
+    for part in backfill.unread_words(book, is_wanted):
+        intake.store(book, part)
 
 
 def of_a_reader(book: Ledger, answers: Answers, project: Project) -> Applied:
     """The answers to `judge --questions`, which covered this project as far as the episode that they name."""
     catch_up(book, project.root.__eq__)
     drain.settle(book).raise_problems()
-    unread = [it for it in book.rulings.unread() if it.project == project.root]
-    bench = Bench(book, project, [it.session for it in unread])
-    ruled, mark = bench.rule(answers), About.ANSWER.of("through", answers.through)
-    for last in bench.episodes.find({} if mark in book.verdicts() else {answers.through: ""}):
+    unread = [it for it in book.judge_progress.unread() if it.project == project.root]
+    checker = AnswerChecker(book, project, [it.session for it in unread])
+    checked, mark = checker.apply(answers), About.ANSWER.of("through", answers.through)
+    for last in checker.episodes.find({} if mark in book.flags() else {answers.through: ""}):
         for it in unread:
-            book.rulings.note_read(it.session, min(it.last, last.event.time))
-        for subject in (mark, *ruled.for_good):
-            book.set_verdict(subject, True)
-    return carry_out(book, ruled, project, attended=True)
+            book.judge_progress.note_read(it.session, min(it.last, last.event.time))
+        for subject in (mark, *checked.for_good):
+            book.set_flag(subject, True)
+    return carry_out(book, checked, project, attended=True)
 
 
-def carry_out(book: Ledger, ruled: Ruled, project: Project, attended: bool) -> Applied:
+def carry_out(book: Ledger, checked: Checked, project: Project, attended: bool) -> Applied:
     drain.settle(book).raise_problems()
-    applied = Applied(book.lessons.by_ids(ruled.lessons), [], ruled.refused, ruled.unknown)
+    applied = Applied(book.lessons.by_ids(checked.lessons), [], checked.refused, checked.unknown)
 
     def may_write(known: KnownEntry) -> bool:
         return known.workspace.is_global or (attended and not known.workspace.is_only_read)
 
     vouched = {(it.file, it.entry_id) for it in applied.lessons.values()}
-    standing = {(str(it.entry.file), it.entry.id): it for it in _entries(book, project, ruled)}
+    standing = {(str(it.entry.file), it.entry.id): it for it in _entries(book, project, checked)}
     for lesson in applied.lessons.values():
         if not lesson.words.summary and (known := standing.get((lesson.file, lesson.entry_id))):
             lesson.words = replace(lesson.words, summary=known.entry.summary, fix=known.entry.fix)  # For the report.
     for name, known in standing.items():
         if name in vouched and _returns(known) and may_write(known):
             _set_status(known, "resolved", "the judge found it to be a lesson after all")
-    for old, why, mark in ruled.retired:
+    for old, why, mark in checked.retired:
         name = str(old.entry.file), old.entry.id
         if name in standing and name not in vouched and may_write(old):
-            if mark in ruled.taken_back:
-                taking_back.take_back(Reflection(book, project, attended), standing[name], ruled.taken_back[mark])
+            if mark in checked.taken_back:
+                retractions.take_back(Reflection(book, project, attended), standing[name], checked.taken_back[mark])
             else:
                 status = "revoked" if old.is_judged else "discarded"
                 _set_status(standing[name], status, f"{_NOTE}: {why}".rstrip(": "))
             applied.retired.append((old, why))
-        book.set_verdict(mark, True)
+        book.set_flag(mark, True)
     run.reflect(book, project, attended)
     drain.commit_learned(book)
     return applied
 
 
-def _entries(book: Ledger, project: Project, ruled: Ruled) -> list[KnownEntry]:
-    places = dict.fromkeys([*workspace.for_reading(project), *(known.workspace for known, _, _ in ruled.retired)])
+def _entries(book: Ledger, project: Project, checked: Checked) -> list[KnownEntry]:
+    places = dict.fromkeys([*workspace.for_reading(project), *(known.workspace for known, _, _ in checked.retired)])
     return catalog.load(list(places), book=book).known
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from self_improve.drain import backfill, drain
 from self_improve.drain.workers import Workers
-from self_improve.exchange import filing, merging
+from self_improve.exchange import exported_files, new_entries
 from self_improve.exchange.batch import Added, Batch, Find, Outcome, redacted_line
 from self_improve.exchange.destination import Destination
 from self_improve.store.disk import files
@@ -21,11 +21,11 @@ def bring_in(batch: Batch, to: Destination) -> Outcome:
     outcome = Outcome()
     _leave_out_the_forgotten(batch, to.book.tombstones, outcome)
     if batch.export:
-        merging.merge(batch.export, redacted_line(batch.path.name), to, outcome)
+        exported_files.merge(batch.export, redacted_line(batch.path.name), to, outcome)
     if batch.transcripts:
         _learn(batch, to, outcome)
     if batch.finds:
-        filing.file_all(batch.finds, to, outcome)
+        new_entries.file_all(batch.finds, to, outcome)
     return outcome
 
 

@@ -11,7 +11,7 @@ from self_improve.store.disk import locks
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.verdicts import About
+from self_improve.store.ledger.flags import About
 from self_improve.store.problem import Busy
 
 
@@ -19,12 +19,12 @@ def look(project: str | None = None) -> list[str]:
     """Returns the names of those that are ready and have no draft. With no project, in all."""
     with ledger.reading() as book:
         found = [it for it in procedures.find(book, project, procedures.SESSIONS) if not it.waits_for]
-        verdicts = book.verdicts()
+        flags = book.flags()
     wanted = {About.PROCEDURE.of(digest(it.project), it.name): not _is_drafted(it) for it in found}
-    if any(verdicts.get(subject) != holds for subject, holds in wanted.items()):
+    if any(flags.get(subject) != holds for subject, holds in wanted.items()):
         with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
             for subject, holds in wanted.items():
-                book.set_verdict(subject, holds)
+                book.set_flag(subject, holds)
             drain.commit_learned(book)
     return [subject.rpartition(":")[2] for subject, holds in wanted.items() if holds]
 

@@ -13,8 +13,8 @@ from self_improve.store.disk import json_lines, judge_off, markers, places
 from self_improve.store.entries import markdown, workspace
 from self_improve.store.entries.identity import name_of
 from self_improve.store.entries.workspace import FILES, Project, Workspace
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.verdicts import About
 from self_improve.store.problem import Problem
 from self_improve.store.state import switch
 
@@ -32,7 +32,7 @@ def follow(book: Ledger) -> bool:
         )
         book.add_workdays((new.name, day) for day in book.workdays().get(old.name, ()))
         with suppress(Problem, OSError):  # Whoever reads those entries next reports the cause.
-            _rename_verdicts(book, Workspace(Path(old.root)), Workspace(Path(new.root)))
+            _rename_flags(book, Workspace(Path(old.root)), Workspace(Path(new.root)))
         workspace.follow(Path(old.root), Path(new.root))
         if switch.is_turned_off(old.root):
             switch.turn(new.root, on=False)
@@ -68,12 +68,12 @@ def _swapping(old: str, new: str, followed_by: str) -> Callable[[str], str]:
     return lambda text: pattern.sub(lambda found: forms[found[0]], text)
 
 
-def _rename_verdicts(book: Ledger, old: Workspace, new: Workspace) -> None:
+def _rename_flags(book: Ledger, old: Workspace, new: Workspace) -> None:
     """Those that are filed under an entry's path."""
-    verdicts = book.verdicts()
+    flags = book.flags()
     for kind in FILES:
         for entry in markdown.load(new.file(kind)).entries:
             before, after = (name_of(str(it.file(kind)), entry.id) for it in (old, new))
             for about in (About.MUTE, About.WORDS):
-                if about.of(before) in verdicts:
-                    book.set_verdict(about.of(after), verdicts[about.of(before)])
+                if about.of(before) in flags:
+                    book.set_flag(about.of(after), flags[about.of(before)])

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from self_improve.drain.drain import commit_learned
-from self_improve.learn import wording
+from self_improve.learn import entry_values
 from self_improve.recall import catalog
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import changes, promotion
@@ -21,7 +21,7 @@ from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Author
 from self_improve.store.ledger.requests import Reword
 from self_improve.store.problem import Refused
-from self_improve.text.checks import phrasing
+from self_improve.text.checks import from_advice
 
 _MUTED = "it was muted"
 
@@ -32,9 +32,9 @@ def reword(book: Ledger, known: KnownEntry, words: str, checkout: str, by_the_us
     is_guarded = any(it.proposal.is_about(entry) for it in book.journal.in_force("guard"))
     values = {"summary": words, "fix": NO_FIX if entry.dialect == FIELDS else "", REWORDED: str(known.today)}
     if entry.kind == "error":  # A learning's title is its category.
-        values["title"] = wording.title(words)
+        values["title"] = entry_values.title(words)
     if entry.get("check") and not is_guarded:
-        values["Check"] = phrasing.compiled(words)
+        values["Check"] = from_advice.compiled(words)
     if not by_the_user:
         values["Source"] = "inferred"
     manual.edit(entry, partial(edits.with_values, values=values))
@@ -44,7 +44,7 @@ def reword(book: Ledger, known: KnownEntry, words: str, checkout: str, by_the_us
         lesson = catalog.vouch(book, now.entry)
         book.lessons.apply(Reword(lesson.id, lesson.words, Author.USER))
         if now.is_unsafe:
-            book.set_verdict(now.approval_key, True)
+            book.set_flag(now.approval_key, True)
         remarks = [_reword_rule(book, known, rule, line, words) for rule, line in _rules(book, entry)]
     if _other_rules(book, entry, checkout) or (not by_the_user and any(_rules(book, entry))):
         remarks.append(f"Its rule has the old words. `self-improve-hook unpromote {entry.id}` takes that out.")
@@ -74,7 +74,7 @@ def mute(book: Ledger, known: KnownEntry, checkout: str) -> list[str]:
     if known.workspace.is_global:
         manual.edit(entry, partial(edits.with_values, values={MUTED: str(known.today)}))
     else:
-        book.set_verdict(known.mute_key, True)
+        book.set_flag(known.mute_key, True)
     remarks = []
     for rule, line in _rules(book, entry):
         _take_out(book, known, rule, line, _MUTED)
@@ -89,7 +89,7 @@ def unmute(book: Ledger, known: KnownEntry) -> list[str]:
     entry = known.entry
     if entry.get(MUTED):
         manual.edit(entry, lambda it: edits.without(it, MUTED).text)
-    book.set_verdict(known.mute_key, False)
+    book.set_flag(known.mute_key, False)
     remarks = []
     for removal in reversed(book.journal.in_force("removal")):
         if removal.note == _MUTED and removal.proposal.is_about(entry):

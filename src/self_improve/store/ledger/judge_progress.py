@@ -36,7 +36,7 @@ class Unread:
     """Through which it is to be read. The backlog fills that in."""
 
 
-class Rulings:
+class JudgeProgress:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._sql = connection.execute
 

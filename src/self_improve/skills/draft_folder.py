@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from self_improve.events.digest import digest
-from self_improve.skills.drafting import Draft
+from self_improve.skills.draft_text import Draft
 from self_improve.store.disk import files
 from self_improve.store.entries import edits, manual
 from self_improve.store.entries.entry import Entry
@@ -29,8 +29,8 @@ _SEAL = re.compile(r"\n<!-- drafted from (\S+), (\w+) -->\n\Z")
 
 def put(draft: Draft, place: Workspace) -> Path:
     """Hold the writer's lock."""
-    shelf = place.base / "skills" / "_drafts"
-    file, fence = shelf / draft.name / FILES[draft.form], shelf / "SKILL.md"
+    drafts_folder = place.base / "skills" / "_drafts"
+    file, fence = drafts_folder / draft.name / FILES[draft.form], drafts_folder / "SKILL.md"
     for target in (file, fence):
         place.check_inside(target)
     # A cluster that has grown takes another form, and its old draft goes.

@@ -6,22 +6,22 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from self_improve.events.digest import digest
-from self_improve.recall import lost, precedence, serving
+from self_improve.recall import lost, precedence, selection
 from self_improve.recall.catalog import Catalog, KnownEntry
 from self_improve.recall.lost import Loss
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.flags import About, Subject
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.ledger.sighting import TO_REMEMBER
-from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.excerpt import one_line, redacted
 
 
 @dataclass(frozen=True)
 class Question:
     subject: Subject
-    """What the verdict is filed under."""
+    """What the flag is filed under."""
     kind: Literal["unsafe fix", "conflict", "candidate", "follow-up", "lost"]
     summary: str
     fix: str
@@ -63,14 +63,14 @@ def _about_a_loss(group: list[Loss]) -> Question:
 
 def questions(book: Ledger, project: Project, served: list[KnownEntry]) -> list[Question]:
     """Unsafe fixes first, then conflicts, then the best candidates. `served` is `catalog.for_project`."""
-    verdicts = book.verdicts()
+    flags = book.flags()
     found = [
         Question(k.approval_key, "unsafe fix", k.entry.summary, k.entry.fix, k.entry.id, len(k.evidence), k.lesson)
         for k in served
         if k.is_withheld
     ]
-    found += map(_about_a_tie, serving.settled(served).ties)
-    return [question for question in (*found, *candidates(book, project)) if question.subject not in verdicts]
+    found += map(_about_a_tie, selection.settled(served).ties)
+    return [question for question in (*found, *candidates(book, project)) if question.subject not in flags]
 
 
 def candidates(book: Ledger, project: Project, reason: str | None = None) -> list[Question]:

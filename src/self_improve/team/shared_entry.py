@@ -8,18 +8,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from self_improve.drain import binding
+from self_improve.drain import entry_ids
 from self_improve.drain.drain import commit_learned
-from self_improve.recall import catalog, precedence, serving
+from self_improve.recall import catalog, precedence, selection
 from self_improve.recall.catalog import KnownEntry
-from self_improve.reflect import rebinding, targets
+from self_improve.reflect import entry_moves, targets
 from self_improve.store.disk import files, locks
 from self_improve.store.entries import edits, identity, manual, markdown
 from self_improve.store.entries.entry import MUTED, Entry
 from self_improve.store.entries.identity import FORMER_ID, name_of
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
+from self_improve.store.ledger.flags import About, Subject
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.newlines import newline_of
 from self_improve.text.redaction.redact import redact
 
@@ -48,7 +48,7 @@ def share(book: Ledger, known: KnownEntry, project: Project) -> Entry:
     if known.is_ours or known.is_users_word:
         catalog.vouch(book, new)
     if known.is_muted:
-        book.set_verdict(About.MUTE.of(name_of(str(new.file), new.id)), True)
+        book.set_flag(About.MUTE.of(name_of(str(new.file), new.id)), True)
     commit_learned(book)
     if known.project_name:
         manual.edit(old, lambda _: "")
@@ -60,15 +60,15 @@ def keeping_choices(book: Ledger, project: Project) -> Iterator[None]:
     """The user's choice between two lessons that conflict is filed under their places, which a move changes."""
 
     def ties() -> dict[tuple[str, str], Subject]:
-        found = precedence.settle(serving.usable(catalog.for_project(project, book)), {}).ties
+        found = precedence.settle(selection.usable(catalog.for_project(project, book)), {}).ties
         return {(precedence.words(it.first.entry), precedence.words(it.second.entry)): it.subject for it in found}
 
-    verdicts = book.verdicts()
-    chosen = {sides if verdicts[it] else sides[::-1] for sides, it in ties().items() if it in verdicts}
+    flags = book.flags()
+    chosen = {sides if flags[it] else sides[::-1] for sides, it in ties().items() if it in flags}
     yield
     for sides, subject in ties().items() if chosen else ():
         if sides in chosen or sides[::-1] in chosen:
-            book.set_verdict(subject, sides in chosen)
+            book.set_flag(subject, sides in chosen)
     commit_learned(book)
 
 
@@ -104,5 +104,5 @@ def _for_the_team(entry: Entry) -> str:
 
 def _hand_over(book: Ledger, old: Entry, new: Entry) -> None:
     for lesson in book.lessons.of_entry(str(old.file), old.id):
-        binding.store(book, replace(lesson, file=str(new.file), entry_id=new.id), new)
-    rebinding.move(book, old, new)
+        entry_ids.store(book, replace(lesson, file=str(new.file), entry_id=new.id), new)
+    entry_moves.move(book, old, new)

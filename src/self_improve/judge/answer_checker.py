@@ -9,14 +9,14 @@ from self_improve.judge import checks
 from self_improve.judge.answers import Answer, Answers, Refusal
 from self_improve.judge.evidence import Cited, Episodes
 from self_improve.judge.requests import Requests, Target
-from self_improve.judge.standing import Standing
-from self_improve.learn import wording
+from self_improve.judge.standing_lessons import Standing
+from self_improve.learn import entry_values
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import RULE_LENGTH
+from self_improve.store.ledger.flags import About, Subject
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson, Words
-from self_improve.store.ledger.verdicts import About, Subject
 from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.language.stance import stance
 from self_improve.text.redaction.redact import MASK
@@ -26,53 +26,53 @@ _LONGEST = 400
 
 
 @dataclass
-class Ruled:
+class Checked:
     lessons: set[int] = field(default_factory=set)
     """The ids of those that were added, joined or reworded."""
     retired: list[tuple[KnownEntry, str, Subject]] = field(default_factory=list)
-    """Each with the reason, and with the verdict to set once its entry is changed."""
+    """Each with the reason, and with the flag to set once its entry is changed."""
     taken_back: dict[Subject, str] = field(default_factory=dict)
-    """By the verdict of one of those: the user's later words."""
+    """By the flag of one of those: the user's later words."""
     refused: list[tuple[str, str]] = field(default_factory=list)
     """What the answer said, and the check that it failed."""
     for_good: list[Subject] = field(default_factory=list)
-    """Verdicts that keep those refused, once the output that they may have echoed is out of sight."""
+    """Flags that keep those refused, once the output that they may have echoed is out of sight."""
     unknown: list[str] = field(default_factory=list)
     """Answers that name nothing that is known by now."""
 
 
-class Bench:
+class AnswerChecker:
     """For one reply, about `sessions` of one project."""
 
     def __init__(self, book: Ledger, project: Project, sessions: list[str]) -> None:
-        self._book, self._project, self._verdicts = book, project, book.verdicts()
+        self._book, self._project, self._flags = book, project, book.flags()
         self.episodes, self._standing = Episodes(book), Standing(book)
         self._sessions, self._requests = sessions, Requests(book)
-        self._ruled = Ruled()
+        self._checked = Checked()
 
-    def rule(self, answers: Answers) -> Ruled:
-        self._ruled.refused += [("an answer", fault) for fault in answers.malformed]
+    def apply(self, answers: Answers) -> Checked:
+        self._checked.refused += [("an answer", fault) for fault in answers.malformed]
         for apply, items in ((self._lesson, answers.lessons), (self._retire, answers.retire)):
             for answer in items:
                 try:
-                    if self._verdicts.get(About.ANSWER.of(answer.id, "refused")):
+                    if self._flags.get(About.ANSWER.of(answer.id, "refused")):
                         raise Refusal("it was refused before")
                     apply(answer)
                 except Refusal as refusal:
-                    self._ruled.for_good.append(About.ANSWER.of(answer.id, "refused"))
-                    self._ruled.refused.append((answer.label, str(refusal)))
-        return self._ruled
+                    self._checked.for_good.append(About.ANSWER.of(answer.id, "refused"))
+                    self._checked.refused.append((answer.label, str(refusal)))
+        return self._checked
 
     def _lesson(self, answer: Answer) -> None:
         cited = self._in_one_project(self.episodes.find(dict.fromkeys(answer.same, "") | answer.cited), answer)
         named = [seen for name in answer.same for it in self._standing.with_episode(name) for seen in it.evidence[:1]]
         if not cited and not named:
-            self._ruled.unknown.append(answer.label)
+            self._checked.unknown.append(answer.label)
             return
         marks = [About.ANSWER.of(answer.id, it.name, int(bool(it.fix))) for it in cited] or [About.ANSWER.of(answer.id)]
-        if all(mark in self._verdicts for mark in marks):
+        if all(mark in self._flags for mark in marks):
             return
-        is_repeated = About.ANSWER.of(answer.id) in self._verdicts
+        is_repeated = About.ANSWER.of(answer.id) in self._flags
         target = self._target(answer, cited, Project(cited[0].event.project if cited else named[0].project))
         quoted = _quoted(answer, cited)
         is_said, cited = bool(quoted), [it for it in cited if it.call or it in quoted or it.name in answer.same]
@@ -80,10 +80,10 @@ class Bench:
         if words.kind == "learning" and words.source == "user" and is_said:
             words = self._with_a_check(answer, words, cited, target)
         for lesson in self._requests.make(answer, words, cited, target):
-            self._ruled.lessons.add(lesson)
+            self._checked.lessons.add(lesson)
             marks.append(About.ANSWER.of(answer.id, "made", lesson))
         for mark in (*marks, About.ANSWER.of(answer.id)):
-            self._book.set_verdict(mark, True)
+            self._book.set_flag(mark, True)
 
     def _in_one_project(self, cited: list[Cited], answer: Answer) -> list[Cited]:
         """A lesson about the machine may be named by an episode of any project."""
@@ -107,7 +107,7 @@ class Bench:
 
     def _is_own(self, answer: Answer, lesson: Lesson) -> bool:
         """The answer made it, when it was given before."""
-        return lesson.words.key.endswith(answer.id) or About.ANSWER.of(answer.id, "made", lesson.id) in self._verdicts
+        return lesson.words.key.endswith(answer.id) or About.ANSWER.of(answer.id, "made", lesson.id) in self._flags
 
     def _words(self, answer: Answer, cited: list[Cited], target: Target, is_said: bool, is_repeated: bool) -> Words:
         """Of these only the sentences, the Source and the scope count."""
@@ -133,7 +133,7 @@ class Bench:
         return replace(
             cited[0].sighting() if cited else target.lessons[0].words,
             kind="error" if is_error else "learning",
-            title=wording.title(fix or summary) if is_error else "",
+            title=entry_values.title(fix or summary) if is_error else "",
             summary=summary if is_error else line,
             fix=fix if is_error else "",
             line=line,
@@ -165,7 +165,7 @@ class Bench:
         try:
             checks.of_a_check(check, self._sources(cited, target, is_refusal=False)[0], prompts)
         except Refusal as refusal:
-            self._ruled.refused.append((f"the Check of {answer.label}", str(refusal)))
+            self._checked.refused.append((f"the Check of {answer.label}", str(refusal)))
             return words
         return replace(words, check=check)
 
@@ -189,23 +189,25 @@ class Bench:
     def _retire(self, answer: Answer) -> None:
         cited, mark = self.episodes.find(answer.cited), About.ANSWER.of(answer.id)
         lessons, known = self._standing.named(answer.name, Project(cited[0].event.project) if cited else self._project)
-        if mark in self._verdicts or (known and not known.is_live):
+        if mark in self._flags or (known and not known.is_live):
             return
         if not known or (answer.cited and not cited):
-            self._ruled.unknown.append(answer.label)
+            self._checked.unknown.append(answer.label)
             return
         since = known.evidence[-1].time if known.evidence else float("inf")
         said = _quoted(answer, [it for it in cited if it.event.time > since]) if known.is_users_word else []
         if said:
-            self._ruled.taken_back[mark] = said[-1].event.text
+            self._checked.taken_back[mark] = said[-1].event.text
         elif self._standing.is_locked(known):
             raise Refusal("the user wrote, edited or approved it")
-        is_new = any(it.time > self._book.rulings.read_until(it.session) for one in lessons for it in one.evidence)
+        is_new = any(
+            it.time > self._book.judge_progress.read_until(it.session) for one in lessons for it in one.evidence
+        )
         if known.is_judged or (known.is_users_word and not is_new):
             later = [it for it in cited if it.event.time > known.evidence[0].time]
             if not later or (known.is_users_word and not _quoted(answer, later)):
                 raise Refusal("it cites nothing later that takes it back")
-        self._ruled.retired.append((known, one_line(redacted(answer.why), 160), mark))
+        self._checked.retired.append((known, one_line(redacted(answer.why), 160), mark))
 
 
 def _quoted(answer: Answer, cited: list[Cited]) -> list[Cited]:

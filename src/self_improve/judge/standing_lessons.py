@@ -11,9 +11,9 @@ from self_improve.recall import brief, catalog
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Author, Evidence, Lesson
-from self_improve.store.ledger.verdicts import About
 from self_improve.text.excerpt import one_line, redacted
 
 _BYTES = 20_000
@@ -77,7 +77,7 @@ class Standing:
             return True
         in_force = self._book.journal.in_force("rule", "guard", "skill")
         is_approved = any(it.by == "user" and it.proposal.is_about(known.entry) for it in in_force)
-        return is_approved or any(map(known.verdicts.get, (About.CANDIDATE.of(known.lesson.key), known.approval_key)))
+        return is_approved or any(map(known.flags.get, (About.CANDIDATE.of(known.lesson.key), known.approval_key)))
 
     def lines(self, project: Project, until: float, recipient: Recipient) -> Iterator[str]:
         """The best first. `until` is the time of the last episode that the judge is shown."""

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from self_improve.drain import binding
+from self_improve.drain import entry_ids
 from self_improve.drain.drain import commit_learned
 from self_improve.reflect import targets
 from self_improve.store.disk import files, lines
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries.entry import Entry
-from self_improve.store.entries.identity import Trail
+from self_improve.store.entries.identity import EntryFinder
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
@@ -25,26 +25,28 @@ def follow(book: Ledger, entries: list[Entry], may_write_checkout: bool = True) 
     by_file: dict[Path, list[Entry]] = {}
     for entry in entries:
         by_file.setdefault(entry.file, []).append(entry)
-    trails = {str(file): Trail(own, not Workspace(file.parent.parent).is_global) for file, own in by_file.items()}
+    finders = {
+        str(file): EntryFinder(own, not Workspace(file.parent.parent).is_global) for file, own in by_file.items()
+    }
     moved = []
-    for file, trail in trails.items():
+    for file, finder in finders.items():
         for lesson in book.lessons.in_file(file, with_evidence=False):
             old_id = lesson.entry_id
-            if not lesson.ending and binding.follow(lesson, trail):
+            if not lesson.ending and entry_ids.follow(lesson, finder):
                 book.lessons.set_due(lesson.id)
-                binding.store(book, lesson, trail.by_id.get(lesson.entry_id))
+                entry_ids.store(book, lesson, finder.by_id.get(lesson.entry_id))
                 moved.append(f"the lesson of {old_id} now counts for {lesson.entry_id or 'a new entry'}")
     for change in book.journal.changes():
         proposal, old_id = change.proposal, change.proposal.entry_id
         is_open = may_write_checkout or not targets.is_in_checkout(proposal.edit.file, proposal.project)
-        if is_open and (new_id := _successor(proposal, trails)):
+        if is_open and (new_id := _successor(proposal, finders)):
             if change.state == "applied" and proposal.edit.file and proposal.edit.new:
                 _remark(proposal, new_id)
             _repoint(proposal, new_id)
             book.journal.save(change)
             moved.append(f"the {proposal.kind} of {old_id} now belongs to {new_id}")
     for proposal in book.journal.proposals().values():
-        if new_id := _successor(proposal, trails):
+        if new_id := _successor(proposal, finders):
             _repoint(proposal, new_id)
             book.journal.save(proposal)
     if moved:
@@ -67,15 +69,15 @@ def move(book: Ledger, old: Entry, new: Entry) -> None:
             book.journal.save(replace(proposal, entry_file=str(new.file)))
 
 
-def _successor(proposal: Proposal, trails: dict[str, Trail]) -> str:
-    trail = trails.get(proposal.entry_file)
-    if not trail or not proposal.entry_id:
+def _successor(proposal: Proposal, finders: dict[str, EntryFinder]) -> str:
+    finder = finders.get(proposal.entry_file)
+    if not finder or not proposal.entry_id:
         return ""
-    entry = trail.find(proposal.entry_id, proposal.pattern_key)
-    renumbered = trail.once_called(proposal.entry_id)
+    entry = finder.find(proposal.entry_id, proposal.pattern_key)
+    renumbered = finder.once_called(proposal.entry_id)
     if renumbered and not (entry and proposal.pattern_key and entry.get("pattern-key") == proposal.pattern_key):
         # Written by hand, with no key: only its status and its words tell which of the namesakes was meant.
-        entry = trail.standing_for(max(filter(None, [entry, *renumbered]), key=partial(_fit, proposal)))
+        entry = finder.standing_for(max(filter(None, [entry, *renumbered]), key=partial(_fit, proposal)))
     return entry.id if entry and entry.id != proposal.entry_id else ""
 
 

@@ -13,7 +13,7 @@ from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, lines
 from self_improve.store.disk.lines import Edit
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.verdicts import About
+from self_improve.store.ledger.flags import About
 from self_improve.store.state import notices
 from self_improve.text.excerpt import one_line
 from self_improve.text.language import retraction
@@ -31,10 +31,10 @@ _JUST_NOW = 1800
 def settle(reflection: Reflection) -> list[str]:
     """Returns the ids of the entries that went. A sentence that fits none, or several equally, takes nothing back."""
     book, gone = reflection.book, list[str]()
-    verdicts = book.verdicts()
+    flags = book.flags()
     for said in book.retractions():
         mark = About.RETRACTION.of(said.session, said.id)
-        if said.origin != reflection.project.origin or mark in verdicts:
+        if said.origin != reflection.project.origin or mark in flags:
             continue
         known = _meant(reflection, said)
         if known and known.workspace.is_only_read:
@@ -45,13 +45,13 @@ def settle(reflection: Reflection) -> list[str]:
             take_back(reflection, known, said.text)
             gone.append(known.entry.id)
             reflection.reload()
-        book.set_verdict(mark, True)
+        book.set_flag(mark, True)
     return gone
 
 
 def _mute(reflection: Reflection, known: KnownEntry) -> None:
     """The team's file stays as it is, since this person has not chosen to write there."""
-    reflection.book.set_verdict(known.mute_key, True)
+    reflection.book.set_flag(known.mute_key, True)
     what, undo = one_line(known.entry.summary, 160), f"`self-improve-hook mute {known.entry.id} --undo`"
     notices.put(notices.MUTED, f'Taken back for you alone, and left in the team\'s file: "{what}" {undo} undoes it.')
     reflection.reload()
