@@ -68,9 +68,9 @@ def _print(result: dict[str, Any]) -> None:
         )
     if patterns:
         say("\nPatterns")
-    for it in patterns[:_SHOWN]:
-        line = f"  {it['severity']:8}  {it['type'].replace('_', ' '):14}  {it['description']}"
-        say(line, colour=_COLOURS.get(it["severity"]))
+    for pattern in patterns[:_SHOWN]:
+        line = f"  {pattern['severity']:8}  {pattern['type'].replace('_', ' '):14}  {pattern['description']}"
+        say(line, colour=_COLOURS.get(pattern["severity"]))
     if len(patterns) > _SHOWN:
         say(f"  … and {summary['unique_patterns'] - _SHOWN:,} more; --json lists more.")
     say_recommendations(result)

@@ -55,7 +55,7 @@ def run(here: Here, sources: Sequence[str], target: Path | None, as_json: bool) 
 def _names(sources: Sequence[str]) -> list[str]:
     """The shortest that tell the agents apart: the files' names, their folders', or their paths."""
     paths = [Path(source).absolute() for source in sources]
-    stems, folders = [Path(it.name.removesuffix(".gz")).stem for it in paths], [it.parent.name for it in paths]
+    stems, folders = [Path(path.name.removesuffix(".gz")).stem for path in paths], [path.parent.name for path in paths]
     choices = ([shown(name) for name in names] for names in (stems, folders, sources))
     numbered = [f"agent {number}" for number in range(1, len(sources) + 1)]
     return next((names for names in choices if len(set(names)) == len(sources)), numbered)
@@ -84,15 +84,15 @@ def _write(target: Path, agents: list[fleet.Agent], failures: list[shared_fixes.
 def _print(result: dict[str, Any]) -> None:
     score = result["health_score"]
     say(f"Fleet of {len(result['agents'])} agents" + ("" if score is None else f", mean health {score}/100"))
-    for it in result["agents"]:
-        state = it["source"] if it["health_score"] is None else f"health {it['health_score']}"
-        say(f"  {it['name']}: {state}, {count(it['error_count'], 'error')}")
+    for agent in result["agents"]:
+        state = agent["source"] if agent["health_score"] is None else f"health {agent['health_score']}"
+        say(f"  {agent['name']}: {state}, {count(agent['error_count'], 'error')}")
     for reach in fleet.REACHES:
-        patterns = [it for it in result["patterns"] if it["scope"] == reach][:_SHOWN]
+        patterns = [pattern for pattern in result["patterns"] if pattern["scope"] == reach][:_SHOWN]
         if patterns:
             say(f"\n{reach.capitalize()} ({result['summary'][reach]})")
-        for it in patterns:
-            say(f"  {it['description']} [{', '.join(it['affected_agents'])}]")
+        for agent in patterns:
+            say(f"  {agent['description']} [{', '.join(agent['affected_agents'])}]")
     say_recommendations(result)
     say_remarks(result)
     if "bundle" in result:

@@ -111,17 +111,19 @@ def _dry_run(
 def _as_judged() -> list[Lesson]:
     """The judge has joined, reworded and retired some, and added others."""
     everything = catalog.load(catalog.all_workspaces([])).known
-    return [it.lesson for it in everything if it.lesson and it.is_live and it.as_learned]
+    return [known.lesson for known in everything if known.lesson and known.is_live and known.as_learned]
 
 
 def _tell_the_costliest(lessons: list[Lesson]) -> None:
     """By the calls that it took to get past each."""
     cost = {
-        it.key: sum(seen.cost for seen in it.evidence)
-        for it in lessons
-        if it.words.kind != "feature" and not it.words.is_unsafe
+        lesson.key: sum(seen.cost for seen in lesson.evidence)
+        for lesson in lessons
+        if lesson.words.kind != "feature" and not lesson.words.is_unsafe
     }
-    costliest = sorted((it for it in lessons if it.key in cost), key=lambda it: (-cost[it.key], it.words.kind))[:5]
+    costliest = sorted(
+        (lesson for lesson in lessons if lesson.key in cost), key=lambda lesson: (-cost[lesson.key], lesson.words.kind)
+    )[:5]
     if costliest:
         say("\nWhat has cost you most:")
     for lesson in costliest:

@@ -87,7 +87,7 @@ def _merging(here: Here) -> Iterator[Check]:
 
 def _guards(here: Here) -> Iterator[Check]:
     with suppress(Problem, OSError), ledger.reading() as book:  # `_storage` reports these.
-        approved = [it.proposal for it in book.journal.in_force("guard")]
+        approved = [change.proposal for change in book.journal.in_force("guard")]
         for known in catalog.for_project(here.project, book) if approved else ():
             written, where = guards.as_written(known), f"{path(known.entry.file)}:{known.entry.line}"
             own = (proposal.guard for proposal in approved if proposal.is_about(known.entry))
@@ -101,13 +101,15 @@ def _guards(here: Here) -> Iterator[Check]:
 def _lessons(here: Here) -> Iterator[Check]:
     with suppress(Problem, OSError), ledger.reading() as book:  # `_storage` reports these.
         found = catalog.load(here.for_reading, book=book)
-        gone = Counter(it.file for group in lost.groups(book, here.project, found) for it in group)
+        gone = Counter(loss.file for group in lost.groups(book, here.project, found) for loss in group)
         for file, number in gone.items():
             what = f"{count(number, 'lesson')} went missing from {path(file)}"
             yield Check("note", "lost", f"{what}. `self-improve-hook review` can restore that from the ledger.")
-        for known in (it for it in found.known if it.outdated and it.is_active and it.applies_in(here.project)):
+        for known in (
+            known for known in found.known if known.outdated and known.is_active and known.applies_in(here.project)
+        ):
             yield Check("note", "outdated", f"{known.entry.id} is held back: {known.outdated}.")
-        for known in (it for it in found.known if it.is_forgotten):
+        for known in (known for known in found.known if known.is_forgotten):
             what = f"{known.entry.id} has come back to {path(known.entry.file)} after `forget`, and is not served"
             yield Check("note", "forgotten", f"{what}. `self-improve-hook lint --fix` takes it out; `edit` keeps it.")
         yield from _unloaded(here, book, catalog.servable(found.known, here.project))
@@ -116,8 +118,8 @@ def _lessons(here: Here) -> Iterator[Check]:
 def _unloaded(here: Here, book: ledger.Ledger, lessons: list[catalog.KnownEntry]) -> Iterator[Check]:
     host = usage.in_project(here.checkout)[0]
     loaded = "\n".join(host.instructions().loaded(here.checkout).values())
-    for rule in (it.proposal for it in book.journal.in_force("rule")):
-        known = next((it for it in lessons if rule.is_about(it.entry) and not it.entry.get("paths")), None)
+    for rule in (change.proposal for change in book.journal.in_force("rule")):
+        known = next((known for known in lessons if rule.is_about(known.entry) and not known.entry.get("paths")), None)
         if known and not lines.marked(loaded, rule.entry_id):
             where = f"the rule of {rule.entry_id} from {path(rule.edit.file)}"
             yield Check("note", "rule", f"{host.title} does not load {where} here, so the lesson stays in the brief.")
@@ -128,7 +130,9 @@ def _transcripts() -> Iterator[Check]:
         forms = {file: form for file, form in book.unknown_forms().items() if os.path.exists(file)}
         yield from (Check("note", "transcripts", line) for line in backfill.about_unknown_forms(forms))
         logs = places.state("pending")
-        if old := [it for it in book.read_before(reader.VERSION) if os.path.exists(it) and not it.startswith(logs)]:
+        if old := [
+            file for file in book.read_before(reader.VERSION) if os.path.exists(file) and not file.startswith(logs)
+        ]:
             what = f"An earlier version read {count(len(old), 'transcript')}"
             yield Check("note", "transcripts", f"{what}. `self-improve-hook backfill` reads what it missed.")
 

@@ -30,7 +30,9 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
             say(f"{proposal_id}: rejected. It returns only with new evidence.")
         elif proposal.entry_id and proposal.kind != "removal" and not (known and known.is_live):
             raise Refused(f"{proposal.entry_id} has been retired or deleted since. Run `self-improve-hook reflect`.")
-        elif proposal.kind == "global" and proposal.id not in {it.id for it in generalise.proposals(reflection)}:
+        elif proposal.kind == "global" and proposal.id not in {
+            proposal.id for proposal in generalise.proposals(reflection)
+        }:
             raise Refused(f"The entries behind {proposal_id} have changed since. Run `self-improve-hook reflect`.")
         elif known and guards_a_check and as_written(known) != proposal.guard:
             raise Refused(f"The Check of {proposal.entry_id} has changed since. Run `self-improve-hook reflect`.")

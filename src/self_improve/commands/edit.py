@@ -40,6 +40,8 @@ def reword(here: Here, entry_id: str, text: str) -> None:
     with changes.writing() as book:
         known = here.find(entry_id, book)
         remarks = lesson_edits.reword(book, known, words, here.checkout, by_the_user=not here.is_an_agent)
-        remarks += [f"{it.entry.id} still has the old words. Edit or mute it too." for it in here.twins(known, book)]
+        remarks += [
+            f"{other.entry.id} still has the old words. Edit or mute it too." for other in here.twins(known, book)
+        ]
     for line in (f"{known.entry.id} now says: {words}", *remarks):
         say(line)

@@ -46,8 +46,8 @@ def entries(
     elif sys.stdout.isatty():
         _table(found, as_instincts)
     elif as_instincts:
-        for it in map(instincts.record, found):
-            say(f"{it['id']}\t{it['confidence']:.2f}\t{it['trigger']}\t{it['action']}")
+        for record in map(instincts.record, found):
+            say(f"{record['id']}\t{record['confidence']:.2f}\t{record['trigger']}\t{record['action']}")
     else:
         for known in found:
             say("\t".join(views.columns(known.entry)))

@@ -40,8 +40,8 @@ def run(given: log_input.Input, target: str, strategy: str | None, as_json: bool
 def _print(result: dict[str, Any]) -> None:
     chosen = " (chosen by auto)" if result["requested_strategy"] == "auto" else ""
     say(f"Plan {result['evolution_id']} for {result['source']}: {result['strategy']}{chosen}\n")
-    for number, it in enumerate(result["recommendations"], 1):
-        say(f"{number:3}. [{it['priority']}, {it['category']}, {it['risk']} risk] {it['description']}")
+    for number, advice in enumerate(result["recommendations"], 1):
+        say(f"{number:3}. [{advice['priority']}, {advice['category']}, {advice['risk']} risk] {advice['description']}")
     if not result["recommendations"]:
         say("This strategy finds nothing to do.")
     say(f"\nHealth without the patterns addressed: {result['estimated_improvement']}")

@@ -97,7 +97,7 @@ def _remove(here: Here, text: str, agreed: Traces | None) -> list[str]:
     with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
         changes.recover(book)
         found = _find(book, here, text)
-        if agreed and {it.name for it in found.entries} - {it.name for it in agreed.entries}:
+        if agreed and {known.name for known in found.entries} - {known.name for known in agreed.entries}:
             raise Refused("More entries hold it now than were shown, so nothing was removed. Run `forget` again.")
         return eraser.forget(book, found)
 
@@ -110,7 +110,7 @@ def _find(book: Ledger, here: Here, text: str) -> Traces:
     if text.lower() in _FORMAT:
         raise Problem(f"\"{text}\" is part of the entries' own format. Give more of the text, or an entry's id.")
     found, lower = traces.find(book, here.for_reading, here.checkout, text), text.lower()
-    for entry in (it.entry for it in found.entries):
+    for entry in (known.entry for known in found.entries):
         if entry.id.lower() != lower and lower in entry.id.lower():
             raise Problem(f'"{text}" is part of the id {entry.id}. Give a whole id, or more of the text.')
     return found
@@ -127,21 +127,25 @@ def _entry(book: Ledger, here: Here, entry_id: str) -> Entry:
 
 
 def _guards(found: Traces) -> list[str]:
-    applied = (it.proposal for it in found.journal if isinstance(it, Change) and it.state == "applied")
-    return [it.title for it in applied if it.kind == "guard"]
+    applied = (change.proposal for change in found.journal if isinstance(change, Change) and change.state == "applied")
+    return [proposal.title for proposal in applied if proposal.kind == "guard"]
 
 
 def _lines(found: Traces) -> Iterator[str]:
-    entries = [it.entry for it in found.entries]
+    entries = [known.entry for known in found.entries]
     notes = [
         f"{path(file)}:{number}: {one_line(line, 100)}"
         for file in found.notes
         for number, line in enumerate(files.read(file).split("\n"), 1)
         if found.signs.are_in(line)
-        and not any(it.file == file and it.line <= number <= it.line + it.text.count("\n") for it in entries)
+        and not any(
+            entry.file == file and entry.line <= number <= entry.line + entry.text.count("\n") for entry in entries
+        )
     ]
     groups = {
-        "Entries": [f"{it.id} {one_line(it.summary, 100)} ({path(it.file)}:{it.line})" for it in entries],
+        "Entries": [
+            f"{entry.id} {one_line(entry.summary, 100)} ({path(entry.file)}:{entry.line})" for entry in entries
+        ],
         "Rules": [f"{path(file)}: {one_line(line, 120)}" for file, line in found.rules],
         "Guards": _guards(found),
         "In other entries and in notes": notes,
@@ -161,7 +165,9 @@ def _lines(found: Traces) -> Iterator[str]:
 
 def _record(found: Traces) -> dict[str, Any]:
     return {
-        "entries": [{"id": it.entry.id, "summary": it.entry.summary, "file": it.entry.file} for it in found.entries],
+        "entries": [
+            {"id": known.entry.id, "summary": known.entry.summary, "file": known.entry.file} for known in found.entries
+        ],
         "rules": [{"file": file, "line": line} for file, line in found.rules],
         "guards": _guards(found),
         "files": [*found.notes, *found.logs, *found.snapshots],

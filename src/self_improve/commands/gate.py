@@ -77,7 +77,10 @@ def _save(file: Path, given: log_input.Input, analysis: Analysis, as_json: bool)
         raise Refused(f"{given.source} is empty or mostly unreadable, so no baseline was written. Name another log.")
     limits = baseline.of(analysis)
     baseline.save(file, limits)
-    notes = [*analysis.notes, *(f"This log itself would be blocked. {it}" for it in baseline.reasons(analysis, limits))]
+    notes = [
+        *analysis.notes,
+        *(f"This log itself would be blocked. {reason}" for reason in baseline.reasons(analysis, limits)),
+    ]
     result = {"saved": str(file), "baseline": limits, "notes": notes} | given.record()
     if as_json:
         print_json(result)

@@ -66,9 +66,13 @@ class Here:
         """The entries of the other workspace that say the same here, such as a copy that `share` made."""
         from self_improve.recall import catalog
 
-        others = catalog.load([it for it in self.for_reading if it != known.workspace], self.today, book).known
+        others = catalog.load([place for place in self.for_reading if place != known.workspace], self.today, book).known
         words = known.entry.summary, known.entry.fix
-        return [it for it in others if (it.entry.summary, it.entry.fix) == words and it.applies_in(self.project)]
+        return [
+            known
+            for known in others
+            if (known.entry.summary, known.entry.fix) == words and known.applies_in(self.project)
+        ]
 
     def existing(self, may_be_empty: bool = False) -> list[Workspace]:
         found = [place for place in self.for_reading if place.exists]

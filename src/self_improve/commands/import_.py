@@ -42,7 +42,10 @@ def import_(here: Here, paths: tuple[Path, ...], dry_run: bool, as_json: bool) -
             _report(batch, outcome, dry_run)
         if dry_run:
             say("This was a dry run: nothing was written.")
-    is_unread = (it.unreadable and not (it.finds or it.export or it.transcripts or +it.skipped) for it in batches)
+    is_unread = (
+        batch.unreadable and not (batch.finds or batch.export or batch.transcripts or +batch.skipped)
+        for batch in batches
+    )
     if any(outcome.is_partial for _, outcome in done) or any(is_unread):
         raise SystemExit(1)
 
@@ -62,13 +65,13 @@ def _record(batch: Batch, outcome: Outcome, dry_run: bool) -> dict[str, object]:
         "path": batch.path,
         "added": [
             {
-                "id": None if dry_run else it.id,
-                "was": it.was or None,
-                "summary": it.summary,
-                "file": it.file,
-                "advice": it.is_advice,
+                "id": None if dry_run else added.id,
+                "was": added.was or None,
+                "summary": added.summary,
+                "file": added.file,
+                "advice": added.is_advice,
             }
-            for it in outcome.added
+            for added in outcome.added
         ],
         "candidates": outcome.candidates,
         "known": outcome.known,
@@ -80,7 +83,7 @@ def _record(batch: Batch, outcome: Outcome, dry_run: bool) -> dict[str, object]:
 
 
 def _report(batch: Batch, outcome: Outcome, dry_run: bool) -> None:
-    added, records = outcome.added, sum(not it.is_advice for it in outcome.added)
+    added, records = outcome.added, sum(not added.is_advice for added in outcome.added)
     totals = [
         count(len(added), "new entry", "new entries") + (f" ({records} kept only as a record)" if records else "")
     ]
@@ -89,12 +92,12 @@ def _report(batch: Batch, outcome: Outcome, dry_run: bool) -> None:
     totals += [f"{count(len(outcome.files), 'whole file')}"] if outcome.files else []
     totals += [f"{len(batch.unreadable)} unreadable"] if batch.unreadable else []
     say(f"{path(batch.path)} ({batch.kind}): {', '.join(totals)}")
-    for it in sorted(added, key=lambda it: not it.is_advice)[:_SHOWN]:
-        name = "-" if dry_run else f"{it.id} (was {it.was})" if it.was else it.id
-        say(f"  {name} {'' if it.is_advice else '[record] '}{one_line(it.summary, 100)}")
+    for new in sorted(added, key=lambda added: not added.is_advice)[:_SHOWN]:
+        name = "-" if dry_run else f"{new.id} (was {new.was})" if new.was else new.id
+        say(f"  {name} {'' if new.is_advice else '[record] '}{one_line(new.summary, 100)}")
     if added:
         more = f"{len(added) - _SHOWN} more; all" if len(added) > _SHOWN else "Filed"
-        say(f"  {more} in {', '.join(sorted({path(it.file.parent) for it in added}))}")
+        say(f"  {more} in {', '.join(sorted({path(new.file.parent) for new in added}))}")
     for reason, number in (+batch.skipped).items():
         say(f"  No lesson in {reason}: {number}")
     for remark in outcome.remarks:

@@ -66,7 +66,7 @@ def _set_up_git(place: Workspace, checkout: Path, elsewhere: str) -> None:
 
 def _offer_the_earlier_lessons(context: click.Context, is_agreed: bool) -> None:
     served = selection.settled(catalog.for_project(context.obj.project)).served
-    earlier = sorted((it for it in served if it.workspace.is_global), key=lambda it: it.entry.id)
+    earlier = sorted((known for known in served if known.workspace.is_global), key=lambda known: known.entry.id)
     reasons = {known: shared_entry.why_it_stays_out(known) for known in earlier}
     offered = [known for known in earlier if not reasons[known]]
     if offered and not is_agreed:

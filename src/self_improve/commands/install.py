@@ -69,7 +69,9 @@ def _targets(names: tuple[str, ...], scope: str, here: Here) -> list[tuple[Host,
         return [(host, host.installer().user_settings()) for host in chosen or default]
     able = [host for host in chosen if scope in host.installer().project_settings(here.checkout)]
     if names and able != chosen:
-        raise click.UsageError(f"{next(it for it in chosen if it not in able).title} has no --{scope}. Leave it out.")
+        raise click.UsageError(
+            f"{next(host for host in chosen if host not in able).title} has no --{scope}. Leave it out."
+        )
     targets = [(host, host.installer().project_settings(here.checkout)[scope]) for host in able or default]
     for _, file in targets:
         Workspace(Path(here.checkout)).check_inside(file)

@@ -64,11 +64,11 @@ def _fix(workspaces: list[Workspace], quiet: bool) -> list[dict[str, Any]]:
     done, report = [], (lambda line: None) if quiet else say
     with changes.writing() as book:
         for place in workspaces:
-            for it in repair(book, place):
-                done.append(vars(it))
-                for change in it.changes:
-                    report(f"FIXED {path(it.file)}: {change}")
-                report(f"The file as it was is {path(it.backup)}.")
+            for made in repair(book, place):
+                done.append(vars(made))
+                for change in made.changes:
+                    report(f"FIXED {path(made.file)}: {change}")
+                report(f"The file as it was is {path(made.backup)}.")
             entries = [entry for kind in FILES for entry in markdown.load(place.file(kind)).entries]
             for move in entry_moves.follow(book, entries):
                 report(f"On this machine, {move}.")

@@ -112,7 +112,7 @@ def _is_piped() -> bool:
 
 @contextmanager
 def progress(files: Sequence[str]) -> Iterator[Advance]:
-    size = sum(map(os.path.getsize, files)) if all(it != "-" and os.path.isfile(it) for it in files) else None
+    size = sum(map(os.path.getsize, files)) if all(file != "-" and os.path.isfile(file) for file in files) else None
     if not sys.stderr.isatty() or (size is not None and size < _WORTH_A_BAR):
         yield lambda _: None  # Importing rich would take longer than a small log does.
         return

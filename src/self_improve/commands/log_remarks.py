@@ -14,8 +14,8 @@ def say_remarks(result: dict[str, Any]) -> None:
         say(f"Failed calls that are no lessons, and not counted: {other['work']} of work, {other['noise']} of noise.")
     if unread["count"]:
         say(f"{count(unread['count'], 'line')} could not be read:", colour="yellow")
-        for it in unread["samples"]:
-            say(f"  {it['file']}:{it['line']}: {it['cause']}")
+        for sample in unread["samples"]:
+            say(f"  {sample['file']}:{sample['line']}: {sample['cause']}")
 
 
 def say_nothing_read(result: dict[str, Any]) -> None:

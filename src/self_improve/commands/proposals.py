@@ -22,7 +22,7 @@ def proposals(here: Here, everything: bool, as_json: bool) -> None:
         return
     for proposal in found:
         show(proposal)
-    any_waits = any(it.status == "waiting" for it in found)
+    any_waits = any(proposal.status == "waiting" for proposal in found)
     say("\nDecide with `self-improve-hook approve ID` or `reject ID`." if any_waits else "No proposal waits here.")
 
 

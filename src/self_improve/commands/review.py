@@ -93,11 +93,11 @@ def _items(here: Here) -> dict[str, _Item]:
             *follow_ups.questions(book, here.project.origin),
         ]
         questions += review_questions.about_losses(book, here.project, found)
-    for it in sorted(proposed, key=lambda it: (it.weight, it.confidence), reverse=True):
-        known = next((known for known in lessons if it.is_about(known.entry)), None)
-        words = (it.rule or known.entry.summary) if known and it.kind in ("rule", "guard") else ""
-        show, decide = partial(_show_a_proposal, it, known), partial(_decide_a_proposal, here, it)
-        items[it.id] = _Item(proposals.record(it), show, decide, words, rank=1 if known else 2)
+    for proposal in sorted(proposed, key=lambda draft: (draft.weight, draft.confidence), reverse=True):
+        known = next((known for known in lessons if proposal.is_about(known.entry)), None)
+        words = (proposal.rule or known.entry.summary) if known and proposal.kind in ("rule", "guard") else ""
+        show, decide = partial(_show_a_proposal, proposal, known), partial(_decide_a_proposal, here, proposal)
+        items[proposal.id] = _Item(proposals.record(proposal), show, decide, words, rank=1 if known else 2)
     for question in questions:
         record = {name: getattr(question, name) for name in ("id", "kind", "summary", "fix", "context", "count")}
         is_a_lesson = question.kind in ("candidate", "unsafe fix")
@@ -131,8 +131,8 @@ def _ask(items: list[_Item]) -> None:
 def _answer(item: _Item, place: str) -> tuple[str, str]:
     """Its first letter, and the user's own words."""
     answers = ["yes", "no", *(["reword"] if item.words else []), "skip", "quit"]
-    choices = click.Choice([*answers, *(it[0] for it in answers)], case_sensitive=False)
-    asked = f"{place}. Accept it? {', '.join(f'({it[0]}){it[1:]}' for it in answers)}"
+    choices = click.Choice([*answers, *(answer[0] for answer in answers)], case_sensitive=False)
+    asked = f"{place}. Accept it? {', '.join(f'({answer[0]}){answer[1:]}' for answer in answers)}"
     while (answer := click.prompt(asked, type=choices, default="s", show_choices=False)[0]) == "r":
         words = click.prompt("In your words, or Enter to go back", default="", show_default=False)
         try:
@@ -148,7 +148,7 @@ def _show_a_proposal(proposal: Proposal, known: KnownEntry | None, book: Ledger)
     say(proposal.title)
     say(f"  It waits because {proposal.reason.rstrip('.')}.")
     samples = evidence.latest(book, known.evidence, _SAMPLES) if known else []
-    for line in (*proposal.evidence, *(line for it in samples for line in it.lines())):
+    for line in (*proposal.evidence, *(line for sample in samples for line in sample.lines())):
         say(f"    {line}")
     if proposal.edit.file:
         say(f"  It changes {path(proposal.edit.file)}:")
@@ -183,7 +183,8 @@ def _decide_a_loss(question: Question, is_accepted: bool, _words: str) -> None:
         for loss in () if is_accepted else question.lost:
             book.set_flag(loss.subject, False)
         drain.commit_learned(book)
-    say(f"{question.id}: {'restored ' + ', '.join(it.entry_id for it in question.lost) if is_accepted else 'rejected'}")
+    restored = ", ".join(loss.entry_id for loss in question.lost)
+    say(f"{question.id}: restored {restored}" if is_accepted else f"{question.id}: rejected")
 
 
 def _decide(here: Here, question: Question, is_accepted: bool, words: str) -> None:

@@ -14,11 +14,11 @@ def rollback(here: Here, wanted: str | None) -> None:
     with changes.writing() as book:
         own = ("", here.project.root, here.checkout)
         found = [
-            it
-            for it in book.journal.changes()
-            if wanted in (it.id, it.proposal.id) or (not wanted and it.proposal.project in own)
+            change
+            for change in book.journal.changes()
+            if wanted in (change.id, change.proposal.id) or (not wanted and change.proposal.project in own)
         ]
-        change = next((it for it in reversed(found) if it.state == "applied"), None)
+        change = next((change for change in reversed(found) if change.state == "applied"), None)
         if wanted and not found:
             raise Problem(f"There is no change {wanted}. `self-improve-hook history` lists them.")
         if not change:

@@ -20,7 +20,7 @@ _EXPANDS = re.compile(r"(?<!\\)(?:`|\$[\w({])")
 
 def way_out(error: OSError, arguments: list[str]) -> tuple[str, int] | None:
     """The message and the exit code, if that is what stopped a command."""
-    host = next((it for it in table.every() if os.environ.get(it.shell_variable)), None)
+    host = next((host for host in table.every() if os.environ.get(host.shell_variable)), None)
     is_denied = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
     if not (host and is_denied and str(error.filename).startswith(places.state_dir())):
         return None

@@ -22,7 +22,7 @@ def share(here: Here, entry_ids: tuple[str, ...]) -> None:
         raise Refused(f"{path(place.base)} keeps no lessons of its own. Run `self-improve-hook init local` first.")
     with changes.writing() as book, shared_entry.keeping_choices(book, here.project):
         named = {known.name: known for known in (here.find(name, book) for name in entry_ids)}
-        for known in (it for it in named.values() if not it.applies_in(here.project)):
+        for known in (known for known in named.values() if not known.applies_in(here.project)):
             raise Refused(f"{known.entry.id} belongs to {known.project_name}. Share it from there; nothing moved.")
         place.check_inside(place.directory)
         place.choose()

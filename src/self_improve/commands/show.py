@@ -52,7 +52,7 @@ def _of_a_lesson(here: Here, known: KnownEntry, as_json: bool) -> None:
     if account.calls:
         some = f"; {len(account.calls)} of them" if len(account.calls) < len(known.evidence) else ""
         say(f"Seen:    {count(len(known.evidence), 'time')} in {count(known.sessions, 'session')}{some}")
-        say("\n".join(f"  {line}" for it in account.calls for line in it.lines()))
+        say("\n".join(f"  {line}" for sample in account.calls for line in sample.lines()))
 
 
 def _of_calls(here: Here, words: list[str], as_json: bool) -> None:

@@ -80,15 +80,18 @@ def analyze(here: Here, transcripts: tuple[Path, ...], everywhere: bool, as_json
         found = procedures.find(book, None if everywhere or transcripts else here.project.root, least)
     clusters = [] if transcripts else _clusters(here)
     if as_json:
-        groups = [{"name": it.name, "form": it.form, "entries": [k.entry.id for k in it.members]} for it in clusters]
+        groups = [
+            {"name": cluster.name, "form": cluster.form, "entries": [k.entry.id for k in cluster.members]}
+            for cluster in clusters
+        ]
         print_json({"procedures": list(map(_record, found)), "clusters": groups})
         return
-    for it in found[:_SHOWN]:
-        state = f"cooling off: needs {it.waits_for}" if it.waits_for else "ready"
-        seen = f"{count(len(it.sessions), 'session')} over {count(it.days, 'day')}"
-        where = f" in {Project(it.project).name}" if it.project != here.project.root else ""
-        say(f"[{it.score}] {it.name}{where}: {seen}; {state}")
-        for line in recipe.lines(it):
+    for procedure in found[:_SHOWN]:
+        state = f"cooling off: needs {procedure.waits_for}" if procedure.waits_for else "ready"
+        seen = f"{count(len(procedure.sessions), 'session')} over {count(procedure.days, 'day')}"
+        where = f" in {Project(procedure.project).name}" if procedure.project != here.project.root else ""
+        say(f"[{procedure.score}] {procedure.name}{where}: {seen}; {state}")
+        for line in recipe.lines(procedure):
             say(f"      {line.command}{'  (unsafe)' if line.unsafe else ''}")
     if len(found) > _SHOWN:
         say(f"{len(found) - _SHOWN} more left out; --json lists them all.")
@@ -164,17 +167,21 @@ def _of_entry(known: KnownEntry, here: Here) -> Draft:
 
 
 def _of_name(name: str, transcripts: tuple[Path, ...], project: str, here: Here) -> Draft:
-    if cluster := next((it for it in _clusters(here) if it.name == name), None):
+    if cluster := next((cluster for cluster in _clusters(here) if cluster.name == name), None):
         return draft_text.of_cluster(cluster, here.project)
     with _evidence(transcripts) as (book, least):
-        found = [it for it in procedures.find(book, None, least) if it.name == name]
+        found = [procedure for procedure in procedures.find(book, None, least) if procedure.name == name]
         if project:
-            found = [it for it in found if project in (Project(it.project).name, it.project)]
-        found = [it for it in found if it.project == here.project.root] or found
+            found = [
+                procedure for procedure in found if project in (Project(procedure.project).name, procedure.project)
+            ]
+        found = [procedure for procedure in found if procedure.project == here.project.root] or found
         if not found:
             raise Problem(f"Nothing is called {name}. `self-improve-hook skill analyze` lists the names.")
         if len(found) > 1:
-            raise Problem(f"{name} is in {', '.join(path(it.project) for it in found)}. Choose one with --project.")
+            raise Problem(
+                f"{name} is in {', '.join(path(procedure.project) for procedure in found)}. Choose one with --project."
+            )
         (procedure,) = found
         if procedure.waits_for:
             say(f"{name} is still cooling off, and needs {procedure.waits_for}. It may be a one-off.", err=True)

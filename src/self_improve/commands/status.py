@@ -104,18 +104,20 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
         totals, shown, in_force = book.totals(), book.shown(), book.journal.in_force("rule", "guard")
         reasons, judge = book.reasons(), backlog.summary(book, config.values(root))
         questions = len(review_questions.questions(book, here.project, lessons)) + len(book.journal.waiting(root))
-        sessions = [it for it in book.tally.sessions() if it.project == root]
+        sessions = [session for session in book.tally.sessions() if session.project == root]
         change, cost = rates.change(rates.latest(book.tally, sessions)), context.context(book, sessions, root)
-    standing = {known: [it for it in in_force if it.proposal.is_about(known.entry)] for known in lessons}
+    standing = {known: [change for change in in_force if change.proposal.is_about(known.entry)] for known in lessons}
     promoted = [known for known in lessons if known.entry.status == "promoted" or standing[known]]
     return _Overview(
         lessons=lessons,
         brief=composed,
         overruled=settled.overruled,
         rules=[known for known in promoted if lines.marker(known.entry.id) in loaded or known.entry.get("paths")],
-        guards=[(known, it) for known in lessons for it in standing[known] if it.proposal.kind == "guard"],
+        guards=[(known, change) for known in lessons for change in standing[known] if change.proposal.kind == "guard"],
         effects={
-            known: effect(known, times_shown(known, shown), min((it.time for it in standing[known]), default=None))
+            known: effect(
+                known, times_shown(known, shown), min((change.time for change in standing[known]), default=None)
+            )
             for known in lessons
         },
         questions=questions,
@@ -140,7 +142,7 @@ def _record(here: Here, overview: _Overview) -> dict[str, object]:
         "effects": [{"id": known.entry.id, **vars(counted)} for known, counted in overview.effects.items()],
         "rules": [known.entry.id for known in overview.rules],
         "guards": [known.entry.id for known, _ in overview.guards],
-        "overruled": [{"id": it.entry.id, "by": by.entry.id} for it, by in overview.overruled.items()],
+        "overruled": [{"id": known.entry.id, "by": by.entry.id} for known, by in overview.overruled.items()],
         "failure_rate": asdict(overview.change),
         "repeats": list(map(asdict, overview.costliest)),
         "context": asdict(overview.cost),
@@ -188,10 +190,12 @@ def _groups(overview: _Overview, everything: bool) -> dict[str, list[str]]:
         "In the brief:": list(map(lesson, overview.brief.chosen)),
         "Rules:": list(map(lesson, overview.rules)),
         "Guards:": [guard(known, change.proposal) for known, change in overview.guards],
-        "Overruled here:": [f"  by {by.entry.id}: {status_views.named(it)}" for it, by in overview.overruled.items()],
+        "Overruled here:": [
+            f"  by {by.entry.id}: {status_views.named(known)}" for known, by in overview.overruled.items()
+        ],
         "Costliest repeats (`self-improve-hook report` shows more):": [
-            f"  {count(it.calls, 'call')}, {it.times} times: {it.id} {one_line(it.summary, 80)}"
-            for it in overview.costliest
+            f"  {count(repeat.calls, 'call')}, {repeat.times} times: {repeat.id} {one_line(repeat.summary, 80)}"
+            for repeat in overview.costliest
         ],
     }
     return {title: listed for title, listed in groups.items() if listed}
@@ -209,7 +213,9 @@ def _of_the_judge(judge: backlog.Summary) -> str:
     held = {"with your yes": judge.history, "that it gave no usable answer about": judge.given_up}
     parts = [f"{judge.backend}, {judge.tokens_today:,} of today's {judge.tokens_a_day:,} tokens used"]
     parts += [f"{count(judge.waiting, 'session')} to read"] if judge.waiting else []
-    parts += [f"`self-improve-hook judge` reads {count(it, 'session')} {why}" for why, it in held.items() if it]
+    parts += [
+        f"`self-improve-hook judge` reads {count(number, 'session')} {why}" for why, number in held.items() if number
+    ]
     parts += [f"{count(judge.other_login, 'session')} left for another login"] if judge.other_login else []
     return "; ".join(parts)
 

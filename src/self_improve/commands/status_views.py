@@ -24,7 +24,7 @@ def of_a_session(here: Here, wanted: str, host: str, as_json: bool) -> None:
         found = one_session.of(book, session, here.project, here.checkout, host)
     if as_json:
         told = [views.record(known) | {"as": way} for known, way in found.told.items()]
-        candidates = [{"id": it.id, "summary": it.summary} for it in found.candidates]
+        candidates = [{"id": question.id, "summary": question.summary} for question in found.candidates]
         print_json(
             {
                 "session": session,
@@ -38,11 +38,11 @@ def of_a_session(here: Here, wanted: str, host: str, as_json: bool) -> None:
         say(f"No call or prompt of session {session[:40]} is known here yet.")
     groups = {
         "The agent was told": [
-            f"{_served(it)}{'' if way == 'note' else f' ({way})'}" for it, way in found.told.items()
+            f"{_served(known)}{'' if way == 'note' else f' ({way})'}" for known, way in found.told.items()
         ],
-        "Learned in this session": [_served(it) for it in found.learned],
+        "Learned in this session": [_served(known) for known in found.learned],
         "Not sure of these; `self-improve-hook review --accept ID` keeps one": [
-            f"{it.id}  {one_line(f'{it.summary} {it.fix}', 160)}" for it in found.candidates[:3]
+            f"{question.id}  {one_line(f'{question.summary} {question.fix}', 160)}" for question in found.candidates[:3]
         ],
     }
     for number, (title, listed) in enumerate(groups.items()):
@@ -70,7 +70,9 @@ def of_the_brief(here: Here, composed: brief.Brief, size: str, as_json: bool) ->
 def _week(here: Here) -> tuple[list[KnownEntry], dict[str, list[KnownEntry]]]:
     with ledger.reading() as book:
         found, rules = catalog.load(here.for_reading, here.today, book).known, book.journal.in_force("rule")
-    own = [it for it in found if it.entry.status != "example" and (here.base or it.applies_in(here.project))]
+    own = [
+        known for known in found if known.entry.status != "example" and (here.base or known.applies_in(here.project))
+    ]
     return own, week.digest(own, rules, here.today)
 
 
@@ -98,6 +100,6 @@ def of_the_week(here: Here, as_json: bool) -> None:
     say(f"{here.project.name}, {start} to {here.today}" + ("" if any(digest.values()) else ": nothing changed."))
     for name, group in digest.items():
         if group:
-            say("\n".join([f"{week.TITLES[name]}: {len(group)}", *(f"  {named(it)}" for it in group[-_SHOWN:])]))
+            say("\n".join([f"{week.TITLES[name]}: {len(group)}", *(f"  {named(known)}" for known in group[-_SHOWN:])]))
         if len(group) > _SHOWN:
             say(f"  and {len(group) - _SHOWN} more; --json lists all")

@@ -63,7 +63,9 @@ def _take_out(settings: dict[Path, Installer], dry_run: bool) -> None:
         except Problem as problem:  # The other hosts are still cleared.
             problems.append(problem)
             kept_skills.add(installer.skill_folder(file))
-    for folder in dict.fromkeys(it.skill_folder(file) for file, it in settings.items() if _holds_its_skill(it, file)):
+    for folder in dict.fromkeys(
+        installer.skill_folder(file) for file, installer in settings.items() if _holds_its_skill(installer, file)
+    ):
         if folder not in kept_skills:
             remove_skill(folder, dry_run)
     raise_all(problems)
@@ -84,7 +86,9 @@ def _holds_its_skill(installer: Installer, file: Path) -> bool:
 
 def _any_is_wired(here: Here, apart_from: tuple[str, ...] = ()) -> bool:
     installers = (host.installer() for host in table.every() if host.name not in apart_from)
-    return any(it.wired(file) for it in installers for file in _settings(it, here, only_project=False))
+    return any(
+        installer.wired(file) for installer in installers for file in _settings(installer, here, only_project=False)
+    )
 
 
 def _unwire(installer: Installer, file: Path, dry_run: bool) -> bool:
@@ -109,7 +113,7 @@ def _unwire(installer: Installer, file: Path, dry_run: bool) -> bool:
 def _rules_that_stay() -> None:
     try:
         with ledger.reading() as book:
-            written = {Path(it.proposal.edit.file) for it in book.journal.in_force("rule", "skill")}
+            written = {Path(change.proposal.edit.file) for change in book.journal.in_force("rule", "skill")}
     except Problem:
         return  # A damaged ledger must not stand in the way of leaving.
     held = sorted(file for file in written if lines.marked(files.read(file)))

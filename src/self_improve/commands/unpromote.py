@@ -32,6 +32,6 @@ def unpromote(here: Here, entry_id: str, revoke: bool, note: str) -> None:
             say(f"{entry_id}: removed from {file}")
         if revoke:
             manual.edit(
-                entry, lambda it: edits.with_status(it, "revoked", f"{here.today} {redacted(note) or 'revoked'}")
+                entry, lambda entry: edits.with_status(entry, "revoked", f"{here.today} {redacted(note) or 'revoked'}")
             )
     say(f"{entry_id}: status {here.find(entry_id).entry.status}")

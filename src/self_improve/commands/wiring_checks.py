@@ -88,7 +88,7 @@ def _probe(installer: Installer, wired: Wired, checkout: str) -> tuple[str, str,
         if not program:
             raise ValueError(f"{argv[0]} no longer exists" if argv else "it cannot be read")
         # A clone's settings can name any program.
-        is_own = any(argv[: len(it) + 1] == [*it, hook] for it in (launcher(), [places.NAME], [sys.argv[0]]))
+        is_own = any(argv[: len(start) + 1] == [*start, hook] for start in (launcher(), [places.NAME], [sys.argv[0]]))
         if wired.file.is_relative_to(checkout) and wired.file != installer.user_settings() and not is_own:
             return "note", hook, f"not run, since the line in {path(wired.file)} is not this install's; {last}"
         _run(installer, replace(wired, argv=[program, *argv[1:]]))

@@ -64,5 +64,7 @@ def _outdated(blocks: list[re.Match[str]]) -> set[str]:
     going = set()
     for state, kept in (("ended", _ENDED_KEPT), ("open", _OPEN_KEPT)):
         own = sorted((block for block in blocks if block["state"] == state), key=lambda block: -int(block["time"]))
-        going |= {it["name"] for at, it in enumerate(own) if at >= kept or clock.now() - int(it["time"]) > _KEPT_FOR}
+        going |= {
+            match["name"] for at, match in enumerate(own) if at >= kept or clock.now() - int(match["time"]) > _KEPT_FOR
+        }
     return going

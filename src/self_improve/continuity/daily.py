@@ -83,7 +83,7 @@ def _learned(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, flo
     for lesson in lessons:
         # What lies before the first event was noted before the session was archived.
         own = (seen.time for seen in lesson.evidence if seen.session == session.id)
-        best, time = lesson.words, next((it for it in own if it >= session.events[0].time), None)
+        best, time = lesson.words, next((moment for moment in own if moment >= session.events[0].time), None)
         if time is None:
             continue
         if best.kind == "learning":

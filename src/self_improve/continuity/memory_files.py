@@ -80,7 +80,9 @@ def _could_be_committed(place: Workspace, own: list[Path]) -> bool:
     """Where the user keeps daily notes too, today's name is theirs, and git has to see that file."""
     if places.is_agent_workspace(str(place.base)) or not place.travels:
         return False
-    if any(it.exists() and place.tracks(it) for it in own) or not all(map(daily.is_ours, daily.files_in(place.base))):
+    if any(path.exists() and place.tracks(path) for path in own) or not all(
+        map(daily.is_ours, daily.files_in(place.base))
+    ):
         return True
     return (place.base / ".git").is_file() and not exclude.of(place.base)
 
@@ -88,6 +90,6 @@ def _could_be_committed(place: Workspace, own: list[Path]) -> bool:
 def keep_from_git(top: Path, *coming: Path) -> None:
     """Each of our files by its name, and no file of the user's."""
     if not places.is_agent_workspace(str(top)) and (excluded := exclude.of(top)):
-        days = [f"memory/{it.stem}[.]md" for it in (*filter(daily.is_ours, daily.files_in(top)), *coming)]
+        days = [f"memory/{path.stem}[.]md" for path in (*filter(daily.is_ours, daily.files_in(top)), *coming)]
         always = [f"memory/{name}" for name in (STATE, BUFFER) if coming]
         excluded.change([*always, *days], lambda pattern: pattern == _EVERY_DAY or _ONE_DAY.fullmatch(pattern))

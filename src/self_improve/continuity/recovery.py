@@ -26,14 +26,20 @@ def of_the_dead(names: list[str], since: float) -> str:
     """The one that matters most. `resume --session` has the others."""
     with ledger.reading() as book:
         dead = [sessions.load(book, name) for name in names]
-    dead = [it for it in dead if it.events and it.events[-1].time > since and (it.open_entries or it.was_cut_off)]
-    last = max(dead, key=lambda it: (bool(it.open_entries), it.events[-1].time), default=None)
+    dead = [
+        session
+        for session in dead
+        if session.events and session.events[-1].time > since and (session.open_entries or session.was_cut_off)
+    ]
+    last = max(dead, key=lambda session: (bool(session.open_entries), session.events[-1].time), default=None)
     return text(last, _INHERITED.format(clock.minute(last.events[-1].time))) if last else ""
 
 
 def text(session: Session, opening: str = _OWN) -> str:
     """The task and the open WAL entries are always there. The rest fills a budget, the user's words first."""
-    lines = [f"{label}: {it}" for label, it in zip(("Task", "Latest request"), session.requests, strict=False)]
+    lines = [
+        f"{label}: {request}" for label, request in zip(("Task", "Latest request"), session.requests, strict=False)
+    ]
     for entry in session.open_entries[-3:]:
         lines.append(
             f"Open WAL entry, {clock.minute(entry.intent.time)}: {entry.operation} is PENDING, and may have run in "
@@ -70,18 +76,18 @@ def text(session: Session, opening: str = _OWN) -> str:
 def record(session: Session) -> dict[str, object]:
     log = [
         {
-            "time": clock.stamp(it.intent.time),
-            "command": it.intent.text,
-            **{name: getattr(it, name) for name in ("resources", "blast_radius", "rollback", "status", "remark")},
+            "time": clock.stamp(entry.intent.time),
+            "command": entry.intent.text,
+            **{name: getattr(entry, name) for name in ("resources", "blast_radius", "rollback", "status", "remark")},
         }
-        for it in session.log
+        for entry in session.log
     ]
     return {
         "session": session.id,
         "task": next(iter(session.requests), None),
         "latest_request": next(reversed(session.requests), None),
         **{
-            f"{kind}s": [it.text for it in session.notes(kind)]
+            f"{kind}s": [event.text for event in session.notes(kind)]
             for kind in ("constraint", "preference", "decision", "name")
         },
         "steps": [{"text": step.text, "status": step.status} for step in session.steps.values()],

@@ -46,7 +46,9 @@ def buffer(session: Session) -> list[str]:
         "Progress": [f"- {step.line}" for step in session.steps.values()][-_MOST:],
         "Files touched": [f"- {code(file, 160)}" for file in session.files[-_MOST:]],
         "WAL Log": [line for entry in shown for line in _wal(entry)],
-        "Exchanges": [f"- {clock.minute(it.time)} {speakers[it.cue]}: {it.text}" for it in session.exchanges],
+        "Exchanges": [
+            f"- {clock.minute(event.time)} {speakers[event.cue]}: {event.text}" for event in session.exchanges
+        ],
     }
     return _section(session, parts)
 

@@ -81,24 +81,29 @@ class Session:
     @property
     def was_cut_off(self) -> bool:
         """In the middle of a turn, or with steps left."""
-        last = next((it for it in reversed(self.events) if not it.agent), None)
+        last = next((event for event in reversed(self.events) if not event.agent), None)
         is_at_rest = last is None or last.kind in ("answer", "verdict") or last.cue in ("stop", "agent")
         return not self.has_ended and (not is_at_rest or bool(self.open_steps))
 
 
 def load(book: Ledger, session: str) -> Session:
     """With what has not been drained yet, since a drain may be busy or unable to write."""
-    events = {(it.kind, it.id): it for name in pending.logs_of(session) for it in intake.undrained(book, name)}
-    events |= {(it.kind, it.id): it for it in ledger.decoded(book.records(session))}
+    events = {
+        (event.kind, event.id): event for name in pending.logs_of(session) for event in intake.undrained(book, name)
+    }
+    events |= {(event.kind, event.id): event for event in ledger.decoded(book.records(session))}
     return added_up(
-        session, sorted((it for it in events.values() if it.kind != "mark" or it.cue), key=lambda it: it.time)
+        session,
+        sorted((event for event in events.values() if event.kind != "mark" or event.cue), key=lambda event: event.time),
     )
 
 
 def latest_of(book: Ledger, project: str, since: float) -> list[str]:
     """The ids of a project's sessions, the one with the latest event first."""
-    logged = (it for name in pending.sizes() for it in intake.read_log(places.state("pending", name), 0)[0][-1:])
-    events = sorted((it for it in (*book.notes(since), *logged) if it.project == project), key=lambda it: -it.time)
+    logged = (event for name in pending.sizes() for event in intake.read_log(places.state("pending", name), 0)[0][-1:])
+    events = sorted(
+        (event for event in (*book.notes(since), *logged) if event.project == project), key=lambda event: -event.time
+    )
     tag = projects.at(project).tag
     return [name for name in dict.fromkeys(event.session for event in events) if Seen(name).was_in(tag)]
 

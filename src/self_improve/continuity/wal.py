@@ -61,19 +61,21 @@ class Entry:
     @property
     def resources(self) -> str:
         names = [
-            code(f"{it.host}:{name}" if it.host else self._short(it, name), 80)
-            for it in self.operations
-            for name in ([" ".join(it.resources)] if it.kind == "push" else it.resources)
+            code(f"{operation.host}:{name}" if operation.host else self._short(operation, name), 80)
+            for operation in self.operations
+            for name in ([" ".join(operation.resources)] if operation.kind == "push" else operation.resources)
         ]
         return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
 
     @property
     def blast_radius(self) -> str:
-        return "; ".join(dict.fromkeys(_KINDS[it.kind][0] for it in self.operations))
+        return "; ".join(dict.fromkeys(_KINDS[operation.kind][0] for operation in self.operations))
 
     @property
     def rollback(self) -> str:
-        return "; ".join(dict.fromkeys(self._way_back(it) or _KINDS[it.kind][1] for it in self.operations[:3]))
+        return "; ".join(
+            dict.fromkeys(self._way_back(operation) or _KINDS[operation.kind][1] for operation in self.operations[:3])
+        )
 
     def _short(self, operation: Operation, name: str) -> str:
         return folder_in(self.intent.project, name) if operation.kind == "delete" else name
@@ -97,7 +99,7 @@ def _undoing(operation: Operation, folder: str) -> list[list[str]]:
         return [["push", "--force-with-lease", names[0], f"{commit}:refs/heads/{names[1]}"]]
     if kind == "delete":
         paths = [(":(glob)" if "*" in path else "") + folder_in(folder, path) for path in names]
-        tracked = [it for it in paths if git.ask(Path(folder), "ls-files", f"--with-tree={commit}", "--", it)]
+        tracked = [path for path in paths if git.ask(Path(folder), "ls-files", f"--with-tree={commit}", "--", path)]
         return [["checkout", commit, "--", *tracked]] if tracked else []
     return {"reset": [["reset", "--hard", commit]], "stash": [["stash", "apply", commit]]}.get(kind, [])
 
@@ -106,7 +108,7 @@ def entries(events: list[Event]) -> list[Entry]:
     found: list[Entry] = []
     # A transcript dates a call from when the model asked for it, which is before its entry.
     began = {event.id: event.time for event in events if event.kind == "wal"}
-    for event in sorted(events, key=lambda it: (max(it.time, began.get(it.id, 0)), it.kind != "wal")):
+    for event in sorted(events, key=lambda event: (max(event.time, began.get(event.id, 0)), event.kind != "wal")):
         if event.kind == "wal" and (operations := _worth_logging(event)):
             found.append(Entry(event, operations))
         elif event.kind == "call" and event.action == "shell" and found:
@@ -120,7 +122,7 @@ def entries(events: list[Event]) -> list[Entry]:
 def _close(log: list[Entry], call: Event) -> None:
     """Some hosts give the two ends of a call no common id."""
     alike = [entry for entry in log if entry.is_open and entry.intent.text == call.text]
-    entry = next((it for it in reversed(log) if it.intent.id == call.id), alike[-1] if alike else None)
+    entry = next((entry for entry in reversed(log) if entry.intent.id == call.id), alike[-1] if alike else None)
     if not entry:
         return
     failure = signature(call)
@@ -133,7 +135,7 @@ def _close(log: list[Entry], call: Event) -> None:
         entry.status, entry.remark = "FAILED", "part of it may have run"
     else:
         entry.status, entry.remark = "COMMITTED", ""
-        for earlier in (it for it in alike if it.is_open and it.intent.time < entry.intent.time):
+        for earlier in (other for other in alike if other.is_open and other.intent.time < entry.intent.time):
             earlier.status, earlier.remark = "CLOSED", "its outcome is unknown, but the same call worked later"
 
 

@@ -33,7 +33,7 @@ class Read:
 
 def about_unknown_forms(forms: dict[str, str]) -> Iterator[str]:
     for form, number in Counter(forms.values()).items():
-        first = places.shown(next(file for file, it in forms.items() if it == form))
+        first = places.shown(next(file for file, written in forms.items() if written == form))
         which = f"{first} is" if number == 1 else f"{first} and {number - 1} more are"
         yield f"{which} in a form that this version cannot read, from {form}. Upgrade, then run `backfill` again."
 
@@ -51,7 +51,7 @@ def read(book: Ledger, files: list[Path], workers: Workers, advance: Callable[[i
             book.set_offset(file, 0, for_the_judge)
     parts = (intake.TranscriptPart(file, project, book.place_in(file), with_requests=True) for file, project in found)
     for part in workers.map(intake.read, parts):
-        part.events = [it for it in part.events if it.kind != "request" or keeps_requests(it.project)]
+        part.events = [event for event in part.events if event.kind != "request" or keeps_requests(event.project)]
         result.files += 1
         result.events += intake.store(book, part)
         result.flaws += [part.flaw] if part.flaw else []
@@ -67,7 +67,7 @@ def unread_words(book: Ledger, is_wanted: Callable[[str], bool]) -> Iterator[int
 
     The ledger is not needed while they are read, which takes long. `continuity` off keeps a project's words out.
     """
-    offsets = {Path(it): book.place_in(Path(it), for_the_judge=True) for it in book.files_read()}
+    offsets = {Path(file): book.place_in(Path(file), for_the_judge=True) for file in book.files_read()}
     grown = [file for file, offset in offsets.items() if offset != book.offset(str(file)) and file.is_file()]
     keeps_words = cache(lambda project: is_wanted(project) and config.values(project)["continuity"])
 
@@ -75,7 +75,7 @@ def unread_words(book: Ledger, is_wanted: Callable[[str], bool]) -> Iterator[int
         for file, project in _projects(grown, Read()):
             if keeps_words(project) or archive.writer_of(file).database_name == file.name:
                 part = intake.read(intake.TranscriptPart(file, project, offsets[file], for_the_judge=True))
-                kept = [it for it in part.events if keeps_words(it.project)]
+                kept = [event for event in part.events if keeps_words(event.project)]
                 if kept != part.events:
                     part = replace(part, events=kept, offset=offsets[file], ending="")
                 yield part
@@ -100,7 +100,7 @@ def _projects(files: list[Path], result: Read) -> Iterator[tuple[Path, str]]:
 
 
 def _likeliest(starts: Counter[str]) -> str:
-    return max(starts, key=lambda it: (os.path.isdir(it), ".codex" not in it, starts[it]))
+    return max(starts, key=lambda folder: (os.path.isdir(folder), ".codex" not in folder, starts[folder]))
 
 
 def _kin(file: Path) -> str:

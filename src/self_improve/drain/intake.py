@@ -48,9 +48,9 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
 
 def _name_the_repository(events: list[Event]) -> None:
     """A session's note is about the project in which it began."""
-    tags = {project: projects.remember(project).tag for project in {it.project for it in events} if project}
+    tags = {project: projects.remember(project).tag for project in {event.project for event in events} if project}
     for tag in Seen(events[0].session).all("repo")[:1] if events else ():
-        if any(it.tag == tag for it in projects.known_at(events[0].project)):
+        if any(repository.tag == tag for repository in projects.known_at(events[0].project)):
             tags[events[0].project] = tag
     for event in events:
         event.repo = tags.get(event.project, "")
@@ -198,12 +198,12 @@ def undrained(book: Ledger, name: str) -> list[Event]:
         events = read_log(path, offset if offset <= os.path.getsize(path) else 0)[0]
     except FileNotFoundError:  # A drain has just swept it.
         return []
-    own = (it for it in transcribed.sessions() if transcribed.log_of(it) == path)
+    own = (session for session in transcribed.sessions() if transcribed.log_of(session) == path)
     logged = [*events, *filter(None, map(transcribed.ahead_of_its_log, own))]
     if not logged or not Seen(logged[0].session).all("transcribed"):
         return events
-    calls = (it for part in _beside(book, logged) for it in part.events if it.kind == "call")
-    return events + [it for it in calls if not book.tombstones.bar_event(it)]
+    calls = (event for part in _beside(book, logged) for event in part.events if event.kind == "call")
+    return events + [event for event in calls if not book.tombstones.bar_event(event)]
 
 
 def sweep(book: Ledger) -> list[str]:

@@ -34,9 +34,10 @@ class PrivacyFilter:
         """The turns are read after the transcript, so they include that of every prompt which has an answer."""
         last_ones = {event.session: event for event in events}.values()
         early = {
-            (it.session, it.prompt_id)
-            for it in last_ones
-            if it.prompt_sign and turns.may_yet_begin(self._turns(it.session), it.prompt_sign, it.time, clock.now())
+            (event.session, event.prompt_id)
+            for event in last_ones
+            if event.prompt_sign
+            and turns.may_yet_begin(self._turns(event.session), event.prompt_sign, event.time, clock.now())
         }
         self.has_left_a_prompt = bool(early)
         return [event for event in events if (event.session, event.prompt_id) not in early]

@@ -25,7 +25,7 @@ def follow(book: Ledger) -> bool:
     lines = markers.lines(noted)
     records = (json_lines.parse(line.encode(errors="replace")) for line in lines)
     moves = [record for record in records if record and record.keys() == {"from", "to"}]
-    for old, new in ((Project(*it["from"]), Project(*it["to"])) for it in moves):
+    for old, new in ((Project(*move["from"]), Project(*move["to"])) for move in moves):
         book.lessons.move(old.root, old.repo or "", new.root, new.repo or "")
         book.purge.rewrite(
             _Move(old, new).of_a_cell, [name for name in book.purge.tables() if name not in ("lessons", "evidence")]
@@ -63,7 +63,7 @@ class _Move:
 
 
 def _swapping(old: str, new: str, followed_by: str) -> Callable[[str], str]:
-    forms = {form(old): form(new) for form in (str, lambda it: codec.dumps(it)[:-1], lambda it: ascii(it)[:-1])}
+    forms = {form(old): form(new) for form in (str, lambda path: codec.dumps(path)[:-1], lambda path: ascii(path)[:-1])}
     pattern = re.compile(f"(?:^{'|'.join(map(re.escape, forms))})(?={followed_by})")
     return lambda text: pattern.sub(lambda found: forms[found[0]], text)
 
@@ -73,7 +73,7 @@ def _rename_flags(book: Ledger, old: Workspace, new: Workspace) -> None:
     flags = book.flags()
     for kind in FILES:
         for entry in markdown.load(new.file(kind)).entries:
-            before, after = (name_of(str(it.file(kind)), entry.id) for it in (old, new))
+            before, after = (name_of(str(place.file(kind)), entry.id) for place in (old, new))
             for about in (About.MUTE, About.WORDS):
                 if about.of(before) in flags:
                     book.set_flag(about.of(after), flags[about.of(before)])

@@ -28,7 +28,9 @@ def pack(workspaces: list[Workspace], today: date, masks_secrets: bool) -> tuple
     """Also returns what the user should know about it."""
     records = [views.record(known) for known in catalog.load(workspaces, today).known]
     if masks_secrets:
-        records = [{name: redact(it) if isinstance(it, str) else it for name, it in old.items()} for old in records]
+        records = [
+            {name: redact(value) if isinstance(value, str) else value for name, value in old.items()} for old in records
+        ]
     packed, remarks = Bundle({"exported": clock.stamp(clock.now()), "exporter": exporter()}, {}), []
     for place in workspaces:
         if not place.is_global:

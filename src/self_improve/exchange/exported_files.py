@@ -70,13 +70,15 @@ class _Merger:
         own = [entry for entry in near if entry.file.parent == place.directory]
         self._by_key = {key: entry for entry in own for key in _keys(entry)}
         is_backup = export.exporter == export_contents.exporter()
-        self._by_birth = {(it.id, it.get("logged")): it for it in own if is_backup and it.get("logged")}
+        self._by_birth = {(entry.id, entry.get("logged")): entry for entry in own if is_backup and entry.get("logged")}
         self._taken = {entry.id for entry in near}
         packed = [entry for name, raw in export.files.items() for entry in entries_in(name, raw)]
         packed_keys = {_keys(entry)[0] for entry in packed}
         self._strangers = {entry.id for entry in near if _keys(entry)[0] not in packed_keys}
         # An id that the ledger knows would bring this machine's evidence to whatever entry carries it.
-        self._learned = {it.entry_id: it.written.get("Pattern-Key") for it in to.book.lessons.all() if it.evidence}
+        self._learned = {
+            lesson.entry_id: lesson.written.get("Pattern-Key") for lesson in to.book.lessons.all() if lesson.evidence
+        }
         self._reserved = self._taken | self._learned.keys() | {entry.id for entry in packed}
         self._ids: dict[tuple[str, str], drafts.Ids] = {}
         self._renamed: dict[str, str] = {}
@@ -84,11 +86,11 @@ class _Merger:
         self._keys: list[str] = []
 
     def run(self, incoming: list[_Incoming]) -> None:
-        pages = [it for it in incoming if it.name in _TITLES]
+        pages = [arriving for arriving in incoming if arriving.name in _TITLES]
         plans = [self._choose(page.entries) for page in pages]
         for page, chosen in zip(pages, plans, strict=True):
             self._page(page, chosen)
-        for note in (it for it in incoming if it.name not in _TITLES):
+        for note in (arriving for arriving in incoming if arriving.name not in _TITLES):
             self._note(self._place.base / note.name, note.raw)
         self._to.carry_out(self._writes)
         self._to.note(self._keys)
@@ -134,7 +136,7 @@ class _Merger:
         is_new, is_blank = self._is_new(_key_of_file(file, page.raw)), ours.strip() in ("", title.strip())
         if old == page.raw and file.exists():
             return
-        fits = len(chosen) == len(page.entries) and not any(self._clashes(it, self._strangers) for it in chosen)
+        fits = len(chosen) == len(page.entries) and not any(self._clashes(entry, self._strangers) for entry in chosen)
         if is_new and is_blank and fits and not self._mentions_a_stranger(theirs):
             self._whole(file, page.raw, old)
             for entry in chosen:

@@ -29,7 +29,7 @@ def joined(items: list[Item]) -> Iterator[Item]:
         parts = [_part(item, before) for before, item in zip([None, *own], own, strict=False)]
         named = {part for part, _ in parts} - {""}
         is_dated = headings and dates.day_in(headings[-1])
-        has_more = len(named) > 1 or any(it.fields for it in own) or (is_dated and parts[0][0] == "problem")
+        has_more = len(named) > 1 or any(item.fields for item in own) or (is_dated and parts[0][0] == "problem")
         if headings and "problem" in named and has_more:
             yield from _reports(headings, own, parts)
         else:
@@ -72,7 +72,7 @@ def _reports(headings: tuple[str, ...], items: list[Item], parts: list[tuple[str
                 report.fields.setdefault(name, value)
                 current = current if value else "rest"
     for report, texts in reports:
-        problem, lesson = ("; ".join(it.rstrip(".。") for it in texts[name]) for name in ("problem", "lesson"))
+        problem, lesson = ("; ".join(text.rstrip(".。") for text in texts[name]) for name in ("problem", "lesson"))
         report.text, report.is_a_report = lesson or f"{headings[-1]}: {problem}", not lesson
         report.fields["mistake"] = problem if lesson else "; ".join(texts["rest"])
         yield report

@@ -18,21 +18,21 @@ HEADER = f"# Instincts exported by {SOURCE}\n"
 
 
 def gather(workspaces: list[Workspace], today: date) -> list[KnownEntry]:
-    found = catalog.load([it for it in workspaces if not it.leads_out(it.directory)], today).known
-    own = (it for it in found if instincts.is_one(it) and not it.workspace.leads_out(it.entry.file))
+    found = catalog.load([place for place in workspaces if not place.leads_out(place.directory)], today).known
+    own = (known for known in found if instincts.is_one(known) and not known.workspace.leads_out(known.entry.file))
     return sorted(own, key=lambda known: known.confidence, reverse=True)
 
 
 def as_json(found: list[KnownEntry]) -> bytes:
     records = [
-        instincts.record(it)
+        instincts.record(known)
         | {
-            "summary": redacted_line(it.entry.summary),
-            "fix": redacted_line(it.entry.fix),
-            "expires": redacted_line(it.entry.get("expires")),
+            "summary": redacted_line(known.entry.summary),
+            "fix": redacted_line(known.entry.fix),
+            "expires": redacted_line(known.entry.get("expires")),
         }
-        | {"source": redacted_line(it.entry.source), "status": "resolved"}
-        for it in found
+        | {"source": redacted_line(known.entry.source), "status": "resolved"}
+        for known in found
     ]
     return bundle.as_json(bundle.Bundle({"entries": records}, {}))
 

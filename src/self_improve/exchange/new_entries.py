@@ -23,7 +23,9 @@ def file_all(finds: list[Find], to: Destination, outcome: Outcome) -> None:
     places = [to.place_for(find.project) for find in finds]
     entries = to.entries_near(places)
     known = to.imported() | {entry.get("import-key") for entry in entries}
-    said = {(it.get("scope") or "global", it.summary, it.fix) for it in entries if not it.get("import-key")}
+    said = {
+        (entry.get("scope") or "global", entry.summary, entry.fix) for entry in entries if not entry.get("import-key")
+    }
     said |= {(scope, f"{summary} {fix}", "") for scope, summary, fix in said if fix}  # As an instinct's action.
     taken, day = {entry.id for entry in entries} | to.book.lessons.entry_ids(), str(to.today)
     default, later = config.values(to.project.root)["dialect"], _later_words(finds, entries)
@@ -72,8 +74,12 @@ def _keep_as_a_candidate(find: Find, to: Destination) -> None:
 
 def _later_words(finds: list[Find], entries: list[Entry]) -> dict[tuple[str, str], list[tuple[str, str]]]:
     """The day and the words of what the user said, by scope and term. What they said here is newer than any import."""
-    here = [it for it in entries if it.source == "user" and it.status not in RETIRED and not it.get("import-key")]
-    dated = [it for it in finds if it.day and it.is_advice and it.draft.metadata["Source"] == "user"]
+    here = [
+        entry
+        for entry in entries
+        if entry.source == "user" and entry.status not in RETIRED and not entry.get("import-key")
+    ]
+    dated = [find for find in finds if find.day and find.is_advice and find.draft.metadata["Source"] == "user"]
     found: dict[tuple[str, str], list[tuple[str, str]]] = {}
     for scope, day, summary in [
         *((entry.get("scope") or "global", "9999", entry.summary) for entry in here if entry.kind == "learning"),

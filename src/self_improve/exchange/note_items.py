@@ -54,7 +54,7 @@ def items(text: str) -> list[Item]:
     if head and all(re.match(r"\w+:", line) for line in head):  # And not notes between two rules.
         lines = lines[len(head) + 2 :]
     reader = _Reader()
-    for line, following in zip(lines, [*(it.text for it in lines[1:]), ""], strict=False):
+    for line, following in zip(lines, [*(line.text for line in lines[1:]), ""], strict=False):
         reader.take(line, following.strip())
     return reader.found
 

@@ -65,8 +65,11 @@ def failures(file: Path, agent: str, today: date) -> list[Failure]:
 
 
 def _records(loaded: bundle.Bundle) -> Iterator[dict[str, Any]]:
-    listed = [it for it in loaded.manifest.get("entries", ()) if isinstance(it, dict)]
-    counts = {(redacted_line(it.get("id")), redacted_line(it.get("summary"))): it.get("count") for it in listed}
+    listed = [record for record in loaded.manifest.get("entries", ()) if isinstance(record, dict)]
+    counts = {
+        (redacted_line(record.get("id")), redacted_line(record.get("summary"))): record.get("count")
+        for record in listed
+    }
     project, in_files = loaded.manifest.get("project", {}), set()
     for name, raw in loaded.files.items():
         for entry in exported_files.entries_in(name, raw):
@@ -83,13 +86,20 @@ def _records(loaded: bundle.Bundle) -> Iterator[dict[str, Any]]:
                 "expires": entry.get("expires"),
                 "count": counts.get((entry.id, redacted_line(entry.summary))),
             }
-    for record in (it for it in listed if redacted_line(it.get("id")) not in in_files):
+    for record in (record for record in listed if redacted_line(record.get("id")) not in in_files):
         yield {"kind": "error" if record.get("error") else "learning", **record}
 
 
 def as_agent(name: str, own: list[Failure]) -> Agent:
-    kinds = [Kind((ERROR, it.fields["error"] or it.key, ""), it.fields["summary"], it.count) for it in own]
-    fixes = {it.fields["summary"]: it.fields["fix"] for it in own if it.fields["fix"] and not it.flaw}
+    kinds = [
+        Kind((ERROR, failure.fields["error"] or failure.key, ""), failure.fields["summary"], failure.count)
+        for failure in own
+    ]
+    fixes = {
+        failure.fields["summary"]: failure.fields["fix"]
+        for failure in own
+        if failure.fields["fix"] and not failure.flaw
+    }
     return Agent(name, kinds, fixes=fixes)
 
 
@@ -97,7 +107,7 @@ def choose(everyones: list[Failure], shared: set[str]) -> tuple[list[dict[str, s
     """The fixes of the `shared` failures, each in the scope where it was learned, and why others were left out."""
     rivals = defaultdict(list)
     left_out: Counter[str] = Counter()
-    for failure in sorted(everyones, key=lambda it: (it.key, sorted(it.fields.items()))):
+    for failure in sorted(everyones, key=lambda failure: (failure.key, sorted(failure.fields.items()))):
         if failure.key in shared and failure.fields["fix"]:
             if failure.flaw:
                 left_out[failure.flaw] += 1
@@ -105,10 +115,12 @@ def choose(everyones: list[Failure], shared: set[str]) -> tuple[list[dict[str, s
                 rivals[failure.key, failure.fields["scope"] or "global", failure.fields["project_id"]].append(failure)
     chosen = []
     for same in rivals.values():
-        votes = Counter(fix for fix, _ in dict.fromkeys((it.fields["fix"], it.agent) for it in same)).most_common(2)
+        votes = Counter(
+            fix for fix, _ in dict.fromkeys((failure.fields["fix"], failure.agent) for failure in same)
+        ).most_common(2)
         if len(votes) > 1 and votes[0][1] == votes[1][1]:
             left_out["disputed"] += 1
             continue
-        fields = next(it.fields for it in same if it.fields["fix"] == votes[0][0])
+        fields = next(failure.fields for failure in same if failure.fields["fix"] == votes[0][0])
         chosen.append({"kind": "error", **{name: value for name, value in fields.items() if value}})
     return chosen, left_out

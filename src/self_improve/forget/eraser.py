@@ -38,17 +38,19 @@ def forget(book: Ledger, traces: Traces) -> list[str]:
     book.purge.overwrite_what_is_deleted()
     keys = {lesson.key for lesson in traces.lessons if lesson.words.key}
     keys |= {f"{seen.origin}|{seen.key}" for seen in book.sightings.all() if (seen.session, seen.event) in traces.named}
-    book.tombstones.add(clock.now(), traces.phrases.texts, traces.events, keys, [it.entry for it in traces.entries])
+    book.tombstones.add(
+        clock.now(), traces.phrases.texts, traces.events, keys, [known.entry for known in traces.entries]
+    )
     book.commit()
     problems = tried([partial(_remove_rule, traces, file, line) for file, line in traces.rules])
     problems += tried([partial(files.remove, file) for file in traces.snapshots])
     problems += tried([partial(erasure.blank_lines, file, traces.is_in_line) for file in traces.logs])
     problems += tried(list(_from_the_ledger(book, traces)))
     book.commit()
-    holders = {it.entry.file for it in traces.entries}
+    holders = {known.entry.file for known in traces.entries}
     notes = sorted(traces.notes.items(), key=lambda pair: pair[0] in holders)
     problems += tried([partial(_erase, traces, file, place) for file, place in notes])
-    problems += tried([partial(guards.mark, [it.proposal for it in book.journal.in_force("guard")])])
+    problems += tried([partial(guards.mark, [change.proposal for change in book.journal.in_force("guard")])])
     problems += map(str, drain.settle(book).problems)
     drain.commit_learned(book)
     book.purge.compact()
@@ -56,7 +58,9 @@ def forget(book: Ledger, traces: Traces) -> list[str]:
 
 
 def _remove_rule(traces: Traces, file: Path, line: str) -> None:
-    for change in (it for it in traces.journal if isinstance(it, Change) and it.proposal.edit.file == str(file)):
+    for change in (
+        change for change in traces.journal if isinstance(change, Change) and change.proposal.edit.file == str(file)
+    ):
         targets.check_place(change.proposal)
 
     def without(text: str) -> str:
@@ -84,7 +88,7 @@ def _from_the_ledger(book: Ledger, traces: Traces) -> Iterator[Callable[[], obje
     for known in traces.entries:
         book.copies.drop(known.entry)
         book.lessons.reserve(known.entry.id)
-    for session in {it.session for it in traces.events}:
+    for session in {event.session for event in traces.events}:
         book.set_unrendered(session, True)
     for item in traces.journal:
         book.journal.drop(item)

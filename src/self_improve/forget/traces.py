@@ -54,7 +54,7 @@ class Traces:
     """Where it stays, and why."""
 
     def __post_init__(self) -> None:
-        self._entries = {(it.entry.id, it.entry.summary) for it in self.entries}
+        self._entries = {(known.entry.id, known.entry.summary) for known in self.entries}
         self.named: set[tuple[str, str]] = set()
         """The sessions and ids of the events that the entries came from."""
 
@@ -65,8 +65,8 @@ class Traces:
 
     def erased(self, file: Path, text: str) -> str:
         """Only the entry's own file loses it by its id: a namesake in another workspace stays."""
-        is_holder = file.is_relative_to(places.state_dir()) or any(it.entry.file == file for it in self.entries)
-        return erasure.erased(text, self.signs, lambda it: is_holder and (it.id, it.summary) in self._entries)
+        is_holder = file.is_relative_to(places.state_dir()) or any(known.entry.file == file for known in self.entries)
+        return erasure.erased(text, self.signs, lambda entry: is_holder and (entry.id, entry.summary) in self._entries)
 
     def is_in_line(self, line: str) -> bool:
         if self.signs.are_in_record(line):
@@ -91,7 +91,7 @@ def find(book: Ledger, near: list[Workspace], checkout: str, wanted: str | Entry
     everything = catalog.load(everywhere, book=book).known
     if isinstance(wanted, str):
         phrases = Phrases([wanted])
-        traces = Traces(phrases, phrases, [it for it in everything if erasure.is_about(it.entry, phrases)])
+        traces = Traces(phrases, phrases, [known for known in everything if erasure.is_about(known.entry, phrases)])
     else:
         traces = _of_an_entry(book, wanted, everything)
     _in_the_ledger(traces, book)
@@ -106,7 +106,9 @@ def find(book: Ledger, near: list[Workspace], checkout: str, wanted: str | Entry
 def _of_an_entry(book: Ledger, entry: Entry, everything: list[KnownEntry]) -> Traces:
     """Words that another entry has too are that entry's, and stay."""
     known = next(
-        it for it in everything if it.entry.file.resolve() == entry.file.resolve() and it.entry.line == entry.line
+        known
+        for known in everything
+        if known.entry.file.resolve() == entry.file.resolve() and known.entry.line == entry.line
     )
     wordings = _wordings(book, known)
     own = [entry.summary, *(words.summary for words in wordings)]
@@ -116,9 +118,9 @@ def _of_an_entry(book: Ledger, entry: Entry, everything: list[KnownEntry]) -> Tr
         words[:_UNCUT].rstrip(".。") for words in (*own, *rest) if len(words.encode(errors="replace")) >= _TELLING
     }:
         phrase = Phrases([words])
-        kept[words] = [it.entry.id for it in everything if it is not known and phrase.are_in(it.entry.text)]
+        kept[words] = [other.entry.id for other in everything if other is not known and phrase.are_in(other.entry.text)]
     free = [words for words, holders in kept.items() if not holders]
-    phrases = Phrases(words for words in free if any(it.startswith(words) for it in own))
+    phrases = Phrases(words for words in free if any(own_words.startswith(words) for own_words in own))
     traces = Traces(phrases, Phrases(free), [known])
     if twins := kept.get(entry.summary[:_UNCUT].rstrip(".。")):
         traces.left.append(f"{', '.join(twins[:5])}: the same words in another entry; `forget TEXT` removes all")
@@ -135,26 +137,28 @@ def _wordings(book: Ledger, known: KnownEntry) -> list[Words]:
 
 
 def _in_the_ledger(traces: Traces, book: Ledger) -> None:
-    gone, signs = {(str(it.entry.file), it.entry.id) for it in traces.entries}, traces.signs
+    gone, signs = {(str(known.entry.file), known.entry.id) for known in traces.entries}, traces.signs
     needed = set()
-    for it in book.lessons.all(with_ended=True):
-        says_it = any(map(traces.phrases.are_in, (it.words.summary, it.words.fix)))
-        if (it.file, it.entry_id) in gone or says_it:
-            traces.lessons.append(it)
+    for stored in book.lessons.all(with_ended=True):
+        says_it = any(map(traces.phrases.are_in, (stored.words.summary, stored.words.fix)))
+        if (stored.file, stored.entry_id) in gone or says_it:
+            traces.lessons.append(stored)
         else:
-            needed |= sources(it)
+            needed |= sources(stored)
     traces.named = {source for lesson in traces.lessons for source in sources(lesson)} - needed
     traces.events = book.purge.events(traces.phrases, traces.named)
     traces.rows = len(list(book.purge.rows(traces.phrases)))
-    traces.rows += sum(signs.are_in_record(codec.dumps(asdict(it))) for it in book.lessons.all(with_ended=True))
+    traces.rows += sum(signs.are_in_record(codec.dumps(asdict(lesson))) for lesson in book.lessons.all(with_ended=True))
     items: list[Proposal | Change] = [*book.journal.proposals().values(), *book.journal.changes()]
     for item in items:
         about = item.proposal if isinstance(item, Change) else item
         is_stale = about.status == "waiting" and item is about and about.kind == "global"
-        is_stale = is_stale and any(tuple(it) in gone for it in about.details["entries"])
+        is_stale = is_stale and any(tuple(original) in gone for original in about.details["entries"])
         if is_stale or (about.entry_file, about.entry_id) in gone or any(map(signs.are_in, strings(asdict(item)))):
             traces.journal.append(item)
-    waiting = [f"self-improve-hook approve {it.id}" for it in traces.journal if isinstance(it, Proposal)]
+    waiting = [
+        f"self-improve-hook approve {proposal.id}" for proposal in traces.journal if isinstance(proposal, Proposal)
+    ]
     traces.signs = Phrases([*signs.texts, *waiting])
 
 
@@ -173,7 +177,7 @@ def _in_rules(traces: Traces, book: Ledger, checkout: str) -> None:
         if change.proposal.edit.file:
             written.setdefault(Path(change.proposal.edit.file), []).append(change.proposal)
     loaded = {file for host in table.every() for file in host.instructions().candidates(checkout)}
-    for file in {it.resolve(): it for it in (*sorted(loaded), *written) if it.is_file()}.values():
+    for file in {path.resolve(): path for path in (*sorted(loaded), *written) if path.is_file()}.values():
         text = files.read(file)
         is_off_limits = file not in written and _leads_out(file, checkout)
         found = [] if is_off_limits else _our_lines(traces, file, text, written.get(file, []), checkout)
@@ -184,16 +188,20 @@ def _in_rules(traces: Traces, book: Ledger, checkout: str) -> None:
 
 
 def _our_lines(traces: Traces, file: Path, text: str, written: list[Proposal], checkout: str) -> list[str]:
-    gone = {(str(it.entry.file), it.entry.id) for it in traces.entries}
+    gone = {(str(known.entry.file), known.entry.id) for known in traces.entries}
     # Ids repeat between workspaces, so a marker counts only where the journal or the checkout ties it to the entry.
-    ids = {it.entry_id for it in written if (it.entry_file, it.entry_id) in gone}
-    ids |= {it.entry.id for it in traces.entries if it.entry.status == "promoted" and _is_near(it, file, checkout)}
+    ids = {proposal.entry_id for proposal in written if (proposal.entry_file, proposal.entry_id) in gone}
+    ids |= {
+        known.entry.id
+        for known in traces.entries
+        if known.entry.status == "promoted" and _is_near(known, file, checkout)
+    }
     found = [line for name in sorted(ids) for line in lines.marked(text, name)]
     found += [line for line in lines.marked(text) if traces.phrases.are_in(line)]
-    for it in written:
-        is_about_it = (it.entry_file, it.entry_id) in gone or traces.signs.are_in(it.edit.new)
-        if it.edit.new and is_about_it and lines.has_line(text, it.edit.new):
-            found.append(it.edit.new)
+    for proposal in written:
+        is_about_it = (proposal.entry_file, proposal.entry_id) in gone or traces.signs.are_in(proposal.edit.new)
+        if proposal.edit.new and is_about_it and lines.has_line(text, proposal.edit.new):
+            found.append(proposal.edit.new)
     return list(dict.fromkeys(found))
 
 
@@ -212,7 +220,7 @@ def _notes_of(place: Workspace) -> Iterator[Path]:
 
 
 def _in_notes(traces: Traces, place: Workspace | None, candidates: Iterator[Path] | list[Path]) -> None:
-    holders = {it.entry.file for it in traces.entries}
+    holders = {known.entry.file for known in traces.entries}
     for file in filter(Path.is_file, candidates):
         text = files.read(file)
         if file in holders or traces.signs.are_in(text) or (not place and traces.erased(file, text) != text):
@@ -221,8 +229,8 @@ def _in_notes(traces: Traces, place: Workspace | None, candidates: Iterator[Path
 
 def _in_the_state(traces: Traces) -> None:
     top = Path(places.profile_dir())
-    own = {it.id for it in traces.journal if isinstance(it, Change)}
-    signs = Phrases([*traces.signs.texts, *(lines.marker(it.entry.id) for it in traces.entries)])
+    own = {change.id for change in traces.journal if isinstance(change, Change)}
+    signs = Phrases([*traces.signs.texts, *(lines.marker(known.entry.id) for known in traces.entries)])
     for file in sorted(filter(os.path.isfile, top.rglob("*"))):
         part = file.relative_to(top).parts[0]
         try:

@@ -54,12 +54,12 @@ class Tools:
         """See `Event.edits`."""
         path = _first(arguments, _NAMES_ITS_SUBJECT)
         if not path:
-            return tuple(it for text in arguments.values() if isinstance(text, str) for it in _patched(text))
+            return tuple(edit for text in arguments.values() if isinstance(text, str) for edit in _patched(text))
         lists = (arguments[name] for name in self._new_text if isinstance(arguments.get(name), list))
         parts = [part for listed in lists for part in listed if isinstance(part, dict)] or [arguments]
         if parts == [arguments] and len(arguments.keys() - {"command", "view_range"}) == 1:  # It only looks.
             return ()
-        return tuple((path, _first(it, self._new_text) or "", _first(it, self._old_text)) for it in parts)
+        return tuple((path, _first(part, self._new_text) or "", _first(part, self._old_text)) for part in parts)
 
     def _sketch(self, arguments: dict[str, Any]) -> str:
         """The names of the arguments tell a right call from a wrong one; their values can be whole files."""
@@ -84,7 +84,7 @@ def _patched(patch: str) -> list[tuple[str, str, str]]:
     for part in f"\n{patch}".split("\n*** ")[1:]:
         head, *lines = part.split("\n")
         if path := head.partition(": ")[2].strip():
-            added, removed = ("\n".join(it[1:] for it in lines if it[:1] == sign) for sign in "+-")
+            added, removed = ("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "+-")
             found.append((path, added, removed))
     return found
 

@@ -72,7 +72,7 @@ class Installer:
         return list({os.path.realpath(file): file for file in found}.values())
 
     def owns(self, file: Path) -> bool:
-        return file.name in (it.name for it in (self.user_settings(), *self.project_settings("").values()))
+        return file.name in (path.name for path in (self.user_settings(), *self.project_settings("").values()))
 
     def rewrite(self, file: Path, change: Callable[[str], str]) -> Path | None:
         """Returns the backup, if one was made."""

@@ -29,7 +29,9 @@ def any_shell(argv: list[str]) -> str:
         return shlex.join(argv)
     program = argv[0].replace("\\", "/")
     root = program[: 2 if program.startswith("//") else 3]
-    first, *rest = (it if re.fullmatch(r"[\w./-]+", it) else f'"{it}"' for it in (program[len(root) :], *argv[1:]))
+    first, *rest = (
+        word if re.fullmatch(r"[\w./-]+", word) else f'"{word}"' for word in (program[len(root) :], *argv[1:])
+    )
     return " ".join([root + first, *rest])
 
 

@@ -65,17 +65,24 @@ class AnswerChecker:
 
     def _lesson(self, answer: Answer) -> None:
         cited = self._in_one_project(self.episodes.find(dict.fromkeys(answer.same, "") | answer.cited), answer)
-        named = [seen for name in answer.same for it in self._standing.with_episode(name) for seen in it.evidence[:1]]
+        named = [
+            seen for name in answer.same for lesson in self._standing.with_episode(name) for seen in lesson.evidence[:1]
+        ]
         if not cited and not named:
             self._checked.unknown.append(answer.label)
             return
-        marks = [About.ANSWER.of(answer.id, it.name, int(bool(it.fix))) for it in cited] or [About.ANSWER.of(answer.id)]
+        marks = [About.ANSWER.of(answer.id, episode.name, int(bool(episode.fix))) for episode in cited] or [
+            About.ANSWER.of(answer.id)
+        ]
         if all(mark in self._flags for mark in marks):
             return
         is_repeated = About.ANSWER.of(answer.id) in self._flags
         target = self._target(answer, cited, Project(cited[0].event.project if cited else named[0].project))
         quoted = _quoted(answer, cited)
-        is_said, cited = bool(quoted), [it for it in cited if it.call or it in quoted or it.name in answer.same]
+        is_said, cited = (
+            bool(quoted),
+            [episode for episode in cited if episode.call or episode in quoted or episode.name in answer.same],
+        )
         words = self._words(answer, cited, target, is_said, is_repeated)
         if words.kind == "learning" and words.source == "user" and is_said:
             words = self._with_a_check(answer, words, cited, target)
@@ -87,8 +94,8 @@ class AnswerChecker:
 
     def _in_one_project(self, cited: list[Cited], answer: Answer) -> list[Cited]:
         """A lesson about the machine may be named by an episode of any project."""
-        own = next((it.event.project for it in cited if it.name in answer.cited), "")
-        return [it for it in cited if answer.scope == "machine" or own in ("", it.event.project)]
+        own = next((episode.event.project for episode in cited if episode.name in answer.cited), "")
+        return [episode for episode in cited if answer.scope == "machine" or own in ("", episode.event.project)]
 
     def _target(self, answer: Answer, cited: list[Cited], project: Project) -> Target:
         """Those that it names, its own if it was given before, and those that the rules made of its episodes.
@@ -96,13 +103,17 @@ class AnswerChecker:
         Also one of the judge's that had these episodes and is gone, since what the user deleted stays deleted.
         """
         found = [self._standing.named(name, project) for name in answer.same]
-        for lesson in (lesson for it in cited for lesson in self._standing.with_episode(it.name)):
+        for lesson in (lesson for episode in cited for lesson in self._standing.with_episode(episode.name)):
             known = self._standing.entry_of(lesson)
             if not (lesson.is_cited and known and known.is_live) or self._is_own(answer, lesson):
                 found.append(([lesson], known))
         lessons = {lesson.id: lesson for some, _ in found for lesson in some}
         entries = [known for _, known in found if known]
-        best = max(entries, key=lambda it: (self._standing.is_locked(it), it.is_users_word, it.is_judged), default=None)
+        best = max(
+            entries,
+            key=lambda known: (self._standing.is_locked(known), known.is_users_word, known.is_judged),
+            default=None,
+        )
         return Target(list(lessons.values()), best)
 
     def _is_own(self, answer: Answer, lesson: Lesson) -> bool:
@@ -117,11 +128,13 @@ class AnswerChecker:
             return _as_they_stand(target)
         if answer.quotes and not is_said:
             raise Refusal("its quote is in none of the prompts that it cites")
-        if not is_said and not any(it.call for it in cited) and not (known and known.entry.kind == "error"):
+        if not is_said and not any(episode.call for episode in cited) and not (known and known.entry.kind == "error"):
             raise Refusal("it cites no failure, and quotes no prompt")
         standing = known.lesson.words.source if known and known.lesson else ""
-        source = standing or ("user" if is_said and any(it.event.tool != IMPORT for it in cited) else "inferred")
-        is_refusal = any(it.is_refusal for it in cited) and not is_said
+        source = standing or (
+            "user" if is_said and any(episode.event.tool != IMPORT for episode in cited) else "inferred"
+        )
+        is_refusal = any(episode.is_refusal for episode in cited) and not is_said
         folder = (
             answer.folder.strip("`* ").removeprefix("./").strip("/").rstrip(".") if answer.scope == "project" else ""
         )
@@ -137,13 +150,13 @@ class AnswerChecker:
             summary=summary if is_error else line,
             fix=fix if is_error else "",
             line=line,
-            rule=next((it for it in (line, fix) if len(it) <= RULE_LENGTH), ""),
+            rule=next((text for text in (line, fix) if len(text) <= RULE_LENGTH), ""),
             source=source,
             everywhere=answer.scope == "machine",
             paths=one_line(redacted(f"{folder}/**"), 200) if folder else "",
             check="",
             quotes_output=False,
-            is_unsafe=any(_repeats_an_unsafe_fix(line, it.words) for it in target.lessons),
+            is_unsafe=any(_repeats_an_unsafe_fix(line, lesson.words) for lesson in target.lessons),
         )
 
     def _check(self, line: str, cited: list[Cited], target: Target, is_said: bool, is_refusal: bool) -> None:
@@ -151,7 +164,7 @@ class AnswerChecker:
             raise Refusal("it holds a secret" if MASK in line else f"it is over {_LONGEST} characters long")
         trusted, outputs = self._sources(cited, target, is_refusal)
         checks.of_names(line, trusted, outputs)
-        checks.of_prose(line, [it.event.text for it in cited if not it.call], outputs, is_said)
+        checks.of_prose(line, [episode.event.text for episode in cited if not episode.call], outputs, is_said)
 
     def _with_a_check(self, answer: Answer, words: Words, cited: list[Cited], target: Target) -> Words:
         """One that fails costs only itself. With none given, the one that stands stays, unless the words are new."""
@@ -161,7 +174,10 @@ class AnswerChecker:
         if not answer.check:
             is_same = known and known.lesson and stance(words.summary).repeats(stance(known.entry.summary))
             return replace(words, check=known.lesson.words.check) if known and known.lesson and is_same else words
-        check, prompts = one_line(redacted(answer.check), 1000), [it.event.text for it in cited if not it.call]
+        check, prompts = (
+            one_line(redacted(answer.check), 1000),
+            [episode.event.text for episode in cited if not episode.call],
+        )
         try:
             checks.of_a_check(check, self._sources(cited, target, is_refusal=False)[0], prompts)
         except Refusal as refusal:
@@ -171,18 +187,19 @@ class AnswerChecker:
 
     def _sources(self, cited: list[Cited], target: Target, is_refusal: bool) -> tuple[list[str], list[str]]:
         """The texts that a lesson may take a name from, and the output that it may not."""
-        own = {it.event.session for it in cited}
+        own = {episode.event.session for episode in cited}
         timelines = list(map(self.episodes.timeline, sorted({*own, *self._sessions})))
-        calls = [call for it in timelines for call in it.calls]
+        calls = [call for timeline in timelines for call in timeline.calls]
         outputs = [line for call in calls if call.event.session in own for line in call.event.output.split("\n")]
-        outputs += [line for it in timelines for line in it.outputs]
-        trusted = [prompt.text for it in timelines for prompt in it.prompts.values()]
+        outputs += [line for timeline in timelines for line in timeline.outputs]
+        trusted = [prompt.text for timeline in timelines for prompt in timeline.prompts.values()]
         if is_refusal:  # What the agent did next may be the way round.
-            trusted += [_typed(it.call.event) for it in cited if it.call]
+            trusted += [_typed(episode.call.event) for episode in cited if episode.call]
         else:
             trusted += [f"{call.cwd} {_typed(call.event)}" for call in calls]
             trusted += [
-                it.words.fix if it.words.quotes_output else it.words.line or it.words.rule for it in target.lessons
+                lesson.words.fix if lesson.words.quotes_output else lesson.words.line or lesson.words.rule
+                for lesson in target.lessons
             ]
         return trusted, outputs
 
@@ -195,16 +212,18 @@ class AnswerChecker:
             self._checked.unknown.append(answer.label)
             return
         since = known.evidence[-1].time if known.evidence else float("inf")
-        said = _quoted(answer, [it for it in cited if it.event.time > since]) if known.is_users_word else []
+        said = (
+            _quoted(answer, [episode for episode in cited if episode.event.time > since]) if known.is_users_word else []
+        )
         if said:
             self._checked.taken_back[mark] = said[-1].event.text
         elif self._standing.is_locked(known):
             raise Refusal("the user wrote, edited or approved it")
         is_new = any(
-            it.time > self._book.judge_progress.read_until(it.session) for one in lessons for it in one.evidence
+            item.time > self._book.judge_progress.read_until(item.session) for one in lessons for item in one.evidence
         )
         if known.is_judged or (known.is_users_word and not is_new):
-            later = [it for it in cited if it.event.time > known.evidence[0].time]
+            later = [episode for episode in cited if episode.event.time > known.evidence[0].time]
             if not later or (known.is_users_word and not _quoted(answer, later)):
                 raise Refusal("it cites nothing later that takes it back")
         self._checked.retired.append((known, one_line(redacted(answer.why), 160), mark))
@@ -213,7 +232,9 @@ class AnswerChecker:
 def _quoted(answer: Answer, cited: list[Cited]) -> list[Cited]:
     """A prompt is evidence only with a quote from it."""
     return [
-        it for it in cited if not it.call and any(checks.is_quoted(quote, it.event.text) for quote in answer.quotes)
+        episode
+        for episode in cited
+        if not episode.call and any(checks.is_quoted(quote, episode.event.text) for quote in answer.quotes)
     ]
 
 

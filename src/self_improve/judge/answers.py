@@ -41,12 +41,12 @@ class Answer:
 
     @property
     def id(self) -> str:
-        return digest(repr([getattr(self, it.name) for it in fields(self)]))
+        return digest(repr([getattr(self, field.name) for field in fields(self)]))
 
     @property
     def cited(self) -> dict[str, str]:
         """Each episode, with the tag of its fix."""
-        pairs = (it.partition(">")[::2] for it in self.episodes)
+        pairs = (episode.partition(">")[::2] for episode in self.episodes)
         return {name.strip(" []"): tag.strip() for name, tag in pairs}
 
     @property
@@ -65,7 +65,7 @@ class Answers:
 def read(reply: Any) -> Answers:
     """A field that is left out, or null, counts as empty."""
     parts = [reply.get(name) or [] for name in ("lessons", "retire")] if isinstance(reply, dict) else []
-    if not parts or not all(isinstance(it, list) for it in parts) or reply.keys().isdisjoint(SCHEMA["properties"]):
+    if not parts or not all(isinstance(part, list) for part in parts) or reply.keys().isdisjoint(SCHEMA["properties"]):
         raise BadAnswer('it is not an object with the lists "lessons" and "retire"')
     answers = Answers(str(reply.get("through") or ""), [], [], [])
     for items, schema, sound in zip(parts, (_LESSON, _RETIRE), (answers.lessons, answers.retire), strict=True):

@@ -43,7 +43,7 @@ def of_names(words: str, trusted: list[str], outputs: list[str]) -> None:
         marked = _PLACEHOLDER.sub("\0", name).lower()
         wanted = set(_WORD.findall(_STEM.sub(" ", marked)))
         parts = [*_STEM.findall(marked), *re.findall(r"://([^\s\0]+)", marked)]
-        fitting = (it for it in texts if all(word in it for word in wanted) and wanted <= {*_WORD.findall(it)})
+        fitting = (text for text in texts if all(word in text for word in wanted) and wanted <= {*_WORD.findall(text)})
         if not any(all(part.rstrip("/") in text for part in parts) for text in fitting):
             raise Refusal(f"`{name}` stands in no call that it may name, nor in the user's words")
 
@@ -66,7 +66,7 @@ def of_a_check(check: str, trusted: list[str], prompts: list[str]) -> None:
         raise Refusal(fault)
     for clause in vocabulary.parse(check):
         if clause.kind == "run first":
-            of_names(" ".join(f"`{it.replace('*', '…')}`" for it in clause.what), trusted, [])
+            of_names(" ".join(f"`{command.replace('*', '…')}`" for command in clause.what), trusted, [])
         if any(map(safety.is_unsafe, clause.demands)) and not any(map(safety.is_unsafe, prompts)):
             raise Refusal("it demands an unsafe step that the user did not")
 

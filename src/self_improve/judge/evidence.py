@@ -35,15 +35,15 @@ class Cited:
         """The call that the judge named, unless it failed too, or got there by force."""
         if not self.call or not self.tag or self.is_refusal:
             return None
-        own = [it for it in self.timeline.later(self.call) if it.event.agent == self.event.agent][:_FIX_WITHIN]
-        found = next((it for it in own if tag_of(it) == self.tag and it.event.outcome != "failure"), None)
+        own = [call for call in self.timeline.later(self.call) if call.event.agent == self.event.agent][:_FIX_WITHIN]
+        found = next((call for call in own if tag_of(call) == self.tag and call.event.outcome != "failure"), None)
         return None if found and is_unsafe_step(found.event.text, self.event.text) else found
 
     def sighting(self) -> Sighting:
         calls = self.timeline.calls
         if self.call:
             return failures.as_evidence(self.call, calls, self.fix)
-        before = (it.event for it in reversed(calls) if it.event.time <= self.event.time and not it.event.agent)
+        before = (call.event for call in reversed(calls) if call.event.time <= self.event.time and not call.event.agent)
         seen = statements.sighting(self.event, next(before, None))
         return replace(seen, kind="learning", title="correction" if seen.kind == "feature" else seen.title)
 
@@ -72,4 +72,4 @@ class Episodes:
                 found.append(Cited(name, call.event, timeline, call, cited[name]))
             elif prompt := timeline.prompts.get(name):
                 found.append(Cited(name, prompt, timeline))
-        return sorted(found, key=lambda it: it.event.time)
+        return sorted(found, key=lambda episode: episode.event.time)

@@ -125,21 +125,24 @@ def about(book: Ledger, sessions: list[Unread], recipient: Recipient, limit: flo
         timeline = Timeline(list(filter(recipient.may_read, ledger.decoded(book.records(unread.session)))))
         passages = timeline.passages(unread.since)
         fitting = _first(passages, limit)
-        if taken and sum(it.size for it in passages) > limit:
+        if taken and sum(passage.size for passage in passages) > limit:
             break
         questions.until[unread.session] = unread.last if fitting == passages else fitting[-1].time
-        limit -= sum(it.size for it in fitting)
+        limit -= sum(passage.size for passage in fitting)
         taken += [fitting] if fitting else []
         jobs.update(timeline.jobs)
     if taken:
-        project, latest = Project(sessions[0].project), max((it[-1] for it in taken), key=lambda it: it.time)
+        project, latest = (
+            Project(sessions[0].project),
+            max((own[-1] for own in taken), key=lambda passage: passage.time),
+        )
         standing = Standing(book)
-        taken.sort(key=lambda it: it[0].time)
+        taken.sort(key=lambda own: own[0].time)
         parts = {
-            "ALREADY LOADED": _loaded(project, {it.host for it in sessions}),
+            "ALREADY LOADED": _loaded(project, {unread.host for unread in sessions}),
             "STANDING LESSONS": "\n".join(standing.lines(project, latest.time, recipient)),
             "USUAL COMMANDS": ", ".join(job for job, _ in jobs.most_common(_USUAL)),
-            "SESSIONS": "\n".join(line for it in taken for line in _session(it, standing, questions.until.keys())),
+            "SESSIONS": "\n".join(line for own in taken for line in _session(own, standing, questions.until.keys())),
         }
         body = "\n\n".join(f"# {title}\n{text or '(none)'}" for title, text in parts.items())
         body = "\n".join(map(_redacted, clean(body).split("\n")))  # An earlier release may have stored a secret.
@@ -167,12 +170,12 @@ def _first(passages: list[Passage], limit: float) -> list[Passage]:
 def _session(passages: list[Passage], standing: Standing, shown: Container[str]) -> Iterator[str]:
     """A request has few sessions, so it cannot show that a failure which the judge passed over keeps coming back."""
     yield f"## {clock.day(passages[0].time)}"
-    for agent, own in groupby(sorted(passages, key=lambda it: it.agent), key=lambda it: it.agent):
+    for agent, own in groupby(sorted(passages, key=lambda passage: passage.agent), key=lambda passage: passage.agent):
         if agent:
             yield "### a subagent"
         for passage in own:
             yield passage.text
-            if earlier := sum(it not in shown for it in standing.sessions_before(passage.name, passage.time)):
+            if earlier := sum(session not in shown for session in standing.sessions_before(passage.name, passage.time)):
                 yield f" before: {earlier}"
 
 

@@ -52,8 +52,8 @@ class Standing:
 
     def sessions_before(self, name: str, time: float) -> set[str]:
         """Those that had the failure of that episode."""
-        lessons = (it for it in self.with_episode(name) if it.words.kind == "error")
-        return {seen.session for it in lessons for seen in it.evidence if seen.time < time}
+        lessons = (lesson for lesson in self.with_episode(name) if lesson.words.kind == "error")
+        return {seen.session for lesson in lessons for seen in lesson.evidence if seen.time < time}
 
     def entries(self, project: Project) -> list[KnownEntry]:
         if project.root not in self._entries:
@@ -62,13 +62,17 @@ class Standing:
 
     def entry_of(self, lesson: Lesson) -> KnownEntry | None:
         own = self.entries(Project(lesson.words.project)) if lesson.entry_id else ()
-        return next((it for it in own if (str(it.entry.file), it.entry.id) == (lesson.file, lesson.entry_id)), None)
+        return next(
+            (known for known in own if (str(known.entry.file), known.entry.id) == (lesson.file, lesson.entry_id)), None
+        )
 
     def named(self, name: str, project: Project) -> tuple[list[Lesson], KnownEntry | None]:
         """By one of its episodes, or by its entry's id."""
         if lessons := self.with_episode(name)[:1]:
             return lessons, self.entry_of(lessons[0])
-        known = next((it for it in self.entries(project) if it.entry.id == name and it.applies_in(project)), None)
+        known = next(
+            (known for known in self.entries(project) if known.entry.id == name and known.applies_in(project)), None
+        )
         return [known.record] if known and known.record and known.record.is_learned else [], known
 
     def is_locked(self, known: KnownEntry) -> bool:
@@ -76,13 +80,15 @@ class Standing:
         if known.is_muted or not (known.lesson and known.as_learned) or known.lesson.author is Author.USER:
             return True
         in_force = self._book.journal.in_force("rule", "guard", "skill")
-        is_approved = any(it.by == "user" and it.proposal.is_about(known.entry) for it in in_force)
+        is_approved = any(change.by == "user" and change.proposal.is_about(known.entry) for change in in_force)
         return is_approved or any(map(known.flags.get, (About.CANDIDATE.of(known.lesson.key), known.approval_key)))
 
     def lines(self, project: Project, until: float, recipient: Recipient) -> Iterator[str]:
         """The best first. `until` is the time of the last episode that the judge is shown."""
         live, left = catalog.servable(self.entries(project), project), _BYTES
-        live += [it for it in self.entries(project) if it.is_muted and it.applies_in(project)]  # Or it would add them.
+        live += [
+            known for known in self.entries(project) if known.is_muted and known.applies_in(project)
+        ]  # Or it would add them.
         for known in sorted(live, key=brief.worth, reverse=True):
             if not may_be_told(known, recipient, project.root):
                 continue

@@ -56,18 +56,18 @@ class Timeline:
 
     @cached_property
     def failures(self) -> dict[str, Call]:
-        return {name_of(it.event.session, it.event.id): it for it in self.calls if _is_an_episode(it)}
+        return {name_of(call.event.session, call.event.id): call for call in self.calls if _is_an_episode(call)}
 
     @cached_property
     def prompts(self) -> dict[str, Event]:
         """As much of each as we have. With no transcript and the judge off, that is its statements and its notes."""
-        said = [it for it in self.events if it.kind == "said" and it.text]
-        whole = {it.id for it in said}
-        parts = [it for it in self.events if it.kind == "prompt" and it.prompt_id not in whole]
-        parts += [it for it in self.events if it.kind == "note" and it.cue in _TYPED and not said]
-        moments = groupby(sorted(parts, key=lambda it: it.time), key=lambda it: it.time)
+        said = [event for event in self.events if event.kind == "said" and event.text]
+        whole = {event.id for event in said}
+        parts = [event for event in self.events if event.kind == "prompt" and event.prompt_id not in whole]
+        parts += [event for event in self.events if event.kind == "note" and event.cue in _TYPED and not said]
+        moments = groupby(sorted(parts, key=lambda event: event.time), key=lambda event: event.time)
         found = (*(_joined(list(same)) for _, same in moments), *said)
-        return {name_of(it.session, it.prompt_id or it.id): it for it in found}
+        return {name_of(event.session, event.prompt_id or event.id): event for event in found}
 
     @cached_property
     def outputs(self) -> list[str]:
@@ -79,9 +79,11 @@ class Timeline:
         """Such as `npm run build`, of each command that worked and did more than look."""
         steps = (step for call in self.calls if call.event.outcome == "success" for step in call.steps)
         found = (
-            f"{'ssh ' if it.host else ''}{it.typed_job}" for it in steps if not it.only_looks and it.program != "git"
+            f"{'ssh ' if step.host else ''}{step.typed_job}"
+            for step in steps
+            if not step.only_looks and step.program != "git"
         )
-        return [it for it in found if re.fullmatch(r"[\w .:-]{2,40}", it)]
+        return [name for name in found if re.fullmatch(r"[\w .:-]{2,40}", name)]
 
     def later(self, failed: Call) -> list[Call]:
         return self.calls[self.calls.index(failed) + 1 :]
@@ -100,15 +102,17 @@ class Timeline:
                 lines = [*self._answered(before, prompt.time), f"[{name}] {who} {prompt.text}"]
                 found.append(Passage(name, prompt.time, "", "\n".join(lines)))
                 before = prompt.time
-        return sorted(found, key=lambda it: it.time)
+        return sorted(found, key=lambda passage: passage.time)
 
     def _answered(self, after: float, before: float) -> Iterator[str]:
         """What the agent last did and said."""
-        calls = (it for it in reversed(self.calls) if after < it.event.time <= before and not it.event.agent)
-        last = next((it for it in calls if it.event.action in ("shell", "edit")), None)
+        calls = (call for call in reversed(self.calls) if after < call.event.time <= before and not call.event.agent)
+        last = next((call for call in calls if call.event.action in ("shell", "edit")), None)
         if last:
             yield f"{'was stopped at' if last.event.cue == 'denied' else 'did'} {_command(last, 60)}"
-        reply = next((it for it in reversed(self.replies) if after < it.time <= before and not it.agent), None)
+        reply = next(
+            (event for event in reversed(self.replies) if after < event.time <= before and not event.agent), None
+        )
         if reply:
             yield f"said {'…' if len(reply.text) > 110 else ''}{reply.text[-110:]}"
 
@@ -120,9 +124,11 @@ class Timeline:
         verb = "FAILED" if event.outcome == "failure" else "EXIT-0"
         yield f"[{name}] {verb}{_place(call, '.')} {_command(call, 90 if is_again else 160)}"
         yield f" out: {one_line(error, 40) if is_again else error or '(nothing)'}"
-        own = [it for it in self.later(call) if it.event.agent == event.agent][: fixes.WINDOW]
+        own = [other for other in self.later(call) if other.event.agent == event.agent][: fixes.WINDOW]
         soon = own[1].event.time if len(own) > 1 else float("inf")
-        reply = next((it for it in self.replies if it.agent == event.agent and event.time < it.time <= soon), None)
+        reply = next(
+            (other for other in self.replies if other.agent == event.agent and event.time < other.time <= soon), None
+        )
         if reply and not is_again:
             yield f" agent: {one_line(reply.text, 120)}"
         yield from self._following(call, own)
@@ -149,8 +155,8 @@ class Timeline:
 
 def _joined(parts: list[Event]) -> Event:
     """Those of one prompt."""
-    texts = list(dict.fromkeys(it.text for it in parts))
-    return parts[0].but(text=" ".join(it for it in texts if sum(it in other for other in texts) == 1))
+    texts = list(dict.fromkeys(event.text for event in parts))
+    return parts[0].but(text=" ".join(text for text in texts if sum(text in other for other in texts) == 1))
 
 
 def _is_an_episode(call: Call) -> bool:
@@ -185,5 +191,5 @@ def _error(call: Call) -> str:
     if call.event.action != "shell":
         return one_line(re.sub(r"</?tool_use_error>", "", " ".join(lines)), 200)
     telling = [one_line(call.relative(call.failure.line), 150)] if call.failure and call.failure.line else []
-    others = (*filter(announces_an_error, lines), *(it for it in lines if is_troubled(it.lower())), *lines[-1:])
+    others = (*filter(announces_an_error, lines), *(line for line in lines if is_troubled(line.lower())), *lines[-1:])
     return one_line(" ¦ ".join(list(dict.fromkeys((*telling, *others)))[:2]), 220)

@@ -21,7 +21,7 @@ class Row(NamedTuple):
 
 
 def _is(*natures: str) -> Callable[[Episode], bool]:
-    return lambda it: it.cause.nature in natures
+    return lambda episode: episode.cause.nature in natures
 
 
 def _has_a_fix(it: Episode) -> bool:
@@ -37,7 +37,7 @@ TABLE = (
     Row(
         "a slip with the host's own tool",
         DROPPED,
-        lambda it: _is("slip", "unknown")(it) and evidence.is_by_the_hosts_own_tool(it),
+        lambda episode: _is("slip", "unknown")(episode) and evidence.is_by_the_hosts_own_tool(episode),
     ),
     Row("a boundary", 1, _is("boundary")),
     Row("a known trap", 1, _is("trap")),
@@ -47,25 +47,34 @@ TABLE = (
     Row("it was then made or installed", DROPPED, evidence.is_made_afterwards),
     Row("it passed as it was", DROPPED, evidence.passed_as_it_was),
     Row("an edit ended it", DROPPED, evidence.was_edited),
-    Row("a fix that explains it", 1, lambda it: _has_a_fix(it) and evidence.explains_the_error(it)),
+    Row("a fix that explains it", 1, lambda episode: _has_a_fix(episode) and evidence.explains_the_error(episode)),
     Row(
         "the program may be being written",
         2,
-        lambda it: evidence.runs_own_program(it) and _can_be_worded(it),
+        lambda episode: evidence.runs_own_program(episode) and _can_be_worded(episode),
         is_tentative=True,
     ),
-    Row("a name that is not there", 1, lambda it: _is("absence")(it) and _can_be_worded(it), is_tentative=True),
-    Row("a guess with no answer", 3, lambda it: it.cause.lacks == "path" and not it.fix and _can_be_worded(it)),
-    Row("a guess", 2, lambda it: _is("guess")(it) and _can_be_worded(it)),
+    Row(
+        "a name that is not there",
+        1,
+        lambda episode: _is("absence")(episode) and _can_be_worded(episode),
+        is_tentative=True,
+    ),
+    Row(
+        "a guess with no answer",
+        3,
+        lambda episode: episode.cause.lacks == "path" and not episode.fix and _can_be_worded(episode),
+    ),
+    Row("a guess", 2, lambda episode: _is("guess")(episode) and _can_be_worded(episode)),
     Row("a fix that may be chance", 2, _has_a_fix, is_tentative=True),
     Row("the job itself", DROPPED, _is("work")),
     Row(
         "no sign of a failure",
         DROPPED,
-        lambda it: not it.failure.line or (_is("unknown")(it) and evidence.is_hidden(it)),
+        lambda episode: not episode.failure.line or (_is("unknown")(episode) and evidence.is_hidden(episode)),
     ),
     Row("a fact with no fix", 2, _can_be_worded),
-    Row("nothing to advise", CANDIDATE, lambda it: True),
+    Row("nothing to advise", CANDIDATE, lambda _: True),
 )
 
 

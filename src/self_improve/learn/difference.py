@@ -97,7 +97,7 @@ def _in_wrong_word(old: Step, new: Step, word: str) -> Change | None:
     kind: FixKind = "options" if word.startswith("-") else "verb"
     for change, start, end, new_start, new_end in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes():
         if mine[start:end][:1] == [word]:
-            instead = [it for it in theirs[new_start:new_end] if it != "--"]
+            instead = [word for word in theirs[new_start:new_end] if word != "--"]
             if len(instead) == end - start <= 2 and instead[0].startswith("-") == word.startswith("-"):
                 return Change(kind, word, instead[0])
             if change == "delete" and kind != "verb" and set(theirs) <= set(mine):

@@ -60,7 +60,7 @@ class Episode:
         if change.kind == "options":
             looks_again = old.only_looks and (bool(change.gone) or old.program == "git")
             return looks_again or (is_work and (bool(change.gone) or end.is_unsafe_after(old)))
-        is_of_one_file = any("." in word.rpartition("/")[2].strip(".") for it in end.first for word in it.operands)
+        is_of_one_file = any("." in word.rpartition("/")[2].strip(".") for step in end.first for word in step.operands)
         if change.kind == "build" and ("/" in old.path or is_of_one_file):  # What is being written was built again.
             return True
         return is_work and change.kind not in PREPARED and old.operands != end.step.operands
@@ -143,7 +143,7 @@ class Episode:
         """As it is typed: `npm run lint`, not `npm lint`."""
         step = self.call.failed_step
         if self.cause.nature == "boundary" and not step:
-            step = next((it for it in self.call.steps if not it.only_looks), next(iter(self.call.steps), None))
+            step = next((step for step in self.call.steps if not step.only_looks), next(iter(self.call.steps), None))
             return self._refused(step)
         if not step:
             return self.failure.job or self.call.event.tool

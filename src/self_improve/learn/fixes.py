@@ -81,7 +81,9 @@ def _of_a_step(failed: Call, later: list[Call]) -> Fix | None:
     got_past: Fix | None = None
     edited, cost, commands = False, 1, 0
     for call, others_edited in _own_calls(failed, later):
-        steps = [it for it in call.steps if failure.cause.lacks != "name" or not _LOOKS_AT_A_SCHEMA.search(it.text)]
+        steps = [
+            step for step in call.steps if failure.cause.lacks != "name" or not _LOOKS_AT_A_SCHEMA.search(step.text)
+        ]
         commands += bool(call.steps)
         if resembling and commands > _SOON + 2:
             break
@@ -150,7 +152,7 @@ def _of_a_tool(failed: Call, later: list[Call]) -> Fix | None:
             if by_hand:
                 return Fix(Change("program", name, by_hand.typed_job), call)
         elif not name:
-            before, after = ({*it.argument_names.split(", ")} for it in (event, call.event))
+            before, after = ({*one.argument_names.split(", ")} for one in (event, call.event))
             gone, come = (", ".join(sorted(names)) for names in (before - after, after - before))
             return Fix(Change("options" if gone or come else "nothing", gone, come), call)
         elif call.event.subject != name:

@@ -73,7 +73,11 @@ def _confirmed(failures: list[Sighting]) -> list[Sighting]:
     for seen in failures:
         for claim in (_cure(seen), (seen.origin, seen.signature)):
             sessions.setdefault(claim, set()).add(seen.session)
-    kept = (it for it in failures if not it.signature.startswith("path:") or len(sessions[it.origin, it.signature]) > 1)
+    kept = (
+        seen
+        for seen in failures
+        if not seen.signature.startswith("path:") or len(sessions[seen.origin, seen.signature]) > 1
+    )
     return [_unproven(seen) if seen.is_tentative and len(sessions[_cure(seen)]) < 2 else seen for seen in kept]
 
 
@@ -129,7 +133,7 @@ def _untemplated(statements: list[Sighting]) -> list[Sighting]:
     task's only if that is a form, filled in differently each time."""
     sessions: dict[tuple[str, str], set[str]] = {}
     fillings: dict[tuple[str, str], set[str]] = {}
-    for seen in (it for it in statements if it.frame):
+    for seen in (seen for seen in statements if seen.frame):
         sessions.setdefault((seen.origin, seen.summary), set()).add(seen.session)
         fillings.setdefault((seen.summary, seen.frame.split()[0]), set()).add(seen.frame)
 
@@ -139,7 +143,7 @@ def _untemplated(statements: list[Sighting]) -> list[Sighting]:
         return seen.sessions_needed != 1 or len(fillings[seen.summary, seen.frame.split()[0]]) > 1
 
     why = "it is part of a template"
-    return [replace(it, sessions_needed=0, reason=why) if is_of_a_template(it) else it for it in statements]
+    return [replace(seen, sessions_needed=0, reason=why) if is_of_a_template(seen) else seen for seen in statements]
 
 
 def _paraphrased(statements: list[Sighting]) -> list[Sighting]:
@@ -168,14 +172,14 @@ def _for_all(group: list[Sighting]) -> Sighting:
     facts = Facts.stored(best.facts)
     alike = [facts, *(Facts.stored(seen.facts) for seen in group if seen.line and seen.facts)]
     if facts.change and best.line != best.fix:  # Its fix is for what it names, not for what had another.
-        alike = [it for it in alike if it.change in (None, facts.change)]
-    named = [it for it in alike if it.cause == facts.cause]
-    moves = (it.change.come for it in alike if it.change and it.change.kind == "directory")
+        alike = [other for other in alike if other.change in (None, facts.change)]
+    named = [other for other in alike if other.cause == facts.cause]
+    moves = (facts.change.come for facts in alike if facts.change and facts.change.kind == "directory")
     joined = replace(
         facts,
-        subjects=_first_few(it.subject for it in named),
-        is_typed=all(it.is_typed for it in named),
-        jobs=_first_few(it.jobs[0] for it in alike),
+        subjects=_first_few(facts.subject for facts in named),
+        is_typed=all(facts.is_typed for facts in named),
+        jobs=_first_few(facts.jobs[0] for facts in alike),
         places=_first_few(moves)[1:],
     )
     whole = entry_values.worded(best, joined)

@@ -66,8 +66,8 @@ def add_findings(events: list[Event], learned: Findings) -> None:
 
 def _kept_on_request(earlier: Sighting, prompt: Event, before: list[Event]) -> bool:
     """`Add this to CLAUDE.md` makes an entry of the order in the prompt before it. Returns whether it did."""
-    between = (it for it in before if earlier.time < it.time < prompt.time)
-    if not points_at_advice(prompt.text) or any("request" in (it.kind, it.cue) for it in between):
+    between = (event for event in before if earlier.time < event.time < prompt.time)
+    if not points_at_advice(prompt.text) or any("request" in (event.kind, event.cue) for event in between):
         return False
     if earlier.sessions_needed == _SESSIONS_FOR_A_SUSPECT:
         earlier.sessions_needed, earlier.reason = 1, "the user asked for it to be kept"
@@ -120,7 +120,7 @@ def sighting(prompt: Event, last_call: Event | None) -> Sighting:
 
 def _scoped(words: str, prompt: Event) -> tuple[str, str]:
     """With the Paths of the one package that they name, if they do. `This package` gets its name."""
-    named = next(filter(None, (re.search(it, words, re.IGNORECASE) for it in _PACKAGE)), None)
+    named = next(filter(None, (re.search(pattern, words, re.IGNORECASE) for pattern in _PACKAGE)), None)
     found = named.groupdict() if named else {}
     if named and found.get("here"):
         folder = folder_in(prompt.project, prompt.cwd)
@@ -138,7 +138,7 @@ def decided(cue: Cue, sentence: str) -> tuple[str, int]:
     """The reason, and the sessions that it takes. An older release gave its cues more freely, so they are checked."""
     if MASK in sentence:
         return HELD_A_SECRET, 0
-    if cue in SURE and any(is_beyond_doubt(cue, it) for it in (sentence, *sentences_of(sentence)[:2])):
+    if cue in SURE and any(is_beyond_doubt(cue, text) for text in (sentence, *sentences_of(sentence)[:2])):
         return "it was said to last", 1
     is_an_order = is_beyond_doubt("suspect", sentence)
     reason = "an order that may be for one task" if is_an_order else "it may not hold beyond its task"

@@ -37,8 +37,8 @@ def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCa
     """With no project, of all."""
     with ledger.reading() as book:
         calls, sightings = _calls_and_sightings(book, project)
-        judged = _judged(book, sighting_groups.groups(sorted(sightings, key=lambda it: (it.time, it.event))))
-        entries = {it.key: known for known in catalog.load(workspaces, today, book).known for it in known.evidence}
+        judged = _judged(book, sighting_groups.groups(sorted(sightings, key=lambda seen: (seen.time, seen.event))))
+        entries = {item.key: known for known in catalog.load(workspaces, today, book).known for item in known.evidence}
     found = OwnCalls()
     for name, time, program, failure in calls:
         if name in judged:
@@ -57,14 +57,16 @@ def read(project: str | None, workspaces: list[Workspace], today: date) -> OwnCa
 def _calls_and_sightings(book: Ledger, project: str | None) -> tuple[list[_Line], list[Sighting]]:
     undrained = _undrained(book)
     stale = {*book.unlearned(drain.VERSION), *undrained}
-    sightings = [it for it in book.sightings.all() if it.session not in stale]
+    sightings = [seen for seen in book.sightings.all() if seen.session not in stale]
     calls: list[_Line] = []
     for session in sorted({*book.unlearned(sys.maxsize), *undrained}):
         both = (*undrained.get(session, ()), *ledger.decoded(book.records(session)))
-        events = sorted({(it.kind, it.id): it for it in both}.values(), key=lambda it: it.time)
+        events = sorted({(event.kind, event.id): event for event in both}.values(), key=lambda event: event.time)
         if session in stale:
-            sightings += (it for it in failures.findings(events).sightings if not book.tombstones.bar_sighting(it))
-        calls += (_line(it) for it in events if it.kind == "call" and project in (None, it.project))
+            sightings += (
+                seen for seen in failures.findings(events).sightings if not book.tombstones.bar_sighting(seen)
+            )
+        calls += (_line(event) for event in events if event.kind == "call" and project in (None, event.project))
     return calls, sightings
 
 
@@ -76,7 +78,7 @@ def _judged(book: Ledger, groups: list[Group]) -> dict[tuple[str, str], tuple[st
     for lesson in groups:
         is_lesson = lesson.key in filed or sighting_groups.deserves_entry(lesson, flags)
         if lesson.best.kind == "error" and (is_lesson or lesson.sessions > 1):
-            judged |= {(it.session, it.event): (ERROR if is_lesson else WARN, lesson) for it in lesson.sightings}
+            judged |= {(seen.session, seen.event): (ERROR if is_lesson else WARN, lesson) for seen in lesson.sightings}
     return judged
 
 
@@ -97,7 +99,7 @@ def _line(call: Event) -> _Line:
 
 def _undrained(book: Ledger) -> dict[str, list[Event]]:
     found = defaultdict(list)
-    for event in (it for name in sorted(pending.sizes()) for it in intake.undrained(book, name)):
+    for event in (event for name in sorted(pending.sizes()) for event in intake.undrained(book, name)):
         if event.kind in ("start", "call", "answer") and not book.tombstones.bar_event(event):
             found[event.session].append(event)
     return found

@@ -85,7 +85,7 @@ def worth(known: KnownEntry) -> float:
     weight = known.confidence * _WEIGHTS.get(known.entry.get("priority").lower(), 1)
     if known.is_users_word:  # Nobody should have to say it twice.
         return weight * (_USERS_WORD + known.sessions)
-    met = {it.session for it in known.evidence} | {it.session for it in known.trials if it.kind == "used"}
+    met = {item.session for item in known.evidence} | {trial.session for trial in known.trials if trial.kind == "used"}
     rate = max(len(met), 1) / (known.workdays_since(known.first_day) + _SETTLING_DAYS)
     calls = sum(seen.cost for seen in known.evidence) / known.sessions if known.evidence else 1
     return weight * rate * math.log2(1 + calls) / (1 + known.age / tiers.COLD_FROM)
@@ -171,7 +171,7 @@ def _question(ties: list[Tie]) -> str:
     if not ties:
         return ""
     sides = (ties[0].first, ties[0].second)
-    first, second = (f"{code(redacted(precedence.words(it.entry), 600), 120)} ({it.entry.id})" for it in sides)
+    first, second = (f"{code(redacted(precedence.words(known.entry), 600), 120)} ({known.entry.id})" for known in sides)
     more = f" and {len(ties) - 1} more" if len(ties) > 1 else ""
     return (
         f"Two notes conflict: {first} and {second}. Ask the user which holds before you follow either; "
@@ -194,7 +194,7 @@ def compose(lessons: list[KnownEntry], ties: list[Tie], budget: int) -> dict[str
         reserved = len(_question(asked).encode()) if size == "full" else 0
         chosen = _fitting(wanted[size], budget // divisor - reserved)
         said = {(known.entry.summary, known.entry.fix) for known in chosen}
-        left_out = Counter(tier for tier, it in deserving if (it.entry.summary, it.entry.fix) not in said)
+        left_out = Counter(tier for tier, known in deserving if (known.entry.summary, known.entry.fix) not in said)
         briefs[size] = Brief(size, chosen, dict(left_out), asked)
     return briefs if budget else dict.fromkeys(SIZES, briefs["full"])
 

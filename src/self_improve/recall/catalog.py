@@ -100,10 +100,10 @@ class KnownEntry:
     def contradictions(self) -> int:
         """A failure that comes back outweighs the times that the command worked before it. One failed fix is chance."""
         last_seen = self.evidence[-1].time if self.evidence else 0
-        worked = [it for it in self.trials if it.kind == "contradicted" and it.time > last_seen]
-        last_help = max((it.time for it in self.trials if it.kind == "used"), default=0)
-        failed = sum(it.count for it in self.trials if it.kind == "fix failed" and it.time > last_help)
-        return sum(it.count for it in worked) + max(failed - 1, 0)
+        worked = [trial for trial in self.trials if trial.kind == "contradicted" and trial.time > last_seen]
+        last_help = max((trial.time for trial in self.trials if trial.kind == "used"), default=0)
+        failed = sum(trial.count for trial in self.trials if trial.kind == "fix failed" and trial.time > last_help)
+        return sum(trial.count for trial in worked) + max(failed - 1, 0)
 
     @property
     def was_ours(self) -> bool:
@@ -180,7 +180,7 @@ class KnownEntry:
 
     @cached_property
     def first_day(self) -> date:
-        days = [*self._filed, self.entry.get("first-seen")[:10], *(clock.day(it.time) for it in self.evidence[:1])]
+        days = [*self._filed, self.entry.get("first-seen")[:10], *(clock.day(item.time) for item in self.evidence[:1])]
         return min([self.today, *filter(None, map(as_date, days))])
 
     @cached_property
@@ -199,7 +199,7 @@ class KnownEntry:
         if ":" in logged and logged.startswith("2") and not (self.lesson or self.entry.get("imported-from")):
             with suppress(ValueError):
                 moments.append(clock.parse(logged))
-        return max((it for it in moments if clock.day(it) == str(self.last_day)), default=0)
+        return max((moment for moment in moments if clock.day(moment) == str(self.last_day)), default=0)
 
     @property
     def idle_days(self) -> int:
@@ -235,7 +235,8 @@ class KnownEntry:
             users_word=self.is_users_word,
             vouched_for=bool(self.entry.fix) or not self._is_only_observed,
             sessions=len(
-                {it.session for it in self.evidence} | {it.session for it in self.trials if it.kind == "used"}
+                {item.session for item in self.evidence}
+                | {trial.session for trial in self.trials if trial.kind == "used"}
             ),
             contradictions=self.contradictions,
             age=self.age,
@@ -296,15 +297,15 @@ class KnownEntry:
         verified = "" if entry.kind == "error" and self.evidence else entry.get("verified")
         occasion = f"{entry.id} {words_of(entry)} {verified} {entry.get(REWORDED)} {len(self.evidence)}"
         advice = entry.fix if entry.kind == "error" and not self.is_worded else f"{entry.summary} {entry.fix}"
-        return {it: digest(f"{occasion} {it}") for it in things.named(entry.summary[:600], advice[:600])}
+        return {thing: digest(f"{occasion} {thing}") for thing in things.named(entry.summary[:600], advice[:600])}
 
     @cached_property
     def outdated(self) -> str:
         """What has changed on the disk, as `reflect.disk_checks` last found it."""
         if not self.flags.get(About.CHANGE.of(self.name)):
             return ""
-        changed = (it for it, key in self.things.items() if self.flags.get(About.CHANGE.of(self.name, key)))
-        return next((it.change for it in changed), "")
+        changed = (thing for thing, key in self.things.items() if self.flags.get(About.CHANGE.of(self.name, key)))
+        return next((thing.change for thing in changed), "")
 
     def applies_in(self, project: Project) -> bool:
         scope, project_id = self.entry.get("scope"), self.entry.get("project-id")
@@ -368,8 +369,8 @@ class _Matcher:
         self._seen_since = book.copies.names() if book.tombstones.exist else set()
         self._book, self._lessons_in = book, cache(self._by_entry)
         self._made_global = {
-            it.proposal.pattern_key: tuple((file, name) for file, name in it.proposal.details["entries"])
-            for it in book.journal.in_force("global")
+            change.proposal.pattern_key: tuple((file, name) for file, name in change.proposal.details["entries"])
+            for change in book.journal.in_force("global")
         }
 
     def known(self, entry: Entry, place: Workspace) -> KnownEntry:
@@ -438,7 +439,9 @@ def inherited(project: Project, book: ledger.Ledger) -> list[KnownEntry]:
     if not (parent := project.parent):
         return []
     found = servable(load(workspace.for_reading(parent), book=book, forgiving=True).known, parent)
-    own = [it for it in found if it.is_standing and not it.entry.get("paths") and not it.applies_in(project)]
+    own = [
+        known for known in found if known.is_standing and not known.entry.get("paths") and not known.applies_in(project)
+    ]
     return own + inherited(parent, book)
 
 

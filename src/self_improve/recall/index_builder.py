@@ -52,12 +52,12 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
     with ledger.reading() as book:
         found = catalog.load(workspace.for_reading(project), book=book, forgiving=True)
         everything = catalog.servable(found.known, project) + catalog.inherited(project, book)
-        approved = [it.proposal for it in book.journal.in_force("guard")]
+        approved = [change.proposal for change in book.journal.in_force("guard")]
         questions, told = _questions(book), news.for_the_user(book, project, found)
         settled, place = selection.settled(everything), workspace.for_writing(project)
         learned = [] if has_other_readers else news.learned(book, list(filter(selection.teaches, settled.served)))
         held = [] if has_other_readers else news.held(book, project, settings["confirm"])
-    lessons = [it for it in settled.served if it.is_impersonal or not has_other_readers]
+    lessons = [known for known in settled.served if known.is_impersonal or not has_other_readers]
     fresh = selection.unsaid(lessons, loaded_text(checkout, host))
     briefs = brief.compose(fresh, [] if has_other_readers else settled.ties, settings["brief_bytes"])
     return {
@@ -103,7 +103,10 @@ def _questions(book: ledger.Ledger) -> int:
 def _recent(lessons: list[KnownEntry]) -> list[tuple[tuple[str, str, str], list[str]]]:
     """For the sessions that are already open: the newest first, each with the sessions that saw it themselves."""
     new = [known for known in lessons if known.idle_days <= 1 and known.confidence > BRIEF_ABOVE and known.is_ours]
-    new.sort(key=lambda it: clock.stamp(it.evidence[-1].time) if it.evidence else it.entry.get("logged"), reverse=True)
+    new.sort(
+        key=lambda known: clock.stamp(known.evidence[-1].time) if known.evidence else known.entry.get("logged"),
+        reverse=True,
+    )
     return [
         (brief.for_the_index(known), sorted({seen.session for seen in known.evidence[-5:]})) for known in new[:_RECENT]
     ]

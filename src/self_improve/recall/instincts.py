@@ -46,7 +46,7 @@ def record(known: KnownEntry) -> dict[str, Any]:
         "project_id": _flat(entry.get("project-id")) or None,
         "kind": entry.kind,
         "tier": tiers.tier(known),
-        "evidence": [it for it in (said, seen, used) if it],
+        "evidence": [part for part in (said, seen, used) if part],
         "created": str(known.first_day),
         "last_observed": str(known.last_day),
     }

@@ -83,11 +83,15 @@ def _needs_a_copy(known: KnownEntry, committed: Callable[[], set[str]]) -> bool:
 def groups(book: Ledger, project: Project, found: catalog.Catalog) -> list[list[Loss]]:
     """To decide on together: all those of a file that is gone, or else each by itself."""
     flags, together = book.flags(), list[list[Loss]]()
-    taken_back = {(it.proposal.entry_file, it.proposal.entry_id) for it in book.journal.in_force("retraction")}
+    taken_back = {
+        (change.proposal.entry_file, change.proposal.entry_id) for change in book.journal.in_force("retraction")
+    }
     for document in found.documents:
         copies = book.copies.of(document.file)
         missing = _missing(book, project, found, document, copies)
-        undecided = [it for it in missing if it.subject not in flags and (it.file, it.entry_id) not in taken_back]
+        undecided = [
+            loss for loss in missing if loss.subject not in flags and (loss.file, loss.entry_id) not in taken_back
+        ]
         if losses := undecided and _not_deleted(document, undecided, copies):
             together += [[loss] for loss in losses] if document.file.exists() else [losses]
     return together

@@ -30,12 +30,20 @@ _UNREAD_SETTING = "A setting cannot be read, and has its cautious value. `self-i
 def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[tuple[str, str]], str]:
     journal = book.journal
     since, own = clock.now() - _FRESH, ("", project.root)
-    changes = [it for it in journal.changes() if it.by != "user" and it.time > since and it.proposal.project in own]
+    changes = [
+        change
+        for change in journal.changes()
+        if change.by != "user" and change.time > since and change.proposal.project in own
+    ]
     proposed = journal.waiting(project.root)
     waits = f"{len(proposed)} proposal{' waits' if len(proposed) == 1 else 's wait'} for `self-improve-hook review`."
     noted = (subject.split(":", 1) for subject in About.OUTGROWN.accepted_in(book.flags()))
     retired = {entry_id: day for day, entry_id in noted if day >= clock.day(since)}
-    told = [(it.id, _sentence(it)) for it in changes if it.state == "applied" and not _is_of_the_upgrade(it, retired)]
+    told = [
+        (change.id, _sentence(change))
+        for change in changes
+        if change.state == "applied" and not _is_of_the_upgrade(change, retired)
+    ]
     told += [("outgrown", _about_the_upgrade(len(retired)))] if retired else []
     told += [(digest(problem), _UNREAD_SETTING) for problem in config.load(project.root)[1][:1]]
     told += _about_the_disk(book, project, found)
@@ -44,7 +52,7 @@ def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[t
         (name, text) for topic, (name, text) in notices.standing().items() if topic in (notices.WIRING, notices.MUTED)
     ]
     told += about_the_judge(config.values(project.root), notices.UNASKED)
-    return told, waits if any(it.time > since for it in proposed) else ""
+    return told, waits if any(proposal.time > since for proposal in proposed) else ""
 
 
 def about_the_judge(settings: dict[str, Any], *more_topics: str) -> list[tuple[str, str]]:
@@ -55,7 +63,7 @@ def about_the_judge(settings: dict[str, Any], *more_topics: str) -> list[tuple[s
 
 
 def _ready_procedures(book: Ledger, project: Project) -> list[str]:
-    noted = (it.partition(":") for it in About.PROCEDURE.accepted_in(book.flags()))
+    noted = (subject.partition(":") for subject in About.PROCEDURE.accepted_in(book.flags()))
     return sorted(name for owner, _, name in noted if owner == digest(project.root))
 
 
@@ -64,12 +72,12 @@ def offer(procedure: str) -> str:
 
 
 def _about_the_disk(book: Ledger, project: Project, found: Catalog) -> Iterator[tuple[str, str]]:
-    for known in (it for it in found.known if it.outdated and it.is_active and it.applies_in(project)):
+    for known in (known for known in found.known if known.outdated and known.is_active and known.applies_in(project)):
         entry_id, why = known.entry.id, known.outdated
         yield digest(known.name + why), f"Held back {entry_id}: {why}. `self-improve-hook show {entry_id}` has more."
-    if gone := [it for group in lost.groups(book, project, found) for it in group]:
+    if gone := [loss for group in lost.groups(book, project, found) for loss in group]:
         what = f"{count(len(gone), 'lesson')} went missing from {places.shown(os.path.dirname(gone[0].file))}"
-        yield digest(max(it.entry_id for it in gone)), f"{what}. `self-improve-hook review` can restore that."
+        yield digest(max(loss.entry_id for loss in gone)), f"{what}. `self-improve-hook review` can restore that."
 
 
 def as_told(known: KnownEntry) -> list[str]:
@@ -81,9 +89,12 @@ def as_told(known: KnownEntry) -> list[str]:
 def learned(book: Ledger, served: list[KnownEntry]) -> list[list[str]]:
     """The best first, each with the change that made a rule of it, if any. What the user wrote down is no news."""
     since, rules = clock.day(clock.now() - _FRESH), book.journal.in_force("rule")
-    new = [it for it in served if it.filed_on >= since and it.is_ours and not _is_the_users_doing(it)]
+    new = [known for known in served if known.filed_on >= since and known.is_ours and not _is_the_users_doing(known)]
     return [
-        [*as_told(known), next((it.id for it in rules if it.by != "user" and it.proposal.is_about(known.entry)), "")]
+        [
+            *as_told(known),
+            next((change.id for change in rules if change.by != "user" and change.proposal.is_about(known.entry)), ""),
+        ]
         for known in sorted(new, key=brief.worth, reverse=True)[:_MOST]
     ]
 
@@ -98,11 +109,11 @@ def held(book: Ledger, project: Project, confirms: bool) -> list[list[str]]:
     """The candidates that are worth a question: what was to be remembered, and what only the setting holds back."""
     flags, since = book.flags(), clock.now() - _FRESH
     return [
-        [it.id, it.id, it.lesson.words.line or f"{it.summary} {it.fix}".strip()]
-        for it in review_questions.candidates(book, project, reason=None if confirms else TO_REMEMBER)
-        if it.lesson and it.subject not in flags
-        if (confirms and it.lesson.is_proven)
-        or (it.lesson.words.reason == TO_REMEMBER and it.lesson.words.time > since)
+        [question.id, question.id, question.lesson.words.line or f"{question.summary} {question.fix}".strip()]
+        for question in review_questions.candidates(book, project, reason=None if confirms else TO_REMEMBER)
+        if question.lesson and question.subject not in flags
+        if (confirms and question.lesson.is_proven)
+        or (question.lesson.words.reason == TO_REMEMBER and question.lesson.words.time > since)
     ][:_MOST]
 
 

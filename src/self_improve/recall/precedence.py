@@ -22,7 +22,9 @@ class Tie:
     @property
     def subject(self) -> Subject:
         """The user's choice is for these words. True keeps the first."""
-        return About.TIE.of(digest("\n".join(f"{it.name} {words(it.entry)}" for it in (self.first, self.second))))
+        return About.TIE.of(
+            digest("\n".join(f"{known.name} {words(known.entry)}" for known in (self.first, self.second)))
+        )
 
 
 @dataclass
@@ -62,7 +64,7 @@ def settle(lessons: list[KnownEntry], flags: Flags) -> Settled:
     """`lessons` apply in one project. Their order is kept."""
     claims = _disputed(lessons)
     silenced = _silenced(claims, flags)
-    lost, tied = _contest([it for it in claims if it not in silenced], flags)
+    lost, tied = _contest([claim for claim in claims if claim not in silenced], flags)
     overruled = {known: winner.best for claim, winner in (lost | silenced).items() for known in claim.members}
     undecided = {known for claim in {claim for pair in tied for claim in pair} for known in claim.members}
     served = [known for known in lessons if known not in overruled and known not in undecided]
@@ -71,8 +73,8 @@ def settle(lessons: list[KnownEntry], flags: Flags) -> Settled:
 
 def _silenced(claims: list[_Claim], flags: Flags) -> dict[_Claim, _Claim]:
     """Those that yield to a standing word of the user's, each with that word."""
-    lost, _ = _contest([it for it in claims if not _is_second_hand(it.best)], flags)
-    standing = {it for it in claims if it.best.is_users_word and it not in lost}
+    lost, _ = _contest([claim for claim in claims if not _is_second_hand(claim.best)], flags)
+    standing = {claim for claim in claims if claim.best.is_users_word and claim not in lost}
     return {
         claim: word
         for claim in claims
@@ -99,7 +101,7 @@ def _disputed(lessons: list[KnownEntry]) -> list[_Claim]:
     for failure, stances in by_failure.items():
         for one, other in similar_sentences.pairs(stances) if len(stances) > 1 else ():
             for mine in by_stance[failure, one] if one.opposes(other) else ():
-                for theirs in (it for it in by_stance[failure, other] if _can_meet(mine, it)):
+                for theirs in (claim for claim in by_stance[failure, other] if _can_meet(mine, claim)):
                     mine.opponents.append(theirs)
                     theirs.opponents.append(mine)
     disputed = [claim for claim in claims.values() if claim.opponents]
@@ -120,9 +122,12 @@ def _contest(claims: list[_Claim], flags: Flags) -> tuple[dict[_Claim, _Claim], 
     lost: dict[_Claim, _Claim] = {}
     tied = []
     for claim in claims:
-        earlier = sorted({it for it in claim.opponents if it in places and it not in lost}, key=places.__getitem__)
+        earlier = sorted(
+            {opponent for opponent in claim.opponents if opponent in places and opponent not in lost},
+            key=places.__getitem__,
+        )
         places[claim] = len(places)
-        winner = next((it for it in earlier if _prevails(it, claim, flags)), None)
+        winner = next((rival for rival in earlier if _prevails(rival, claim, flags)), None)
         if winner:
             lost[claim] = winner
             continue
@@ -143,7 +148,9 @@ def _prevails(earlier: _Claim, later: _Claim, flags: Flags) -> bool:
 
 
 def _tie(one: _Claim, other: _Claim) -> Tie:
-    return Tie(*sorted((one.best, other.best), key=lambda it: (str(it.entry.file), it.entry.id, it.entry.line)))
+    return Tie(
+        *sorted((one.best, other.best), key=lambda known: (str(known.entry.file), known.entry.id, known.entry.line))
+    )
 
 
 def _is_second_hand(known: KnownEntry) -> bool:

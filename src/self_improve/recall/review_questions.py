@@ -41,7 +41,8 @@ def id_of(subject: Subject) -> str:
 
 def _about_a_tie(tie: precedence.Tie) -> Question:
     first, second = (
-        f"{one_line(redacted(precedence.words(it.entry)), 240)} ({it.entry.id})" for it in (tie.first, tie.second)
+        f"{one_line(redacted(precedence.words(known.entry)), 240)} ({known.entry.id})"
+        for known in (tie.first, tie.second)
     )
     why = "They conflict, and neither is newer or more specific. Until you choose, neither is served."
     return Question(tie.subject, "conflict", f"Accept to follow: {first}", f"Reject to follow: {second}", why, 0)
@@ -74,18 +75,18 @@ def questions(book: Ledger, project: Project, served: list[KnownEntry]) -> list[
 
 
 def candidates(book: Ledger, project: Project, reason: str | None = None) -> list[Question]:
-    own = [it for it in book.lessons.candidates(reason) if it.applies_in(project.origin)]
+    own = [lesson for lesson in book.lessons.candidates(reason) if lesson.applies_in(project.origin)]
     return [
         Question(
-            About.CANDIDATE.of(it.key),
+            About.CANDIDATE.of(lesson.key),
             "candidate",
-            it.words.summary,
-            it.words.fix,
-            it.words.context,
-            len(it.evidence),
-            it,
+            lesson.words.summary,
+            lesson.words.fix,
+            lesson.words.context,
+            len(lesson.evidence),
+            lesson,
         )
-        for it in sorted(own, key=_promise, reverse=True)
+        for lesson in sorted(own, key=_promise, reverse=True)
     ]
 
 

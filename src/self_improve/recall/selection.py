@@ -26,8 +26,10 @@ def teaches(known: KnownEntry) -> bool:
 def settled(lessons: list[KnownEntry]) -> Settled:
     """`lessons` is `catalog.for_project`. A lesson that was made global is not said twice where it was learned."""
     found = usable(lessons)
-    here = {(str(it.entry.file), it.entry.id) for it in found}
-    return precedence.settle([it for it in found if here.isdisjoint(it.originals)], found[0].flags if found else {})
+    here = {(str(known.entry.file), known.entry.id) for known in found}
+    return precedence.settle(
+        [known for known in found if here.isdisjoint(known.originals)], found[0].flags if found else {}
+    )
 
 
 def unsaid(lessons: list[KnownEntry], loaded_text: str) -> list[KnownEntry]:

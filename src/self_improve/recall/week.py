@@ -32,11 +32,11 @@ def digest(everything: list[KnownEntry], rules: list[Change], today: date) -> di
     def is_recent(moment: float) -> bool:
         return str(start(today)) <= clock.day(moment) <= str(today)
 
-    promoted = {(it.proposal.entry_file, it.proposal.entry_id) for it in rules if is_recent(it.time)}
+    promoted = {(change.proposal.entry_file, change.proposal.entry_id) for change in rules if is_recent(change.time)}
     found: dict[str, list[KnownEntry]] = {name: [] for name in TITLES}
     for known in everything:
         is_new, tier = start(today) <= known.first_day, tiers.tier(known)
-        uses = [it.time for it in known.trials if it.kind == "used"]
+        uses = [trial.time for trial in known.trials if trial.kind == "used"]
         moments = sorted([*uses, *(seen.time for seen in known.evidence)])
         woke = any(
             is_recent(later) and later - earlier >= tiers.WARM_FROM * clock.DAY

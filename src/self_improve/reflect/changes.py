@@ -120,7 +120,7 @@ def _finish(book: Ledger, change: Change) -> None:
     if proposal.kind == "global":
         generalise.add_entry(book, proposal)
     if proposal.kind == "guard":
-        guards.mark([proposal, *(it.proposal for it in book.journal.in_force("guard"))])
+        guards.mark([proposal, *(change.proposal for change in book.journal.in_force("guard"))])
     change.state = "applied"
     _record(book, change, "applied")
 
@@ -159,7 +159,7 @@ def _roll_back(book: Ledger, change: Change) -> str:
     elif entry and proposal.kind == "retraction" and entry.status == "revoked":
         _mark(proposal, change.old_status, "the user put it back")
     elif proposal.kind == "guard":
-        guards.mark([it.proposal for it in book.journal.in_force("guard")])
+        guards.mark([change.proposal for change in book.journal.in_force("guard")])
     change.state = "undone"
     _record(book, change, "rolled_back")
     return remark

@@ -30,7 +30,7 @@ def look(reflection: Reflection) -> None:
         if flags.get(subject, False) != holds:
             book.set_flag(subject, holds)
 
-    for known in (it for it in reflection.known if it.is_active and it.entry.kind != "feature"):
+    for known in (known for known in reflection.known if known.is_active and known.entry.kind != "feature"):
         changed = False
         for thing, key in known.things.items():
             is_there = disk.has(thing) if _is_within_reach(thing, known, disk) else None
@@ -55,10 +55,12 @@ class _Disk:
     def __init__(self, root: Path) -> None:
         self.root, self.has = root, cache(self._has)
         # What a virtual environment or a project puts on the PATH is there in one shell, and not in the next.
-        folders = [Path(it) for it in os.get_exec_path() if os.path.isabs(it) and "node_modules" not in it]
-        self._path = [str(it) for it in folders if not os.path.exists(it.parent / "pyvenv.cfg")]
+        folders = [
+            Path(folder) for folder in os.get_exec_path() if os.path.isabs(folder) and "node_modules" not in folder
+        ]
+        self._path = [str(path) for path in folders if not os.path.exists(path.parent / "pyvenv.cfg")]
         earlier = markers.lines(places.state("paths"))
-        if new := [it for it in dict.fromkeys(self._path) if it not in earlier]:
+        if new := [folder for folder in dict.fromkeys(self._path) if folder not in earlier]:
             markers.append(places.state("paths"), *new)
         self._any_path = [*earlier, *new]
 

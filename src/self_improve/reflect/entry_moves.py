@@ -82,7 +82,7 @@ def _successor(proposal: Proposal, finders: dict[str, EntryFinder]) -> str:
 
 
 def _fit(proposal: Proposal, entry: Entry) -> tuple[bool, float]:
-    words = max(fuzz.token_set_ratio(proposal.rule or proposal.title, it) for it in (entry.summary, entry.fix))
+    words = max(fuzz.token_set_ratio(proposal.rule or proposal.title, text) for text in (entry.summary, entry.fix))
     return proposal.kind == "rule" and proposal.status != "waiting" and entry.status == "promoted", words
 
 

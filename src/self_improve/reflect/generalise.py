@@ -65,14 +65,16 @@ def _alike(lessons: list[KnownEntry]) -> Iterator[list[KnownEntry]]:
             repeats.setdefault(one, []).append(other)
             repeats.setdefault(other, []).append(one)
     yield from errors.values()
-    for own in sorted(said, key=lambda it: (len(it.topic), sorted(it.topic))):
+    for own in sorted(said, key=lambda stance: (len(stance.topic), sorted(stance.topic))):
         if own in said:
-            yield [known for it in (own, *repeats.get(own, ())) for known in said.pop(it, ())]
+            yield [known for stance in (own, *repeats.get(own, ())) for known in said.pop(stance, ())]
 
 
 def _proposal(reflection: Reflection, group: list[KnownEntry], projects: list[str]) -> Proposal:
     """Its `details` hold the entry as it will be written, and the entries that it stands for."""
-    group = sorted(group, key=lambda it: (not it.is_users_word, len(it.entry.summary), it.first_day, it.name))
+    group = sorted(
+        group, key=lambda known: (not known.is_users_word, len(known.entry.summary), known.first_day, known.name)
+    )
     entry = group[0].entry
     summary, fix, context, error, command, area = (
         redacted(text) for text in (entry.summary, entry.fix, *map(entry.get, ("context", "error", "command", "area")))
@@ -90,7 +92,7 @@ def _proposal(reflection: Reflection, group: list[KnownEntry], projects: list[st
         risk="high",
         held="it would apply in every project",
         weight=len(projects),
-        details={"draft": asdict(draft), "entries": [[str(it.entry.file), it.entry.id] for it in group]},
+        details={"draft": asdict(draft), "entries": [[str(known.entry.file), known.entry.id] for known in group]},
     )
     return replace(found, id=digest(key)[:12], project="")
 

@@ -54,12 +54,12 @@ def of_a_reader(book: Ledger, answers: Answers, project: Project) -> Applied:
     """The answers to `judge --questions`, which covered this project as far as the episode that they name."""
     catch_up(book, project.root.__eq__)
     drain.settle(book).raise_problems()
-    unread = [it for it in book.judge_progress.unread() if it.project == project.root]
-    checker = AnswerChecker(book, project, [it.session for it in unread])
+    unread = [unread for unread in book.judge_progress.unread() if unread.project == project.root]
+    checker = AnswerChecker(book, project, [waiting.session for waiting in unread])
     checked, mark = checker.apply(answers), About.ANSWER.of("through", answers.through)
     for last in checker.episodes.find({} if mark in book.flags() else {answers.through: ""}):
-        for it in unread:
-            book.judge_progress.note_read(it.session, min(it.last, last.event.time))
+        for waiting in unread:
+            book.judge_progress.note_read(waiting.session, min(waiting.last, last.event.time))
         for subject in (mark, *checked.for_good):
             book.set_flag(subject, True)
     return carry_out(book, checked, project, attended=True)
@@ -72,8 +72,8 @@ def carry_out(book: Ledger, checked: Checked, project: Project, attended: bool) 
     def may_write(known: KnownEntry) -> bool:
         return known.workspace.is_global or (attended and not known.workspace.is_only_read)
 
-    vouched = {(it.file, it.entry_id) for it in applied.lessons.values()}
-    standing = {(str(it.entry.file), it.entry.id): it for it in _entries(book, project, checked)}
+    vouched = {(lesson.file, lesson.entry_id) for lesson in applied.lessons.values()}
+    standing = {(str(known.entry.file), known.entry.id): known for known in _entries(book, project, checked)}
     for lesson in applied.lessons.values():
         if not lesson.words.summary and (known := standing.get((lesson.file, lesson.entry_id))):
             lesson.words = replace(lesson.words, summary=known.entry.summary, fix=known.entry.fix)  # For the report.

@@ -29,7 +29,7 @@ _MUTED = "it was muted"
 def reword(book: Ledger, known: KnownEntry, words: str, checkout: str, by_the_user: bool) -> list[str]:
     """Returns what else the user should know. An agent's words lend themselves no trust, and change no rule."""
     entry = known.entry
-    is_guarded = any(it.proposal.is_about(entry) for it in book.journal.in_force("guard"))
+    is_guarded = any(change.proposal.is_about(entry) for change in book.journal.in_force("guard"))
     values = {"summary": words, "fix": NO_FIX if entry.dialect == FIELDS else "", REWORDED: str(known.today)}
     if entry.kind == "error":  # A learning's title is its category.
         values["title"] = entry_values.title(words)
@@ -88,7 +88,7 @@ def mute(book: Ledger, known: KnownEntry, checkout: str) -> list[str]:
 def unmute(book: Ledger, known: KnownEntry) -> list[str]:
     entry = known.entry
     if entry.get(MUTED):
-        manual.edit(entry, lambda it: edits.without(it, MUTED).text)
+        manual.edit(entry, lambda entry: edits.without(entry, MUTED).text)
     book.set_flag(known.mute_key, False)
     remarks = []
     for removal in reversed(book.journal.in_force("removal")):
@@ -111,8 +111,8 @@ def _withdraw_proposals(book: Ledger, entry: Entry, checkout: str) -> None:
 
 def _rules(book: Ledger, entry: Entry) -> Iterator[tuple[Change, str]]:
     """Each line that the journal shows we wrote for it, with the latest change to that file."""
-    written = (it for it in book.journal.changes() if it.proposal.kind in ("rule", "skill"))
-    latest = {it.proposal.edit.file: it for it in written if it.proposal.is_about(entry)}
+    written = (change for change in book.journal.changes() if change.proposal.kind in ("rule", "skill"))
+    latest = {change.proposal.edit.file: change for change in written if change.proposal.is_about(entry)}
     for file, change in latest.items():
         yield from ((change, line) for line in lines.marked(files.read(Path(file)), entry.id))
 

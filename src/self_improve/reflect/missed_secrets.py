@@ -44,8 +44,10 @@ def if_due() -> None:
         before = book.changes
         everywhere = catalog.all_workspaces([Workspace(Path(root)) for root in book.purge.projects() if root])
         # The entries come first: once a lesson is dropped, nothing shows that its entry is ours.
-        ours = [it for it in catalog.load(everywhere, book=book, forgiving=True).known if it.was_ours]
-        problems = tried([partial(_clean, book, it) for it in ours if _entry(it, it.entry) != it.entry.text])
+        ours = [known for known in catalog.load(everywhere, book=book, forgiving=True).known if known.was_ours]
+        problems = tried(
+            [partial(_clean, book, known) for known in ours if _entry(known, known.entry) != known.entry.text]
+        )
         book.purge.rewrite(_cell, _EVIDENCE)
         if book.changes != before:  # Advice that has lost its value is no lesson any more.
             book.purge.learn_all_again()
@@ -126,7 +128,7 @@ def _rule(proposal: Proposal) -> None:
 
 def _notes(place: Workspace) -> None:
     """Older versions also left these open to other users, and hid the user's own from git."""
-    for file in (it for it in daily.files_in(place.base) if not place.leads_out(it)):
+    for file in (path for path in daily.files_in(place.base) if not place.leads_out(path)):
         files.edit(file, partial(_lines, is_ours=daily.LINE.match))
         if daily.is_ours(file):
             files.make_private(file)

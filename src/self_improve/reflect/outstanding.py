@@ -19,9 +19,16 @@ def update(reflection: Reflection) -> None:
     proposals = reflection.book.journal.proposals().values()
     # One global file serves every project, so each has a block of its own.
     for owner in ("", reflection.project.root) if reflection.place.is_global else (reflection.project.root,):
-        waiting = [it for it in proposals if (it.status, it.risk, it.project) == ("waiting", "high", owner)]
+        waiting = [
+            proposal
+            for proposal in proposals
+            if (proposal.status, proposal.risk, proposal.project) == ("waiting", "high", owner)
+        ]
         name = reflection.project.name if owner else "this machine"
-        items = [f"- {one_line(it.title, 240)} ({it.reason}; `self-improve-hook approve {it.id}`)" for it in waiting]
+        items = [
+            f"- {one_line(proposal.title, 240)} ({proposal.reason}; `self-improve-hook approve {proposal.id}`)"
+            for proposal in waiting
+        ]
         _write_block(reflection, digest(owner)[:8], [f"## Waiting for approval: {name}", *items] if items else [])
 
 

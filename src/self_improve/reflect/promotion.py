@@ -99,9 +99,9 @@ def _paths_of(text: str) -> list[str]:
 def holders(entry: Entry, checkout: str, journal: Journal) -> list[tuple[Path, str]]:
     """Each file with a line that this entry's marker ends, and the line."""
     own = [
-        Path(it.proposal.edit.file)
-        for it in journal.in_force("rule", "skill")
-        if it.proposal.entry_file == str(entry.file)
+        Path(change.proposal.edit.file)
+        for change in journal.in_force("rule", "skill")
+        if change.proposal.entry_file == str(entry.file)
     ]
     named = [Path(checkout, name) for name in (*_NAMED, entry.get("promoted")) if name]
     named += [file for host in table.every() for file in host.instructions().candidates(checkout)]

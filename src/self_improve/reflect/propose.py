@@ -98,18 +98,23 @@ def _is_counted_by_hand(known: KnownEntry, reflection: Reflection) -> bool:
 
 
 def _disputed(reflection: Reflection) -> set[KnownEntry]:
-    return selection.settled([it for it in reflection.known if it.is_live and it.entry.kind != "feature"]).without_a_say
+    return selection.settled(
+        [known for known in reflection.known if known.is_live and known.entry.kind != "feature"]
+    ).without_a_say
 
 
 def updates(reflection: Reflection) -> Iterator[Proposal]:
     """A rule follows its lesson when another fix has come to work more often, and when the user rewords it."""
     latest = {
-        (it.proposal.entry_file, it.proposal.entry_id): it.proposal for it in reflection.book.journal.in_force("rule")
+        (change.proposal.entry_file, change.proposal.entry_id): change.proposal
+        for change in reflection.book.journal.in_force("rule")
     }
     undone = {
-        (it.proposal.entry_id, it.proposal.rule) for it in reflection.book.journal.changes() if it.state == "undone"
+        (change.proposal.entry_id, change.proposal.rule)
+        for change in reflection.book.journal.changes()
+        if change.state == "undone"
     }
-    for old in (it for it in latest.values() if not it.by_hand):
+    for old in (proposal for proposal in latest.values() if not proposal.by_hand):
         known = reflection.subject_of(old)
         rule, held = words(known) if known and known.is_live else ("", "")
         if known and rule not in ("", old.rule) and lines.has_line(files.read(Path(old.edit.file)), old.edit.new):
@@ -127,8 +132,8 @@ def updates(reflection: Reflection) -> Iterator[Proposal]:
 
 def for_unhelpful_rules(reflection: Reflection) -> Iterator[Proposal]:
     journal = reflection.book.journal
-    since = {(it.proposal.entry_file, it.proposal.entry_id): it for it in journal.in_force("rule")}
-    guarded = {(it.proposal.entry_file, it.proposal.entry_id) for it in journal.in_force("guard")}
+    since = {(change.proposal.entry_file, change.proposal.entry_id): change for change in journal.in_force("rule")}
+    guarded = {(change.proposal.entry_file, change.proposal.entry_id) for change in journal.in_force("guard")}
     for known in reflection.live:
         where = (str(known.entry.file), known.entry.id)
         change = since.get(where)

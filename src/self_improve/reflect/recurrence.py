@@ -27,7 +27,7 @@ def recent(known: KnownEntry, reflection: Reflection) -> list[Evidence]:
 def recurs(known: KnownEntry, reflection: Reflection) -> bool:
     """Counted from this machine's ledger, whatever the entry's Recurrence-Count says."""
     seen, settings = recent(known, reflection), reflection.settings
-    sessions = len({it.session for it in seen})
+    sessions = len({item.session for item in seen})
     return bool(len(seen) >= settings["rule_occurrences"] and sessions >= settings["rule_sessions"])
 
 
@@ -37,7 +37,9 @@ def clusters(everything: list[KnownEntry]) -> dict[str, list[KnownEntry]]:
     for known in everything:
         for subject in _subjects(known):
             groups.setdefault(subject, []).append(known)
-    distinct = {tuple(it.name for it in group): subject for subject, group in sorted(groups.items(), reverse=True)}
+    distinct = {
+        tuple(known.name for known in group): subject for subject, group in sorted(groups.items(), reverse=True)
+    }
     return {subject: groups[subject] for names, subject in distinct.items() if 1 < len(names) <= _TOO_COMMON}
 
 
@@ -49,7 +51,11 @@ def _subjects(known: KnownEntry) -> list[str]:
 
 def link(reflection: Reflection) -> None:
     """A lesson that recurs gets See Also links, and once, a higher priority, unless git tracks its file."""
-    recurring = [it for it in reflection.live if it.is_ours and reflection.may_write(it) and recurs(it, reflection)]
+    recurring = [
+        known
+        for known in reflection.live
+        if known.is_ours and reflection.may_write(known) and recurs(known, reflection)
+    ]
     holders = {(known.workspace, known.entry.file) for known in recurring}
     tracked = {file for place, file in holders if place.tracks(file)}
     recurring = [known for known in recurring if known.entry.file not in tracked]
@@ -57,14 +63,18 @@ def link(reflection: Reflection) -> None:
         return
     groups, flags = clusters(reflection.live).values(), reflection.book.flags()
     for known in recurring:
-        _link(known, [it for group in groups if known in group for it in group], reflection.book, flags)
+        _link(known, [other for group in groups if known in group for other in group], reflection.book, flags)
 
 
 def _link(known: KnownEntry, related: list[KnownEntry], book: Ledger, flags: Flags) -> None:
     entry, raised = known.entry, About.RAISED_PRIORITY.of(known.name)
     # An entry in a checkout is shared, and must not point into somebody's own workspace.
-    ids = sorted({it.entry.id for it in related if it.workspace == known.workspace} - {entry.id})
-    new = [it for it in ids if it not in entry.get("see also") and About.SEE_ALSO.of(known.name, it) not in flags]
+    ids = sorted({other.entry.id for other in related if other.workspace == known.workspace} - {entry.id})
+    new = [
+        other_id
+        for other_id in ids
+        if other_id not in entry.get("see also") and About.SEE_ALSO.of(known.name, other_id) not in flags
+    ]
     values = {}
     if new:
         values["See Also"] = ", ".join(filter(None, [entry.get("see also"), *new]))
@@ -72,7 +82,7 @@ def _link(known: KnownEntry, related: list[KnownEntry], book: Ledger, flags: Fla
         values["Priority"] = _HIGHER[entry.get("priority")]
     if values:
         manual.edit(entry, partial(edits.with_values, values=values))
-        for subject in (raised, *(About.SEE_ALSO.of(known.name, it) for it in new)):
+        for subject in (raised, *(About.SEE_ALSO.of(known.name, other_id) for other_id in new)):
             book.set_flag(subject, True)
     elif raised not in flags and entry.get("priority") == "high":
         book.set_flag(raised, True)  # A kill came between the edit and this note.

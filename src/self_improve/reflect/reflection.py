@@ -86,7 +86,9 @@ class Reflection:
         key = subject or about[0].entry.get("pattern-key") or about[0].entry.id
         is_global = len(about) == 1 and not about[0].project_name and not subject
         project = "" if is_global else self.project.root
-        evidence = [f"{places.shown(str(it.entry.file))}#{it.entry.line}" for it in about] + fields.pop("evidence", [])
+        evidence = [f"{places.shown(str(known.entry.file))}#{known.entry.line}" for known in about] + fields.pop(
+            "evidence", []
+        )
         if len(about) == 1:
             fields |= {"entry_id": about[0].entry.id, "entry_file": str(about[0].entry.file)}
         fields.setdefault("weight", sum(len(known.evidence) or 1 for known in about))

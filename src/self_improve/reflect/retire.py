@@ -49,23 +49,23 @@ def removals(reflection: Reflection) -> Iterator[Proposal]:
     """Only lines that the journal shows we wrote: a clone's entries must not reach into a rules file."""
     written = reflection.book.journal.in_force("rule", "skill")
     for known in (known for known in reflection.known if not known.is_live):
-        own = [it.proposal for it in written if it.proposal.is_about(known.entry)]
+        own = [change.proposal for change in written if change.proposal.is_about(known.entry)]
         why = "It has expired" if known.entry.is_expired(known.today) else f"It is {known.entry.status}"
         why = "It is muted" if known.is_muted else f"It no longer fits: {known.outdated}" if known.is_active else why
         why = "It held a secret" if known.held_a_secret else why
-        for removal in propose.removals(reflection, known, [it.edit.file for it in own], why):
-            is_as_written = any(removal.edit.old == it.edit.new for it in own)
+        for removal in propose.removals(reflection, known, [proposal.edit.file for proposal in own], why):
+            is_as_written = any(removal.edit.old == proposal.edit.new for proposal in own)
             risk, held = ("medium", "") if is_as_written else ("high", "you have reworded the line")
             yield replace(removal, risk=risk, held=held, weight=removal.weight + len(own))
 
 
 def orphans(reflection: Reflection) -> Iterator[Proposal]:
     """The rule of an entry that was deleted. It may only be on another branch, so the user decides."""
-    for it in (change.proposal for change in reflection.book.journal.in_force("rule", "skill")):
-        is_gone = it.project in ("", reflection.project.root) and not reflection.subject_of(it)
-        for line in lines.marked(files.read(Path(it.edit.file)), it.entry_id) if is_gone else ():
-            title, edit = f"{it.entry_id} is gone: take out its rule", Edit(it.edit.file, old=line)
+    for proposal in (change.proposal for change in reflection.book.journal.in_force("rule", "skill")):
+        is_gone = proposal.project in ("", reflection.project.root) and not reflection.subject_of(proposal)
+        for line in lines.marked(files.read(Path(proposal.edit.file)), proposal.entry_id) if is_gone else ():
+            title, edit = f"{proposal.entry_id} is gone: take out its rule", Edit(proposal.edit.file, old=line)
             found = reflection.proposal(
-                "removal", title, [], f"gone.{it.id}", risk="high", edit=edit, held="it takes a rule out"
+                "removal", title, [], f"gone.{proposal.id}", risk="high", edit=edit, held="it takes a rule out"
             )
-            yield replace(found, entry_id=it.entry_id, evidence=[it.entry_file])
+            yield replace(found, entry_id=proposal.entry_id, evidence=[proposal.entry_file])

@@ -59,10 +59,17 @@ def _mute(reflection: Reflection, known: KnownEntry) -> None:
 
 def take_back(reflection: Reflection, known: KnownEntry, words: str) -> None:
     """`words` are the user's. A rule that they have reworded, or a second one, is left to `retire.removals`."""
-    rules = (it.proposal for it in reflection.book.journal.in_force("rule") if it.proposal.is_about(known.entry))
-    edits = (it.edit for it in rules if reflection.attended or not targets.is_in_checkout(it.edit.file, it.project))
+    rules = (
+        change.proposal for change in reflection.book.journal.in_force("rule") if change.proposal.is_about(known.entry)
+    )
+    edits = (
+        proposal.edit
+        for proposal in rules
+        if reflection.attended or not targets.is_in_checkout(proposal.edit.file, proposal.project)
+    )
     rule = next(
-        (Edit(it.file, old=it.new) for it in edits if lines.has_line(files.read(Path(it.file)), it.new)), Edit()
+        (Edit(edit.file, old=edit.new) for edit in edits if lines.has_line(files.read(Path(edit.file)), edit.new)),
+        Edit(),
     )
     title = f'Taken back: "{one_line(known.entry.summary, 160)}"'
     proposal = reflection.proposal("retraction", title, [known], risk="low", edit=rule)
@@ -71,8 +78,12 @@ def take_back(reflection: Reflection, known: KnownEntry, words: str) -> None:
 
 def _meant(reflection: Reflection, said: Event) -> KnownEntry | None:
     claims = retraction.claims(said.text)
-    standing = [it for it in reflection.known if it.is_active and it.entry.part("status") and _stood_before(it, said)]
-    fits = [(max((_fit(it, *claim) for claim in claims), default=0), it) for it in standing]
+    standing = [
+        known
+        for known in reflection.known
+        if known.is_active and known.entry.part("status") and _stood_before(known, said)
+    ]
+    fits = [(max((_fit(known, *claim) for claim in claims), default=0), known) for known in standing]
     if best := max((fit for fit, _ in fits), default=0):
         found = [known for fit, known in fits if fit == best]
         return found[0] if len(found) == 1 else None
@@ -110,9 +121,17 @@ def _just_mentioned(
     reflection: Reflection, said: Event, standing: list[KnownEntry], or_shown: bool
 ) -> KnownEntry | None:
     """What the user gave in their last prompt, or the one lesson that the agent was given since."""
-    events = [it for it in ledger.decoded(reflection.book.records(said.session)) if 0 < said.time - it.time < _JUST_NOW]
-    since = max((it.time for it in events if it.kind in ("prompt", "request") or it.cue == "request"), default=0)
-    shown = [it.text for it in events if it.kind == "shown" and it.time >= since and or_shown]
-    found = [it for it in standing if [it.name] == shown[-1:]]
-    found = found or [it for it in standing if it.is_users_word and any(seen.time == since for seen in it.evidence)]
+    events = [
+        event
+        for event in ledger.decoded(reflection.book.records(said.session))
+        if 0 < said.time - event.time < _JUST_NOW
+    ]
+    since = max(
+        (event.time for event in events if event.kind in ("prompt", "request") or event.cue == "request"), default=0
+    )
+    shown = [event.text for event in events if event.kind == "shown" and event.time >= since and or_shown]
+    found = [known for known in standing if [known.name] == shown[-1:]]
+    found = found or [
+        known for known in standing if known.is_users_word and any(seen.time == since for seen in known.evidence)
+    ]
     return found[0] if len(found) == 1 else None

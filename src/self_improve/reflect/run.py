@@ -59,7 +59,7 @@ def reflect(
         reflection.reload()
     _remember_whose(reflection)
     lost.keep_track(book, reflection.catalog)
-    outcome.entries += [] if dry else [(it, "revoked") for it in retractions.settle(reflection)]
+    outcome.entries += [] if dry else [(entry_id, "revoked") for entry_id in retractions.settle(reflection)]
     for known, status in retire.due(reflection):
         outcome.entries.append((known.entry.id, status))
         if not dry:
@@ -180,7 +180,7 @@ def _why_it_waits(reflection: Reflection, proposal: Proposal, known: KnownEntry 
         "you approve every change (auto_apply is off)": not reflection.settings["auto_apply"],
         "it has come up in too few sessions to become a rule by itself": proposal.confidence < needed,
         "an unattended run writes nothing in the checkout": not reflection.attended
-        and any(targets.is_in_checkout(it, root) for it in touched),
+        and any(targets.is_in_checkout(touched_file, root) for touched_file in touched),
         "the project's directory is gone": proposal.project and not os.path.isdir(root),
     }
     return next((reason for reason, applies in reasons.items() if applies), "")

@@ -31,7 +31,7 @@ def home_of(known: KnownEntry, project: str) -> tuple[Host, str]:
     if not known.evidence:
         return usage.in_project(project)[0], project
     apart = {host.name for host in table.every() if host.has_own_workspace}
-    homes = Counter((it.host, it.project if it.host in apart else project) for it in reversed(known.evidence))
+    homes = Counter((item.host, item.project if item.host in apart else project) for item in reversed(known.evidence))
     name, root = homes.most_common(1)[0][0]
     return table.named(name), root
 

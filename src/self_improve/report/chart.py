@@ -35,9 +35,11 @@ class Chart:
 
 
 def chart(periods: list[Period], unit: str) -> Chart:
-    highest = max([1, *(max(it.interval[1], it.mistakes_per_hundred or 0) for it in periods if it.interval)])
-    step = next((it for it in (1, 2, 5, 10, 20) if highest <= 5 * it), 25)
-    ceiling, busiest = step * math.ceil(highest / step), max(it.calls for it in periods)
+    highest = max(
+        [1, *(max(period.interval[1], period.mistakes_per_hundred or 0) for period in periods if period.interval)]
+    )
+    step = next((multiple for multiple in (1, 2, 5, 10, 20) if highest <= 5 * multiple), 25)
+    ceiling, busiest = step * math.ceil(highest / step), max(period.calls for period in periods)
     needs_year = unit == "month" or (unit == "week" and len(periods) > 26)
     every = math.ceil(len(periods) / (4 if needs_year else 5))
 
@@ -52,7 +54,7 @@ def chart(periods: list[Period], unit: str) -> Chart:
             return Column(it, x, volume, label)
         return Column(it, x, volume, label, y(it.per_hundred), y(it.mistakes_per_hundred), tuple(map(y, it.interval)))
 
-    columns = [column(at, it) for at, it in enumerate(periods)]
+    columns = [column(at, period) for at, period in enumerate(periods)]
     joins = [(left, right) for left, right in pairwise(columns) if left.interval and right.interval]
     grid = [(y(value), str(value)) for value in range(0, ceiling + 1, step)]
     return Chart(columns, round(min(60 / len(periods), 4), 2), grid, joins)

@@ -45,7 +45,9 @@ def context(book: Ledger, sessions: list[Session], project: str | None) -> Conte
         for hook, number, size in rows:
             times[hook] += number
             sizes[hook] += size
-    rules = {it.proposal.edit.new for it in book.journal.in_force("rule") if it.proposal.project in ("", project)}
+    rules = {
+        change.proposal.edit.new for change in book.journal.in_force("rule") if change.proposal.project in ("", project)
+    }
     rule_bytes, skill_bytes = sum(len(line.encode(errors="replace")) for line in rules), _skill_bytes()
     mean = round(sizes.total() / recorded) if recorded else None
     hooks = [Added(hook, times[hook], size) for hook, size in sizes.most_common()]

@@ -36,7 +36,7 @@ class Sample:
 def latest(book: Ledger, evidence: list[Evidence], limit: int) -> list[Sample]:
     """With one that shows the fix, if any does."""
     chosen = evidence[-limit:]
-    if not any(it.fix_event for it in chosen) and (fixed := [it for it in evidence if it.fix_event]):
+    if not any(item.fix_event for item in chosen) and (fixed := [item for item in evidence if item.fix_event]):
         chosen = [fixed[-1], *chosen[1:]]
     return [_of(book, seen) for seen in chosen]
 

@@ -53,13 +53,17 @@ def gather(project: Project | None, workspaces: list[Workspace], today: date, wh
     root = project.root if project else None
     with ledger.reading() as book:
         everywhere = book.tally.sessions()
-        sessions = [it for it in everywhere if root in (None, it.project)]
-        session_days = [session_day for it in sessions for session_day in book.tally.session_days(it.id)]
-        found = (it for it in catalog.load(workspaces, today, book).known if it.entry.status != "example")
+        sessions = [session for session in everywhere if root in (None, session.project)]
+        session_days = [session_day for session in sessions for session_day in book.tally.session_days(session.id)]
+        found = (known for known in catalog.load(workspaces, today, book).known if known.entry.status != "example")
         entries = [
-            it for it in found if it.entry.kind != "feature" and (whole or not project or it.applies_in(project))
+            known
+            for known in found
+            if known.entry.kind != "feature" and (whole or not project or known.applies_in(project))
         ]
-        mistakes = {(it.session, it.event): it.time for known in entries for it in repeats.mistakes(known, root)}
+        mistakes = {
+            (item.session, item.event): item.time for known in entries for item in repeats.mistakes(known, root)
+        }
         waiting = book.journal.waiting(root) if root else book.journal.proposals().values()
         return Facts(
             shown(project.name) if project else None,
@@ -71,7 +75,7 @@ def gather(project: Project | None, workspaces: list[Workspace], today: date, wh
             *rates.periods(session_days, list(mistakes.values())),
             repeats.costliest(entries, root, _REPEATS),
             lessons.rows(book, entries, everywhere, root),
-            [_waiting(it) for it in waiting if it.status == "waiting"],
+            [_waiting(proposal) for proposal in waiting if proposal.status == "waiting"],
             context.context(book, sessions, root),
             hook_time.timing(book.tally, sessions),
         )
@@ -90,6 +94,6 @@ def _waiting(proposal: Proposal) -> Waiting:
         shown(reason),
         shown(proposal.risk),
         shown(Project(proposal.project).name) if proposal.project else "everywhere",
-        [shown(it, 200) for it in proposal.evidence],
+        [shown(line, 200) for line in proposal.evidence],
         shown(diff, 6000),
     )

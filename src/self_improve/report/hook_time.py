@@ -87,4 +87,4 @@ def _measured(hooks: Iterable[str]) -> dict[str, float]:
 
         # Only the first `session-end` has anything to drain.
         tries = {hook: range(1 if hook == "session-end" else _TRIES) for hook in hooks}
-        return {hook: round(median(run(hook, it) for it in numbers), 1) for hook, numbers in tries.items()}
+        return {hook: round(median(run(hook, number) for number in numbers), 1) for hook, numbers in tries.items()}

@@ -68,19 +68,20 @@ def rows(book: Ledger, entries: list[KnownEntry], sessions: list[Session], proje
     for change in book.journal.in_force("rule", "guard"):
         standing.setdefault((change.proposal.entry_file, change.proposal.entry_id), []).append(change)
     times: dict[str | None, list[float]] = {None: []}
-    for time, where in sorted((it.first_call, it.project) for it in sessions if it.first_call):
+    for time, where in sorted((session.first_call, session.project) for session in sessions if session.first_call):
         times[None].append(time)
         times.setdefault(where, []).append(time)
 
     def row(known: KnownEntry) -> Row:
         entry, seen, shown_at = known.entry, known.evidence, times_shown(known, served)
         changes = standing.get((str(entry.file), entry.id), [])
-        promoted = min((it.time for it in changes), default=None)
+        promoted = min((change.time for change in changes), default=None)
         counted = effect(known, shown_at, promoted)
         start = min([*shown_at, *([promoted] if promoted else [])], default=None)
         chances = times.get(_home(known, project), [])
         since = len(chances) - bisect_right(chances, start) if start else 0
-        evidence = [_evidence(it, entry) for it in [it for it in seen if project in (None, it.project)][-_EVIDENCE:]]
+        own = [item for item in seen if project in (None, item.project)]
+        evidence = [_evidence(item, entry) for item in own[-_EVIDENCE:]]
         return Row(
             shown(entry.id),
             known.name,
@@ -95,14 +96,14 @@ def rows(book: Ledger, entries: list[KnownEntry], sessions: list[Session], proje
             counted,
             start,
             since,
-            [it.time for it in seen[-_MOMENTS:]],
+            [item.time for item in seen[-_MOMENTS:]],
             evidence[::-1],
             len(seen) - len(evidence),
         )
 
     order = list(OUTCOMES)
     return sorted(
-        map(row, entries), key=lambda it: (order.index(it.outcome), -it.effect.failures_after, -len(it.seen_at))
+        map(row, entries), key=lambda row: (order.index(row.outcome), -row.effect.failures_after, -len(row.seen_at))
     )
 
 
@@ -120,11 +121,11 @@ def _outcome(known: KnownEntry, counted: Effect, start: float | None, sessions_s
         return "unserved"
     if counted.failures_after:
         return "recurred"
-    return "quiet" if sessions_since and any(it.kind == "error" for it in known.evidence) else "served"
+    return "quiet" if sessions_since and any(item.kind == "error" for item in known.evidence) else "served"
 
 
 def _tags(known: KnownEntry, changes: list[Change]) -> Iterator[str]:
-    yield from sorted({it.proposal.kind for it in changes})
+    yield from sorted({change.proposal.kind for change in changes})
     yield tiers.tier(known)
     if known.is_withheld:
         yield "unsafe fix, withheld"

@@ -33,13 +33,15 @@ class Explanation:
 def explanations(book: Ledger, asked: list[str], project: str) -> list[Explanation]:
     """`asked` is a part of an id, or some words. Failures and statements come first, and the latest of those."""
     events = book.lookup.named(asked[0]) if len(asked) == 1 and len(asked[0]) >= _SHORTEST_ID else []
-    events = [it for it in events if it.kind == "call" or not asked[0].isalpha()] or book.lookup.holding(asked, project)
+    events = [event for event in events if event.kind == "call" or not asked[0].isalpha()] or book.lookup.holding(
+        asked, project
+    )
     events = sorted(events, key=partial(_interest, book, " ".join(asked).lower()), reverse=True)[:_LOOKED_AT]
     lessons: dict[tuple[str, str], Lesson] = {}
-    for lesson in sorted(book.lessons.all(), key=lambda it: bool(it.entry_id)):
+    for lesson in sorted(book.lessons.all(), key=lambda lesson: bool(lesson.entry_id)):
         lessons |= {(seen.session, name): lesson for seen in lesson.evidence for name in (seen.event, seen.fix_event)}
     flags, found = book.flags(), dict[tuple[str, str], Explanation]()
-    kept = {(it.session, it.time) for it in events if (it.session, it.id) in lessons}
+    kept = {(event.session, event.time) for event in events if (event.session, event.id) in lessons}
     for event in events:
         own = lessons.get((event.session, event.id))
         if own or event.kind == "call" or (event.session, event.time) not in kept:  # One prompt is several events.

@@ -33,12 +33,12 @@ class Account:
 
 
 def account(book: Ledger, known: KnownEntry, project: Project, checkout: str, limit: int) -> Account:
-    standing = [it for it in book.journal.in_force("rule", "guard") if it.proposal.is_about(known.entry)]
-    counted = effect(known, times_shown(known, book.shown()), min((it.time for it in standing), default=None))
+    standing = [change for change in book.journal.in_force("rule", "guard") if change.proposal.is_about(known.entry)]
+    counted = effect(known, times_shown(known, book.shown()), min((change.time for change in standing), default=None))
     served = [
-        f"as a rule in {places.shown(str(it))}" for it, _ in promotion.holders(known.entry, checkout, book.journal)
+        f"as a rule in {places.shown(str(path))}" for path, _ in promotion.holders(known.entry, checkout, book.journal)
     ]
-    for guard in (it.proposal for it in standing if it.proposal.kind == "guard" and known.is_live):
+    for guard in (change.proposal for change in standing if change.proposal.kind == "guard" and known.is_live):
         if stops := guards.described(known, guard):
             served.append(f"as a guard: {stops}")
     if objection := _objection(known, project):
@@ -86,7 +86,7 @@ def _objection(known: KnownEntry, project: Project) -> str:
 
 def _by_the_hooks(book: Ledger, asked: KnownEntry, project: Project, checkout: str) -> Iterator[str]:
     lessons = catalog.for_project(project, book)
-    known, settled = next((it for it in lessons if it.name == asked.name), None), selection.settled(lessons)
+    known, settled = next((known for known in lessons if known.name == asked.name), None), selection.settled(lessons)
     if known not in settled.served:
         winner = settled.overruled.get(known) if known else None
         yield f"not by the hooks: {f'{winner.entry.id} overrules it' if winner else 'see `self-improve-hook review`'}"

@@ -24,26 +24,36 @@ class Exchange:
 
 
 def of(book: Ledger, session: str, project: Project, checkout: str, host: str) -> Exchange:
-    entries = [it for it in catalog.load(workspace.for_reading(project), book=book).known if it.applies_in(project)]
+    entries = [
+        known for known in catalog.load(workspace.for_reading(project), book=book).known if known.applies_in(project)
+    ]
     served, events = Seen(session).served(), ledger.decoded(book.records(session))
     shown = {name for record in served for name in record.versions}
     shown.update(name for event in events if event.kind == "shown" for name in event.text.split())
     hinted = {name for record in served if record.moment == "hint" for name in record.versions}
     loaded = index_builder.loaded_text(checkout, host)
-    start = min((it.time for it in events), default=float("inf"))
-    later = [it.proposal for it in book.journal.in_force("rule") if it.time > start and not it.proposal.edit.old]
+    start = min((event.time for event in events), default=float("inf"))
+    later = [
+        change.proposal
+        for change in book.journal.in_force("rule")
+        if change.time > start and not change.proposal.edit.old
+    ]
     told = {}
     for known in entries:
         if any(name in hinted for name in known.names):
             told[known] = "hint"
         elif not shown.isdisjoint(known.names):
             told[known] = "note"
-        elif lines.marker(known.entry.id) in loaded and not any(it.is_about(known.entry) for it in later):
+        elif lines.marker(known.entry.id) in loaded and not any(proposal.is_about(known.entry) for proposal in later):
             told[known] = "rule"
-    learned = [it for it in entries if _began_in(it, session, start)]
+    learned = [known for known in entries if _began_in(known, session, start)]
     flags = book.flags()
-    unanswered = (it for it in review_questions.candidates(book, project) if it.subject not in flags)
-    own = [it for it in unanswered if it.lesson and any(one.session == session for one in it.lesson.evidence)]
+    unanswered = (question for question in review_questions.candidates(book, project) if question.subject not in flags)
+    own = [
+        question
+        for question in unanswered
+        if question.lesson and any(one.session == session for one in question.lesson.evidence)
+    ]
     return Exchange(dict(sorted(told.items(), key=lambda pair: pair[1])), learned, own)
 
 
@@ -52,4 +62,4 @@ def _began_in(known: KnownEntry, session: str, start: float) -> bool:
     if not known.evidence:
         return known.is_ours and known.last_moment + 1 > start
     needed = max(known.lesson.sessions_needed, 1) if known.lesson else 1
-    return session in [*dict.fromkeys(it.session for it in known.evidence)][:needed]
+    return session in [*dict.fromkeys(item.session for item in known.evidence)][:needed]

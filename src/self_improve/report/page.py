@@ -27,7 +27,7 @@ def _allowed(source: str) -> str:
 def render(facts: Facts) -> bytes:
     style, script = _source("page.css"), _source("page.js")
     policy = f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}"
-    moments = [time for it in facts.lessons for time in (*it.seen_at, it.first_served) if time]
+    moments = [time for row in facts.lessons for time in (*row.seen_at, row.first_served) if time]
     first, last = min(moments, default=0), max([*moments, clock.now()])
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -44,7 +44,7 @@ def render(facts: Facts) -> bytes:
         style=style,
         script=script,
         policy=f"{policy}; base-uri 'none'; form-action 'none'",
-        chart=chart.chart(facts.periods, facts.period) if any(it.interval for it in facts.periods) else None,
+        chart=chart.chart(facts.periods, facts.period) if any(period.interval for period in facts.periods) else None,
         floor=chart.FLOOR,
         volume=chart.VOLUME,
         since=first,

@@ -62,7 +62,7 @@ def _per_hundred(part: int, calls: int) -> float | None:
 
 
 def _calls(session_days: Iterable[SessionDay]) -> int:
-    return sum(it.calls for it in session_days)
+    return sum(day.calls for day in session_days)
 
 
 def rate(session_days: Sequence[SessionDay]) -> Rate | None:
@@ -70,8 +70,8 @@ def rate(session_days: Sequence[SessionDay]) -> Rate | None:
         return None
     calls, failures, days = (
         _calls(session_days),
-        sum(it.failures for it in session_days),
-        [it.day for it in session_days],
+        sum(day.failures for day in session_days),
+        [day.day for day in session_days],
     )
     return Rate(min(days), max(days), calls, failures, _per_hundred(failures, calls))
 
@@ -92,16 +92,16 @@ def latest(tally: Tally, sessions: list[Session]) -> list[SessionDay]:
 def change(session_days: list[SessionDay]) -> Change:
     """The later half of the latest calls against the earlier half. A session's day is never split."""
     recent, calls = list[SessionDay](), 0
-    for it in sorted(session_days, key=lambda it: (it.time, it.session), reverse=True):
+    for day in sorted(session_days, key=lambda session_day: (session_day.time, session_day.session), reverse=True):
         if calls >= 2 * _WINDOW and len(recent) >= 4 * _SESSION_DAYS:
             break
-        recent.insert(0, it)
-        calls += it.calls
+        recent.insert(0, day)
+        calls += day.calls
     before, now = _parts(recent, 2)
     if min(_calls(before), _calls(now)) < ENOUGH:
         return Change(rate(recent), None, "too few", [])
     steps = (rate(part) for part in _parts(recent, min(12, calls // (2 * ENOUGH))))
-    sure = [it.per_hundred for it in steps if it and it.per_hundred is not None]
+    sure = [rate.per_hundred for rate in steps if rate and rate.per_hundred is not None]
     verdict = _verdict(before, now)
     return Change(rate(now), rate(before), verdict, sure if len(sure) > 3 and verdict != "too few" else [])
 
@@ -109,9 +109,9 @@ def change(session_days: list[SessionDay]) -> Change:
 def _parts(session_days: list[SessionDay], number: int) -> list[list[SessionDay]]:
     parts: list[list[SessionDay]] = [[] for _ in range(number)]
     total, passed = _calls(session_days), 0
-    for it in session_days:
-        parts[int(number * (passed + it.calls / 2) / total)].append(it)
-        passed += it.calls
+    for day in session_days:
+        parts[int(number * (passed + day.calls / 2) / total)].append(day)
+        passed += day.calls
     return parts
 
 
@@ -129,8 +129,8 @@ def _verdict(before: list[SessionDay], now: list[SessionDay]) -> str:
 def _share(session_days: list[SessionDay]) -> tuple[float, float]:
     """With its variance. Failures come in runs, so one bad afternoon counts as one observation, not as fifty."""
     calls, number = _calls(session_days), len(session_days)
-    share = sum(it.failures for it in session_days) / calls
-    between = sum((it.failures - share * it.calls) ** 2 for it in session_days) / calls**2 * number / (number - 1)
+    share = sum(day.failures for day in session_days) / calls
+    between = sum((day.failures - share * day.calls) ** 2 for day in session_days) / calls**2 * number / (number - 1)
     return share, max(between, share * (1 - share) / calls)
 
 
@@ -140,10 +140,10 @@ def periods(session_days: list[SessionDay], mistakes: list[float]) -> tuple[str,
         return "day", []
     unit = _unit(session_days)
     calls, failures = Counter[date](), Counter[date]()
-    for it in session_days:
-        start = _start(date.fromisoformat(it.day), unit)
-        calls[start] += it.calls
-        failures[start] += it.failures
+    for day in session_days:
+        start = _start(date.fromisoformat(day.day), unit)
+        calls[start] += day.calls
+        failures[start] += day.failures
     known = Counter(_start(date.fromisoformat(clock.day(time)), unit) for time in mistakes)
     found, at, first = list[Period](), max(calls), min(calls)
     while at >= first and len(found) < _PERIODS:
@@ -157,8 +157,8 @@ def periods(session_days: list[SessionDay], mistakes: list[float]) -> tuple[str,
 
 def _unit(session_days: list[SessionDay]) -> str:
     daily = Counter[str]()
-    for it in session_days:
-        daily[it.day] += it.calls
+    for day in session_days:
+        daily[day.day] += day.calls
     span = (date.fromisoformat(max(daily)) - date.fromisoformat(min(daily))).days
     if span < 14 or (span < 45 and median(daily.values()) >= ENOUGH):
         return "day"

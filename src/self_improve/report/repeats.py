@@ -24,23 +24,27 @@ class Repeat:
 
 def mistakes(known: KnownEntry, project: str | None) -> list[Evidence]:
     """With no project, those of all."""
-    return [it for it in known.evidence if it.kind == "error" and project in (None, it.project)]
+    return [item for item in known.evidence if item.kind == "error" and project in (None, item.project)]
 
 
 def costliest(entries: list[KnownEntry], project: str | None, limit: int) -> list[Repeat]:
     # A lesson that was made global shares its sightings with the projects' own entries.
     merged = {original for known in entries if known.is_live for original in known.originals}
-    own = (it for it in entries if it.is_live and it.evidence and (str(it.entry.file), it.entry.id) not in merged)
+    own = (
+        known
+        for known in entries
+        if known.is_live and known.evidence and (str(known.entry.file), known.entry.id) not in merged
+    )
     repeated = [(known, seen) for known in own if len(seen := mistakes(known, project)) > 1]
-    repeated.sort(key=lambda pair: (sum(it.cost for it in pair[1]), pair[1][-1].time), reverse=True)
+    repeated.sort(key=lambda pair: (sum(item.cost for item in pair[1]), pair[1][-1].time), reverse=True)
     return [
         Repeat(
             shown(known.entry.id),
             known.name,
             shown(known.entry.summary, 300),
             len(seen),
-            len({it.session for it in seen}),
-            sum(it.cost for it in seen),
+            len({item.session for item in seen}),
+            sum(item.cost for item in seen),
             clock.day(seen[-1].time),
         )
         for known, seen in repeated[:limit]

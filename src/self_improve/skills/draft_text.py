@@ -44,11 +44,11 @@ class Draft:
         description = json.dumps(one_line(re.sub("[<>`]", "", self.description), 400), ensure_ascii=False)
         name = self.name if self.name[0].isalpha() and "-" in self.name else json.dumps(self.name)
         sections = {
-            "Triggers": [f"- {it}" for it in self.triggers],
-            "Preconditions": [f"- [ ] {it}" for it in self.preconditions],
-            "Steps": [f"{number}. {it}" for number, it in enumerate(self.steps, 1)],
-            "Fallbacks": [f"- {_flagged(it)}" for it in self.fallbacks],
-            "When not to use": [f"- {it}" for it in self.exclusions],
+            "Triggers": [f"- {trigger}" for trigger in self.triggers],
+            "Preconditions": [f"- [ ] {precondition}" for precondition in self.preconditions],
+            "Steps": [f"{number}. {step}" for number, step in enumerate(self.steps, 1)],
+            "Fallbacks": [f"- {_flagged(fallback)}" for fallback in self.fallbacks],
+            "When not to use": [f"- {exclusion}" for exclusion in self.exclusions],
         }
         body = (f"## {title}\n\n" + "\n".join(items) for title, items in sections.items())
         head = f"---\nname: {name}\ndescription: {description}\n---"
@@ -83,8 +83,8 @@ def _step(line: recipe.Line) -> str:
 def of_procedure(procedure: Procedure, fallbacks: list[str]) -> Draft:
     lines, project, own = recipe.lines(procedure), Project(procedure.project).name, procedure.own_jobs
     runs = [done.runs[0][0] for done in procedure.occurrences[-1]]
-    launched = ("ssh" if step.host else next(it for it in step.launch if "=" not in it) for step in runs)
-    programs = list(dict.fromkeys(code(portable(it, procedure.project)) for it in launched))
+    launched = ("ssh" if step.host else next(word for word in step.launch if "=" not in word) for step in runs)
+    programs = list(dict.fromkeys(code(portable(command, procedure.project)) for command in launched))
     steps = list(map(_step, lines))
     days = dict.fromkeys(map(clock.day, (procedure.first_seen, procedure.last_seen)))
     sessions = count(len(procedure.sessions), "session")

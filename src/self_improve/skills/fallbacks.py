@@ -25,7 +25,7 @@ def of(procedure: Procedure, book: ledger.Ledger, known: list[KnownEntry]) -> li
     usable = lessons.usable(known, project)
     by_call = {(seen.session, seen.event): lesson for lesson in usable for seen in lesson.evidence}
     # Where there is or was an entry, it has the last word: the user may have reworded, retired or deleted it.
-    filed = {(seen.session, seen.event) for it in book.lessons.all() if it.entry_id for seen in it.evidence}
+    filed = {(seen.session, seen.event) for lesson in book.lessons.all() if lesson.entry_id for seen in lesson.evidence}
     found: dict[KnownEntry, str] = {}
     fixed: dict[tuple[str, str], set[str]] = defaultdict(set)
     for session, job, call, seen in _failures(procedure, book):
@@ -34,9 +34,9 @@ def of(procedure: Procedure, book: ledger.Ledger, known: list[KnownEntry]) -> li
         elif seen.fix and seen.sessions_needed and not seen.is_unsafe and (session, seen.event) not in filed:
             fixed[job, one_line(portable(seen.fix, call.top, project.root), 400)].add(session)
     for lesson in usable:
-        if job := next((it for it in lessons.jobs(lesson) if it in procedure.own_jobs), ""):
+        if job := next((job for job in lessons.jobs(lesson) if job in procedure.own_jobs), ""):
             found.setdefault(lesson, job)
-    said = [_of_an_entry(it, job, project) for it, job in found.items()]
+    said = [_of_an_entry(known, job, project) for known, job in found.items()]
     for (job, fix), sessions in sorted(fixed.items(), key=lambda pair: -len(pair[1])):
         said.append(f"If {code(job)} fails: {fix} (worked in {len(sessions)} of the sessions)")
     return said[:_MOST]

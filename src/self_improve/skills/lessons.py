@@ -53,14 +53,14 @@ def jobs(known: KnownEntry) -> list[str]:
     failed = known.lesson.words.context if known.lesson and entry.kind == "error" else ""
     quoted = re.findall(r"`([^`]+)`", failed)[:1]
     text = entry.fix if entry.kind == "error" else f"{entry.summary} {entry.fix}"
-    quoted += [it for it in re.findall(r"`([^`]+)`", text) if " " in it or it in HAS_VERBS]
+    quoted += [span for span in re.findall(r"`([^`]+)`", text) if " " in span or span in HAS_VERBS]
     found = (job_of(step) for command in quoted for step in parser.steps(command, ""))
     return list(dict.fromkeys(filter(None, found)))
 
 
 def usable(everything: list[KnownEntry], project: Project) -> list[KnownEntry]:
     """What may go into a draft without being named."""
-    live = (it for it in everything if it.is_live and it.applies_in(project) and not it.is_foreign)
+    live = (known for known in everything if known.is_live and known.applies_in(project) and not known.is_foreign)
     return [known for known in live if not known.is_withheld and advice(known, project)]
 
 
@@ -71,7 +71,9 @@ def clusters(lessons: list[KnownEntry], project: Project) -> list[Cluster]:
     for known in open_ones.values():
         for subject in _subjects(known, project):
             groups[subject][known] = None
-        linked = [open_ones[it] for it in _ENTRY_ID.findall(known.entry.get("see also")) if it in open_ones]
+        linked = [
+            open_ones[other_id] for other_id in _ENTRY_ID.findall(known.entry.get("see also")) if other_id in open_ones
+        ]
         if linked:
             groups[skill_names.of_words(advice(known, project), 3).replace("-", " ")] |= dict.fromkeys([known, *linked])
     found, names, taken = [], set[str](), set[KnownEntry]()

@@ -17,6 +17,6 @@ _SCRATCH = re.compile(rf"(?<![\w.~}}>-])/tmp/{_REST}")
 
 def portable(text: str, *tops: str) -> str:
     """Paths in the checkouts `tops` become relative."""
-    for top in sorted({it.rstrip("/\\") for it in tops} - {""}, key=len, reverse=True):
+    for top in sorted({top.rstrip("/\\") for top in tops} - {""}, key=len, reverse=True):
         text = re.sub(rf"(?<![\w.]){re.escape(top)}(?![\w.-])", ".", text)
     return _SCRATCH.sub("<scratch-path>", MACHINE_PATH.sub("<path>", redacted(text, 4000))).replace(MASK, "<secret>")

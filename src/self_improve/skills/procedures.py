@@ -111,7 +111,9 @@ def find(book: Ledger, project: str | None, least: int = 2) -> list[Procedure]:
         for matches in _repeated(own, least):
             found.append(procedure := _procedure(root, matches))
             procedure.name = skill_names.unique(skill_names.of_jobs(procedure.own_jobs), names)
-    return sorted(found, key=lambda it: (bool(it.waits_for), -it.score, it.name, it.project))
+    return sorted(
+        found, key=lambda procedure: (bool(procedure.waits_for), -procedure.score, procedure.name, procedure.project)
+    )
 
 
 def _repeated(sequences: list[_Sequence], least: int) -> Iterator[list[_Match]]:

@@ -18,9 +18,13 @@ from self_improve.store.problem import Busy
 def look(project: str | None = None) -> list[str]:
     """Returns the names of those that are ready and have no draft. With no project, in all."""
     with ledger.reading() as book:
-        found = [it for it in procedures.find(book, project, procedures.SESSIONS) if not it.waits_for]
+        found = [
+            procedure for procedure in procedures.find(book, project, procedures.SESSIONS) if not procedure.waits_for
+        ]
         flags = book.flags()
-    wanted = {About.PROCEDURE.of(digest(it.project), it.name): not _is_drafted(it) for it in found}
+    wanted = {
+        About.PROCEDURE.of(digest(procedure.project), procedure.name): not _is_drafted(procedure) for procedure in found
+    }
     if any(flags.get(subject) != holds for subject, holds in wanted.items()):
         with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
             for subject, holds in wanted.items():

@@ -63,7 +63,7 @@ def _words(done: DoneJob) -> set[str]:
 
 
 def _line(job: str, step: Step, call: Call, runs: list[tuple[Step, Call]], names: dict[str, str]) -> Line:
-    words = _with_placeholders(job, step, call, [[_local(word, of) for word in it.words] for it, of in runs], names)
+    words = _with_placeholders(job, step, call, [[_local(word, of) for word in step.words] for step, of in runs], names)
     if job == "git add" and any("<" in word for word in words):  # Which files were touched is chance.
         words = [*words[: step.words.index("add") + 1], "<files>"]
     if words[-1].startswith("-") and f'{step.typed[-1]} "' in call.event.text:
@@ -117,7 +117,7 @@ def _split(word: str, others: list[list[str]]) -> tuple[str, str]:
     for end in range(len(pieces) - 1, 0, -2):
         start = "".join(pieces[:end])
         is_telling = pieces[end] and " " not in start and not re.fullmatch(r"https?:/*|/", start)
-        if is_telling and all(any(it.startswith(start) for it in other) for other in others):
+        if is_telling and all(any(word.startswith(start) for word in other) for other in others):
             return start, word[len(start) :]
     return "", word
 

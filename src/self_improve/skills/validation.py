@@ -87,7 +87,10 @@ def _in_sections(lines: list[Line], start: int) -> Iterator[Flaw]:
         if line.heading:
             is_title = line.level == 1 and not above
             fits = (title for title, (pattern, _) in _SECTIONS.items() if re.search(pattern, line.heading.lower()))
-            above = [*(it for it in above if it[0] < line.level), (line.level, "" if is_title else next(fits, ""))]
+            above = [
+                *(heading for heading in above if heading[0] < line.level),
+                (line.level, "" if is_title else next(fits, "")),
+            ]
             headings.setdefault(above[-1][1], line.number)
         elif re.search(r"\w", line.text) and not line.text.startswith("<!--"):
             filled.update(title for _, title in above)
@@ -106,7 +109,7 @@ def _has_secret(line: str) -> bool:
 
 def _in_lines(lines: list[Line], file: Path) -> Iterator[Flaw]:
     lead = ""  # The sentence before a block of code may hold the warning.
-    for number, line, is_code in ((it.number, it.text, it.is_fenced) for it in lines):
+    for number, line, is_code in ((line.number, line.text, line.is_fenced) for line in lines):
         if line.strip() and not is_code:
             lead = line
         if todo := re.search(r"\b(?:TODO|TBD|FIXME)(?::|\W*$)(.*)", line):

@@ -45,7 +45,7 @@ def _join(family: list[Lineage], entries: list[Entry], side: int) -> None:
             placed.add(at)
     for at, entry in enumerate(entries):
         if at not in placed:
-            family.append(Lineage([entry if it == side else None for it in range(3)]))
+            family.append(Lineage([entry if number == side else None for number in range(3)]))
 
 
 def _likeness(lineage: Lineage, entry: Entry) -> float:

@@ -61,34 +61,34 @@ class _Merging:
         self._contested: set[str] = set()
         """The keys of entries that one side deleted and the other edited."""
         parsed = [markdown.parse(text, file).entries for text in texts]
-        self._lineages = {f"{_ENTRY}{at}": it for at, it in enumerate(lineage.trace(*parsed))}
+        self._lineages = {f"{_ENTRY}{at}": traced for at, traced in enumerate(lineage.trace(*parsed))}
         self._pieces = [self._cut(text, side) for side, text in enumerate(texts)]
 
     def _cut(self, text: str, side: int) -> list[_Piece]:
         """Also gives this side's entries, and its references to them, the ids that they end up with."""
-        own = [(entry, key, it) for key, it in self._lineages.items() if (entry := it.versions[side])]
+        own = [(entry, key, traced) for key, traced in self._lineages.items() if (entry := traced.versions[side])]
         uses = Counter(entry.id for entry, _, _ in own)  # A reference to an id that is used twice cannot be placed.
-        names = {entry.id: it.id for entry, _, it in own if entry.id != it.id and uses[entry.id] == 1}
+        names = {entry.id: traced.id for entry, _, traced in own if entry.id != traced.id and uses[entry.id] == 1}
         pieces, at = [], 0
-        for entry, key, it in sorted(own, key=lambda found: found[0].start):
+        for entry, key, traced in sorted(own, key=lambda found: found[0].start):
             pieces += _outside(identity.renamed(text[at : entry.start], names))
             rule = _SEPARATOR.match(text, entry.end)
             blank = _BLANK.match(text, rule.end() if rule else entry.end)
             at = blank.end() if blank else entry.end
             pieces.append(_Piece(key, entry.text, text[entry.end : at]))
             new = identity.renamed(entry.text, names)
-            new = new if entry.id in names else new.replace(entry.id, it.id, 1)
+            new = new if entry.id in names else new.replace(entry.id, traced.id, 1)
             if new != entry.text:
-                if it.is_renumbered:
+                if traced.is_renumbered:
                     new = edits.with_values(edits.alone(entry, new), {identity.FORMER_ID: identity.first_id(entry)})
-                it.versions[side] = edits.alone(entry, new)
+                traced.versions[side] = edits.alone(entry, new)
         pieces += _outside(identity.renamed(text[at:], names))
         for piece, following in zip(pieces, pieces[1:], strict=False):
             piece.before = following.key
         return pieces
 
     def run(self, one_project: bool) -> Merged:
-        texts = {key: text for key, it in self._lineages.items() if (text := self._entry(key))}
+        texts = {key: text for key, traced in self._lineages.items() if (text := self._entry(key))}
         self._retire_twins(texts, one_project)
         pieces, waiting = [], dict(texts)
         # An entry that both sides' moves have left without a place comes last.
@@ -128,8 +128,8 @@ class _Merging:
     def _retire_twins(self, texts: dict[str, str], one_project: bool) -> None:
         sides: dict[int, tuple[str, bool]] = {}
         added: list[Entry] = []
-        for key, it in self._lineages.items():
-            base, ours, theirs = it.versions
+        for key, traced in self._lineages.items():
+            base, ours, theirs = traced.versions
             if not base and not (ours and theirs) and (entry := ours or theirs):
                 sides[id(entry)] = key, bool(ours)
                 added.append(entry)

@@ -85,8 +85,10 @@ def _reconciled(name: str, old: str, mine: str, other: str) -> str:
         items = dict.fromkeys(item for item in left + right if item not in was or (item in left and item in right))
         return ", ".join(filter(None, items))
     if name == "recurrence-count":
-        return max(mine, other, key=lambda it: (len(it), it)) if mine.isdecimal() and other.isdecimal() else ""
-    if name in (*_RISING, *_EARLIEST) and all(re.fullmatch(r"\d{4}-\d\d-\d\d[\dTZ:.+ -]*", it) for it in (mine, other)):
+        return max(mine, other, key=lambda text: (len(text), text)) if mine.isdecimal() and other.isdecimal() else ""
+    if name in (*_RISING, *_EARLIEST) and all(
+        re.fullmatch(r"\d{4}-\d\d-\d\d[\dTZ:.+ -]*", value) for value in (mine, other)
+    ):
         return max(mine, other) if name in _RISING else min(mine, other)
     return ""
 

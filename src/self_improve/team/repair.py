@@ -53,7 +53,7 @@ def _without_the_forgotten(book: Ledger, text: str, file: Path) -> str:
     seen_since = book.copies.of(file)
     entries = markdown.parse(text, file).entries
     return edits.replace(
-        text, [(it, "") for it in entries if it.id not in seen_since and book.tombstones.bar_entry(it)]
+        text, [(entry, "") for entry in entries if entry.id not in seen_since and book.tombstones.bar_entry(entry)]
     )
 
 
@@ -123,7 +123,7 @@ def _with_distinct_ids(
     changes, notes = [], []
     for entry in (entry for entry in markdown.parse(text, file).entries if entry.status != "example"):
         namesakes = earlier.setdefault(entry.id, [])
-        if any(identity.flat(it.text) == identity.flat(entry.text) for it in namesakes):
+        if any(identity.flat(other.text) == identity.flat(entry.text) for other in namesakes):
             changes.append((entry, ""))
             notes.append(f"took out an exact copy of {entry.id}")
         elif namesakes:

@@ -61,10 +61,10 @@ def keeping_choices(book: Ledger, project: Project) -> Iterator[None]:
 
     def ties() -> dict[tuple[str, str], Subject]:
         found = precedence.settle(selection.usable(catalog.for_project(project, book)), {}).ties
-        return {(precedence.words(it.first.entry), precedence.words(it.second.entry)): it.subject for it in found}
+        return {(precedence.words(tie.first.entry), precedence.words(tie.second.entry)): tie.subject for tie in found}
 
     flags = book.flags()
-    chosen = {sides if flags[it] else sides[::-1] for sides, it in ties().items() if it in flags}
+    chosen = {sides if flags[subject] else sides[::-1] for sides, subject in ties().items() if subject in flags}
     yield
     for sides, subject in ties().items() if chosen else ():
         if sides in chosen or sides[::-1] in chosen:
@@ -78,13 +78,13 @@ def _added(old: Entry, place: Workspace, project: Project) -> Entry:
     place.check_inside(file)
 
     def copy_in(text: str) -> Entry | None:
-        copies = (it for it in markdown.parse(text, file).entries if it.get(FORMER_ID) == old.id)
-        return next((it for it in copies if it.summary == redact(old.summary)), None)
+        copies = (entry for entry in markdown.parse(text, file).entries if entry.get(FORMER_ID) == old.id)
+        return next((entry for entry in copies if entry.summary == redact(old.summary)), None)
 
     def append(text: str) -> str:
         if copy_in(text):
             return text
-        new_id = identity.new_id(old, {it.id for it in markdown.parse(text, file).entries})
+        new_id = identity.new_id(old, {entry.id for entry in markdown.parse(text, file).entries})
         entry = edits.alone(old, redact(_for_the_team(old)).replace(old.id, new_id, 1))
         block = edits.with_values(entry, {"Scope": project.scope, "Project-Id": project.ids[0], FORMER_ID: old.id})
         return edits.append(text or TITLES[old.kind], [edits.as_a_block(entry, block.replace(newline_of(block), "\n"))])

@@ -137,7 +137,9 @@ def _confidence(head: dict[str, str]) -> float:
 
 
 def _scope(file: Path, head: dict[str, str], project: Project) -> dict[str, str]:
-    folder = next((it for it in file.parents if it.parent.name == "projects" and _PROJECT_ID.fullmatch(it.name)), None)
+    folder = next(
+        (path for path in file.parents if path.parent.name == "projects" and _PROJECT_ID.fullmatch(path.name)), None
+    )
     project_id = folder.name if folder else head.get("project_id", "").lower()
     project_id = project_id if _PROJECT_ID.fullmatch(project_id) else ""
     scope = head.get("scope", "").lower()

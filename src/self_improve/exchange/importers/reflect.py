@@ -72,10 +72,10 @@ def read(path: Path, project: Project) -> Batch:
 
 def _proposals(batch: Batch, failures: dict[tuple[str, str], _Failure]) -> None:
     applied = {redacted_line(row.get("proposal_id")): row for row in _rows(batch, "applied.jsonl")}
-    waiting = {redacted_line(it.get("id")): it for it in _array(batch, "pending.json")}
-    listed = [(it, "proposals.json") for it in _array(batch, "proposals.json")]
-    names = {redacted_line(it.get("id")) for it, _ in listed}
-    listed += [(it, "pending.json") for name, it in waiting.items() if name not in names]
+    waiting = {redacted_line(record.get("id")): record for record in _array(batch, "pending.json")}
+    listed = [(record, "proposals.json") for record in _array(batch, "proposals.json")]
+    names = {redacted_line(record.get("id")) for record, _ in listed}
+    listed += [(record, "pending.json") for name, record in waiting.items() if name not in names]
     for name in applied.keys() - names - waiting.keys():  # Its proposal is gone, but it names the pattern.
         tool, _, error = redacted_line(applied[name].get("pattern_key")).partition("::")
         listed.append(({"id": name, "tool": tool, "error_pattern": error}, "applied.jsonl"))

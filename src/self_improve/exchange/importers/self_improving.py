@@ -48,7 +48,7 @@ def _is_root(folder: Path) -> bool:
 
 
 def _root_of(file: Path) -> Path:
-    return next((it.parent for it in file.parents if it.name in _TIERS and _is_root(it.parent)), file.parent)
+    return next((path.parent for path in file.parents if path.name in _TIERS and _is_root(path.parent)), file.parent)
 
 
 def read(path: Path, project: Project) -> Batch:

@@ -83,9 +83,13 @@ class ClaudeInstaller(HooksFile):
         new = [*old, *(rule for rule in _READING if rule not in old)] if is_allowed else others
         if new == old:
             return text
-        permissions = {name: it for name, it in (permissions | {"allow": new}).items() if it or name != "allow"}
+        permissions = {
+            name: value for name, value in (permissions | {"allow": new}).items() if value or name != "allow"
+        }
         settings = {
-            name: it for name, it in (settings | {"permissions": permissions}).items() if it or name != "permissions"
+            name: value
+            for name, value in (settings | {"permissions": permissions}).items()
+            if value or name != "permissions"
         }
         return json_file.render(settings, like=text)
 
@@ -104,7 +108,9 @@ class ClaudeInstaller(HooksFile):
 
     def plugins(self, file: Path) -> list[Wired]:
         known = self.read(file).get("enabledPlugins")
-        if not isinstance(known, dict) or not any(on for it, on in known.items() if it.startswith(f"{places.NAME}@")):
+        if not isinstance(known, dict) or not any(
+            on for plugin, on in known.items() if plugin.startswith(f"{places.NAME}@")
+        ):
             return []
         script = programs.find(places.NAME) or os.path.join(places.home(), ".local", "bin", places.NAME)
         return [Wired(Path("the plugin"), hook, [script, hook]) for hook in EVENTS]

@@ -42,15 +42,17 @@ def memory(checkout: str) -> Path | None:
     if os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "0") not in ("", "0") or settings is None:
         return None
     is_named_otherwise = len(root) > 200 or max(root, default="") > "\uffff" or os.path.isdir(Path(root, ".bare"))
-    is_moved = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or any(it.get("autoMemoryDirectory") for it in settings)
-    is_off = any(it.get("autoMemoryEnabled") is False for it in settings)
+    is_moved = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or any(
+        setting.get("autoMemoryDirectory") for setting in settings
+    )
+    is_off = any(setting.get("autoMemoryEnabled") is False for setting in settings)
     # It goes by the path, so every repository that is mounted there would read it.
     return None if is_named_otherwise or is_moved or is_off or len(projects.known_at(root)) > 1 else file
 
 
 def _settings(checkout: str) -> list[dict[str, Any]] | None:
     try:
-        return [INSTALLER.read(it) for it in INSTALLER.all_settings(checkout)]
+        return [INSTALLER.read(path) for path in INSTALLER.all_settings(checkout)]
     except (Problem, OSError):
         return None
 
@@ -76,7 +78,9 @@ def _rules(checkout: str) -> list[Path]:
 def _with_imports(named: list[Path], is_read: Callable[[Path], bool]) -> list[Path]:
     found = list(filter(is_read, named))
     for file in found:  # It grows, since an imported file can import others.
-        found += [it for it in _imports(file) if it not in found and is_read(it)][: max(0, _MOST_FILES - len(found))]
+        found += [path for path in _imports(file) if path not in found and is_read(path)][
+            : max(0, _MOST_FILES - len(found))
+        ]
     return found
 
 
@@ -87,7 +91,7 @@ def _imports(file: Path) -> list[Path]:
 
 def _read(checkout: str) -> list[Path]:
     """AGENTS.md stands in for a CLAUDE.md of any kind, here or above."""
-    given = (it.get("claudeMdExcludes") for it in _settings(checkout) or ())
+    given = (setting.get("claudeMdExcludes") for setting in _settings(checkout) or ())
     excluded = [str(pattern) for patterns in given if isinstance(patterns, list) for pattern in patterns]
 
     def is_read(file: Path) -> bool:
@@ -106,7 +110,7 @@ def loaded(checkout: str) -> dict[Path, str]:
         lines = first_bytes(texts[_memory_path(checkout)], MEMORY_BYTES).split("\n")
         texts[_memory_path(checkout)] = "\n".join(lines[:MEMORY_LINES])
     # A rules file with `paths:` is loaded only once a matching file is read.
-    return {file: it for file, it in texts.items() if it and front_matter.as_written(it, "paths") is None}
+    return {file: text for file, text in texts.items() if text and front_matter.as_written(text, "paths") is None}
 
 
 def is_past_the_cut(memory_file: Path) -> bool:

@@ -117,7 +117,9 @@ class Transcript(Reader):
         spilled = _SPILLED.match(output[:1000])
         if not spilled:
             return output
-        session = next((it.parent for it in self.file.parents if it.name == "subagents"), self.file.with_suffix(""))
+        session = next(
+            (path.parent for path in self.file.parents if path.name == "subagents"), self.file.with_suffix("")
+        )
         try:
             with (session / "tool-results" / spilled[2]).open("rb") as file:
                 head = file.read(_ENDS)

@@ -103,7 +103,7 @@ def _pressure(event: Event, size: object) -> int:
 
     last = window.after_last(window.tail_of(event.transcript), "usage")
     names = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-    used = 0 if b'"compact_boundary"' in last else sum(window.number(last.partition(b"\n")[0], it) for it in names)
+    used = 0 if b'"compact_boundary"' in last else sum(window.number(last.partition(b"\n")[0], name) for name in names)
     seen = Seen(event.session)
     known = next((int(note) for note in reversed(seen.all("window")) if note.isdecimal()), 0)
     size = size if type(size) is int and size > 0 else known

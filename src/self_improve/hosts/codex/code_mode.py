@@ -30,7 +30,7 @@ def steps(source: str) -> list[Step]:
             found.append(Step(token["tool"], {}))
         elif token["name"] and found:
             found[-1].arguments.setdefault(token["name"], _value(token["value"]))
-    return [it for it in found if it.tool in ("exec_command", "shell_command", "write_stdin")]
+    return [step for step in found if step.tool in ("exec_command", "shell_command", "write_stdin")]
 
 
 def _value(literal: str) -> str:

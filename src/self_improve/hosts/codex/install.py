@@ -52,11 +52,11 @@ class CodexInstaller(HooksFile):
         if file != self.user_settings():
             tops += [self.home(), Path(checkout, ".agents")]
         copies = (top / "skills" / bundled_skill.NAME for top in tops)
-        others = (it for it in copies if it.resolve() != self.skill_folder(file).resolve())
-        return next((places.shown(str(it)) for it in others if (it / "SKILL.md").exists()), "")
+        others = (path for path in copies if path.resolve() != self.skill_folder(file).resolve())
+        return next((places.shown(str(path)) for path in others if (path / "SKILL.md").exists()), "")
 
     def spare_skills(self, file: Path) -> list[Path]:
-        projects = [it for it in wiring.ever_wired() if self.owns(it) and it.parent.name == ".codex"]
+        projects = [path for path in wiring.ever_wired() if self.owns(path) and path.parent.name == ".codex"]
         own = self.skill_folder(file).resolve()
         copies = map(self.skill_folder, projects if file == self.user_settings() else ())
         return [copy for copy in copies if copy.resolve() != own]

@@ -55,7 +55,9 @@ class Commands:
     @property
     def positions(self) -> list[int]:
         """Where those begin that have not ended."""
-        return [it.position for it in self._commands.values()] + [it.position for it in self._scripts.values()]
+        return [command.position for command in self._commands.values()] + [
+            script.position for script in self._scripts.values()
+        ]
 
     def drop(self, call_id: str) -> None:
         self._commands.pop(call_id, None)
@@ -116,7 +118,7 @@ class Commands:
 
     def _of_a_script(self, name: str, output: object) -> Iterator[Event]:
         script = self._scripts[name]
-        first, *more = [text_of(it, "text") for it in blocks_of(output)] or [words_of(output)]
+        first, *more = [text_of(block, "text") for block in blocks_of(output)] or [words_of(output)]
         head, _, rest = first.partition("Output:\n")
         script.printed += filter(None, [rest, *more])
         if cell := re.match(r"Script running with cell ID (\w+)", head):

@@ -40,7 +40,9 @@ def asked_of_the_host(program: str | None, checkout: str) -> list[str] | None:
     except OSError:
         return None
     hooks = [hook for place in blocks_of(result.get("data")) for hook in blocks_of(place.get("hooks"))]
-    states = ["off" if it.get("enabled") is False else text_of(it, "trustStatus") for it in hooks if is_ours(it)]
+    states = [
+        "off" if hook.get("enabled") is False else text_of(hook, "trustStatus") for hook in hooks if is_ours(hook)
+    ]
     return states if result else None
 
 

@@ -56,7 +56,7 @@ class Transcript(Reader):
         """A fork begins with a copy of its parent, at new times. The ids of sessions and turns are in order of time."""
         if not self._about.get("forked_from_id"):
             return 0
-        turns = ((at, name_of(it, "turn_id")) for at, it in self._payloads(b"task_started", b"turn_context"))
+        turns = ((at, name_of(payload, "turn_id")) for at, payload in self._payloads(b"task_started", b"turn_context"))
         named = [(at, turn) for at, turn in turns if turn[14:15] == "7"]
         return next((at for at, turn in named if turn > name_of(self._about, "id")), float("inf") if named else 0)
 
@@ -92,7 +92,9 @@ class Transcript(Reader):
         elif record.get("type") == "response_item" and call_id and not kind.endswith("_output"):
             self._of_a_request(self._event(record).but(id=call_id), payload, position)
         elif not self._has_items:
-            yield from (it for it in self._of_an_older_one(record, payload) if it.kind != "call" or self._is_new(it))
+            yield from (
+                event for event in self._of_an_older_one(record, payload) if event.kind != "call" or self._is_new(event)
+            )
         elif kind == "function_call_output" and call_id in self._open:
             _, call, asked = self._open.pop(call_id)
             if (output := words_of(payload.get("output"))).startswith("Command blocked by"):  # It never became an item.

@@ -37,7 +37,9 @@ class CopilotInstaller(Installer):
 
     def wired(self, file: Path) -> list[Wired]:
         hooks = part_of(json_file.parse(files.read(file), file), "hooks")
-        ours = [(hook, it) for hook, event in EVENTS.items() for it in blocks_of(hooks.get(event)) if _is_ours(it)]
+        ours = [
+            (hook, group) for hook, event in EVENTS.items() for group in blocks_of(hooks.get(event)) if _is_ours(group)
+        ]
         return [Wired(file, hook, _argv(handler)) for hook, handler in ours]
 
     def rewired(self, text: str, file: Path, launcher: list[str] | None) -> str:

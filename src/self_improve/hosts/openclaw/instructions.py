@@ -32,8 +32,8 @@ def _limit(name: str) -> int:
     except (Problem, OSError):
         agents = {}
     own = [*part_of(agents, "entries").values(), *blocks_of(agents.get("list"))]
-    default, *others = (it.get("bootstrapMaxChars") for it in (part_of(agents, "defaults"), *blocks_of(own)))
-    chosen = [it for it in (default or _USUAL_LIMIT, *others) if isinstance(it, int) and it > 0]
+    default, *others = (agent.get("bootstrapMaxChars") for agent in (part_of(agents, "defaults"), *blocks_of(own)))
+    chosen = [limit for limit in (default or _USUAL_LIMIT, *others) if isinstance(limit, int) and limit > 0]
     return min([*(chosen or [_USUAL_LIMIT]), *([_OF_USER_MD] if name == "USER.md" else [])])
 
 

@@ -73,7 +73,7 @@ class Transcript(Reader):
             file = folder / Path(name.decode("utf-8", "replace")).name
             lines = _unpacked(blob or (file.read_bytes() if file.is_file() else b"")).splitlines()
             self.unreadable += not lines
-            for row in (it for it in map(json_lines.parse, lines) if it and it.get("kind") == "event"):
+            for row in (record for record in map(json_lines.parse, lines) if record and record.get("kind") == "event"):
                 yield session, text_of(part_of(row, "row"), "event_json").encode("utf-8", "replace"), None
 
     def _of_record(self, record: Json, position: int) -> Iterator[Event]:

@@ -193,7 +193,7 @@ def _follow_the_context(hook: Hook, event: Event, chat: Chat, payload: dict[str,
         chat.is_compacted, chat.pressure = True, 0
     elif hook == "stop":
         usage = part_of(next(iter(blocks_of(part_of(payload, "event").get("messages"))[-1:]), {}), "usage")
-        used = sum(it for it in map(usage.get, ("input", "cacheRead", "cacheWrite")) if isinstance(it, int))
+        used = sum(tokens for tokens in map(usage.get, ("input", "cacheRead", "cacheWrite")) if isinstance(tokens, int))
         chat.pressure = context_window.percent(used, part_of(payload, "ctx").get("contextTokenBudget"))
     elif hook == "prompt":
         is_restarted = chat.is_briefed and chat.process != os.getppid()

@@ -49,15 +49,16 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
 def summarise(reflection: Reflection) -> None:
     atoms = _atoms(reflection)
     once = About.DELEGATION.of(
-        digest(repr([(it.name, it.estimate, it.actual) for it in atoms]) + reflection.project.root)
+        digest(repr([(atom.name, atom.estimate, atom.actual) for atom in atoms]) + reflection.project.root)
     )
     if not atoms or once in reflection.book.flags():
         return
-    late = [f"{it.name} ({it.actual / it.estimate:.1f}×)" for it in atoms if it.actual > 2 * it.estimate > 0]
+    late = [
+        f"{atom.name} ({atom.actual / atom.estimate:.1f}×)" for atom in atoms if atom.actual > 2 * atom.estimate > 0
+    ]
     drift = f"estimation drift in {', '.join(late[:5])}" if late else "no estimation drift"
-    summary = (
-        f"Delegation of {len(atoms)} atoms: {drift}; {sum(len(it.models) > 1 for it in atoms)} needed another model."
-    )
+    retried = sum(len(atom.models) > 1 for atom in atoms)
+    summary = f"Delegation of {len(atoms)} atoms: {drift}; {retried} needed another model."
     day, project = clock.day(reflection.now), reflection.project
     metadata = {"Source": "inferred", "Scope": project.scope, "Project-Id": project.ids[0], "Verified": day}
     draft = Draft("learning", "insight", "pending", summary, "DELEGATION_PLAN.md", priority="low", metadata=metadata)
@@ -79,7 +80,11 @@ def _atoms(reflection: Reflection) -> list[Atom]:
         cells = [cell.strip(" *`") for cell in line.strip(" ").strip("|").split("|")]
         if len(cells) < 3 or not header:
             lower = [cell.lower() for cell in cells]
-            header = lower if all(any(it.startswith(word) for it in lower) for word in ("est", "actual")) else []
+            header = (
+                lower
+                if all(any(other_word.startswith(word) for other_word in lower) for word in ("est", "actual"))
+                else []
+            )
         elif set("".join(cells)) - set("-: "):
             row = dict(zip(header, cells, strict=False))
             actual, estimate = (_minutes(_cell(row, word, "model")) for word in ("actual", "est"))

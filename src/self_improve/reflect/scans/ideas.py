@@ -39,7 +39,7 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
 
 def _ideas(text: str) -> Iterator[tuple[int, str, str]]:
     is_closed = False
-    for line in (it for it in outline.read(text) if not it.is_fenced):
+    for line in (line for line in outline.read(text) if not line.is_fenced):
         ranked = _RANKED.match(line.text[:600])
         if line.level and not ranked:
             is_closed = bool(_DONE.search(line.heading)) or line.heading.startswith(("Theses", "Waiting for approval"))
@@ -49,7 +49,7 @@ def _ideas(text: str) -> Iterator[tuple[int, str, str]]:
 
 def _first_seen(reflection: Reflection, name: str, file: Path) -> str:
     """The file's own time moves with every edit of it, ours too."""
-    noted = (it.partition(":") for it in About.IDEA.accepted_in(reflection.book.flags()))
+    noted = (subject.partition(":") for subject in About.IDEA.accepted_in(reflection.book.flags()))
     day = next((day for own, _, day in noted if own == name), "")
     if not day:
         day = clock.day(min(reflection.now, file.stat().st_mtime))

@@ -43,31 +43,39 @@ class _Routine:
     @cached_property
     def words(self) -> str:
         """As it is most often put, with what differs each time as the argument. Ask once it is whole."""
-        forms = Counter(_VARIABLE.sub("\0", _OPENING.sub("", it.text)) for it in self.asked)
-        ranked = [it for it, _ in forms.most_common()]
-        usual = next((it for it in ranked if _subject(it) == self.subject), ranked[0])
-        same = [it.text for it in self.asked if _VARIABLE.sub("\0", _OPENING.sub("", it.text)) == usual]
-        varies = len({tuple(_VARIABLE.findall(it.text)) for it in self.asked} - {()}) > 1
+        forms = Counter(_VARIABLE.sub("\0", _OPENING.sub("", event.text)) for event in self.asked)
+        ranked = [form for form, _ in forms.most_common()]
+        usual = next((wording for wording in ranked if _subject(wording) == self.subject), ranked[0])
+        same = [event.text for event in self.asked if _VARIABLE.sub("\0", _OPENING.sub("", event.text)) == usual]
+        varies = len({tuple(_VARIABLE.findall(event.text)) for event in self.asked} - {()}) > 1
         text = usual.replace("\0", "$ARGUMENTS") if varies and usual.count("\0") == 1 else _OPENING.sub("", same[-1])
         return text[:1].upper() + text[1:]
 
 
 def scan(reflection: Reflection) -> Iterator[Proposal]:
     root, origin = reflection.project.root, reflection.project.origin
-    asked = {(it.session, it.text): it for it in reflection.book.requests(root, _LATEST) if it.origin == origin}
+    asked = {
+        (event.session, event.text): event
+        for event in reflection.book.requests(root, _LATEST)
+        if event.origin == origin
+    }
     offered = [
-        it for it in reflection.book.journal.proposals().values() if (it.kind, it.project) == ("automation", root)
+        proposal
+        for proposal in reflection.book.journal.proposals().values()
+        if (proposal.kind, proposal.project) == ("automation", root)
     ]
-    routines = [it for it in _grouped(list(asked.values())) if _is_a_routine(it)]
-    for routine in sorted(routines, key=lambda it: len(it.asked), reverse=True)[:_MOST]:
+    routines = [routine for routine in _grouped(list(asked.values())) if _is_a_routine(routine)]
+    for routine in sorted(routines, key=lambda routine: len(routine.asked), reverse=True)[:_MOST]:
         words, name = routine.words, _name(routine.words)
-        host = Counter(it.host for it in routine.asked).most_common(1)[0][0]
+        host = Counter(event.host for event in routine.asked).most_common(1)[0][0]
         file = table.named(host).instructions().skill_folders(root)[0] / name / "SKILL.md"
         if file.exists():
             continue
         # Its usual words change as it grows, and it must still be the one that was turned down.
         earlier = (
-            it.pattern_key for it in offered if _are_alike(_subject(it.title.partition(": ")[2]), routine.subject)
+            proposal.pattern_key
+            for proposal in offered
+            if _are_alike(_subject(proposal.title.partition(": ")[2]), routine.subject)
         )
         about = codec.dumps(words.replace("$ARGUMENTS", "N"))
         yield reflection.proposal(
@@ -78,12 +86,12 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
             risk="low",
             held="whether to automate it is your choice",
             edit=Edit(str(file), words, header=f"---\nname: {name}\ndescription: {about}\n{_ON_REQUEST}\n---\n\n"),
-            evidence=[f"asked on {day}" for day in sorted({clock.day(it.time) for it in routine.asked})[-5:]],
+            evidence=[f"asked on {day}" for day in sorted({clock.day(event.time) for event in routine.asked})[-5:]],
         )
 
 
 def _is_a_routine(routine: _Routine) -> bool:
-    if len(routine.asked) < _TIMES or len({it.session for it in routine.asked}) < _SESSIONS:
+    if len(routine.asked) < _TIMES or len({event.session for event in routine.asked}) < _SESSIONS:
         return False
     words = routine.words
     return words.split()[0].lower() in _ORDERS and not _OF_ONE_TASK.search(words) and MASK not in words
@@ -91,7 +99,7 @@ def _is_a_routine(routine: _Routine) -> bool:
 
 def _name(words: str) -> str:
     own = re.findall(r"[a-z][a-z0-9]+", words.replace("$ARGUMENTS", "").lower())
-    return "-".join([own[0], *(it for it in own[1:] if terms(it))][:4])[:60]
+    return "-".join([own[0], *(word for word in own[1:] if terms(word))][:4])[:60]
 
 
 def _subject(words: str) -> frozenset[str]:
@@ -113,7 +121,7 @@ def _grouped(requests: list[Event]) -> list[_Routine]:
     by_term: dict[str, list[_Routine]] = {}
     for own, same in sorted(by_subject.items(), key=lambda pair: -len(pair[1])):
         near = (other for term in sorted(own) for other in by_term.get(term, ())[:_COMPARED])
-        routine = next((it for it in near if _are_alike(it.subject, own)), None)
+        routine = next((routine for routine in near if _are_alike(routine.subject, own)), None)
         if not routine:
             routines.append(routine := _Routine(own))
             for term in own:

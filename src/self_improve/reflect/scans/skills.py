@@ -34,7 +34,7 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
             continue
         rule, held = propose.words(known)
         is_private = targets.is_about_the_machine(known)  # The team shares a project's skills.
-        suitable = [it for it in skills if not (is_private and targets.is_in_checkout(str(it), root))]
+        suitable = [path for path in skills if not (is_private and targets.is_in_checkout(str(path), root))]
         skill, doubt = _meant(known, suitable, reflection) if rule else (None, "")
         if skill and not lines.marked(files.read(skill), known.entry.id):
             yield _proposal(reflection, known, skill, rule, held or doubt)
@@ -43,13 +43,13 @@ def scan(reflection: Reflection) -> Iterator[Proposal]:
 def _meant(known: KnownEntry, skills: list[Path], reflection: Reflection) -> tuple[Path | None, str]:
     """With why the user has to confirm it, if so."""
     invoked = Counter(_invoked_before(seen, reflection) for seen in known.evidence[-_SIGHTINGS:])
-    sure = [it for it in skills if invoked[it.parent.name] > 1]
-    sure += [it for it in skills if _is_about(known, it.parent.name) or _is_about(known, _field(it, "name"))]
+    sure = [path for path in skills if invoked[path.parent.name] > 1]
+    sure += [path for path in skills if _is_about(known, path.parent.name) or _is_about(known, _field(path, "name"))]
     if sure:
         return sure[0], ""
     said = set(terms(f"{known.entry.get('context')} {known.entry.get('area')}")) - set(terms(" ".join(_SAYS_LITTLE)))
-    shared = {it: len(said.intersection(terms(_field(it, "description")))) for it in skills}
-    best = [it for it in skills if shared[it] == max(shared.values()) >= max(2, len(said) / 2)]
+    shared = {path: len(said.intersection(terms(_field(path, "description")))) for path in skills}
+    best = [path for path in skills if shared[path] == max(shared.values()) >= max(2, len(said) / 2)]
     return (best[0], "only its description matches") if len(best) == 1 else (None, "")
 
 
@@ -59,8 +59,10 @@ def _field(skill: Path, name: str) -> str:
 
 def _invoked_before(seen: Evidence, reflection: Reflection) -> str:
     """The skill that the agent had just taken up."""
-    calls = [it for it in ledger.decoded(reflection.book.records(seen.session)) if it.kind == "call"]
-    for call in [it for it in calls if it.time <= seen.time and it.outcome == "success"][: -_CALLS - 1 : -1]:
+    calls = [event for event in ledger.decoded(reflection.book.records(seen.session)) if event.kind == "call"]
+    for call in [event for event in calls if event.time <= seen.time and event.outcome == "success"][
+        : -_CALLS - 1 : -1
+    ]:
         if call.tool.lower() == "skill":
             return call.subject.rpartition(":")[2]
         if read := re.search(r"([\w.-]+)[/\\]SKILL\.md", call.text):

@@ -126,8 +126,8 @@ def _meant_by(name: str, value: Any) -> list[str]:
     """The settings with a cautious value that a wrong name or value may have been meant for."""
     meant = get_close_matches(name.lower(), SETTINGS, n=1, cutoff=0.7)
     meant += list(value) if isinstance(value, dict) else []
-    meant += ["judge"] if any(it.startswith(("judge", "continuity")) for it in (name, *meant)) else []
-    return [it for it in meant if it in _CAUTIOUS]
+    meant += ["judge"] if any(setting.startswith(("judge", "continuity")) for setting in (name, *meant)) else []
+    return [meant_name for meant_name in meant if meant_name in _CAUTIOUS]
 
 
 def is_for_projects(name: str, value: Any) -> bool:

@@ -26,7 +26,7 @@ class Excluded:
             for line in text.splitlines():
                 if line.startswith(self.top) and line not in patterns and is_outdated(line.removeprefix(self.top)):
                     text = lines.applied(text, Edit(str(self.file), old=line))
-            for pattern in [it for it in patterns if not lines.has_line(text, it)]:
+            for pattern in [pattern for pattern in patterns if not lines.has_line(text, pattern)]:
                 text = lines.applied(text, Edit(new=pattern))
             return text
 

@@ -95,8 +95,8 @@ def _swapped(text: str, old: str, new: str, file: str) -> str:
 
 
 def section_of(text: str, line: str) -> str:
-    above = takewhile(lambda it: it != line, map(_bare, _split(text)))
-    return next((it.strip() for it in reversed(list(above)) if re.match(r"#{1,2} ", it)), "")
+    above = takewhile(lambda other_line: other_line != line, map(_bare, _split(text)))
+    return next((heading.strip() for heading in reversed(list(above)) if re.match(r"#{1,2} ", heading)), "")
 
 
 def undone(text: str, edit: Edit) -> str:

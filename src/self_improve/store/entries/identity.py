@@ -105,13 +105,15 @@ class EntryFinder:
     def find(self, entry_id: str, key: str) -> Entry | None:
         entry = self.by_id.get(entry_id)
         if key and (not entry or entry.get("pattern-key") != key):
-            entry = next((it for it in self.once_called(entry_id) if it.get("pattern-key") == key), entry)
+            entry = next((entry for entry in self.once_called(entry_id) if entry.get("pattern-key") == key), entry)
         return self.standing_for(entry) if entry else self.with_key(key)
 
     def with_key(self, key: str) -> Entry | None:
         """In a project's own file, a learned entry is this project's, whichever fork's Project-Id it has."""
-        learned = [it for it in self._by_key.get(key, ()) if key and self._one_project and it.get("project-id")]
-        return self.standing_for(min(learned, key=lambda it: it.status in RETIRED)) if learned else None
+        learned = [
+            entry for entry in self._by_key.get(key, ()) if key and self._one_project and entry.get("project-id")
+        ]
+        return self.standing_for(min(learned, key=lambda entry: entry.status in RETIRED)) if learned else None
 
     def standing_for(self, entry: Entry) -> Entry:
         passed = {entry.id}

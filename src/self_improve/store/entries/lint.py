@@ -46,7 +46,9 @@ def check(documents: list[Document], today: date) -> list[Note]:
         found = [*invalid(entry), *_links(entry, first)]
         notes += [Note(level, entry.id, problem, str(entry.file), entry.line) for level, problem in found]
     for document in documents:
-        notes += [Note("WARN", it.id, problem, str(it.file), it.line) for it, problem in _merged_badly(document)]
+        notes += [
+            Note("WARN", entry.id, problem, str(entry.file), entry.line) for entry, problem in _merged_badly(document)
+        ]
     for entry in sorted(entries, key=lambda entry: entry.status != "promoted"):
         notes += [Note(level, entry.id, problem, str(entry.file), entry.line) for level, problem in _aged(entry, today)]
     return sorted(notes, key=lambda note: ("ERROR", "WARN", "EXPIRED", "STALE").index(note.level))

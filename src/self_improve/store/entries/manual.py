@@ -72,8 +72,10 @@ def find(
 
 def matching(workspaces: list[Workspace], name: str, line: int | None = None) -> list[tuple[Workspace, Entry]]:
     """Those with this id; failing that, those that once had it, those whose number it is, or else any that holds it."""
-    entries = ((place, it) for place in workspaces for kind in FILES for it in markdown.load(place.file(kind)).entries)
-    pairs, part = [(place, it) for place, it in entries if line in (None, it.line)], name.strip().upper()
+    entries = (
+        (place, entry) for place in workspaces for kind in FILES for entry in markdown.load(place.file(kind)).entries
+    )
+    pairs, part = [(place, entry) for place, entry in entries if line in (None, entry.line)], name.strip().upper()
     real = [pair for pair in pairs if pair[1].status != "example"]
     return (
         [pair for pair in real if pair[1].id == name]

@@ -84,15 +84,19 @@ def parse(text: str, file: Path) -> Document:
 
 
 def _stray_notes(lines: list[Line], file: Path) -> list[tuple[str, int, str]]:
-    dated = [it for it in lines if it.text.startswith("##") and not it.quoted and DATED_HEADING.match(it.text)]
+    dated = [
+        line for line in lines if line.text.startswith("##") and not line.quoted and DATED_HEADING.match(line.text)
+    ]
     # One level down, it is a part of the entry above it.
-    first_entry = next((it.number for it in lines if _entry_heading(it.text)), len(lines)) if dated else 0
-    dated = [it for it in dated if it.text.startswith("## ") or it.number < first_entry]
+    first_entry = next((line.number for line in lines if _entry_heading(line.text)), len(lines)) if dated else 0
+    dated = [line for line in dated if line.text.startswith("## ") or line.number < first_entry]
     # And one with only entries below it groups them.
-    following = (next((it.text for it in lines[at.number : at.number + 9] if it.text), "#") for at in dated)
+    following = (next((line.text for line in lines[at.number : at.number + 9] if line.text), "#") for at in dated)
     dated = [line for line, text in zip(dated, following, strict=True) if text != "#" and not _entry_heading(text)]
     what = f"{len(dated)} dated heading(s) with no id, so not served"
-    return [("WARN", it.number, f"{what}; `self-improve-hook import {file}` makes entries of them") for it in dated[:1]]
+    return [
+        ("WARN", line.number, f"{what}; `self-improve-hook import {file}` makes entries of them") for line in dated[:1]
+    ]
 
 
 def _may_name_entry(line: str) -> bool:

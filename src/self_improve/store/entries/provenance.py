@@ -57,8 +57,14 @@ class History:
         if not first or first not in self._made_here or self._may_be_older(first):
             return not first
         # A squash of a teammate's commit is made here, and can have the same time.
-        rivals = (it for it in later if it not in self._made_here and self._commits[it] <= self._commits[first])
-        return all(git.ask(self.file.parent, "merge-base", "--is-ancestor", it, "HEAD") is not None for it in rivals)
+        rivals = (
+            commit
+            for commit in later
+            if commit not in self._made_here and self._commits[commit] <= self._commits[first]
+        )
+        return all(
+            git.ask(self.file.parent, "merge-base", "--is-ancestor", rival, "HEAD") is not None for rival in rivals
+        )
 
     def is_unchanged(self, entry: Entry) -> bool:
         """Since its id was first committed."""

@@ -20,7 +20,7 @@ _COMPUTER = re.compile(
 
 def beside(file: Path) -> list[Path]:
     found = file.parent.glob(f"{file.stem}?*{file.suffix}")
-    return sorted(it for it in found if _is_a_mark(it.stem.removeprefix(file.stem)) and it.is_file())
+    return sorted(path for path in found if _is_a_mark(path.stem.removeprefix(file.stem)) and path.is_file())
 
 
 def _is_a_mark(addition: str) -> bool:

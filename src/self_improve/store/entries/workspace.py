@@ -39,7 +39,7 @@ class Project:
     def _repository(self) -> projects.Repository:
         now = projects.at(self.root)
         others = projects.known_at(self.root) if self.repo not in (None, now.tag) else ()
-        return next((it for it in others if it.tag == self.repo), now)
+        return next((repository for repository in others if repository.tag == self.repo), now)
 
     @property
     def ids(self) -> list[str]:

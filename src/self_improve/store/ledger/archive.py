@@ -61,9 +61,11 @@ class Archive:
         stubs = self._tally.sessions(session)
         for table in ("events", "noted", "reasons"):
             self._sql(f"DELETE FROM {table} WHERE session = ?", (session,))
-        for it in stubs:
-            stub = {"session": session, "kind": STUB, "id": session, "time": it.last, "project": it.project}
-            self._sql("INSERT INTO events VALUES (?, ?, ?, ?, ?)", (session, STUB, session, it.last, codec.dumps(stub)))
+        for summed in stubs:
+            stub = {"session": session, "kind": STUB, "id": session, "time": summed.last, "project": summed.project}
+            self._sql(
+                "INSERT INTO events VALUES (?, ?, ?, ?, ?)", (session, STUB, session, summed.last, codec.dumps(stub))
+            )
         self._sql("UPDATE sessions SET kept_until = NULL WHERE session = ?", (session,))
         return len(events)
 

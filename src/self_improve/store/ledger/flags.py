@@ -42,4 +42,8 @@ class About(Enum):
 
     def accepted_in(self, flags: Flags) -> set[str]:
         """What `of` was given, for each such subject with a yes."""
-        return {it.removeprefix(self.value) for it, holds in flags.items() if holds and it.startswith(self.value)}
+        return {
+            subject.removeprefix(self.value)
+            for subject, holds in flags.items()
+            if holds and subject.startswith(self.value)
+        }

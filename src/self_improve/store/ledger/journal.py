@@ -24,7 +24,11 @@ class Journal:
         return _proposal(codec.loads(row[0])) if row else None
 
     def waiting(self, project: str) -> list[Proposal]:
-        return [it for it in self.proposals().values() if it.status == "waiting" and it.project in ("", project)]
+        return [
+            proposal
+            for proposal in self.proposals().values()
+            if proposal.status == "waiting" and proposal.project in ("", project)
+        ]
 
     def changes(self) -> list[Change]:
         """The oldest first."""
@@ -32,7 +36,7 @@ class Journal:
         return [Change(**fields | {"proposal": _proposal(fields["proposal"])}) for fields in rows]
 
     def in_force(self, *kinds: ProposalKind) -> list[Change]:
-        return [it for it in self.changes() if it.state == "applied" and it.proposal.kind in kinds]
+        return [change for change in self.changes() if change.state == "applied" and change.proposal.kind in kinds]
 
     def save(self, item: Proposal | Change) -> None:
         query = f"INSERT INTO {_table(item)} VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET data = excluded.data"

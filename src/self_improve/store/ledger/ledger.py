@@ -78,7 +78,7 @@ class Ledger:
 
     def read_before(self, reader: int) -> list[str]:
         """The files whose start only an earlier reader has seen."""
-        return [ast.literal_eval(it) for (it,) in self._sql("SELECT file FROM offsets WHERE reader < ?", (reader,))]
+        return [ast.literal_eval(file) for (file,) in self._sql("SELECT file FROM offsets WHERE reader < ?", (reader,))]
 
     def set_reader(self, file: str, reader: int) -> None:
         self._sql("UPDATE offsets SET reader = ? WHERE file = ?", (reader, ascii(file)))
@@ -215,7 +215,9 @@ class Ledger:
     def set_reasons(self, session: str, reasons: dict[str, str]) -> None:
         """Why each failed call was kept or dropped."""
         self._sql("DELETE FROM reasons WHERE session = ?", (session,))
-        self._connection.executemany("INSERT INTO reasons VALUES (?, ?, ?)", ((session, *it) for it in reasons.items()))
+        self._connection.executemany(
+            "INSERT INTO reasons VALUES (?, ?, ?)", ((session, *pair) for pair in reasons.items())
+        )
 
     def reasons(self) -> dict[str, int]:
         """For how many calls each was given, the most first."""

@@ -52,7 +52,7 @@ class Tally:
                          WHERE session = ? AND kind = 'call' AND time > 0)
                    WHERE outcome IN ('success', 'failure') AND day IS NOT NULL GROUP BY day"""
         old = "SELECT date(time, 'unixepoch', 'localtime'), time, calls, failures FROM old_days WHERE session = ?"
-        return [SessionDay(session, *row) for it in (old, query) for row in self._sql(it, (session,))]
+        return [SessionDay(session, *row) for source in (old, query) for row in self._sql(source, (session,))]
 
     def context(self, session: str) -> list[tuple[str, int, int]]:
         """For each hook that gave the model text: its name, how often it did, and the bytes."""
@@ -89,8 +89,8 @@ class Tally:
             "INSERT OR REPLACE INTO old_counts VALUES (?, ?)", (session, codec.dumps([self.context(session), kinds]))
         )
         self._sql("DELETE FROM old_days WHERE session = ?", (session,))
-        for it in session_days:
-            self._sql("INSERT INTO old_days VALUES (?, ?, ?, ?)", (session, it.time, it.calls, it.failures))
+        for day in session_days:
+            self._sql("INSERT INTO old_days VALUES (?, ?, ?, ?)", (session, day.time, day.calls, day.failures))
         query = """INSERT INTO old_shown VALUES (?, ?, 1)
                    ON CONFLICT (name) DO UPDATE SET first = min(first, excluded.first), times = times + 1"""
         for time, data in self._sql("SELECT time, data FROM events WHERE session = ? AND kind = 'shown'", (session,)):

@@ -65,13 +65,15 @@ class Tombstones:
         """`keys` are lessons' keys."""
         tombstone = _Tombstone(time, secrets.token_hex(8), [], {}, [])
         for plain in map(_plain, map(as_typed, phrases)):
-            letter = max(plain, key=lambda it: _COMMON_FIRST.find(it) % (len(_COMMON_FIRST) + 1))
+            letter = max(plain, key=lambda character: _COMMON_FIRST.find(character) % (len(_COMMON_FIRST) + 1))
             tombstone.phrases.append((len(plain), letter, plain.index(letter), tombstone.hash(plain)))
         for event in events:
             tombstone.events.setdefault(tombstone.hash(event.id.partition("@")[0]), []).append(
                 (event.session, event.time)
             )
-        tombstone.lessons = sorted(map(tombstone.hash, {*keys, *(_words(it.summary, it.fix) for it in entries)}))
+        tombstone.lessons = sorted(
+            map(tombstone.hash, {*keys, *(_words(entry.summary, entry.fix) for entry in entries)})
+        )
         self._tombstones.append(tombstone)
         self._sql("INSERT INTO tombstones (data) VALUES (?)", (codec.dumps(asdict(tombstone)),))
 
@@ -98,7 +100,11 @@ class Tombstones:
 
     def bar_sighting(self, seen: Words) -> bool:
         keys = (f"{seen.origin}|{seen.key}", f"|{seen.key}")
-        if any(seen.time <= it.time and it.hash(key) in it.lessons for it in self._tombstones for key in keys):
+        if any(
+            seen.time <= tombstone.time and tombstone.hash(key) in tombstone.lessons
+            for tombstone in self._tombstones
+            for key in keys
+        ):
             return True
         return bool(self._tombstones and self.phrases_in("\0".join((seen.summary, seen.fix, seen.rule)), seen.time))
 

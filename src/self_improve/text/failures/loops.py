@@ -59,7 +59,9 @@ def _without_durations(line: str) -> str:
     words = line.split()
     units = ("ms", "s", "seconds")
     pairs = zip(words, [*words[1:], ""], strict=False)
-    return " ".join(it for it, after in pairs if after not in units and it.strip("()[]0123456789.") not in units)
+    return " ".join(
+        token for token, after in pairs if after not in units and token.strip("()[]0123456789.") not in units
+    )
 
 
 def _pattern(call: Event, failure: Signature) -> str:
@@ -99,7 +101,7 @@ def ends_the_count(call: Event, notes: list[str], worked: bool) -> bool:
     steps = invocations(call.text)
     if _writes(call.text) or any(step.edits_in_place for step in steps):
         return True
-    looks = (it.only_looks or it.changes_folder or not _ASKS.isdisjoint(it.arguments[:3]) for it in steps)
+    looks = (step.only_looks or step.changes_folder or not _ASKS.isdisjoint(step.arguments[:3]) for step in steps)
     return worked and (not all(looks) or any(step.program == "curl" and digest("curl") in jobs for step in steps))
 
 

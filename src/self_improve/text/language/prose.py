@@ -16,7 +16,7 @@ def typed_lines(prompt: str) -> list[str]:
 
 def own_words(prompt: str) -> str:
     """Without lists, quotations of several sentences, and whatever follows `Kim wrote:`."""
-    text = "\n".join(it.strip() for it in typed_lines(prompt) if not it.startswith(("- ", "* ", '"', "“")))
+    text = "\n".join(line.strip() for line in typed_lines(prompt) if not line.startswith(("- ", "* ", '"', "“")))
     parts = text.replace("“", '"').replace("”", '"').split('"')
     is_speech = [at % 2 and any(end in part for end in (". ", "! ", "\n")) for at, part in enumerate(parts)]
     if any(is_speech) and len(parts) % 2:

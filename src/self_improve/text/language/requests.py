@@ -21,6 +21,8 @@ def asked_for(prompt: str, among: list[str]) -> list[str]:
     if prompt == COMMAND or is_a_choice or (words and _AGREES.issuperset(words)):
         return [ANYTHING]
     clauses = (clause for part in prompt[:2000].split(". ") for clause in plain_words(part).split("^"))
-    orders = (it for it in clauses if not any(sign in it for sign in (" dont ", " not ", " never ", " without ")))
+    orders = (
+        clause for clause in clauses if not any(sign in clause for sign in (" dont ", " not ", " never ", " without "))
+    )
     said = terms(" ".join(orders))
     return [term for term in among if term in said]

@@ -58,7 +58,7 @@ def claims(sentence: str) -> list[tuple[Form, frozenset[str]]]:
     if sentence.endswith(("?", "？")) or found_in(plain, _ONCE):
         return []
     clauses = (f" ^{clause}" for clause in plain.split("^"))
-    return [(form, frozenset(terms(it)) - _OF_THE_ACT) for it in clauses if (form := _form(it))]
+    return [(form, frozenset(terms(clause)) - _OF_THE_ACT) for clause in clauses if (form := _form(clause))]
 
 
 def _form(plain: str) -> Form | None:

@@ -17,14 +17,16 @@ def pairs(stances: Iterable[Stance]) -> Iterator[tuple[Stance, Stance]]:
     """Two stances bear on each other only if one has all the other's terms, but for a rival tool. Pairs may repeat."""
     numbered: dict[frozenset[str], list[Stance]] = {}
     distinct = list(dict.fromkeys(stances))
-    for it in distinct:
-        if it.numbers:
-            numbered.setdefault(it.wants or it.rejects, []).append(it)
-    lists = {words for words, group in numbered.items() if len({it.numbers for it in group}) >= _A_LIST}
+    for stance in distinct:
+        if stance.numbers:
+            numbered.setdefault(stance.wants or stance.rejects, []).append(stance)
+    lists = {words for words, group in numbered.items() if len({said.numbers for said in group}) >= _A_LIST}
     for words in numbered.keys() - lists:
         if words:
             yield from combinations(numbered[words], 2)
-    yield from _by_terms([it for it in distinct if it.topic and not (it.numbers and (it.wants or it.rejects) in lists)])
+    yield from _by_terms(
+        [said for said in distinct if said.topic and not (said.numbers and (said.wants or said.rejects) in lists)]
+    )
 
 
 def within_reach(own: Stance, topics: Mapping[_Key, frozenset[str]]) -> Iterator[_Key]:
@@ -38,14 +40,14 @@ def within_reach(own: Stance, topics: Mapping[_Key, frozenset[str]]) -> Iterator
 
 def _by_terms(stances: list[Stance]) -> Iterator[tuple[Stance, Stance]]:
     postings: dict[str, set[int]] = {}
-    for number, it in enumerate(stances):
-        for term in it.topic:
+    for number, stance in enumerate(stances):
+        for term in stance.topic:
             postings.setdefault(term, set()).add(number)
-    for number, it in enumerate(stances):
-        wanted = [it.topic]
-        for term in it.wants:
+    for number, stance in enumerate(stances):
+        wanted = [stance.topic]
+        for term in stance.wants:
             rivals = rivals_of(term)
-            wanted += [it.topic - rivals - {term} | {rival} for rival in rivals]
+            wanted += [stance.topic - rivals - {term} | {rival} for rival in rivals]
         for terms in wanted:
             holders = sorted((postings.get(term, set()) for term in terms), key=len)
-            yield from ((it, stances[other]) for other in set.intersection(*holders) if other != number)
+            yield from ((stance, stances[other]) for other in set.intersection(*holders) if other != number)

@@ -37,14 +37,14 @@ def statements_in(prompt: Event) -> list[Event]:
     found, rest = _read(prompt.text)
     if not found:
         return []
-    task = " ".join(it for it in rest if it.count(" ") > 1).split()
+    task = " ".join(sentence for sentence in rest if sentence.count(" ") > 1).split()
     fixed = [word for word in task if word.strip(".,:;!?").isalpha()]
     frame = f"{digest(' '.join(fixed))[:8]} {digest(' '.join(task))[:8]}" if task else ""
     texts = ((cue, one_line(redacted(words, 600), 300)) for cue, words in found)
     # Hooks and transcripts share no id for a prompt.
     return [
-        prompt.but(cue=cue, text=it, id=digest(f"-{it}" if cue == "retraction" else it), frame=frame)
-        for cue, it in texts
+        prompt.but(cue=cue, text=sentence, id=digest(f"-{sentence}" if cue == "retraction" else sentence), frame=frame)
+        for cue, sentence in texts
     ]
 
 
@@ -61,15 +61,19 @@ def _read(prompt: str) -> tuple[list[_Cued], list[str]]:
     sentences = sentences_of(prose if len(prose) < 3000 else prose[:1000].rpartition("\n")[0])
     if is_long:  # People put their own words before or after what they paste.
         sentences = sentences[:2] + sentences[2:][-2:]
-    sure: list[_Cued] = [("retraction", it) for it in sentences if not is_long and retraction.claims(it)]
+    sure: list[_Cued] = [
+        ("retraction", sentence) for sentence in sentences if not is_long and retraction.claims(sentence)
+    ]
     doubtful: list[_Cued] = []
     at = 0
     while at < len(sentences):
         (cue, text), taken = _statement(sentences[at], sentences[at + 1 : at + 3], is_long)
         (sure if cue in SURE else doubtful if cue else []).append((cue, text))
         at += taken
-    found = sure[:_MOST] or sorted(doubtful, key=lambda it: len(terms(it[1])) < 3)[:1]
-    return found, [it for it in sentences if not any(it in text or text in it for _, text in found)]
+    found = sure[:_MOST] or sorted(doubtful, key=lambda pair: len(terms(pair[1])) < 3)[:1]
+    return found, [
+        sentence for sentence in sentences if not any(sentence in text or text in sentence for _, text in found)
+    ]
 
 
 def _statement(sentence: str, following: list[str], is_long: bool) -> tuple[_Cued, int]:
@@ -94,7 +98,7 @@ def _statement(sentence: str, following: list[str], is_long: bool) -> tuple[_Cue
         taken += 1
     if taken == 1 or not (cue or lasts):
         return (cue, text), 1
-    whole = " ".join([*(it if it.endswith((".", "!", "。")) else f"{it}." for it in parts[:-1]), parts[-1]])
+    whole = " ".join([*(part if part.endswith((".", "!", "。")) else f"{part}." for part in parts[:-1]), parts[-1]])
     return (cue if cue in SURE or not lasts else "rule", whole), taken
 
 

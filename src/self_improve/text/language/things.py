@@ -40,9 +40,9 @@ def named(fact: str, advice: str) -> list[Thing]:
     """What it warns against is left out: "never edit `dist/`" holds while there is no `dist/`."""
     missing = [Thing("program", name, is_there=False) for name in _NO_PROGRAM.findall(fact)]
     missing += [Thing("script", name, runner, is_there=False) for runner, name in _NO_SCRIPT.findall(fact)]
-    needed = (it for clause in _CLAUSE.split(advice) for it in _needed(re.split(AGAINST, clause, flags=re.I)[0]))
-    names = {it.name for it in missing}
-    return list(dict.fromkeys([*missing, *(it for it in needed if it.name not in names)]))[:_MOST]
+    needed = (thing for clause in _CLAUSE.split(advice) for thing in _needed(re.split(AGAINST, clause, flags=re.I)[0]))
+    names = {thing.name for thing in missing}
+    return list(dict.fromkeys([*missing, *(thing for thing in needed if thing.name not in names)]))[:_MOST]
 
 
 def _needed(clause: str) -> Iterator[Thing]:

@@ -40,6 +40,6 @@ def as_written(text: str, name: str) -> str | None:
     lines = lines_of(text) or []
     for at, line in enumerate(lines):
         if line.startswith(f"{name}:"):
-            rest = takewhile(lambda it: it.startswith((" ", "\t", "-")), lines[at + 1 :])
+            rest = takewhile(lambda line: line.startswith((" ", "\t", "-")), lines[at + 1 :])
             return "\n".join([line.partition(":")[2], *rest]).strip()
     return None

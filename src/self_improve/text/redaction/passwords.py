@@ -105,7 +105,7 @@ def _words(text: str, start: int, end: int) -> Iterator[list[tuple[int, int]]]:
     at = first
     for word in spaced.split(" "):
         if word and at < end and at + len(word) > start:
-            yield [it for it in _readings(word, at) if 4 <= it[1] - it[0] <= _LONGEST]
+            yield [reading for reading in _readings(word, at) if 4 <= reading[1] - reading[0] <= _LONGEST]
         at += len(word) + 1
 
 

@@ -99,8 +99,10 @@ class Invocation:
     def has(self, word: str) -> bool:
         """As an argument, an option with a value, an item of a list, or a letter among short options."""
         if len(word) == 2 and word[0] == "-":
-            return any(it[:1] == "-" and it[1:2].isalnum() and word[1] in it for it in self.arguments)
-        return any(word in (it, it.partition("=")[0], *it.split(",")) for it in self.words)
+            return any(
+                argument[:1] == "-" and argument[1:2].isalnum() and word[1] in argument for argument in self.arguments
+            )
+        return any(word in (argument, argument.partition("=")[0], *argument.split(",")) for argument in self.words)
 
     def inner(self) -> tuple[str, str] | None:
         """The host and the script of `ssh host script` or `bash -c script`."""

@@ -130,7 +130,7 @@ def _step(node: Node, host: str) -> Step:
             step.heredoc = _text(part)
         elif part.type == "file_redirect" and re.match(r"(?:1|&)?>(?!&)", _text(part)):
             step.targets += map(_unquoted, part.children_by_field_name("destination")[:1])
-    step.writes = not all(it.startswith(SCRATCH_PLACES) for it in step.targets)
+    step.writes = not all(target.startswith(SCRATCH_PLACES) for target in step.targets)
     return step
 
 

@@ -24,7 +24,7 @@ _INSTEAD = {
 def _option(match: Match) -> str | None:
     option = "-" + match.subject.lstrip("-")
     known = (f"{step.program} {option}" for step in match.ran if f"{step.program}: " in match.line)
-    return next((it for it in known if it in _INSTEAD), None)
+    return next((name for name in known if name in _INSTEAD), None)
 
 
 def _of_an_option(facts: Facts) -> Advice:
@@ -54,15 +54,17 @@ CAUSES = (
         ('^sed: 1: "',),
         sample=("sed -i s/a/b/ app.txt", 'sed: 1: "app.txt": invalid command code a'),
         subject=_in_place,
-        advice=lambda it: Advice(f"`sed` {it.where} is BSD's.", "Edit in place with `sed -i ''`.", "", not it.host),
+        advice=lambda facts: Advice(
+            f"`sed` {facts.where} is BSD's.", "Edit in place with `sed -i ''`.", "", not facts.host
+        ),
     ),
     Cause(
         "bsd-head",
         "trap",
         ("head: illegal line count -- -",),
         sample=("head -n -1 notes", "head: illegal line count -- -1"),
-        advice=lambda it: Advice(
-            f"`head` {it.where} is BSD's, and takes no negative count.", "Use `sed '$d'`.", "", not it.host
+        advice=lambda facts: Advice(
+            f"`head` {facts.where} is BSD's, and takes no negative count.", "Use `sed '$d'`.", "", not facts.host
         ),
     ),
 )

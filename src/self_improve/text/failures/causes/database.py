@@ -47,8 +47,8 @@ CAUSES = (
         ),
         sample=("psql -U shop", 'psql: error: FATAL:  role "shop" does not exist'),
         subject=_by_a_client,
-        advice=lambda it: Advice(
-            f"{code(it.program)} cannot log in {it.where} with {it.named()}.", key="database:login"
+        advice=lambda facts: Advice(
+            f"{code(facts.program)} cannot log in {facts.where} with {facts.named()}.", key="database:login"
         ),
         fixes=(*HOW_IT_IS_RUN, "options"),
     ),

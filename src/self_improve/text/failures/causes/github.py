@@ -85,8 +85,8 @@ CAUSES = (
         ("missing required scopes {}", 'needs the "{}" scope'),
         sample=("gh project list", "error: your authentication token is missing required scopes [read:project]"),
         subject=lambda match: match.subject.strip("[]"),
-        advice=lambda it: Advice(
-            f"The `gh` login lacks the scope {it.named('and')}.",
+        advice=lambda facts: Advice(
+            f"The `gh` login lacks the scope {facts.named('and')}.",
             "Ask the user to add it with `gh auth refresh`.",
             "gh-scope",
             True,
@@ -97,8 +97,8 @@ CAUSES = (
         "absence",
         ("could not add label: {} not found",),
         sample=("gh issue create -l chore", "could not add label: 'chore' not found"),
-        advice=lambda it: Advice(
-            f"This repository has no label {it.named()}.", "Pick from `gh label list`.", "gh-label"
+        advice=lambda facts: Advice(
+            f"This repository has no label {facts.named()}.", "Pick from `gh label list`.", "gh-label"
         ),
     ),
 )

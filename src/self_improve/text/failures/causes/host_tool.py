@@ -77,7 +77,7 @@ TOOL = Cause(
     "guess",
     ("no such tool available: {}",),
     sample=("", "Error: No such tool available: search"),
-    advice=lambda it: Advice(f"There is no {it.named()} tool here."),
+    advice=lambda facts: Advice(f"There is no {facts.named()} tool here."),
 )
 INPUT = Cause(
     "tool-input",
@@ -94,8 +94,8 @@ PRIVATE_PAGE = Cause(
     ("request failed with status code 404",),
     sample=("https://github.com/us/shop/issues/4", "Request failed with status code 404"),
     subject=lambda match: "" if _is_githubs(match) and not match.ran else None,
-    advice=lambda it: Advice(
-        f"{it.job()} is not logged in to GitHub.", "Read issues, pull requests and runs with `gh`."
+    advice=lambda facts: Advice(
+        f"{facts.job()} is not logged in to GitHub.", "Read issues, pull requests and runs with `gh`."
     ),
 )
 CLOSED_SITE = Cause(
@@ -104,7 +104,7 @@ CLOSED_SITE = Cause(
     ("is unable to fetch from", "request failed with status code 403", "request failed with status code 401"),
     sample=("https://example.com/a", "Request failed with status code 403"),
     subject=lambda match: None if match.ran else _site(match) or None,
-    advice=lambda it: Advice(f"{it.job()} cannot read {it.named()}; look for another source."),
+    advice=lambda facts: Advice(f"{facts.job()} cannot read {facts.named()}; look for another source."),
 )
 BOOKKEEPING = Cause(
     "noise",

@@ -60,8 +60,8 @@ CAUSES = (
         subject=lambda match: (
             match.subject if match.subject.startswith(("/bin/", "/usr/bin/")) and "^M" not in match.line else None
         ),
-        advice=lambda it: Advice(
-            f"There is no {it.named()} {it.where}.", "Start scripts with `#!/usr/bin/env`.", "", not it.host
+        advice=lambda facts: Advice(
+            f"There is no {facts.named()} {facts.where}.", "Start scripts with `#!/usr/bin/env`.", "", not facts.host
         ),
     ),
     Cause(
@@ -93,7 +93,7 @@ CAUSES = (
         ("^(eval):* permission denied: {}", "^zsh:* permission denied: {}", "sh: *{}: permission denied"),
         sample=("./run", "bash: ./run: Permission denied"),
         subject=_is_run,
-        advice=lambda it: Advice(f"{it.named()} is not executable."),
+        advice=lambda facts: Advice(f"{facts.named()} is not executable."),
         lacks="program",
         fixes=("through",),
     ),

@@ -62,7 +62,9 @@ RULE = Cause(
     ),
     sample=("git stash", "Permission to use Bash with command git stash has been denied."),
     subject=_job,
-    advice=lambda it: Advice(f"Not allowed here: a permission rule refused {it.job()}. Ask the user if it is needed."),
+    advice=lambda facts: Advice(
+        f"Not allowed here: a permission rule refused {facts.job()}. Ask the user if it is needed."
+    ),
 )
 OUTSIDE = Cause(
     "outside",
@@ -96,7 +98,7 @@ APPROVAL = Cause(
     ("requested permissions to", "requires approval", "require approval", "could not request permission"),
     sample=("npx tsc", "This command requires approval"),
     subject=_job,
-    advice=lambda it: Advice(f"Not allowed here when nobody is there to approve it: {it.job()}.", key="approval"),
+    advice=lambda facts: Advice(f"Not allowed here when nobody is there to approve it: {facts.job()}.", key="approval"),
 )
 PROTECTED_BRANCH = Cause(
     "protected-branch",

@@ -43,9 +43,9 @@ CAUSES = (
         ("{} is already used by worktree", "{} is already checked out at"),
         sample=("git checkout main", "fatal: 'main' is already used by worktree at '/src/shop'"),
         subject=lambda match: match.subject if match.subject in ("main", "master", "develop", "dev", "trunk") else None,
-        advice=lambda it: Advice(
-            f"{code(it.subject)} is checked out in another worktree.",
-            f"Branch from {code('origin/' + it.subject)}, and merge pull requests without `--delete-branch`.",
+        advice=lambda facts: Advice(
+            f"{code(facts.subject)} is checked out in another worktree.",
+            f"Branch from {code('origin/' + facts.subject)}, and merge pull requests without `--delete-branch`.",
         ),
     ),
     Cause(

@@ -47,10 +47,10 @@ CAUSES = (
         "trap",
         ("externally-managed-environment",),
         sample=("pip install rich", "error: externally-managed-environment"),
-        advice=lambda it: Advice(
-            f"The system's Python {it.where} refuses `pip install`.",
+        advice=lambda facts: Advice(
+            f"The system's Python {facts.where} refuses `pip install`.",
             "Install into a virtual environment.",
-            everywhere=not it.host,
+            everywhere=not facts.host,
             avoided_by=BY_A_PYTHON_RUNNER,
         ),
     ),
@@ -89,8 +89,8 @@ CAUSES = (
         "trap",
         ("sudo: a terminal is required", "sudo: a password is required"),
         sample=("sudo make install", "sudo: a terminal is required to read the password"),
-        advice=lambda it: Advice(
-            f"Running as root needs a password {it.where}.", "Ask the user to run such commands.", "", not it.host
+        advice=lambda facts: Advice(
+            f"Running as root needs a password {facts.where}.", "Ask the user to run such commands.", "", not facts.host
         ),
     ),
     Cause(
@@ -123,7 +123,7 @@ CAUSES = (
         ),
         sample=("go test ./...", "error: DB_URL is not set"),
         subject=_variable,
-        advice=lambda it: Advice(f"{it.named('and')} must be set for {it.job()}."),
+        advice=lambda facts: Advice(f"{facts.named('and')} must be set for {facts.job()}."),
         fixes=("variable", "through", "setup", "script", *ARGUMENTS),
     ),
 )

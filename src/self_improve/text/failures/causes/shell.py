@@ -92,7 +92,7 @@ CAUSES = (
         "trap",
         ("command not found: {}",),
         sample=("for path in a b; do grep x $path; done", "(eval):1: command not found: grep"),
-        subject=lambda match: "" if any(it in f" {match.command}" for it in _SETS_PATH) else None,
+        subject=lambda match: "" if any(sign in f" {match.command}" for sign in _SETS_PATH) else None,
         advice=Advice("zsh ties the variable `path` to `PATH`.", "Give yours another name.", everywhere=True),
     ),
     Cause(
