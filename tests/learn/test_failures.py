@@ -385,3 +385,11 @@ def test_any_session_gives_lessons_of_one_line(command, output, outcome, later):
     for lesson in learned(*[[call(command, output, outcome), *later, command]] * 3):
         assert lesson.best.summary
         assert "\n" not in lesson.best.summary + lesson.best.fix + lesson.best.line
+
+
+def test_the_brackets_of_a_masked_secret_are_no_glob():
+    def lessons_from(pattern):
+        return [lesson.best.summary for lesson in learned([bad(f"ls {pattern}", f"zsh: no matches found: {pattern}")])]
+
+    assert lessons_from("app/[id]/*.ts") == ["zsh takes unquoted `[ ]` for a glob."]
+    assert lessons_from("app/[REDACTED]/*.ts") == []

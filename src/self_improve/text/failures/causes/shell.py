@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from self_improve.text.failures.cause import Advice, Cause, Match
+from self_improve.text.redaction.redact import MASK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ _NO_MATCH = ("no matches found: {}",)
 
 
 def _kind_of_glob(match: Match) -> str:
-    pattern = match.subject
+    pattern = match.subject.replace(MASK, "")  # The agent did not type those brackets.
     if pattern.startswith("-"):
         return "option"
     return "url" if "?" in pattern and "=" in pattern else "brackets" if "[" in pattern else ""
