@@ -7,7 +7,9 @@ so that none is tuned on.
 
 import argparse
 import importlib
+from contextlib import nullcontext
 from fractions import Fraction
+from types import SimpleNamespace
 
 import pytest
 
@@ -53,7 +55,7 @@ FLOORS = {
 
 
 @pytest.fixture
-def scorer(user, corpora, monkeypatch):
+def scorer(user, corpora, monkeypatch, tmp_path):
     """It runs the command as other tests do, which spares most of the imports."""
 
     def run(product, *arguments):
@@ -63,6 +65,9 @@ def scorer(user, corpora, monkeypatch):
     monkeypatch.syspath_prepend(corpora.parent)
     module = importlib.import_module("score_histories")
     monkeypatch.setattr(module.Product, "run", run)
+    home = tmp_path / "scored"  # The scorer's own has a random name, which is now and then masked as a secret.
+    home.mkdir()
+    monkeypatch.setattr(module, "tempfile", SimpleNamespace(TemporaryDirectory=lambda: nullcontext(home)))
     return module
 
 
