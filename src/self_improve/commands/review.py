@@ -199,7 +199,7 @@ def _decide(here: Here, question: Question, is_accepted: bool, words: str) -> No
         filed = drain.settle(book)
         # It may have joined the entry of a lesson that says the same.
         lessons = book.lessons.of_session(candidate.words.session) if candidate else []
-    lesson = next((one for one in lessons if any(item.key == question.subject for item in one.evidence)), None)
+    lesson = next((one for one in lessons if question.subject in (one.key, *(item.key for item in one.evidence))), None)
     index.invalidate_all()
     entry_id = lesson.entry_id if lesson else ""
     say(f"{question.id}: {'accepted' if is_accepted else 'rejected'}{entry_id and f' as {entry_id}'}")

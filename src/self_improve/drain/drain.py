@@ -69,9 +69,13 @@ def learn(book: Ledger, workers: Workers) -> None:
 
 
 def _try_fixes(book: Ledger, sessions: list[str], workers: Workers) -> None:
-    watched = trials.watches(book.lessons.all(), book.flags())
-    tried = workers.map(partial(_tried, watched), map(book.records, sessions)) if watched else ()
-    for session, results in zip(sessions, tried, strict=False):
+    texts = map(book.commands, sessions)
+    concerned = trials.concerned(book.lessons.all(with_evidence=False), texts)
+    watched = trials.watches(list(book.lessons.by_ids(concerned).values()), book.flags())
+    if not watched:
+        return
+    tried = workers.map(partial(_tried, watched), map(book.records, sessions))
+    for session, results in zip(sessions, tried, strict=True):
         book.lessons.set_trials(session, results)
 
 

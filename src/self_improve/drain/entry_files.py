@@ -16,7 +16,7 @@ from self_improve.learn.sighting_groups import deserves_entry
 from self_improve.recall.lost import Loss
 from self_improve.store.disk import config, files, locks
 from self_improve.store.entries import manual
-from self_improve.store.entries.workspace import Project, Workspace
+from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Author, Lesson
@@ -43,6 +43,19 @@ class _Work:
     """Their entries have to go."""
     returning: set[int] = field(default_factory=set)
     """The lessons that get their entries back, should those be gone."""
+
+    @property
+    def lessons(self) -> list[Lesson]:
+        return [*self.wanted, *self.unwanted]
+
+    def add(self, lesson: Lesson, is_deserving: bool) -> None:
+        is_the_users = lesson.author is Author.USER or lesson.is_vouched
+        if lesson.ending or not (is_deserving or is_the_users):
+            self.unwanted.append(lesson)
+            return
+        self.wanted.append(lesson)
+        if _is_said_again(lesson):
+            self.returning.add(lesson.id)
 
 
 def file_all(book: Ledger, attempts: int | None = None) -> Filed:
@@ -73,21 +86,26 @@ def _work_by_file(book: Ledger) -> dict[str, _Work]:
     flags, settings = book.flags(), cache(config.values)
     for lesson in book.lessons.due():
         is_deserving = deserves_entry(lesson, flags)
-        if lesson.entry_id:
-            work = by_file[lesson.file]
-            if lesson.ending or not (is_deserving or lesson.author is Author.USER or lesson.is_vouched):
-                work.unwanted.append(lesson)
-            elif lesson.evidence:
-                work.wanted.append(lesson)
-                work.returning |= {lesson.id} if _is_said_again(lesson) else set()
-            else:
-                book.lessons.set_filed(lesson.id)
-        elif not is_deserving:
-            book.lessons.set_filed(lesson.id)
-        elif About.CANDIDATE.of(lesson.key) in flags or not settings(lesson.words.project)["confirm"]:
+        if not lesson.ending and not (lesson.evidence and (lesson.entry_id or is_deserving)):
+            book.lessons.set_filed(lesson.id)  # There is nothing to write.
+            continue
+        if not lesson.entry_id:
+            if settings(lesson.words.project)["confirm"] and About.CANDIDATE.of(lesson.key) not in flags:
+                continue
             lesson.file = destination.file_for(lesson.words, lesson.evidence)
-            by_file[lesson.file].wanted.append(lesson)
+        if _is_within_reach(lesson):
+            by_file[lesson.file].add(lesson, is_deserving)
     return by_file
+
+
+def _is_within_reach(lesson: Lesson) -> bool:
+    """Where its file is not, a lesson goes on counting in the ledger, and stays due."""
+    place, words = Workspace(Path(lesson.file).parent.parent), lesson.words
+    if place.is_global:
+        return True
+    if words.everywhere or not words.project:
+        return place.base.is_dir()
+    return Project(words.project, words.repo).is_there
 
 
 def _is_said_again(lesson: Lesson) -> bool:
@@ -101,19 +119,23 @@ def _file(book: Ledger, file: Path, work: _Work, filed: Filed, attempts: int | N
     """Returns whether two lessons were found to be one."""
     if not _may_write(file, work):
         return False
-    if not file.exists() and not _adds_an_entry(work):  # The user has deleted it, and what is deleted stays so.
-        page = None
-    else:
+    page = None
+    if file.exists() or _adds_an_entry(work):  # Otherwise the user has deleted it, and what is deleted stays so.
         page = _write(book, file, work, attempts)
+        pairs = zip(work.wanted, page.lessons, strict=True)
+        filed.new += [after for before, after in pairs if after.written and not before.entry_id]
     for lesson in work.unwanted:
         _note_taken_away(book, lesson, page)
+    return _note_written(book, page.lessons if page else work.wanted, page)
+
+
+def _note_written(book: Ledger, lessons: list[Lesson], page: Page | None) -> bool:
+    """Returns whether two lessons were found to be one."""
+    for lesson in lessons:
+        lesson.filed_until = lesson.evidence[-1].time
+        book.lessons.set_filed(lesson.id)
     has_merged = False
-    for before, after in zip(work.wanted, page.lessons if page else work.wanted, strict=True):
-        if after.written and not before.entry_id:
-            filed.new.append(after)
-        after.filed_until = after.evidence[-1].time
-        book.lessons.set_filed(after.id)
-    for lesson in sorted(page.lessons if page else work.wanted, key=lambda lesson: not lesson.written):
+    for lesson in sorted(lessons, key=lambda lesson: not lesson.written):
         has_merged |= entry_ids.store(book, lesson, page.entry(lesson.entry_id) if page else None)
     return has_merged
 
@@ -123,22 +145,13 @@ def _adds_an_entry(work: _Work) -> bool:
 
 
 def _may_write(file: Path, work: _Work) -> bool:
-    """Where it may not, the lessons go on counting in the ledger, and stay due."""
-    place, lessons = Workspace(file.parent.parent), [*work.wanted, *work.unwanted]
-    if not lessons or place.is_only_read:
+    """In a checkout, an unattended run changes no entry. The lessons stay due."""
+    place = Workspace(file.parent.parent)
+    if not work.lessons or place.is_only_read:
         return False
-    if place.is_global:
-        return True
-    if not _project_of(work).is_there:
-        return False
-    evidence = [item for lesson in lessons for item in lesson.evidence]
+    evidence = [item for lesson in work.lessons for item in lesson.evidence]
     is_unattended = bool(evidence) and max(evidence, key=lambda item: item.time).unattended
-    return _adds_an_entry(work) or not is_unattended
-
-
-def _project_of(work: _Work) -> Project:
-    words = [*work.wanted, *work.unwanted][0].words
-    return Project(words.project, words.repo)
+    return place.is_global or _adds_an_entry(work) or not is_unattended
 
 
 def _note_taken_away(book: Ledger, lesson: Lesson, page: Page | None) -> None:
@@ -159,7 +172,8 @@ def _write(book: Ledger, file: Path, work: _Work, attempts: int | None) -> Page:
     place = Workspace(file.parent.parent)
     place.prepare()
     place.check_inside(file)
-    kind, dialect = [*work.wanted, *work.unwanted][0].words.kind, config.values(_project_of(work).root)["dialect"]
+    kind = next(kind for kind in FILES if place.file(kind) == file)
+    dialect = config.values(work.lessons[-1].words.project or str(place.base))["dialect"]
     is_tracked = place.is_linked or place.tracks(file)
     page = Page(file, kind, dialect, place.travels, is_tracked, book.lessons.entry_ids())
     page.unwanted, page.returning = work.unwanted, work.returning

@@ -33,7 +33,7 @@ def follow(lesson: Lesson, finder: EntryFinder) -> bool:
 def store(book: Ledger, lesson: Lesson, entry: Entry | None) -> bool:
     """Notes a lesson's entry. If another lesson has that too, they become one, and this returns True."""
     book.lessons.set_entry(lesson)
-    if not entry:
+    if not entry or not book.lessons.find(lesson.id):  # It may just have been merged into another.
         return False
     holders = book.lessons.of_entry(lesson.file, lesson.entry_id)
     others = [other for other in holders if other.id != lesson.id and not is_namesake(entry, other.written)]

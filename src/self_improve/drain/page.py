@@ -50,11 +50,17 @@ class Page:
         for lesson in sorted(self.lessons, key=lambda lesson: not lesson.written):
             if lesson.entry_id in self._entries:  # Otherwise the user deleted it.
                 self._amend(self._entries[lesson.entry_id], lesson)
+        self._take_away_the_unwanted(parsed)
+        return self._rendered(text)
+
+    def _take_away_the_unwanted(self, parsed: list[Entry]) -> None:
         needed = {lesson.entry_id for lesson in self.lessons}
         needed |= {entry.get(DUPLICATE_OF) for entry in parsed}  # A teammate saw that lesson too.
         for lesson in self.unwanted:
             if lesson.entry_id in self._entries and lesson.entry_id not in needed:
                 self._take_away(self._entries[lesson.entry_id], lesson)
+
+    def _rendered(self, text: str) -> str:
         changed = [(self._entries[name], new) for name, new in self._texts.items() if name not in self._new]
         added = [self._block(name) for name in self._new]
         return edits.append(edits.replace(text, changed) or (TITLES[self.kind] if added else ""), added)

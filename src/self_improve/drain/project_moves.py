@@ -25,22 +25,25 @@ def follow(book: Ledger) -> bool:
     lines = markers.lines(noted)
     records = (json_lines.parse(line.encode(errors="replace")) for line in lines)
     moves = [record for record in records if record and record.keys() == {"from", "to"}]
-    for old, new in ((Project(*move["from"]), Project(*move["to"])) for move in moves):
-        book.lessons.move(old.root, old.repo or "", new.root, new.repo or "")
-        book.purge.rewrite(
-            _Move(old, new).of_a_cell, [name for name in book.purge.tables() if name not in ("lessons", "evidence")]
-        )
-        book.add_workdays((new.name, day) for day in book.workdays().get(old.name, ()))
-        with suppress(Problem, OSError):  # Whoever reads those entries next reports the cause.
-            _rename_flags(book, Workspace(Path(old.root)), Workspace(Path(new.root)))
-        workspace.follow(Path(old.root), Path(new.root))
-        if switch.is_turned_off(old.root):
-            switch.turn(new.root, on=False)
-        judge_off.follow(old.root, new.root)
+    for move in moves:
+        _bring_along(book, Project(*move["from"]), Project(*move["to"]))
         book.commit()
     if markers.lines(noted) == lines:  # Or a hook has just added one.
         markers.remove(noted)
     return bool(moves)
+
+
+def _bring_along(book: Ledger, old: Project, new: Project) -> None:
+    book.lessons.move(old.root, old.repo or "", new.root, new.repo or "")
+    other_tables = [name for name in book.purge.tables() if name not in ("lessons", "evidence")]
+    book.purge.rewrite(_Move(old, new).of_a_cell, other_tables)
+    book.add_workdays((new.name, day) for day in book.workdays().get(old.name, ()))
+    with suppress(Problem, OSError):  # Whoever reads those entries next reports the cause.
+        _rename_flags(book, Workspace(Path(old.root)), Workspace(Path(new.root)))
+    workspace.follow(Path(old.root), Path(new.root))
+    if switch.is_turned_off(old.root):
+        switch.turn(new.root, on=False)
+    judge_off.follow(old.root, new.root)
 
 
 class _Move:

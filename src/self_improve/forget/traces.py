@@ -95,6 +95,7 @@ def find(book: Ledger, near: list[Workspace], checkout: str, wanted: str | Entry
     else:
         traces = _of_an_entry(book, wanted, everything)
     _in_the_ledger(traces, book)
+    _in_the_journal(traces, book)
     for place in everywhere:
         _in_notes(traces, place, _notes_of(place))
     _in_notes(traces, None, sorted(Path(places.state("repaired")).glob("*")))
@@ -149,6 +150,10 @@ def _in_the_ledger(traces: Traces, book: Ledger) -> None:
     traces.events = book.purge.events(traces.phrases, traces.named)
     traces.rows = len(list(book.purge.rows(traces.phrases)))
     traces.rows += sum(signs.are_in_record(codec.dumps(asdict(lesson))) for lesson in book.lessons.all(with_ended=True))
+
+
+def _in_the_journal(traces: Traces, book: Ledger) -> None:
+    gone, signs = {(str(known.entry.file), known.entry.id) for known in traces.entries}, traces.signs
     items: list[Proposal | Change] = [*book.journal.proposals().values(), *book.journal.changes()]
     for item in items:
         about = item.proposal if isinstance(item, Change) else item

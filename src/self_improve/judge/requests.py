@@ -36,28 +36,29 @@ class Requests:
         self._taken: set[int] = set()
         """The rules' lessons that an answer of this reply has taken. Another answer about one is a second lesson."""
 
-    def make(self, answer: Answer, words: Words, cited: list[Cited], target: Target) -> list[int]:
-        """Returns the ids of the lessons that have the answer's words or its evidence now."""
+    def make(self, answer: Answer, words: Words, cited: list[Cited], target: Target) -> dict[int, Evidence]:
+        """Returns the lessons that have the answer's words or its evidence now: by id, one citation of each."""
         standing = self._standing(target)
-        judged = [lesson for lesson in standing if lesson.is_cited]
         evidence, episodes = self._cited(answer, cited, standing)
-        evidence = [_as_a_citation(item, words) for item in evidence]
-        evidence = [item for item in evidence if not self._is_forgotten(words, item)]
+        evidence = [_as_a_citation(item, words) for item in evidence if not self._is_forgotten(words, item)]
         if not evidence:
-            return []
-        for lesson in judged:
-            self._apply(Attach(lesson.id, (), instead_of=self._book.lessons.evidence_of(lesson.id, "judge")))
-        numbers: list[int] = []
+            return {}
+        judged = [lesson.id for lesson in standing if lesson.is_cited]
+        for number in judged:
+            self._apply(Attach(number, (), instead_of=self._book.lessons.evidence_of(number, "judge")))
+        made: dict[int, Evidence] = {}
         for own in _by_scope(evidence, words):
-            details = _best([one for one in episodes if words.everywhere or one.origin == own[0].origin], words, own)
-            # Only the first can take the place of a standing lesson.
-            number = self._worded(answer, _joined(words, details), own, [] if numbers else standing, target)
+            number = self._worded(answer, _joined(words, _best(episodes, words, own)), own, standing, target)
             self._apply(Attach(number, own))
-            numbers.append(number)
-        for lesson in judged:
-            if lesson.id != numbers[0]:
-                self._apply(Merge(lesson.id, into=numbers[0]))
-        return numbers
+            made[number] = own[0]
+            standing = []  # Only the first can take the place of a standing lesson.
+        self._merge_into(next(iter(made)), judged)
+        return made
+
+    def _merge_into(self, staying: int, lessons: list[int]) -> None:
+        for number in lessons:
+            if number != staying:
+                self._apply(Merge(number, into=staying))
 
     def _standing(self, target: Target) -> list[Lesson]:
         """As they are now, after the earlier answers. The one that should live on comes first."""
@@ -125,6 +126,7 @@ def _best(episodes: list[Words], words: Words, evidence: list[Evidence]) -> Word
         check = words.check if words.kind == "learning" else episode.check
         return episode.kind == words.kind, bool(episode.bad or check) + bool(episode.good), bool(episode.fix_event)
 
+    episodes = [episode for episode in episodes if words.everywhere or episode.origin == evidence[0].origin]
     if episodes:
         return max(sorted(episodes, key=lambda episode: (episode.time, episode.event)), key=merit)
     shared = set(Evidence._fields) & set(vars(words))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from self_improve.events.event import Event
@@ -34,6 +35,20 @@ class Watch:
     everywhere: bool
     absent: frozenset[str]
     """The paths, skills or agents that the lesson says are not there."""
+
+
+def concerned(lessons: list[Lesson], commands: Iterable[str]) -> list[int]:
+    """The ids of the lessons on which some sessions may bear. `commands` has the text of each one's calls."""
+    found = [lesson.id for lesson in lessons if _absent(lesson)]
+    by_word: dict[str, list[int]] = {}
+    for lesson in lessons:
+        for check in filter(None, (lesson.words.bad, lesson.words.good)):
+            first = re.search(r"`'?([\w./-]*)", check, re.ASCII)  # Parsing every Check would take far longer.
+            by_word.setdefault(first[1] if first else "", []).append(lesson.id)
+    for text in commands:
+        for word in [word for word in by_word if word in text]:
+            found += by_word.pop(word)
+    return found
 
 
 def watches(lessons: list[Lesson], flags: Flags) -> list[Watch]:

@@ -170,7 +170,7 @@ class _Update:
             self._apply(Retire(lesson.id, "outgrown"))
         elif successors:
             self._apply(Merge(lesson.id, into=successors[0]))
-        else:
+        elif not self._book.lessons.evidence_of(lesson.id, "log"):
             self._apply(Retire(lesson.id))
 
     def _lives_on_as(self, lesson: Lesson, successor: int) -> bool:

@@ -55,6 +55,8 @@ class KnownEntry:
     @cached_property
     def evidence(self) -> list[Evidence]:
         """In order of time."""
+        if not self.borrowed:
+            return self.record.evidence if self.record else []
         distinct = {(item.session, item.event): item for lesson in self._lessons for item in lesson.evidence}
         return sorted(distinct.values(), key=lambda item: item.time)
 
@@ -189,7 +191,8 @@ class KnownEntry:
         days = [self.entry.get("verified")[:10], *(clock.day(seen.time) for seen in self.evidence[-1:])]
         if not self.lesson:  # Otherwise its id and Logged only tell when it was filed.
             days += [self.entry.get("last-seen")[:10], *self._filed]
-        days += [clock.day(trial.time) for trial in self.trials if trial.kind == "used"]
+        if uses := [trial.time for trial in self.trials if trial.kind == "used"]:
+            days.append(clock.day(max(uses)))
         return min(self.today, max(filter(None, map(as_date, days)), default=self.today))
 
     @cached_property

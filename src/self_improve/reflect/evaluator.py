@@ -88,7 +88,12 @@ def _rules_out(line: str, chosen: set[str]) -> bool:
     wanted = stance(line).wants
     if any(rivals_of(term) & wanted for term in chosen - wanted):
         return True
-    return any(stance(word).topic & chosen for word in _BANNED.findall(line))
+    return not chosen.isdisjoint(_banned_in(line))
+
+
+@lru_cache(maxsize=1024)
+def _banned_in(line: str) -> frozenset[str]:
+    return frozenset(term for word in _BANNED.findall(line) for term in stance(word).topic)
 
 
 def _artefact(reflection: Reflection, known: KnownEntry) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -66,33 +66,46 @@ def of_a_reader(book: Ledger, answers: Answers, project: Project) -> Applied:
 
 
 def carry_out(book: Ledger, checked: Checked, project: Project, attended: bool) -> Applied:
+    """Writes the entries of the lessons that the answers have changed, retires others, and lets the rules follow."""
     drain.settle(book).raise_problems()
-    applied = Applied(book.lessons.by_ids(checked.lessons), [], checked.refused, checked.unknown)
-
-    def may_write(known: KnownEntry) -> bool:
-        return known.workspace.is_global or (attended and not known.workspace.is_only_read)
-
-    vouched = {(lesson.file, lesson.entry_id) for lesson in applied.lessons.values()}
-    standing = {(str(known.entry.file), known.entry.id): known for known in _entries(book, project, checked)}
-    for lesson in applied.lessons.values():
-        if not lesson.words.summary and (known := standing.get((lesson.file, lesson.entry_id))):
-            lesson.words = replace(lesson.words, summary=known.entry.summary, fix=known.entry.fix)  # For the report.
-    for name, known in standing.items():
-        if name in vouched and _returns(known) and may_write(known):
-            _set_status(known, "resolved", "the judge found it to be a lesson after all")
+    entries = {(str(known.entry.file), known.entry.id): known for known in _entries(book, project, checked)}
+    applied = Applied({}, [], checked.refused, checked.unknown)
+    for lesson in _as_they_are_now(book, checked):
+        applied.lessons[lesson.id] = lesson
+        if known := entries.pop((lesson.file, lesson.entry_id), None):  # What one answer keeps, no other retires.
+            _keep(lesson, known, attended)
     for old, why, mark in checked.retired:
-        name = str(old.entry.file), old.entry.id
-        if name in standing and name not in vouched and may_write(old):
+        known = entries.get((str(old.entry.file), old.entry.id))
+        if known and _may_write(known, attended):
             if mark in checked.taken_back:
-                retractions.take_back(Reflection(book, project, attended), standing[name], checked.taken_back[mark])
+                retractions.take_back(Reflection(book, project, attended), known, checked.taken_back[mark])
             else:
-                status = "revoked" if old.is_judged else "discarded"
-                _set_status(standing[name], status, f"{_NOTE}: {why}".rstrip(": "))
+                _set_status(known, "revoked" if old.is_judged else "discarded", f"{_NOTE}: {why}".rstrip(": "))
             applied.retired.append((old, why))
         book.set_flag(mark, True)
     run.reflect(book, project, attended)
     drain.commit_learned(book)
     return applied
+
+
+def _as_they_are_now(book: Ledger, checked: Checked) -> Iterator[Lesson]:
+    """The drain may have merged a lesson into another, which then has its citation."""
+    for number, citation in checked.lessons.items():
+        if lesson := book.lessons.find(number):
+            yield lesson
+        else:
+            yield from (other for other in book.lessons.of_session(citation.session) if citation in other.evidence)
+
+
+def _keep(lesson: Lesson, known: KnownEntry, attended: bool) -> None:
+    if not lesson.words.summary:  # Somebody wrote the entry, and its words are only there.
+        lesson.words = replace(lesson.words, summary=known.entry.summary, fix=known.entry.fix)
+    if _returns(known) and _may_write(known, attended):
+        _set_status(known, "resolved", "the judge found it to be a lesson after all")
+
+
+def _may_write(known: KnownEntry, attended: bool) -> bool:
+    return known.workspace.is_global or (attended and not known.workspace.is_only_read)
 
 
 def _entries(book: Ledger, project: Project, checked: Checked) -> list[KnownEntry]:

@@ -66,7 +66,9 @@ def _cell(column: str, cell: str) -> str:
     if column == "facts":
         cleaned = _value(codec.loads(cell), is_text=True)
         return cell if cleaned == codec.loads(cell) else codec.dumps(cleaned)
-    return _value(cell, is_text=True) if column in _TEXTS and not cell.startswith('{"') else _record(cell)
+    if column in _TEXTS and column != "text":  # That one, of a copy, is in JSON.
+        return str(_value(cell, is_text=True))
+    return _record(cell)
 
 
 def _record(cell: str) -> str:

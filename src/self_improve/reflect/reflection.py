@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,8 @@ from self_improve.store.ledger.lesson import Lesson
 class Reflection:
     def __init__(self, book: Ledger, project: Project, attended: bool) -> None:
         self.book, self.project, self.attended = book, project, attended
-        self.settings = config.values(project.root)
+        self.settings_of = cache(config.values)
+        self.settings = self.settings_of(project.root)
         self.now = clock.now()
         self.loaded: dict[tuple[Host, str], dict[Path, str]] = {}
         self.reload()

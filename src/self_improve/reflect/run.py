@@ -59,6 +59,7 @@ def reflect(
         reflection.reload()
     _remember_whose(reflection)
     lost.keep_track(book, reflection.catalog)
+    as_loaded = book.changes  # Those two only note what the reflection knows already.
     outcome.entries += [] if dry else [(entry_id, "revoked") for entry_id in retractions.settle(reflection)]
     for known, status in retire.due(reflection):
         outcome.entries.append((known.entry.id, status))
@@ -68,7 +69,7 @@ def reflect(
         recurrence.link(reflection)
         delegation.summarise(reflection)
     disk_checks.look(reflection)
-    if book.changes != before:
+    if book.changes != as_loaded:
         reflection.reload()
     reflection.imagine(unfiled)
     stored, drafted = book.journal.proposals(), set()
@@ -150,7 +151,7 @@ def _decided(reflection: Reflection, proposal: Proposal, dry: bool) -> Proposal:
         proposal = replace(proposal, awaits_evaluator=not proposal.decision)
     try:
         if not reason and proposal.edit.file:
-            targets.check(proposal)
+            targets.check(proposal, reflection.settings_of)
         if not reason and not dry:
             changes.apply(reflection.book, proposal, by=reflection.settings["evaluator"])
             reflection.loaded.clear()  # The next proposal must not repeat or contradict this one.

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from self_improve.hosts import table, usage
 from self_improve.hosts.host import Host
@@ -85,14 +87,15 @@ def check_place(proposal: Proposal) -> None:
         Workspace(Path(proposal.project)).check_inside(Path(proposal.edit.file))
 
 
-def check(proposal: Proposal) -> None:
+def check(proposal: Proposal, settings_of: Callable[[str], dict[str, Any]] = config.values) -> None:
+    """Refuses an edit that leads out of the project, or that its file has no room for."""
     check_place(proposal)
     edit = proposal.edit
     if proposal.kind in ("rule", "skill"):
         size = len(
             "\n".join({*lines.marked(files.read(Path(edit.file))), edit.new} - {edit.old}).encode(errors="replace")
         )
-        budget = config.values(proposal.project or places.home())["rules_bytes"]
+        budget = settings_of(proposal.project or places.home())["rules_bytes"]
         if size > budget:
             raise Refused(
                 f"The rules in {edit.file} would take {size} bytes, and the budget is {budget}. "

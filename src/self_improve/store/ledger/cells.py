@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 _AT_ONCE = 900
@@ -20,7 +21,7 @@ def stored(value: object) -> object:
     return value
 
 
-def loaded(row: Iterable[Any]) -> list[Any]:
+def loaded(row: Sequence[Any]) -> list[Any]:
     return [cell.decode(errors="surrogatepass") if type(cell) is bytes else cell for cell in row]
 
 
@@ -31,10 +32,13 @@ class Sql:
     def run(self, query: str, *values: object) -> sqlite3.Cursor:
         return self._connection.execute(query, [stored(value) for value in values])
 
-    def rows(self, query: str, *values: object) -> list[list[Any]]:
-        return [loaded(row) for row in self.run(query, *values)]
+    def rows(self, query: str, *values: object) -> list[Sequence[Any]]:
+        rows = self.run(query, *values).fetchall()
+        if bytes in set(map(type, chain.from_iterable(rows))):
+            return [loaded(row) for row in rows]
+        return rows
 
-    def rows_for(self, query: str, values: Sequence[object]) -> list[list[Any]]:
+    def rows_for(self, query: str, values: Sequence[object]) -> list[Sequence[Any]]:
         """The query has one `{}`, which stands for a list of all the values."""
         found = []
         for start in range(0, len(values), _AT_ONCE):

@@ -72,7 +72,7 @@ class Proposal:
     """Only a model's verdict was missing at the last reflection."""
 
     def is_about(self, entry: Entry) -> bool:
-        return (self.entry_file, self.entry_id) == (str(entry.file), entry.id)
+        return self.entry_id == entry.id and self.entry_file == str(entry.file)
 
 
 @dataclass

@@ -146,6 +146,11 @@ class Ledger:
         query = "SELECT data FROM events WHERE session = ? AND kind != ? ORDER BY time, rowid"
         return [data for (data,) in self._sql(query, (session, STUB))]
 
+    def commands(self, session: str) -> str:
+        """The texts of a session's calls, as one."""
+        query = "SELECT CAST(json_extract(data, '$.text') AS BLOB) FROM events WHERE session = ? AND kind = 'call'"
+        return b"\n".join(text for (text,) in self._sql(query, (session,)) if text).decode(errors="replace")
+
     def noted(self, session: str) -> set[str]:
         """Its items that have been put in a daily note."""
         return {item for (item,) in self._sql("SELECT item FROM noted WHERE session = ?", (session,))}

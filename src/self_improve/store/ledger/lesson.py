@@ -126,7 +126,7 @@ class Evidence(NamedTuple):
         return self.session, self.prompt_id or self.event
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Trial:
     """What the calls of one session showed: a lesson's fix was `used`, the `fix failed`, or it was `contradicted`."""
 

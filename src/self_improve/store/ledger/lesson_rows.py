@@ -32,7 +32,7 @@ def read(sql: Sql, condition: str, values: Sequence[object], with_evidence: bool
     return lessons
 
 
-def _lesson(row: list[Any]) -> Lesson:
+def _lesson(row: Sequence[Any]) -> Lesson:
     values = dict(zip((*_OWN, *WORD_FIELDS), row, strict=True))
     for name in IN_JSON:
         values[name] = codec.loads(values[name])
@@ -44,9 +44,11 @@ def _lesson(row: list[Any]) -> Lesson:
 
 
 def _add_evidence(sql: Sql, lessons: dict[int, Lesson]) -> None:
-    query = f"SELECT {EVIDENCE_COLUMNS}, lesson FROM evidence WHERE lesson IN ({{}}) ORDER BY time, event, rowid"
+    query = (
+        f"SELECT {EVIDENCE_COLUMNS}, lesson FROM evidence WHERE lesson IN ({{}}) ORDER BY lesson, time, event, rowid"
+    )
     for row in sql.rows_for(query, list(lessons)):
-        lessons[row.pop()].evidence.append(Evidence._make(row))
+        lessons[row[-1]].evidence.append(Evidence._make(row[:-1]))
     for lesson in lessons.values():
         if len({(item.session, item.event) for item in lesson.evidence}) < len(lesson.evidence):
             lesson.evidence = _each_event_once(lesson.evidence)
@@ -59,6 +61,6 @@ def _each_event_once(evidence: list[Evidence]) -> list[Evidence]:
 
 
 def _add_trials(sql: Sql, lessons: dict[int, Lesson]) -> None:
-    query = "SELECT lesson, session, kind, time, count FROM trials WHERE lesson IN ({}) ORDER BY time, kind"
+    query = "SELECT lesson, session, kind, time, count FROM trials WHERE lesson IN ({}) ORDER BY lesson, time, kind"
     for lesson, *values in sql.rows_for(query, list(lessons)):
         lessons[lesson].trials.append(Trial(*values))

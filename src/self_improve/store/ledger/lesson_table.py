@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple
 from typing import Any
 
@@ -41,11 +41,15 @@ class Lessons:
         return request.lesson
 
     def _attach(self, request: Attach) -> None:
-        gone = set(request.instead_of) - set(request.evidence)
-        new = set(request.evidence) - set(request.instead_of)
-        query = "DELETE FROM evidence WHERE link = ? AND lesson = ? AND found_by = ? AND key = ?"
-        for item in gone:
-            self._sql.run(query, links.link(item.session, item.event), request.lesson, item.found_by, item.key)
+        before, after = set(request.instead_of), set(request.evidence)
+        gone = before - after
+        rows = {(links.link(item.session, item.event), item.found_by, item.key) for item in gone}
+        for row in rows:
+            query = "DELETE FROM evidence WHERE lesson = ? AND link = ? AND found_by = ? AND key = ?"
+            self._sql.run(query, request.lesson, *row)
+        new = after - before
+        if rows:  # One event can be in a lesson twice, and both have just gone.
+            new |= {item for item in after if (links.link(item.session, item.event), item.found_by, item.key) in rows}
         for item in sorted(new):
             own = {"lesson": request.lesson, "link": links.link(item.session, item.event)}
             self._sql.insert("evidence", item._asdict() | own)
@@ -158,14 +162,15 @@ class Lessons:
         """None if it has ended."""
         return next(iter(self._where(f"id = ? AND {_STANDS}", lesson)), None)
 
-    def all(self, with_ended: bool = False) -> list[Lesson]:
-        return self._where("1" if with_ended else _STANDS)
+    def all(self, with_ended: bool = False, with_evidence: bool = True) -> list[Lesson]:
+        return self._where("1" if with_ended else _STANDS, with_evidence=with_evidence)
 
     def candidates(self, reason: str | None = None) -> list[Lesson]:
         """All, or those that were kept for one reason."""
+        waits = "entry_id = '' AND EXISTS (SELECT 1 FROM evidence WHERE lesson = id)"
         if reason is None:
-            return self._where("entry_id = ''")
-        return self._where("entry_id = '' AND reason = ?", reason)
+            return self._where(waits)
+        return self._where(f"{waits} AND reason = ?", reason)
 
     def due(self) -> list[Lesson]:
         return self._where("is_due")
@@ -214,5 +219,5 @@ class Lessons:
         return lesson_rows.read(self._sql, condition, values, with_evidence)
 
 
-def _with_lessons(rows: list[list[Any]]) -> list[tuple[int, Evidence]]:
+def _with_lessons(rows: list[Sequence[Any]]) -> list[tuple[int, Evidence]]:
     return [(lesson, Evidence._make(values)) for lesson, *values in rows]

@@ -100,6 +100,7 @@ def _tools() -> frozenset[str]:
     return frozenset(terms(" ".join(TOOLS)))
 
 
+@lru_cache(maxsize=1024)
 def rivals_of(term: str) -> frozenset[str]:
     return next((group - {term} for group in _rivals() if term in group), frozenset())
 

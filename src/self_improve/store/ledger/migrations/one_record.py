@@ -39,14 +39,14 @@ CREATE TABLE evidence (
     context TEXT, error TEXT, folder TEXT, source TEXT, host TEXT,
     cost INTEGER, sessions_needed INTEGER, unattended INTEGER, is_quoted INTEGER
 );
-CREATE INDEX evidence_by_lesson ON evidence (lesson);
+CREATE INDEX evidence_by_lesson ON evidence (lesson, time, event);
 CREATE INDEX evidence_by_link ON evidence (link);
 CREATE INDEX evidence_by_session ON evidence (session);
 CREATE INDEX citations_by_signature ON evidence (signature) WHERE found_by = 'judge';
 CREATE TABLE trials (
     lesson INTEGER NOT NULL, session TEXT, kind TEXT, time REAL, count INTEGER, is_archived INTEGER DEFAULT 0
 );
-CREATE INDEX trials_by_lesson ON trials (lesson);
+CREATE INDEX trials_by_lesson ON trials (lesson, time, kind);
 CREATE INDEX trials_by_session ON trials (session);
 CREATE TABLE entry_ids (entry_id TEXT PRIMARY KEY);
 CREATE TABLE sightings (
@@ -145,7 +145,6 @@ class _Converter:
         self._sql = sql
         self._ids: dict[str, int] = {}
         self._accepted = {subject for (subject,) in sql.rows("SELECT subject FROM verdicts WHERE verdict")}
-        self._outgrown = {subject.split(":")[2] for subject in self._accepted if subject.startswith("outgrown:")}
         self._approved = set()
         for (data,) in sql.rows("SELECT data FROM changes"):
             change = codec.loads(data)
@@ -174,8 +173,6 @@ class _Converter:
         if row["entry_id"] and not row["reason"]:  # A release that kept no reasons did not note these two either.
             row["quotes_output"] = row["kind"] == "error" and row["summary"] not in row["rule"]
             row["is_unsafe"] = is_unsafe(row["fix"])
-        if old["key"].startswith("earlier|") and row["entry_id"] in self._outgrown:
-            row |= {"ending": "outgrown", "is_due": False}
         if _is_logged(old) or self._is_kept(old):
             row["author"] = _USER
         return row
