@@ -1,6 +1,7 @@
 """Times 100 ordinary calls in the real Claude Code: with no hooks, with ours, and with one plain Python hook.
 
     python scripts/bench_in_claude.py CLAUDE [--rounds 9] [--calls 100] [--sh system bash] [--command PATH]
+                                      [--python PATH]
 
 CLAUDE is the program in the npm package `@anthropic-ai/claude-code-<platform>`. The model is scripted, and answers at
 once. The plain hook runs after each call, and only starts Python and parses its input. The sessions take turns, since a
@@ -75,15 +76,16 @@ def fresh_calls(project, count):
     return calls[:count]
 
 
-def user_with(setup, home, command):
+def user_with(setup, home, options):
     user = scripted_hosts.equipped(User(home), "claude")
-    user.command = [command]
+    user.command = [options.command]
     if setup == OURS:
         user.write("LEARNINGS.md", made_up_entries(ENTRIES))
-        scripted_hosts.outside(user, command, "install", "--host", "claude")
+        scripted_hosts.outside(user, options.command, "install", "--host", "claude")
     elif setup == PLAIN:
         venv.create(home / "venv", symlinks=True)  # Empty, since another package's `.pth` file would slow Python down.
-        line = shlex.join([str(home / "venv/bin/python"), "-c", "import json, sys; json.load(sys.stdin)"])
+        python = options.python or str(home / "venv/bin/python")
+        line = shlex.join([python, "-c", "import json, sys; json.load(sys.stdin)"])
         hooks = {"PostToolUse": [{"matcher": "*", "hooks": [{"type": "command", "command": line}]}]}
         user.write(user.settings.name, json.dumps({"hooks": hooks}), user.settings.parent)
     return user
@@ -140,7 +142,7 @@ def inside_the_namespaces(claude, shell, environment, calls):
 
 def measure(folder, options):
     """Returns each session's seconds, by shell and setup."""
-    users = {setup: user_with(setup, folder / f"home{at}", options.command) for at, setup in enumerate(SETUPS)}
+    users = {setup: user_with(setup, folder / f"home{at}", options) for at, setup in enumerate(SETUPS)}
     for user in users.values():  # The host sets its home up in the first session.
         session(user, "system", 1)
     times = defaultdict(list)
@@ -180,6 +182,7 @@ def main():
     parser.add_argument("--calls", type=int, default=100)
     parser.add_argument("--sh", nargs="+", choices=["system", "bash"], default=["system", "bash"])
     parser.add_argument("--command", type=os.path.abspath, default=SCRIPT, help="another build's self-improve-hook")
+    parser.add_argument("--python", type=os.path.abspath, help="for the plain hook; by default an empty virtualenv's")
     options = parser.parse_args()
     if not os.path.isfile(options.claude):
         parser.error(f"{options.claude} is no file")

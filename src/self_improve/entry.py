@@ -64,13 +64,7 @@ def _quietly(verb: str, arguments: list[str]) -> None:
 
 def _background_job(verb: str, arguments: list[str]) -> None:
     if verb == "background-drain":
-        from self_improve.drain import drain_queue
-
-        with drain_queue.turn(is_queued="--queued" in arguments) as has_the_lock:
-            if has_the_lock:
-                from self_improve.reflect.background import after_a_session
-
-                after_a_session()
+        _drain(arguments)
     elif verb == "background-reflect":
         from self_improve.reflect.background import reflect_on_what_is_due
 
@@ -87,6 +81,24 @@ def _background_job(verb: str, arguments: list[str]) -> None:
         _worker(arguments)
     else:
         raise ValueError("there is no such job")
+
+
+def _drain(arguments: list[str]) -> None:
+    """`--awaited` says that a hook waits for this process, so a long reflection has to go to another."""
+    from self_improve.drain import drain_queue
+
+    with drain_queue.turn(is_queued="--queued" in arguments) as has_the_lock:
+        if not has_the_lock:
+            return
+        from self_improve.reflect import background
+
+        is_unfinished = background.after_a_session()
+    if is_unfinished and "--awaited" in arguments:
+        from self_improve.hosts.launch import detached
+
+        detached("background-reflect")
+    elif is_unfinished:
+        background.reflect_on_what_is_due()
 
 
 def _worker(arguments: list[str]) -> None:

@@ -151,7 +151,7 @@ def _tell_what_is_left(judged: Judged, total: int, quietly: bool) -> None:
 
 
 def estimate(scratch: Ledger, settings: dict[str, Any], quietly: bool) -> dict[str, Any]:
-    judge_changes.catch_up(scratch, backlog.is_judged)
+    judge_changes.catch_up(scratch, backlog.has_the_judge_on)
     waiting = backlog.of(scratch, settings, at_once=True, has_a_yes=True)
     return {"waiting": len(waiting.ready), "estimated_tokens": _announce(scratch, waiting, settings, quietly)}
 

@@ -113,6 +113,7 @@ def _tried(watched: list[trials.Watch], records: list[str]) -> list[tuple[int, T
 
 
 def settle(book: Ledger, attempts: int | None = None, workers: Workers | None = None) -> Filed:
+    """Learns from what is new, and writes the entries of all lessons that are due, whoever has changed them."""
     learn(book, workers or Workers())
     _commit(book)
     filed = entry_files.file_all(book, attempts)

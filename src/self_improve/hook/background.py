@@ -13,7 +13,7 @@ def drain(wait: float) -> None:
     if not pending.is_drained():
         from self_improve.hosts.launch import detached
 
-        detached("background-drain", wait=wait)
+        detached("background-drain", *(["--awaited"] if wait else []), wait=wait)
 
 
 def is_quick(event: Event, checkout: str) -> bool:

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Brief = dict[str, Any]
+    IndexedBrief = dict[str, Any]
     """See `recall.brief.Brief.for_the_index`."""
 
 
@@ -58,23 +58,23 @@ def _begin_context(event: Event, checkout: str, seen: Seen) -> Index:
     return index
 
 
-def _fitting(event: Event, index: Index) -> Brief:
+def _fitting(event: Event, index: Index) -> IndexedBrief:
     """The brief of the size for which the context has room."""
     key = "brief"
     if event.pressure >= NEARLY_FULL:
         key = "brief:minimal"
     elif event.pressure >= CROWDED:
         key = "brief:reduced"
-    brief: Brief = index.get(key)
+    brief: IndexedBrief = index.get(key)
     return brief
 
 
-def _served(brief: Brief, event: Event, seen: Seen, repeated: set[str] | None = None) -> str:
+def _served(brief: IndexedBrief, event: Event, seen: Seen, repeated: set[str] | None = None) -> str:
     lines = lessons.serve("brief", brief["lessons"], event, seen, repeated)
     return "\n".join(filter(None, [*brief["opening"], lines, *brief["closing"]]))
 
 
-def _only_the_new(brief: Brief, event: Event, seen: Seen) -> str:
+def _only_the_new(brief: IndexedBrief, event: Event, seen: Seen) -> str:
     """Serves the lessons that a resumed session has not had. Its context still holds the brief that it began with."""
     had = {version for _, version in lessons.told(seen, ("brief",), since_emptied=True)}
     new = [(name, version, line) for name, version, line in brief["lessons"] if version not in had]

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from self_improve.store.state.index import Index
     from self_improve.store.state.seen import Moment, Seen
 
-    Lesson = tuple[str, str, str]
+    IndexedLesson = tuple[str, str, str]
     """A lesson's name, version and line, as `recall.brief.for_the_index` gives them."""
 
 _INTRODUCTIONS: dict[Moment, str] = {
@@ -28,7 +28,9 @@ _LEAST_FIT = 0.3
 """The share of a lesson's terms that a prompt must have."""
 
 
-def serve(moment: Moment, lessons: list[Lesson], event: Event, seen: Seen, uncounted: set[str] | None = None) -> str:
+def serve(
+    moment: Moment, lessons: list[IndexedLesson], event: Event, seen: Seen, uncounted: set[str] | None = None
+) -> str:
     """Returns the text that gives these lessons to the event's agent, and records that it got them.
 
     Those named in `uncounted` are only repeated, as in a system prompt that is built anew for each turn.
@@ -48,7 +50,7 @@ def told(seen: Seen, moments: tuple[Moment, ...], since_emptied: bool = False) -
     return found
 
 
-def hint(lesson: Lesson, event: Event, seen: Seen, index: Index) -> str:
+def hint(lesson: IndexedLesson, event: Event, seen: Seen, index: Index) -> str:
     """Serves the lesson of a known failure, unless the session has had its hints, or this agent has had it twice."""
     hints = [served for served in seen.served() if served.moment == "hint"]
     times = sum(served.agent == event.agent and lesson[0] in served.versions for served in hints)

@@ -31,7 +31,7 @@ def current_index(checkout: str, event: Event) -> Index:
     if os.path.exists(places.state("moves")):  # It has found that the project's folder has moved.
         from self_improve.hosts.launch import detached
 
-        detached("background-drain", wait=5)
+        detached("background-drain", "--awaited", wait=5)
         index = rebuild(checkout, event.host, has_other_readers)
     note_repo(index, Seen(event.session))
     return index

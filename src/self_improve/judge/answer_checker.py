@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from self_improve.judge.answer_words import AnswerWords, quoted
 from self_improve.judge.answers import Answer, Answers, Refusal
 from self_improve.judge.evidence import Cited, Episodes
-from self_improve.judge.requests import Requests, Target
+from self_improve.judge.lesson_requests import Requests, Target
 from self_improve.judge.standing_lessons import Standing
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.workspace import Project

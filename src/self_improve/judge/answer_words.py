@@ -8,7 +8,7 @@ from self_improve.events.event import IMPORT, Event
 from self_improve.judge import checks
 from self_improve.judge.answers import Answer, Refusal
 from self_improve.judge.evidence import Cited
-from self_improve.judge.requests import Target
+from self_improve.judge.lesson_requests import Target
 from self_improve.judge.timeline import Timeline
 from self_improve.learn import entry_values
 from self_improve.store.ledger.change import RULE_LENGTH
@@ -28,7 +28,7 @@ def quoted(answer: Answer, cited: list[Cited]) -> list[Cited]:
 
 
 class AnswerWords:
-    """Of the `Words` that it gives, only the sentences, the Source and the scope count."""
+    """Builds and checks what a lesson says and where it holds. `Requests` chooses the episode that is its example."""
 
     def __init__(self, answer: Answer, cited: list[Cited], target: Target, timelines: list[Timeline]) -> None:
         """`timelines` are those of the cited sessions, and of the others that the judge was shown."""

@@ -72,7 +72,7 @@ def _kind_of(session: Unread) -> tuple[str, str, str, int]:
     return session.project, session.host, session.login, session.tries
 
 
-def is_judged(project: str) -> bool:
+def has_the_judge_on(project: str) -> bool:
     return bool(project) and not switch.is_off(project) and config.values(project)["judge"] != "off"
 
 
@@ -87,7 +87,7 @@ def of(
 
     With `at_once`, a session is ready even if its turn is not over, or the judge has given up on it.
     """
-    backlog, is_on, can_ask = Backlog(), cache(is_judged), cache(is_within_reach)
+    backlog, is_on, can_ask = Backlog(), cache(has_the_judge_on), cache(is_within_reach)
     consent = Consent(book, yes_to=settings["judge"] if has_a_yes else "")
     for session in book.judge_progress.unread():
         backend = table.judge_of(session.host, settings["judge"])

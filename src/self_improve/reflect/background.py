@@ -23,27 +23,28 @@ _QUICKLY_READ = 50_000
 """Bytes of entries."""
 
 
-def drain_and_reflect(attempts: int | None = None, is_awaited: bool = False) -> drain.Drained:
-    """Drains, reflects, and starts the worker. Hold the writer's lock.
+def drain_and_reflect() -> drain.Drained:
+    """Drains, reflects, and starts the worker for the evaluator. Hold the writer's lock."""
+    done = _drain_and_write_notes(attempts=None)
+    projects, problems = _reflect()
+    done.filed.problems += problems
+    _start_the_worker(projects, for_the_judge=False)
+    _note_drained(done)
+    return done
 
-    `is_awaited` means that a hook started this. It is not kept for a reflection on a large store.
-    """
+
+def _drain_and_write_notes(attempts: int | None) -> drain.Drained:
     done = drain.drain(attempts)
     missed_secrets.if_due()
     with ledger.writing() as book:
         memory_files.render(book)
-        roots = list(book.due())
-        if is_awaited and _is_time_for_procedures(book):
-            launch.detached("background-procedures")
-    if is_awaited and any(map(_is_large, roots)):
-        launch.detached("background-reflect")  # If it is killed, the projects stay due for the next drain.
-    else:
-        projects, problems = _reflect()
-        done.filed.problems += problems
-        _start_the_worker(projects, for_the_judge=is_awaited)
+    return done
+
+
+def _note_drained(done: drain.Drained) -> None:
+    """After a problem, the next hook starts another drain."""
     if not done.filed.problems:
         pending.note_drained(done.sizes)
-    return done
 
 
 def _is_time_for_procedures(book: ledger.Ledger) -> bool:
@@ -86,16 +87,30 @@ def _start_the_worker(projects: dict[str, bool], for_the_judge: bool) -> None:
         launch.detached("background-judge")
 
 
-def after_a_session() -> None:
-    """What a hook's background drain does. Hold the writer's lock."""
+def after_a_session() -> bool:
+    """What a hook's background drain does. Hold the writer's lock.
+
+    A hook may be waiting, so on a large store this leaves the rest to `reflect_on_what_is_due`, and returns True.
+    """
     if pending.is_drained():
         _start_the_worker({}, for_the_judge=True)
-    else:
-        _log(drain_and_reflect(attempts=1, is_awaited=True).filed.problems)
+        return False
+    done = _drain_and_write_notes(attempts=1)
+    with ledger.writing() as book:
+        is_large = any(map(_is_large, book.due()))
+        if _is_time_for_procedures(book):
+            launch.detached("background-procedures")
+    if not is_large:
+        projects, problems = _reflect()
+        done.filed.problems += problems
+        _start_the_worker(projects, for_the_judge=True)
+    _note_drained(done)
+    _log(done.filed.problems)
+    return is_large
 
 
 def reflect_on_what_is_due() -> None:
-    """The rest of `after_a_session` on a large store, in a process that no hook waits for."""
+    """The rest of `after_a_session` on a large store. If it is killed, the projects stay due for the next drain."""
     projects: dict[str, bool] = {}
     with suppress(Busy), locks.writer(seconds=60):  # The projects stay due.
         projects, problems = _reflect()

@@ -45,12 +45,12 @@ def gather(
     A long history is read without the writer's lock, and only what came meanwhile with it.
     """
     with ledger.reading() as book:
-        parts = backfill.unread_words(book, backlog.is_judged)
+        parts = backfill.unread_words(book, backlog.has_the_judge_on)
     for part in parts:
         with worker_lock.writing() as book:
             intake.store(book, part)
     with worker_lock.writing() as book:
-        judge_changes.catch_up(book, backlog.is_judged)
+        judge_changes.catch_up(book, backlog.has_the_judge_on)
         waiting = backlog.of(book, settings, at_once, has_a_yes, is_within_reach)
         if waiting.ready:
             drain.settle(book).raise_problems()
@@ -111,7 +111,7 @@ class JudgeJob:
         """Since the backlog was gathered, the user may have logged in anew, turned the judge off or uninstalled."""
         first = batch.sessions[0]
         backend = table.judge_of(first.host, config.values(first.project)["judge"])
-        if backend != logins.backend_of(batch.login) or not backlog.is_judged(first.project):
+        if backend != logins.backend_of(batch.login) or not backlog.has_the_judge_on(first.project):
             return False
         if not self._is_within_reach(batch.login):
             return False

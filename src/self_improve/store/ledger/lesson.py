@@ -62,7 +62,7 @@ class Words:
     facts: dict[str, Any] = field(default_factory=dict)
     """The `Facts` that the rules made these words from."""
     line: str = ""
-    """What the agent is told, if not the summary and the fix."""
+    """What the agent is told. Where it is empty, the agent gets the summary and the fix."""
     quotes_output: bool = False
     """Its summary does, so that must not go into a rule."""
     is_unsafe: bool = False
