@@ -163,3 +163,17 @@ def test_what_an_earlier_redactor_let_through_is_cleaned(user):
     holders = [it for it in user.home.rglob("*") if it.is_file() and secret in it.read_bytes()]
     assert holders == [mine] and not user.faults()
     assert "selectors" in (told := user.brief()) and "Always use" not in told
+
+
+def test_a_missed_secret_is_cleaned_from_the_check_of_a_lesson_that_was_edited_since(user):
+    harmless, secret = b"Heron-of-the-marsh", b"k7xWq2azL9bmP4cxRt"
+    user.says(f"Never run `mysql --doorword={harmless.decode()}`.")
+    user.run("edit", user.entries()[0]["id"], "--text", "Keep credentials off the command line.")
+    for file in (file for file in user.home.rglob("*") if file.is_file() and ".git" not in file.parts):
+        file.write_bytes(file.read_bytes().replace(harmless, secret).replace(b"doorword", b"password"))
+    with closing(sqlite3.connect(user.state / "ledger.sqlite")) as book, book:
+        book.execute("REINDEX")
+        book.execute("DELETE FROM flags WHERE subject LIKE 'redacted:%'")
+    assert secret in (user.state / "ledger.sqlite").read_bytes()
+    user.run("drain")
+    assert secret not in (user.state / "ledger.sqlite").read_bytes()

@@ -161,3 +161,13 @@ def test_another_program_that_runs_our_lines_gets_nothing_and_leaves_nothing(use
     session.end()
     assert "osprey" not in kept(user)
     assert "Cursor" in user.run("doctor").stdout
+
+
+def test_forgetting_a_session_leaves_no_words_of_a_lesson_whose_entry_was_deleted(user):
+    session = Transcribed(user).turn(ADVICE)
+    user.run("drain")
+    user.write("LEARNINGS.md", "# Learnings\n")
+    session.types("private")
+    assert "osprey" in kept(user)
+    session.types("private --forget")
+    assert "osprey" not in kept(user)

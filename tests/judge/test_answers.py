@@ -346,3 +346,26 @@ def test_a_rewording_keeps_the_id_and_the_key_and_renews_the_heading(history, us
         assert re.findall(r"Pattern-Key: .*", file.read_text()) == [key]
         history.session().call("pytest t", "bash: pytest: command not found", True)
     assert "Worded-By: judge" in file.read_text()
+
+
+def test_saying_the_same_elsewhere_does_not_show_it_the_words_of_a_project_that_has_it_off(history, user):
+    closed = user.new_project("closed")
+    earlier = Transcript(user.home / "s/a.jsonl", closed, session=str(uuid.uuid4()), day="2026-02-01")
+    earlier.add("user", "Always use pnpm, not npm, in all projects.", uuid=str(uuid.uuid4()))
+    user.run("backfill", earlier.file)
+    user.write(".learnings/config.json", '{"judge": "off"}', closed)
+    history.says("Never use npm, use pnpm in all projects.")
+    questions = history.questions()
+    assert [entry["count"] for entry in user.entries()] == [2]
+    assert ("Never use npm" in questions, "Always use pnpm" in questions) == (True, False)
+
+
+def test_citing_what_was_said_before_a_deletion_does_not_bring_the_entry_back(history, user):
+    history.says("Never use mocks for the database.")
+    history.says(WHY)
+    history.questions()
+    assert len(user.entries()) == 1
+    user.write("LEARNINGS.md", "# Learnings\n")
+    quotes = ["Never use mocks for the database", "a fake database tells us little"]
+    applied = history.judge(lesson("Test against the real database", "Never use mocks", WHY, quotes=quotes))
+    assert (len(applied["lessons"]), user.entries()) == (1, [])

@@ -109,10 +109,10 @@ def _is_within_reach(lesson: Lesson) -> bool:
 
 
 def _is_said_again(lesson: Lesson) -> bool:
-    """Whoever took its entry away, the user wants it now."""
+    """Whoever took its entry away, the user wants it now. What the judge cites may be from before it went."""
     last = lesson.evidence[-1]
     is_new = bool(lesson.written) and last.time > lesson.filed_until
-    return is_new and last.source == "user" and not last.unattended
+    return is_new and last.found_by == "rules" and last.source == "user" and not last.unattended
 
 
 def _file(book: Ledger, file: Path, work: _Work, filed: Filed, attempts: int | None) -> bool:

@@ -25,7 +25,7 @@ from self_improve.store.ledger import lesson_rows
 from self_improve.store.ledger.change import Change, Proposal
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Author, Lesson, Words
-from self_improve.store.ledger.requests import Add, Attach
+from self_improve.store.ledger.requests import Add, Attach, Reword
 from self_improve.store.problem import tried
 from self_improve.text.stored_forms import Phrases
 
@@ -100,9 +100,10 @@ def _from_the_lessons(book: Ledger, traces: Traces) -> None:
     gone, dropped = {lesson.id for lesson in traces.lessons}, {(event.session, event.id) for event in traces.events}
     entries = {(str(known.entry.file), known.entry.id) for known in traces.entries}
     for lesson in book.lessons.all(with_ended=True):
-        if lesson.id in gone or traces.phrases.are_in(lesson.words.key):
+        events = {(item.session, item.event) for item in lesson.evidence}
+        if lesson.id in gone or traces.phrases.are_in(lesson.words.key) or (events and events <= dropped):
             book.lessons.drop(lesson.id)
-            if lesson.written and (lesson.file, lesson.entry_id) not in entries:
+            if (lesson.written or lesson.is_vouched) and (lesson.file, lesson.entry_id) not in entries:
                 _keep_as_ours(book, lesson)
         elif sources(lesson) & dropped:
             _without_events(book, lesson, dropped)
@@ -120,12 +121,16 @@ def _without_events(book: Ledger, lesson: Lesson, dropped: set[tuple[str, str]])
     """A lesson that only shared a call with the text keeps its entry and its words, though it loses that evidence."""
     cited = book.lessons.evidence_of(lesson.id, "judge")
     book.lessons.apply(Attach(lesson.id, [item for item in cited if (item.session, item.event) not in dropped], cited))
+    if lesson.author is Author.USER and (lesson.words.session, lesson.words.event) in dropped:
+        old = lesson.words  # No drain rewords it, and its entry has the user's own words.
+        bare = Words(kind=old.kind, key=old.key, project=old.project, repo=old.repo, everywhere=old.everywhere)
+        book.lessons.apply(Reword(lesson.id, bare, Author.USER))
     if not lesson.written:
         return
     intact = [item for item in lesson.evidence if dropped.isdisjoint(sources_of(item))]
     lesson.is_vouched = True
     lesson.written.pop(UNTOUCHED, None)
-    if not any(item.is_quoted for item in intact):  # No later drain may take the fix out of the entry.
+    if not any(map(lesson.quotes, intact)):  # No later drain may take the fix out of the entry.
         lesson.written = {}
     book.lessons.set_entry(lesson)
 

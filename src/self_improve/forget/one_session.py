@@ -36,9 +36,21 @@ def forget(book: Ledger, near: list[Workspace], checkout: str, session: str) -> 
     while known := next(iter(taught(book, near, session)), None):  # Each removal moves the lines of the others.
         if problems := eraser.forget(book, traces.find(book, near, checkout, known.entry)):
             break
+    problems += _forget_the_deleted(book, near, checkout, session)
     for name in pending.logs_of(session):
         erasure.blank_lines(Path(places.state("pending", name)), lambda line: True)
     with suppress(OSError):
         files.remove(Path(places.state("seen", file_name(session) + ".v1")))
     rest = traces.Traces(Phrases([]), Phrases([]), [], events=ledger.decoded(book.records(session)))
     return problems + eraser.forget(book, rest)
+
+
+def _forget_the_deleted(book: Ledger, near: list[Workspace], checkout: str, session: str) -> list[str]:
+    """A daily note may still quote a lesson of this session whose entry the user has deleted."""
+    problems = []
+    for lesson in book.lessons.of_session(session):
+        if lesson.written and lesson.sessions == 1 and (words := traces.telling_start(lesson.words.summary)):
+            found = traces.find(book, near, checkout, words)
+            if not found.entries:  # Otherwise the words are another entry's too.
+                problems += eraser.forget(book, found)
+    return problems

@@ -104,6 +104,11 @@ def find(book: Ledger, near: list[Workspace], checkout: str, wanted: str | Entry
     return traces
 
 
+def telling_start(words: str) -> str:
+    """The part of a lesson's words by which they are sought elsewhere. Empty if they are too short to tell."""
+    return words[:_UNCUT].rstrip(".。") if len(words.encode(errors="replace")) >= _TELLING else ""
+
+
 def _of_an_entry(book: Ledger, entry: Entry, everything: list[KnownEntry]) -> Traces:
     """Words that another entry has too are that entry's, and stay."""
     known = next(
@@ -115,9 +120,7 @@ def _of_an_entry(book: Ledger, entry: Entry, everything: list[KnownEntry]) -> Tr
     own = [entry.summary, *(words.summary for words in wordings)]
     rest = [entry.fix, *(words.rule for words in wordings)]
     kept: dict[str, list[str]] = {}
-    for words in {
-        words[:_UNCUT].rstrip(".。") for words in (*own, *rest) if len(words.encode(errors="replace")) >= _TELLING
-    }:
+    for words in set(filter(None, map(telling_start, (*own, *rest)))):
         phrase = Phrases([words])
         kept[words] = [other.entry.id for other in everything if other is not known and phrase.are_in(other.entry.text)]
     free = [words for words, holders in kept.items() if not holders]

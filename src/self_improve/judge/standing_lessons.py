@@ -27,7 +27,7 @@ def may_be_told(known: KnownEntry, recipient: Recipient, project: str) -> bool:
     """A lesson that was learned from a session quotes it. One that somebody wrote down belongs to no turn."""
     if not known.lesson:
         return True
-    quoted = [item for item in known.lesson.evidence if item.is_quoted]
+    quoted = [item for item in known.lesson.evidence if known.lesson.quotes(item)]
     return recipient.may_know(known.lesson.words, project) or any(recipient.may_know(item, project) for item in quoted)
 
 

@@ -76,17 +76,17 @@ def _next_proposal(
 def _facts(reflection: Reflection, proposal: Proposal, recipient: Recipient) -> dict[str, Any]:
     known = reflection.subject_of(proposal)
     latest = known.evidence[-8:] if known else []
-    fix = known.record.words.fix if known and known.record else ""
+    lesson = known.record if known else None
     return {
         "rule": proposal.rule,
-        "evidence": [_evidence(seen, fix) for seen in latest if recipient.may_know(seen, "")],
+        "evidence": [_evidence(seen, lesson) for seen in latest if recipient.may_know(seen, "")],
         "times_the_bad_command_worked": known.times("contradicted") if known else 0,
         "standing_lines": _nearest_lines(reflection, proposal, recipient),
     }
 
 
-def _evidence(seen: Evidence, fix: str) -> dict[str, str]:
-    time, own_fix = clock.stamp(seen.time), fix if seen.is_quoted else ""
+def _evidence(seen: Evidence, lesson: Lesson | None) -> dict[str, str]:
+    time, own_fix = clock.stamp(seen.time), lesson.words.fix if lesson and lesson.quotes(seen) else ""
     return {"time": time, "session": seen.session[:8], "call": seen.context, "error": seen.error, "fix": own_fix}
 
 

@@ -29,7 +29,9 @@ from self_improve.store.problem import tried
 from self_improve.store.state import faults
 from self_improve.text.redaction import redact
 
-_TEXTS = frozenset("text output summary fix context error rule line title new old note facts".split())
+_TEXTS = frozenset(
+    "text output summary fix context error rule line title new old note facts check Check bad good replacement".split()
+)
 _EVIDENCE = ("events", "sightings", "evidence", "lessons", "copies")
 _OUR_OWN = re.compile(r"^\W*(?:Pattern-Key|Project-Id|Machine)\b.*|\b(?:LRN|ERR|FEAT)-[\w-]+|<!-- self-improve:.*")
 """Ids, which can look like keys."""

@@ -32,11 +32,12 @@ class Journal:
 
     def changes(self) -> list[Change]:
         """The oldest first."""
-        rows = (codec.loads(data) for (data,) in self._sql("SELECT data FROM changes ORDER BY rowid"))
-        return [Change(**fields | {"proposal": _proposal(fields["proposal"])}) for fields in rows]
+        return [_change(data) for (data,) in self._sql("SELECT data FROM changes ORDER BY rowid")]
 
     def in_force(self, *kinds: ProposalKind) -> list[Change]:
-        return [change for change in self.changes() if change.state == "applied" and change.proposal.kind in kinds]
+        query = f"""SELECT data FROM changes WHERE json_extract(data, '$.state') = 'applied'
+                    AND json_extract(data, '$.proposal.kind') IN ({", ".join("?" * len(kinds))}) ORDER BY rowid"""
+        return [_change(data) for (data,) in self._sql(query, kinds)]
 
     def save(self, item: Proposal | Change) -> None:
         query = f"INSERT INTO {_table(item)} VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET data = excluded.data"
@@ -48,6 +49,11 @@ class Journal:
 
 def _table(item: Proposal | Change) -> str:
     return "proposals" if isinstance(item, Proposal) else "changes"
+
+
+def _change(data: str) -> Change:
+    fields = codec.loads(data)
+    return Change(**fields | {"proposal": _proposal(fields["proposal"])})
 
 
 def _proposal(fields: dict[str, Any]) -> Proposal:

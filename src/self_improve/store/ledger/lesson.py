@@ -114,7 +114,7 @@ class Evidence(NamedTuple):
     sessions_needed: int = 1
     unattended: bool = False
     is_quoted: bool = False
-    """The lesson's words could have been taken from this episode alone."""
+    """Its group's or its answer's words could have been taken from this episode alone: see `Lesson.quotes`."""
 
     @property
     def origin(self) -> str:
@@ -175,6 +175,12 @@ class Lesson:
     def is_learned(self) -> bool:
         """The rules or the judge found it in a session."""
         return any(item.found_by in ("rules", "judge") for item in self.evidence)
+
+    def quotes(self, item: Evidence) -> bool:
+        """Whether its words could have come from this episode alone. What was merged into it had other words."""
+        if self.is_cited:
+            return item.is_quoted and item.found_by == "judge"
+        return item.is_quoted and item.key in ("", self.key)
 
     @property
     def sessions(self) -> int:

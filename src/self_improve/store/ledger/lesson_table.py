@@ -78,6 +78,8 @@ class Lessons:
 
     def _merge(self, request: Merge) -> None:
         ending, staying = self.get(request.lesson), self.get(request.into)
+        if ending.words.summary != staying.words.summary:
+            self._sql.run("UPDATE evidence SET is_quoted = 0 WHERE lesson = ? AND found_by = 'judge'", ending.id)
         self._sql.run("UPDATE evidence SET lesson = ? WHERE lesson = ?", staying.id, ending.id)
         self._note_citations(ending.evidence)
         self.set_due(staying.id)
