@@ -345,7 +345,7 @@ def test_a_rewording_keeps_the_id_and_the_key_and_renews_the_heading(history, us
         assert f"## [{entry['id']}] {fix.replace('`', '')}\n" in file.read_text()
         assert re.findall(r"Pattern-Key: .*", file.read_text()) == [key]
         history.session().call("pytest t", "bash: pytest: command not found", True)
-    assert "Worded-By: judge" in file.read_text()
+    assert "Vetted-By: judge" in file.read_text()
 
 
 def test_saying_the_same_elsewhere_does_not_show_it_the_words_of_a_project_that_has_it_off(history, user):

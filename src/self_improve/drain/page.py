@@ -10,7 +10,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.learn import entry_values
 from self_improve.store.entries import drafts, edits, markdown
-from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, WORDED_BY, Entry
+from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, VETTED_BY, Entry
 from self_improve.store.entries.identity import DUPLICATE_OF, EntryFinder
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.lesson import Author, Lesson
@@ -19,7 +19,7 @@ from self_improve.text.language.stance import stance
 
 UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
 _OUTGROWN = "judged again after an upgrade, and found to be no lesson of its own"
-_OF_THE_WORDS = ("title", "summary", "fix", "Check", "Source", WORDED_BY)
+_OF_THE_WORDS = ("title", "summary", "fix", "Check", "Source", VETTED_BY)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.learn import advice
 from self_improve.store.entries.drafts import Draft
-from self_improve.store.entries.entry import JUDGES_FAMILY, MACHINE, WORDED_BY
+from self_improve.store.entries.entry import JUDGES_FAMILY, MACHINE, VETTED_BY
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.lesson import Lesson, Words
 from self_improve.store.ledger.sighting import Sighting
@@ -78,7 +78,7 @@ def values(lesson: Lesson) -> dict[str, str]:
         "summary": words.summary,
         "fix": words.fix,
         "Source": words.source,
-        WORDED_BY: "judge" if lesson.is_judged and is_error and has_a_key_of_the_rules else "",
+        VETTED_BY: "judge" if lesson.is_judged and is_error and has_a_key_of_the_rules else "",
         "Project-Id": "",
         **scope(words),
         "Paths": "" if words.everywhere else words.paths,
@@ -90,7 +90,7 @@ def values(lesson: Lesson) -> dict[str, str]:
 
 def draft(lesson: Lesson) -> Draft:
     words, known = lesson.words, values(lesson)
-    fields = ("Source", WORDED_BY, "Scope", "Project-Id", MACHINE, "Paths", "Check", "Pattern-Key")
+    fields = ("Source", VETTED_BY, "Scope", "Project-Id", MACHINE, "Paths", "Check", "Pattern-Key")
     metadata = {name: known[name] for name in fields}
     metadata["Directory"] = code(words.folder) if words.signature.endswith(f"@{words.folder}") else ""
     metadata["First-Seen"] = clock.day(lesson.evidence[0].time)

@@ -14,7 +14,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.recall.confidence import confidence
 from self_improve.store.entries import edits, markdown, workspace
-from self_improve.store.entries.entry import JUDGES_FAMILY, MACHINE, RETIRED, REWORDED, WORDED_BY, Entry, as_date
+from self_improve.store.entries.entry import JUDGES_FAMILY, MACHINE, RETIRED, REWORDED, VETTED_BY, Entry, as_date
 from self_improve.store.entries.identity import FORMER_ID, is_namesake, name_of
 from self_improve.store.entries.provenance import History, words_of
 from self_improve.store.entries.workspace import FILES, Project, Workspace
@@ -148,7 +148,7 @@ class KnownEntry:
     def is_impersonal(self) -> bool:
         """The learner wrote it from how a tool behaved, so nobody's words are in it, and a group chat may see it."""
         entry, key = self.entry, self.entry.get("pattern-key")
-        is_judged = self.is_judged or bool(entry.get(WORDED_BY)) or key.startswith(f"{JUDGES_FAMILY}.")
+        is_judged = self.is_judged or bool(entry.get(VETTED_BY)) or key.startswith(f"{JUDGES_FAMILY}.")
         if is_judged or entry.get(REWORDED) or self._is_changed:
             return False
         return entry.kind == "error" and entry.source == "observed" and bool(key)

@@ -19,8 +19,8 @@ MUTED, REWORDED = "Muted", "Reworded"
 
 MACHINE = "Machine"
 """The field that names the machine on which a fact about one was learned."""
-WORDED_BY = "Worded-By"
-"""It says `judge` where the judge has reworded a lesson of the rules."""
+VETTED_BY = "Vetted-By"
+"""It says `judge` where the judge has confirmed or reworded a lesson of the rules."""
 JUDGES_FAMILY = "judged"
 """How the Pattern-Key of a lesson begins that only the judge found."""
 
