@@ -124,3 +124,10 @@ def test_a_hint_about_a_directory_fires_only_there(user):
     session.end()
     assert "from `core/`, not from the project's root." in user.session().fails("cargo build", error)
     assert user.session().fails("cargo build", error, cwd=str(user.project / "core")) == ""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_note_outside_the_entries_is_found_on_its_line(user, newline):
+    file = user.write("LEARNINGS.md", "")
+    file.write_bytes(newline.join(["# Learnings", "", "A note on redis", "Another note", ""]).encode())
+    assert [(found["line"], found["summary"]) for found in user.json("recall", "redis")] == [(3, "A note on redis")]

@@ -11,6 +11,7 @@ from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.markdown import Document
 from self_improve.store.entries.workspace import Project
+from self_improve.text.newlines import newline_of
 
 REASONS = ("revoked", "superseded", "discarded", "expired", "muted", "other-project")
 
@@ -83,8 +84,8 @@ def _lines_between_entries(document: Document) -> Iterator[tuple[int, str]]:
         if entry.status != "example":
             edges += [entry.start, entry.end]
     edges.append(len(document.text))
-    number, counted = 1, 0
+    number, counted, newline = 1, 0, newline_of(document.text)[-1]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
-        number += document.text.count("\n", counted, start)
+        number += document.text.count(newline, counted, start)
         counted = start
-        yield from enumerate(document.text[start:end].split("\n"), number)
+        yield from enumerate(document.text[start:end].split(newline), number)
