@@ -25,7 +25,7 @@ from self_improve.store.ledger import lesson_rows
 from self_improve.store.ledger.change import Change, Proposal
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Author, Lesson, Words
-from self_improve.store.ledger.requests import Add, Attach, Reword
+from self_improve.store.ledger.requests import Attach, Reword
 from self_improve.store.problem import tried
 from self_improve.text.stored_forms import Phrases
 
@@ -104,17 +104,12 @@ def _from_the_lessons(book: Ledger, traces: Traces) -> None:
         if lesson.id in gone or traces.phrases.are_in(lesson.words.key) or (events and events <= dropped):
             book.lessons.drop(lesson.id)
             if (lesson.written or lesson.is_vouched) and (lesson.file, lesson.entry_id) not in entries:
-                _keep_as_ours(book, lesson)
+                # Only the ledger had the text, so its entry stays, and is still from this machine.
+                words = Words(kind=lesson.words.kind)
+                book.lessons.add_for_an_entry(words, lesson.file, lesson.entry_id, is_vouched=True)
         elif sources(lesson) & dropped:
             _without_events(book, lesson, dropped)
     book.purge.rewrite(partial(_blanked_cell, traces.phrases), ("lessons", "evidence"))
-
-
-def _keep_as_ours(book: Ledger, dropped: Lesson) -> None:
-    """Only the ledger had the text, so its entry stays, and is still from this machine."""
-    words = Words(kind=dropped.words.kind)
-    number = book.lessons.apply(Add(words, Author.USER))
-    book.lessons.set_entry(Lesson(number, Author.USER, words, dropped.file, dropped.entry_id, is_vouched=True))
 
 
 def _without_events(book: Ledger, lesson: Lesson, dropped: set[tuple[str, str]]) -> None:

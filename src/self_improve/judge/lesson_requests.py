@@ -147,10 +147,8 @@ def _can_take(lesson: Lesson, words: Words, evidence: list[Evidence]) -> bool:
     """Its entry is in the right file for these words, and no other project would lose it."""
     if lesson.words.kind != words.kind:
         return False
-    if lesson.author is Author.USER or (lesson.words.everywhere, lesson.words.origin) == (
-        words.everywhere,
-        words.origin,
-    ):
+    has_the_scope = lesson.words.everywhere == words.everywhere and lesson.words.origin == words.origin
+    if has_the_scope or lesson.author is Author.USER:
         return True
     if not (words.everywhere or lesson.is_cited or all(item.origin == words.origin for item in lesson.evidence)):
         return False

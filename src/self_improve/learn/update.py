@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import cached_property
 
 from self_improve.learn import destination, sighting_groups
 from self_improve.learn.sighting_groups import Group
 from self_improve.store.ledger import links
+from self_improve.store.ledger.flags import Flags
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Author, Evidence, Lesson
 from self_improve.store.ledger.requests import Add, Attach, Merge, Retire, Reword
@@ -88,6 +90,10 @@ class _Update:
         """By episode: the lesson that has it now."""
         self._added: set[int] = set()
 
+    @cached_property
+    def _flags(self) -> Flags:
+        return self._book.flags()
+
     def place(self, group: Group) -> None:
         """A group goes into the judge's lesson that has most of it. Otherwise it is a lesson of the rules."""
         judged, evidence = self._citations.lessons_for(group), group.evidence()
@@ -103,7 +109,7 @@ class _Update:
     def _confirm(self, judged: Lesson, group: Group) -> None:
         """Once the rules would keep it too, not only a model vouches for it."""
         is_observed = judged.words.source == "inferred" and group.best.source == "observed"
-        if is_observed and sighting_groups.deserves_entry(group, self._book.flags()):
+        if is_observed and sighting_groups.deserves_entry(group, self._flags):
             judged.words = replace(judged.words, source="observed")
             self._apply(Reword(judged.id, judged.words, Author.JUDGE))
 
@@ -140,7 +146,7 @@ class _Update:
 
     def _is_outgrown(self, lesson: Lesson, now: Group | Lesson) -> bool:
         """A release that kept no reasons gave it an entry, and today it would only be a candidate."""
-        return _is_of_an_earlier_release(lesson) and not sighting_groups.deserves_entry(now, self._book.flags())
+        return _is_of_an_earlier_release(lesson) and not sighting_groups.deserves_entry(now, self._flags)
 
     def finish(self) -> None:
         for number in {**self._after, **self._before}:

@@ -20,8 +20,7 @@ from self_improve.store.entries.provenance import History, words_of
 from self_improve.store.entries.workspace import FILES, Project, Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.flags import About, Flags, Subject
-from self_improve.store.ledger.lesson import Author, Evidence, Lesson, Trial, TrialKind, Words
-from self_improve.store.ledger.requests import Add
+from self_improve.store.ledger.lesson import Evidence, Lesson, Trial, TrialKind, Words
 from self_improve.store.problem import Problem
 from self_improve.store.state import faults, machine
 from self_improve.text.language import things
@@ -339,9 +338,7 @@ def record_of(book: ledger.Ledger, entry: Entry) -> Lesson:
     words = Words(kind=entry.kind)
     if not place.is_global:
         words.project, words.repo = str(place.base), Project(str(place.base)).tag
-    lesson = Lesson(book.lessons.apply(Add(words, Author.USER)), Author.USER, words, str(entry.file), entry.id)
-    book.lessons.set_entry(lesson)
-    return lesson
+    return book.lessons.add_for_an_entry(words, str(entry.file), entry.id)
 
 
 def vouch(book: ledger.Ledger, entry: Entry) -> Lesson:

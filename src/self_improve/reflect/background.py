@@ -26,9 +26,7 @@ _QUICKLY_READ = 50_000
 def drain_and_reflect() -> drain.Drained:
     """Drains, reflects, and starts the worker for the evaluator. Hold the writer's lock."""
     done = _drain_and_write_notes(attempts=None)
-    projects, problems = _reflect()
-    done.filed.problems += problems
-    _start_the_worker(projects, for_the_judge=False)
+    done.filed.problems += _reflect_and_start_the_worker(for_the_judge=False)
     _note_drained(done)
     return done
 
@@ -39,6 +37,12 @@ def _drain_and_write_notes(attempts: int | None) -> drain.Drained:
     with ledger.writing() as book:
         memory_files.render(book)
     return done
+
+
+def _reflect_and_start_the_worker(for_the_judge: bool) -> list[Problem]:
+    projects, problems = _reflect()
+    _start_the_worker(projects, for_the_judge)
+    return problems
 
 
 def _note_drained(done: drain.Drained) -> None:
@@ -101,9 +105,7 @@ def after_a_session() -> bool:
         if _is_time_for_procedures(book):
             launch.detached("background-procedures")
     if not is_large:
-        projects, problems = _reflect()
-        done.filed.problems += problems
-        _start_the_worker(projects, for_the_judge=True)
+        done.filed.problems += _reflect_and_start_the_worker(for_the_judge=True)
     _note_drained(done)
     _log(done.filed.problems)
     return is_large

@@ -10,7 +10,7 @@ from typing import Any
 from self_improve.events.event import origin_of
 from self_improve.store.ledger import lesson_rows, links
 from self_improve.store.ledger.cells import Sql
-from self_improve.store.ledger.lesson import Evidence, FoundBy, Lesson, Trial
+from self_improve.store.ledger.lesson import Author, Evidence, FoundBy, Lesson, Trial, Words
 from self_improve.store.ledger.lesson_rows import EVIDENCE_COLUMNS, cells
 from self_improve.store.ledger.requests import Add, Attach, Merge, Request, Retire, Reword
 
@@ -120,6 +120,12 @@ class Lessons:
         if lesson.entry_id:
             self.reserve(lesson.entry_id)
         self.has_changed = True
+
+    def add_for_an_entry(self, words: Words, file: str, entry_id: str, is_vouched: bool = False) -> Lesson:
+        """Adds the row of an entry that has the user's own words. Of `words`, only the kind and the place count."""
+        lesson = Lesson(self.apply(Add(words, Author.USER)), Author.USER, words, file, entry_id, is_vouched=is_vouched)
+        self.set_entry(lesson)
+        return lesson
 
     def move(self, old: str, old_repo: str, new: str, new_repo: str) -> None:
         """A project's folder has moved. The lessons of another repository at the old path stay."""

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import combinations
-from typing import TypeVar
 
 from self_improve.text.language.stance import Stance, rivals_of
 
-_Key = TypeVar("_Key")
 _A_LIST = 4
 """So many sentences that differ only in their numbers are a list of things, not a dispute about one."""
 
@@ -27,15 +25,6 @@ def pairs(stances: Iterable[Stance]) -> Iterator[tuple[Stance, Stance]]:
     yield from _by_terms(
         [said for said in distinct if said.topic and not (said.numbers and (said.wants or said.rejects) in lists)]
     )
-
-
-def within_reach(own: Stance, topics: Mapping[_Key, frozenset[str]]) -> Iterator[_Key]:
-    """Those whose stances could oppose this one, or be opposed by it, going by their topics alone."""
-    mine, rivals = own.topic, {rival for term in own.wants for rival in rivals_of(term)}
-    least = own.wants if own.wants and own.numbers else mine
-    for key, theirs in topics.items() if mine else ():
-        if theirs and (theirs <= mine or least <= theirs or not theirs.isdisjoint(rivals)):
-            yield key
 
 
 def _by_terms(stances: list[Stance]) -> Iterator[tuple[Stance, Stance]]:
