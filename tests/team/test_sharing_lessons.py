@@ -1,10 +1,13 @@
 """Lessons that move into a repository, and one person's lessons on two machines."""
 
+import re
 import shutil
 
 import pytest
 from screen import terminal
 from world import NO_PYTHON, User
+
+from self_improve.text.redaction.redact import redact
 
 NO_PYTEST = "bash: pytest: command not found"
 
@@ -184,3 +187,35 @@ def test_two_machines_through_git(user, tmp_path):
         assert "python3" in one.session().fails("python app.py", NO_PYTHON)
         assert "0 errors" in one.run("lint").stdout
     assert "uv run" in laptop.brief(blog)
+
+
+KEY_LIKE = "said.d4ae8c8e"
+"""One digest in about 400 reads like a random key."""
+
+
+def with_a_key_like_digest(user):
+    user.says("Always use pnpm for installs.")
+    file = user.learnings / "LEARNINGS.md"
+    text = re.sub(r"said\.\w+", KEY_LIKE, file.read_text())
+    file.write_text(text.replace("The user said this.", "The token is ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"))
+    assert KEY_LIKE not in redact(text)
+
+
+def test_sharing_masks_a_secret_but_not_the_entrys_own_key(user):
+    with_a_key_like_digest(user)
+    user.run("init", "local", "--share")
+    shared = (user.project / ".learnings/LEARNINGS.md").read_text()
+    assert f"Pattern-Key: {KEY_LIKE}" in shared
+    assert "ghp_" not in shared
+
+
+@pytest.mark.parametrize("flags", [[], ["--redact"]])
+def test_an_export_and_its_import_mask_a_secret_but_not_the_entrys_own_key(user, tmp_path, flags):
+    with_a_key_like_digest(user)
+    user.run("export", *flags, tmp_path / "lessons.zip")
+    other = User(tmp_path / "other")
+    other.says("Never use tabs.")
+    other.run("import", tmp_path / "lessons.zip")
+    imported = (other.learnings / "LEARNINGS.md").read_text()
+    assert f"Pattern-Key: {KEY_LIKE}" in imported
+    assert "ghp_" not in imported

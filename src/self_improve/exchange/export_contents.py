@@ -16,6 +16,7 @@ from self_improve.recall import catalog, views
 from self_improve.store.disk import files, places
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.problem import Refused
+from self_improve.text.redaction.entry_text import redact_entries
 from self_improve.text.redaction.redact import redact
 
 
@@ -44,7 +45,7 @@ def pack(workspaces: list[Workspace], today: date, masks_secrets: bool) -> tuple
                 records = [record for record in records if record["file"] != str(file)]
                 continue
             raw = file.read_bytes()
-            masked = files.recoded(raw, redact)
+            masked = files.recoded(raw, redact_entries)
             packed.files[name] = masked if masks_secrets else raw
             if masked != raw and not masks_secrets:
                 remarks.append(f"{origin(file)} may hold a secret, and is exported as it is. --redact masks secrets.")

@@ -15,6 +15,7 @@ from self_improve.store.entries import drafts, edits, markdown
 from self_improve.store.entries.entry import FIELDS, RETIRED, Entry, as_date
 from self_improve.store.entries.workspace import FILES, TITLES, Workspace
 from self_improve.text import newlines
+from self_improve.text.redaction.entry_text import redact_entries
 from self_improve.text.redaction.redact import redact
 
 _TITLES = {f".learnings/{name}": TITLES[kind] for kind, name in FILES.items()}
@@ -165,7 +166,7 @@ class _Merger:
         heading, *body = newlines.split(_encodable(entry.text))
         rest = _MENTION.sub(lambda name: self._renamed.get(name[0], name[0]), "\n".join(body))
         start, _, title = heading.partition(entry.id)
-        text = f"{start}{entry_id}{redact(title)}\n{redact(rest)}".rstrip()
+        text = f"{start}{entry_id}{redact(title)}\n{redact_entries(rest)}".rstrip()
         marks = {"Imported-From": f"{self._source} {entry.id}", "Import-Key": _keys(entry)[0]}
         marked = edits.with_values(edits.alone(entry, text), {k: v for k, v in marks.items() if not entry.get(k)})
         return marked + ("\n" if entry.dialect == FIELDS else "\n\n---\n")

@@ -21,6 +21,7 @@ from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.flags import About, Subject
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.newlines import newline_of
+from self_improve.text.redaction.entry_text import redact_entries
 from self_improve.text.redaction.redact import redact
 
 _OF_ONE_PERSON = re.compile(
@@ -85,7 +86,7 @@ def _added(old: Entry, place: Workspace, project: Project) -> Entry:
         if copy_in(text):
             return text
         new_id = identity.new_id(old, {entry.id for entry in markdown.parse(text, file).entries})
-        entry = edits.alone(old, redact(_for_the_team(old)).replace(old.id, new_id, 1))
+        entry = edits.alone(old, redact_entries(_for_the_team(old)).replace(old.id, new_id, 1))
         block = edits.with_values(entry, {"Scope": project.scope, "Project-Id": project.ids[0], FORMER_ID: old.id})
         return edits.append(text or TITLES[old.kind], [edits.as_a_block(entry, block.replace(newline_of(block), "\n"))])
 

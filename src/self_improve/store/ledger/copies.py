@@ -12,13 +12,12 @@ from self_improve.events import codec
 from self_improve.events.digest import digest
 from self_improve.store.entries.entry import Entry
 from self_improve.text.newlines import newline_of
+from self_improve.text.redaction.entry_text import redact_entries
 from self_improve.text.redaction.redact import redact
 
 Presence = Literal["there", "gone", "overwritten"]
 """`overwritten`: it went as it does when an editor saves a buffer from before the entry was added."""
 _COUNTED = ("Recurrence-Count", "Last-Seen", "Verified")
-_NAMES = ("Pattern-Key", "Project-Id", "Machine", "Former-Id")
-"""Their values can look like keys."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +69,4 @@ class Copies:
 def _redacted(entry: Entry) -> str:
     heading, _, rest = entry.text.replace(newline_of(entry.text), "\n").partition("\n")
     before, name, title = heading.partition(entry.id)
-    pieces, prose = [before, name, redact(title), "\n"], ""
-    for line in rest.splitlines(keepends=True):
-        if line.lstrip("-* ").startswith(_NAMES):
-            pieces, prose = [*pieces, redact(prose), line], ""
-        else:
-            prose += line
-    return "".join([*pieces, redact(prose)])
+    return f"{before}{name}{redact(title)}\n{redact_entries(rest)}"
