@@ -53,7 +53,7 @@ def test_what_the_user_asks_for_is_let_through_in_that_turn(user):
     ):
         session.says(prompt)
         results.append(decision(session, f"git commit -m {len(results)}"))
-    assert results == ["deny", None, "deny", None, None, "deny"]
+    assert results == ["deny", None, "deny", "ask", "ask", "deny"]
 
 
 def test_the_branch_and_a_whole_file_s_old_text_come_from_the_disk(user):

@@ -107,6 +107,7 @@ def test_the_script_cuts_no_text_that_grows_with_the_call():
     cuts = set(re.findall(r"\$\{\w+[#%/][^}]*\}", Path(gate_script()).read_text()))
     of_our_own_words = {"${pair%[*]*}", "${pair#*[*]}"}
     near_the_start = {"${payload#*tool_input}", r"${call%%\"tool_response\"*}"}
+    near_the_start |= {r"${payload#*\"cwd\":}", r"${folder%%\",*}"}
     assert cuts == of_our_own_words | near_the_start
 
 
