@@ -11,7 +11,6 @@ import argparse
 import ast
 import builtins
 import importlib
-import os
 import random
 import re
 import signal
@@ -28,11 +27,11 @@ from self_improve.events.event import Event
 from self_improve.hosts.prompts import owners_words
 from self_improve.text import excerpt
 from self_improve.text.failures import loops, signature, trouble
-from self_improve.text.language import notes, statement, terms
+from self_improve.text.language import notes, requests, statement, terms
 from self_improve.text.markdown.blocks import Blocks
 from self_improve.text.redaction import redact
 from self_improve.text.redaction.secret_table import PATTERNS
-from self_improve.text.shell import command, destructive, prefilter
+from self_improve.text.shell import destructive, prefilter, reading
 
 PACKAGE = Path(self_improve.__file__).parent
 SHORT, SIZE, GROWTH, BOUND = 1200, 5000, 4, 8
@@ -65,8 +64,10 @@ def failed(text, output):
 
 
 SCANNERS = {
-    "command.invocations": command.invocations,
-    "destructive.operations": lambda line: destructive.operations(line, "/shop", "/shop", os.path.isfile),
+    "reading.read": reading.read,
+    "reading.read (PowerShell)": lambda line: reading.read(line, is_powershell=True),
+    "requests.asked_for": lambda line: requests.asked_for(line, ["push"]),
+    "destructive.operations": lambda line: destructive.operations(reading.read(line, "/shop"), line, "/shop"),
     "digest.digest": digest,
     "excerpt.clean": excerpt.clean,
     "trouble.redacted_output": trouble.redacted_output,

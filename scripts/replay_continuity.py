@@ -7,7 +7,6 @@ The repositories are not at hand, so every path counts as existing, and none as 
 """
 
 import argparse
-import os
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -18,7 +17,7 @@ from self_improve.hook import loop_counter
 from self_improve.hosts.claude.transcripts import Transcript
 from self_improve.store.state.seen import Seen
 from self_improve.text.failures.signature import signature
-from self_improve.text.shell import destructive
+from self_improve.text.shell import destructive, reading
 
 
 class Unwritten(Seen):
@@ -47,11 +46,7 @@ def cases(file, tally):
         failed += [f"{event.text[:150]!r} -> {failure.line[:90] or event.output[:90]!r}"] if failure else []
         if event.outcome != "unknown" and (told := loop_counter.after_call(event, failure, seen)):
             yield "loop", "\n      ".join([told[14:150], *failed[-3:]])
-        found = (
-            destructive.operations(event.text, event.cwd, reader.start_directory(), os.path.isfile)
-            if event.action == "shell"
-            else []
-        )
+        found = destructive.operations(reading.of_a_call(event, event.cwd), event.text, reader.start_directory())
         if found:
             yield (
                 "WAL",

@@ -38,6 +38,8 @@ run_if_guarded() {
     [ -e "$marker" ] || exit 0
     # A redirection that fails makes `sh` exit 2, which would refuse the call.
     [ -f "$marker" ] && [ -r "$marker" ] && [ -s "$marker" ] || run "$@"
+    # The shell may be in a guarded folder already.
+    case $payload in *\"cwd\":*) folder=${payload#*\"cwd\":} && input="$input ${folder%%\",*}" ;; esac
     while read -r word || [ -n "$word" ]; do
         case $input in *"$word"*) run "$@" ;; esac
     done <"$marker"

@@ -1,7 +1,6 @@
 """Destructive calls are written down before they run."""
 
 import json
-import os
 import subprocess
 
 import pytest
@@ -9,6 +8,7 @@ from other_hosts import Copilot
 
 from self_improve.hosts.claude import gates
 from self_improve.text.shell.destructive import operations
+from self_improve.text.shell.reading import read
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,9 @@ from self_improve.text.shell.destructive import operations
     [
         ("cd src && sudo rm -rf old", "delete", "/work/shop/src/old"),
         ("find logs -name '*.csv' | xargs rm", "delete", "/work/shop/logs/**/*.csv"),
+        ("D=src; (cd /tmp); rtk proxy rm -r $D/old", "delete", "/work/shop/src/old"),
+        ("pwsh -c 'Remove-Item -Recurse -Path src\\old'", "delete", "/work/shop/src/old"),
+        ("rtk git reset --hard", "reset", "the working tree"),
         ("ssh web 'rm /etc/nginx/site'", "delete", "/etc/nginx/site"),
         ("rsync -a --delete out/ web:/srv", "delete", "/work/shop/web:/srv/*"),
         ("git -C api reset --hard", "reset", "the working tree"),
@@ -35,7 +38,7 @@ from self_improve.text.shell.destructive import operations
     ],
 )
 def test_what_destroys(command, kind, resource):
-    (found,) = operations(command, "/work/shop", "/work/shop", os.path.isfile)
+    (found,) = operations(read(command, "/work/shop"), command, "/work/shop")
     assert (found.kind, found.resources[0]) == (kind, resource)
     assert gates.passes("pre-tool", {"tool_name": "Bash"}, json.dumps({"tool_input": {"command": command}}))
 
@@ -50,7 +53,7 @@ def test_what_destroys(command, kind, resource):
     ],
 )
 def test_what_does_not(command):
-    assert operations(command, "/work/shop", "/work/shop", os.path.isfile) == []
+    assert operations(read(command, "/work/shop"), command, "/work/shop") == []
 
 
 @pytest.fixture

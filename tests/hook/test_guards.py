@@ -161,9 +161,9 @@ def test_a_call_that_breaks_advice_too_is_refused_and_not_rewritten(user):
 
 
 @pytest.mark.parametrize(
-    ("command", "needs_the_parser"), [("python3 a.py", False), ("uv run python a.py", False), ("python a.py", True)]
+    ("command", "is_a_breach"), [("python3 a.py", False), ("uv run python a.py", False), ("python a.py", True)]
 )
-def test_a_command_that_obeys_a_guard_does_not_wait_for_the_parser(user, command, needs_the_parser):
+def test_a_command_that_obeys_a_guard_does_not_wait_for_the_slow_imports(user, command, is_a_breach):
     (entry,) = user.stumbles(1)
     user.run("guard", entry["id"])
     user.brief()
@@ -171,4 +171,4 @@ def test_a_command_that_obeys_a_guard_does_not_wait_for_the_parser(user, command
     hook = [sys.executable, "-I", "-X", "importtime", "-c", CODE, "pre-tool"]
     done = subprocess.run(hook, input=payload, cwd=user.project, env=user.environment, capture_output=True, text=True)
     assert "self_improve.text.checks.typed" in done.stderr
-    assert ("tree_sitter" in done.stderr) == needs_the_parser
+    assert ("self_improve.hook.breaches" in done.stderr) == is_a_breach

@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from self_improve.events.event import Event
 from self_improve.text.checks import keywords, vocabulary
 from self_improve.text.checks.action import Action
-from self_improve.text.checks.breach import Check, Past, Session
+from self_improve.text.checks.breach import Check
 from self_improve.text.checks.from_advice import compiled
+from self_improve.text.checks.session import Past, Session
+from self_improve.text.shell.surroundings import Recorded
 
 TOP = "/src/shop"
 
@@ -20,7 +22,18 @@ TOP = "/src/shop"
         ("Never use pip. Use uv.", "never run `pip`"),
         ("Always use `uv run pytest`, never `pytest`", "never run `pytest` without `uv`"),
         ("Use `bun run test` instead of `bun test`", "never run `bun test` without `run`"),
-        ("From now on, don't force-push.", "never run `git push --force`"),
+        ("From now on, don't force-push.", "never run `git push --force` or `git push --force-with-lease`"),
+        ("Never force push. Use --force-with-lease.", "never run `git push --force`"),
+        ("Always run `make build` before editing anything", "always run `make build` before editing"),
+        ("Run `make gen` before you touch the api folder", "always run `make gen` before editing `api/`"),
+        ("Always run all of `tox` before you push", "always run exactly `tox` before push"),
+        ("Read docs/db.md before changing files in db/", "always read `docs/db.md` before editing `db/`"),
+        ("Always read STYLE.md before you commit", "always read `STYLE.md` before commit"),
+        (
+            "Have the code-reviewer subagent review the changes before a commit",
+            "always use subagent `code-reviewer` before commit",
+        ),
+        ("Always use the `/design` skill before editing `*.tsx`", "always use skill `design` before editing `*.tsx`"),
         ("never commit to main or master", "never run `git commit` on branch `main` or `master`"),
         ("Never push to the release branch", "never run `git push` on branch `release`"),
         ("Never commit unless I ask", "never run `git commit` unless asked"),
@@ -47,6 +60,9 @@ TOP = "/src/shop"
                 "Use tabs, not spaces",
                 "Always run the tests before you commit",
                 "Don't touch the lock file",
+                "Always read the docs before editing",
+                "Read docs/db.md before touching production",
+                "Use the right skill before you commit",
             )
         ),
     ],
@@ -64,10 +80,10 @@ def edited(path):
 
 
 def breaks(check, command="", edit=None, past=(), paths="", cwd=TOP, branch="topic"):
-    action = Action(TOP, cwd, command, (edit,) if edit else (), lambda folder: branch)
+    action = Action(TOP, cwd, command, (edit,) if edit else (), Recorded(TOP, branch))
     found = Check(check, paths).broken_by(action, Session(lambda: reversed(past), []))
     if found and command:  # Or no hook would have looked.
-        assert any(word.removeprefix("^") in command for word in keywords.in_a_command(found.clause))
+        assert any(word.removeprefix("^") in f"{cwd} {command}" for word in keywords.in_a_command(found.clause))
     return bool(found)
 
 

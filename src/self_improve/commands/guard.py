@@ -6,10 +6,11 @@ import click
 from self_improve.commands import guard_wiring
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
+from self_improve.learn.dry_run import DryRun
+from self_improve.recall import absent_guards
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.guards import as_learned, as_written
 from self_improve.reflect import changes, guards, outstanding
-from self_improve.reflect.dry_run import DryRun
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries import edits, manual
 from self_improve.store.entries.entry import Entry
@@ -38,10 +39,10 @@ def guard(
         raise click.UsageError("--remove takes no other option.")
     if wanted is not None:
         _refuse_if_unusable(wanted)
-    _, entry = manual.find(here.existing(), entry_id)
     if remove:
-        _remove(entry)
+        _remove(here, entry_id)
         return
+    _, entry = manual.find(here.existing(), entry_id)
     with ledger.reading() if dry_run else changes.writing() as book:
         reflection = Reflection(book, here.project, attended=True)
         known = _live(reflection, entry)
@@ -106,7 +107,8 @@ def _report(here: Here, proposal: Proposal, run: DryRun, is_set: bool, as_json: 
     if as_json:
         check = proposal.guard.check if proposal.guard and not proposal.guard.is_learned else None
         facts = {"entry": proposal.entry_id, "title": proposal.title, "check": check, "set": is_set}
-        print_json(facts | {"sessions": run.sessions, "stops": list(map(vars, run.stops)), "remarks": remarks})
+        calls = {"stops": list(map(vars, run.stops)), "questions": list(map(vars, run.questions))}
+        print_json(facts | {"sessions": run.sessions, **calls, "remarks": remarks})
         return
     say(f"{proposal.title}.")
     say("\n  ".join(run.lines()))
@@ -118,11 +120,16 @@ def _report(here: Here, proposal: Proposal, run: DryRun, is_set: bool, as_json: 
         say(remark)
 
 
-def _remove(entry: Entry) -> None:
+def _remove(here: Here, entry_id: str) -> None:
+    """The guard's entry may be on another branch."""
     with changes.writing() as book:
-        old = [change for change in book.journal.in_force("guard") if change.proposal.is_about(entry)]
+        in_force, absent = book.journal.in_force("guard"), absent_guards.in_project(book, here.project)
+        old = [change for change in in_force if change.proposal in absent and change.proposal.entry_id == entry_id]
         if not old:
-            raise Refused(f"{entry.id} has no guard. `self-improve-hook status` lists them.")
+            _, entry = manual.find(here.existing(), entry_id)
+            entry_id, old = entry.id, [change for change in in_force if change.proposal.is_about(entry)]
+        if not old:
+            raise Refused(f"{entry_id} has no guard. `self-improve-hook status` lists them.")
         for change in old:
             changes.roll_back(book, change)
-    say(f"{entry.id}: guard removed")
+    say(f"{entry_id}: guard removed")

@@ -12,10 +12,11 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
 from self_improve.drain import drain, intake
 from self_improve.hosts import logins, table
-from self_improve.judge import answers, backlog, model, questions
+from self_improve.judge import answers, backlog, check_reviews, model, questions
 from self_improve.judge.backlog import Backlog
 from self_improve.judge.consent import Consent
 from self_improve.judge.question import BadAnswer, Response
+from self_improve.judge.standing_lessons import Standing
 from self_improve.reflect import judge_changes, judge_job, worker_lock
 from self_improve.reflect.judge_changes import Applied
 from self_improve.reflect.judge_job import Judged, JudgeJob
@@ -67,7 +68,7 @@ def _print_questions(here: Here, as_json: bool) -> None:
         drain.refresh(book)
         reader = Consent(book).for_a_reader(root, _login_of_the_agent(root))
         sessions = [unread for unread in book.judge_progress.unread() if unread.project == root]
-        text = questions.about(book, sessions, reader).text
+        text = questions.about(book, root, sessions, reader).text
     if as_json:
         print_json({"instructions": questions.INSTRUCTIONS, "schema": answers.SCHEMA, "questions": text})
     else:
@@ -95,10 +96,13 @@ def _apply(here: Here, file: IO[bytes], as_json: bool) -> None:
         raise Problem(f"{file.name}: {fault}. {way_out}") from None
     with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
         applied = judge_changes.of_a_reader(book, found, here.project)
+        due = len(check_reviews.due(book, Standing(book), here.project))
     if as_json:
-        print_json(_record(applied))
-    else:
-        _report(applied)
+        print_json(_record(applied) | {"checks_to_review": due})
+        return
+    _report(applied)
+    if due:
+        say(f"Before a guard is proposed, `judge --questions` has the stops of {count(due, 'Check')} to review.")
 
 
 def ask(settings: dict[str, Any], needs_a_yes: bool, quietly: bool, is_the_users: bool) -> dict[str, Any]:
@@ -210,6 +214,7 @@ def _record(applied: Applied) -> dict[str, Any]:
             for lesson in lessons
         ],
         "retired": [{"id": known.entry.id, "why": why} for known, why in applied.retired],
+        "checks": [{"id": known.entry.id, "outcome": _shown(outcome)} for known, outcome in applied.reviewed],
         "refused": [{"answer": _shown(label), "why": _shown(why)} for label, why in applied.refused],
         "unknown": list(map(_shown, applied.unknown)),
     }
@@ -220,6 +225,8 @@ def _report(applied: Applied) -> None:
         say(f"{lesson.entry_id} {lesson.words.summary} {lesson.words.fix}".strip())
     for known, why in applied.retired:
         say(f"Retired {known.entry.id}: {why}")
+    for known, outcome in applied.reviewed:
+        say(f"The Check of {known.entry.id} {_shown(outcome)}.")
     for label, why in applied.refused:
         say(f'Refused "{_shown(label)}": {_shown(why)}.')
     for label in applied.unknown:

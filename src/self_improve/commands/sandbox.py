@@ -42,9 +42,9 @@ def _is_for_the_hooks(arguments: list[str]) -> bool:
 
 def handed_over(command: str, cwd: str) -> Iterator[list[str]]:
     """From the agent's own command line, so that no output can ask for anything."""
-    from self_improve.text.shell import parser
+    from self_improve.text.shell import reading
 
-    for step in parser.steps(command, cwd):
+    for step in reading.read(command, cwd).outer_steps:
         if step.program == places.NAME and not step.host and _is_for_the_hooks(step.arguments):
             if len(command) >= COMMAND_LIMIT - 10:
                 raise Problem("The command is too long for them. Nothing was written; shorten it.")

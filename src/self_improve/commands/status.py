@@ -10,7 +10,7 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say, to_the_edge
 from self_improve.hosts import table, usage
 from self_improve.judge import backlog
-from self_improve.recall import brief, catalog, guards, index_builder, review_questions, selection, views
+from self_improve.recall import absent_guards, brief, catalog, guards, index_builder, review_questions, selection, views
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.effect import Effect, effect, times_shown
 from self_improve.recall.precedence import Settled
@@ -86,6 +86,7 @@ class _Overview:
     overruled: dict[KnownEntry, KnownEntry]
     rules: list[KnownEntry]
     guards: list[tuple[KnownEntry, Change]]
+    absent_guards: list[Proposal]
     effects: dict[KnownEntry, Effect]
     questions: int
     is_on: bool
@@ -104,6 +105,7 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
         totals, shown, in_force = book.totals(), book.shown(), book.journal.in_force("rule", "guard")
         reasons, judge = book.reasons(), backlog.summary(book, config.values(root))
         questions = len(review_questions.questions(book, here.project, lessons)) + len(book.journal.waiting(root))
+        absent = absent_guards.in_project(book, here.project)
         sessions = [session for session in book.tally.sessions() if session.project == root]
         change, cost = rates.change(rates.latest(book.tally, sessions)), context.context(book, sessions, root)
     standing = {known: [change for change in in_force if change.proposal.is_about(known.entry)] for known in lessons}
@@ -114,6 +116,7 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
         overruled=settled.overruled,
         rules=[known for known in promoted if lines.marker(known.entry.id) in loaded or known.entry.get("paths")],
         guards=[(known, change) for known in lessons for change in standing[known] if change.proposal.kind == "guard"],
+        absent_guards=absent,
         effects={
             known: effect(
                 known, times_shown(known, shown), min((change.time for change in standing[known]), default=None)
@@ -141,7 +144,8 @@ def _record(here: Here, overview: _Overview) -> dict[str, object]:
         "reasons": overview.reasons,
         "effects": [{"id": known.entry.id, **vars(counted)} for known, counted in overview.effects.items()],
         "rules": [known.entry.id for known in overview.rules],
-        "guards": [known.entry.id for known, _ in overview.guards],
+        "guards": [known.entry.id for known, _ in overview.guards]
+        + [proposal.entry_id for proposal in overview.absent_guards],
         "overruled": [{"id": known.entry.id, "by": by.entry.id} for known, by in overview.overruled.items()],
         "failure_rate": asdict(overview.change),
         "repeats": list(map(asdict, overview.costliest)),
@@ -186,10 +190,14 @@ def _groups(overview: _Overview, everything: bool) -> dict[str, list[str]]:
         effect = f" ({overview.effects[known]})" if everything else ""
         return f"  {known.entry.id}  {guards.described(known, proposal) or 'off'}{effect}"
 
+    absent = [
+        f"  {proposal.entry_id}  {proposal.title.removeprefix('Guard: ')} (its entry is not on this branch)"
+        for proposal in overview.absent_guards
+    ]
     groups = {
         "In the brief:": list(map(lesson, overview.brief.chosen)),
         "Rules:": list(map(lesson, overview.rules)),
-        "Guards:": [guard(known, change.proposal) for known, change in overview.guards],
+        "Guards:": [guard(known, change.proposal) for known, change in overview.guards] + absent,
         "Overruled here:": [
             f"  by {by.entry.id}: {status_views.named(known)}" for known, by in overview.overruled.items()
         ],

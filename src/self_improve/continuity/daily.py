@@ -14,7 +14,8 @@ from self_improve.store.disk.lines import Edit
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 from self_improve.text.excerpt import one_line
-from self_improve.text.shell.command import invocations
+from self_improve.text.shell import reading
+from self_improve.text.shell.programs import values_of
 
 LINE = re.compile(r"^- (?:\d{4}-\d\d-\d\d )?\d\d:\d\d — [^\r\n]*", re.MULTILINE)
 """One of ours."""
@@ -94,9 +95,7 @@ def _learned(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, flo
 
 
 def _commits(command: str) -> Iterator[str]:
-    for step in invocations(command):
-        pairs = zip(step.arguments, step.arguments[1:], strict=False)
-        message = next((word for flag, word in pairs if flag in ("-m", "-am", "--message")), "")
-        if step.job == "git commit" and message:
-            subject = command.partition("<<")[2].partition("\n")[2] if message.startswith("$(") else message
-            yield from filter(None, [subject.strip().partition("\n")[0]])
+    for step in reading.read(command).outer_steps:
+        if step.job == "git commit":
+            messages = values_of(step.arguments, "-m -am --message")
+            yield from filter(None, ["".join(messages[:1]).strip().partition("\n")[0]])

@@ -178,6 +178,10 @@ class Event:
         return not (self.unattended or self.audience or self.agent)
 
     @property
+    def is_powershell(self) -> bool:
+        return self.tool.lower() == "powershell"
+
+    @property
     def subject(self) -> str:
         """Of a tool that is no shell: its path, skill or URL."""
         return self.text.rpartition("(")[0].strip()

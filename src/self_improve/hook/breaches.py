@@ -1,11 +1,10 @@
-"""Holds a call, or the end of a turn, against the approved Checks. Slow to import: ask `guarding` first."""
+"""Holds a call, or the end of a turn, against the approved Checks. Slow to import: ask `guard_lookup` first."""
 
 from __future__ import annotations
 
 import os
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,12 +13,15 @@ from self_improve.events.digest import digest
 from self_improve.events.event import GUARD, Event, Reply
 from self_improve.hook import lessons
 from self_improve.hosts import table
-from self_improve.store.disk import places, refs
+from self_improve.store.disk import places
+from self_improve.store.disk.surroundings import Disk, native
 from self_improve.store.state import pending
 from self_improve.store.state.seen import Seen
 from self_improve.text.checks import rewrite
 from self_improve.text.checks.action import Action
-from self_improve.text.checks.breach import Breach, Check, Past, Session
+from self_improve.text.checks.breach import Breach, Check
+from self_improve.text.checks.session import Past, Session
+from self_improve.text.checks.vocabulary import Clause
 from self_improve.text.excerpt import redacted
 from self_improve.text.shell.paths import folder_in
 
@@ -28,7 +30,12 @@ IndexedGuard = dict[str, Any]
 Broken = list[tuple[IndexedGuard, Breach]]
 _LATE = 0.4
 """Seconds, for the record of the call before this one, which the host did not wait for."""
-_LONGEST_FILE = 1 << 20
+_MISSING = {
+    "run first": "has not worked since the last edit",
+    "edit first": "is not edited",
+    "read first": "has not been read in this session",
+    "use first": "has not been used",
+}
 
 
 def before_a_call(
@@ -69,7 +76,7 @@ def _broken(event: Event, anywhere: Action, guards: list[IndexedGuard], seen: Se
 
 
 def _corrected(event: Event, command: str, guard: IndexedGuard, breach: Breach) -> str | None:
-    if guard["replacement"] is None or not table.named(event.host).can_rewrite:
+    if guard["replacement"] is None or event.is_powershell or not table.named(event.host).can_rewrite:
         return None
     return rewrite.corrected(breach.clause, guard["replacement"], command)
 
@@ -84,9 +91,13 @@ def _refusal(event: Event, noun: str, call: str, broken: Broken, seen: Seen) -> 
         return Reply(refusal=f"{reason} If it is right after all, send it again.")
     lift = f"`self-improve-hook guard {advice[0]} --remove`"
     if not table.named(event.host).can_ask or event.unattended or event.audience:
+        if all(breach.clause.unless_asked for _, breach in broken):
+            return Reply(refusal=f"{reason} Do not work around it. Ask the user whether they want it.")
         return Reply(
             refusal=f"{reason} Do not work around it. If it has to be, tell the user: {lift} is theirs to run."
         )
+    if all(breach.is_in_doubt for _, breach in broken):
+        return Reply(question=f"{GUARD} cannot tell whether you asked for this. {reasons} Allow it? {lift} lifts it.")
     if call in seen.all("refused"):
         return Reply(question=f"{GUARD} stopped this once. {reasons} Allow it this time? {lift} lifts it.")
     seen.add("refused", call)
@@ -124,13 +135,20 @@ def _served(guard: IndexedGuard, event: Event, seen: Seen) -> str:
 def _reasons(broken: Broken, event: Event, seen: Seen) -> str:
     sentences = []
     for guard, breach in broken:
-        steps = " or ".join(f"`{step}`" for step in breach.clause.what)
         sentences.append(_served(guard, event, seen))
-        if breach.clause.kind == "run first":
-            sentences.append(f"{steps} has not worked since the last edit.")
-        elif breach.clause.kind == "edit first":
-            sentences.append(f"{steps} is not edited.")
+        if breach.clause.looks_back:
+            sentences.append(_what_is_missing(breach.clause))
     return " ".join(sentences)
+
+
+def _what_is_missing(clause: Clause) -> str:
+    steps = " or ".join(f"`{step}`" for step in clause.what)
+    if clause.used:
+        steps = f"The {clause.used} {steps}"
+    elif clause.is_exact:
+        steps += ", with no further argument,"
+    is_once_a_session = clause.kind == "run first" and clause.where == ("editing",)
+    return f"{steps} {'has not worked in this session' if is_once_a_session else _MISSING[clause.kind]}."
 
 
 def _top(event: Event, folder: str, checkout: str) -> str:
@@ -145,9 +163,9 @@ def _top(event: Event, folder: str, checkout: str) -> str:
 
 def _is_another_project(event: Event, folder: str) -> bool:
     """A repository inside the project, such as a submodule, is part of it."""
-    if table.named(event.host).has_own_workspace or not os.path.isdir(os.path.expanduser(folder)):
+    if table.named(event.host).has_own_workspace or not os.path.isdir(native(folder)):
         return False
-    checkout = places.find_checkout(os.path.expanduser(folder))
+    checkout = places.find_checkout(native(folder))
     is_inside = f"{places.main_checkout(checkout)}{os.sep}".startswith(f"{event.project}{os.sep}")
     return not is_inside and os.path.exists(os.path.join(checkout, ".git"))
 
@@ -156,31 +174,20 @@ def _action(event: Event, command: str, checkout: str) -> Action:
     cwd = os.path.realpath(event.cwd or checkout)
     edits = [(_real(cwd, path), new, old) for path, new, old in event.edits]
     top = _top(event, os.path.dirname(edits[0][0]) if edits else cwd, checkout)
-    whole = tuple((path, new, _text_of(path) if old is None else old) for path, new, old in edits)
-    return Action(top, cwd, command, whole, _branch_in, _text_of, folder=folder_in(checkout, event.cwd))
-
-
-def _branch_in(folder: str) -> str:
-    return refs.branch(os.path.expanduser(folder))
+    disk = Disk()
+    whole = tuple((path, new, disk.text_of(path) if old is None else old) for path, new, old in edits)
+    return Action(top, cwd, command, whole, disk, event.is_powershell, folder=folder_in(checkout, event.cwd))
 
 
 def _real(cwd: str, path: str) -> str:
     return os.path.realpath(os.path.join(cwd, os.path.expanduser(path.replace("\0", ""))))
 
 
-def _text_of(path: str) -> str:
-    with suppress(OSError, ValueError):
-        if os.path.isfile(path):
-            with open(path, encoding="utf-8", errors="replace") as file:
-                return file.read(_LONGEST_FILE)
-    return ""
-
-
 def _session(event: Event, top: str, seen: Seen) -> Session:
     def past() -> Iterator[Past]:
         for call in _calls_backwards(event.session, seen):
             cwd = os.path.realpath(call.cwd or top)
-            yield Past.of(call, top, cwd, _real(cwd, call.subject) if call.action == "edit" else "")
+            yield Past.of(call, top, cwd, _real(cwd, call.subject) if call.action in ("edit", "read") else "")
 
     return Session(past, "".join(seen.all("requested")[-1:]).split())
 
@@ -188,8 +195,8 @@ def _session(event: Event, top: str, seen: Seen) -> Session:
 def _calls_backwards(name: str, seen: Seen) -> list[Event]:
     if not seen.all("transcribed"):
         return pending.calls_backwards(name)
-    from self_improve.continuity import session  # The guard was approved during this session.
+    from self_improve.continuity import session  # Reads, at least, were left to the transcript.
     from self_improve.store.ledger import ledger
 
     with ledger.reading() as book:
-        return [call for call in reversed(session.load(book, name).events) if call.action in ("shell", "edit")]
+        return [call for call in reversed(session.load(book, name).events) if call.kind in ("call", "request")]

@@ -18,7 +18,7 @@ def check(event: Event, arguments: dict[str, Any], checkout: str, has_a_past: bo
     """
     guards = current_index(checkout, event).get("checks") or ()
     if command := arguments.get("command"):
-        concerned = [guard for guard in guards if _concerns_a_command(guard, command)]
+        concerned = [guard for guard in guards if _concerns_a_command(guard, command, event)]
     else:
         text = "\n".join(f"{event.cwd}/{path}\n{new}" for path, new, _ in event.edits)
         concerned = [guard for guard in guards if _has_one_of(guard["edit keywords"], text)]
@@ -38,10 +38,11 @@ def at_the_end(event: Event, checkout: str) -> Reply | None:
     return breaches.at_the_end(event, concerned, checkout)
 
 
-def _concerns_a_command(guard: dict[str, Any], command: str) -> bool:
-    if _has_one_of(guard["keywords"], command):
+def _concerns_a_command(guard: dict[str, Any], command: str, event: Event) -> bool:
+    """The shell may be in a guarded folder already, and then the command need not name it."""
+    if _has_one_of(guard["keywords"], command) or _has_one_of(guard["edit keywords"], event.cwd):
         return True
-    return any(_has_a_step(command, start, words) for start, words in guard["starts"])
+    return any(_has_a_step(command, event, start, words) for start, words in guard["starts"])
 
 
 def _has_one_of(keywords: list[str], text: str) -> bool:
@@ -55,7 +56,7 @@ def _has_one_of(keywords: list[str], text: str) -> bool:
     return False
 
 
-def _has_a_step(command: str, start: list[str], words: list[str]) -> bool:
+def _has_a_step(command: str, event: Event, start: list[str], words: list[str]) -> bool:
     """Whether a step begins with `start` and has the `words`.
 
     A keyword is too wide for `never type`: each `uv run pytest` that obeys the guard has the word `pytest`.
@@ -63,5 +64,7 @@ def _has_a_step(command: str, start: list[str], words: list[str]) -> bool:
     if start[0] not in command:
         return False
     from self_improve.text.checks import typed
+    from self_improve.text.shell import reading
 
-    return any(typed.starts_with(step, start) and all(map(step.has, words)) for step in typed.rough_steps(command))
+    steps = reading.read(command, is_powershell=event.is_powershell).outer_steps
+    return any(typed.starts_with(step, start) and all(map(step.has, words)) for step in steps)

@@ -43,6 +43,10 @@ def handle(hook: Hook, event: Event, checkout: str) -> Reply | None:
         _note_the_time(hook, event)
     if hook == "prompt" and guarded.is_set("guarded"):
         _note_what_is_asked_for(event, checkout)
+    if hook == "stop" and event.text and not event.agent and Seen(event.session).all("requested"):
+        from self_improve.hook import requests
+
+        requests.note_reply(event, checkout, Seen(event.session))
     if hook in ("session-start", "subagent-start") or event.wants_brief:
         reply = Reply()
         reply.brief = brief.whole(event, checkout)
@@ -98,9 +102,8 @@ def _of_the_guards(event: Event, checkout: str) -> Reply | None:
 
 def _note_what_is_asked_for(event: Event, checkout: str) -> None:
     """Notes which guarded steps a prompt asks for, in words of the guards themselves."""
-    from self_improve.text.language.requests import ANYTHING, COMMAND, asked_for
+    prompt = event.text or event.tool
+    if prompt and (on_request := current_index(checkout, event).get("on request")):
+        from self_improve.hook import requests
 
-    if event.tool == COMMAND:
-        Seen(event.session).add("requested", ANYTHING)
-    elif event.text and (on_request := current_index(checkout, event).get("on request")):
-        Seen(event.session).add("requested", " ".join(asked_for(event.text, on_request)))
+        requests.note_prompt(prompt, on_request, Seen(event.session))

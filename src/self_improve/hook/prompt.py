@@ -7,7 +7,6 @@ from self_improve.store.state import guarded, pending
 from self_improve.store.state.index import Index
 from self_improve.store.state.seen import Seen
 from self_improve.text.language import notes, statement
-from self_improve.text.language.requests import ANYTHING, COMMAND, asked_for
 from self_improve.text.language.terms import terms
 
 
@@ -16,10 +15,10 @@ def handle(event: Event, checkout: str) -> Reply:
         from self_improve.hook import own_commands
 
         return own_commands.of_the_user(event, event.typed, checkout)
-    is_a_command = vars(event).pop("tool", "") == COMMAND
+    slash_command = vars(event).pop("tool", "")
     if not event.text:
-        if is_a_command:
-            _note_slash_command(event)
+        if slash_command:
+            _note_slash_command(event, slash_command, checkout)
         return Reply()
     seen = Seen(event.session)
     await_other_sessions(event, seen)
@@ -33,19 +32,25 @@ def handle(event: Event, checkout: str) -> Reply:
     return Reply(_for_the_agent(event, said, seen, index), user_notices.news(event, index, seen))
 
 
-def _note_slash_command(event: Event) -> None:
-    """Notes a slash command that is not ours. Its text is not known, so it may ask for anything."""
-    pending.append(event.but(kind="request", text=COMMAND))
+def _note_slash_command(event: Event, name: str, checkout: str) -> None:
+    """Notes a slash command that is not ours. It may call a skill that a guard demands, or ask for a guarded step."""
+    pending.append(event.but(kind="request", text=name))
     if guarded.is_set("guarded"):
-        Seen(event.session).add("requested", ANYTHING)
+        _note_what_is_asked_for(name, current_index(checkout, event).get("on request"), Seen(event.session))
+
+
+def _note_what_is_asked_for(prompt: str, on_request: list[str] | None, seen: Seen) -> None:
+    if on_request:
+        from self_improve.hook import requests
+
+        requests.note_prompt(prompt, on_request, seen)
 
 
 def _note_prompt(event: Event, seen: Seen, index: Index) -> None:
     """Notes what the guards, the session state, the judge and the loop breaker need to know of a prompt."""
     note_settings(index, seen)
     on_request, settings = index.get_all(["on request", "settings"])
-    if on_request:
-        seen.add("requested", " ".join(asked_for(event.text, on_request)))
+    _note_what_is_asked_for(event.text, on_request, seen)
     if settings["continuity"]:
         session_notes.add(event, [*notes.of_prompt(event.text), *session_notes.exchange(event, "user")], seen)
     if "judge after" in settings:

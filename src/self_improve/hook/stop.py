@@ -48,7 +48,11 @@ def _close_the_turn(event: Event, checkout: str) -> str:
 
 
 def _read_the_reply(event: Event, seen: Seen, checkout: str) -> list[Event]:
-    """Notes the main agent's reply for the session state and the judge, and returns its answers to our questions."""
+    """Notes the main agent's reply for the guards, the session state and the judge, and returns its answers."""
+    if event.text and seen.all("requested"):
+        from self_improve.hook import requests
+
+        requests.note_reply(event, checkout, seen)
     if event.text and event.pressure >= CROWDED:
         _note_the_reply(event, seen, checkout)
     if seen.open("for-the-judge"):

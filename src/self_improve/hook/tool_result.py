@@ -129,10 +129,10 @@ def _ask_why(event: Event, seen: Seen, checkout: str) -> str:
     if event.action == "edit":
         _settle(seen)
         return ""
-    from self_improve.text.shell.command import invocations
+    from self_improve.text.shell import reading
 
     about, _, job = unexplained[-1].partition(" ")
-    if all(step.job != job for step in invocations(event.text)):
+    if all(step.job != job for step in reading.of_a_call(event).steps):
         return ""
     from self_improve.hook import questions
     from self_improve.hook.lookup import current_index

@@ -7,12 +7,13 @@ import os
 from self_improve.events import codec
 from self_improve.events.event import Event
 from self_improve.store.disk import refs
+from self_improve.store.disk.surroundings import Disk, native
 from self_improve.store.state import pending
 from self_improve.store.state.seen import Seen
 from self_improve.text.excerpt import redacted
-from self_improve.text.shell import destructive
+from self_improve.text.shell import destructive, reading
 from self_improve.text.shell.destructive import Operation
-from self_improve.text.shell.paths import pushed_branch
+from self_improve.text.shell.paths import plain_path, pushed_branch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,8 +34,9 @@ _MOVES: dict[Kind, set[str]] = {
 
 
 def record(start: Event, command: str, checkout: str) -> None:
-    command, top = redacted(command, _LONGEST), checkout.replace("\\", "/")
-    operations = destructive.operations(command, start.cwd or checkout, top, os.path.isfile)
+    command, top = redacted(command, _LONGEST), plain_path(checkout)
+    read = reading.read(command, start.cwd or checkout, Disk(), start.is_powershell)
+    operations = destructive.operations(read, command, top)
     found = [operation for operation in operations if _complete(operation)]
     if not found:
         return
@@ -51,8 +53,8 @@ def _complete(operation: Operation) -> bool:
     if operation.host:
         return True
     if operation.kind == "delete":
-        operation.resources = list(filter(_may_exist, operation.resources))
-    folder = os.path.expanduser(operation.folder)
+        operation.resources = list(filter(_may_exist, map(native, operation.resources)))
+    folder = operation.folder = native(operation.folder)
     if not os.path.isdir(folder):
         return True
     # If an earlier step of the command moves the ref, no commit is noted: a wrong rollback would be worse than none.
@@ -64,7 +66,7 @@ def _complete(operation: Operation) -> bool:
 
 
 def _may_exist(path: str) -> bool:
-    return any(sign in path for sign in _IN_A_PATTERN) or os.path.lexists(os.path.expanduser(path))
+    return any(sign in path for sign in _IN_A_PATTERN) or os.path.lexists(path)
 
 
 def _remote_and_branch(resources: list[str], folder: str) -> list[str]:

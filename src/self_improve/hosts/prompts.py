@@ -1,6 +1,7 @@
 """Tells what the user typed from what hosts and editors put in the user's mouth."""
 
 from self_improve.events.event import GUARD
+from self_improve.text.excerpt import redacted
 
 _WRITTEN_BY_THE_HOST = (
     *("Base directory for this skill:", "Caveat: The messages below", "Implement the following plan", "/"),
@@ -16,6 +17,12 @@ TYPED_VERBS = (
 )
 """What a hook answers when it follows our skill's name. The first four take only options."""
 _SKILL = ("self-improve", "self_improve", "self-improve-hook:self-improve")
+
+
+def slash_command(prompt: str) -> str:
+    """The name of the slash command that a prompt is, with its slash and without its arguments. Empty for any other."""
+    name = "".join(prompt[:100].split()[:1])
+    return redacted(name) if name.startswith("/") else ""
 
 
 def typed_command(prompt: str) -> str | None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from self_improve.judge import check_reviews
 from self_improve.judge.answer_words import AnswerWords, quoted
 from self_improve.judge.answers import Answer, Answers, Refusal
 from self_improve.judge.evidence import Cited, Episodes
@@ -29,6 +30,8 @@ class Checked:
     """What the answer said, and the check that it failed."""
     for_good: list[Subject] = field(default_factory=list)
     """Flags that keep those refused, once the output that they may have echoed is out of sight."""
+    reviewed: list[tuple[KnownEntry, str]] = field(default_factory=list)
+    """Each with what became of its Check."""
     unknown: list[str] = field(default_factory=list)
     """Answers that name nothing that is known by now."""
 
@@ -44,6 +47,8 @@ class AnswerChecker:
 
     def apply(self, answers: Answers) -> Checked:
         self._checked.refused += [("an answer", fault) for fault in answers.malformed]
+        reviewer = check_reviews.Reviewer(self._book, self._standing, self._project)
+        self._checked.reviewed += filter(None, map(reviewer.apply, answers.checks))
         for apply, items in ((self._lesson, answers.lessons), (self._retire, answers.retire)):
             for answer in items:
                 try:
@@ -116,9 +121,16 @@ class AnswerChecker:
         words = given.checked() if self._may_reword(answer, target.known, given.is_said) else given.as_they_stand()
         if (words.kind, words.source) == ("learning", "user") and given.is_said:
             try:
-                return given.with_its_check(words)
+                return self._unless_too_wide(given.with_its_check(words), target)
             except Refusal as refusal:  # A Check that fails costs only itself.
                 self._checked.refused.append((f"the Check of {answer.label}", str(refusal)))
+        return words
+
+    def _unless_too_wide(self, words: Words, target: Target) -> Words:
+        """A Check that its review has replaced does not come back."""
+        for lesson in target.lessons:
+            if check_reviews.was_too_wide(lesson, words.check, self._book.flags()):
+                return replace(words, check=(self._book.lessons.find(lesson.id) or lesson).words.check)
         return words
 
     def _may_reword(self, answer: Answer, known: KnownEntry | None, is_said: bool) -> bool:

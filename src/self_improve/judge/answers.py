@@ -17,7 +17,9 @@ _LESSON = closed(
     lesson=_TEXT, fix=_TEXT, scope=_SCOPE, folder=_TEXT, check=_TEXT, episodes=_TEXTS, quotes=_TEXTS, same=_TEXTS
 )
 _RETIRE = closed(name=_TEXT, why=_TEXT, episodes=_TEXTS, quotes=_TEXTS)
-SCHEMA = closed(through=_TEXT, lessons={"type": "array", "items": _LESSON}, retire={"type": "array", "items": _RETIRE})
+_REVIEW = closed(name=_TEXT, wrong=_TEXTS, check=_TEXT)
+_LISTS = {"lessons": _LESSON, "retire": _RETIRE, "checks": _REVIEW}
+SCHEMA = closed(through=_TEXT, **{name: {"type": "array", "items": item} for name, item in _LISTS.items()})
 
 
 class Refusal(Exception):
@@ -54,30 +56,51 @@ class Answer:
         return self.lesson or self.name or " ".join(self.same)
 
 
+@dataclass(frozen=True)
+class Review:
+    """What the judge makes of the calls that one of its Checks would have stopped."""
+
+    name: str = ""
+    wrong: list[str] = field(default_factory=list)
+    """The stops that do not break the advice."""
+    check: str = ""
+    """A narrower Check, if there is one."""
+
+    @property
+    def wrong_stops(self) -> set[str]:
+        return {name.strip(" []") for name in self.wrong}
+
+
 @dataclass
 class Answers:
     through: str
     lessons: list[Answer]
     retire: list[Answer]
+    checks: list[Review]
     malformed: list[str]
 
 
 def read(reply: Any) -> Answers:
     """A field that is left out, or null, counts as empty."""
-    parts = [reply.get(name) or [] for name in ("lessons", "retire")] if isinstance(reply, dict) else []
-    if not parts or not all(isinstance(part, list) for part in parts) or reply.keys().isdisjoint(SCHEMA["properties"]):
+    parts = {name: reply.get(name) or [] for name in _LISTS} if isinstance(reply, dict) else {}
+    are_lists = all(isinstance(part, list) for part in parts.values())
+    if not parts or not are_lists or reply.keys().isdisjoint(SCHEMA["properties"]):
         raise BadAnswer('it is not an object with the lists "lessons" and "retire"')
-    answers = Answers(str(reply.get("through") or ""), [], [], [])
-    for items, schema, sound in zip(parts, (_LESSON, _RETIRE), (answers.lessons, answers.retire), strict=True):
-        validator = Draft202012Validator({"type": "object", "properties": schema["properties"]})
-        for item in items:
-            given = (
-                {name: item[name] for name in schema["properties"] if item.get(name)}
-                if isinstance(item, dict)
-                else item
-            )
-            if fault := next(validator.iter_errors(given), None):
-                answers.malformed.append(f"{fault.json_path}: {fault.message[:120]}")
-            else:
-                sound.append(Answer(**given))
-    return answers
+    malformed: list[str] = []
+    sound = {name: _sound(parts[name], schema, malformed) for name, schema in _LISTS.items()}
+    lessons, retire = ([Answer(**given) for given in sound[name]] for name in ("lessons", "retire"))
+    reviews = [Review(**given) for given in sound["checks"]]
+    return Answers(str(reply.get("through") or ""), lessons, retire, reviews, malformed)
+
+
+def _sound(items: list[Any], schema: dict[str, Any], malformed: list[str]) -> list[dict[str, Any]]:
+    """The items that have the schema's form. What is wrong with the others is added to `malformed`."""
+    validator, found = Draft202012Validator({"type": "object", "properties": schema["properties"]}), []
+    for item in items:
+        if isinstance(item, dict):
+            item = {name: item[name] for name in schema["properties"] if item.get(name)}
+        if fault := next(validator.iter_errors(item), None):
+            malformed.append(f"{fault.json_path}: {fault.message[:120]}")
+        else:
+            found.append(item)
+    return found

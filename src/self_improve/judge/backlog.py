@@ -189,7 +189,7 @@ def cost(book: Ledger, backlog: Backlog, consent: Consent) -> int:
         groups.setdefault((session.project, session.host, session.login), []).append(session)
     tokens = 0
     for sessions in groups.values():
-        asked = questions.about(book, sessions, consent.for_login(sessions[0].login))
+        asked = questions.about(book, sessions[0].project, sessions, consent.for_login(sessions[0].login))
         frame = asked.text.partition(questions.SESSIONS)[0]
         further = len(asked.text[len(frame) :].encode(errors="replace")) // _BATCH
         tokens += cost_of(asked.text) + further * cost_of(frame) if asked.text else 0

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 
 from self_improve.events import clock
 from self_improve.hosts import table
+from self_improve.judge import check_reviews
 from self_improve.judge.consent import Recipient
 from self_improve.judge.standing_lessons import Standing
 from self_improve.judge.timeline import Passage, Timeline
@@ -65,28 +66,41 @@ backticks, and name only those that stand in a call or in the user's words, as t
 argument. Of a refusal by a hook or a permission rule, say only what is not allowed, never a way round it. Recommend \
 nothing that forces, deletes or switches a check off. Say what the user's "this" or "that" refers to.
 
-CHECKS. Prose is often disobeyed, so give each piece of advice a check if a call can show it being broken, wholly or \
-in part: most advice on commands, git, files, libraries or the order of steps. A check stops that call, once the user \
-has approved it. Ask what the agent would type when it forgets, and name that: the command, the import, the line of \
-code, the word. It need not stand in the sessions. But nine in ten calls that it stops must really break the advice, \
-so narrow it with a path or a word, and give none for matters of judgement. Join clauses with "; ", and alternatives \
-with "or". The forms:
-never run `git push` [without `WORD`] [on branch `NAME`] [unless asked]
+CHECKS. Prose is often disobeyed, so give each piece of advice a check if a call, or the order of calls, can show it \
+being broken, wholly or in part: most advice on commands, git, files, libraries, idioms in code or the order of steps. \
+A check stops that call, once the user has approved it. Ask what the agent would type when it forgets, and name that: \
+the command, the import, the line of code, the word, the path of the file that it would wrongly create. Or ask what it \
+would leave out, and at which moment that shows. It need not stand in the sessions, and a check for one part of the \
+advice is better than none. But nine in ten calls that it stops must really break the advice, so narrow it with a \
+path or a word, and give none for matters of judgement. Join clauses with "; ", and alternatives with "or". The forms:
+never run [exactly] `git push` [without `WORD`] [on branch `NAME`] [unless asked]
 never edit `PATH` [except `PATH`]
 never commit `PATH`
 never write `TEXT` in commits or pull requests or files or `PATH`
 always write `TEXT` in commits or pull requests
-always run `COMMAND` before commit or push or pull request or finishing or `COMMAND` [after editing `PATH`]
-always edit `PATH` before commit or push or pull request or finishing or `COMMAND` [after editing `PATH`]
-A command matches if it has the same program and verb, and the other words in any order; `ssh WORD` is one with that \
-word on another host. A PATH is as in .gitignore. TEXT is literal, and `never write` is about new text only. `*` is \
-the only wildcard. `always run` wants a success since the last edit, so list each command that would do: see USUAL \
-COMMANDS. Use `unless asked` for what the user does order now and then.
+always run [exactly] `COMMAND` before MOMENT [after editing `PATH`]
+always edit `PATH` before MOMENT [after editing `PATH`]
+always read `PATH` before MOMENT [after editing `PATH`]
+always use skill `NAME` before MOMENT [after editing `PATH`], and the same with subagent or tool
+MOMENT is commit or push or pull request or finishing or `COMMAND` or editing `PATH`; editing comes last.
+A command matches if it has the same program and verb, and the other words in any order; with `exactly`, it may have \
+no further argument, so one part of a test suite is not the whole. `ssh WORD` is a command with that word on another \
+host. A PATH is as in .gitignore. TEXT is literal, and `never write` is about new text only. `*` is the only \
+wildcard. `always run` wants a success since the last edit, so list each command that would do: see USUAL COMMANDS, \
+and USUAL TOOLS for names. A read, a skill and any step before editing count once a session. Use `unless asked` for \
+what the user does order now and then.
 Examples: never write `from "moment"` or `require("moment")` in `*.ts`; never write `"private": false` in \
-`package.json`; never run `pytest` without `uv`; always edit `CHANGELOG.md` before pull request after editing `src/`
+`package.json`; never run `pytest` without `uv`; always edit `CHANGELOG.md` before pull request after editing `src/`; \
+always read `docs/schema.md` before editing `db/`; always use subagent `reviewer` before commit after editing `*.py`
+
+CHECKS TO REVIEW, if that part is there, has checks that you wrote, each with calls that it would have STOPPED. Decide \
+on each call: does it go against the advice, as the owner would see it? One that the user had just asked for does not, \
+nor one that the advice does not cover or that got its point in another way. If any does not, list those, and write a \
+check that spares them all and still stops the others: add a word, a path or another command that would do, or take a \
+clause out. If the forms cannot tell them apart, give none, and the check is dropped.
 
 Answer with JSON alone:
-{"through": "the id given at the end", "lessons": [LESSON…], "retire": [RETIRE…]}
+{"through": "the id given at the end", "lessons": [LESSON…], "retire": [RETIRE…], "checks": [REVIEW…]}
 LESSON is {
  "lesson": "From failures: what is so, with the condition under which it holds. From the user: the advice, as an order",
  "fix": "From failures: what to do, if the sessions show it. Otherwise empty",
@@ -100,6 +114,8 @@ else "id"],
 With `same`, an empty `lesson` and `fix` keep the standing words, and new ones replace them.
 RETIRE is {"name": "a standing lesson", "why": "…", "episodes": ["id"], "quotes": ["the user's words, if they took it \
 back"]}
+REVIEW, one for each check to review, is {"name": "from its heading", "wrong": ["the id of each call that does not go \
+against the advice"], "check": "the narrower check, or empty"}
 Standing lessons marked (unchecked) were made by simple rules. Most are right, if badly worded. Decide on each: put it \
 in the `same` of a lesson in your own words, or retire it if it is untrue or would never help. Retire any other only \
 if an episode shows that it stopped being true. One marked (newer) was seen after these sessions.
@@ -107,20 +123,28 @@ if an episode shows that it stopped being true. One marked (newer) was seen afte
 SESSIONS = "\n# SESSIONS\n"
 _LOADED_BYTES = 12_000
 _USUAL = 30
-_LABEL = re.compile(r"\[[\w-]+\](?: USER)?|\W*(?:LRN|ERR|FEAT)-[\w-]+")
+_LABEL = re.compile(r"\[[\w-]+\](?: USER)?|## \w{7}$|\W*(?:LRN|ERR|FEAT)-[\w-]+")
 
 
 @dataclass
 class Questions:
     text: str = ""
-    """Without the instructions. Empty if the sessions hold no episode after all."""
+    """Without the instructions. Empty if the sessions hold no episode after all, and no Check is to be reviewed."""
     until: dict[str, float] = field(default_factory=dict)
     """How far each session is covered."""
 
 
-def about(book: Ledger, sessions: list[Unread], recipient: Recipient, limit: float = float("inf")) -> Questions:
-    """`sessions` are of one project, the newest first. It takes as many as fit into `limit` bytes."""
-    questions, taken, jobs = Questions(), list[list[Passage]](), Counter[str]()
+def about(
+    book: Ledger, root: str, sessions: list[Unread], recipient: Recipient, limit: float = float("inf")
+) -> Questions:
+    """`sessions` are of the project at `root`, the newest first. It takes as many as fit into `limit` bytes.
+
+    The project's Checks that are due for a review come first, as far as they fit into half of that.
+    """
+    project, standing, questions = Project(root), Standing(book), Questions()
+    reviews = _fitting(check_reviews.questions(book, standing, project, recipient), limit / 2)
+    limit -= len("".join(reviews).encode(errors="replace"))
+    taken, timelines = list[list[Passage]](), list[Timeline]()
     for unread in sessions:
         timeline = Timeline(list(filter(recipient.may_read, ledger.decoded(book.records(unread.session)))))
         passages = timeline.passages(unread.since)
@@ -130,24 +154,34 @@ def about(book: Ledger, sessions: list[Unread], recipient: Recipient, limit: flo
         questions.until[unread.session] = unread.last if fitting == passages else fitting[-1].time
         limit -= sum(passage.size for passage in fitting)
         taken += [fitting] if fitting else []
-        jobs.update(timeline.jobs)
+        timelines.append(timeline)
+    parts, through = {"CHECKS TO REVIEW": "\n".join(reviews)} if reviews else {}, "checks"
     if taken:
-        project, latest = (
-            Project(sessions[0].project),
-            max((own[-1] for own in taken), key=lambda passage: passage.time),
-        )
-        standing = Standing(book)
+        latest = max((own[-1] for own in taken), key=lambda passage: passage.time)
         taken.sort(key=lambda own: own[0].time)
-        parts = {
+        through, shown = latest.name, questions.until.keys()
+        parts |= {
             "ALREADY LOADED": _loaded(project, {unread.host for unread in sessions}),
             "STANDING LESSONS": "\n".join(standing.lines(project, latest.time, recipient)),
-            "USUAL COMMANDS": ", ".join(job for job, _ in jobs.most_common(_USUAL)),
-            "SESSIONS": "\n".join(line for own in taken for line in _session(own, standing, questions.until.keys())),
+            "USUAL COMMANDS": _usual(job for timeline in timelines for job in timeline.jobs),
+            "USUAL TOOLS": _usual(tool for timeline in timelines for tool in timeline.tools),
+            "SESSIONS": "\n".join(line for own in taken for line in _session(own, standing, shown)),
         }
+    if parts:
         body = "\n\n".join(f"# {title}\n{text or '(none)'}" for title, text in parts.items())
         body = "\n".join(map(_redacted, clean(body).split("\n")))  # An earlier release may have stored a secret.
-        questions.text = f'{body}\n\n# END. "through" is "{latest.name}".\n'
+        questions.text = f'{body}\n\n# END. "through" is "{through}".\n'
     return questions
+
+
+def _fitting(texts: list[str], limit: float) -> list[str]:
+    """The first of them, up to that many bytes."""
+    sizes = accumulate(len(text.encode(errors="replace")) for text in texts)
+    return [text for text, size in zip(texts, sizes, strict=True) if size <= limit]
+
+
+def _usual(names: Iterable[str]) -> str:
+    return ", ".join(name for name, _ in Counter(names).most_common(_USUAL))
 
 
 def _redacted(line: str) -> str:

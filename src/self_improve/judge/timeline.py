@@ -13,12 +13,15 @@ from itertools import groupby
 from self_improve.events.event import IMPORT, Event
 from self_improve.learn import fixes
 from self_improve.learn.calls import Call, calls_of
+from self_improve.learn.dry_run import Stop
+from self_improve.text.checks import uses
 from self_improve.text.excerpt import one_line
 from self_improve.text.failures.causes import unnamed
 from self_improve.text.failures.trouble import announces_an_error, is_troubled
-from self_improve.text.shell.command import base_name
+from self_improve.text.shell.launchers import base_name
 
 _FOLLOWING, _IN_SIGHT = 3, 10
+_BEFORE_A_STOP = 6
 _UNIQUE_FROM = 20  # Letters of an id. A host may count shorter ones afresh in each session.
 _TYPED = ("request", "constraint", "preference", "decision")
 _FOR_FILTERS = re.compile(r" 2>&1| 2>/dev/null| \| (?:tail|head)(?: -n)?(?: -?\d+)?(?=$|;| &&)")
@@ -85,6 +88,13 @@ class Timeline:
         )
         return [name for name in found if re.fullmatch(r"[\w .:-]{2,40}", name)]
 
+    @property
+    def tools(self) -> list[str]:
+        """Such as `skill review`, of each call that worked and was no command, read or edit."""
+        worked = (call.event for call in self.calls if call.event.outcome == "success" and not call.event.plan)
+        found = (" ".join(use) for event in worked for use in uses.of_a_call(event)[:1])
+        return [name for name in found if re.fullmatch(r"[\w .:-]{2,80}", name)]
+
     def later(self, failed: Call) -> list[Call]:
         return self.calls[self.calls.index(failed) + 1 :]
 
@@ -103,6 +113,23 @@ class Timeline:
                 found.append(Passage(name, prompt.time, "", "\n".join(lines)))
                 before = prompt.time
         return sorted(found, key=lambda passage: passage.time)
+
+    def around_a_stop(self, stop: Stop) -> Iterator[str]:
+        """The call that a Check would have stopped, and what led up to it. Nothing if the timeline lacks it."""
+        call = next((call for call in self.calls if call.event.id == stop.call_id), None)
+        if not call:
+            return
+        place = _place(call, ".") + (f" on {call.event.branch}" if call.event.branch else "")
+        what = f"{place} {_command(call, 300)}" if stop.subject else f" the end of the turn, after {_command(call, 90)}"
+        yield f"[{name_of(stop.session, stop.call_id)}] STOPPED{what}"
+        if stop.subject and call.event.action == "shell" and stop.subject not in call.event.text[:300]:
+            yield f" for: {one_line(stop.subject, 120)}"
+        prompts = [prompt for prompt in self.prompts.values() if prompt.time <= stop.time]
+        if prompts:
+            yield f" the user had last said: {one_line(max(prompts, key=lambda prompt: prompt.time).text, 200)}"
+        earlier = [other for other in self.calls if other.event.time <= stop.time and other is not call]
+        if acts := [_command(other, 70) for other in earlier if not _only_looks(other)][-_BEFORE_A_STOP:]:
+            yield f" before it: {' ¦ '.join(acts)}"
 
     def _answered(self, after: float, before: float) -> Iterator[str]:
         """What the agent last did and said."""
@@ -170,6 +197,12 @@ def _is_an_episode(call: Call) -> bool:
         return False
     speakers = tuple(f"{name}: " for step in call.steps for name in (step.program, step.path))
     return not call.worked or any(line.startswith(speakers) for line in event.output.split("\n"))
+
+
+def _only_looks(call: Call) -> bool:
+    if call.event.action == "shell":
+        return all(step.only_looks for step in call.steps)
+    return call.event.action == "read" or bool(call.event.plan)
 
 
 def _place(call: Call, usual: str) -> str:

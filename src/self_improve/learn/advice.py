@@ -9,7 +9,7 @@ from self_improve.text.excerpt import code
 from self_improve.text.failures.cause import PYTHON_RUNNERS, Advice
 from self_improve.text.failures.causes import table
 from self_improve.text.failures.facts import Change, Facts, listed, place
-from self_improve.text.shell.command import base_name, is_assignment
+from self_improve.text.shell.launchers import base_name, is_assignment
 
 _CAUSES = {cause.name: cause for cause in reversed(table.ALL)}
 

@@ -9,10 +9,10 @@ from self_improve.events.event import Event
 from self_improve.store.disk import places
 from self_improve.text.failures.signature import Signature, is_work, signature
 from self_improve.text.failures.trouble import opens_with_an_error
-from self_improve.text.redaction.redact import MASK
-from self_improve.text.shell import parser, roles
-from self_improve.text.shell.parser import Step, as_redacted
-from self_improve.text.shell.paths import folder_in, resolved
+from self_improve.text.redaction.redact import MASK, as_redacted
+from self_improve.text.shell import reading, roles
+from self_improve.text.shell.paths import folder_in, plain_path, resolved
+from self_improve.text.shell.step import Step
 
 
 class Call:
@@ -28,16 +28,13 @@ class Call:
 
     @cached_property
     def steps(self) -> list[Step]:
-        return parser.steps(self.event.text, self.cwd) if self.event.action == "shell" else []
+        return reading.of_a_call(self.event, self.cwd).jobs
 
     @cached_property
     def failed_step(self) -> Step | None:
         """The step that the signature blames."""
-        rough = self.failure.failed_step if self.failure else None
-        if not rough:
-            return None
-        same = [step for step in self.steps if step.program == rough.program]
-        return max(same, key=lambda step: (step.job == rough.job, len({*step.words} & {*rough.words})), default=None)
+        blamed = self.failure.failed_step if self.failure else None
+        return next((step for step in self.steps if blamed and step.typed == blamed.typed), None)
 
     @cached_property
     def worked(self) -> bool:
@@ -61,10 +58,10 @@ class Call:
         return self.path_of(self.failure.subject, self.failed_step) if self.failure else ""
 
     def path_of(self, path: str, step: Step | None = None) -> str:
-        return self.folder(resolved(step.folder if step else parser.plain_path(self.cwd), parser.plain_path(path)))
+        return self.folder(resolved(step.folder if step else plain_path(self.cwd), plain_path(path)))
 
     def folder(self, path: str) -> str:
-        top, plain = parser.plain_path(self.top), parser.plain_path(path)
+        top, plain = plain_path(self.top), plain_path(path)
         return folder_in(as_redacted(top) if MASK in plain else top, plain)
 
     def relative(self, text: str) -> str:

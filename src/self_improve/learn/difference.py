@@ -10,9 +10,9 @@ from self_improve.learn import retry
 from self_improve.learn.calls import Call
 from self_improve.text.failures.facts import Change, FixKind
 from self_improve.text.shell import roles
-from self_improve.text.shell.command import is_assignment
-from self_improve.text.shell.parser import Step
+from self_improve.text.shell.launchers import PASS_THROUGH, is_assignment
 from self_improve.text.shell.roles import Role
+from self_improve.text.shell.step import Step
 
 _COSMETIC = re.compile(r"-[vq]+|--?(?:verbose|quiet|silent|no-?logo|no-colou?r|no-pager|(?:reporter|tb|color)=.*)")
 
@@ -50,7 +50,7 @@ def _in_launch(old: Step, new: Step) -> Change | None:
     dropped, added = retry.wrapper_length(old, new), retry.wrapper_length(new, old)
     before = _undecorated(old.words[: dropped + 1] if dropped else old.launch)
     after = _undecorated(new.words[: added + 1] if added else new.launch)
-    if len(after) > len(before) and after[0] in ("timeout", "gtimeout", "nice", "nohup", "stdbuf"):
+    if len(after) > len(before) and after[0] in PASS_THROUGH and after[0] != "env":
         after = after[-len(before) :]  # These change nothing about why it failed.
     if before == after:
         return None

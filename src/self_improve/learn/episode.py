@@ -13,8 +13,9 @@ from self_improve.text.failures.cause import PREPARED, Cause
 from self_improve.text.failures.causes import place
 from self_improve.text.failures.facts import Change, Facts
 from self_improve.text.failures.signature import Signature, doubles
-from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name
-from self_improve.text.shell.parser import Step
+from self_improve.text.shell.launchers import base_name
+from self_improve.text.shell.programs import PACKAGE_MANAGERS
+from self_improve.text.shell.step import Step
 
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|php|(?:ba|z)?sh|tsx|ts-node")
 # What these accept depends on the project's plugins, versions and scripts.

@@ -13,9 +13,9 @@ from self_improve.learn.episode import Episode
 from self_improve.text.failures.cause import PREPARED
 from self_improve.text.failures.trouble import is_troubled
 from self_improve.text.shell import roles
-from self_improve.text.shell.command import base_name
-from self_improve.text.shell.parser import Step
+from self_improve.text.shell.launchers import base_name
 from self_improve.text.shell.paths import SCRATCH_PLACES
+from self_improve.text.shell.step import Step
 
 _MANIFESTS = ("package.json", "pyproject.toml", "requirements.txt", "Gemfile", "composer.json")
 _TELLS_HOW_TO_CALL = re.compile(r"(?im)^[^\S\n]*usage:|(?:required|missing) (?:flag|arg|option)")

@@ -9,8 +9,8 @@ from self_improve.learn.episode import Episode
 from self_improve.text.checks.vocabulary import Clause, never_type
 from self_improve.text.failures.cause import PREPARED
 from self_improve.text.failures.causes import place
-from self_improve.text.shell.command import is_assignment
-from self_improve.text.shell.parser import Step
+from self_improve.text.shell.launchers import is_assignment
+from self_improve.text.shell.step import Step
 
 _SHELL_TRAPS = {
     ("glob", "brackets"): "brackets",

@@ -15,9 +15,9 @@ from self_improve.learn.calls import Call
 from self_improve.text.failures.cause import PREPARED
 from self_improve.text.failures.facts import Change
 from self_improve.text.shell import roles
-from self_improve.text.shell.command import base_name
-from self_improve.text.shell.parser import Step
+from self_improve.text.shell.launchers import base_name
 from self_improve.text.shell.safety import is_unsafe_step
+from self_improve.text.shell.step import Step
 
 WINDOW = 25
 """How many of the same agent's later calls may hold the fix."""

@@ -8,8 +8,9 @@ from rapidfuzz import fuzz
 
 from self_improve.learn.calls import Call
 from self_improve.text.shell import roles
-from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name, is_assignment
-from self_improve.text.shell.parser import Step
+from self_improve.text.shell.launchers import base_name, is_assignment
+from self_improve.text.shell.programs import PACKAGE_MANAGERS
+from self_improve.text.shell.step import Step
 
 _ALIKE = [
     PACKAGE_MANAGERS,

@@ -13,9 +13,10 @@ from self_improve.store.ledger.flags import Flags
 from self_improve.store.ledger.lesson import Lesson, Trial, TrialKind
 from self_improve.text.checks import vocabulary
 from self_improve.text.checks.action import Action
-from self_improve.text.checks.breach import Check, Session
+from self_improve.text.checks.breach import Check
+from self_improve.text.checks.session import Session
 from self_improve.text.failures.causes import table
-from self_improve.text.shell.command import Invocation
+from self_improve.text.shell.step import Step
 
 _NAME_WHAT_IS_ABSENT = {cause.name for cause in table.ALL if cause.lacks in ("path", "tool")}
 
@@ -138,7 +139,8 @@ def _is_there(absent: frozenset[str], call: Call) -> bool:
 def _of_a_command(watched: list[Watch], call: Call) -> Iterator[tuple[Watch, TrialKind, Event]]:
     if not watched:
         return
-    action = Action(call.top, call.cwd, call.event.text, folder=call.folder(call.cwd), needs_the_parser=False)
+    action = Action(call.top, call.cwd, call.event.text, folder=call.folder(call.cwd), has_run=True)
+    action.is_powershell = call.event.is_powershell
     for watch in watched:
         if call.event.time > watch.since and (kind := _outcome(watch, call, action)):
             yield watch, kind, call.event
@@ -147,7 +149,7 @@ def _of_a_command(watched: list[Watch], call: Call) -> Iterator[tuple[Watch, Tri
 def _outcome(watch: Watch, call: Call, action: Action) -> TrialKind | None:
     event = call.event
     if watch.bad and watch.bad.broken_by(action, Session()):
-        has_worked = call.worked and _surely_ran(event, action.rough_steps)
+        has_worked = call.worked and _surely_ran(event, action.reading.outer_steps)
         return "contradicted" if has_worked and event.origin in watch.projects else None
     if watch.good and event.session != watch.first_session and watch.good.broken_by(action, Session()):
         return _outcome_of_the_fix(watch.good, watch.signatures, call)
@@ -166,7 +168,7 @@ def _outcome_of_the_fix(good: Check, signatures: frozenset[str], call: Call) -> 
     return "fix failed" if is_gone or failure.key in signatures else None
 
 
-def _surely_ran(event: Event, steps: list[Invocation]) -> bool:
+def _surely_ran(event: Event, steps: list[Step]) -> bool:
     """Whether a call's success is that of each step: only `&&` joins them, or a `tail` that would show an error."""
     text = event.text.replace("2>&1", "").replace("&&", "")
     if any(mark in text for mark in (";", "\n", "&", "||", "$(", "`", "PATH=", "! ")):

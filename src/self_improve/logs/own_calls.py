@@ -19,7 +19,7 @@ from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.sighting import Sighting
 from self_improve.store.state import pending
 from self_improve.text.failures.signature import signature
-from self_improve.text.shell.command import invocations
+from self_improve.text.shell import reading
 
 _Line = tuple[tuple[str, str], float, str, str]
 """A call's session and id, its time, its program, and what its failure is if it is no lesson."""
@@ -84,13 +84,7 @@ def _judged(book: Ledger, groups: list[Group]) -> dict[tuple[str, str], tuple[st
 
 def _line(call: Event) -> _Line:
     failure = signature(call)
-    ran = (
-        [failure.failed_step]
-        if failure and failure.failed_step
-        else invocations(call.text)
-        if call.action == "shell"
-        else []
-    )
+    ran = [failure.failed_step] if failure and failure.failed_step else reading.of_a_call(call).outer_steps
     program = next((step.program for step in ran if step.program != "cd"), call.tool)
     has_failed = failure or call.outcome == "failure"
     kind = "work" if failure and failure.nature == "work" else "noise" if has_failed else ""

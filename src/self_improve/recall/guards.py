@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from self_improve.recall import brief
+from self_improve.recall.absent_guards import AbsentGuard
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.selection import usable
 from self_improve.store.disk import files, places
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from self_improve.store.state.guarded import Marker
 
 _IN_EVERY_PAYLOAD = '"'
+_FOR_OTHERS = "The owner does not allow this."
 
 
 def as_written(known: KnownEntry) -> Guard:
@@ -37,16 +39,17 @@ def as_learned(known: KnownEntry) -> Guard | None:
 def in_force(known: KnownEntry, approved: Guard) -> Guard | None:
     """What an approved guard holds to now. None if the entry has lost its Check.
 
-    An edit of the user's counts at once. One that cannot be read, or may be a teammate's, leaves the guard as approved.
+    An edit of the user's counts at once. One that cannot be read leaves the guard as approved, and so does any change
+    to a file that git tracks: it may be a teammate's, or another branch's.
     """
     if approved.is_learned:
         return None if vocabulary.fault_in(approved.check) else approved
     written = as_written(known)
+    if written == approved or known.is_foreign or known.workspace.tracks(known.entry.file):
+        return approved
     if not written.check:
         return None
-    if written == approved or vocabulary.fault_in(written.check):
-        return approved
-    return approved if known.is_foreign or known.workspace.tracks(known.entry.file) else written
+    return approved if vocabulary.fault_in(written.check) else written
 
 
 def described(known: KnownEntry, approved: Proposal) -> str:
@@ -57,14 +60,17 @@ def described(known: KnownEntry, approved: Proposal) -> str:
     return approved.title.removeprefix("Guard: ") if guard.is_learned else guard.check
 
 
-def for_the_index(approved: list[Proposal], live: list[KnownEntry], has_other_readers: bool) -> dict[str, Any]:
+def for_the_index(
+    approved: list[Proposal], live: list[KnownEntry], absent: list[AbsentGuard], has_other_readers: bool
+) -> dict[str, Any]:
     """The guards in force, those from advice first. Each is the user's own decision, so no other entry overrules it."""
     served = _served(approved, live, has_other_readers)
-    served.sort(key=lambda pair: pair[1].is_learned)
     with suppress(OSError):  # Where nothing can be written, the gates go by the Check as it was approved.
         for marker, words in _marker_words(guard for _, guard in served).items():
             guarded.add(marker, words)
     checks = [_for_a_hook(known, guard, has_other_readers) for known, guard in served]
+    checks += [_without_its_entry(guard, has_other_readers) for guard in absent]
+    checks.sort(key=lambda check: not check["is advice"])
     return {"checks": checks, "on request": sorted({term for check in checks for term in check["requests"]})}
 
 
@@ -94,10 +100,25 @@ def _for_a_hook(known: KnownEntry, guard: Guard, has_other_readers: bool) -> dic
         "check": guard.check,
         "paths": guard.paths,
         "replacement": _replacement(known, guard),
-        "line": "The owner does not allow this." if is_private else brief.line(known),
+        "line": _FOR_OTHERS if is_private else brief.line(known),
         "everywhere": not known.project_name,
         "is advice": is_advice and not guard.is_learned,
         **_when_it_applies(vocabulary.parse(guard.check)),
+    }
+
+
+def _without_its_entry(absent: AbsentGuard, has_other_readers: bool) -> dict[str, Any]:
+    """Whether the lesson's fix is still the approved one cannot be told, so the guard only refuses."""
+    return {
+        "name": absent.name,
+        "id": absent.proposal.entry_id,
+        "check": absent.guard.check,
+        "paths": absent.guard.paths,
+        "replacement": None,
+        "line": _FOR_OTHERS if has_other_readers else absent.line,
+        "everywhere": False,
+        "is advice": not absent.guard.is_learned and not absent.proposal.entry_id.startswith("ERR"),
+        **_when_it_applies(vocabulary.parse(absent.guard.check)),
     }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.hosts import table
-from self_improve.recall import brief, catalog, guards, news, selection
+from self_improve.recall import absent_guards, brief, catalog, guards, news, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.store.disk import config, places
@@ -53,6 +53,7 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         found = catalog.load(workspace.for_reading(project), book=book, forgiving=True)
         everything = catalog.servable(found.known, project) + catalog.inherited(project, book)
         approved = [change.proposal for change in book.journal.in_force("guard")]
+        absent = absent_guards.of(book, project, found.known)
         questions, told = _questions(book), news.for_the_user(book, project, found)
         settled, place = selection.settled(everything), workspace.for_writing(project)
         learned = [] if has_other_readers else news.learned(book, list(filter(selection.teaches, settled.served)))
@@ -70,7 +71,7 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         "news": told,
         "learned": learned,
         "held": held,
-        **guards.for_the_index(approved, everything, has_other_readers),
+        **guards.for_the_index(approved, everything, absent, has_other_readers),
         **hints(lessons),
         **_terms(fresh),
     }

@@ -129,11 +129,30 @@ def _not_deleted(document: markdown.Document, losses: list[Loss], copies: dict[s
     losses = [loss for loss in losses if names.isdisjoint((loss.entry_id, loss.pattern_key))]
     if not losses:
         return []
-    branches = (git.ask(place.base, "for-each-ref", "--format=%(objectname)", "refs/heads") or b"").decode().split()
-    here = _ids_in(place, file, ["HEAD"])
-    # One that is on another branch comes back with it. One that is still committed here was deleted by hand.
-    safe = _ids_in(place, file, branches) - here | (here | _edited_out(place, file) if file.exists() else set())
+    safe = _on_other_branches(place, file) | _taken_out_here(place, file)
     return [loss for loss in losses if loss.entry_id not in safe]
+
+
+def is_deleted(book: Ledger, place: Workspace, file: Path, entry_id: str) -> bool:
+    """Whether an entry that its file lacks was taken out on purpose, and not by git or a sync tool."""
+    if not place.travels or entry_id in _taken_out_here(place, file):
+        return True
+    if entry_id in _on_other_branches(place, file):
+        return False
+    if About.LOSS.of(name_of(str(file), entry_id)) in book.flags():  # The user has been asked about it.
+        return True
+    return file.exists() and not place.is_linked and not place.tracks(file)
+
+
+def _on_other_branches(place: Workspace, file: Path) -> set[str]:
+    """These come back with their branch."""
+    branches = (git.ask(place.base, "for-each-ref", "--format=%(objectname)", "refs/heads") or b"").decode().split()
+    return _ids_in(place, file, branches) - _ids_in(place, file, ["HEAD"])
+
+
+def _taken_out_here(place: Workspace, file: Path) -> set[str]:
+    """One that is missing though it is still committed here was deleted by hand."""
+    return _ids_in(place, file, ["HEAD"]) | _edited_out(place, file) if file.exists() else set()
 
 
 def _edited_out(place: Workspace, file: Path) -> set[str]:

@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 
 from self_improve.events import clock
 from self_improve.events.digest import digest
+from self_improve.judge import check_reviews
+from self_improve.learn import dry_run
+from self_improve.learn.dry_run import DryRun
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.guards import as_learned, as_written, in_force
-from self_improve.reflect import dry_run
-from self_improve.reflect.dry_run import DryRun
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.ledger.change import Guard, Proposal
-from self_improve.store.ledger.flags import About
+from self_improve.store.ledger.flags import About, Subject
 from self_improve.text.checks import vocabulary
 
 _HELD = "a guard changes what can run"
-_WHOLE_RUN, _SHORT_RUN = 200, 5
-"""How many of a project's latest sessions go into a dry run, and into each later look for advice that is broken."""
+_SHORT_RUN = 5
+"""How many of a project's latest sessions go into each later look for advice that is broken."""
 _TRAP_RECURS = 3
 
 
@@ -28,6 +29,8 @@ class _Draft:
     proposal: Proposal
     is_due: bool
     """It is proposed whatever a dry run says."""
+    review: Subject | None
+    """The flag of its Check's review, if the judge wrote that Check."""
 
 
 def proposed(reflection: Reflection, known: KnownEntry, guard: Guard) -> Proposal:
@@ -68,7 +71,7 @@ def for_a_failure(reflection: Reflection, known: KnownEntry, evidence: list[str]
     return replace(draft, evidence=[*evidence, *run.lines()])
 
 
-def tried(reflection: Reflection, proposals: list[Proposal], latest: int = _WHOLE_RUN) -> list[DryRun]:
+def tried(reflection: Reflection, proposals: list[Proposal], latest: int = dry_run.SESSIONS) -> list[DryRun]:
     """A dry run for each proposal. A guard for all projects is tried on all."""
     by_project: dict[str, dict[str, Guard]] = {}
     for proposal in proposals:
@@ -82,8 +85,12 @@ def tried(reflection: Reflection, proposals: list[Proposal], latest: int = _WHOL
 
 
 def for_checks(reflection: Reflection) -> Iterator[Proposal]:
-    """Guards for advice that was broken or given again, a trap that keeps catching, and a Check that was changed."""
-    drafts = list(_unguarded(reflection))
+    """Guards for advice that was broken or given again, a trap that keeps catching, and a Check that was changed.
+
+    A Check of the judge's that would have stopped something waits until the judge has reviewed those stops.
+    """
+    flags = reflection.book.flags()
+    drafts = [draft for draft in _unguarded(reflection) if not draft.review or flags.get(draft.review) is not False]
     if not drafts:
         return
     stored, new = reflection.book.journal.proposals(), []
@@ -93,9 +100,12 @@ def for_checks(reflection: Reflection) -> Iterator[Proposal]:
             new.append(draft)
         elif old.status == "waiting":
             yield replace(draft.proposal, evidence=old.evidence, weight=old.weight)
-    for draft, run in _with_runs(reflection, _worth_a_whole_run(reflection, new), _WHOLE_RUN):
-        reflection.book.set_flag(About.DRY_RUN.of(draft.proposal.id), True)
-        if draft.is_due or _is_broken_again(draft.known, run):
+    for draft, run in _with_runs(reflection, _worth_a_whole_run(reflection, new), dry_run.SESSIONS):
+        needs_a_review = bool(draft.review and run.stops and draft.review not in flags)
+        reflection.book.set_flag(About.DRY_RUN.of(draft.proposal.id), not needs_a_review)
+        if draft.review and needs_a_review:
+            reflection.book.set_flag(draft.review, False)
+        elif draft.is_due or _is_broken_again(draft.known, run):
             yield replace(draft.proposal, evidence=[*draft.proposal.evidence, *run.lines()])
 
 
@@ -103,7 +113,7 @@ def _worth_a_whole_run(reflection: Reflection, drafts: list[_Draft]) -> list[_Dr
     """A whole dry run takes seconds. It is made when a Check is new, and again once the latest sessions break it."""
     flags, found = reflection.book.flags(), []
     for draft, run in _with_runs(reflection, drafts, _SHORT_RUN):
-        is_new = About.DRY_RUN.of(draft.proposal.id) not in flags
+        is_new = not flags.get(About.DRY_RUN.of(draft.proposal.id))
         if draft.is_due or is_new or _is_broken_again(draft.known, run):
             found.append(draft)
     return found
@@ -138,7 +148,7 @@ def _draft(reflection: Reflection, known: KnownEntry, old: Guard | None) -> _Dra
             return None
     else:
         is_due = known.sessions > 1
-    return _Draft(known, proposed(reflection, known, written), is_due)
+    return _Draft(known, proposed(reflection, known, written), is_due, None if old else check_reviews.subject_of(known))
 
 
 def _is_broken_again(known: KnownEntry, run: DryRun) -> bool:

@@ -31,6 +31,7 @@ class Applied:
     retired: list[tuple[KnownEntry, str]] = field(default_factory=list)
     refused: list[tuple[str, str]] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
+    reviewed: list[tuple[KnownEntry, str]] = field(default_factory=list)
     """See `Checked`."""
 
     def add(self, more: Applied) -> None:
@@ -38,6 +39,7 @@ class Applied:
         self.retired += more.retired
         self.refused += more.refused
         self.unknown += more.unknown
+        self.reviewed += more.reviewed
 
 
 def catch_up(book: Ledger, is_wanted: Callable[[str], bool]) -> None:
@@ -69,7 +71,7 @@ def carry_out(book: Ledger, checked: Checked, project: Project, attended: bool) 
     """Writes the entries of the lessons that the answers have changed, retires others, and lets the rules follow."""
     drain.settle(book).raise_problems()
     entries = {(str(known.entry.file), known.entry.id): known for known in _entries(book, project, checked)}
-    applied = Applied({}, [], checked.refused, checked.unknown)
+    applied = Applied({}, [], checked.refused, checked.unknown, checked.reviewed)
     for lesson in _as_they_are_now(book, checked):
         applied.lessons[lesson.id] = lesson
         if known := entries.pop((lesson.file, lesson.entry_id), None):  # What one answer keeps, no other retires.

@@ -10,7 +10,7 @@ from self_improve.drain import backfill, drain, intake
 from self_improve.events import clock
 from self_improve.hosts import logins, table
 from self_improve.hosts.claude.login import only_the_mod_reaches
-from self_improve.judge import answers, backlog, model, questions
+from self_improve.judge import answers, backlog, check_reviews, model, questions
 from self_improve.judge.answer_checker import AnswerChecker
 from self_improve.judge.answers import Answers
 from self_improve.judge.backlog import Backlog, Batch
@@ -77,13 +77,15 @@ class JudgeJob:
 
     def read(self, waiting: Backlog, advance: Callable[[int], None] = lambda sessions: None) -> None:
         """Reads the sessions that are ready. `advance` is told how many each request has finished."""
+        last_batches: dict[tuple[str, str], Batch] = {}
         while waiting.ready and not self.judged.is_over_budget:
             batch = waiting.batch()
             if batch.login in self._failed_logins or not self._is_still_allowed(batch):
                 waiting.drop(batch.sessions)
                 continue
             try:
-                self._read_batch(batch)
+                self._ask(batch, batch.sessions)
+                last_batches[batch.sessions[0].project, batch.login] = batch
             except NoAnswer as failure:
                 self._note_failure(batch, failure)
             left = _still_unread(waiting.ready)
@@ -91,6 +93,21 @@ class JudgeJob:
             self.judged.sessions += finished
             advance(finished)
             waiting.ready = [session for session in left if session.tries < backlog.TRIES]
+        for batch in last_batches.values():
+            self._review_checks(batch)
+
+    def _review_checks(self, batch: Batch) -> None:
+        """Asks about the Checks that the last answers gave the batch's project, and about those that replace them."""
+        for _ in range(check_reviews.NARROWINGS + 1):
+            before = len(self.judged.applied.reviewed)
+            if self.judged.is_over_budget or batch.login in self._failed_logins or not self._is_still_chosen(batch):
+                return
+            try:
+                self._ask(batch, [])
+            except NoAnswer as failure:
+                self._note_failure(batch, failure)
+            if len(self.judged.applied.reviewed) == before:
+                return
 
     def _note_failure(self, batch: Batch, failure: NoAnswer) -> None:
         """Gives up on the batch's login for this run, unless a smaller question may yet get a good answer."""
@@ -107,23 +124,27 @@ class JudgeJob:
             return login == self._relayed_login == only_the_mod_reaches()
         return logins.is_within_reach(login)
 
-    def _is_still_allowed(self, batch: Batch) -> bool:
+    def _is_still_chosen(self, batch: Batch) -> bool:
         """Since the backlog was gathered, the user may have logged in anew, turned the judge off or uninstalled."""
         first = batch.sessions[0]
         backend = table.judge_of(first.host, config.values(first.project)["judge"])
         if backend != logins.backend_of(batch.login) or not backlog.has_the_judge_on(first.project):
             return False
-        if not self._is_within_reach(batch.login):
+        return self._is_within_reach(batch.login)
+
+    def _is_still_allowed(self, batch: Batch) -> bool:
+        if not self._is_still_chosen(batch):
             return False
         with ledger.reading() as book:
             consent = Consent(book)
             return all(backlog.may_be_read(book, consent, session) for session in batch.sessions)
 
-    def _read_batch(self, batch: Batch) -> None:
+    def _ask(self, batch: Batch, sessions: list[Unread]) -> None:
+        """About those of the batch's sessions, and about its project's Checks that are due for a review."""
         with ledger.reading() as book:
             left = backlog.left_today(book, self._settings)
             recipient = Consent(book).for_login(batch.login)
-            asked = questions.about(book, batch.sessions, recipient, min(batch.limit, left))
+            asked = questions.about(book, batch.sessions[0].project, sessions, recipient, min(batch.limit, left))
         if asked.text and backlog.cost_of(asked.text) > left:
             self.judged.is_over_budget = True
             return
@@ -141,7 +162,8 @@ class JudgeJob:
     def _apply(self, batch: Batch, read_until: dict[str, float], found: Answers | None) -> None:
         """Notes how far each session was read, and brings the entries in line with the answers."""
         project = Project(batch.sessions[0].project)
-        attended = any(not unread.unattended for unread in batch.sessions if unread.session in read_until)
+        read = [unread for unread in batch.sessions if unread.session in read_until] or batch.sessions
+        attended = any(not unread.unattended for unread in read)
         with worker_lock.writing() as book:
             checked = AnswerChecker(book, project, list(read_until)).apply(found) if found else None
             for session, until in read_until.items():

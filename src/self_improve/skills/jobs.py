@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 from self_improve.learn.calls import Call
 from self_improve.text.shell import roles
-from self_improve.text.shell.command import PACKAGE_MANAGERS, base_name
-from self_improve.text.shell.parser import Step
+from self_improve.text.shell.launchers import base_name
+from self_improve.text.shell.programs import PACKAGE_MANAGERS
+from self_improve.text.shell.step import Step
 
 _INTERPRETERS = re.compile(r"python[\d.]*|node|bash|sh|zsh|ruby|perl|php|tsx|ts-node|pwsh|powershell")
 _HOUSEKEEPING = frozenset(
@@ -27,7 +28,6 @@ _CHECKS = re.compile(
 )
 _GIT_VERBS = "add commit push pull fetch merge rebase checkout switch restore reset".split()
 _EVERYDAY = frozenset(("curl", *(f"git {verb}" for verb in _GIT_VERBS)))
-_PROXIES = ("rtk", "proxychains", "caffeinate")
 _WORD = re.compile(r"[a-z][a-z:_-]{1,24}")
 _PROGRAM = re.compile(r"[A-Za-z][\w.@+-]*")
 _DATABASES = frozenset("psql mysql sqlite3 duckdb".split())
@@ -57,8 +57,6 @@ class DoneJob:
 
 def job_of(step: Step) -> str:
     """What stays the same when the arguments change. Empty for a step that does no job of its own."""
-    if step.program in _PROXIES and step.arguments:
-        return job_of(step.after(len(step.words) - len(step.arguments)))
     if step.program == "curl" and any(map(step.has, ("-d", "--data", "-T", "-F", "POST", "PUT", "DELETE"))):
         return "curl"
     if step.only_looks or step.displays or roles.does_no_job(step) or step.program in _HOUSEKEEPING:

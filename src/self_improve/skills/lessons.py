@@ -14,8 +14,8 @@ from self_improve.skills.portable import portable
 from self_improve.store.entries.workspace import Project
 from self_improve.text.excerpt import one_line
 from self_improve.text.language.terms import terms
-from self_improve.text.shell import parser
-from self_improve.text.shell.command import HAS_VERBS
+from self_improve.text.shell import reading
+from self_improve.text.shell.programs import HAS_VERBS
 
 _SIZES = ((5, "agent"), (3, "skill"), (2, "command"))
 _ENTRY_ID = re.compile(r"\b(?:LRN|ERR)-[\w-]+")
@@ -54,7 +54,7 @@ def jobs(known: KnownEntry) -> list[str]:
     quoted = re.findall(r"`([^`]+)`", failed)[:1]
     text = entry.fix if entry.kind == "error" else f"{entry.summary} {entry.fix}"
     quoted += [span for span in re.findall(r"`([^`]+)`", text) if " " in span or span in HAS_VERBS]
-    found = (job_of(step) for command in quoted for step in parser.steps(command, ""))
+    found = (job_of(step) for command in quoted for step in reading.read(command).jobs)
     return list(dict.fromkeys(filter(None, found)))
 
 

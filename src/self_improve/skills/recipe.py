@@ -11,9 +11,9 @@ from self_improve.skills import skill_names
 from self_improve.skills.jobs import DoneJob
 from self_improve.skills.portable import portable
 from self_improve.skills.procedures import Procedure
-from self_improve.text.shell.command import is_assignment
-from self_improve.text.shell.parser import Step
+from self_improve.text.shell.launchers import is_assignment
 from self_improve.text.shell.safety import is_unsafe
+from self_improve.text.shell.step import Step
 
 _RECENT = 20
 """Sessions to compare. Older ones show how it used to be done."""
@@ -72,7 +72,7 @@ def _line(job: str, step: Step, call: Call, runs: list[tuple[Step, Call]], names
         words.insert(0, "<producer> |")
     if re.search(rf"{re.escape(step.typed[-1])} *<", call.event.text):
         words.append("< <input>")
-    if step.writes:
+    if step.keeps_its_output:
         words.append("> <output>")
     folders = {_local(of.folder(other.folder), of) for other, of in runs}
     is_inside = len(folders) == 1 and not step.host and not re.match(r"[/~$<]", min(folders))

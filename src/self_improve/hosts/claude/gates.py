@@ -26,7 +26,7 @@ def passes(hook: str, fields: dict[str, object], payload: str) -> bool:
         return False
     if hook == "pre-tool":
         text = payload.partition("tool_input")[2]
-        is_guarded = any(map(text.__contains__, guarded.words("guarded")))
+        is_guarded = any(word in f"{text} {fields.get('cwd', '')}" for word in guarded.words("guarded"))
         exact = tuple(sign for sign in prefilter.OF_DESTRUCTION if sign not in ANY_CASE)
         return is_guarded or prefilter.has(text, exact) or prefilter.has(text.lower(), ANY_CASE)
     is_piped = tool == "Bash" and ("|" in payload or ";" in payload)

@@ -13,7 +13,7 @@ from self_improve.events.event import Event
 from self_improve.hosts.claude.calls import fill_call
 from self_improve.hosts.claude.wire import SHELLS
 from self_improve.hosts.fields import blocks_of, name_of, part_of, text_of, words_of
-from self_improve.hosts.prompts import owners_words
+from self_improve.hosts.prompts import owners_words, slash_command
 from self_improve.hosts.reader import Json, Reader
 from self_improve.store.disk import json_lines, places
 from self_improve.text.excerpt import redacted
@@ -93,7 +93,8 @@ class Transcript(Reader):
         if _is_typed(record, record):
             yield from self._typed(self._event(record), owners_words(words_of(content)), name_of(record, "uuid"))
             if self.with_requests and "<command-name>" in words_of(content):
-                yield self._event(record).but(kind="request", id=name_of(record, "uuid"), text=COMMAND)
+                name = slash_command(words_of(content).partition("<command-name>")[2].partition("<")[0]) or COMMAND
+                yield self._event(record).but(kind="request", id=name_of(record, "uuid"), text=name)
 
     def _of_result(self, record: Json, result: Json) -> Iterator[Event]:
         _, call, use = self._open.pop(text_of(result, "tool_use_id"))

@@ -58,15 +58,15 @@ def common_event(hook: Hook, payload: dict[str, Any]) -> Event:
     if hook == "pre-tool":
         event.kind, arguments = "start", payload.get("tool_input")
         if payload.get("tool_name") in SHELLS and isinstance(arguments, dict) and text_of(arguments, "command"):
-            event.arguments = arguments
+            event.arguments, event.tool = arguments, payload["tool_name"]
     elif hook == "prompt":
-        from self_improve.hosts.prompts import owners_words, typed_command
+        from self_improve.hosts.prompts import owners_words, slash_command, typed_command
 
         event.kind, event.text = "prompt", "" if event.agent else owners_words(text_of(payload, "prompt"))
         if not event.agent and (typed := typed_command(text_of(payload, "prompt"))) is not None:
             event.typed = typed
         elif not (event.text or event.agent):
-            event.tool = text_of(payload, "prompt")[:1]  # The `/` of a slash command.
+            event.tool = slash_command(text_of(payload, "prompt"))
     elif hook == "stop":
         event.kind, event.text = "answer", text_of(payload, "last_assistant_message")
     elif hook == "session-start":

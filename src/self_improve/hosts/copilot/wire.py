@@ -109,7 +109,7 @@ def _pressure(transcript: str) -> int:
 def _decode_start(event: Event, payload: dict[str, Any]) -> None:
     tool, arguments = name_of(payload, "toolName").lower(), part_of(payload, "toolArgs")
     if tool in calls.SHELLS and text_of(arguments, "command"):
-        event.kind, event.arguments = "start", arguments
+        event.kind, event.arguments, event.tool = "start", arguments, tool
     elif tool in calls.EDITORS:
         event.edits = calls.TOOLS.edits(arguments or {"patch": payload.get("toolArgs")})
 
@@ -135,7 +135,7 @@ def _decode_prompt(event: Event, prompt: str) -> None:
 def _decode_stop(event: Event, transcript: str, timestamp: object, seen: Seen) -> None:
     """Fetches the main agent's reply from the transcript, if a hook has a use for it."""
     is_wanted = seen.open("asked") or seen.open("evaluating") or event.pressure >= window.CROWDED
-    if is_wanted and not event.agent:
+    if (is_wanted or seen.all("requested")) and not event.agent:
         event.kind, event.text = "answer", _last_message(transcript, timestamp)
 
 

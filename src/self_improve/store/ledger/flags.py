@@ -24,6 +24,9 @@ class About(Enum):
     IDEA = "idea:"
     PROCEDURE = "procedure:"
     SEARCH = "searched:"
+    # Whether the judge has read what its Check would have stopped, and which Checks it then found too wide.
+    CHECK_REVIEW = "reviewed:"
+    WIDE_CHECK = "too wide:"
     # What we did once, and must not do again.
     IMPORT = "imported:"
     JUDGEMENT = "judged:"

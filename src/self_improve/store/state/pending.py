@@ -37,11 +37,11 @@ def logs_of(session: str) -> list[str]:
 
 
 def calls_backwards(session: str) -> list[Event]:
-    """Its commands and edits that have ended, the latest first. A drain reports the lines that are damaged."""
+    """Its calls that have ended and its slash commands, the latest first. A drain reports any damaged lines."""
     found = []
     for name in logs_of(session):
         for line in places.read_private(places.state("pending", name)).split("\n"):
-            if '"action":"shell"' in line or '"action":"edit"' in line:
+            if '"kind":"call"' in line or '"kind":"request"' in line:
                 try:
                     found.append(Event(**codec.loads(line)))
                 except (ValueError, TypeError):

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
         "rewritten",  # The digests of a command as a guard corrected it, and as it was.
         "let-through",  # The digest of a command that guards no longer stop.
         "refused",  # The digest of a call that a Check has stopped. The next try goes to the user.
-        "requested",  # What the latest prompt asks for, of all that a Check allows only then.
         "scheduled",  # The digest of a prompt that the agent has scheduled, in any session.
         "evaluates",  # The setting `self_evaluation`.
         "looks-back",  # Whether a guard goes by the session's earlier calls.
@@ -45,6 +44,7 @@ if TYPE_CHECKING:
         "compacted",  # The brief was dropped.
         "sent-back",  # The ids of the edits for which a Check did not let the turn end.
         "advised",  # The user has said something that deserves an answer at the end of the turn.
+        "offered",  # What the agent's last reply offers to do, of all that a Check allows only on request.
         "steered",  # What the agent has to hear of a slash command.
         "for-the-judge",  # In how many idle seconds it reads this turn, and whether the reply is to be kept for it.
     ]
@@ -61,6 +61,7 @@ if TYPE_CHECKING:
         "let-go",
         "acknowledged",
         "passed-on",
+        "requested",  # What the latest prompt asks for, of all that a Check allows only then.
     ]
     Note = Literal[Fact, OpenNote, Closing]
     Moment = Literal[
@@ -84,6 +85,7 @@ _CLOSED_BY: dict[OpenNote, Closing] = {
     "for-the-judge": "idle",
     "advised": "acknowledged",
     "steered": "passed-on",
+    "offered": "requested",
 }
 _TRIES = 5  # A fix that takes more successful calls than this is shared at the end of the turn.
 TOLD = "all sessions"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from self_improve.text.checks.vocabulary import fault_in
-from self_improve.text.shell.command import HAS_VERBS
+from self_improve.text.shell.programs import HAS_VERBS
 
 _PROGRAMS = HAS_VERBS | set(
     """npx bunx node python python3 pipenv jest vitest mocha pytest unittest tox black flake8 mypy eslint biome prettier
@@ -128,6 +128,8 @@ def _banned(match: re.Match[str], advice: str) -> str:
 def _git(match: re.Match[str], advice: str) -> str:
     command = next(job for words, job in _GIT_ACTS.items() if re.fullmatch(words, match["act"], re.IGNORECASE))
     clause = f"never run `{command}`"
+    if command.endswith("--force") and "lease" not in advice.replace("please", "").replace("release", ""):
+        clause += f" or `{command}-with-lease`"
     if match["to"]:
         branches = [name.strip("`") for name in re.split(r",? n?or |/(?=master)", match["to"])]
         is_marked = "branch" in match[0] or "`" in match[0]
@@ -150,14 +152,34 @@ def _text(match: re.Match[str], advice: str) -> str:
     return f"never write `{text}` in {' or '.join(messages) or 'files'}"
 
 
+def _moment(match: re.Match[str]) -> str:
+    """When a step has to have come, in the words of a Check. Empty if a path in it is none."""
+    if edited := re.fullmatch(_EDITING, match["when"], re.IGNORECASE):
+        if not edited[1] or edited[1].lower() in ("anything", "code", "files", "file"):
+            return "editing"
+        return _path(edited) and f"editing {_path(edited)}"
+    named = re.findall(_MOMENT, match["when"], re.IGNORECASE)
+    return " or ".join(dict.fromkeys(_MOMENTS.get(moment.lower(), "finishing") for moment in named))
+
+
 def _first(match: re.Match[str], advice: str) -> str:
     steps = [words if words.startswith("`") else _command(words) for words in re.split(_OUTSIDE, match["step"])]
-    if not all(steps):
+    if not all(steps) or not _moment(match):
         return ""
     commands = [part.strip() for step in steps for part in step.strip("`").split("&&")]
-    named = re.findall(_MOMENT, match["when"], re.IGNORECASE)
-    when = " or ".join(dict.fromkeys(_MOMENTS.get(moment.lower(), "finishing") for moment in named))
-    return "; ".join(f"always run `{command}` before {when}" for command in commands)
+    run = "always run exactly" if match.groupdict().get("whole") else "always run"
+    return "; ".join(f"{run} `{command}` before {_moment(match)}" for command in commands)
+
+
+def _read_first(match: re.Match[str], advice: str) -> str:
+    return _path(match) and _moment(match) and f"always read {_path(match)} before {_moment(match)}"
+
+
+def _use_first(match: re.Match[str], advice: str) -> str:
+    kind, name = match["kind"].lower().replace("-", ""), match["name"].strip("`/@")
+    is_a_name = match["name"][0] in "`/@" or name.lower() not in ("the", "a", "an", "right", "relevant", "any", "that")
+    kind = "subagent" if kind == "agent" else kind
+    return f"always use {kind} `{name}` before {_moment(match)}" if is_a_name and _moment(match) else ""
 
 
 def _about_a_path(verb: str) -> Callable[[re.Match[str], str], str]:
@@ -165,11 +187,25 @@ def _about_a_path(verb: str) -> Callable[[re.Match[str], str], str]:
 
 
 _BAD = rf"(?P<bad>{_COMMAND}(?:,? n?or {_COMMAND})*)"
-_WHEN = rf"(?P<when>{_MOMENT}(?: or {_MOMENT})*)"
+_EDITING = (
+    r"(?:you |we )?(?:edit|touch|modify|chang|work)(?:e|ing)?"
+    rf"(?:(?: (?:any |the )?(?:files?|anything|code))?(?: (?:under|in|inside|on))? (?:any )?{_PATH})?"
+)
+_WHEN = rf"(?P<when>{_MOMENT}(?: or {_MOMENT})*|{_EDITING})"
+_ALWAYS = rf"{_FILLER}(?:always )?"
+_WHOLE = r"(?P<whole>all of |the (?:whole|full|entire) )?"
 _STEPS = rf"(?P<step>{_COMMAND}(?: (?:and|&&) {_COMMAND})*)"
 _MESSAGE = r"(?:my |the |a |your |our |any )?(?:git )?(?:commit(?: message)?s?|prs?|pull requests?)(?: descriptions?)?"
 _FORMS: tuple[tuple[str, Callable[[re.Match[str], str], str]], ...] = (
-    (rf"{_FILLER}(?:always )?run {_STEPS}(?: first)? before {_WHEN}", _first),
+    (rf"{_ALWAYS}run {_WHOLE}{_STEPS}(?:(?<=`) suite)?(?: first)? before {_WHEN}", _first),
+    (rf"{_ALWAYS}read {_PATH}(?: first)? before {_WHEN}", _read_first),
+    (
+        rf"{_ALWAYS}(?:use|run|invoke|load|have|let|ask) (?:the )?(?P<name>`?[/@]?[\w:-]+`?) "
+        r"(?P<kind>skill|sub-?agent|agent|tool)"
+        r"(?:(?: to)? (?:review|check)(?: (?:it|\w+ (?:changes?|work|code|diff)))?)?"
+        rf"(?: first)? before {_WHEN}",
+        _use_first,
+    ),
     (rf"{_NEVER} {_WHEN} (?:without|before) (?:first )?running {_STEPS}(?: first)?", _first),
     (
         rf"{_NEVER} (?P<act>{'|'.join(_GIT_ACTS)})(?: anything| code| changes)?"
@@ -187,7 +223,7 @@ _FORMS: tuple[tuple[str, Callable[[re.Match[str], str], str]], ...] = (
     ),
     (rf"{_NEVER} (?:use|using|run|running|call|pass) {_BAD}(?P<asked>{_ASKED})?", _banned),
     (
-        rf"{_FILLER}(?:always )?(?:use|run) {_COMMAND},? "
+        rf"{_ALWAYS}(?:use|run) {_COMMAND},? "
         rf"(?:and )?(?:never|not|instead of|rather than)(?: use)? {_BAD}",
         _banned,
     ),

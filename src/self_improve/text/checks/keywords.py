@@ -6,8 +6,8 @@ import re
 
 from self_improve.text.checks import patterns
 from self_improve.text.checks.vocabulary import Clause
-from self_improve.text.language.terms import terms
-from self_improve.text.shell.command import LONGEST_VERB
+from self_improve.text.language.terms import stem
+from self_improve.text.shell.programs import LONGEST_VERB
 
 _OF_PLACES = {
     "commit": ["^commit"],
@@ -21,12 +21,12 @@ _OF_PLACES = {
 
 
 def in_a_command(clause: Clause) -> list[str]:
-    """The keywords of a command. One that starts with `^` begins a word, and an empty one is in every call."""
+    """The keywords of a command or its folder. One that starts with `^` begins a word, and "" is in every call."""
     if clause.kind == "type":
         first = clause.start[0]
         return [first if re.fullmatch(r"[A-Za-z0-9_.:@/-]+", first) else _literal(first)]
     if clause.kind == "commit":
-        return [_literal(path) for path in clause.what]
+        return ["^add", "^commit"]
     found = in_an_edit(clause)
     for command in clause.what if clause.kind == "run" else clause.before:
         found += _of_a_command(command)
@@ -45,17 +45,30 @@ def after_the_start(clause: Clause) -> list[str]:
 
 def in_an_edit(clause: Clause) -> list[str]:
     """The keywords of an edit's path or new text."""
+    if "editing" in clause.where:
+        return [_literal(path) for path in clause.edited] or [""]
     if clause.kind == "edit" or (clause.kind == "write" and "files" in clause.where):
         return [_literal(value) for value in clause.what]
     return []
 
 
 def in_a_request(clause: Clause) -> list[str]:
-    """The terms of a prompt that asks for what the clause forbids unless asked."""
+    """The requests by which a prompt asks for what the clause forbids unless asked: see `language.requests`."""
+    commands = clause.what if clause.unless_asked else ()
+    return [request for command in commands for request in requests_for(command, clause)]
+
+
+def requests_for(command: str, clause: Clause) -> list[str]:
+    """The same for one of the clause's commands. It is named by its last word, and a new pull request by `pr`."""
     if not clause.unless_asked:
         return []
-    last_words = clause.branches or [patterns.command(command).words[-1] for command in clause.what]
-    return [term for word in last_words for term in terms(word)[-1:]]
+    wanted = patterns.command(command)
+    term = "pr" if wanted.words[-2:] == ["pr", "create"] else _last_term(command.replace("--force-with-lease", "force"))
+    return [f"{term}@{_last_term(branch)}" for branch in clause.branches] or [term]
+
+
+def _last_term(text: str) -> str:
+    return stem(["*", *re.findall(r"[a-z0-9]{2,}", text.lower())][-1])
 
 
 def _of_a_command(pattern: str) -> list[str]:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from collections.abc import Sequence
 from functools import cache
 
-from self_improve.text.shell.command import PACKAGE_MANAGERS, Invocation
+from self_improve.text.shell.programs import PACKAGE_MANAGERS, TASK_RUNNERS, verbs
+from self_improve.text.shell.step import Step
 
 _SYNONYMS: dict[str, tuple[tuple[str, ...], ...]] = {
     "git push": (("--force", "-f", "+*"), ("--delete", "-d")),
@@ -22,6 +24,8 @@ OUTSIDE = ("/", "~", "$")
 """How a path begins that does not lie in the checkout."""
 _SAME_PROGRAM = {"pip3": "pip"}
 _INSTALLS = ("i", "add")
+_IS_COSMETIC = re.compile(r"-[vq]+|--(?:verbose|quiet|silent|no-colou?r|color=\w+)")
+"""An option that changes only how much is printed."""
 
 
 @cache
@@ -34,31 +38,45 @@ def is_word(pattern: str, word: str) -> bool:
 
 
 @cache
-def command(pattern: str) -> Invocation:
-    return Invocation(shlex.split(pattern))
+def command(pattern: str) -> Step:
+    return Step(shlex.split(pattern))
 
 
-def is_command(pattern: str, step: Invocation) -> bool:
+def is_command(pattern: str, step: Step, is_exact: bool = False) -> bool:
     """Whether a step has the pattern's program and verb, and its other words in any order.
 
-    An option alone fits any program.
+    An option alone fits any program. With `is_exact`, the step has no further argument.
     """
     wanted = command(pattern)
     if wanted.path.startswith("-"):
         return not step.displays and _has_all(wanted.words, step)
     if not wanted.program or (wanted.words[0] in step.prefix and not wanted.prefix):  # `sudo`, `npx`, `uv run`, `CI=1`.
         return all(_is_in(word, step.words) for word in wanted.words)
+    if is_exact and not all(_is_asked_of(wanted, word) for word in _rest(step) if not _IS_COSMETIC.fullmatch(word)):
+        return False
     return _does_the_same_job(wanted, step) and _has_all([*wanted.prefix, *_rest(wanted)], step)
 
 
-def _does_the_same_job(wanted: Invocation, step: Invocation) -> bool:
+def is_run(pattern: str, step: Step, is_exact: bool = False) -> bool:
+    """Whether a step runs the command through whichever runner: `uv run pytest` and `pytest` do the same job."""
+    wanted = command(pattern)
+    return is_command(shlex.join(wanted.words[len(wanted.prefix) :]) if wanted.program else pattern, step, is_exact)
+
+
+def _is_asked_of(wanted: Step, word: str) -> bool:
+    return any(is_word(pattern, form) for pattern in wanted.words for form in (word, word.removeprefix("./")))
+
+
+def _does_the_same_job(wanted: Step, step: Step) -> bool:
     if not is_word(_program(wanted), _program(step)):
         return False
+    if wanted.verb and step.program in TASK_RUNNERS:
+        return _is_in(wanted.verb, verbs(step.program, step.arguments))
     verb, own = _verb(wanted), _verb(step)
     return len(own) >= len(verb) and all(map(is_word, verb, own))
 
 
-def _has_all(words: list[str], step: Invocation) -> bool:
+def _has_all(words: list[str], step: Step) -> bool:
     return all(has_word(word, step) for word in words)
 
 
@@ -66,21 +84,21 @@ def _is_in(pattern: str, words: list[str]) -> bool:
     return any(is_word(pattern, word) for word in words)
 
 
-def _program(step: Invocation) -> str:
+def _program(step: Step) -> str:
     return _SAME_PROGRAM.get(step.program, step.program)
 
 
-def _verb(step: Invocation) -> list[str]:
+def _verb(step: Step) -> list[str]:
     return ["install"] if step.program in PACKAGE_MANAGERS and step.verb in _INSTALLS else step.verb.split()
 
 
-def _rest(wanted: Invocation) -> list[str]:
+def _rest(wanted: Step) -> list[str]:
     """The arguments other than the verb. `npm run test` is `npm test`."""
     named = {*wanted.verb.split(), *(["run"] if wanted.verb and wanted.arguments[0] == "run" else [])}
     return [word for word in wanted.arguments if word not in named]
 
 
-def has_word(wanted: str, step: Invocation) -> bool:
+def has_word(wanted: str, step: Step) -> bool:
     """Whether a step has a word under any of its names. `-rf` is `-r` and `-f`, and `--base dev` is `--base=dev`."""
     if " " in wanted and not _is_in(wanted, step.words):
         return _has_all(wanted.split(), step)
@@ -110,6 +128,10 @@ def _forms(word: str) -> list[str]:
 def globs(paths: str) -> list[str]:
     """The globs in an entry's Paths. A comma between braces parts none."""
     return list(filter(None, dict.fromkeys(glob.strip() for glob in re.split(r",(?![^{]{0,300}\})", paths))))
+
+
+def is_among(globs: Sequence[str], path: str) -> bool:
+    return any(is_path(glob, path) for glob in globs)
 
 
 def is_path(pattern: str, path: str) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from self_improve.text.checks import typed
 from self_improve.text.checks.vocabulary import Clause
-from self_improve.text.shell.parser import certain_steps
+from self_improve.text.shell import reading
+from self_improve.text.shell.step import Step
 
 
 def corrected(clause: Clause, replacement: str, command: str) -> str | None:
@@ -12,7 +13,7 @@ def corrected(clause: Clause, replacement: str, command: str) -> str | None:
 
     None if that cannot be done.
     """
-    if any(step.program in typed.CHANGES_PATH for step in certain_steps(command)):
+    if any(step.program in typed.CHANGES_PATH for step in _steps(command)):
         return None
     wrong = clause.start[0]
     at = command.find(wrong)
@@ -24,17 +25,19 @@ def corrected(clause: Clause, replacement: str, command: str) -> str | None:
             command = candidate
             at += len(replacement) - 1
         at = command.find(wrong, at + 1)
-    if any(typed.fits(clause, step) for step in certain_steps(command)):
+    if any(typed.fits(clause, step) for step in _steps(command)):
         return None
     return command
 
 
 def _corrects_one_step(clause: Clause, command: str, candidate: str) -> bool:
-    before, after = certain_steps(command), certain_steps(candidate)
+    before, after = _steps(command), _steps(candidate)
     if len(before) != len(after):
         return False
     changed = [(old, new) for old, new in zip(before, after, strict=True) if old.words != new.words]
-    if len(changed) != 1:
-        return False
-    old, new = changed[0]
-    return typed.fits(clause, old) and not typed.fits(clause, new)
+    is_one = len({old.text for old, _ in changed}) == 1  # A loop has its step once for each round.
+    return is_one and all(typed.fits(clause, old) and not typed.fits(clause, new) for old, new in changed)
+
+
+def _steps(command: str) -> list[Step]:
+    return typed.certain_steps(command, reading.read(command))

@@ -6,28 +6,29 @@ missing where `uv run pytest` works.
 
 from __future__ import annotations
 
-from self_improve.text.shell.command import Invocation, invocations, is_assignment
+from self_improve.text.shell.launchers import PASS_THROUGH, is_assignment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from self_improve.text.checks.vocabulary import Clause
+    from self_improve.text.shell.reading import Reading
+    from self_improve.text.shell.step import Step
 
 CHANGES_PATH = ("source", ".", "export", "eval", "nvm", "conda", "pyenv", "alias")
-_PASS_THROUGH = ("env", "nohup", "nice", "exec", "timeout")
 _NAME_ANOTHER_FOLDER = frozenset(
     "-C -f -F -w --prefix --cwd --dir --directory --project --manifest-path --filter --workspace".split()
 )
-_LONGEST_COMMAND = 20_000
 
 
-def rough_steps(command: str) -> list[Invocation]:
-    """A command's steps by the rough splitter. None for a command that would take it too long."""
-    return invocations(command) if len(command) < _LONGEST_COMMAND else []
+def certain_steps(command: str, read: Reading, is_cut: bool = False) -> list[Step]:
+    """None at all if a command could give a name another meaning, or is not whole though no record has cut it."""
+    is_plain = not read.defines_functions and "PATH=" not in command
+    return read.outer_steps if is_plain and (read.is_whole or is_cut) else []
 
 
-def is_broken(clause: Clause, steps: Sequence[Invocation], folder: str) -> bool:
+def is_broken(clause: Clause, steps: Sequence[Step], folder: str) -> bool:
     """Whether a command that starts in `folder` has a step that the clause forbids.
 
     A step that changes the PATH, or a directory that matters, ends the search: what follows it may well work.
@@ -42,7 +43,7 @@ def is_broken(clause: Clause, steps: Sequence[Invocation], folder: str) -> bool:
     return False
 
 
-def fits(clause: Clause, step: Invocation) -> bool:
+def fits(clause: Clause, step: Step) -> bool:
     if not starts_with(step, clause.start) or step.host != clause.host or step.is_wrapped:
         return False
     if clause.word is not None and not step.has(clause.word):
@@ -50,7 +51,7 @@ def fits(clause: Clause, step: Invocation) -> bool:
     return _has_the_subcommand(clause, step) and _has_the_place(clause, step)
 
 
-def starts_with(step: Invocation, start: Sequence[str]) -> bool:
+def starts_with(step: Step, start: Sequence[str]) -> bool:
     """Whether these are a step's first words, after any that only pass it on, such as `timeout 30` or `CI=1`."""
     words = [*step.prefix, step.path, *step.arguments]
     while words and words[0] != start[0] and _passes_through(words[0]):
@@ -61,16 +62,16 @@ def starts_with(step: Invocation, start: Sequence[str]) -> bool:
 def _passes_through(word: str) -> bool:
     if is_assignment(word):
         return not word.startswith("PATH=")
-    return word in _PASS_THROUGH or word.rstrip("sm").isdigit()
+    return word in PASS_THROUGH or word == "proxy" or word.rstrip("sm").isdigit()
 
 
-def _has_the_subcommand(clause: Clause, step: Invocation) -> bool:
+def _has_the_subcommand(clause: Clause, step: Step) -> bool:
     if clause.subcommand is None:
         return True
     return clause.subcommand == step.verb and {"--version", "--help"}.isdisjoint(step.arguments)
 
 
-def _has_the_place(clause: Clause, step: Invocation) -> bool:
+def _has_the_place(clause: Clause, step: Step) -> bool:
     options = [word.partition("=")[0] for word in step.arguments]
     if clause.folder is not None and not _NAME_ANOTHER_FOLDER.isdisjoint(options):
         return False

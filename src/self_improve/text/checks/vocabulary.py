@@ -7,18 +7,23 @@ import shlex
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["run", "type", "edit", "commit", "write", "include", "run first", "edit first", "quote"]
+Kind = Literal[
+    "run", "type", "edit", "commit", "write", "include", "quote", "run first", "edit first", "read first", "use first"
+]
 
 FORMS = (
-    "never run `COMMAND` [without `WORD`] [on branch `NAME`] [unless asked]",
+    "never run [exactly] `COMMAND` [without `WORD`] [on branch `NAME`] [unless asked]",
     "never type `COMMAND` [with subcommand `NAME` | with no subcommand] [with `WORD`] [with a path in `FOLDER`] "
     "[from `FOLDER`] [on host `NAME`]",
     "never edit `PATH` [except `PATH`]",
     "never commit `PATH`",
     "never write `TEXT` in commits | pull requests | files | `PATH`",
     "always write `TEXT` in commits | pull requests",
-    "always run `COMMAND` before commit | push | pull request | finishing | `COMMAND` [after editing `PATH`]",
+    "always run [exactly] `COMMAND` before commit | push | pull request | finishing | `COMMAND` | editing [`PATH`] "
+    "[after editing `PATH`]",
     "always edit `PATH` before the same",
+    "always read `PATH` before the same",
+    "always use skill | subagent | tool `NAME` before the same",
     "always quote brackets | urls | option globs | leading equals",
 )
 LONGEST = 400
@@ -32,10 +37,14 @@ def _either(name: str, item: str = r"`\d+`") -> str:
 _SHELL_PATTERNS = ("brackets", "urls", "option globs", "leading equals")
 _MESSAGES = r"commit(?: message)?s?|pull requests?|prs?"
 _MOMENTS = r"(?:a |each |every )?(?:commit(?:s|ting)?|push(?:ing)?|pull requests?|prs?|finishing)|`\d+`"
-_FIRST = rf"{_either('what')} before {_either('where', _MOMENTS)}(?: after editing {_either('paths')})?"
+_FIRST = (
+    rf"{_either('what')} before (?=\S)(?:{_either('where', _MOMENTS)}(?:(?:,? or |,? and |, )(?=editing))?)?"
+    rf"(?P<editing>(?<= )editing(?: {_either('edited')})?)?(?: after editing {_either('paths')})?"
+)
+_EXACTLY = "(?P<exact>exactly )?"
 _GRAMMAR: dict[Kind, str] = {
-    "run": rf"never run {_either('what')}(?: without {_either('without')})?(?: on branch {_either('branches')})?"
-    r"(?P<asked> unless asked)?",
+    "run": rf"never run {_EXACTLY}{_either('what')}(?: without {_either('without')})?"
+    rf"(?: on branch {_either('branches')})?(?P<asked> unless asked)?",
     "type": r"never type (?P<start>`\d+`)(?: with subcommand (?P<subcommand>`\d+`)|(?P<bare> with no subcommand))?"
     r"(?: with (?P<word>`\d+`))?(?: with a path in (?P<under>`\d+`))?(?: from (?P<folder>`\d+`))?"
     r"(?: on host (?P<host>`\d+`))?",
@@ -43,12 +52,14 @@ _GRAMMAR: dict[Kind, str] = {
     "commit": rf"never commit {_either('what')}",
     "write": rf"never write {_either('what')} in " + _either("where", rf"{_MESSAGES}|files|`\d+`"),
     "include": rf"always write {_either('what')} in {_either('where', _MESSAGES)}",
-    "run first": f"always run {_FIRST}",
+    "run first": f"always run {_EXACTLY}{_FIRST}",
     "edit first": f"always edit {_FIRST}",
+    "read first": f"always read {_FIRST}",
+    "use first": f"always use (?:the )?(?P<used>skill|subagent|tool) {_FIRST}",
     "quote": f"always quote {_either('where', '|'.join(_SHELL_PATTERNS))}",
 }
 _PLACES = {
-    **{name: name for name in ("commit", "push", "finishing", "files", *_SHELL_PATTERNS)},
+    **{name: name for name in ("commit", "push", "finishing", "editing", "files", *_SHELL_PATTERNS)},
     "pull request": r"pull request|\bpr",
 }
 """Each with the pattern that finds it in a clause."""
@@ -74,6 +85,12 @@ class Clause:
     before: tuple[str, ...] = ()
     """Commands that the step has to come before."""
     unless_asked: bool = False
+    edited: tuple[str, ...] = ()
+    """With the place `editing`, the files before whose edit the step has to come, if not all."""
+    is_exact: bool = False
+    """A command fits only if it has no further arguments."""
+    used: str = ""
+    """Of `use first`: `skill`, `subagent` or `tool`."""
     start: tuple[str, ...] = ()
     """The first words of a step that `never type` forbids. The fields below narrow that, unless they are None."""
     subcommand: str | None = None
@@ -90,12 +107,12 @@ class Clause:
     @property
     def looks_back(self) -> bool:
         """Whether the clause goes by what the session has done before."""
-        return self.kind in ("run first", "edit first")
+        return self.kind.endswith(" first")
 
     @property
     def demands(self) -> tuple[str, ...]:
         """What the clause makes the agent run or write. The rest of it only forbids."""
-        return self.what if self.kind in ("include", "run first", "edit first") else self.without
+        return self.what if self.kind == "include" or self.looks_back else self.without
 
 
 def parse(check: str) -> list[Clause]:
@@ -138,10 +155,20 @@ def _checked(kind: Kind, parts: dict[str, str], found: dict[str, tuple[str, ...]
     paths, before = (named, ()) if kind == "write" else (found.get("paths", ()), named)
     _check_values([value for some in found.values() for value in some])
     _check_commands((*what, *before) if kind.startswith("run") else before)
-    places = parts.get("where", "") + (" files" if kind == "write" and paths else "")
-    where = tuple(name for name, pattern in _PLACES.items() if re.search(pattern, places))
-    without, branches = found.get("without", ()), found.get("branches", ())
-    return Clause(kind, what, where, paths, without, branches, before, bool(parts.get("asked")))
+    places = f"{parts.get('where', '')} {parts.get('editing', '')}" + (" files" if kind == "write" and paths else "")
+    return Clause(
+        kind,
+        what,
+        where=tuple(name for name, pattern in _PLACES.items() if re.search(pattern, places)),
+        paths=paths,
+        without=found.get("without", ()),
+        branches=found.get("branches", ()),
+        before=before,
+        unless_asked=bool(parts.get("asked")),
+        edited=found.get("edited", ()),
+        is_exact=bool(parts.get("exact")),
+        used=parts.get("used", ""),
+    )
 
 
 def _typed(parts: dict[str, str], found: dict[str, tuple[str, ...]]) -> Clause:

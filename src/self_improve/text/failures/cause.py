@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from self_improve.text.failures.facts import Facts, FixKind
-    from self_improve.text.shell.command import Invocation
+    from self_improve.text.shell.step import Step
 
     Nature = Literal[
         "boundary",  # A hook, a rule or a remote said no.
@@ -62,10 +62,10 @@ class Advice:
 class Match:
     """A line of output that has one of a cause's wordings."""
 
-    def __init__(self, subject: str, line: str, command: str, ran: list[Invocation]) -> None:
+    def __init__(self, subject: str, line: str, command: str, ran: list[Step]) -> None:
         self.subject, self.line, self.command, self.ran = subject, line, command, ran
 
-    def by(self, *jobs: str) -> Invocation | None:
+    def by(self, *jobs: str) -> Step | None:
         """The step that runs one of these programs or jobs."""
         return next((step for step in self.ran if step.program in jobs or step.job in jobs), None)
 

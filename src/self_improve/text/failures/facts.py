@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from self_improve.text.excerpt import code
-from self_improve.text.shell.command import PACKAGE_MANAGERS
+from self_improve.text.shell.programs import PACKAGE_MANAGERS
 from self_improve.text.shell.roles import Role
 
 FixKind = Literal[

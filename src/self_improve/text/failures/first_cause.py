@@ -6,7 +6,7 @@ from self_improve.text.failures.cause import Cause, Match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from self_improve.text.shell.command import Invocation
+    from self_improve.text.shell.step import Step
 
 
 QUOTES = "'\"`‘’“”"
@@ -17,7 +17,7 @@ class Matcher:
         self._causes = causes
         self._rows: list[tuple[str, Cause, str]] = []
 
-    def match(self, lines: list[str], command: str, ran: list[Invocation]) -> tuple[Cause, str, str] | None:
+    def match(self, lines: list[str], command: str, ran: list[Step]) -> tuple[Cause, str, str] | None:
         """The cause, the subject and the line."""
         if not self._rows:  # Not at import, which every failing call's hook pays for.
             self._rows = [(_needle(wording), cause, wording) for cause in self._causes for wording in cause.wordings]

@@ -5,12 +5,12 @@ from __future__ import annotations
 from self_improve.events.digest import digest
 from self_improve.text.failures.first_cause import masked
 from self_improve.text.failures.signature import Signature
-from self_improve.text.shell.command import invocations
-from self_improve.text.shell.paths import SCRATCH_PLACES
+from self_improve.text.shell import reading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from self_improve.events.event import Event
+    from self_improve.text.shell.step import Step
 
 _TIMES = 3
 _STORM_SECONDS = 180
@@ -98,14 +98,13 @@ def ends_the_count(call: Event, notes: list[str], worked: bool) -> bool:
     if call.action != "shell":
         changes = call.action == "edit" or (not call.plan and any(word in call.tool.lower() for word in _CHANGES))
         return worked and (changes or (call.action == "other" and digest(call.tool) in jobs))
-    steps = invocations(call.text)
-    if _writes(call.text) or any(step.edits_in_place for step in steps):
+    steps = reading.of_a_call(call).steps
+    if ".write" in call.text or any(step.edits_in_place or _writes(step) for step in steps):
         return True
     looks = (step.only_looks or step.changes_folder or not _ASKS.isdisjoint(step.arguments[:3]) for step in steps)
     return worked and (not all(looks) or any(step.program == "curl" and digest("curl") in jobs for step in steps))
 
 
-def _writes(command: str) -> bool:
-    targets = [part.lstrip("> \"'") for part in command.replace("2>", "").split(" >")[1:]]
-    harmless = ("/dev/", "&", "=") if "<<" in command else (*SCRATCH_PLACES, "&", "=")
-    return ".write" in command or any(not target.startswith(harmless) for target in targets)
+def _writes(step: Step) -> bool:
+    """A scratch file counts if the command has its text: that is a script which the agent goes on to run."""
+    return step.keeps_its_output or bool(step.input and any(not name.startswith("/dev/") for name in step.targets))

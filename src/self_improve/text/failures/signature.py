@@ -5,8 +5,10 @@ from __future__ import annotations
 from self_improve.text.failures.causes import place, refusal, repository, shell, table, unnamed, usage
 from self_improve.text.failures.first_cause import Matcher, masked
 from self_improve.text.failures.trouble import TROUBLE, announces_an_error
-from self_improve.text.shell.command import Invocation, base_name, invocations
+from self_improve.text.shell import reading
+from self_improve.text.shell.launchers import base_name
 from self_improve.text.shell.paths import folder_in, resolved
+from self_improve.text.shell.step import Step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +17,11 @@ if TYPE_CHECKING:
     from self_improve.events.event import Event
     from self_improve.text.failures.cause import Cause
 
-VERSION = 2
+VERSION = 3
 """Raise it when a failure would get another key: the ledger's sessions are then learned again."""
 
 _HOST_SAYS, _PROGRAM_SAYS = Matcher(table.OF_THE_HOST), Matcher(table.OF_PROGRAMS)
-_NO_JOB = frozenset("cd echo export sleep true set source . pushd popd for done fi mkdir".split())
+_NO_JOB = frozenset("cd echo export sleep true set source . pushd popd [ mkdir".split())
 _SAYS_NOTHING = (
     *("exit code", "exit status", "exited with", "complete log", "command failed", "traceback (", "warn"),
     *("✓", "✔", "(pass)"),
@@ -27,7 +29,7 @@ _SAYS_NOTHING = (
 
 
 class Signature:
-    def __init__(self, cause: Cause, subject: str = "", line: str = "", failed_step: Invocation | None = None) -> None:
+    def __init__(self, cause: Cause, subject: str = "", line: str = "", failed_step: Step | None = None) -> None:
         self.cause, self.nature = cause, cause.nature
         self.subject = subject
         self.line = line.strip()
@@ -77,7 +79,7 @@ def signature(call: Event) -> Signature | None:
     if call.outcome == "unknown" or (call.outcome == "success" and not call.output):
         return None
     lines = [line[:400] for line in call.output.split("\n") if line.strip()]
-    ran = invocations(call.text) if call.action == "shell" else []
+    ran = _steps_that_can_fail(call)
     if call.outcome == "failure" and lines and (found := _of_the_host(call, ran, lines)):
         return found
     if call.action != "shell":
@@ -90,7 +92,13 @@ def signature(call: Event) -> Signature | None:
     return _with_no_known_wording(call, ran, lines)
 
 
-def _with_no_known_wording(call: Event, ran: list[Invocation], lines: list[str]) -> Signature | None:
+def _steps_that_can_fail(call: Event) -> list[Step]:
+    """Those inside an argument come first in time, but are the less likely cause, so only those that do a job count."""
+    read = reading.of_a_call(call)
+    return read.outer_steps + [step for step in read.steps if step.is_nested and step.program and not step.displays]
+
+
+def _with_no_known_wording(call: Event, ran: list[Step], lines: list[str]) -> Signature | None:
     line = _telling_line(lines)
     failed_step = _failed_step(ran, "", line)
     if call.outcome == "success" and not (announces_an_error(line) and _only_filtered(ran)):
@@ -103,10 +111,11 @@ def _with_no_known_wording(call: Event, ran: list[Invocation], lines: list[str])
     return Signature(unnamed.NOISE if is_noise else unnamed.UNKNOWN, line=line, failed_step=failed_step)
 
 
-def _only_filtered(ran: list[Invocation]) -> bool:
+def _only_filtered(ran: list[Step]) -> bool:
     """`job | tail`: all that is shown is the job's own output."""
-    jobs = [step for step in ran if not step.piped and _has_a_job(step)]
-    return bool(jobs) and ran[-1].piped and not any(step.displays for step in jobs)
+    outer = [step for step in ran if not step.is_nested]
+    jobs = [step for step in outer if not step.piped and _has_a_job(step)]
+    return bool(jobs) and outer[-1].piped and not any(step.displays for step in jobs)
 
 
 def is_work(output: str) -> bool:
@@ -116,7 +125,7 @@ def is_work(output: str) -> bool:
     return any(sign in lower for sign in unnamed.SIGNS_OF_WORK)
 
 
-def _of_the_host(call: Event, ran: list[Invocation], lines: list[str]) -> Signature | None:
+def _of_the_host(call: Event, ran: list[Step], lines: list[str]) -> Signature | None:
     line = " ".join(" ".join(lines[:12]).replace("</tool_use_error>", "").split())
     given = call.text if call.action == "shell" else call.subject
     if not _HOST_SAYS.match(lines[:1], given, ran):
@@ -129,7 +138,7 @@ def _of_the_host(call: Event, ran: list[Invocation], lines: list[str]) -> Signat
     return found
 
 
-def _of_a_program(command: str, ran: list[Invocation], lines: list[str]) -> Signature | None:
+def _of_a_program(command: str, ran: list[Step], lines: list[str]) -> Signature | None:
     match = _PROGRAM_SAYS.match(lines, command, ran)
     if not match:
         return None
@@ -147,7 +156,7 @@ def _of_a_program(command: str, ran: list[Invocation], lines: list[str]) -> Sign
     return found
 
 
-def _really_failed(found: Signature, ran: list[Invocation]) -> bool:
+def _really_failed(found: Signature, ran: list[Step]) -> bool:
     """Behind exit 0: did a program of this command say it, or was it only shown from a log, a file or a diff?"""
     failed_step, subject, cause = found.failed_step, found.subject, found.cause
     if not failed_step or cause.lacks == "path" or cause.name == "variable":
@@ -162,10 +171,10 @@ def _really_failed(found: Signature, ran: list[Invocation]) -> bool:
     return found.line.startswith(speakers) and (cause.nature == "trap" or cause in shell.CAUSES)
 
 
-def _failed_step(ran: list[Invocation], subject: str, line: str) -> Invocation | None:
+def _failed_step(ran: list[Step], subject: str, line: str) -> Step | None:
     speaker = base_name(line.strip().partition(":")[0])
     is_a_hooks_line = "hooks/" in line or ".husky" in line
-    best_first: tuple[Callable[[Invocation], object], ...] = (
+    best_first: tuple[Callable[[Step], object], ...] = (
         lambda step: subject and step.path == subject,
         lambda step: step.program == speaker or ("/" in step.path and f"{step.path}:" in line),
         lambda step: is_a_hooks_line and step.job in ("git commit", "git push"),
@@ -177,7 +186,7 @@ def _failed_step(ran: list[Invocation], subject: str, line: str) -> Invocation |
     return next((step for fits in best_first for step in ran if fits(step)), ran[0] if ran else None)
 
 
-def _has_a_job(step: Invocation) -> bool:
+def _has_a_job(step: Step) -> bool:
     return step.program not in _NO_JOB
 
 

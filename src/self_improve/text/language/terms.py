@@ -30,11 +30,11 @@ def terms(text: str) -> list[str]:
             found += [run[at : at + 2] for at in range(len(run) - 1)]
         text = "".join(c if c.isalnum() and not is_han(c) else " " for c in text)
     words = text.translate(_SIGNS).split()
-    found += [_stem(word) for word in words if len(word) > 1 and word not in _COMMON]
+    found += [stem(word) for word in words if len(word) > 1 and word not in _COMMON]
     return list(dict.fromkeys(found))
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
         word = word[:-3] + "y" if word.endswith("ies") else word[:-1]
     word = _SHORT_FORMS.get(word, word)

@@ -16,11 +16,19 @@ _IN_A_KEY = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+/\\
 _OTHERS = bytes(range(256)).translate(None, _IN_A_KEY)
 _AS_SHAPE = bytes.maketrans(_IN_A_KEY + _OTHERS, b"a" * 26 + b"A" * 26 + b"0" * 10 + b"-" * 9 + b" " * len(_OTHERS))
 _SWITCHES = (b"a0", b"0a", b"A0", b"0A", b"aA")
+_TOPS: dict[str, str] = {}
 
 
 def redact(text: str) -> str:
     text = _without_random_keys(_without_known_forms(_without_passwords(text, triggers.CUES)))
     return _without_passwords(text, (MASK.lower(),))  # A quote or a space in a secret leaves the rest of it behind.
+
+
+def as_redacted(top: str) -> str:
+    """A checkout in a folder with a random name has lost that name in commands, but not in its events' `cwd`."""
+    if top not in _TOPS:
+        _TOPS[top] = redact(top + "/src").removesuffix("/src")
+    return _TOPS[top]
 
 
 def _without_passwords(text: str, possible: tuple[str, ...]) -> str:

@@ -1,16 +1,16 @@
-"""Finds what a command would destroy. It runs before the call, so it reads the words alone, and without `re`."""
+"""Finds what a command would destroy. It runs in a hook before the call, so it does without `re`."""
 
 from __future__ import annotations
 
-import os
-
-from self_improve.text.shell.command import Invocation, invocations
+from self_improve.text.shell import files
 from self_improve.text.shell.paths import is_scratch, resolved
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Literal
+
+    from self_improve.text.shell.reading import Reading
+    from self_improve.text.shell.step import Step
 
     Kind = Literal[
         "delete", "disk", "database", "volume", "cluster", "infrastructure",
@@ -20,10 +20,8 @@ if TYPE_CHECKING:
     """With no resources, nothing is lost."""
 
 
-_REMOVERS = frozenset("rm unlink shred remove-item del rd".split())
 _DATABASES = frozenset("psql mysql mariadb sqlite3 sqlcmd duckdb clickhouse-client cockroach mongosh d1 turso".split())
 _SQL = ("drop table", "drop database", "drop schema", "drop column", "truncate table", "truncate", "delete from")
-_LONGEST_PATH = 1024
 _NOT_A_NAME = ("if", "exists", "only", "table")
 _TRIES_ONLY = ("--dry-run", "--dryrun", "--help", "-help", "-whatif")
 _IN_THE_CHECKOUT = ("reset", "discard", "clean", "branch", "stash")
@@ -59,100 +57,76 @@ class Operation:
         """What git did earlier in the same command. The refs may no longer be those from before the call."""
 
 
-def operations(command: str, cwd: str, project: str, is_file: Callable[[str], bool]) -> list[Operation]:
-    steps, found = invocations(command), []
-    folders = {"": cwd}
-    also_from = [cwd] if "(cd " in command else []  # The subshell may be over.
+def operations(read: Reading, command: str, project: str) -> list[Operation]:
+    """Deletions that follow each other in one folder, as in a loop, are one operation."""
+    found: list[Operation] = []
     verbs: dict[str, None] = {}
     statements = None
-    for previous, step in zip(steps[-1:] + steps, steps, strict=False):
-        folder = folders.get(step.host, "~")
-        if step.changes_folder and step.arguments:
-            folders[step.host] = _resolved(folder, step.arguments[-1], command)[:_LONGEST_PATH]
-        elif operation := _operation(step, previous, folder, command, is_file):
+    for step in read.steps:
+        if operation := _operation(step):
             if operation.kind == "database" and not operation.resources:
                 statements = _statements(command) if statements is None else statements
                 operation.resources = statements
-            operation.resources = list(dict.fromkeys(_worth_keeping(operation, command, also_from, project)))
-            if operation.resources:
-                operation.after = list(verbs)
-                found.append(operation)
+            operation.resources = list(dict.fromkeys(_worth_keeping(operation, project)))
+            operation.after = list(verbs)
+            _add(found, operation)
         if step.program in ("git", "gh") and len(verbs) < 100:
             verbs[step.verb] = None
     return found
 
 
-def _operation(
-    step: Invocation, previous: Invocation, folder: str, command: str, is_file: Callable[[str], bool]
-) -> Operation | None:
+def _add(found: list[Operation], new: Operation) -> None:
+    last = found[-1] if found else None
+    if last and new.kind == "delete" and vars(last) | {"resources": new.resources} == vars(new):
+        last.resources += new.resources
+    elif new.resources:
+        found.append(new)
+
+
+def _operation(step: Step) -> Operation | None:
     is_a_try = any(word.lower().startswith(_TRIES_ONLY) for word in step.arguments)
-    loss = None if is_a_try else _of_files(step, previous) or _of_services(step)
+    loss = None if is_a_try else _of_files(step) or _of_services(step)
     if not loss:
         return None
     kind, resources = loss
-    if step.program == "git" and "-C" in step.arguments[:-1]:
-        folder = _resolved(folder, step.arguments[step.arguments.index("-C") + 1], command)
-    if step.job == "git checkout" and not resources and not step.host:  # A file, and no branch.
-        resources = [name for name in _operands(step)[1:] if is_file(os.path.join(folder, name))]
-    return Operation(kind, resources, folder, step.host)
+    if step.job == "git checkout" and not resources:  # A file, and no branch.
+        resources = [name for name in _operands(step)[1:] if step.around.exists(resolved(step.works_in, name))]
+        resources = [name for name in resources if not step.around.is_folder(resolved(step.works_in, name))]
+    return Operation(kind, resources, step.works_in, step.host)
 
 
-def _worth_keeping(operation: Operation, command: str, also_from: list[str], project: str) -> list[str]:
+def _worth_keeping(operation: Operation, project: str) -> list[str]:
     """Its resources, without what is only scratch."""
     if operation.kind == "delete":
-        starts = [operation.folder] if operation.host else [operation.folder, *also_from]
-        paths = (_resolved(start, path, command) for start in starts for path in operation.resources)
-        return [path for path in paths if not is_scratch(path, project)]
+        return [path for path in operation.resources if not is_scratch(path, project)]
     if operation.kind in _IN_THE_CHECKOUT and is_scratch(operation.folder, project):
         return []
     return operation.resources
 
 
-def _resolved(folder: str, path: str, command: str) -> str:
-    path = path.replace("\\", "/")
-    return resolved(folder, _expanded(path, command) if path.startswith("$") else path)
-
-
-def _expanded(path: str, command: str) -> str:
-    """A path that starts with a variable, as far as the command tells its value."""
-    name, slash, rest = path[1:].replace("{", "").replace("}", "").partition("/")
-    assigned = command.partition(f"{name}=")[2][:_LONGEST_PATH].lstrip("\"'")
-    value = next(iter(assigned.replace(";", " ").split(maxsplit=1)), "").rstrip("\"'")
-    if "mktemp" in value or "TMP" in name.upper() or "TEMP" in name.upper():
-        return f"/tmp/{name}{slash}{rest}"
-    if name == "HOME":
-        return f"~{slash}{rest}"
-    return f"{value}{slash}{rest}" if value.startswith(("/", "~")) else path
-
-
-def _operands(step: Invocation) -> list[str]:
+def _operands(step: Step) -> list[str]:
     pairs = zip(["", *step.arguments], step.arguments, strict=False)
-    is_remover = step.program.lower() in _REMOVERS
-    return [word for before, word in pairs if word[:1] != "-" and (is_remover or before not in _TAKES_VALUE)]
+    return [word for before, word in pairs if word[:1] != "-" and before not in _TAKES_VALUE]
 
 
-def _of_files(step: Invocation, previous: Invocation) -> _Loss | None:
-    program = step.program.lower()
-    if program in _REMOVERS and "xargs" in step.prefix:
-        return "delete", _found_by(previous) if previous.program == "find" else ["*"]
-    if program in _REMOVERS:
-        return "delete", _operands(step)
-    if program == "find" and ("-delete" in step.arguments or "rm" in step.arguments):
-        return "delete", _found_by(step)
-    if program == "rsync" and any(word.startswith("--delete") for word in step.arguments):
-        return "delete", [f"{path}/*" for path in _operands(step)[-1:]]
-    if program == "dd" or program.startswith("mkfs"):
+def _of_files(step: Step) -> _Loss | None:
+    """A move loses nothing, and neither do `rmdir` and `git worktree remove` unless that is forced."""
+    if step.program == "dd" or step.program.startswith("mkfs"):
         return "disk", _devices(step)
-    return None
+    is_careful = (step.program == "rmdir" and not step.is_powershell) or step.job == "git worktree"
+    if files.is_a_move(step) or (is_careful and not _is_forced(step)):
+        return None
+    removed = files.removed_by(step)
+    return ("delete", removed) if removed else None
 
 
-def _devices(step: Invocation) -> list[str]:
+def _devices(step: Step) -> list[str]:
     is_dd = step.program.lower() == "dd"
     targets = [word.removeprefix("of=") for word in _operands(step) if not is_dd or word.startswith("of=")]
     return [path for path in targets if path.startswith("/dev/") and path != "/dev/null"]
 
 
-def _of_services(step: Invocation) -> _Loss | None:
+def _of_services(step: Step) -> _Loss | None:
     program, operands = step.program.lower(), _operands(step)
     said = " ".join([program, *operands]).lower() + " "
     for kind, openings in _BY_WORDS.items():
@@ -169,18 +143,11 @@ def _of_services(step: Invocation) -> _Loss | None:
     return None
 
 
-def _found_by(find: Invocation) -> list[str]:
-    words = find.arguments
-    names = [word for before, word in zip(words, words[1:], strict=False) if before in ("-name", "-iname")]
-    start = words[0] if words and words[0][:1] != "-" else "."
-    return [f"{start}/**/{name}" for name in names or ["*"]]
-
-
-def _is_forced(step: Invocation) -> bool:
+def _is_forced(step: Step) -> bool:
     return step.has("-f") or step.has("--force")
 
 
-def _of_git_refs(step: Invocation, operands: list[str]) -> _Loss | None:
+def _of_git_refs(step: Step, operands: list[str]) -> _Loss | None:
     deletes = step.has("-d") or step.has("--delete")
     if step.verb == "reset" and step.has("--hard"):
         return "reset", ["the working tree", *(f"the commits after {target}" for target in operands[:1])]
@@ -193,12 +160,12 @@ def _of_git_refs(step: Invocation, operands: list[str]) -> _Loss | None:
     return None
 
 
-def _overwrites(push: Invocation, operands: list[str]) -> bool:
+def _overwrites(push: Step, operands: list[str]) -> bool:
     is_forced = _is_forced(push) or any(word.startswith(("--force-", "--mirror", "+")) for word in push.arguments)
     return is_forced or any(word.startswith(":") for word in operands)
 
 
-def _of_git_files(step: Invocation, operands: list[str]) -> _Loss | None:
+def _of_git_files(step: Step, operands: list[str]) -> _Loss | None:
     verb, is_forced = step.verb, _is_forced(step)
     if verb == "clean" and is_forced and not step.has("-n"):
         return "clean", operands or ["all untracked files"]
@@ -208,14 +175,10 @@ def _of_git_files(step: Invocation, operands: list[str]) -> _Loss | None:
         return "discard", operands if "--" in step.arguments or "." in operands else []
     if verb == "restore" and not _only_unstages(step):
         return "discard", operands
-    if verb == "worktree" and operands[:1] == ["remove"] and is_forced:
-        return "delete", operands[1:]
-    if verb == "rm" and not step.has("--cached"):
-        return "delete", operands
     return None
 
 
-def _only_unstages(restore: Invocation) -> bool:
+def _only_unstages(restore: Step) -> bool:
     return (restore.has("--staged") or restore.has("-S")) and not restore.has("--worktree")
 
 

@@ -1,158 +1,232 @@
-"""The steps of a shell command, from a real parser: their words, how they were quoted, and where they ran."""
+"""Parses what bash and zsh have in common. It is our own, since hooks need it and can import no library."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from functools import cache, cached_property
+from self_improve.text.shell import syntax
+from self_improve.text.shell.launchers import is_assignment
+from self_improve.text.shell.scanner import Scanner
+from self_improve.text.shell.syntax import Chain, Expansion, Pipeline, Redirect, Word
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.text.shell.syntax import Command, Script
 
-from self_improve.text.redaction.redact import redact
-from self_improve.text.shell.command import Invocation, invocations
-from self_improve.text.shell.paths import SCRATCH_PLACES, resolved
-
-
-class Step(Invocation):
-    def __init__(self, words: list[str], typed: list[str], host: str = "", piped: bool = False) -> None:
-        super().__init__(words, host, piped)
-        self.typed = typed
-        """The words with their quotes."""
-        self.folder = ""
-        self.targets: list[str] = []
-        """The files that its output is redirected into."""
-        self.heredoc = ""
-
-    @property
-    def launch(self) -> list[str]:
-        return [*self.prefix, self.path]
-
-    @cached_property
-    def options(self) -> list[str]:
-        return [word for word in self.arguments if word.startswith("-") and word.strip("-")]
-
-    @cached_property
-    def operands(self) -> list[str]:
-        verbs = {*self.verb.split(), "run"} if self.verb else set()
-        return [word for word in self.arguments if word and not word.startswith("-") and word not in verbs]
-
-    @property
-    def typed_job(self) -> str:
-        """`npm run lint`, where the job is `npm lint`."""
-        has_run = self.verb.partition(" ")[0] not in ("", "run") and self.arguments[:1] == ["run"]
-        return f"{self.program} run {self.verb}" if has_run else self.job
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.typed)
-
-    @property
-    def outline(self) -> str:
-        """The text without its long arguments, which are messages and scripts."""
-        return " ".join(word if len(word) <= 70 and "\n" not in word else "…" for word in self.typed)
-
-    def after(self, count: int) -> Step:
-        """What is left without the first words, which may be a wrapper."""
-        return Step(self.words[count:], self.typed[count:], self.host, self.piped)
+_AFTER_A_KEYWORD = frozenset(" \t\n;&|<>()")
+_OPENERS = frozenset("{ if while until for select case function [[".split())
+_CLOSERS = frozenset("} then elif else fi do done esac".split())
+_ENDS_OF_AN_ARM = (";;&", ";;", ";&", ";|")
+_REDIRECTS = ("&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">&", ">|", ">")
+_MAY_BEGIN_A_REDIRECT = frozenset("0123456789&<>")
 
 
-@cache
-def as_redacted(top: str) -> str:
-    """A checkout in a folder with a random name has lost that name in commands, but not in its events' `cwd`."""
-    return redact(top + "/src").removesuffix("/src")
+def parse(command: str) -> tuple[Script, bool]:
+    """Also returns whether the shell would take all of it."""
+    parser = _Parser(command)
+    return parser.script(), parser.is_whole
 
 
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_bash.language()))
+class _Parser(Scanner):
+    def script(self, *closers: str) -> Script:
+        chains = []
+        self.go_deeper()
+        self.skip_lines()
+        while self.at < len(self.text) and not self._is_at(closers):
+            start = self.at
+            chain = self._chain()
+            if self.at == start:  # Something that can begin no command.
+                self.at += len(self._next_word()) or 1
+                self.is_whole = False
+            else:
+                chains.append(chain)
+                chain.is_in_the_background = self.takes("&")
+                if not self.sees(*_ENDS_OF_AN_ARM):
+                    self.takes(";")
+            self.skip_lines()
+        self.depth -= 1
+        return chains
 
+    def _next_word(self) -> str:
+        """As far as it could be a keyword. It stays unread."""
+        start = self.text[self.at : self.at + 9]
+        for at, letter in enumerate(start):
+            if letter in _AFTER_A_KEYWORD:
+                return start[:at]
+        return start
 
-def steps(command: str, cwd: str, host: str = "", depth: int = 0, is_wary: bool = False) -> list[Step]:
-    """`is_wary`: a parse with an error may take a heredoc's lines for commands, so the rough splitter stands in."""
-    found: list[Step] = []
-    folder = plain_path(cwd)
-    for step in _parsed(command, host, is_wary):
-        inner = step.inner() if depth < 3 else None
-        if inner:
-            found += steps(inner[1], folder if inner[0] == host else "/~", inner[0], depth + 1, is_wary)
-        elif step.changes_folder and step.operands:
-            folder = resolved(folder, plain_path(step.operands[0]) or "/")
-        elif step.program:
-            step.folder = folder
-            found.append(step)
-    return found
+    def _is_at(self, closers: tuple[str, ...]) -> bool:
+        if not closers:
+            return False
+        word = self._next_word()
+        return word in closers if word else self.sees(*closers)
 
+    def _takes_word(self, keyword: str) -> bool:
+        self.skip_blanks()
+        return self.sees(keyword) and self._next_word() == keyword and self.takes(keyword)
 
-def certain_steps(command: str, host: str = "", depth: int = 0) -> list[Step]:
-    """With every `cd`. None at all if the parser is unsure, or if the command could give a name another meaning."""
-    root = _parser().parse(command.encode("utf-8", "replace")).root_node
-    if root.has_error or "PATH=" in command or re.search(r"\w ?\(\) *[{(]|\bfunction \w", command):
-        return []
-    found: list[Step] = []
-    for step in (_step(node, host) for node in _commands(root)):
-        inner = step.inner() if depth < 3 and not step.prefix else None
-        found += certain_steps(inner[1], inner[0], depth + 1) if inner else [step]
-    return found
+    def _block(self, closer: str) -> Script:
+        script = self.script(closer)
+        self.expect(closer)
+        return script
 
+    def _chain(self) -> Chain:
+        links = [("", self._pipeline())]
+        while self.sees("&&", "||"):
+            operator = self.text[self.at : self.at + 2]
+            self.at += 2
+            self.skip_lines()
+            links.append((operator, self._pipeline()))
+        return Chain(links)
 
-def plain_path(path: str) -> str:
-    """One spelling for `C:\\src`, `C:/src` and Git Bash's `/c/src`."""
-    return re.sub(r"^([A-Za-z]):/", lambda drive: f"/{drive[1].lower()}/", path.replace("\\", "/")).rstrip("/")
+    def _pipeline(self) -> Pipeline:
+        is_negated = self._takes_word("!")
+        if self._takes_word("time"):
+            self._takes_word("-p")
+        commands = [self._command()]
+        while not self.sees("||") and (self.takes("|&") or self.takes("|")):
+            self.skip_lines()
+            commands.append(self._command())
+        return Pipeline(commands, is_negated)
 
+    def _command(self) -> Command:
+        self.skip_blanks()
+        keyword = self._next_word()
+        if keyword in _CLOSERS:
+            self.is_whole = False
+            return syntax.Simple([], [], [])
+        if keyword not in _OPENERS and not self.sees("("):
+            return self._simple()
+        self.at += len(keyword)
+        self.go_deeper()
+        command, redirects = self._compound(keyword), []
+        self.depth -= 1
+        while redirect := self._redirect():
+            redirects.append(redirect)
+        return syntax.Redirected(command, redirects) if redirects else command
 
-def _parsed(command: str, host: str, is_wary: bool) -> list[Step]:
-    root = _parser().parse(command.encode("utf-8", "replace")).root_node
-    found = [_step(node, host) for node in _commands(root)]
-    if root.has_error and (is_wary or not found):  # PowerShell, or a command that was cut short.
-        return [Step(rough.words, rough.words, rough.host, rough.piped) for rough in invocations(command, host)]
-    return found
+    def _compound(self, keyword: str) -> Command:
+        if not keyword:
+            return self._in_parentheses_of_its_own()
+        if keyword == "{":
+            return syntax.Group(self._block("}"), is_a_subshell=False)
+        if keyword in ("while", "until"):
+            return syntax.While(self._block("do"), self._block("done"), is_until=keyword == "until")
+        if keyword in ("for", "select"):
+            return self._for(asks=keyword == "select")
+        if keyword == "function":
+            self.skip_blanks()
+            return self._function(self.word())
+        return {"if": self._if, "case": self._case, "[[": self._test}[keyword]()
 
+    def _in_parentheses_of_its_own(self) -> Command:
+        start = self.at
+        closer = self.text.find(")", start, start + 200)
+        is_arithmetic = self.sees("((") and (self.text.startswith("))", closer) or "(" in self.text[start + 2 : closer])
+        if is_arithmetic:
+            self.at += 2
+            return syntax.Choice([Word([self.arithmetic(start, True)], "")], [])
+        self.takes("(")
+        return syntax.Group(self._block(")"), is_a_subshell=True)
 
-def _commands(root: Node) -> Iterator[Node]:
-    """In order. Substitutions inside an argument belong to that argument."""
-    waiting = [root]
-    while waiting:
-        node = waiting.pop()
-        if node.type in ("command", "declaration_command"):
-            yield node
-        elif node.type != "heredoc_body":
-            waiting += reversed(node.named_children)
+    def _simple(self) -> Command:
+        simple, start = syntax.Simple([], [], []), self.at
+        while True:
+            if redirect := self._redirect():
+                simple.redirects.append(redirect)
+                continue
+            if len(simple.words) == 1 and self.sees("()"):
+                return self._function(simple.words[0])
+            word = self.word()
+            if not word.typed:
+                break
+            is_before_the_program = not simple.words and is_assignment(word.typed.replace("+=", "=", 1))
+            (simple.assignments if is_before_the_program else simple.words).append(word)
+        self.is_whole &= self.at > start
+        return simple
 
+    def _redirect(self) -> Redirect | None:
+        self.skip_blanks()
+        start = self.at
+        if self.text[start : start + 1] not in _MAY_BEGIN_A_REDIRECT or self.sees("<(", ">("):
+            return None
+        at = start + self.text[start].isdigit()
+        sign = next((sign for sign in _REDIRECTS if self.text.startswith(sign, at)), "")
+        if not sign or (at > start and sign[0] == "&"):
+            return None
+        self.at = at + len(sign)
+        operator = self.text[start : self.at]
+        self.skip_blanks()
+        redirect = Redirect(operator, self.word())
+        self.is_whole &= bool(redirect.target.typed)
+        if sign in ("<<", "<<-"):
+            self.await_heredoc(redirect)
+        return redirect
 
-def _step(node: Node, host: str) -> Step:
-    parts = [part for part in node.children if not part.type.endswith("_redirect") and part.text]
-    outer = node.parent if node.parent and node.parent.type == "redirected_statement" else node
-    piped = outer.prev_sibling is not None and outer.prev_sibling.type in ("|", "|&")
-    step = Step([_unquoted(part) for part in parts], [_text(part) for part in parts], host, piped)
-    for part in _redirects(node):
-        if part.type == "heredoc_body":
-            step.heredoc = _text(part)
-        elif part.type == "file_redirect" and re.match(r"(?:1|&)?>(?!&)", _text(part)):
-            step.targets += map(_unquoted, part.children_by_field_name("destination")[:1])
-    step.writes = not all(target.startswith(SCRATCH_PLACES) for target in step.targets)
-    return step
+    def _function(self, name: Word) -> Command:
+        self.skip_blanks()
+        self.takes("()")
+        self.skip_lines()
+        self.go_deeper()
+        body = self._command()
+        self.depth -= 1
+        return syntax.Function(name.typed, body)
 
+    def _if(self) -> Command:
+        branches: list[tuple[Script, Script]] = []
+        while not branches or self.takes("elif"):
+            branches.append((self._block("then"), self.script("elif", "else", "fi")))
+        otherwise = self.script("fi") if self.takes("else") else []
+        self.expect("fi")
+        return syntax.If(branches, otherwise)
 
-def _redirects(node: Node) -> list[Node]:
-    # The grammar hangs a redirect on the whole list or pipeline that ends with this command.
-    while node.parent and node.parent.type in ("list", "pipeline") and not node.next_named_sibling:
-        node = node.parent
-    if not node.parent or node.parent.type != "redirected_statement":
-        return []
-    return [inner for part in node.parent.children[1:] for inner in (part, *part.children)]
+    def _for(self, asks: bool) -> Command:
+        self.skip_blanks()
+        if self.sees("(("):
+            condition = syntax.script_of(self._in_parentheses_of_its_own())
+            return syntax.While(condition, self._loop_body())
+        name = self.word().typed
+        self.skip_lines()
+        items = self._words_before(";") if self._takes_word("in") else None
+        if items is None or asks:
+            items = [*(items or ()), Word([Expansion("$@", False)], "$@")]
+        return syntax.For(name, items, self._loop_body())
 
+    def _loop_body(self) -> Script:
+        self.skip_blanks()
+        self.takes(";")
+        self.skip_lines()
+        self.expect("do")
+        return self._block("done")
 
-def _text(node: Node) -> str:
-    return (node.text or b"").decode("utf-8", "replace")
+    def _words_before(self, closer: str) -> list[Word]:
+        """Up to the closer, or to anything else that is no word."""
+        words = []
+        self.skip_blanks()
+        while not self.sees(closer) and (word := self.word()).typed:
+            words.append(word)
+            self.skip_blanks()
+        return words
 
+    def _case(self) -> Command:
+        self.skip_blanks()
+        choice = syntax.Choice([self.word()], [])
+        self.skip_lines()
+        self.expect("in")
+        self.skip_lines()
+        while self.at < len(self.text) and self._next_word() != "esac":
+            self.takes("(")
+            choice.words.append(Word(self.enclosed("(", ")"), ""))
+            choice.scripts.append(self.script("esac", *_ENDS_OF_AN_ARM))
+            if not self.takes(";;&") and self.sees(*_ENDS_OF_AN_ARM):
+                self.at += 2
+            self.skip_lines()
+        self.expect("esac")
+        return choice
 
-def _unquoted(node: Node) -> str:
-    text = _text(node)
-    if node.type == "raw_string":
-        return text[1:-1]
-    if node.type == "string":
-        return re.sub(r'\\(["$`\\])', r"\1", text[1:-1])
-    if node.type in ("concatenation", "command_name", "variable_assignment"):
-        return "".join(map(_unquoted, node.children))
-    return re.sub(r"\\([ ()\[\]?*&;!'\"])", r"\1", text)
+    def _test(self) -> Command:
+        """The rest of `[[ … ]]`, in which `&&`, `<` and `(` are no operators of the shell."""
+        words = self._words_before("]]")
+        while self.at < len(self.text) and not self.sees("]]"):
+            self.at += 1
+            words += self._words_before("]]")
+        self.expect("]]")
+        return syntax.Choice(words, [])

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Literal
 
-from self_improve.text.shell.command import PACKAGE_MANAGERS
-from self_improve.text.shell.parser import Step
 from self_improve.text.shell.paths import SCRATCH_PLACES
+from self_improve.text.shell.programs import PACKAGE_MANAGERS
+from self_improve.text.shell.step import Step
 
 Role = Literal[
     "install",  # What the project lists.
@@ -79,7 +79,7 @@ def _fixes(step: Step, first: str) -> bool:
 def edits(step: Step) -> bool:
     by_git = step.program == "git" and step.verb in _CHANGES_TREE
     is_log = step.program == "tee" and all(word.startswith(SCRATCH_PLACES) for word in step.operands)
-    return step.writes or step.edits_in_place or by_git or (step.program in _CHANGES_FILES and not is_log)
+    return step.keeps_its_output or step.edits_in_place or by_git or (step.program in _CHANGES_FILES and not is_log)
 
 
 def does_no_job(step: Step) -> bool:

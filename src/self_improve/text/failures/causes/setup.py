@@ -13,7 +13,7 @@ from self_improve.text.failures.cause import (
     Match,
 )
 from self_improve.text.failures.first_cause import masked
-from self_improve.text.shell.command import PACKAGE_MANAGERS
+from self_improve.text.shell.programs import PACKAGE_MANAGERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,16 +8,19 @@ from functools import cached_property
 
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.learn.calls import Call, calls_of
+from self_improve.learn.calls import calls_of
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Guard
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.checks import keywords
-from self_improve.text.checks.breach import Check, Past, Session
+from self_improve.text.checks.breach import Breach, Check
+from self_improve.text.checks.session import Past, Session
 from self_improve.text.excerpt import code
 from self_improve.text.language.plurals import count
-from self_improve.text.language.requests import asked_for
+from self_improve.text.language.requests import COMMAND, PERHAPS, asked_for, offers
 
+SESSIONS = 200
+"""How many of a project's latest sessions go into a whole dry run."""
 _SAMPLES = 3
 _PROMPTS = ("said", "prompt", "request")
 
@@ -37,12 +40,17 @@ class DryRun:
     """How many sessions were tried."""
     stops: list[Stop] = field(default_factory=list)
     """The latest first."""
+    questions: list[Stop] = field(default_factory=list)
+    """The calls that would have been put to the user, who may have asked for them."""
     is_partial: bool = False
     """The Check is also about the text of edits, which is not kept."""
 
     def lines(self) -> list[str]:
         lines = [self._summary()]
         lines += [f"{clock.day(stop.time)} {code(stop.subject, 120)}" for stop in self._samples()]
+        if self.questions:
+            calls = count(len(self.questions), "call")
+            lines.append(f"It would have asked you about {calls} that you may have wanted.")
         if self.is_partial:
             lines.append("The text of edits is not kept, so they could not be tried.")
         return lines
@@ -69,35 +77,45 @@ class _Replay:
     def __init__(self, events: list[Event]) -> None:
         self.calls = calls_of(events)
         self.prompts = [event for event in events if event.kind in _PROMPTS or event.cue == "request"]
+        self.replies = [event for event in events if event.kind == "reply" and not event.agent]
         self.turn_ends = [event.time for event in events if (event.kind, event.cue) == ("mark", "stop")]
         if not self.turn_ends:
             self.turn_ends = [*(prompt.time for prompt in self.prompts), events[-1].time + 1]
 
     @cached_property
     def _past(self) -> list[Past]:
-        def past(call: Call) -> Past:
-            return Past.of(call.event, call.top, call.cwd, call.event.subject if call.event.action == "edit" else "")
-
-        return list(map(past, self.calls))
+        return [Past.of(call.event, call.top, call.cwd, _path_of(call.event)) for call in self.calls]
 
     def _session(self, before: int, time: float, check: Check) -> Session:
         """The session as it was at a time, before the call with that number."""
-        wanted = [term for clause in check.clauses for term in keywords.in_a_request(clause)]
-        latest = max((prompt.time for prompt in self.prompts if prompt.time <= time), default=0)
-        asked = []
-        for prompt in self.prompts:
-            if wanted and prompt.time == latest:
-                asked += asked_for(prompt.text, wanted)
-        return Session(lambda: reversed(self._past[:before]), asked)
 
-    def stopped_calls(self, check: Check) -> Iterator[Stop]:
+        def past() -> Iterator[Past]:
+            yield from reversed(self._past[:before])
+            for prompt in self.prompts:
+                if prompt.time <= time and prompt.text.startswith(COMMAND):
+                    yield Past.of(prompt, "", "", "")
+
+        wanted = [request for clause in check.clauses for request in keywords.in_a_request(clause)]
+        return Session(past, self._asked_for(wanted, time) if wanted else [])
+
+    def _asked_for(self, wanted: list[str], time: float) -> list[str]:
+        """The ledger may have the latest prompt only in parts, and has the reply before it only for the judge."""
+        earlier, latest = [0.0, 0.0, *sorted({prompt.time for prompt in self.prompts if prompt.time <= time})][-2:]
+        replies = [reply for reply in self.replies if earlier < reply.time <= latest]
+        offered = offers(replies[-1].text, wanted) if replies else None
+        parts = [prompt.text for prompt in self.prompts if prompt.time == latest]
+        if not parts:
+            return [request + PERHAPS for request in wanted]
+        return [request for part in parts for request in asked_for(part, wanted, offered)]
+
+    def breaches(self, check: Check) -> Iterator[tuple[Stop, Breach]]:
         words = [word.removeprefix("^") for clause in check.clauses for word in keywords.in_a_command(clause)]
         for at, call in enumerate(self.calls):
             event = call.event
-            if event.action not in ("shell", "edit") or not any(word in event.text for word in words):
+            if event.action not in ("shell", "edit") or not any(word in f"{call.cwd} {event.text}" for word in words):
                 continue
             if breach := check.broken_by(self._past[at].action, self._session(at, event.time, check)):
-                yield Stop(event.session, event.id, event.time, breach.subject)
+                yield Stop(event.session, event.id, event.time, breach.subject), breach
 
     def turns_sent_back(self, check: Check) -> Iterator[Stop]:
         if not any("finishing" in clause.where for clause in check.clauses):
@@ -111,6 +129,10 @@ class _Replay:
                 yield Stop(self.calls[0].event.session, breach.subject, time, "")
 
 
+def _path_of(call: Event) -> str:
+    return call.subject if call.action in ("edit", "read") else ""
+
+
 def of(book: Ledger, guards: list[Guard], sessions: list[str]) -> list[DryRun]:
     """A dry run for each guard, from one reading of the sessions."""
     checks = [Check(guard.check, guard.paths) for guard in guards]
@@ -121,7 +143,8 @@ def of(book: Ledger, guards: list[Guard], sessions: list[str]) -> list[DryRun]:
         replay = _Replay(events)
         for run, check in zip(runs, checks, strict=True):
             run.sessions += 1
-            run.stops += replay.stopped_calls(check)
+            for stop, breach in replay.breaches(check):
+                (run.questions if breach.is_in_doubt else run.stops).append(stop)
             run.stops += replay.turns_sent_back(check)
     for run in runs:
         run.stops.sort(key=lambda stop: -stop.time)

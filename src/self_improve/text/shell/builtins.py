@@ -1,0 +1,109 @@
+"""What the shell's own commands do to its state: its folder and its variables."""
+
+from __future__ import annotations
+
+from self_improve.text.shell import programs
+from self_improve.text.shell.paths import UNKNOWN_FOLDER, is_unknown, resolved
+from self_improve.text.shell.state import Ending, State, Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.text.shell.step import Step
+    from self_improve.text.shell.surroundings import Surroundings
+
+DECLARES = frozenset("export local declare typeset readonly".split())
+_ASSIGNS = frozenset("read unset getopts mapfile readarray".split())
+_ENTERS = frozenset("cd chdir set-location sl".split())
+_PUSHES = frozenset(("pushd", "push-location"))
+_POPS = frozenset(("popd", "pop-location"))
+
+
+def ending(step: Step, state: State, around: Surroundings) -> Ending | None:
+    """None for a step that is none of those."""
+    program = step.path.lower()
+    if program in _ENTERS or program in _PUSHES:
+        return _enter(step, state, around)
+    if program in _POPS:
+        return _pop(step, state)
+    if program in (":", "true", "false"):
+        return Ending(None, state) if program == "false" else Ending(state, None)
+    if program in DECLARES:
+        return Ending(_declare(step, state), None)
+    if program in _ASSIGNS or (program == "printf" and step.arguments[:1] == ["-v"]):
+        for name in (*step.arguments, "REPLY"):
+            state = state.with_variable(name, None)
+        return Ending(state, state)
+    if program in ("let", "shift", "set"):
+        kept = {name: value for name, value in state.variables.items() if program != "let" and not name.isdigit()}
+        return Ending(state.but(variables=kept), state.but(variables=kept) if program == "let" else None)
+    return None
+
+
+def assigned(state: State, assignment: Value) -> State:
+    """After `name=value` or `name+=value`."""
+    name, _, text = assignment.text.partition("=")
+    if name.endswith("+"):
+        return state.with_variable(name[:-1], None)
+    is_a_guess = not assignment.is_known and not is_unknown(text) and not text.startswith("~")
+    return state.with_variable(name, None if is_a_guess else Value(text, assignment.is_known))
+
+
+def _declare(step: Step, state: State) -> State:
+    is_plain = set(step.options) <= {"-x", "-r"}  # Others make a number, an array or a reference of it.
+    for at, word in enumerate(step.arguments, len(step.prefix) + 1):
+        name, equals, _ = word.partition("=")
+        if equals and is_plain:
+            state = assigned(state, Value(word, at not in step.unknown))
+        elif step.program != "export" or not is_plain:
+            state = state.with_variable(name, None)
+        if step.program == "export":
+            state = state.but(exported=state.exported | {name})
+    return state
+
+
+def _enter(step: Step, state: State, around: Surroundings) -> Ending:
+    """The disk tells whether it works. With no disk to ask, it is expected to."""
+    folder = _destination(step, state, around)
+    pushed = state.pushed
+    if step.path.lower() in _PUSHES and pushed is not None:
+        pushed = (*pushed[-20:], state.folder) if step.operands else None
+    there = state.but(folder=folder, last_folder=state.folder, pushed=pushed)
+    if is_unknown(folder) or around.is_folder(folder) is None:
+        return Ending(there, state.unexpected())
+    is_there = _is_folder(folder, state, around)
+    if is_there is None:
+        return Ending(there, state)
+    return Ending(there, None) if is_there else Ending(there.unexpected(), state)
+
+
+def _destination(step: Step, state: State, around: Surroundings) -> str:
+    if step.arguments == ["-"]:
+        return state.last_folder
+    names = programs.operands(step.arguments)
+    if not names and step.path == "cd":
+        return around.home or "~"
+    if len(names) != 1 or names[0].startswith("+") or "-P" in step.arguments:
+        return UNKNOWN_FOLDER
+    if step.unknown and not is_unknown(names[0]) and not names[0].startswith("~"):
+        return UNKNOWN_FOLDER
+    folder = resolved(state.folder, names[0])
+    # Brackets that match nothing stay as they are, as in `app/[id]`.
+    is_a_pattern = step.patterns and ("*" in names[0] or "?" in names[0] or around.matches(folder))
+    return UNKNOWN_FOLDER if is_a_pattern else folder
+
+
+def _is_folder(path: str, state: State, around: Surroundings) -> bool | None:
+    if any(is_there and f"{made}/".startswith(f"{path}/") for made, is_there in state.folders.items()):
+        return True
+    if any(not is_there and f"{path}/".startswith(f"{gone}/") for gone, is_there in state.folders.items()):
+        return None
+    return around.is_folder(path) or (None if state.is_disturbed else False)
+
+
+def _pop(step: Step, state: State) -> Ending:
+    if state.pushed is None or step.arguments:
+        lost = state.but(folder=UNKNOWN_FOLDER, last_folder=UNKNOWN_FOLDER, pushed=None)
+        return Ending(lost, lost)
+    if not state.pushed:
+        return Ending(None, state)
+    return Ending(state.but(folder=state.pushed[-1], last_folder=state.folder, pushed=state.pushed[:-1]), None)

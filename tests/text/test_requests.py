@@ -1,0 +1,92 @@
+"""What a prompt asks for, for a guard that holds `unless asked`."""
+
+import pytest
+
+from self_improve.text.checks import keywords, vocabulary
+from self_improve.text.language.requests import asked_for, offers
+
+
+def answer(prompt, forbidden="`git push`", reply=None):
+    among = keywords.in_a_request(vocabulary.parse(f"never run {forbidden} unless asked")[0])
+    found = asked_for(prompt, among, None if reply is None else offers(reply, among))
+    return "no" if not found else "perhaps" if found[0].endswith("?") else "yes"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        *("push", "Push it.", "commit and push", "commit & push pls", "Looks good, now push the changes"),
+        *("Can you fix the test and push?", "run `git push`", "Don't forget to push", "force push it", "/commit-push"),
+        *("Don't worry about the docs, just push it", "Run the tests, then push if they pass", "you can push now"),
+        "I fixed the typo. Please push to origin.",
+    ],
+)
+def test_an_order_asks_for_it(prompt):
+    assert answer(prompt) == "yes"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        *("no", "thanks", "Did you commit and push?", "Don't commit and push", "never commit, push or merge"),
+        *("I'm going to review, then push", "push failed", "Push to main was rejected", "who pushed this?"),
+        *("Push notifications are broken", "add a push button", "commit but don't push", "push it when I say so"),
+        *('The log says "push it"', "Hold off on the push", "make the push service faster", "Should we push?"),
+        *("push back on that idea", "不要 push", "fix it without pushing", "How do I push?"),
+    ],
+)
+def test_a_mention_does_not(prompt):
+    assert answer(prompt) == "no"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "yes",
+        "2",
+        "ship it",
+        "open a PR",
+        "/release",
+        "push?",
+        "push the logic down",
+        "Push. Don't push main.",
+        "推送吧",
+    ],
+)
+def test_what_may_ask_for_it_is_in_doubt(prompt):
+    assert answer(prompt) == "perhaps"
+
+
+@pytest.mark.parametrize(
+    ("reply", "prompt", "expected"),
+    [
+        ("Fixed. Shall I push it?", "yes", "yes"),
+        ("Done. Want me to commit and push?", "ok, and fix the footer too", "yes"),
+        ("Shall I push it?", "n", "no"),
+        ("Shall I push it?", "yes, but not yet", "perhaps"),
+        ("Shall I push, or leave it local?", "yes", "perhaps"),
+        ("Shall I fix the push notification?", "yes", "perhaps"),
+        ("I did not push.", "ok", "no"),
+    ],
+)
+def test_a_yes_asks_for_what_the_agent_offered(reply, prompt, expected):
+    assert answer(prompt, reply=reply) == expected
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "prompt", "expected"),
+    [
+        ("`git push` on branch `main`", "push it to main", "yes"),
+        ("`git push` on branch `main`", "push it", "perhaps"),
+        ("`git push` on branch `main`", "fix the bug on main", "no"),
+        ("`git push --force`", "force-push it", "yes"),
+        ("`git push --force`", "push it", "no"),
+        ("`git commit`", "make a commit", "yes"),
+        ("`git commit`", "make the commit message shorter", "no"),
+        ("`gh pr create`", "create a draft PR", "yes"),
+        ("`npm run dev`", "start the dev server", "yes"),
+        ("`npm test`", "run the tests", "yes"),
+    ],
+)
+def test_other_commands_are_asked_for_by_their_own_words(forbidden, prompt, expected):
+    assert answer(prompt, forbidden) == expected
