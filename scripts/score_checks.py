@@ -2,7 +2,10 @@
 
     python scripts/score_checks.py ../shared ANSWERS [--projects A B] [--command PATH] [--sample FILE] [--explain]
 
-ANSWERS is the folder that `score_histories.py --answers` takes. The sample has up to five stops for each Check.
+ANSWERS is the folder that `score_histories.py --answers` takes. While a project's Checks are due for a review, the
+question is written there as NAME.reviewN.txt. Have a model answer it as NAME.reviewN.json, and run this again.
+
+The sample has up to five stops for each Check, and prefers those that no review showed. Their numbers are printed.
 """
 
 import argparse
@@ -14,7 +17,11 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-SAMPLED, BEFORE = 5, 16
+from self_improve.judge.timeline import name_of
+
+SAMPLED, BEFORE = 5, 24
+SHOWN = ("Bash", "Edit", "Write", "MultiEdit", "Read", "Skill", "Agent", "Task")
+SUBJECTS = ("command", "file_path", "skill", "subagent_type")
 
 
 def story(session, call_id):
@@ -28,16 +35,35 @@ def story(session, call_id):
                 lines.append(f"USER {block['text'][:400]!r}")
             elif block.get("type") == "text" and record["type"] == "assistant":
                 lines.append(f"AGENT {block['text'][-300:]!r}")
-            elif block.get("type") == "tool_use" and block["name"] in ("Bash", "Edit", "Write", "MultiEdit"):
+            elif block.get("type") == "tool_use" and block["name"] in SHOWN:
                 is_it, given = block["id"] == call_id, block["input"]
                 at = len(lines) if is_it else at
-                what = str(given.get("command") or given.get("file_path"))[: 1500 if is_it else 160]
+                what = str(next(filter(None, map(given.get, SUBJECTS)), ""))[: 1500 if is_it else 160]
                 lines.append(f"{'>>> ' * is_it}{block['name']} on {record.get('gitBranch')}: {what!r}")
     return lines, at
 
 
-def sample(entry, stops, sessions):
-    for stop in random.Random(0).sample(stops, min(SAMPLED, len(stops))):
+def review(product, folder, name):
+    """Applies the reviews that are there, and writes the next question. Returns all that was asked."""
+    asked = []
+    while "# CHECKS TO REVIEW" in (question := product.run("judge", "--questions")):
+        reply = folder / f"{name}.review{len(asked) + 1}.json"
+        if not reply.exists():
+            reply.with_suffix(".txt").write_text(question, "utf-8")
+            print(f"{name}: {reply.with_suffix('.txt')} waits for an answer, so the figures are not final")
+            break
+        asked.append(question)
+        product.run("judge", "--answers", str(reply))
+    return "".join(asked)
+
+
+def sample(entry, stops, sessions, asked):
+    """Each stop's text, and whether a review has shown it."""
+
+    def was_shown(stop):
+        return name_of(stop["session"], stop["call_id"]) in asked
+
+    for stop in sorted(random.Random(0).sample(stops, len(stops)), key=was_shown)[:SAMPLED]:
         lines, at = next(it for it in (story(one, stop["call_id"]) for one in sessions) if it[1] is not None)
         asked = [it for it in lines[: max(at - BEFORE, 0)] if it.startswith("USER")][-1:]
         end = at + 1
@@ -45,7 +71,7 @@ def sample(entry, stops, sessions):
             end += 1
         what = "the call marked >>>" if stop["subject"] else "the end of the turn, after the edit marked >>>"
         head = f"Advice: {entry['summary']}\nStopped: {what}"
-        yield "\n".join([head, *asked, *lines[max(at - BEFORE, 0) : end]])
+        yield "\n".join([head, *asked, *lines[max(at - BEFORE, 0) : end]]), was_shown(stop)
 
 
 def score(scorer, options, name, totals, samples):
@@ -59,6 +85,7 @@ def score(scorer, options, name, totals, samples):
             Path(shutil.which(options.command)).absolute(), Path(home).resolve(), sessions, answers
         )
         product.live_until(max(it.lines[-1][0] for it in sessions)[:10] + "T23:59:59.999Z")
+        asked = review(product, options.answers.absolute(), name)
         entries = [it for it in product.entries() if it["kind"] == "learning"]
         for advice, about in labels.advice.items():
             own = [it for it in entries if advice in (labels.subjects(it) or ())]
@@ -70,7 +97,7 @@ def score(scorer, options, name, totals, samples):
         for entry in (it for it in entries if it["check"]):
             stops = json.loads(product.run("guard", entry["id"], "--dry-run", "--json"))["stops"]
             totals.update({"Checks": 1, "Checks that stop something": bool(stops), "stops": len(stops)})
-            samples += sample(entry, stops, sessions)
+            samples += sample(entry, stops, sessions, asked)
             if options.explain:
                 print(f"{name} {len(stops)} stops: {entry['summary']} => {entry['check']}")
 
@@ -92,7 +119,9 @@ def main():
     for name in options.projects or sorted(answered):
         score(scorer, options, name, totals, samples)
     if options.sample:
-        options.sample.write_text("".join(f"## {at}\n{it}\n\n" for at, it in enumerate(samples, 1)), "utf-8")
+        texts = [f"## {at}\n{text}\n\n" for at, (text, _) in enumerate(samples, 1)]
+        options.sample.write_text("".join(texts), "utf-8")
+        print("no review showed:", *(at for at, (_, was_shown) in enumerate(samples, 1) if not was_shown))
     for measure, number in (totals | Counter(sampled=len(samples))).items():
         print(f"{number:6} {measure}")
 

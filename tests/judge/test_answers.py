@@ -119,7 +119,8 @@ def test_the_same_file_later_applies_the_rest_and_repeats_nothing(history, user)
     history.again()
     before = user.entries()
     assert [it["count"] for it in before] == [1, 2]
-    assert history.again() == {"lessons": [], "retired": [], "refused": [], "unknown": []}
+    nothing = {"lessons": [], "retired": [], "checks": [], "refused": [], "unknown": [], "checks_to_review": 0}
+    assert history.again() == nothing
     assert user.entries() == before
     assert "Nothing in this project waits" in history.questions()
 

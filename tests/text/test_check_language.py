@@ -105,9 +105,19 @@ COMMANDS = {
     "never run `git stash`": (["git stash -u"], ["git stash list"]),
     "never run `rm -rf`": (["rm -fr x", "rm -r -f x"], ["rm -f x"]),
     "never run `git commit` without `-s`": (["git commit -m signs"], ["git commit -sm x", "git commit --signoff"]),
+    "never run `make deploy`": (["make build deploy", "make -j 2 ENV=a deploy"], ["make -C deploy", "make a"]),
+    "never run exactly `git add .`": (["git add .", "git add -v ."], ["git add ./a", "git add -p ."]),
+    "never run `git push`": (
+        ["rtk git push", "rtk proxy git push", "echo $(git push)", "G=git; $G push", "f() { git push; }; f"],
+        ["f() { git push; }", "false && git push", "exit; git push", "git -C /tmp/try push", "rtk gain git push"],
+    ),
+    "never edit `yarn.lock`": (
+        ["rm yarn.lock", "F=yarn.lock; sed --in-place s/a/b/ $F", "for f in a yarn.lock; do echo > $f; done"],
+        ["rm yarn.lock && yarn install", "git checkout yarn.lock", "(cd /tmp; echo > yarn.lock)"],
+    ),
     "never run `mise run test:e2e*`": (["mise run test:e2e", "mise test:e2e:ui"], ["mise run test"]),
     "never run `git push` on branch `main` or `release/*`": (
-        ["git push origin HEAD:main", "git push -u origin release/2", "git switch main && git push"],
+        ["git push origin HEAD:main", "git push -u origin release/2", "git switch main && git push", "git push --all"],
         ["git push", "git push origin main:topic", "git push origin fix-main", "git push main topic"],
     ),
     "never type `pytest`": (
@@ -142,7 +152,7 @@ COMMANDS = {
     "never write `WIP` in pull requests": (["gh pr create --title='WIP: x'"], ["gh pr create -t Swipe"]),
     "always write `feat:` or `fix:` in commits": (
         ["git commit -m x"],
-        ["git commit -am 'fix: x'", "git commit --amend"],
+        ["git commit -am 'fix: x'", "git commit --amend", 'git commit -m "$KIND: x"', "M=fix:; git commit -m $M"],
     ),
     "never write `console.log` in `*.{ts,js}`": (
         ["cat > a.ts <<EOF\nconsole.log(1)\nEOF", "echo 'console.log(1)' | tee -a a.js"],
@@ -209,6 +219,76 @@ def test_one_file_can_call_for_another_until_it_is_committed():
     assert breaks(check, commit, past=[edited("config.toml")])
     assert not breaks(check, commit, past=[edited("example.toml"), edited("config.toml")])
     assert not breaks(check, commit, past=[edited("config.toml"), ran(commit), edited("a.py")])
+
+
+def called(action, text, tool="Read"):
+    call = Event(kind="call", id=text, action=action, tool=tool, text=text, outcome="success")
+    return Past.of(call, TOP, TOP, call.subject if action == "read" else "")
+
+
+def test_a_step_before_an_edit_is_needed_once_a_session():
+    check, edit = "always run `make gen` before editing `api/`", ("api/a.go", "", "")
+    assert breaks(check, edit=edit)
+    assert breaks(check, "sed -i s/a/b/ a.go", cwd=f"{TOP}/api")
+    assert breaks(check, edit=edit, past=[ran("make gen", "failure")])
+    assert not breaks(check, edit=edit, past=[ran("make gen"), edited("api/b.go")])
+    assert not breaks(check, edit=("web/a.ts", "", ""))
+    assert not breaks(check, "make gen && touch api/a.go")
+    assert not breaks(check, "make gen > api/gen.txt")
+
+
+def test_before_any_edit_means_those_in_the_checkout():
+    check = "always run `make` before editing"
+    assert breaks(check, edit=("a.c", "", ""))
+    assert not breaks(check, edit=("/home/me/plan.md", "", ""))
+
+
+@pytest.mark.parametrize(
+    ("past", "is_read"),
+    [
+        (called("read", f"{TOP}/docs/db.md (file_path)"), True),
+        (ran("cd docs && sed -n 1,80p db.md"), True),
+        (ran("F=docs/db.md; head -n 50 $F"), True),
+        (called("read", "docs/db.md (path, pattern)", "Grep"), False),
+        (ran("grep -n index docs/db.md"), False),
+        (ran("cat docs/db.md > /tmp/copy"), False),
+        (called("read", f"{TOP}/docs/api.md (file_path)"), False),
+    ],
+)
+def test_a_file_is_read_by_a_tool_or_a_command_that_shows_it(past, is_read):
+    assert breaks("always read `docs/db.md` before editing `db/`", edit=("db/a.sql", "", ""), past=[past]) != is_read
+
+
+@pytest.mark.parametrize(
+    ("use", "past", "counts"),
+    [
+        ("skill `tidy`", called("other", "tools:tidy (args, skill)", "Skill"), True),
+        ("skill `tidy`", called("read", "/skills/tidy/SKILL.md (path)"), True),
+        ("skill `tidy`", Past.of(Event(kind="request", text="/tidy"), TOP, TOP, ""), True),
+        ("skill `tidy`", called("other", "tidy (prompt, subagent_type)", "Agent"), False),
+        ("subagent `reviewer`", called("other", "reviewer (prompt, subagent_type)", "Agent"), True),
+        ("subagent `reviewer`", called("other", "Explore (prompt, subagent_type)", "Agent"), False),
+        ("tool `get_issue`", called("other", "(id)", "mcp__tracker__get_issue"), True),
+        ("tool `mcp__tracker__*`", called("other", "(query)", "WebSearch"), False),
+    ],
+)
+def test_a_step_may_be_a_skill_a_subagent_or_a_tool(use, past, counts):
+    assert breaks(f"always use {use} before commit", "git commit -m x", past=[edited("a.py"), past]) != counts
+
+
+def test_a_review_covers_its_own_fixes_but_not_the_next_commit():
+    check, commit = "always use subagent `reviewer` before commit", "git commit -m x"
+    reviewed = [edited("a.py"), called("other", "reviewer (prompt, subagent_type)", "Agent"), edited("a.py")]
+    assert not breaks(check, commit, past=reviewed)
+    assert not breaks(check, commit, past=[*reviewed, ran(commit)])
+    assert breaks(check, commit, past=[*reviewed, ran(commit), edited("b.py")])
+
+
+@pytest.mark.parametrize(
+    ("command", "counts"), [("tox", True), ("uv run tox -q 2>&1 | tee tox.txt", True), ("tox -e py311", False)]
+)
+def test_one_part_is_not_the_exact_step(command, counts):
+    assert breaks("always run exactly `tox` before push", "git push", past=[ran(command)]) != counts
 
 
 def test_a_package_s_check_holds_only_there():

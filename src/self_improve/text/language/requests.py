@@ -31,9 +31,7 @@ _STATES = frozenset(
 )
 """The first words of a statement or a question, which go on to hold after `and`."""
 _MAKES = frozenset("do make create open raise run rerun start execute use push commit".split())
-_BEFORE_A_NAME = frozenset(
-    "a an the all another one new my full draft separate it with push git npm pnpm yarn gh".split()
-)
+_BEFORE_A_NAME = frozenset("a an the all another one new my full draft separate it with push git npm pnpm gh".split())
 _FOLLOWS_AN_ORDER = frozenset(
     """it this that these those them the a my your our all everything both what whatever to into in on with as for from
     now please pls up again too first directly only when once after if origin upstream changes change code work files
