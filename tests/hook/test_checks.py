@@ -91,6 +91,7 @@ def test_a_turn_is_sent_back_once_for_an_edit(user):
 
 def test_advice_that_is_broken_again_is_proposed_with_a_dry_run(user):
     old = Transcript(user.home / "t/old.jsonl", user.project).call("npm ci").call("yarn add npm")
+    old.call("cd ../blog && npm ci")
     user.run("backfill", old.file)
     user.says("Never use npm.")
     assert [proposal for proposal in user.json("proposals") if proposal["kind"] == "guard"] == []

@@ -265,6 +265,14 @@ def test_a_checkout_whose_name_is_redacted_is_still_the_checkout():
     assert lines == ["Run `cargo test` from `core/`, not from the project's root."]
 
 
+def test_an_unknown_word_is_the_program_s_unless_the_wrapper_turned_down_the_program():
+    jobs = [
+        signature(bad("rtk gh pr diff --stat", "unknown flag: --stat")).job,
+        signature(bad("rtk deno task lint", "error: unrecognized subcommand 'deno'")).job,
+    ]
+    assert jobs == ["gh pr diff", "rtk"]
+
+
 def test_a_shell_left_in_a_subdirectory_is_one_lesson_whatever_fails():
     failed = [
         ("git add api/a.go", "fatal: pathspec 'api/a.go' did not match any files", "api"),

@@ -63,8 +63,7 @@ def due(book: Ledger, standing: Standing, project: Project) -> list[KnownEntry]:
 
 
 def _stops(book: Ledger, project: Project, guards: list[Guard]) -> list[list[Stop]]:
-    sessions = book.latest_sessions(project.root, dry_run.SESSIONS) if guards else []
-    return [run.stops for run in dry_run.of(book, guards, sessions)]
+    return [run.stops for run in dry_run.of(book, guards, project.root)]
 
 
 def questions(book: Ledger, standing: Standing, project: Project, recipient: Recipient) -> list[str]:

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 from self_improve.events import clock
 from self_improve.events.event import Event
-from self_improve.learn.calls import calls_of
+from self_improve.learn.calls import Call, calls_of
+from self_improve.store.disk import places
+from self_improve.store.disk.surroundings import native
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Guard
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.checks import keywords
 from self_improve.text.checks.breach import Breach, Check
+from self_improve.text.checks.patterns import OUTSIDE
 from self_improve.text.checks.session import Past, Session
 from self_improve.text.excerpt import code
 from self_improve.text.language.plurals import count
 from self_improve.text.language.requests import COMMAND, PERHAPS, asked_for, offers
+from self_improve.text.shell.paths import is_unknown
 
 SESSIONS = 200
 """How many of a project's latest sessions go into a whole dry run."""
@@ -74,7 +78,8 @@ class DryRun:
 class _Replay:
     """One stored session, held against Checks call by call."""
 
-    def __init__(self, events: list[Event]) -> None:
+    def __init__(self, events: list[Event], is_everywhere: bool) -> None:
+        self._is_everywhere = is_everywhere
         self.calls = calls_of(events)
         self.prompts = [event for event in events if event.kind in _PROMPTS or event.cue == "request"]
         self.replies = [event for event in events if event.kind == "reply" and not event.agent]
@@ -114,7 +119,10 @@ class _Replay:
             event = call.event
             if event.action not in ("shell", "edit") or not any(word in f"{call.cwd} {event.text}" for word in words):
                 continue
-            if breach := check.broken_by(self._past[at].action, self._session(at, event.time, check)):
+            action = self._past[at].action
+            if not self._is_everywhere:
+                action = replace(action, is_elsewhere=partial(_may_be_another_project, call))
+            if breach := check.broken_by(action, self._session(at, event.time, check)):
                 yield Stop(event.session, event.id, event.time, breach.subject), breach
 
     def turns_sent_back(self, check: Check) -> Iterator[Stop]:
@@ -129,18 +137,26 @@ class _Replay:
                 yield Stop(self.calls[0].event.session, breach.subject, time, "")
 
 
+def _may_be_another_project(call: Call, folder: str) -> bool:
+    """A folder outside the session's checkout is the project's only if the disk still shows it to be a worktree."""
+    if is_unknown(folder) or not call.folder(folder).startswith(OUTSIDE):
+        return False
+    return places.main_checkout(places.find_checkout(native(folder))) != call.event.project
+
+
 def _path_of(call: Event) -> str:
     return call.subject if call.action in ("edit", "read") else ""
 
 
-def of(book: Ledger, guards: list[Guard], sessions: list[str]) -> list[DryRun]:
-    """A dry run for each guard, from one reading of the sessions."""
+def of(book: Ledger, guards: list[Guard], project: str, latest: int = SESSIONS) -> list[DryRun]:
+    """A dry run for each guard, on a project's latest sessions. With no project, on those of all."""
+    sessions = book.latest_sessions(project, latest) if guards else []
     checks = [Check(guard.check, guard.paths) for guard in guards]
     runs = [DryRun(is_partial=any("files" in clause.where for clause in check.clauses)) for check in checks]
     for session in sessions:
         if not (events := ledger.decoded(book.records(session))):
             continue
-        replay = _Replay(events)
+        replay = _Replay(events, is_everywhere=not project)
         for run, check in zip(runs, checks, strict=True):
             run.sessions += 1
             for stop, breach in replay.breaches(check):

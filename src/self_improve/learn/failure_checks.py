@@ -74,6 +74,8 @@ def _with_a_missing_name(episode: Episode, step: Step) -> Clause | None:
     name, lacks, launch = episode.failure.subject, episode.failure.cause.lacks, _launch(step)
     if lacks == "program" and launch[:1] == (name,) and "/" not in name:
         return Clause("type", start=(name,), host=step.host)
+    if lacks == "option" and launch[1:][-1:] == (name,):  # The wrapper does not know this program.
+        return Clause("type", start=launch, host=step.host)
     if lacks == "option" and step.arguments[:1] == [name] and name[0] != "-":
         return Clause("type", start=(*launch, name), host=step.host)
     return None

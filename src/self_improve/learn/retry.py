@@ -69,7 +69,7 @@ def _same_job(old: Step, new: Step) -> bool:
 
 
 def wrapper_length(outer: Step, inner: Step) -> int:
-    """How many words of `outer` stand before the job of `inner`: 1 in `rtk bun test`. 0 if it wraps no such job."""
+    """How many words of `outer` stand before the job of `inner`: 1 in `retry bun test`. 0 if it wraps no such job."""
     if outer.program == inner.program or not any(inner.program in word for word in outer.arguments[:8]):
         return 0
     if outer.only_looks or roles.enabling(outer) in ("add", "install"):

@@ -79,8 +79,7 @@ def tried(reflection: Reflection, proposals: list[Proposal], latest: int = dry_r
         by_project.setdefault(proposal.project, {})[proposal.id] = proposal.guard
     runs: dict[str, DryRun] = {}
     for project, guards in by_project.items():
-        sessions = reflection.book.latest_sessions(project, latest)
-        runs.update(zip(guards, dry_run.of(reflection.book, list(guards.values()), sessions), strict=True))
+        runs.update(zip(guards, dry_run.of(reflection.book, list(guards.values()), project, latest), strict=True))
     return [runs[proposal.id] for proposal in proposals]
 
 

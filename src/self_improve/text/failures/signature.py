@@ -149,11 +149,19 @@ def _of_a_program(command: str, ran: list[Step], lines: list[str]) -> Signature 
         found.subject = "" if " " in following else following
         found.failed_step = next((step for step in ran if step.job == "git add"), found.failed_step)
     if cause is usage.CAUSE and found.failed_step:
-        speaker = base_name(line.strip().partition(": ")[0])
-        if speaker != found.failed_step.program and speaker in map(base_name, found.failed_step.arguments):
-            found.job = speaker  # It ran under a wrapper that we do not know.
-        found.job = " ".join(word for word in found.job.split() if word != subject)
+        job = _who_turned_it_down(found.failed_step, subject, line)
+        found.job = " ".join(word for word in job.split() if word != subject)
     return found
+
+
+def _who_turned_it_down(step: Step, word: str, line: str) -> str:
+    """The job that has no such option or subcommand. A wrapper may have turned down the very program."""
+    wrappers = [base_name(name) for name in step.prefix if name.isalpha()]
+    if wrappers and word == step.path:
+        return wrappers[-1]
+    speaker = base_name(line.strip().partition(": ")[0])
+    is_under_an_unknown_wrapper = speaker != step.program and speaker in map(base_name, step.arguments)
+    return speaker if is_under_an_unknown_wrapper else step.job
 
 
 def _really_failed(found: Signature, ran: list[Step]) -> bool:

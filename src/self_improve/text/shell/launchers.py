@@ -31,7 +31,9 @@ _RUNNERS = frozenset(
 )
 _RTK_RUNS = ("proxy", "err", "test", "summary")
 """`rtk` filters the output of the command that follows it, or that follows one of these."""
-_RTK_ITSELF = frozenset("gain init discover config session rewrite verify learn read smart json log deps env".split())
+_RTK_ITSELF = frozenset(
+    "gain init discover config session rewrite verify learn read smart json log deps env lint format".split()
+)
 _MOVES = ("-C", "-D", "--chdir", "--directory")
 
 
