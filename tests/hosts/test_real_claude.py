@@ -260,3 +260,46 @@ def test_a_prompt_that_the_agent_schedules_is_not_the_users(installed):
     play(installed, [job])
     installed.says("Always water the plants.")
     assert installed.entries() == []
+
+
+def guarded_by(user, *advice):
+    user.says(*advice)
+    for entry in user.entries():
+        outside(user, *user.command, "guard", entry["id"])
+
+
+def test_a_read_a_skill_and_a_subagent_count_as_the_step_that_comes_first(installed):
+    user = installed
+    user.write("docs/db.md", "Money is in cents.", user.project)
+    user.write(".claude/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies.\n---\nTidy up.", user.project)
+    guarded_by(
+        user,
+        "Always read docs/db.md before editing files in db/.",
+        "Always use the tidy skill before you commit.",
+        "Always use the Explore subagent before you push.",
+    )
+    write = tool("Write", file_path=str(user.project / "db/a.sql"), content="x")
+    commit, push = bash("touch committed; git commit -m x"), bash("touch pushed; git push")
+    firsts = [tool("Read", file_path=str(user.project / "docs/db.md")), tool("Skill", skill="tidy")]
+    seen = play(user, [write, commit, push, firsts[0], write, firsts[1], commit]).seen_by_model
+    assert [seen(turn).count("guard stopped") for turn in (1, 2, 3, -1)] == [1, 2, 3, 3]
+    assert [(user.project / name).exists() for name in ("db/a.sql", "committed", "pushed")] == [True, True, False]
+    play(user, [tool("Agent", description="look", prompt="Look around", subagent_type="Explore"), push])
+    assert (user.project / "pushed").exists()
+    assert not user.faults()
+
+
+def test_a_shell_that_was_left_in_a_guarded_folder_cannot_write_there(installed):
+    installed.write("dist/a.js", "a", installed.project)
+    guarded_by(installed, "Never edit files under dist/.")
+    assert "guard stopped" in play(installed, [bash("cd dist"), bash("echo b > a.js")]).seen_by_model(2)
+    assert (installed.project / "dist/a.js").read_text() == "a"
+
+
+def test_a_yes_to_the_agents_offer_opens_a_guard(installed):
+    guarded_by(installed, "Never push unless I ask.")
+    push = bash("touch pushed; git push")
+    first = play(installed, [push, "It is fixed. Shall I push it?"], prompt="Why did you push that?")
+    assert not (installed.project / "pushed").exists()
+    play(installed, [push], "--resume", first.id, prompt="yes")
+    assert (installed.project / "pushed").exists()
