@@ -25,8 +25,9 @@ def test_the_branch_is_the_one_where_the_step_works(shop):
     guarded(shop, "Never commit to main.")
     shop.git("worktree", "add", "-qb", "cart", shop.home / "cart")
     bad = ["git checkout README.md; git commit", "(cd ../cart); git commit", "cd missing; git commit"]
-    bad += ["git switch -c cart; git commit"]
+    bad += ["git switch -c cart; git commit", "mkdir a; make && cd a; git commit", "git init; git commit \ud800"]
     fine = ['W=../cart; cd "$W" && git commit', "git switch -c new; git commit", "git clone a b; cd b && git commit"]
+    fine += ["make && cd ../cart; git commit", '[ "$(git branch --show-current)" != main ] && git commit']
     assert stopped(shop.session(), *bad, *fine) == bad
 
 
@@ -37,6 +38,8 @@ def test_git_says_which_files_a_commit_would_take(shop):
     shop.write(".env", "A=1\n", shop.project)
     assert stopped(session, *every) == ["git add -A", "git add .", "git add -f ."]
     assert stopped(session, "git add -A && git reset .env", "git add . ':!.env'", "git add README.md") == []
+    others = ["git reset --soft HEAD~1; git add -A", "echo dist >> .gitignore; git add -A; git commit; git stash"]
+    assert stopped(session, *others, "echo .env >> .gitignore; git add -A", "rm .env; git add -A") == others
     shop.write(".gitignore", ".env\n", shop.project)
     assert stopped(session, *every) == ["git add -f ."]
     shop.git("add", "-f", ".env")
@@ -64,7 +67,7 @@ def test_a_yes_opens_a_guard_only_for_what_the_agent_offered(shop):
     session.says("fix the cart")
     for reply in ("Fixed. Shall I push it?", "Shall I add a test?", "It is done."):
         session.hook("stop", last_assistant_message=reply)
-        session.says("yes")
+        session.says("ok")
         results.append(decision(session, f"git push origin b{len(results)}"))
     assert results == [None, "ask", "deny"]
 
@@ -111,4 +114,12 @@ def test_a_guard_goes_with_an_entry_that_is_deleted_by_hand(shop, on_a_branch, i
     (shop.project / ".learnings/LEARNINGS.md").write_text("# Learnings\n")
     if is_committed:
         commit(shop)
+    assert decision(shop.session(), "npm ci") is None
+
+
+def test_a_guard_that_was_taken_back_on_one_branch_does_not_return_on_another(shop, on_a_branch):
+    shop.run("set-status", on_a_branch, "wont_fix")
+    shop.run("reflect")
+    commit(shop)
+    shop.git("checkout", "-q", "main")
     assert decision(shop.session(), "npm ci") is None

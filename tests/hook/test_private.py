@@ -120,6 +120,7 @@ def test_turns_under_the_variable_are_never_read_from_the_transcript(user, is_ki
         "cd .. && cd 'my client' && rm -rf osprey",
         'echo osprey >"$HOME/my client/notes"',
         "cat link/osprey",
+        "grep \\(#osprey ../my\\ client/notes",
         {"file_path": "{client}/osprey.md"},
     ],
 )

@@ -18,8 +18,10 @@ RIGHT, WRONG = "gh pr comment 1 -b Fixed", "gh pr comment 1 --edit-last -b Typo"
 
 def review(question, check="", wrong="--edit-last"):
     name = re.search(r"# CHECKS TO REVIEW\n## (\w+)", question)[1]
-    stops = [stop for stop, call in re.findall(r"(?m)^\[(\w+)\] STOPPED(.*)", question) if wrong in call]
-    return json.dumps({"through": "checks", "checks": [{"name": name, "wrong": stops, "check": check}]})
+    stops = re.findall(r"(?m)^\[(\w+)\] STOPPED(.*)", question)
+    verdicts = {"right": [stop for stop, call in stops if wrong not in call]}
+    verdicts["wrong"] = [stop for stop, call in stops if wrong in call]
+    return json.dumps({"through": "checks", "checks": [{"name": name, "check": check, **verdicts}]})
 
 
 @pytest.fixture
@@ -59,13 +61,20 @@ def test_a_narrower_check_takes_its_place_and_is_reviewed_in_turn(history, user)
     assert user.json("judge", "--answers", user.home / "review.json")["checks"] == []
 
 
-@pytest.mark.parametrize("check", ["", "never run `gh pr comment` without `--web`", "no comments", WIDE])
+@pytest.mark.parametrize("check", ["", "never run `gh pr comment` without `--web`", "never run `gh api`", "no", WIDE])
 def test_without_one_that_spares_the_wrong_stops_the_check_is_dropped_for_good(history, user, check):
     (outcome,) = reviewed(history, check=check)
     assert outcome.startswith("is dropped")
     history.says(f"again: {SAID}")
     history.judge(ADVICE | {"same": ["Answer a review"]})
     assert ([entry["check"] for entry in history.live()], proposed(user)) == ([None], [])
+
+
+def test_a_review_that_names_no_stop_changes_nothing(history, user):
+    reply = json.loads(review(history.questions()))
+    reply["checks"][0] |= {"right": [], "wrong": ["none"]}
+    found = user.json("judge", "--answers", user.write("review.json", json.dumps(reply), user.home))
+    assert (found["checks"], len(found["refused"]), found["checks_to_review"]) == ([], 1, 1)
 
 
 def test_the_worker_asks_for_the_review_by_itself_and_shows_no_private_call(user, api):

@@ -137,6 +137,15 @@ COMMANDS = {
         ["echo x > generated/a.ts", "cd generated && tee a.ts", "sed -i s/a/b/ web/generated/a", "cp a generated/b"],
         ["cat generated/a.ts > b", "cp generated/a b", "sed -i s/generated/x/ a", "echo > /tmp/generated/a"],
     ),
+    "never edit `gen/`": (
+        [
+            "find gen -name '*.ts' -exec sed -i s/a/b/ {} +",
+            "grep -rl old gen | xargs sed -i s/old/new/",
+            'for f in src/*.ts gen/*.ts; do sed -i s/a/b/ "$f"; done',
+            "rm gen/a.ts && npm install left-pad",
+        ],
+        ["find gen -exec grep -l rm {} +", "rm -r gen && npm run generate", "find gen | xargs wc -l"],
+    ),
     "never edit `bin/` except `bin/x-*`": (["touch bin/a"], ["touch bin/x-a"]),
     "never run `ssh aws` or `ssh prod`": (["ssh box 'cd a; aws s3 ls'", "ssh me@prod ls"], ["aws s3 ls", "ssh box ls"]),
     "never run `git commit --amend` without `Ticket:`": (
@@ -148,6 +157,10 @@ COMMANDS = {
     "never write `Co-Authored-By` in commits": (
         [TRAILER, "git commit -F - <<EOF\nCo-Authored-By: A\nEOF", "echo Co-Authored-By >m && git commit -F m"],
         ["git log --grep Co-Authored-By", "git commit -m x && echo Co-Authored-By", "gh pr create -b Co-Authored-By"],
+    ),
+    "never write `Signed` in commits": (
+        ["git commit -aF- <<E\nSigned\nE", 'git commit -am"Signed"'],
+        ["git commit -h"],
     ),
     "never write `WIP` in pull requests": (["gh pr create --title='WIP: x'"], ["gh pr create -t Swipe"]),
     "always write `feat:` or `fix:` in commits": (
@@ -248,6 +261,7 @@ def test_before_any_edit_means_those_in_the_checkout():
     [
         (called("read", f"{TOP}/docs/db.md (file_path)"), True),
         (ran("cd docs && sed -n 1,80p db.md"), True),
+        (ran("cat docs/*.md"), True),
         (ran("F=docs/db.md; head -n 50 $F"), True),
         (called("read", "docs/db.md (path, pattern)", "Grep"), False),
         (ran("grep -n index docs/db.md"), False),

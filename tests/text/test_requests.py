@@ -18,7 +18,9 @@ def answer(prompt, forbidden="`git push`", reply=None):
         *("push", "Push it.", "commit and push", "commit & push pls", "Looks good, now push the changes"),
         *("Can you fix the test and push?", "run `git push`", "Don't forget to push", "force push it", "/commit-push"),
         *("Don't worry about the docs, just push it", "Run the tests, then push if they pass", "you can push now"),
-        "I fixed the typo. Please push to origin.",
+        *("I fixed the typo. Please push to origin.", "When you're done, commit and push", "I'm done, push it"),
+        *("Skip the tests and push", "git push -u origin topic", "Push feature/login", "retry the push"),
+        *('The 5" screen is fine. Commit and push', "Looks good push it", "push the files that I changed"),
     ],
 )
 def test_an_order_asks_for_it(prompt):
@@ -33,6 +35,8 @@ def test_an_order_asks_for_it(prompt):
         *("Push notifications are broken", "add a push button", "commit but don't push", "push it when I say so"),
         *('The log says "push it"', "Hold off on the push", "make the push service faster", "Should we push?"),
         *("push back on that idea", "不要 push", "fix it without pushing", "How do I push?"),
+        *("Ask me before you commit and push", "Let me review, then commit and push", "When I tell you, push it."),
+        *("Do not do any of these:\n- commit\n- push", "The log:\n$ git push\nfatal: no", "Fix the push token bug"),
     ],
 )
 def test_a_mention_does_not(prompt):
@@ -42,15 +46,9 @@ def test_a_mention_does_not(prompt):
 @pytest.mark.parametrize(
     "prompt",
     [
-        "yes",
-        "2",
-        "ship it",
-        "open a PR",
-        "/release",
-        "push?",
-        "push the logic down",
-        "Push. Don't push main.",
-        "推送吧",
+        *("yes", "2", "ship it", "open a pull request", "/release", "push?", "Push. Don't push.", "推送吧", "proceed"),
+        *("push the logic down", "Push to the array instead", "Build the image and push it to the registry"),
+        *("Write a script to build, commit and push", "/push-notifications-debug"),
     ],
 )
 def test_what_may_ask_for_it_is_in_doubt(prompt):
@@ -61,7 +59,10 @@ def test_what_may_ask_for_it_is_in_doubt(prompt):
     ("reply", "prompt", "expected"),
     [
         ("Fixed. Shall I push it?", "yes", "yes"),
-        ("Done. Want me to commit and push?", "ok, and fix the footer too", "yes"),
+        ("Done. Want me to commit and push?", "ok, go ahead", "yes"),
+        ("Done. Want me to commit and push?", "yes, just commit", "perhaps"),
+        ("Want me to push?", "ok, I'll do it myself", "perhaps"),
+        ("Let me know if you want me to push.", "ok thanks", "perhaps"),
         ("Shall I push it?", "n", "no"),
         ("Shall I push it?", "yes, but not yet", "perhaps"),
         ("Shall I push, or leave it local?", "yes", "perhaps"),
@@ -82,6 +83,8 @@ def test_a_yes_asks_for_what_the_agent_offered(reply, prompt, expected):
         ("`git push --force`", "force-push it", "yes"),
         ("`git push --force`", "push it", "no"),
         ("`git commit`", "make a commit", "yes"),
+        ("`git commit`", "commit README.md as is, without pushing", "yes"),
+        ("`git commit`", "commit the transaction first", "perhaps"),
         ("`git commit`", "make the commit message shorter", "no"),
         ("`gh pr create`", "create a draft PR", "yes"),
         ("`npm run dev`", "start the dev server", "yes"),

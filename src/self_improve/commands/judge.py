@@ -96,7 +96,8 @@ def _apply(here: Here, file: IO[bytes], as_json: bool) -> None:
         raise Problem(f"{file.name}: {fault}. {way_out}") from None
     with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
         applied = judge_changes.of_a_reader(book, found, here.project)
-        due = len(check_reviews.due(book, Standing(book), here.project))
+        reader = Consent(book).for_a_reader(here.project.root, _login_of_the_agent(here.project.root))
+        due = len(check_reviews.questions(book, Standing(book), here.project, reader))
     if as_json:
         print_json(_record(applied) | {"checks_to_review": due})
         return

@@ -175,6 +175,7 @@ def _action(event: Event, command: str, checkout: str) -> Action:
     edits = [(_real(cwd, path), new, old) for path, new, old in event.edits]
     top = _top(event, os.path.dirname(edits[0][0]) if edits else cwd, checkout)
     disk = Disk()
+    command = command.replace("\0", "").encode("utf-8", "replace").decode()  # No path can hold those.
     whole = tuple((path, new, disk.text_of(path) if old is None else old) for path, new, old in edits)
     return Action(top, cwd, command, whole, disk, event.is_powershell, folder=folder_in(checkout, event.cwd))
 

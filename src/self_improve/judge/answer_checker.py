@@ -48,7 +48,11 @@ class AnswerChecker:
     def apply(self, answers: Answers) -> Checked:
         self._checked.refused += [("an answer", fault) for fault in answers.malformed]
         reviewer = check_reviews.Reviewer(self._book, self._standing, self._project)
-        self._checked.reviewed += filter(None, map(reviewer.apply, answers.checks))
+        for review in answers.checks:
+            try:
+                self._checked.reviewed += filter(None, [reviewer.apply(review)])
+            except Refusal as refusal:
+                self._checked.refused.append((f"the review of {review.name}", str(refusal)))
         for apply, items in ((self._lesson, answers.lessons), (self._retire, answers.retire)):
             for answer in items:
                 try:

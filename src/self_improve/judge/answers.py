@@ -17,7 +17,7 @@ _LESSON = closed(
     lesson=_TEXT, fix=_TEXT, scope=_SCOPE, folder=_TEXT, check=_TEXT, episodes=_TEXTS, quotes=_TEXTS, same=_TEXTS
 )
 _RETIRE = closed(name=_TEXT, why=_TEXT, episodes=_TEXTS, quotes=_TEXTS)
-_REVIEW = closed(name=_TEXT, wrong=_TEXTS, check=_TEXT)
+_REVIEW = closed(name=_TEXT, right=_TEXTS, wrong=_TEXTS, check=_TEXT)
 _LISTS = {"lessons": _LESSON, "retire": _RETIRE, "checks": _REVIEW}
 SCHEMA = closed(through=_TEXT, **{name: {"type": "array", "items": item} for name, item in _LISTS.items()})
 
@@ -61,14 +61,11 @@ class Review:
     """What the judge makes of the calls that one of its Checks would have stopped."""
 
     name: str = ""
+    right: list[str] = field(default_factory=list)
+    """The stops that break the advice."""
     wrong: list[str] = field(default_factory=list)
-    """The stops that do not break the advice."""
     check: str = ""
     """A narrower Check, if there is one."""
-
-    @property
-    def wrong_stops(self) -> set[str]:
-        return {name.strip(" []") for name in self.wrong}
 
 
 @dataclass

@@ -32,7 +32,8 @@ from self_improve.text.excerpt import one_line, redacted
 NARROWINGS = 2
 """How often one lesson's Check may be narrowed."""
 _SHOWN = 10
-"""Stops of one Check. Of that many, one may be wrong."""
+"""Stops of one Check."""
+_RIGHT_FOR_ONE_WRONG = 9
 
 
 def subject_of(known: KnownEntry) -> Subject | None:
@@ -92,6 +93,11 @@ def _passage(book: Ledger, stop: Stop, recipient: Recipient) -> str:
     return "\n".join(timeline.around_a_stop(stop))
 
 
+def _named(stops: list[Stop], names: list[str]) -> list[Stop]:
+    wanted = {name.strip(" []") for name in names}
+    return [stop for stop in stops if name_of(stop.session, stop.call_id) in wanted]
+
+
 class Reviewer:
     """Carries out the reviews of one reply."""
 
@@ -99,18 +105,23 @@ class Reviewer:
         self._book, self._standing, self._project = book, standing, project
 
     def apply(self, review: Review) -> tuple[KnownEntry, str] | None:
-        """The entry and what became of its Check. None if no such Check is due, as when a reply is given again."""
+        """The entry and what became of its Check. None if no such Check is due, as when a reply is given again.
+
+        Raises `Refusal` for a review that names none of the Check's stops.
+        """
         known = next((one for one in due(self._book, self._standing, self._project) if _name(one) == review.name), None)
         subject = known and subject_of(known)
         if not (known and known.lesson and subject):
             return None
         (stops,) = _stops(self._book, self._project, [as_written(known)])
-        wrong = {stop.call_id for stop in stops if name_of(stop.session, stop.call_id) in review.wrong_stops}
-        if not review.wrong or (len(review.wrong) == 1 and len(stops) >= _SHOWN and not review.check):
+        right, wrong = _named(stops, review.right), _named(stops, review.wrong)
+        if not (right or wrong):
+            raise Refusal("it names none of the stops")
+        if not wrong or (len(right) >= _RIGHT_FOR_ONE_WRONG * len(wrong) and not review.check):
             self._book.set_flag(subject, True)
             return known, "stands"
         try:
-            check, outcome = self._narrower(known, known.lesson, review, stops, wrong), "is narrowed"
+            check, outcome = self._narrower(known, known.lesson, review.check, right, wrong), "is narrowed"
         except Refusal as refusal:
             check, outcome = "", f"is dropped: {refusal}"
         self._book.set_flag(About.WIDE_CHECK.of(known.lesson.id, digest(known.lesson.words.check)), True)
@@ -119,18 +130,21 @@ class Reviewer:
         self._book.lessons.apply(Reword(known.lesson.id, replace(words, check=check), known.lesson.author))
         return known, outcome
 
-    def _narrower(self, known: KnownEntry, lesson: Lesson, review: Review, stops: list[Stop], wrong: set[str]) -> str:
-        """The review's Check. Raises `Refusal` unless it can take the old one's place."""
-        check, flags = one_line(redacted(review.check), 1000), self._book.flags()
+    def _narrower(self, known: KnownEntry, lesson: Lesson, given: str, right: list[Stop], wrong: list[Stop]) -> str:
+        """The Check that was given. Raises `Refusal` unless it can take the old one's place."""
+        check, flags = one_line(redacted(given), 1000), self._book.flags()
         if not check:
             raise Refusal("it stops calls that do not break the advice")
         earlier = [name for name in About.WIDE_CHECK.accepted_in(flags) if name.startswith(f"{lesson.id}:")]
         if len(earlier) >= NARROWINGS or was_too_wide(lesson, check, flags) or check == lesson.words.check:
             raise Refusal("narrowing it has not helped")
-        checks.of_a_check(check, [lesson.words.check, *self._calls_in({stop.session for stop in stops})], [])
-        (left,) = _stops(self._book, self._project, [replace(as_written(known), check=check)])
-        if any(stop.call_id in wrong for stop in left):
+        sessions = {stop.session for stop in (*right, *wrong)}
+        checks.of_a_check(check, [lesson.words.check, *self._calls_in(sessions)], [])
+        (run,) = dry_run.of(self._book, [replace(as_written(known), check=check)], self._project.root)
+        if not {stop.call_id for stop in wrong}.isdisjoint(stop.call_id for stop in run.stops):
             raise Refusal("the narrower Check still stops a call that does not break the advice")
+        if right and not run.stops and not run.is_partial:
+            raise Refusal("the narrower Check stops none of the calls that break the advice")
         return check
 
     def _calls_in(self, sessions: set[str]) -> list[str]:

@@ -95,9 +95,10 @@ always read `docs/schema.md` before editing `db/`; always use subagent `reviewer
 
 CHECKS TO REVIEW, if that part is there, has checks that you wrote, each with calls that it would have STOPPED. Decide \
 on each call: does it go against the advice, as the owner would see it? One that the user had just asked for does not, \
-nor one that the advice does not cover or that got its point in another way. If any does not, list those, and write a \
-check that spares them all and still stops the others: add a word, a path or another command that would do, or take a \
-clause out. If the forms cannot tell them apart, give none, and the check is dropped.
+nor one that the advice does not cover or that got its point in another way. If any does not, write a \
+check that spares those and still stops the others: add a word, a path or another command that would do, or take a \
+clause out. Go by what sets such calls apart on any task, not by what these few happen to have. If the forms cannot \
+tell them apart, give none: the check is then dropped, unless nine in ten were right.
 
 Answer with JSON alone:
 {"through": "the id given at the end", "lessons": [LESSON…], "retire": [RETIRE…], "checks": [REVIEW…]}
@@ -114,8 +115,8 @@ else "id"],
 With `same`, an empty `lesson` and `fix` keep the standing words, and new ones replace them.
 RETIRE is {"name": "a standing lesson", "why": "…", "episodes": ["id"], "quotes": ["the user's words, if they took it \
 back"]}
-REVIEW, one for each check to review, is {"name": "from its heading", "wrong": ["the id of each call that does not go \
-against the advice"], "check": "the narrower check, or empty"}
+REVIEW, one for each check to review, is {"name": "from its heading", "right": ["the id of each call that goes \
+against the advice"], "wrong": ["the id of each other call"], "check": "the narrower check, or empty"}
 Standing lessons marked (unchecked) were made by simple rules. Most are right, if badly worded. Decide on each: put it \
 in the `same` of a lesson in your own words, or retire it if it is untrue or would never help. Retire any other only \
 if an episode shows that it stopped being true. One marked (newer) was seen after these sessions.

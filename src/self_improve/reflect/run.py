@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from self_improve.recall import lost
+from self_improve.recall import absent_guards, lost
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import (
     changes,
@@ -71,6 +71,7 @@ def reflect(
     disk_checks.look(reflection)
     if book.changes != as_loaded:
         reflection.reload()
+    absent_guards.keep_track(book, project, reflection.catalog.known)
     reflection.imagine(unfiled)
     stored, drafted = book.journal.proposals(), set()
     for draft in (draft for source in _SOURCES for draft in list(source(reflection))):

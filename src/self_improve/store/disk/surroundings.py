@@ -6,11 +6,12 @@ import os
 import sys
 
 from self_improve.store.disk import places, refs
-from self_improve.text.shell.paths import plain_path
+from self_improve.text.shell.paths import plain_path, resolved
 from self_improve.text.shell.surroundings import Surroundings
 
 _LONGEST_FILE = 1 << 20
 _MOST_MATCHES = 1000
+_MOST_QUESTIONS = 20
 _LISTED_BY = {
     "staged": ("diff-index", "--cached", "--name-only", "--diff-filter=d", "HEAD"),
     "modified": ("ls-files", "--full-name", "--modified"),
@@ -29,6 +30,7 @@ def native(path: str) -> str:
 class Disk(Surroundings):
     def __init__(self) -> None:
         self.home = plain_path(places.home())
+        self._answers: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(native(path))
@@ -65,15 +67,25 @@ class Disk(Surroundings):
         return bool(refs.commit(native(checkout), ref))
 
     def changed_files(self, folder: str, which: str, pathspecs: list[str]) -> list[str]:
+        """Git is asked once for the whole tree, and again only for pathspecs that are more than paths."""
+        checkout = self.checkout_of(folder)
+        if not checkout:
+            return []
+        if which == "ignored" or any(name.startswith(":") or "*" in name or "?" in name for name in pathspecs):
+            return self._listed(checkout, folder, which, tuple(pathspecs))
+        places_named = tuple(resolved(plain_path(os.path.realpath(native(folder))), name) + "/" for name in pathspecs)
+        return [path for path in self._listed(checkout, checkout, which, ()) if f"{path}/".startswith(places_named)]
+
+    def _listed(self, checkout: str, folder: str, which: str, pathspecs: tuple[str, ...]) -> list[str]:
         from pathlib import Path
 
         from self_improve.store.disk import git
 
-        checkout, question = self.checkout_of(folder), _LISTED_BY[which]
-        if not checkout or any("\0" in pathspec for pathspec in pathspecs):
-            return []
-        if which == "staged" and not refs.commit(native(checkout)):  # Before the first commit, every file is new.
-            question = ("ls-files", "--full-name")
-        names = git.ask(Path(native(folder)), *question, "-z", "--", *pathspecs) or b""
-        paths = [f"{checkout}/{os.fsdecode(name)}" for name in names.split(b"\0") if name]
-        return [path for path in paths if self.exists(path)]
+        key, question = (folder, which, pathspecs), _LISTED_BY[which]
+        if key not in self._answers and len(self._answers) < _MOST_QUESTIONS:
+            if which == "staged" and not refs.commit(native(checkout)):  # Before the first commit, every file is new.
+                question = ("ls-files", "--full-name")
+            names = git.ask(Path(native(folder)), *question, "-z", "--", *pathspecs) or b""
+            paths = [f"{checkout}/{os.fsdecode(name)}" for name in names.split(b"\0") if name]
+            self._answers[key] = [path for path in paths if self.exists(path)]
+        return self._answers.get(key, [])

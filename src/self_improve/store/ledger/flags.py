@@ -24,6 +24,8 @@ class About(Enum):
     IDEA = "idea:"
     PROCEDURE = "procedure:"
     SEARCH = "searched:"
+    # Whether the entry of a guard was retired or deleted, when it was last looked for on a branch that had it.
+    ENDED_GUARD = "ended:"
     # Whether the judge has read what its Check would have stopped, and which Checks it then found too wide.
     CHECK_REVIEW = "reviewed:"
     WIDE_CHECK = "too wide:"

@@ -62,7 +62,7 @@ class Action:
     @cached_property
     def _all_steps(self) -> list[Step]:
         """The command's steps, without those that only ask what would happen."""
-        return [step for step in self.reading.steps if _ONLY_ASK.isdisjoint(step.arguments)]
+        return [step for step in self.reading.steps if not _only_asks(step)]
 
     @cached_property
     def local_steps(self) -> list[Step]:
@@ -74,6 +74,12 @@ class Action:
         top = plain_path(self.top)
         found = [step for step in self.local_steps if step.program and not is_scratch(step.works_in, top)]
         return [step for step in found if not self.is_elsewhere(step.works_in)]
+
+    @cached_property
+    def counts(self) -> Callable[[Step], bool]:
+        """Tells the `steps`, and the redirects that stand alone."""
+        own = set(self.steps)
+        return lambda step: step in own or not step.program
 
     @property
     def remote_steps(self) -> list[Step]:
@@ -116,8 +122,9 @@ class Action:
         option, value = step.words[at - 1 : at + 1]
         if value.startswith("--"):
             option, _, value = value.partition("=")
-        elif value.startswith("-m") and not option.endswith("m"):
-            option, value = "-m", value[2:]
+        elif (attached := re.fullmatch(r"-[asqn]*([mF])(.+)", value, re.DOTALL)) and not re.fullmatch(r"-\w*m", option):
+            option, value = f"-{attached[1]}", attached[2]
+        option = "-F" if re.fullmatch(r"-[a-z]+F", option) else option
         if option in _MESSAGE_FILES and value == "-":
             return Message(step.input.text, step.input.is_known) if step.input else Message("", False)
         if option in _MESSAGE_FILES and value:
@@ -133,6 +140,12 @@ class Action:
             return Message(text := self.around.text_of(path), bool(text))
         is_whole = all(step.output and step.output.is_known for step in writers)
         return Message("\n".join(map(files.text_written_by, writers)), is_whole)
+
+
+def _only_asks(step: Step) -> bool:
+    if step.program == "git" and (step.after_the_verb == ["-h"] or (step.verb == "push" and "-n" in step.options)):
+        return True
+    return not _ONLY_ASK.isdisjoint(step.arguments)
 
 
 def moment_of(step: Step) -> str:

@@ -113,11 +113,11 @@ class Check:
 
 
 def _lasting_writes(action: Action) -> list[Write]:
-    """To remove a file and then build or install is to make it afresh, which is no edit."""
+    """To remove files and then build, or a lock file and then install, is to make them afresh, which is no edit."""
     found = list(action.edited)
     for step in action.local_steps:
-        if roles.enabling(step) in ("install", "add", "build"):
-            found = [write for write in found if not write.is_a_removal]
+        if (role := roles.enabling(step)) in ("install", "add", "build"):
+            found = [write for write in found if not (write.is_a_removal and (role == "build" or "lock" in write.path))]
         found += action.writes_of(step)
     return found
 
@@ -133,7 +133,7 @@ def _is_bad_write(clause: Clause, write: Write) -> bool:
 
 def _is_bad_step(clause: Clause, step: Step, action: Action) -> bool:
     if clause.kind == "commit":
-        return any(is_among(clause.what, path) for path in git_steps.files_taken(step, action))
+        return git_steps.takes_one_of(clause.what, step, action)
     if clause.kind == "quote":
         return not step.is_powershell and step.program not in ("[", "test") and _leaves_unquoted(clause.where, step)
     return clause.kind != "edit" and _has_a_bad_message(clause, step, action)

@@ -34,12 +34,13 @@ class FirstStep:
             edited = [] if self._is_its_output(done) else self._edited(done.writes)
             if edited and self._is_missing_before_an_edit(chain(reversed(earlier), session.done())):
                 yield from edited
-            if step in action.steps and self._is_the_moment(step):
+            if not action.counts(step):
+                continue
+            if self._is_the_moment(step):
                 is_done, edit = self._progress(chain(reversed(earlier), session.done()), at_the_end=False)
                 if not is_done and (edit or not self._needs_an_edit):
                     yield step.outline
-            if step in action.steps or not step.program:
-                earlier.append(done)
+            earlier.append(done)
 
     def left_undone(self, session: Session) -> str:
         """At the end of a turn, the id of the last edit that calls for the step. Empty if none does."""
@@ -121,7 +122,9 @@ class FirstStep:
             used = [*done.used, *(use for path in done.shown for use in uses.of_a_read(path))]
             return any(uses.is_named(use, clause.used, name) for use in used for name in clause.what)
         paths = [write.path for write in done.writes if not write.is_a_removal or clause.kind == "edit first"]
-        paths += done.shown if clause.kind == "read first" else ()
+        if clause.kind == "read first":
+            paths += done.shown
+            paths += [name for name in clause.what for glob in done.shown if patterns.is_word(glob, name)]
         return any(patterns.is_among(clause.what, path) for path in paths)
 
     def _runs_it(self, step: Step | None) -> bool:

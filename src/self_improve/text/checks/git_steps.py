@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
 from self_improve.text.checks.action import Action
-from self_improve.text.checks.patterns import has_word
+from self_improve.text.checks.patterns import has_word, is_among, is_word
 from self_improve.text.shell import files
 from self_improve.text.shell.checkouts import branch_of
 from self_improve.text.shell.paths import pushed_branch, resolved
@@ -12,8 +16,7 @@ from self_improve.text.shell.step import Step
 
 EVERY_BRANCH = "*"
 _OF_A_PUSH = "-o --push-option --repo"
-_OF_A_COMMIT = "-m -am -sm -qm -F -C -c -t --message --file --author --date --fixup --squash --trailer"
-_UNSTAGE = ("git reset", "git restore", "git rm", "git stash", "git update-index")
+_OF_A_COMMIT = "-C -c -t --message --file --author --date --fixup --squash --trailer"
 _WHOLE_TREE = [":/"]
 
 
@@ -29,27 +32,47 @@ def branches(step: Step) -> list[str]:
     return [branch_of(step) if name in ("HEAD", "@") else name for name in map(pushed_branch, refspecs)]
 
 
-def files_taken(step: Step, action: Action) -> list[str]:
-    """Those that it names, and those that git says it would pick up. As seen from the top of the checkout."""
+def takes_one_of(globs: Sequence[str], step: Step, action: Action) -> bool:
+    """Whether `git add` or `git commit` names such a file, or git says that it would pick one up."""
     if step.job not in ("git add", "git commit"):
-        return []
-    pathspecs = operands(step.after_the_verb, _OF_A_COMMIT)
+        return False
+    takers = [word for word in step.options if step.verb == "commit" and re.fullmatch(r"-[a-z]*[mF]", word)]
+    pathspecs = operands(step.after_the_verb, " ".join([_OF_A_COMMIT, *takers]))
     taken = [resolved(step.works_in, name) for name in pathspecs if not name.startswith(":") and "\n" not in name]
-    if not _changes_what_git_takes(action):
-        for which, among in _picked_up(step, pathspecs).items():
-            taken += action.around.changed_files(step.works_in, which, among)
-        gone = {path for other in action.local_steps for path in files.removed_by(other)}
-        taken = [path for path in taken if path not in gone]
-    return list(map(action.path, taken))
+    for which, among in _picked_up(step, pathspecs).items():
+        taken += action.around.changed_files(step.works_in, which, among)
+    return any(is_among(globs, action.path(path)) and not _is_kept_out(path, step, action) for path in taken)
 
 
-def _changes_what_git_takes(action: Action) -> bool:
-    """Then what git says before the command does not hold at its commit."""
-    for step in action.local_steps:
-        ignores = any(path.endswith((".gitignore", "info/exclude")) for path in files.written_by(step))
-        if ignores or step.job in _UNSTAGE:
-            return True
-    return False
+def _is_kept_out(path: str, step: Step, action: Action) -> bool:
+    """Git answers for the moment before the command, whose other steps may remove, ignore or unstage the file."""
+    at = action.local_steps.index(step)
+    earlier, later = action.local_steps[:at], action.local_steps[at + 1 :]
+    if any(_is_in(path, files.removed_by(other)) or _may_ignore(other, path) for other in earlier):
+        return True
+    before_the_commit = takewhile(lambda other: other.job != "git commit", later) if step.verb == "add" else earlier
+    return any(_unstages(other, path) for other in before_the_commit)
+
+
+def _is_in(path: str, places: list[str]) -> bool:
+    return any(is_word(place, path) or path.startswith(f"{place}/") for place in places)
+
+
+def _may_ignore(step: Step, path: str) -> bool:
+    if not any(written.endswith((".gitignore", "info/exclude")) for written in files.written_by(step)):
+        return False
+    lines = files.text_written_by(step).split()
+    return not lines or is_among([line.lstrip("/") for line in lines if line.strip("/*")], path.lstrip("/"))
+
+
+def _unstages(step: Step, path: str) -> bool:
+    names = [name for name in operands(step.after_the_verb, "-m") if not name.startswith("HEAD")]
+    if step.job == "git stash":
+        return names[:1] in ([], ["push"], ["save"])
+    if step.job == "git reset" and not names:
+        return not step.has("--soft")
+    is_unstaging = step.job in ("git reset", "git rm") or (step.job == "git restore" and step.has("--staged"))
+    return is_unstaging and _is_in(path, [resolved(step.works_in, name) for name in names])
 
 
 def _picked_up(step: Step, pathspecs: list[str]) -> dict[str, list[str]]:

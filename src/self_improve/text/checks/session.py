@@ -90,5 +90,5 @@ class Session:
                 yield Done(past.id, writes=action.edited, shown=past.shown, used=past.used)
             jobs = [step for step in action.steps if not (step.piped or step.is_nested or step.changes_folder)]
             for step in reversed(action.local_steps):
-                if step in action.steps or not step.program:
+                if action.counts(step):
                     yield Done.by(step, action, past.id, past.worked, is_to_blame=len(jobs) == 1)

@@ -25,8 +25,8 @@ def ending(step: Step, state: State, around: Surroundings) -> Ending | None:
         return _enter(step, state, around)
     if program in _POPS:
         return _pop(step, state)
-    if program in (":", "true", "false"):
-        return Ending(None, state) if program == "false" else Ending(state, None)
+    if (holds := _truth_of(step)) is not None:
+        return Ending(state, None) if holds else Ending(None, state)
     if program in DECLARES:
         return Ending(_declare(step, state), None)
     if program in _ASSIGNS or (program == "printf" and step.arguments[:1] == ["-v"]):
@@ -37,6 +37,16 @@ def ending(step: Step, state: State, around: Surroundings) -> Ending | None:
         kept = {name: value for name, value in state.variables.items() if program != "let" and not name.isdigit()}
         return Ending(state.but(variables=kept), state.but(variables=kept) if program == "let" else None)
     return None
+
+
+def _truth_of(step: Step) -> bool | None:
+    """Of `true`, `false`, and a test that compares two known words. None for any other step."""
+    if step.path in (":", "true", "false"):
+        return step.path != "false"
+    words = step.arguments[:-1] if step.path == "[" else step.arguments
+    if step.path not in ("[", "test") or step.unknown or step.patterns or words[1:-1] not in (["="], ["!="]):
+        return None
+    return (words[0] == words[2]) == (words[1] == "=")
 
 
 def assigned(state: State, assignment: Value) -> State:
@@ -67,7 +77,7 @@ def _enter(step: Step, state: State, around: Surroundings) -> Ending:
     pushed = state.pushed
     if step.path.lower() in _PUSHES and pushed is not None:
         pushed = (*pushed[-20:], state.folder) if step.operands else None
-    there = state.but(folder=folder, last_folder=state.folder, pushed=pushed)
+    there = state.in_folder(folder).but(pushed=pushed)
     if is_unknown(folder) or around.is_folder(folder) is None:
         return Ending(there, state.unexpected())
     is_there = _is_folder(folder, state, around)
@@ -102,8 +112,8 @@ def _is_folder(path: str, state: State, around: Surroundings) -> bool | None:
 
 def _pop(step: Step, state: State) -> Ending:
     if state.pushed is None or step.arguments:
-        lost = state.but(folder=UNKNOWN_FOLDER, last_folder=UNKNOWN_FOLDER, pushed=None)
+        lost = state.in_folder(UNKNOWN_FOLDER).but(last_folder=UNKNOWN_FOLDER, pushed=None)
         return Ending(lost, lost)
     if not state.pushed:
         return Ending(None, state)
-    return Ending(state.but(folder=state.pushed[-1], last_folder=state.folder, pushed=state.pushed[:-1]), None)
+    return Ending(state.in_folder(state.pushed[-1]).but(pushed=state.pushed[:-1]), None)

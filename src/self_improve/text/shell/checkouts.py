@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from self_improve.text.shell.paths import is_unknown, resolved
+from self_improve.text.shell.paths import UNKNOWN_FOLDER, is_unknown, resolved
 from self_improve.text.shell.programs import operands, values_of
 from self_improve.text.shell.state import SOME_CHECKOUT, Ending, State
 
@@ -32,7 +32,9 @@ def branch_of(step: Step) -> str:
     state = step.state
     if not state or SOME_CHECKOUT in state.branches or any(word.startswith(_NAME_A_REPOSITORY) for word in step.words):
         return ""
-    checkout = checkout_of(step.works_in, state, step.around)
+    folders = state.may_be_in if step.works_in == step.folder == UNKNOWN_FOLDER else [step.works_in]
+    checkouts = {checkout_of(folder, state, step.around) for folder in folders}
+    checkout = checkouts.pop() if len(checkouts) == 1 else ""
     if checkout in state.branches:
         return state.branches[checkout]
     return checkout and step.around.branch_of(checkout)
@@ -43,7 +45,8 @@ def ending(step: Step, state: State, around: Surroundings) -> Ending | None:
     if step.job == "git worktree" and step.after_the_verb[:1] == ["add"]:
         return _with_a_new_checkout(state, *_new_worktree(step, state, around))
     if step.job in ("git clone", "git init"):
-        return _with_a_new_checkout(state, _new_repository(step), "")
+        folder = _new_repository(step)
+        return None if folder == around.checkout_of(folder) else _with_a_new_checkout(state, folder, "")
     if step.job not in ("git checkout", "git switch", "git branch", "git rebase", "git stash", *_LEAVES_THE_BRANCH):
         return None
     checkout = checkout_of(step.works_in, state, around)
@@ -97,6 +100,8 @@ def _switched_to(step: Step, checkout: str, around: Surroundings) -> str | None:
         is_renamed = not {"-m", "-M", "--move"}.isdisjoint(arguments) and names
         return names[-1] if is_renamed and names[:-1] in ([], [branch_of(step)]) else None
     if step.verb == "rebase":
+        if len(names) == 2 and _is_a_branch(names[1], checkout, around):
+            return names[1]
         return "" if len(names) > 1 or {"--continue", "--abort", "--skip"}.intersection(arguments) else None
     if step.verb in ("stash", "symbolic-ref"):
         return "" if len(names) > 1 and names[0] in ("branch", "HEAD") else None

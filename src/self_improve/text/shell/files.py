@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from self_improve.text.shell.paths import plain_path, resolved
 from self_improve.text.shell.programs import operands, values_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from self_improve.text.shell.step import Step
+from self_improve.text.shell.step import Step
 
 SHOW_A_FILE = {
     **dict.fromkeys(("cat", "less", "more", "nl"), ""),
@@ -75,6 +72,8 @@ def written_by(step: Step) -> list[str]:
     if cmdlet := _cmdlet(step):
         paths, destination = _paths_of_a_cmdlet(step)
         named = _written_by_a_cmdlet(step, paths) if cmdlet == "write" else _copies(step, paths, destination)
+    elif inner := _run_on_what_is_found(step):
+        named = written_by(inner)
     elif step.edits_in_place:
         named = _after_the_script(step)
     elif program in ("tee", "touch", "truncate"):
@@ -91,15 +90,17 @@ def removed_by(step: Step) -> list[str]:
     program, named = step.program, list[str]()
     if cmdlet := _cmdlet(step):
         named = _paths_of_a_cmdlet(step)[0] if cmdlet in ("remove", "move") else []
+    elif inner := _run_on_what_is_found(step):
+        named = removed_by(inner)
     elif program in ("rm", "unlink", "shred", "rmdir"):
-        named = _handed_over(step) if "xargs" in step.prefix else operands(step.arguments)
+        named = operands(step.arguments)
     elif is_a_move(step):
         named = _copied(step)[0]
     elif step.job == "git rm" and "--cached" not in step.arguments:
         named = operands(step.after_the_verb)
     elif step.job == "git worktree" and step.after_the_verb[:1] == ["remove"]:
         named = operands(step.after_the_verb[1:])
-    elif program == "find" and ("-delete" in step.arguments or "rm" in step.arguments):
+    elif program == "find" and "-delete" in step.arguments:
         named = _found_by(step)
     elif program == "rsync" and any(word.startswith("--delete") for word in step.arguments):
         named = [f"{_copied(step)[1]}/*"]
@@ -152,9 +153,28 @@ def _copies(step: Step, sources: list[str], destination: str) -> list[str]:
     return [f"{destination}/{plain_path(source).rpartition('/')[2]}" for source in sources]
 
 
-def _handed_over(step: Step) -> list[str]:
-    """What `xargs` gives a step."""
-    return _found_by(step.source) if step.source and step.source.program == "find" else ["*"]
+def _run_on_what_is_found(step: Step) -> Step | None:
+    """The step that `find -exec` or `xargs` starts, with patterns for the files that it is given."""
+    if step.program == "find" and "-exec" in step.arguments:
+        words, found = step.arguments[step.arguments.index("-exec") + 1 :], _found_by(step)
+        words = words[: next((at for at, word in enumerate(words) if word in (";", "+")), None)]
+    elif "xargs" in step.prefix:
+        words, found = [step.path, *step.arguments], _handed_over(step.source)
+        words += [] if "{}" in words else ["{}"]
+    else:
+        return None
+    if "xargs" in words or "-exec" in words:
+        return None
+    inner = Step([name for word in words for name in (found if word == "{}" else [word])])
+    inner.folder = step.works_in
+    return inner
+
+
+def _handed_over(source: Step | None) -> list[str]:
+    if source and source.program == "find":
+        return _found_by(source)
+    searched = _after_the_script(source) if source and source.program in ("grep", "rg") else []
+    return [f"{folder}/**" for folder in searched] or ["*"]
 
 
 def _found_by(find: Step) -> list[str]:

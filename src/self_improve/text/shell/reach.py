@@ -1,16 +1,15 @@
-"""The paths that a call may have touched, as far as its text shows. Too many are better here than too few."""
+"""The paths that a call may have touched, as far as its text shows. Too many are better here than too few.
+
+So this goes by no grammar: a path counts also in a heredoc, in a program's own text, or in a step that will not run.
+"""
 
 from __future__ import annotations
 
 import os
 
-from self_improve.text.shell.scanner import Scanner
-from self_improve.text.shell.syntax import Text
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from self_improve.events.event import Event
-    from self_improve.text.shell.syntax import Script
 
 _MOVES = ("cd", "pushd", "-C", "--cwd", "--prefix", "--directory", "Set-Location")
 _HOME = ("$HOME", "${HOME}", "$env:USERPROFILE")
@@ -44,32 +43,47 @@ def _in_a_command(command: str, start: str) -> set[str]:
 def _all_words(command: str, depth: int) -> list[str]:
     """With those inside a quoted word, which may be a script."""
     found = []
-    for word in _words_in(command):
+    for word in filter(None, _words(command)):
         found.append(word)
         if depth and any(sign in word for sign in " '\"("):
             found += _all_words(word, depth - 1)
     return found
 
 
-def _words_in(text: str) -> list[str]:
-    """Whatever the grammar makes of them: the targets of redirects, the lines of heredocs, the strings of a program."""
-    scanner, found = _AnyWords(text.replace("(", " ( ").replace(")", " ) ")), []
-    while scanner.at < len(scanner.text):
-        word = None if scanner.sees("(", "#") else scanner.word()
-        if word and word.typed:
-            found.append("".join(part.value if isinstance(part, Text) else part.typed for part in word.parts))
-            found += [word.typed.strip("'\"")] if "\\" in word.typed else []  # It may be a path of Windows.
-        elif scanner.sees("#"):
-            scanner.up_to("\n")
+def _words(text: str) -> list[str]:
+    """Each without its quotes."""
+    found = []
+    word = quote = ""
+    escaped = in_comment = False
+    for letter in text:
+        if in_comment and letter != "\n":
+            continue
+        in_comment = False
+        if escaped:
+            word += _unescaped(letter)
+            escaped = False
+        elif letter == "\\" and quote != "'":
+            escaped = True
+        elif letter == quote:
+            quote = ""
+        elif quote:
+            word += letter
+        elif letter in "\"'":
+            quote = letter
+        elif letter == "#" and not word:
+            in_comment = True
+        elif letter not in " \t\n;|&()" or (letter == "&" and word.endswith(">")):
+            word += letter
         else:
-            scanner.at += 1
-    return [word.replace(" ( ", "(").replace(" ) ", ")") for word in found if word]
+            found.append(word)
+            word = ""
+    return [*found, word]
 
 
-class _AnyWords(Scanner):
-    def script(self, *closers: str) -> Script:
-        """What stands between backticks is split again as a word."""
-        return []
+def _unescaped(letter: str) -> str:
+    if letter == "\n":
+        return ""
+    return letter if letter in " \"'$`\\;&|()" else "\\" + letter
 
 
 def _path(folder: str, word: str) -> str:

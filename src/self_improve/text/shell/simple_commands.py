@@ -199,7 +199,7 @@ class SimpleCommands(Walk):
             end = self.catching(JUMPS, lambda: self._text(Value(text), state)).either
             del self.steps[first:]
             self.is_whole, self.defines_functions = was_whole, had_functions
-            state = state.but(folder=end.folder) if end else state
+            state = state.in_folder(end.folder) if end and end.folder != state.folder else state
         return Ending(state, state)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 SOME_CHECKOUT = ""
 """Among a state's branches: a step has switched a checkout, and we do not know which."""
-_MOST_ITEMS = 200
+_MOST_ITEMS, _MOST_FOLDERS = 200, 4
 _LONGEST_VALUE = 20_000
 
 
@@ -37,6 +37,8 @@ class State:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
+        self.may_be_in: frozenset[str] = frozenset()
+        """If the folder is unknown because two ways have met: those in which they were."""
         self.last_folder = UNKNOWN_FOLDER
         """Where `cd -` leads."""
         self.pushed: tuple[str, ...] | None = ()
@@ -60,12 +62,15 @@ class State:
         state.__dict__ = vars(self) | changes
         return state
 
+    def in_folder(self, folder: str) -> State:
+        return self.but(folder=folder, may_be_in=frozenset(), last_folder=self.folder)
+
     def unexpected(self) -> State:
         return self.but(doubt=self.doubt + 1)
 
     def with_nothing_known(self) -> State:
-        lost = {"folder": UNKNOWN_FOLDER, "last_folder": UNKNOWN_FOLDER, "pushed": None, "is_disturbed": True}
-        return self.but(**lost, variables={}, branches={SOME_CHECKOUT: ""})
+        lost = self.in_folder(UNKNOWN_FOLDER).but(last_folder=UNKNOWN_FOLDER, pushed=None)
+        return lost.but(is_disturbed=True, variables={}, branches={SOME_CHECKOUT: ""})
 
     def with_variable(self, name: str, value: Value | None) -> State:
         """None makes it unknown."""
@@ -113,6 +118,7 @@ def merged(one: State | None, other: State | None) -> State | None:
         return one if one.doubt < other.doubt else other
     return one.but(
         folder=one.folder if one.folder == other.folder else UNKNOWN_FOLDER,
+        may_be_in=frozenset() if one.folder == other.folder != UNKNOWN_FOLDER else _folders_of(one, other),
         last_folder=one.last_folder if one.last_folder == other.last_folder else UNKNOWN_FOLDER,
         pushed=one.pushed if one.pushed == other.pushed else None,
         variables=_in_both(one.variables, other.variables),
@@ -122,6 +128,12 @@ def merged(one: State | None, other: State | None) -> State | None:
         folders=dict.fromkeys(one.folders | other.folders) | _in_both(one.folders, other.folders),
         is_disturbed=one.is_disturbed or other.is_disturbed,
     )
+
+
+def _folders_of(one: State, other: State) -> frozenset[str]:
+    own = [state.may_be_in if state.folder == UNKNOWN_FOLDER else {state.folder} for state in (one, other)]
+    found = frozenset(own[0] | own[1])
+    return found if all(own) and len(found) <= _MOST_FOLDERS else frozenset()
 
 
 def _in_both(one: dict[str, Item], other: dict[str, Item]) -> dict[str, Item]:

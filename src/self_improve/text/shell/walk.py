@@ -19,7 +19,7 @@ _DEEPEST = 60
 _MOST_COMMANDS = 20_000
 _MOST_IN_DETAIL = 1000
 """After this many commands, a loop is read only once, with nothing known."""
-_MOST_ITEMS = 30
+_MOST_ITEMS, _MOST_PATTERNS = 30, 4
 
 
 class Walk:
@@ -155,9 +155,17 @@ class Walk:
         is_countable = all(item.is_known and not item.is_a_pattern for item in items)
         if is_countable and len(items) <= _MOST_ITEMS and self._commands < _MOST_IN_DETAIL:
             return self.catching(("break",), lambda: self._for_each(loop, [item.text for item in items], state))
-        # One pattern tells where its files lie.
-        guess = Value(items[0].text, False) if len(items) == 1 and items[0].is_a_pattern else None
-        return self._repeated(state, lambda before: self._round(loop.body, before.with_variable(loop.name, guess)))
+        # A pattern tells where its files lie, so the body is read once for each of a few.
+        is_few = 0 < len(items) <= _MOST_PATTERNS and self._commands < _MOST_IN_DETAIL
+        guesses = [Value(item.text, False) if item.is_known else None for item in items] if is_few else [None]
+
+        def one_round(before: State) -> Ending:
+            ending = DEAD_END
+            for guess in guesses:
+                ending = ending.joined(self._round(loop.body, before.with_variable(loop.name, guess)))
+            return ending
+
+        return self._repeated(state, one_round)
 
     def _for_each(self, loop: syntax.For, items: list[str], state: State) -> Ending:
         ending = Ending(state, None)
