@@ -37,6 +37,7 @@ def test_an_order_asks_for_it(prompt):
         *("push back on that idea", "不要 push", "fix it without pushing", "How do I push?"),
         *("Ask me before you commit and push", "Let me review, then commit and push", "When I tell you, push it."),
         *("Do not do any of these:\n- commit\n- push", "The log:\n$ git push\nfatal: no", "Fix the push token bug"),
+        *("Later, push it", "Push after my review", "I ran this:\ngit push\nand it hung", "git push\nerror: failed"),
     ],
 )
 def test_a_mention_does_not(prompt):
@@ -48,7 +49,8 @@ def test_a_mention_does_not(prompt):
     [
         *("yes", "2", "ship it", "open a pull request", "/release", "push?", "Push. Don't push.", "推送吧", "proceed"),
         *("push the logic down", "Push to the array instead", "Build the image and push it to the registry"),
-        *("Write a script to build, commit and push", "/push-notifications-debug"),
+        *("Write a script to build, commit and push", "/push-notifications-debug", "Add tests for pop and push"),
+        *("Push it. Actually no, wait.", "push to main triggers the deploy", "Make the push work"),
     ],
 )
 def test_what_may_ask_for_it_is_in_doubt(prompt):

@@ -25,7 +25,8 @@ _STATES = frozenset(
 )
 _PLANS = (["ill"], ["let", "me"], ["i", "will"], ["im", "going"], ["im", "gonna"])
 _CONDITIONS = frozenset("if when once after until unless".split())
-_THE_USER = frozenset("i ive im we asked told".split())
+_THE_USER = frozenset("i ive im my we asked told".split())
+_BEFORE_AN_ITEM = frozenset("to for with of will would are".split())
 _EMBEDS = frozenset("before until unless how whether".split())
 _MAKES = frozenset("do make create open raise run rerun retry start execute use git force push commit".split())
 _ARTICLES = frozenset("a an the this that my your our".split())
@@ -43,6 +44,7 @@ _OF_GIT = frozenset(
     """chang branch commit fix cod work tag fil updat pr rest featur repo origin upstream remot main master dev develop
     github gitlab""".split()
 )
+_OF_OUTPUT = ("error:", "fatal:", "remote:", "hint:")
 _NAME = "_"
 """Begins a word that was an option, a path or a ref."""
 
@@ -64,7 +66,7 @@ class Clause:
         self.stems = [stem(word.lstrip(_NAME)) for word in self.words]
         first, second = [*self.words, "", ""][:2]
         self.waits_for_the_user = self.words[:1] in _PLANS or self.words[:2] in _PLANS
-        self.waits_for_the_user |= first in _CONDITIONS and second in _THE_USER
+        self.waits_for_the_user |= first in _NOT_NOW or (first in _CONDITIONS and second in _THE_USER)
         self.is_forbidden = self.is_in_a_list = False
         self.is_not_for_now = first in _STATES or (first == "do" and second in ("you", "we", "i"))
         if before:
@@ -75,10 +77,21 @@ class Clause:
         self.is_polite |= before.is_polite
         self.waits_for_the_user |= before.waits_for_the_user
         if joint in ("and", "or") or (joint == "," and len(self.words) == 1):
-            self.is_forbidden = before.is_forbidden or not _FORBIDS.isdisjoint(before.words)
-            self.is_in_a_list = before.is_in_a_list or (len(before.words) > 3 and before.words[-2] == "to")
+            self.is_forbidden = before.is_forbidden or not _FORBIDS.isdisjoint(before.words[:3])
+            self.is_in_a_list = before.is_in_a_list or before.may_open_a_list
         if joint in ("and", "or"):
             self.is_not_for_now |= before.is_not_for_now or not _EMBEDS.isdisjoint(before.words)
+
+    @property
+    def may_open_a_list(self) -> bool:
+        """As `a script to build` and `the steps are` do. A `not` in the middle may reach on too."""
+        ends_in_an_item = len(self.words) > 2 and not _BEFORE_AN_ITEM.isdisjoint(self.words[-2:])
+        return (ends_in_an_item and self.words[-1] not in ("it", "this", "that")) or not _FORBIDS.isdisjoint(self.words)
+
+    @property
+    def takes_it_back(self) -> bool:
+        """`actually no`, `wait`."""
+        return not NEGATES.isdisjoint(self.words) and (NEGATES | {"actually", "yet", "it"}).issuperset(self.words)
 
     def use_of(self, term: str) -> Use | None:
         """None if the clause lacks the term."""
@@ -95,8 +108,31 @@ class Clause:
             return "mention"
         if after and after[0] not in _FOLLOWS_AN_ORDER and after[0][0] not in f"{_NAME}0123456789":
             return "perhaps" if _ARTICLES.isdisjoint(before[-2:]) else "mention"
-        is_the_verb = not before or (before[0] in _MAKES and _BEFORE_A_NAME.issuperset(before[1:]))
-        return "order" if is_the_verb and not self.is_in_doubt and _is_about_git(term, after) else "perhaps"
+        is_plain = _is_the_verb(before) and _is_a_plain_object(after) and _is_about_git(term, after)
+        return "order" if is_plain and not self.is_in_doubt else "perhaps"
+
+
+def _is_the_verb(before: list[str]) -> bool:
+    """Whether a term after these words is what is ordered: `push`, `git push`, `make a commit`, `run the tests`."""
+    if not before:
+        return True
+    is_only_the_object = "the" in before and before[0] in ("make", "push", "commit")
+    return before[0] in _MAKES and _BEFORE_A_NAME.issuperset(before[1:]) and not is_only_the_object
+
+
+def _is_a_plain_object(words: list[str]) -> bool:
+    """`the fix for the cart` and `to origin topic`, but not `to main triggers the deploy`."""
+    for at, word in enumerate(words):
+        if word in _CONDITIONS or word in ("with", "without", "as", "what") or (word in _ARTICLES and not at):
+            return True
+        follows_a_name = at > 0 and (words[at - 1] in ("origin", "upstream") or words[at - 1].startswith(_NAME))
+        if not (word in _FOLLOWS_AN_ORDER or _is_of_git(word) or word.isdigit() or follows_a_name):
+            return False
+    return True
+
+
+def _is_of_git(word: str) -> bool:
+    return word.startswith(_NAME) or stem(word) in _OF_GIT
 
 
 def _without_the_lead_in(words: list[str]) -> tuple[list[str], bool]:
@@ -125,8 +161,7 @@ def _is_about_git(term: str, after: list[str]) -> bool:
     if "transaction" in after:
         return False
     has_an_object = not {"the", "a", "to", "into"}.isdisjoint(after[:2]) or (len(after) > 2 and after[0] in _ARTICLES)
-    is_of_git = any(word.startswith(_NAME) or stem(word) in _OF_GIT for word in after)
-    return term not in _HAVE_OTHER_SENSES or not has_an_object or is_of_git
+    return term not in _HAVE_OTHER_SENSES or not has_an_object or any(map(_is_of_git, after))
 
 
 def sentences(text: str) -> list[tuple[str, bool]]:
@@ -142,13 +177,17 @@ def sentences(text: str) -> list[tuple[str, bool]]:
 
 
 def _own_lines(text: str) -> list[str]:
-    """The lines under a heading such as `Do not:` each get its `not`."""
-    found, is_under_a_ban = [], False
-    for line in map(str.strip, text.split("\n")):
-        if not line.startswith((">", "$ ", "% ", "❯")):
-            found.append(f"not {line.lstrip('0123456789. ')}" if is_under_a_ban and line else line)
+    """Without what was pasted from a terminal. The lines under `Do not:` or `I ran:` go on with that heading."""
+    lines, found, heading = [line.strip() for line in text.split("\n")], [], ""
+    has_output = any(line.startswith(_OF_OUTPUT) for line in lines)
+    for line in filter(None, lines):
+        if not line.startswith((">", "$ ", "% ", "❯", *_OF_OUTPUT)) and not (has_output and line.startswith("git ")):
+            found.append(f"{heading} {line.lstrip('0123456789.-* ')}" if heading else line)
         if line.endswith(":"):
-            is_under_a_ban = not NEGATES.isdisjoint(words_of(line))
+            words = words_of(line)
+            is_about_the_user = "you" not in words and not {"i", "ill", "ive"}.isdisjoint(words)
+            heading = "i" if is_about_the_user else ""
+            heading = heading if NEGATES.isdisjoint(words) else "not"
     return found
 
 

@@ -52,7 +52,8 @@ def _as_ordered(request: str, clauses: list[Clause]) -> str | None:
     term, _, branch = request.partition("@")
     uses = [(clause.use_of(term), not branch or branch in clause.stems) for clause in clauses]
     kinds = {use for use, _ in uses}
-    if ("order", True) in uses and "refusal" not in kinds:
+    is_taken_back = bool(clauses) and clauses[-1].takes_it_back
+    if ("order", True) in uses and "refusal" not in kinds and not is_taken_back:
         return request
     if "order" in kinds or ("perhaps" in kinds and "refusal" not in kinds):
         return request + PERHAPS
