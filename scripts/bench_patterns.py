@@ -122,7 +122,7 @@ def regexes():
             method = min(used) if used and used <= set(ANCHORED) else "findall"
             try:
                 found.setdefault((compiled(call, names), method), f"{place}:{call.lineno}")
-            except (AttributeError, NameError, TypeError, re.error):
+            except (AttributeError, KeyError, NameError, TypeError, re.error):
                 print(f"built at run time, and tried only if a table holds it: {place}:{call.lineno}")
         for name, value in names.items():
             for pattern in held_in(value):

@@ -142,37 +142,55 @@ def about(
 
     The project's Checks that are due for a review come first, as far as they fit into half of that.
     """
-    project, standing, questions = Project(root), Standing(book), Questions()
+    project, standing = Project(root), Standing(book)
     reviews = _fitting(check_reviews.questions(book, standing, project, recipient), limit / 2)
-    limit -= len("".join(reviews).encode(errors="replace"))
-    taken, timelines = list[list[Passage]](), list[Timeline]()
+    taken = _take(book, sessions, recipient, limit - len("".join(reviews).encode(errors="replace")))
+    parts, through = {"CHECKS TO REVIEW": "\n".join(reviews)} if reviews else {}, "checks"
+    if taken.passages:
+        latest = max((own[-1] for own in taken.passages), key=lambda passage: passage.time)
+        through = latest.name
+        parts["ALREADY LOADED"] = _loaded(project, {unread.host for unread in sessions})
+        parts["STANDING LESSONS"] = "\n".join(standing.lines(project, latest.time, recipient))
+        parts |= _parts_of(taken, standing)
+    if not parts:
+        return Questions("", taken.until)
+    body = "\n\n".join(f"# {title}\n{text or '(none)'}" for title, text in parts.items())
+    body = "\n".join(map(_redacted, clean(body).split("\n")))  # An earlier release may have stored a secret.
+    return Questions(f'{body}\n\n# END. "through" is "{through}".\n', taken.until)
+
+
+@dataclass
+class _Taken:
+    """The sessions that fit into one question."""
+
+    timelines: list[Timeline] = field(default_factory=list)
+    passages: list[list[Passage]] = field(default_factory=list)
+    """Those of each session that has any."""
+    until: dict[str, float] = field(default_factory=dict)
+
+
+def _take(book: Ledger, sessions: list[Unread], recipient: Recipient, limit: float) -> _Taken:
+    taken = _Taken()
     for unread in sessions:
         timeline = Timeline(list(filter(recipient.may_read, ledger.decoded(book.records(unread.session)))))
         passages = timeline.passages(unread.since)
         fitting = _first(passages, limit)
-        if taken and sum(passage.size for passage in passages) > limit:
+        if taken.passages and sum(passage.size for passage in passages) > limit:
             break
-        questions.until[unread.session] = unread.last if fitting == passages else fitting[-1].time
+        taken.until[unread.session] = unread.last if fitting == passages else fitting[-1].time
         limit -= sum(passage.size for passage in fitting)
-        taken += [fitting] if fitting else []
-        timelines.append(timeline)
-    parts, through = {"CHECKS TO REVIEW": "\n".join(reviews)} if reviews else {}, "checks"
-    if taken:
-        latest = max((own[-1] for own in taken), key=lambda passage: passage.time)
-        taken.sort(key=lambda own: own[0].time)
-        through, shown = latest.name, questions.until.keys()
-        parts |= {
-            "ALREADY LOADED": _loaded(project, {unread.host for unread in sessions}),
-            "STANDING LESSONS": "\n".join(standing.lines(project, latest.time, recipient)),
-            "USUAL COMMANDS": _usual(job for timeline in timelines for job in timeline.jobs),
-            "USUAL TOOLS": _usual(tool for timeline in timelines for tool in timeline.tools),
-            "SESSIONS": "\n".join(line for own in taken for line in _session(own, standing, shown)),
-        }
-    if parts:
-        body = "\n\n".join(f"# {title}\n{text or '(none)'}" for title, text in parts.items())
-        body = "\n".join(map(_redacted, clean(body).split("\n")))  # An earlier release may have stored a secret.
-        questions.text = f'{body}\n\n# END. "through" is "{through}".\n'
-    return questions
+        taken.passages += [fitting] if fitting else []
+        taken.timelines.append(timeline)
+    return taken
+
+
+def _parts_of(taken: _Taken, standing: Standing) -> dict[str, str]:
+    in_order = sorted(taken.passages, key=lambda own: own[0].time)
+    return {
+        "USUAL COMMANDS": _usual(job for timeline in taken.timelines for job in timeline.jobs),
+        "USUAL TOOLS": _usual(tool for timeline in taken.timelines for tool in timeline.tools),
+        "SESSIONS": "\n".join(line for own in in_order for line in _session(own, standing, taken.until)),
+    }
 
 
 def _fitting(texts: list[str], limit: float) -> list[str]:

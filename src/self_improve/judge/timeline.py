@@ -124,6 +124,9 @@ class Timeline:
         yield f"[{name_of(stop.session, stop.call_id)}] STOPPED{what}"
         if stop.subject and call.event.action == "shell" and stop.subject not in call.event.text[:300]:
             yield f" for: {one_line(stop.subject, 120)}"
+        yield from self._before_a_stop(stop, call)
+
+    def _before_a_stop(self, stop: Stop, call: Call) -> Iterator[str]:
         prompts = [prompt for prompt in self.prompts.values() if prompt.time <= stop.time]
         if prompts:
             yield f" the user had last said: {one_line(max(prompts, key=lambda prompt: prompt.time).text, 200)}"

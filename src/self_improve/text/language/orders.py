@@ -93,6 +93,9 @@ class Clause:
         """`actually no`, `wait`."""
         return not NEGATES.isdisjoint(self.words) and (NEGATES | {"actually", "yet", "it"}).issuperset(self.words)
 
+    def _is_no_order(self, before_the_term: list[str]) -> bool:
+        return self.is_not_for_now or self.waits_for_the_user or not _EMBEDS.isdisjoint(before_the_term)
+
     def use_of(self, term: str) -> Use | None:
         """None if the clause lacks the term."""
         if term not in self.stems:
@@ -101,10 +104,7 @@ class Clause:
         before, after = self.words[:at], self.words[at + 1 :]
         if self.is_forbidden or not NEGATES.isdisjoint(before):
             return "refusal"
-        is_inflected = self.words[at].endswith(("ed", "ing"))
-        if self.is_not_for_now or self.waits_for_the_user or is_inflected or not _EMBEDS.isdisjoint(before):
-            return "mention"
-        if not _may_follow_an_order(after):
+        if self.words[at].endswith(("ed", "ing")) or self._is_no_order(before) or not _may_follow_an_order(after):
             return "mention"
         if after and after[0] not in _FOLLOWS_AN_ORDER and after[0][0] not in f"{_NAME}0123456789":
             return "perhaps" if _ARTICLES.isdisjoint(before[-2:]) else "mention"

@@ -29,13 +29,20 @@ def ending(step: Step, state: State, around: Surroundings) -> Ending | None:
         return Ending(state, None) if holds else Ending(None, state)
     if program in DECLARES:
         return Ending(_declare(step, state), None)
-    if program in _ASSIGNS or (program == "printf" and step.arguments[:1] == ["-v"]):
+    return _with_unknown_values(step, state)
+
+
+def _with_unknown_values(step: Step, state: State) -> Ending | None:
+    """After a step that sets variables to what we cannot know. None for any other."""
+    if step.path in _ASSIGNS or step.words[:2] == ["printf", "-v"]:
         for name in (*step.arguments, "REPLY"):
             state = state.with_variable(name, None)
         return Ending(state, state)
-    if program in ("let", "shift", "set"):
-        kept = {name: value for name, value in state.variables.items() if program != "let" and not name.isdigit()}
-        return Ending(state.but(variables=kept), state.but(variables=kept) if program == "let" else None)
+    if step.path == "let":
+        return Ending(state.but(variables={}), state.but(variables={}))
+    if step.path in ("shift", "set"):
+        named = {name: value for name, value in state.variables.items() if not name.isdigit()}
+        return Ending(state.but(variables=named), None)
     return None
 
 

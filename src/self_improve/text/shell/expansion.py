@@ -27,6 +27,11 @@ class Field:
         self.is_known = True
         self.is_a_pattern = False
 
+    def add(self, text: str, may_match: bool) -> None:
+        """`may_match`: a `*` in the text is a wildcard."""
+        self.text += text
+        self.is_a_pattern |= may_match and not _OF_A_PATTERN.isdisjoint(text) and text != "["
+
 
 def joined(word: Word, value_of: ValueOf, home: str | None) -> Value:
     """A word that is not split: an assignment, or the text of a heredoc."""
@@ -65,26 +70,25 @@ def _split(parts: list[Part], values: dict[Expansion, Value]) -> list[Field]:
     found, field, is_sure = [], None, True
     for part in parts:
         value = values[part] if isinstance(part, Expansion) else Value(part.value)
-        pieces = [value.text]
-        if isinstance(part, Expansion) and not part.is_quoted and "$" not in value.text:
-            pieces = value.text.replace("\n", " ").replace("\t", " ").split(" ")
-            is_sure &= len(pieces) == 1 or part.script is not None  # zsh does not split a variable.
-        is_sure &= value.is_known
+        pieces = _pieces(part, value)
+        is_a_split_variable = len(pieces) > 1 and isinstance(part, Expansion) and part.script is None  # Not in zsh.
+        is_sure &= value.is_known and not is_a_split_variable
         for at, piece in enumerate(pieces):
             field = None if at else field
             if field is None and (piece or part.is_quoted or not value.is_known):
                 field = Field()
                 found.append(field)
             if field:
-                field.text += piece
-                field.is_a_pattern |= not part.is_quoted and value.is_known and _is_a_pattern(piece)
+                field.add(piece, may_match=value.is_known and not part.is_quoted)
     for field in found:
         field.is_known = is_sure
     return found
 
 
-def _is_a_pattern(text: str) -> bool:
-    return not _OF_A_PATTERN.isdisjoint(text) and text != "["
+def _pieces(part: Part, value: Value) -> list[str]:
+    if isinstance(part, Text) or part.is_quoted or "$" in value.text:
+        return [value.text]
+    return value.text.replace("\n", " ").replace("\t", " ").split(" ")
 
 
 def _expand_the_start(field: Field, first: Part, home: str | None) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from self_improve.text.shell import builtins, expansion, launchers, parser, scripts, syntax
+from self_improve.text.shell import builtins, launchers, parser, scripts, syntax
+from self_improve.text.shell.expander import Expander
 from self_improve.text.shell.expansion import Field
 from self_improve.text.shell.paths import is_unknown, resolved
 from self_improve.text.shell.programs import operands
@@ -12,7 +13,6 @@ from self_improve.text.shell.surroundings import Surroundings
 from self_improve.text.shell.walk import DEAD_END, JUMPS, Pipe, Walk
 
 _RUN_IN_THE_SHELL = ("builtin", "command", "noglob")
-_INPUTS, _OUTPUTS = ("<<", "<<-", "<<<"), (">", ">>", ">|", "&>", "&>>", "1>", "1>>")
 _MOST_SCRIPTS = 100
 _LONGEST_SOURCED = 20_000
 
@@ -27,10 +27,10 @@ class SimpleCommands(Walk):
         self._scripts = 0
 
     def expanded(self, words: list[syntax.Word], state: State) -> tuple[list[Field], State]:
-        expander = _Expander(self, state, self._around.home)
+        expander = Expander(self._substituted, state, self._around.home)
         return [field for word in words for field in expander.fields(word)], expander.state
 
-    def substituted(self, script: syntax.Script, state: State) -> tuple[Value | None, State]:
+    def _substituted(self, script: syntax.Script, state: State) -> tuple[Value | None, State]:
         """What the script of a `$(…)` prints, if that is known, and the state after it."""
         is_one_pipeline = len(script) == 1 and len(script[0].links) == 1
         last: list[Step | None] = [None]
@@ -45,7 +45,7 @@ class SimpleCommands(Walk):
         return last[0].output if last[0] and not last[0].targets else None, after
 
     def simple(self, simple: syntax.Simple, state: State, pipe: Pipe) -> Ending:
-        expander = _Expander(self, state, self._around.home)
+        expander = Expander(self._substituted, state, self._around.home)
         was_nested, self._is_nested = self._is_nested, self._is_nested or bool(simple.words)
         fields = expander.of_a_command(simple.words)
         assignments = [expander.assignment(word, lasts=not fields) for word in simple.assignments]
@@ -222,90 +222,3 @@ def _in_a_new_shell(step: Step, state: State) -> State:
     kept = {name: value for name, value in state.variables.items() if name in state.exported}
     start = State(step.works_in).after_a_subshell(state)
     return _with_assignments_of(step, start.but(variables=kept, exported=state.exported)) if is_direct else start
-
-
-class _Expander:
-    """Expands the words of one command. `state` follows what that does."""
-
-    def __init__(self, walk: SimpleCommands, state: State, home: str | None) -> None:
-        self._walk = walk
-        self._home = home
-        self.state = state
-        self.has_run_a_command = False
-        self._earlier: list[str] = []
-        """The variables that were set before the program, for it alone."""
-
-    def fields(self, word: syntax.Word) -> list[Field]:
-        return expansion.fields(word, self._value_of, self._home)
-
-    def of_a_command(self, words: list[syntax.Word]) -> list[Field]:
-        declares = bool(words) and words[0].typed in builtins.DECLARES
-        found = []
-        for word in words:
-            is_an_assignment = declares and launchers.is_assignment(word.typed)
-            found += [self._unsplit(word)] if is_an_assignment else self.fields(word)
-        return found
-
-    def assignment(self, word: syntax.Word, lasts: bool) -> Field:
-        """`lasts`: no program follows, so the shell keeps the variable."""
-        field = self._unsplit(word)
-        if lasts:
-            self.state = builtins.assigned(self.state, Value(field.text, field.is_known))
-        else:
-            self._earlier.append(field.text.partition("=")[0])
-        return field
-
-    def _unsplit(self, word: syntax.Word) -> Field:
-        field, value = Field(word.typed), expansion.joined(word, self._value_of, self._home)
-        field.text, field.is_known = value.text, value.is_known
-        return field
-
-    def redirect(self, step: Step, redirects: list[syntax.Redirect]) -> None:
-        self._earlier = []
-        for redirect in redirects:
-            if redirect.operator in _INPUTS:
-                text = expansion.joined(redirect.target, self._value_of, None)
-                step.input = Value(f"{text.text}\n", text.is_known) if redirect.operator == "<<<" else text
-                continue
-            names = [_as_a_path(field) for field in self.fields(redirect.target)]
-            if redirect.operator in _OUTPUTS:
-                step.targets += tuple(name for name in names if not name.startswith(">("))
-            elif redirect.operator == "<":
-                step.sources += tuple(name for name in names if not name.startswith("<("))
-                step.input = None
-
-    def _value_of(self, part: syntax.Expansion) -> Value:
-        value = self._of_a_script(part.script) if part.script is not None else self._of_a_variable(part)
-        if value is None or part.default is None:
-            for inner in part.inner:
-                if isinstance(inner, syntax.Expansion):
-                    self._value_of(inner)
-        if part.may_assign:
-            kept = {name: old for name, old in self.state.variables.items() if name not in part.typed}
-            self.state = self.state.but(variables=kept)
-        if value is None or ("IFS" in self.state.variables and not part.is_quoted):
-            return Value(part.typed, False)
-        return value
-
-    def _of_a_script(self, script: syntax.Script) -> Value | None:
-        self.has_run_a_command = True
-        output, self.state = self._walk.substituted(script, self.state)
-        return Value(output.text.rstrip("\n"), output.is_known) if output else None
-
-    def _of_a_variable(self, part: syntax.Expansion) -> Value | None:
-        state = self.state
-        if not part.name or part.name in self._earlier:
-            return None
-        value = state.variables.get(part.name)
-        if value is None and self._home:
-            place = {"HOME": self._home, "PWD": state.folder, "OLDPWD": state.last_folder}.get(part.name, "$")
-            return None if is_unknown(place) else Value(place)
-        if part.default is None or value is None or (value.text and value.is_known):
-            return value
-        return expansion.joined(part.default, self._value_of, None) if value.is_known else None
-
-
-def _as_a_path(field: Field) -> str:
-    """A guess that shows no unknown part is given one."""
-    is_told = field.is_known or is_unknown(field.text) or field.text.startswith(("~", "<(", ">("))
-    return field.text if is_told else f"$({field.text})"
