@@ -13,7 +13,7 @@ from self_improve.text.shell.surroundings import Surroundings
 from self_improve.text.shell.walk import DEAD_END, JUMPS, Pipe, Walk
 
 _RUN_IN_THE_SHELL = ("builtin", "command", "noglob")
-_MOST_SCRIPTS = 100
+_MOST_SCRIPTS, _DEEPEST_SCRIPT = 100, 5
 _LONGEST_SOURCED = 20_000
 
 
@@ -24,7 +24,7 @@ class SimpleCommands(Walk):
         self._is_powershell = is_powershell
         self._host = ""
         self._is_nested = False
-        self._scripts = 0
+        self._scripts = self._open_scripts = 0
 
     def expanded(self, words: list[syntax.Word], state: State) -> tuple[list[Field], State]:
         expander = Expander(self._substituted, state, self._around.home)
@@ -166,7 +166,7 @@ class SimpleCommands(Walk):
     def _text(self, text: Value, state: State) -> Ending:
         """Reads a script that stands in a word."""
         self._scripts += 1
-        if self._scripts > _MOST_SCRIPTS:
+        if self._scripts > _MOST_SCRIPTS or self._open_scripts == _DEEPEST_SCRIPT:
             self.is_whole = False
             return Ending(state, state)
         if self._is_powershell:
@@ -177,7 +177,9 @@ class SimpleCommands(Walk):
             script, is_whole = parser.parse(text.text)
         self.is_whole &= is_whole
         first = len(self.steps)
+        self._open_scripts += 1
         ending = self.script(script, state if text.is_known else state.but(variables={}))
+        self._open_scripts -= 1
         for step in () if text.is_known else self.steps[first:]:
             step.unknown |= {at for at, word in enumerate(step.words) if is_unknown(word)}
         return ending
