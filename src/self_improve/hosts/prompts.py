@@ -20,9 +20,11 @@ _SKILL = ("self-improve", "self_improve", "self-improve-hook:self-improve")
 
 
 def slash_command(prompt: str) -> str:
-    """The name of the slash command that a prompt is, with its slash and without its arguments. Empty for any other."""
+    """The name of the slash command that a prompt is, with its slash. Only the slash if it may be a path instead."""
     name = "".join(prompt[:100].split()[:1])
-    return redacted(name) if name.startswith("/") else ""
+    if not name.startswith("/"):
+        return ""
+    return "/" if "/" in name[1:] else redacted(name)
 
 
 def typed_command(prompt: str) -> str | None:
