@@ -5,7 +5,7 @@ from __future__ import annotations
 from self_improve.text.shell import syntax
 from self_improve.text.shell.launchers import is_assignment
 from self_improve.text.shell.scanner import Scanner
-from self_improve.text.shell.syntax import Chain, Expansion, Pipeline, Redirect, Word
+from self_improve.text.shell.syntax import Expansion, Pipeline, Redirect, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class _Parser(Scanner):
         self.skip_lines()
         while self.at < len(self.text) and not self._is_at(closers):
             start = self.at
-            chain = self._chain()
+            chain = self.chain()
             if self.at == start:  # Something that can begin no command.
                 self.at += len(self._next_word()) or 1
                 self.is_whole = False
@@ -68,16 +68,7 @@ class _Parser(Scanner):
         self.expect(closer)
         return script
 
-    def _chain(self) -> Chain:
-        links = [("", self._pipeline())]
-        while self.sees("&&", "||"):
-            operator = self.text[self.at : self.at + 2]
-            self.at += 2
-            self.skip_lines()
-            links.append((operator, self._pipeline()))
-        return Chain(links)
-
-    def _pipeline(self) -> Pipeline:
+    def pipeline(self) -> Pipeline:
         is_negated = self._takes_word("!")
         if self._takes_word("time"):
             self._takes_word("-p")

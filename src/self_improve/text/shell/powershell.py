@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from self_improve.text.shell import syntax
 from self_improve.text.shell.scanner import Scanner
-from self_improve.text.shell.syntax import Chain, Expansion, Pipeline, Redirect, Text, Word
+from self_improve.text.shell.syntax import Expansion, Pipeline, Redirect, Text, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class _Parser(Scanner):
         self.skip_lines()
         while self.at < len(self.text) and not self.sees(*closers):
             start = self.at
-            chains.append(self._chain())
+            chains.append(self.chain())
             if not self.takes(";") and self.at == start:
                 self.at += 1
                 self.is_whole = False
@@ -50,16 +50,7 @@ class _Parser(Scanner):
         elif self.sees("#"):
             self.up_to("\n")
 
-    def _chain(self) -> Chain:
-        links = [("", self._pipeline())]
-        while self.sees("&&", "||"):
-            operator = self.text[self.at : self.at + 2]
-            self.at += 2
-            self.skip_lines()
-            links.append((operator, self._pipeline()))
-        return Chain(links)
-
-    def _pipeline(self) -> Pipeline:
+    def pipeline(self) -> Pipeline:
         commands = [self._command()]
         while not self.sees("||") and self.takes("|"):
             self.skip_lines()

@@ -1,12 +1,12 @@
-"""Reads the words of a bash or zsh command: their quotes, their expansions, and the text of heredocs."""
+"""What both parsers build on: the place in the text, and bash's words with their quotes and expansions."""
 
 from __future__ import annotations
 
-from self_improve.text.shell.syntax import Expansion, Redirect, Text, Word
+from self_improve.text.shell.syntax import Chain, Expansion, Redirect, Text, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from self_improve.text.shell.syntax import Part, Script
+    from self_improve.text.shell.syntax import Part, Pipeline, Script
 
 DEEPEST = 40
 _ENDS_A_WORD = frozenset(" \t\n;&|<>)")
@@ -31,6 +31,18 @@ class Scanner:
     def script(self, *closers: str) -> Script:
         """The commands up to one of the closers, which is left unread."""
         raise NotImplementedError
+
+    def pipeline(self) -> Pipeline:
+        raise NotImplementedError
+
+    def chain(self) -> Chain:
+        links = [("", self.pipeline())]
+        while self.sees("&&", "||"):
+            operator = self.text[self.at : self.at + 2]
+            self.at += 2
+            self.skip_lines()
+            links.append((operator, self.pipeline()))
+        return Chain(links)
 
     def sees(self, *signs: str) -> bool:
         return self.text.startswith(signs, self.at)
