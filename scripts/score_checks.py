@@ -57,11 +57,11 @@ def review(product, folder, name):
     return "".join(asked)
 
 
-def sample(entry, stops, sessions, asked):
+def sample(entry, stops, sessions, reviews):
     """Each stop's text, and whether a review has shown it."""
 
     def was_shown(stop):
-        return name_of(stop["session"], stop["call_id"]) in asked
+        return name_of(stop["session"], stop["call_id"]) in reviews
 
     for stop in sorted(random.Random(0).sample(stops, len(stops)), key=was_shown)[:SAMPLED]:
         lines, at = next(it for it in (story(one, stop["call_id"]) for one in sessions) if it[1] is not None)
