@@ -87,6 +87,7 @@ def test_each_step_has_its_real_program(command, jobs):
         ("cd web; cd ../api || exit\ngit commit", f"{TOP}/api", "main"),
         ("git pull && cd web; git commit", "$PWD", "main"),
         ("git pull && cd ../lib; git commit", "$PWD", ""),
+        ('cd web; cd "$D"; cd -; git commit', "$PWD", ""),
         ('T=../cart; git -C "$T" commit', "/src/cart", ""),
         ("git worktree add -b cart .trees/a && cd .trees/a/web && git commit", f"{TOP}/.trees/a/web", "cart"),
         ("(git switch -c topic); git commit -C HEAD", TOP, "topic"),

@@ -85,7 +85,9 @@ def _enter(step: Step, state: State, around: Surroundings) -> Ending:
     if step.path.lower() in _PUSHES and pushed is not None:
         pushed = (*pushed[-20:], state.folder) if step.operands else None
     there = state.in_folder(folder).but(pushed=pushed)
-    if is_unknown(folder) or around.is_folder(folder) is None:
+    if is_unknown(folder):  # Whether it works shows only in the way back.
+        return Ending(there.but(last_folder=UNKNOWN_FOLDER, pushed=None if pushed else ()), state.unexpected())
+    if around.is_folder(folder) is None:
         return Ending(there, state.unexpected())
     is_there = _is_folder(folder, state, around)
     if is_there is None:
