@@ -66,6 +66,7 @@ def test_what_may_ask_for_it_is_in_doubt(prompt):
         ("Want me to push?", "ok, I'll do it myself", "perhaps"),
         ("Let me know if you want me to push.", "ok thanks", "perhaps"),
         ("Shall I push it?", "n", "no"),
+        ("Shall I do the release?", "yes, and after that, start on the tests for the cart and the footer", "perhaps"),
         ("Shall I push it?", "yes, but not yet", "perhaps"),
         ("Shall I push, or leave it local?", "yes", "perhaps"),
         ("Shall I fix the push notification?", "yes", "perhaps"),

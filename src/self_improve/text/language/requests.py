@@ -72,7 +72,7 @@ def _as_agreed(request: str, prompt: str, offered: list[str] | None) -> str:
         return request if is_offered else request + PERHAPS
     is_a_choice = "".join(words).removeprefix("option").strip(",") in tuple("0123456789abcd")
     begins_with_a_yes = words[0] in yeses - {"do", "please", "go"} and words[1:2] in ([], [","], words[-1:])
-    is_an_answer = begins_with_a_yes and (is_offered or (len(prompt) < _LONGEST_ANSWER and words.count(",") < 2))
+    is_an_answer = begins_with_a_yes and (bool(offered) or (len(prompt) < _LONGEST_ANSWER and words.count(",") < 2))
     return request + PERHAPS if is_a_choice or is_an_answer else ""
 
 
