@@ -25,7 +25,7 @@ class Past:
     action: Action
     worked: bool
     shown: Sequence[str] = ()
-    """The file that a reading tool showed."""
+    """The file that a tool read or searched."""
     used: Sequence[Use] = ()
 
     @staticmethod
@@ -36,8 +36,7 @@ class Past:
         edits = ((path, "", ""),) if path and call.action == "edit" else ()
         action = Action(top, cwd, command, edits, Recorded(top, call.branch), call.is_powershell, has_run=True)
         action.folder = folder_in(plain_path(top), plain_path(cwd))
-        is_a_search = "pattern" in call.argument_names.split(", ")
-        shown = [action.path(resolved(plain_path(cwd), path))] if call.action == "read" and not is_a_search else []
+        shown = [action.path(resolved(plain_path(cwd), path))] if path and call.action == "read" else []
         return Past(call.id, action, _has_worked(call), shown, uses.of_a_call(call))
 
 

@@ -62,8 +62,8 @@ def read_by(step: Step) -> list[str]:
 
 
 def shows_what_it_reads(step: Step) -> bool:
-    """Whether the agent gets to see the text, and not only the lines that a search picks."""
-    prints = step.program in (*SHOW_A_FILE, "sed", "rtk") or _cmdlet(step) == "read"
+    """Whether the agent gets to see the text, or the part of it that it looks for."""
+    prints = step.program in (*SHOW_A_FILE, *_TAKE_A_SCRIPT, "rtk") or _cmdlet(step) == "read"
     return prints and not step.edits_in_place and not step.targets and not step.is_nested
 
 
