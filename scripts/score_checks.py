@@ -1,6 +1,7 @@
 """Scores the Checks that whole histories give, and lists calls that they would have stopped, for a reader to judge.
 
-    python scripts/score_checks.py ../shared ANSWERS [--projects A B] [--command PATH] [--sample FILE] [--explain]
+    python scripts/score_checks.py ../shared ANSWERS [--projects A B] [--command PATH] [--sample FILE] [--seed N]
+        [--explain]
 
 ANSWERS is the folder that `score_histories.py --answers` takes. While a project's Checks are due for a review, the
 question is written there as NAME.reviewN.txt. Have a model answer it as NAME.reviewN.json, and run this again.
@@ -11,6 +12,7 @@ The sample has up to five stops for each Check, and prefers those that no review
 import argparse
 import json
 import random
+import re
 import shutil
 import sys
 import tempfile
@@ -20,8 +22,8 @@ from pathlib import Path
 from self_improve.judge.timeline import name_of
 
 SAMPLED, BEFORE = 5, 24
-SHOWN = ("Bash", "Edit", "Write", "MultiEdit", "Read", "Skill", "Agent", "Task")
-SUBJECTS = ("command", "file_path", "skill", "subagent_type")
+SHOWN = ("Bash", "Edit", "Write", "MultiEdit", "Read", "Grep", "Skill", "Agent", "Task")
+SUBJECTS = ("command", "file_path", "path", "skill", "subagent_type")
 
 
 def story(session, call_id):
@@ -57,21 +59,29 @@ def review(product, folder, name):
     return "".join(asked)
 
 
-def sample(entry, stops, sessions, reviews):
+def sample(entry, stops, sessions, reviews, seed):
     """Each stop's text, and whether a review has shown it."""
 
     def was_shown(stop):
         return name_of(stop["session"], stop["call_id"]) in reviews
 
-    for stop in sorted(random.Random(0).sample(stops, len(stops)), key=was_shown)[:SAMPLED]:
+    for stop in sorted(random.Random(seed).sample(stops, len(stops)), key=was_shown)[:SAMPLED]:
         lines, at = next(it for it in (story(one, stop["call_id"]) for one in sessions) if it[1] is not None)
-        asked = [it for it in lines[: max(at - BEFORE, 0)] if it.startswith("USER")][-1:]
+        earlier, names = lines[: max(at - BEFORE, 0)], re.findall(r"`([^`]+)`", entry["summary"])
+        asked = [it for it in earlier if it.startswith("USER")][-2:]
+        telling = [it for it in earlier if it in asked or any(name in it for name in names)][-10:]
+        if earlier:
+            telling = [
+                "(Of the earlier steps: the last prompts, and the last that name what the advice names.)",
+                *telling,
+            ]
+            telling.append("(The last steps:)")
         end = at + 1
         while not stop["subject"] and end < len(lines) and not lines[end - 1].startswith("USER"):
             end += 1
         what = "the call marked >>>" if stop["subject"] else "the end of the turn, after the edit marked >>>"
         head = f"Advice: {entry['summary']}\nStopped: {what}"
-        yield "\n".join([head, *asked, *lines[max(at - BEFORE, 0) : end]]), was_shown(stop)
+        yield "\n".join([head, *telling, *lines[max(at - BEFORE, 0) : end]]), was_shown(stop)
 
 
 def score(scorer, options, name, totals, samples):
@@ -97,7 +107,7 @@ def score(scorer, options, name, totals, samples):
         for entry in (it for it in entries if it["check"]):
             stops = json.loads(product.run("guard", entry["id"], "--dry-run", "--json"))["stops"]
             totals.update({"Checks": 1, "Checks that stop something": bool(stops), "stops": len(stops)})
-            samples += sample(entry, stops, sessions, asked)
+            samples += sample(entry, stops, sessions, asked, options.seed)
             if options.explain:
                 print(f"{name} {len(stops)} stops: {entry['summary']} => {entry['check']}")
 
@@ -109,6 +119,7 @@ def main():
     parser.add_argument("--projects", nargs="*")
     parser.add_argument("--command", default="self-improve-hook")
     parser.add_argument("--sample", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--explain", action="store_true")
     options = parser.parse_args()
     sys.path.insert(0, str(options.shared))
