@@ -72,7 +72,7 @@ def sample(entry, stops, sessions, reviews, seed):
         telling = [it for it in earlier if it in asked or any(name in it for name in names)][-10:]
         if earlier:
             telling = [
-                "(Of the earlier steps: the last prompts, and the last that name what the advice names.)",
+                "(Of earlier steps, only prompts and those that name what the advice names:)",
                 *telling,
             ]
             telling.append("(The last steps:)")
