@@ -78,6 +78,9 @@ def test_a_file_has_to_be_read_before_its_folder_is_edited(shop):
     assert "`docs/db.md` has not been read" in session.tries("", tool_name="Write", tool_input=edit)
     session.works("", tool_name="Read", tool_input={"file_path": str(shop.project / "docs/db.md")})
     assert decision(session, tool_name="Write", tool_input=edit) is None
+    other = shop.session()
+    other.says("Add a column, as in @docs/db.md.")
+    assert decision(other, tool_name="Write", tool_input=edit) is None
 
 
 @pytest.fixture

@@ -186,6 +186,7 @@ def _real(cwd: str, path: str) -> str:
 
 def _session(event: Event, top: str, seen: Seen) -> Session:
     def past() -> Iterator[Past]:
+        yield Past.of_attachments(top, seen.all("attached"))
         for call in _calls_backwards(event.session, seen):
             cwd = os.path.realpath(call.cwd or top)
             yield Past.of(call, top, cwd, _real(cwd, call.subject) if call.action in ("edit", "read") else "")

@@ -51,6 +51,10 @@ def _note_prompt(event: Event, seen: Seen, index: Index) -> None:
     note_settings(index, seen)
     on_request, settings = index.get_all(["on request", "settings"])
     _note_what_is_asked_for(event.text, on_request, seen)
+    if "@" in event.text and seen.holds("looks-back"):
+        from self_improve.hook import requests
+
+        requests.note_attachments(event, seen)
     if settings["continuity"]:
         session_notes.add(event, [*notes.of_prompt(event.text), *session_notes.exchange(event, "user")], seen)
     if "judge after" in settings:

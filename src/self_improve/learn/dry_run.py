@@ -20,7 +20,7 @@ from self_improve.text.checks.patterns import OUTSIDE
 from self_improve.text.checks.session import Past, Session
 from self_improve.text.excerpt import code
 from self_improve.text.language.plurals import count
-from self_improve.text.language.requests import COMMAND, PERHAPS, asked_for, offers
+from self_improve.text.language.requests import COMMAND, PERHAPS, asked_for, attachments, offers
 from self_improve.text.shell.paths import is_unknown
 
 SESSIONS = 200
@@ -95,10 +95,12 @@ class _Replay:
         """The session as it was at a time, before the call with that number."""
 
         def past() -> Iterator[Past]:
+            if not self.calls:
+                return
+            prompts, top = [prompt for prompt in self.prompts if prompt.time <= time], self.calls[0].top
+            yield Past.of_attachments(top, (path for prompt in prompts for path in attachments(prompt.text)))
+            yield from (Past.of(prompt, top, top, "") for prompt in prompts if prompt.text.startswith(COMMAND))
             yield from reversed(self._past[:before])
-            for prompt in self.prompts:
-                if prompt.time <= time and prompt.text.startswith(COMMAND):
-                    yield Past.of(prompt, "", "", "")
 
         wanted = [request for clause in check.clauses for request in keywords.in_a_request(clause)]
         return Session(past, self._asked_for(wanted, time) if wanted else [])

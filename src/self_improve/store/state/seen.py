@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         "rewritten",  # The digests of a command as a guard corrected it, and as it was.
         "let-through",  # The digest of a command that guards no longer stop.
         "refused",  # The digest of a call that a Check has stopped. The next try goes to the user.
+        "attached",  # A file that the user gave the agent with a prompt, where a guard may want one read.
         "scheduled",  # The digest of a prompt that the agent has scheduled, in any session.
         "evaluates",  # The setting `self_evaluation`.
         "looks-back",  # Whether a guard goes by the session's earlier calls.

@@ -39,6 +39,12 @@ class Past:
         shown = [action.path(resolved(plain_path(cwd), path))] if path and call.action == "read" else []
         return Past(call.id, action, _has_worked(call), shown, uses.of_a_call(call))
 
+    @staticmethod
+    def of_attachments(top: str, paths: Iterable[str]) -> Past:
+        """The files that the user gave the agent with their prompts."""
+        action = Action(top, top)
+        return Past("", action, True, [action.path(resolved(plain_path(top), path)) for path in paths])
+
 
 def _has_worked(call: Event) -> bool:
     """A call that was sent to the background gets the benefit of the doubt. A pipe hides the exit status."""

@@ -15,6 +15,7 @@ PERHAPS = "?"
 COMMAND = "/"
 """Begins a slash command, which has instructions of its own."""
 _LONGEST, _LONGEST_ANSWER = 4000, 60
+_MOST_ATTACHMENTS = 20
 
 _AGREES = frozenset("yes y yep yeah yup go proceed continue do please lgtm approved 是 是的 可以".split())
 _ACKNOWLEDGES = frozenset("ok okay sure 好 好的".split())
@@ -108,3 +109,10 @@ def _as_an_order(offer: str) -> str:
     for opening in _OFFERS:
         offer = offer.rpartition(f"{opening} ")[2]
     return offer.rstrip("?")
+
+
+def attachments(prompt: str) -> list[str]:
+    """The files that a prompt names with `@`, which the host puts before the agent."""
+    names = (word.lstrip("(")[1:] for word in prompt[:_LONGEST].split() if word.lstrip("(").startswith("@"))
+    paths = (name.partition("#")[0].rstrip(".,;:!?)") for name in names)
+    return [path for path in paths if "." in path or "/" in path][:_MOST_ATTACHMENTS]
