@@ -147,6 +147,14 @@ def test_the_dry_run_lists_the_calls_that_the_guard_then_stops(user):
     assert user.entries()[0]["check"] is None
 
 
+def test_a_command_of_powershell_and_a_loop_are_rewritten(user):
+    (entry,) = user.stumbles(1)
+    user.run("guard", entry["id"], "--rewrite")
+    session, command = user.session(), "Set-Location src\\; python a.py"
+    assert session.tries(command, tool_name="PowerShell") == command.replace("python", "python3")
+    assert session.tries("for f in a b; do python $f; done") == "for f in a b; do python3 $f; done"
+
+
 def test_a_call_that_breaks_advice_too_is_refused_and_not_rewritten(user):
     (entry,) = user.stumbles(1)
     user.run("guard", entry["id"], "--rewrite")

@@ -76,9 +76,9 @@ def _broken(event: Event, anywhere: Action, guards: list[IndexedGuard], seen: Se
 
 
 def _corrected(event: Event, command: str, guard: IndexedGuard, breach: Breach) -> str | None:
-    if guard["replacement"] is None or event.is_powershell or not table.named(event.host).can_rewrite:
+    if guard["replacement"] is None or not table.named(event.host).can_rewrite:
         return None
-    return rewrite.corrected(breach.clause, guard["replacement"], command)
+    return rewrite.corrected(breach.clause, guard["replacement"], command, event.is_powershell)
 
 
 def _refusal(event: Event, noun: str, call: str, broken: Broken, seen: Seen) -> Reply:
