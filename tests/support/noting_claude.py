@@ -6,7 +6,8 @@ from datetime import datetime, timezone
 
 from world import Session, Transcript
 
-NO_LESSON = {"structured_output": {"through": "", "lessons": [], "retire": []}, "usage": {"input_tokens": 900}}
+NOTHING = {"through": "", "lessons": [], "retire": [], "checks": []}
+NO_LESSON = {"structured_output": NOTHING, "usage": {"input_tokens": 900}}
 _SCRIPT = """#!/bin/sh
 [ "$1" = --version ] && exec echo 2.1.358
 {{ echo "key=$ANTHROPIC_API_KEY"; echo "$*"; cat; }} >"{folder}/$$.new" && mv "{folder}/$$.new" "{folder}/$$.asked"

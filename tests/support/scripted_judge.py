@@ -33,7 +33,7 @@ def answer(question, plan):
     def named(*parts):
         return [name for part in parts for name, line in standing if part in line]
 
-    reply = {"through": re.search(r'"through" is "(\w+)"', question)[1], "lessons": [], "retire": []}
+    reply = {"through": re.search(r'"through" is "(\w+)"', question)[1], "lessons": [], "retire": [], "checks": []}
     for item in plan:
         found = item | {"episodes": [name for cite in item["episodes"] for name in cited(cite)]}
         if "name" in item:
