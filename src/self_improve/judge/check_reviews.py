@@ -7,6 +7,7 @@ that is reviewed in turn. With no such Check, the entry loses its own.
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 
 from self_improve.events.digest import digest
@@ -21,7 +22,6 @@ from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.guards import as_written
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.change import Guard
 from self_improve.store.ledger.flags import About, Flags, Subject
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
@@ -63,16 +63,13 @@ def due(book: Ledger, standing: Standing, project: Project) -> list[KnownEntry]:
     return [known for known in waiting if not standing.is_locked(known)]
 
 
-def _stops(book: Ledger, project: Project, guards: list[Guard]) -> list[list[Stop]]:
-    return [run.stops for run in dry_run.of(book, guards, project.root)]
-
-
 def questions(book: Ledger, standing: Standing, project: Project, recipient: Recipient) -> list[str]:
     """The text about each Check that is due, and has stops that the recipient may read."""
     entries = [known for known in due(book, standing, project) if may_be_told(known, recipient, project.root)]
-    found = []
-    for known, stops in zip(entries, _stops(book, project, list(map(as_written, entries))), strict=True):
-        passages = (_passage(book, stop, recipient) for stop in _varied(stops))
+    runs, found = dry_run.of(book, list(map(as_written, entries)), project.root), []
+    timeline_of = cache(partial(Timeline.for_a_recipient, book, recipient))
+    for known, run in zip(entries, runs, strict=True):
+        passages = ("\n".join(timeline_of(stop.session).around_a_stop(stop)) for stop in _varied(run.stops))
         if shown := list(islice(filter(None, passages), _SHOWN)):
             advice, check = one_line(redacted(known.entry.summary), 400), as_written(known).check
             found.append("\n".join([f"## {_name(known)}", f"advice: {advice}", f"check: {check}", *shown]))
@@ -86,11 +83,6 @@ def _varied(stops: list[Stop]) -> list[Stop]:
         by_session.setdefault(stop.session, []).append(stop)
     ranked = [(rank, stop) for own in by_session.values() for rank, stop in enumerate(own)]
     return [stop for _, stop in sorted(ranked, key=lambda pair: pair[0])]
-
-
-def _passage(book: Ledger, stop: Stop, recipient: Recipient) -> str:
-    timeline = Timeline(list(filter(recipient.may_read, ledger.decoded(book.records(stop.session)))))
-    return "\n".join(timeline.around_a_stop(stop))
 
 
 def _named(stops: list[Stop], names: list[str]) -> list[Stop]:
@@ -113,8 +105,8 @@ class Reviewer:
         subject = known and subject_of(known)
         if not (known and known.lesson and subject):
             return None
-        (stops,) = _stops(self._book, self._project, [as_written(known)])
-        right, wrong = _named(stops, review.right), _named(stops, review.wrong)
+        (run,) = dry_run.of(self._book, [as_written(known)], self._project.root)
+        right, wrong = _named(run.stops, review.right), _named(run.stops, review.wrong)
         if not (right or wrong):
             raise Refusal("it names none of the stops")
         if not wrong or (len(right) >= _RIGHT_FOR_ONE_WRONG * len(wrong) and not review.check):

@@ -17,7 +17,6 @@ from self_improve.judge.standing_lessons import Standing
 from self_improve.judge.timeline import Passage, Timeline
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
-from self_improve.store.ledger import ledger
 from self_improve.store.ledger.judge_progress import Unread
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.excerpt import clean, one_line, redacted
@@ -172,7 +171,7 @@ class _Taken:
 def _take(book: Ledger, sessions: list[Unread], recipient: Recipient, limit: float) -> _Taken:
     taken = _Taken()
     for unread in sessions:
-        timeline = Timeline(list(filter(recipient.may_read, ledger.decoded(book.records(unread.session)))))
+        timeline = Timeline.for_a_recipient(book, recipient, unread.session)
         passages = timeline.passages(unread.since)
         fitting = _first(passages, limit)
         if taken.passages and sum(passage.size for passage in passages) > limit:

@@ -11,9 +11,12 @@ from functools import cached_property
 from itertools import groupby
 
 from self_improve.events.event import IMPORT, Event
+from self_improve.judge.consent import Recipient
 from self_improve.learn import fixes
 from self_improve.learn.calls import Call, calls_of
 from self_improve.learn.dry_run import Stop
+from self_improve.store.ledger import ledger
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.checks import uses
 from self_improve.text.excerpt import one_line
 from self_improve.text.failures.causes import unnamed
@@ -56,6 +59,11 @@ class Timeline:
     def __init__(self, events: list[Event]) -> None:
         self.events, self.calls = events, calls_of(events)
         self.replies = [event for event in events if event.kind == "reply"]
+
+    @staticmethod
+    def for_a_recipient(book: Ledger, recipient: Recipient, session: str) -> Timeline:
+        """A session with only the events that the recipient may read."""
+        return Timeline(list(filter(recipient.may_read, ledger.decoded(book.records(session)))))
 
     @cached_property
     def failures(self) -> dict[str, Call]:

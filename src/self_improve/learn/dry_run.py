@@ -89,7 +89,7 @@ class _Replay:
 
     @cached_property
     def _past(self) -> list[Past]:
-        return [Past.of(call.event, call.top, call.cwd, _path_of(call.event)) for call in self.calls]
+        return [Past.of(call.event, call.top, call.cwd, call.event.subject) for call in self.calls]
 
     def _session(self, before: int, time: float, check: Check) -> Session:
         """The session as it was at a time, before the call with that number."""
@@ -144,10 +144,6 @@ def _may_be_another_project(call: Call, folder: str) -> bool:
     if is_unknown(folder) or not call.folder(folder).startswith(OUTSIDE):
         return False
     return places.main_checkout(places.find_checkout(native(folder))) != call.event.project
-
-
-def _path_of(call: Event) -> str:
-    return call.subject if call.action in ("edit", "read") else ""
 
 
 def of(book: Ledger, guards: list[Guard], project: str, latest: int = SESSIONS) -> list[DryRun]:

@@ -6,7 +6,7 @@ scripts or programs, and takes them to leave the branch as it is. What it cannot
 
 from __future__ import annotations
 
-from self_improve.text.shell import parser
+from self_improve.text.shell import scripts
 from self_improve.text.shell.paths import is_unknown, plain_path
 from self_improve.text.shell.simple_commands import SimpleCommands
 from self_improve.text.shell.state import State
@@ -46,12 +46,7 @@ class Reading:
 
 
 def read(command: str, cwd: str = "", around: Surroundings = _NOTHING_KNOWN, is_powershell: bool = False) -> Reading:
-    if is_powershell:
-        from self_improve.text.shell import powershell
-
-        script, is_whole = powershell.parse(command[:_LONGEST])
-    else:
-        script, is_whole = parser.parse(command[:_LONGEST])
+    script, is_whole = scripts.parse(command[:_LONGEST], is_powershell)
     walk = SimpleCommands(around, is_powershell)
     walk.script(script, State(plain_path(cwd)))
     return Reading(walk.steps, is_whole and walk.is_whole and len(command) <= _LONGEST, walk.defines_functions)

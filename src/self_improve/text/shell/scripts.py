@@ -1,13 +1,15 @@
-"""The steps that hand a script to another shell: `bash -c`, `ssh`, `pwsh -Command`, `trap`."""
+"""Which shell a script is for, and the steps that hand one to another shell: `bash -c`, `ssh`, `pwsh -Command`."""
 
 from __future__ import annotations
 
+from self_improve.text.shell import parser
 from self_improve.text.shell.launchers import base_name
 from self_improve.text.shell.state import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from self_improve.text.shell.step import Step
+    from self_improve.text.shell.syntax import Script
 
 _SHELLS = ("bash", "sh", "zsh", "dash")
 _SSH_TAKES_VALUE = frozenset("-i -p -o -l -F -J -L -R -D -b -c -E -m -S -W".split())
@@ -19,6 +21,15 @@ class InnerScript:
         self.host = host
         """Empty if it runs on the same machine as the step."""
         self.is_powershell = is_powershell
+
+
+def parse(text: str, is_powershell: bool) -> tuple[Script, bool]:
+    """Also returns whether its shell would take all of it."""
+    if not is_powershell:
+        return parser.parse(text)
+    from self_improve.text.shell import powershell
+
+    return powershell.parse(text)
 
 
 def run_by(step: Step) -> InnerScript | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from self_improve.text.shell import builtins, launchers, parser, scripts, syntax
+from self_improve.text.shell import builtins, launchers, scripts, syntax
 from self_improve.text.shell.expander import Expander
 from self_improve.text.shell.expansion import Field
 from self_improve.text.shell.paths import is_unknown, resolved
@@ -169,12 +169,7 @@ class SimpleCommands(Walk):
         if self._scripts > _MOST_SCRIPTS or self._open_scripts == _DEEPEST_SCRIPT:
             self.is_whole = False
             return Ending(state, state)
-        if self._is_powershell:
-            from self_improve.text.shell import powershell
-
-            script, is_whole = powershell.parse(text.text)
-        else:
-            script, is_whole = parser.parse(text.text)
+        script, is_whole = scripts.parse(text.text, self._is_powershell)
         self.is_whole &= is_whole
         first = len(self.steps)
         self._open_scripts += 1
