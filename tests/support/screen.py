@@ -4,11 +4,12 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -70,10 +71,32 @@ def _opened(user, command_in, width):
         screen = Screen(folder)
         line = f"{shlex.join(map(str, command_in(screen.folder)))}; echo exit code $?; exec cat"
         screen.tmux("new-session", "-d", "-x", str(width), "-y", "100", "-c", str(user.project), "sh", "-c", line)
+        leader = int(screen.tmux("display-message", "-p", "#{pane_pid}"))
         try:
             yield screen
         finally:
             screen.tmux("kill-server")
+            _wait_for_the_end_of(leader)
+
+
+def _wait_for_the_end_of(leader):
+    """tmux only sends a signal. Until the programs have acted on it, they write in the folder and in HOME."""
+    deadline = time.monotonic() + 10
+    while running := _processes_of_the_session(leader):
+        for process in running if time.monotonic() > deadline else ():
+            with suppress(ProcessLookupError):
+                os.kill(process, signal.SIGKILL)
+        time.sleep(0.05)
+
+
+def _processes_of_the_session(leader):
+    running = []
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            state, _parent, _group, session = status.read_text().rpartition(")")[2].split()[:4]
+            if int(session) == leader and state != "Z":
+                running.append(int(status.parent.name))
+    return running
 
 
 def terminal(user, *arguments, width=80):
