@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from unittest.mock import patch
 
-from self_improve.events.event import EDITS
+from self_improve.events.event import EDITS, READS
 from self_improve.hosts import table
 from self_improve.hosts.claude import install
-from self_improve.hosts.claude.wire import EDITORS, EVENTS
+from self_improve.hosts.claude.wire import EDITORS, EVENTS, PATH_ARGUMENTS
 from self_improve.hosts.launch import CODE
 
 ROOT = Path(__file__).parent.parent
@@ -43,6 +43,8 @@ def examples():
     }
     before_edits = install.group("pre-tool", {"command": f'"${{CLAUDE_PLUGIN_ROOT}}/hooks/launch" pre-tool {EDITS}'})
     plugin[EVENTS["pre-tool"]].append(before_edits | {"matcher": "|".join((*EDITORS, "apply_patch"))})
+    before_reads = install.group("pre-tool", {"command": f'"${{CLAUDE_PLUGIN_ROOT}}/hooks/launch" pre-tool {READS}'})
+    plugin[EVENTS["pre-tool"]].append(before_reads | {"matcher": "|".join(PATH_ARGUMENTS)})
     found = {ROOT / f"settings-examples/{name}.json": content for name, content in texts.items()}
     return found | {ROOT / "hooks/hooks.json": text(plugin)}
 

@@ -46,6 +46,24 @@ run_if_guarded() {
     exit 0
 }
 
+# The host names the session first. Its marker is there while repairs are on.
+find_repairs() {
+    [ -d "$state/repairs" ] || return 1
+    signs=${payload#*\"session_id\":} && signs=${signs#*\"} && signs=$state/repairs/${signs%%\"*}
+    [ -f "$signs" ] && [ -r "$signs" ]
+}
+
+run_if_repaired() {
+    while read -r first second; do
+        case $input in *"$first"*) case $input in *"$second"*) run "$@" ;; esac ;; esac
+    done <"$signs"
+}
+
+is_in_a_subfolder() {
+    folder=${payload#*\"cwd\":} && folder=${folder#*\"} && folder=${folder%%\"*}
+    [ "$folder" != "$CLAUDE_PROJECT_DIR" ] && ! [ -e "$folder/.git" ]
+}
+
 may_hide_a_failure() {
     case $payload in *[\|\;]*) case $payload in @@{hidden_failure}) return 0 ;; esac ;; esac
     return 1
@@ -62,7 +80,20 @@ case $moment in
         case $input in *"$first"*) ;; *) continue ;; esac
         case $input in *"$second"*) may_match "$input" -e "$first.*$second" && run "$@" ;; esac
     done
+    if find_repairs; then
+        case $input in @@{wrappers}) run "$@" ;; esac
+        is_in_a_subfolder && run "$@"
+        run_if_repaired "$@"
+    fi
     run_if_guarded "$@"
+    ;;
+--before-read)
+    read_short
+    input=${payload#*tool_input}
+    find_repairs || exit 0
+    case $input in *path\":\"/* | *path\":\ \"/*) ;; *path\":*) is_in_a_subfolder && run "$@" ;; esac
+    run_if_repaired "$@"
+    exit 0
     ;;
 --before-edit)
     read_long
@@ -73,6 +104,7 @@ case $moment in
     [ -e "$state/expecting" ] && exec "$@"
     read_long
     may_hide_a_failure && run "$@"
+    [ -e "$state/repairs/$CLAUDE_CODE_SESSION_ID.untold" ] && run "$@"
     exit 0
     ;;
 --after-edit)
@@ -135,6 +167,7 @@ def text():
         hidden_failure=holding(prefilter.OF_A_HIDDEN_FAILURE),
         destruction=holding(sign for sign in prefilter.OF_DESTRUCTION if "*" not in sign),
         pairs_of_destruction=" ".join(f'"{sign}"' for sign in prefilter.OF_DESTRUCTION if "*" in sign),
+        wrappers=holding(gates.WRAPPERS),
         readers=naming(*READERS),
         always=naming(*SCHEDULERS, "PowerShell"),
         gated=naming("Bash", *gates.EDITS),

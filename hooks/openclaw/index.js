@@ -83,6 +83,9 @@ function register(api) {
   const ask = safely(async (verb, hook, event, ctx) => {
     const config = api.runtime?.config?.current?.() ?? api.config;
     const settings = { owners: config?.commands?.ownerAllowFrom, groupScope: config?.session?.groupScope };
+    const agents = [config?.agents?.defaults, ...Object.values(config?.agents?.entries ?? config?.agents?.list ?? {})];
+    settings.sandboxed = agents.some((agent) => (agent?.sandbox?.mode ?? "off") !== "off");
+    settings.execHost = [config, ...agents].map((one) => one?.tools?.exec?.host).findLast(Boolean);
     const messages = hook === "agent_end" ? event.messages?.slice(-1) : [];
     const output = await run(verb, { hook, event: { ...event, messages }, ctx, settings });
     return output.trim() ? JSON.parse(output) : undefined;
@@ -97,10 +100,11 @@ function register(api) {
   };
   for (const [hook, verb] of Object.entries(forwarded)) api.on(hook, (event, ctx) => ask(verb, hook, event, ctx));
 
-  // Each turn's reply says whether any guard is about edits. If none is, an edit waits for no process.
+  // Each turn's reply says whether any guard is about edits, and whether repairs are on. If not, an edit or a read waits
+  // for no process.
   api.on("before_prompt_build", async (event, ctx) => {
-    const { guardsEdits, ...reply } = (await ask("prompt", "before_prompt_build", event, ctx)) ?? {};
-    shared.guardsEdits = guardsEdits;
+    const { guardsEdits, repairs, ...reply } = (await ask("prompt", "before_prompt_build", event, ctx)) ?? {};
+    Object.assign(shared, { guardsEdits, repairs });
     return reply;
   });
 
@@ -122,7 +126,8 @@ function register(api) {
     "before_tool_call",
     safely(async (event, ctx) => {
       const isGuardedEdit = shared.guardsEdits && EDITORS.includes(event.toolName);
-      if (typeof event.params?.command !== "string" && !isGuardedEdit) return;
+      const isRead = shared.repairs && event.toolName === "read";
+      if (typeof event.params?.command !== "string" && !isGuardedEdit && !isRead) return;
       const { note, ...decision } = (await ask("pre-tool", "before_tool_call", event, ctx)) ?? {};
       if (note) hold(ctx, { note });
       return decision;

@@ -77,6 +77,10 @@ def _background_job(verb: str, arguments: list[str]) -> None:
         from self_improve.hook.for_the_judge import wait_until_idle
 
         wait_until_idle(int(arguments[0]), arguments[1])
+    elif verb == "background-missing":
+        from self_improve.hook import missing_program
+
+        missing_program.answer(*arguments)
     elif verb == "background-judge":
         _worker(arguments)
     else:

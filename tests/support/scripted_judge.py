@@ -6,7 +6,7 @@ import re
 
 def lesson(words, *cites, fix="", quotes=(), same=(), scope="project"):
     """Each of `cites` is part of an episode's first line, perhaps with ` => ` and part of the call that fixed it."""
-    said = {"lesson": words, "fix": fix, "scope": scope, "folder": "", "check": ""}
+    said = {"lesson": words, "fix": fix, "scope": scope, "folder": "", "check": "", "wrong": "", "right": ""}
     return said | {"episodes": cites, "quotes": quotes, "same": same}
 
 

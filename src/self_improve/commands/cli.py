@@ -44,6 +44,7 @@ SECTIONS = {
         "edit": "Reword a lesson.",
         "mute": "Keep a lesson from your agent.",
         "share": "Move lessons into the repository.",
+        "repairs": "List the repairs, or what they would have saved.",
     },
     "Entries": {
         "log": "Write an entry by hand.",

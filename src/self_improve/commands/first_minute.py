@@ -26,7 +26,7 @@ def allow_reading(host: Host, file: Path, is_allowed: bool, dry_run: bool) -> No
     say(f"{host.title}: {done}, in {path(file)}: {_READING}.")
 
 
-def finish(context: click.Context, hosts: list[Host], offers_reading: bool) -> None:
+def offer_backfill(context: click.Context, hosts: list[Host]) -> None:
     found = sum(len(host.transcripts().stored()) for host in hosts)
     earlier = f"your earlier sessions ({count(found, 'transcript')})"
     if found and sys.stdin.isatty() and click.confirm(f"Learn from {earlier} now?", default=True):
@@ -35,6 +35,9 @@ def finish(context: click.Context, hosts: list[Host], offers_reading: bool) -> N
         context.invoke(backfill)
     elif found:
         say(f"`self-improve-hook backfill` learns from {earlier}; try it with --dry-run.")
+
+
+def say_what_is_next(hosts: list[Host], offers_reading: bool) -> None:
     commands = " or ".join(dict.fromkeys(host.command for host in hosts))
     say("\nNext: start a new session, and work as you always do.")
     say("  A line tells you when something is learned, and how to mute it.")

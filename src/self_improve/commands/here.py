@@ -18,6 +18,7 @@ from self_improve.store.state import private
 
 if TYPE_CHECKING:
     from self_improve.recall.catalog import KnownEntry
+    from self_improve.recall.repairs import KnownRepair
     from self_improve.store.ledger.ledger import Ledger
 
 
@@ -61,6 +62,16 @@ class Here:
 
         place, entry = manual.find(self.existing(), entry_id)
         return next(known for known in catalog.load([place], self.today, book).known if known.entry == entry)
+
+    def find_repair(self, name: str) -> KnownRepair | None:
+        from self_improve.recall.repairs import Repairs
+        from self_improve.store.ledger import ledger
+        from self_improve.text.repairs.kinds.table import ALL
+
+        if not name.startswith(ALL):
+            return None
+        with ledger.reading() as book:
+            return Repairs.here(book, self.project, self.checkout).named(name)
 
     def twins(self, known: KnownEntry, book: Ledger) -> list[KnownEntry]:
         """The entries of the other workspace that say the same here, such as a copy that `share` made."""

@@ -1,11 +1,12 @@
 import difflib
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import click
 
-from self_improve.commands import first_minute, judge_setup
+from self_improve.commands import first_minute, judge_setup, repairs_setup
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.hosts import bundled_skill, launch, table
@@ -22,6 +23,7 @@ from self_improve.store.problem import Problem, raise_all
 @click.option("--local", is_flag=True, help="Only for you in this project, in Claude Code.")
 @click.option("--replace", is_flag=True, help="Take the hooks of older self-improve scripts out without asking.")
 @click.option("--judge/--no-judge", default=None, help="Whether the host's own model words the lessons. [default: ask]")
+@click.option("--repairs/--no-repairs", default=None, help="Whether a call that would fail is mended. [default: ask]")
 @click.option(
     "--allow/--no-allow", default=None, help="Whether the agent may run our read-only commands without asking you."
 )
@@ -34,6 +36,7 @@ def install(
     local: bool,
     replace: bool,
     judge: bool | None,
+    repairs: bool | None,
     allow: bool | None,
     dry_run: bool,
 ) -> None:
@@ -41,6 +44,10 @@ def install(
     here: Here = context.obj
     scope = "local" if local else "project" if project else ""
     targets, changed, problems = _targets(names, scope, here), [], []
+    if repairs is not None:
+        repairs_setup.choose(repairs, dry_run)
+    elif not dry_run:
+        repairs_setup.note_if_on()
     for host, file in targets:
         try:
             if _wire(host, file, dry_run):
@@ -56,9 +63,22 @@ def install(
         say("The hook lines name this machine's Python, so do not commit them for a team.")
     if len(problems) < len(targets):
         judge_setup.choose([host for host, _ in targets], judge, dry_run)
-    if changed and not dry_run:
-        first_minute.finish(context, changed, offers_reading=allow is None)
+    if not dry_run and len(problems) < len(targets):
+        _finish(context, targets, changed, offers_reading=allow is None)
     raise_all(problems)
+
+
+def _finish(
+    context: click.Context, targets: list[tuple[Host, Path]], changed: list[Host], offers_reading: bool
+) -> None:
+    """The backfill comes first, since it shows what repairs would have saved."""
+    first_minute.offer_backfill(context, changed)
+    if repairs_setup.ask([host for host, _ in targets]):
+        for host, file in targets:
+            with suppress(Problem), locks.writer():  # A file that cannot be wired has been named already.
+                host.installer().wire(file, launch.launcher())
+    if changed:
+        first_minute.say_what_is_next(changed, offers_reading)
 
 
 def _targets(names: tuple[str, ...], scope: str, here: Here) -> list[tuple[Host, Path]]:

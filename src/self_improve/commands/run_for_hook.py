@@ -33,7 +33,7 @@ _HELP = """\
 {0} review           what waits for you; accept ID [SENTENCE] and reject ID answer
 {0} judge            have this session's model judge the sessions that wait
 {0} private          keep nothing more of this session, and send none of it to a model
-{0} status, share ID, guard ID, rollback and forget TEXT do what they do in a terminal."""
+{0} status, repairs, share ID, guard ID, rollback and forget TEXT do what they do in a terminal."""
 _LONGEST = 9000  # A host cuts a hook's text at 10,000 characters.
 _FOR_A_PERSON = ("accept", "edit", "forget", "guard", "review", "rollback", "unmute")
 
@@ -92,7 +92,9 @@ def _follow_up(here: Here, verb: str, rest: str, command: str, session: str) -> 
     elif verb == "forget" and "--yes" not in rest.split():
         say("Type the same with --yes at its end to remove that. It cannot be undone.")
     elif verb in ("mute", "unmute", "edit") and not rest.startswith(("-h", "--help")):
-        _tell_the_agent(here, here.find(next(word for word in rest.split() if word != "--undo")), session)
+        name = next(word for word in rest.split() if word != "--undo")
+        if not here.find_repair(name):
+            _tell_the_agent(here, here.find(name), session)
 
 
 def _private(here: Here, command: str, session: str, forgets: bool) -> None:

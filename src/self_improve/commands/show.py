@@ -2,18 +2,22 @@ from dataclasses import asdict
 
 import click
 
+from self_improve.commands import repair_views
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.drain import drain
 from self_improve.drain.workers import Workers
-from self_improve.recall import views
+from self_improve.events import clock
+from self_improve.recall import brief, views
 from self_improve.recall.catalog import KnownEntry
+from self_improve.recall.repairs import KnownRepair
 from self_improve.reflect import judge_changes
 from self_improve.report import one_call, one_lesson
 from self_improve.store.entries import manual
 from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
 from self_improve.store.state import pending
+from self_improve.text.excerpt import one_line
 from self_improve.text.language.plurals import count
 
 _SHOWN = 3
@@ -27,12 +31,14 @@ def show(here: Here, asked: tuple[str, ...], as_json: bool) -> None:
     """Tell all about one lesson: its words, the calls behind it, why it was kept, where it is served, if it helped.
 
     Any part of an ID will do, if only one entry has it. Given a call's id, or a few WORDS of a command or of a
-    prompt, it tells what became of that, and why.
+    prompt, it tells what became of that, and why. It also takes the name of a repair.
     """
     words = " ".join(asked).split()
     if not words:
         raise click.UsageError("Give an id, or a few words of a command.")
-    if len(words) == 1 and manual.matching(here.for_reading, words[0]):
+    if len(words) == 1 and (repair := here.find_repair(words[0])):
+        _of_a_repair(repair, as_json)
+    elif len(words) == 1 and manual.matching(here.for_reading, words[0]):
         _of_a_lesson(here, here.find(words[0]), as_json)
     else:
         _of_calls(here, words, as_json)
@@ -53,6 +59,20 @@ def _of_a_lesson(here: Here, known: KnownEntry, as_json: bool) -> None:
         some = f"; {len(account.calls)} of them" if len(account.calls) < len(known.evidence) else ""
         say(f"Seen:    {count(len(known.evidence), 'time')} in {count(known.sessions, 'session')}{some}")
         say("\n".join(f"  {line}" for sample in account.calls for line in sample.lines()))
+
+
+def _of_a_repair(known: KnownRepair, as_json: bool) -> None:
+    if as_json:
+        print_json(repair_views.record(known))
+        return
+    say(f"{known.repair.name}  {one_line(known.text, 300)}\n")
+    proved_at = known.repair.proved_at
+    say(f"Kept:    Its fix last worked on {clock.day(proved_at)}." if proved_at else "Kept:    It is built in.")
+    say(f"Helped:  {count(known.calls, 'call')} repaired in this project")
+    for entry in known.entries:
+        say(f"Lesson:  {entry.entry.id}  {one_line(brief.words(entry), 200)}")
+    if known.objection:
+        say(f"It is not in force: {known.objection}.")
 
 
 def _of_calls(here: Here, words: list[str], as_json: bool) -> None:

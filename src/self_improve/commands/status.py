@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 import click
 
-from self_improve.commands import status_views
+from self_improve.commands import repair_views, status_views
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say, to_the_edge
 from self_improve.hosts import table, usage
@@ -14,6 +14,7 @@ from self_improve.recall import absent_guards, brief, catalog, guards, index_bui
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.effect import Effect, effect, times_shown
 from self_improve.recall.precedence import Settled
+from self_improve.recall.repairs import KnownRepair, Repairs
 from self_improve.report import chart, context, rates, repeats
 from self_improve.store.disk import config, lines
 from self_improve.store.entries import sync_copies, workspace
@@ -68,11 +69,15 @@ def status(
     lessons = catalog.for_project(here.project)
     loaded = index_builder.loaded_text(here.checkout, host)
     settled, budget = selection.settled(lessons), config.values(here.project.root)["brief_bytes"]
-    composed = brief.compose(selection.unsaid(settled.served, loaded), settled.ties, budget)[size or "full"]
+    with ledger.reading() as book:
+        repairs = Repairs.here(book, here.project, here.checkout, table.named(host))
+        untold, in_force = repairs.leaves_untold(selection.unsaid(settled.served, loaded)), repairs.in_force
+    composed = brief.compose(untold, settled.ties, budget)[size or "full"]
     if size:
         status_views.of_the_brief(here, composed, size, as_json)
         return
     overview = _overview(here, lessons, loaded, settled, composed)
+    overview.repairs, overview.repaired = in_force if repairs.is_on else None, repairs.log.calls()
     if as_json:
         print_json(_record(here, overview))
     else:
@@ -97,6 +102,9 @@ class _Overview:
     cost: context.Context
     costliest: list[repeats.Repeat]
     judge: backlog.Summary
+    repairs: list[KnownRepair] | None = None
+    """None while they are off."""
+    repaired: int = 0
 
 
 def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settled, composed: brief.Brief) -> _Overview:
@@ -151,6 +159,8 @@ def _record(here: Here, overview: _Overview) -> dict[str, object]:
         "repeats": list(map(asdict, overview.costliest)),
         "context": asdict(overview.cost),
         "judge": asdict(overview.judge),
+        "repairs": list(map(repair_views.record, overview.repairs or ())),
+        "repaired": overview.repaired,
         "lessons": len(overview.lessons),
         "waiting": overview.questions,
         "brief": list(map(views.record, overview.brief.chosen)),
@@ -177,6 +187,8 @@ def _head(here: Here, overview: _Overview) -> Iterator[str]:
     yield f"Lessons:   {len(overview.lessons)} for this project, {len(overview.brief.chosen)} of them in the brief"
     yield f"Judge:     {_of_the_judge(overview.judge)}"
     yield from (f"           {fault}" for fault in overview.judge.faults)
+    if overview.repairs is not None:
+        yield f"Repairs:   {len(overview.repairs)} in force, {count(overview.repaired, 'call')} repaired here"
     if overview.has_sessions:
         yield from _headlines(overview.change, overview.cost)
 
@@ -198,6 +210,9 @@ def _groups(overview: _Overview, everything: bool) -> dict[str, list[str]]:
         "In the brief:": list(map(lesson, overview.brief.chosen)),
         "Rules:": list(map(lesson, overview.rules)),
         "Guards:": [guard(known, change.proposal) for known, change in overview.guards] + absent,
+        "Repairs (`self-improve-hook repairs` shows all):": [
+            repair_views.line(known) for known in overview.repairs or () if known.calls or known.entries
+        ],
         "Overruled here:": [
             f"  by {by.entry.id}: {status_views.named(known)}" for known, by in overview.overruled.items()
         ],

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from self_improve.commands.output import path
-from self_improve.events.event import EDITS
+from self_improve.events.event import EDITS, READS
 from self_improve.hosts import sample_session, table
 from self_improve.hosts.host import Host
 from self_improve.hosts.installer import Installer, Wired
@@ -22,6 +22,7 @@ from self_improve.store.disk import files, lines, places, programs
 from self_improve.store.problem import Problem
 from self_improve.store.state import faults, guarded
 
+_FOR_SOME_TOOLS = frozenset((EDITS, READS))
 _REINSTALL = "Run `self-improve-hook install`"
 
 
@@ -61,7 +62,11 @@ def _of_host(host: Host, checkout: str) -> Iterator[tuple[str, str, str]]:
     wired += plugin
     if not wired:
         return
-    doubled = {hook for hook, times in Counter(one.hook for one in wired if EDITS not in one.argv).items() if times > 1}
+    doubled = {
+        hook
+        for hook, times in Counter(one.hook for one in wired if _FOR_SOME_TOOLS.isdisjoint(one.argv)).items()
+        if times > 1
+    }
     if doubled:
         where = " and ".join(dict.fromkeys(path(one.file) for one in wired if one.hook in doubled))
         way_out = f"`self-improve-hook uninstall --host {installer.name}`" + ("" if plugin else ", then `install` once")
@@ -71,7 +76,7 @@ def _of_host(host: Host, checkout: str) -> Iterator[tuple[str, str, str]]:
     except (Problem, OSError):
         pass  # It has been reported above.
     for hook in installer.hooks:
-        own = [one for one in wired if one.hook == hook and EDITS not in one.argv]
+        own = [one for one in wired if one.hook == hook and _FOR_SOME_TOOLS.isdisjoint(one.argv)]
         yield from (_probe(installer, one, checkout) for one in own)
         if not own:
             yield "problem", hook, f"not wired. {_REINSTALL}."

@@ -9,15 +9,19 @@ from self_improve.drain import entry_files, intake, project_moves, rotation
 from self_improve.drain.entry_files import Filed
 from self_improve.drain.workers import Workers
 from self_improve.events import clock
-from self_improve.learn import earlier, failures, sighting_groups, statements, trials
+from self_improve.events.digest import digest
+from self_improve.learn import earlier, failures, repair_dry_run, sighting_groups, statements, trials
+from self_improve.learn.calls import calls_of
 from self_improve.learn.findings import CRASHED, Findings
 from self_improve.learn.update import update_lessons
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson, Trial
-from self_improve.store.state import faults, index, pending, profiles
+from self_improve.store.state import faults, index, pending, profiles, repairs
+from self_improve.store.state.seen import Seen
 from self_improve.text.failures import signature
+from self_improve.text.repairs.kinds.table import PATTERNS
 
 VERSION = signature.VERSION
 """Sessions that an older learner went through are learned again."""
@@ -47,12 +51,24 @@ def drain(attempts: int | None = None) -> Drained:
             book.commit()
         if project_moves.follow(book):
             commit_learned(book)
+        for session in book.unlearned(VERSION) if repairs.may_be_on() else ():
+            _count_patterns(book, session)
         done.filed = settle(book, attempts)
         for name in intake.sweep(book):
             sizes.pop(name, None)
     done.sizes = sizes
     pending.clear_promising(promising)
     return done
+
+
+def _count_patterns(book: Ledger, session: str) -> None:
+    """Logs the calls that a prepared zsh has saved."""
+    if PATTERNS not in Seen(session).all("prepared"):
+        return
+    counted = {line.call for line in repairs.logged() if line.name == PATTERNS}
+    for call in repair_dry_run.passed_on_by_zsh(calls_of(ledger.decoded(book.records(session)))):
+        if digest(call.id) not in counted:
+            repairs.log("made", Project(call.project).ids[0], PATTERNS, call.id)
 
 
 def learn(book: Ledger, workers: Workers) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from self_improve.drain.privacy_filter import PrivacyFilter
 from self_improve.events import clock
@@ -22,8 +22,12 @@ from self_improve.store.state import faults, pending, projects, transcribed
 from self_improve.store.state.seen import TOLD, Seen
 from self_improve.text.excerpt import one_line
 
+if TYPE_CHECKING:
+    from self_improve.store.disk.places import StateName
+
 _KEEP_LOGS = 7 * clock.DAY
 _KEEP_NOTES = 30 * clock.DAY
+_SWEPT: tuple[StateName, ...] = ("seen", "index", "open", "idle", "repairs")
 
 
 def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]:
@@ -218,7 +222,7 @@ def sweep(book: Ledger) -> list[str]:
     for session in transcribed.sessions():
         if os.path.basename(transcribed.log_of(session)) in gone:
             transcribed.end(session)
-    for folder in (places.state("seen"), places.state("index"), places.state("open"), places.state("idle")):
+    for folder in map(places.state, _SWEPT):
         for file in _older(folder, _KEEP_NOTES):
             if not file.name.startswith(file_name(TOLD)):  # Or the user would be told again.
                 files.discard(file)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         "answer",
         "verdict",  # The top fix of a self-evaluation.
         "wal",  # A destructive call is about to run. It has that call's id.
+        "repair",  # A call was repaired. It has that call's id, its new text, and as `output` the old.
         "note",  # What a session must not lose in a compaction.
         "shown",  # Lessons were put before the agent.
         "cost",  # A hook added text to the context.
@@ -50,7 +51,7 @@ if TYPE_CHECKING:
     """What is noted. `user` and `agent` are the two sides of an exchange, and `checked` closes the WAL's entries."""
     MarkCue = Literal["stop", "compact", "end"]
     StartCue = Literal["rewritten"]
-    """By a guard."""
+    """By a guard of an earlier release."""
     CallCue = Literal["denied", "handed over"]
     AnswerCue = Literal["model"]
     """It is the evaluator's, not the agent's."""
@@ -77,6 +78,8 @@ UNWAITED = "--unwaited"
 """On a hook line that the host does not wait for."""
 EDITS = "--edits"
 """On the hook line that runs before an edit."""
+READS = "--reads"
+"""On the hook line that runs before a read."""
 GUARD = "A self-improve guard"
 """How our own refusals begin. They are no lesson."""
 HANDED_OVER = "Writing is denied here; the hooks take it over."
@@ -133,12 +136,20 @@ class Event:
     """Of the user's words: if their prompt also gives a task, its digests without and with its numbers and paths."""
     plan: str = ""
     """What a call did to the host's to-do list: see `hosts.plans`."""
+    why: str = ""
+    """Of a repair, as the agent was told."""
     lines: int = 0
     """How many an edit wrote. Of a `cost`, the bytes that the hook in `tool` added to the context."""
     pressure: int = 0
     """How full the context is, in percent."""
     arguments: dict[str, Any] | None = None
     """Of a shell call's `start`, as the host sent them, for the guards. They are not redacted, and never stored."""
+    path_argument: str = ""
+    """Of a read that is about to run: which of its `arguments` has the path. Such an event is never stored."""
+    runs_elsewhere: bool = False
+    """Of a call's start: it runs in a container or on another machine, of which our disk tells nothing."""
+    asks_nothing: bool = False
+    """Of a call's start: the host runs whatever no rule refuses."""
     edits: tuple[tuple[str, str, str | None], ...] = ()
     """The same of an edit's: each file with its new text, and its old text unless that is the whole file."""
     typed: str | None = None

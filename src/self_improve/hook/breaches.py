@@ -12,17 +12,16 @@ from typing import Any
 from self_improve.events.digest import digest
 from self_improve.events.event import GUARD, Event, Reply
 from self_improve.hook import lessons
+from self_improve.hook.checkouts import top_of
 from self_improve.hosts import table
 from self_improve.store.disk import places
 from self_improve.store.disk.surroundings import Disk, native
 from self_improve.store.state import pending
 from self_improve.store.state.seen import Seen
-from self_improve.text.checks import rewrite
 from self_improve.text.checks.action import Action
 from self_improve.text.checks.breach import Breach, Check
 from self_improve.text.checks.session import Past, Session
 from self_improve.text.checks.vocabulary import Clause
-from self_improve.text.excerpt import redacted
 from self_improve.text.shell.paths import folder_in
 
 IndexedGuard = dict[str, Any]
@@ -41,7 +40,7 @@ _MISSING = {
 def before_a_call(
     event: Event, arguments: dict[str, Any], guards: list[IndexedGuard], checkout: str, has_a_past: bool
 ) -> Reply | None:
-    """Corrects or refuses a call that breaks one of the guards."""
+    """Refuses a call that breaks one of the guards."""
     command, seen = arguments.get("command", ""), Seen(event.session)
     call = digest(command or repr(event.edits))
     if call in seen.all("let-through"):
@@ -49,12 +48,6 @@ def before_a_call(
     broken = _broken(event, _action(event, command, checkout), guards, seen, has_a_past)
     if not broken:
         return None
-    guard, breach = broken[0]
-    if corrected := _corrected(event, command, guard, breach):
-        event.cue = "rewritten"
-        seen.add("rewritten", f"{digest(redacted(corrected))} {call}")
-        told = f"{GUARD} corrected this command before it ran. {_served(guard, event, seen)}"
-        return Reply(told, arguments=arguments | {"command": corrected})
     return _refusal(event, "command" if command else "edit", call, broken, seen)
 
 
@@ -75,10 +68,9 @@ def _broken(event: Event, anywhere: Action, guards: list[IndexedGuard], seen: Se
     return broken
 
 
-def _corrected(event: Event, command: str, guard: IndexedGuard, breach: Breach) -> str | None:
-    if guard["replacement"] is None or not table.named(event.host).can_rewrite:
-        return None
-    return rewrite.corrected(breach.clause, guard["replacement"], command, event.is_powershell)
+def is_broken(event: Event, command: str, guards: list[IndexedGuard], checkout: str, has_a_past: bool) -> bool:
+    """Whether a command breaks one of the guards. Nobody is told."""
+    return bool(_broken(event, _action(event, command, checkout), guards, Seen(event.session), has_a_past))
 
 
 def _refusal(event: Event, noun: str, call: str, broken: Broken, seen: Seen) -> Reply:
@@ -106,7 +98,7 @@ def _refusal(event: Event, noun: str, call: str, broken: Broken, seen: Seen) -> 
 
 def at_the_end(event: Event, guards: list[IndexedGuard], checkout: str) -> Reply | None:
     """Sends the agent back for a step that is missing: once for an edit, and never twice in a row."""
-    seen, top = Seen(event.session), _top(event, event.cwd, checkout)
+    seen, top = Seen(event.session), top_of(event, event.cwd, checkout)
     if seen.open("sent-back"):
         seen.add("let-go")
         return None
@@ -151,16 +143,6 @@ def _what_is_missing(clause: Clause) -> str:
     return f"{steps} {'has not worked in this session' if is_once_a_session else _MISSING[clause.kind]}."
 
 
-def _top(event: Event, folder: str, checkout: str) -> str:
-    """The top of the checkout that a call is in.
-
-    The agent may have moved to a worktree, and one with a workspace of its own works in any repository.
-    """
-    own = places.find_checkout(folder or checkout)
-    is_elsewhere = table.named(event.host).has_own_workspace and os.path.exists(os.path.join(own, ".git"))
-    return own if is_elsewhere or places.main_checkout(own) == event.project else checkout
-
-
 def _is_another_project(event: Event, folder: str) -> bool:
     """A repository inside the project, such as a submodule, is part of it."""
     if table.named(event.host).has_own_workspace or not os.path.isdir(native(folder)):
@@ -173,7 +155,7 @@ def _is_another_project(event: Event, folder: str) -> bool:
 def _action(event: Event, command: str, checkout: str) -> Action:
     cwd = os.path.realpath(event.cwd or checkout)
     edits = [(_real(cwd, path), new, old) for path, new, old in event.edits]
-    top = _top(event, os.path.dirname(edits[0][0]) if edits else cwd, checkout)
+    top = top_of(event, os.path.dirname(edits[0][0]) if edits else cwd, checkout)
     disk = Disk()
     command = command.replace("\0", "").encode("utf-8", "replace").decode()  # No path can hold those.
     whole = tuple((path, new, disk.text_of(path) if old is None else old) for path, new, old in edits)

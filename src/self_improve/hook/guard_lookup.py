@@ -29,6 +29,18 @@ def check(event: Event, arguments: dict[str, Any], checkout: str, has_a_past: bo
     return breaches.before_a_call(event, arguments, concerned, checkout, has_a_past)
 
 
+def would_stop(event: Event, was: str, becomes: str, checkout: str, has_a_past: bool) -> bool:
+    """Whether a guard refuses a command as it was, or as a repair would make it. One that rewrites is no refusal."""
+    guards = current_index(checkout, event).get("checks") or ()
+    for command, own in ((was, [guard for guard in guards if not guard["rewrites"]]), (becomes, guards)):
+        if concerned := [guard for guard in own if command and _concerns_a_command(guard, command, event)]:
+            from self_improve.hook import breaches
+
+            if breaches.is_broken(event, command, concerned, checkout, has_a_past):
+                return True
+    return False
+
+
 def at_the_end(event: Event, checkout: str) -> Reply | None:
     concerned = [guard for guard in current_index(checkout, event).get("checks") or () if guard["ends turns"]]
     if not concerned:

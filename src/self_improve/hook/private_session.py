@@ -1,10 +1,10 @@
-"""The hooks of a session that keeps nothing. It still gets the brief, the guards and the slash command."""
+"""The hooks of a session that keeps nothing. It still gets the brief, the repairs, the guards and the slash command."""
 
 from __future__ import annotations
 
 from self_improve.events import clock
 from self_improve.events.event import Event, Reply
-from self_improve.hook import brief
+from self_improve.hook import brief, pre_tool, repair_records, session_start
 from self_improve.hook.lookup import current_index
 from self_improve.hosts import table
 from self_improve.store.state import guarded, open_sessions, private, turns
@@ -38,7 +38,9 @@ def handle(hook: Hook, event: Event, checkout: str) -> Reply | None:
     if event.typed is not None:
         return _of_the_slash_command(event, event.typed, checkout)
     if hook == "pre-tool":
-        return _of_the_guards(event, checkout)
+        return pre_tool.answer(event, checkout, is_private=bool(event.is_private or private.cause(event.session)))
+    if hook in ("post-tool", "tool-failure"):
+        return Reply(repair_records.by_the_shell(event, checkout, is_private=True))
     if hook in ("prompt", "stop", "session-end") and private.cause(event.session):
         _note_the_time(hook, event)
     if hook == "prompt" and guarded.is_set("guarded"):
@@ -50,7 +52,7 @@ def handle(hook: Hook, event: Event, checkout: str) -> Reply | None:
     if hook in ("session-start", "subagent-start") or event.wants_brief:
         reply = Reply()
         reply.brief = brief.whole(event, checkout)
-        return reply
+        return session_start.with_a_prepared_shell(reply, event, checkout) if hook == "session-start" else reply
     return None
 
 
@@ -89,15 +91,6 @@ def _make_private(event: Event) -> None:
         turns.add(event.session, turns.Turn(event.time))  # Its forks have to know when it began.
     _note_for_forks("stop", event.host, event.session, event.time)
     open_sessions.drop(event.project, event.session)
-
-
-def _of_the_guards(event: Event, checkout: str) -> Reply | None:
-    if not (event.arguments or event.edits) or not guarded.is_set("guarded" if event.arguments else "guarded-edits"):
-        return None
-    from self_improve.hook import guard_lookup
-
-    has_a_past = not (event.is_private or private.cause(event.session))
-    return guard_lookup.check(event, event.arguments or {}, checkout, has_a_past)
 
 
 def _note_what_is_asked_for(event: Event, checkout: str) -> None:

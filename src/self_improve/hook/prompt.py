@@ -1,8 +1,11 @@
 """Keeps what the session must not lose and what may last, and brings back a lesson that bears on the prompt."""
 
+import os
+
 from self_improve.events.event import Event, Reply
 from self_improve.hook import lessons, questions, session_notes, user_notices
 from self_improve.hook.lookup import await_other_sessions, current_index, note_settings
+from self_improve.store.disk import places
 from self_improve.store.state import guarded, pending
 from self_improve.store.state.index import Index
 from self_improve.store.state.seen import Seen
@@ -49,6 +52,10 @@ def _note_what_is_asked_for(prompt: str, on_request: list[str] | None, seen: See
 def _note_prompt(event: Event, seen: Seen, index: Index) -> None:
     """Notes what the guards, the session state, the judge and the loop breaker need to know of a prompt."""
     note_settings(index, seen)
+    if os.path.isdir(places.state("repairs")):  # Another session may have proved one meanwhile.
+        from self_improve.hook import repair_records
+
+        repair_records.note_signs(index, event, seen)
     on_request, settings = index.get_all(["on request", "settings"])
     _note_what_is_asked_for(event.text, on_request, seen)
     if "@" in event.text and seen.holds("looks-back"):

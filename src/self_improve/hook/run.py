@@ -6,7 +6,7 @@ import os
 import sys
 
 from self_improve.events import codec
-from self_improve.events.event import EDITS, UNWAITED, Event, Reply
+from self_improve.events.event import EDITS, READS, UNWAITED, Event, Reply
 from self_improve.hosts import table
 from self_improve.store.disk import places
 from self_improve.store.state import faults, switch
@@ -166,7 +166,7 @@ def _host(hook: Hook, arguments: list[str]) -> str:
     """The host that the hook's line names."""
     words = []
     for argument in arguments:
-        if argument not in (UNWAITED, EDITS):
+        if argument not in (UNWAITED, EDITS, READS):
             words += argument.split("=", 1)
     host = table.DEFAULT
     if "--host" in words[:-1]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from self_improve.events.digest import digest
+import os
+
 from self_improve.events.event import Event, Reply
+from self_improve.store.disk import places
 from self_improve.store.state import pending
 from self_improve.store.state.seen import Seen
 from self_improve.text.excerpt import redacted
@@ -15,6 +17,17 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, checkout: str) -> Reply | None:
+    told = ""
+    if os.path.isdir(places.state("repairs")):
+        from self_improve.hook import repair_records
+
+        told = repair_records.by_the_shell(event, checkout)
+    reply = _answer(event, checkout) or Reply()
+    reply.context = f"{told}\n{reply.context}".strip()
+    return reply
+
+
+def _answer(event: Event, checkout: str) -> Reply | None:
     _record(event, checkout)
     if event.cue == "handed over":
         from self_improve.hook import own_commands
@@ -63,7 +76,10 @@ def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) 
 
     await_other_sessions(event, seen)
     index = current_index(checkout, event)
-    _let_the_original_through(event, failure, seen)
+    if index.get("repairs"):
+        from self_improve.hook import repair_records
+
+        repair_records.after_a_failure(event, failure, index, seen)
     hints = index.get_all([f"hint:{key}" for key in failure.keys(checkout, event.cwd)])
     reply = Reply()
     if known := next(filter(None, hints), None):
@@ -77,16 +93,6 @@ def _after_failure(event: Event, failure: Signature, seen: Seen, checkout: str) 
         _note_new_failure(event, failure, seen, index)
     reply.context = f"{reply.context}\n{lessons.from_other_sessions(event, seen, index)}".strip()
     return reply
-
-
-def _let_the_original_through(event: Event, failure: Signature, seen: Seen) -> None:
-    """If a guard's correction of a command did not help, the agent may have its own way next."""
-    if failure.cause.lacks not in ("program", "module", "option", "script"):
-        return
-    for note in seen.all("rewritten"):
-        corrected, _, original = note.partition(" ")
-        if corrected == digest(event.text):
-            seen.add("let-through", original)
 
 
 def _note_new_failure(event: Event, failure: Signature, seen: Seen, index: Index) -> None:

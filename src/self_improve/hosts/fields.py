@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from self_improve.events.event import Event
+
 _NOT_IN_NAMES = bytes(range(33)) + b"!\"#$%&'()*+,/;<=>?@[\\]^`{|}~\x7f"
 
 
@@ -40,3 +42,9 @@ def is_unattended(is_headless: bool) -> bool:
     if chosen:
         return chosen == "0"
     return is_headless or os.environ.get("CI", "").lower() not in ("", "0", "false")
+
+
+def note_read(event: Event, arguments: dict[str, Any], *names: str) -> None:
+    """Makes the event that of a read which is about to run. `names` are the arguments that may have its path."""
+    event.path_argument = next((name for name in names if text_of(arguments, name)), names[0])
+    event.arguments = arguments if text_of(arguments, event.path_argument) else None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from self_improve.hosts.fields import name_of
 
 TYPE_CHECKING = False
@@ -11,9 +13,11 @@ if TYPE_CHECKING:
 
     from self_improve.events.event import Event, Hook, Reply
     from self_improve.hosts.installer import Installer
+    from self_improve.hosts.permissions import Permissions
     from self_improve.hosts.reader import Reader
     from self_improve.hosts.rule_files import Need
     from self_improve.store.disk.lines import Edit
+    from self_improve.store.disk.this_machine import ThisMachine
 
     class Wire(Protocol):
         def is_second_copy(self, hook: Hook, payload: dict[str, Any], named: str) -> bool:
@@ -80,8 +84,10 @@ class Host:
 
     has_a_screen = True
     """A hook can put a line before the user, and not only before the model."""
-    can_rewrite = True
-    """A guard may change a call's arguments."""
+    can_repair = True
+    """A hook may change a call's arguments."""
+    has_a_login_shell = False
+    """Its agent's PATH is that of a login shell, which may have more than ours."""
     can_ask = True
     """A guard may have it ask the user about a call."""
     can_send_back = True
@@ -112,6 +118,24 @@ class Host:
     def login(self) -> Login:
         """Only of a host that `can_judge`."""
         raise NotImplementedError
+
+    def shell(self) -> str:
+        """The program that runs its agent's commands."""
+        return os.environ.get("SHELL", "")
+
+    def machine(self) -> ThisMachine:
+        from self_improve.store.disk.this_machine import ThisMachine
+
+        return ThisMachine(self.shell(), self.has_a_login_shell)
+
+    def prepare_shell(self, session: str, checkout: str, patterns: bool, programs: bool) -> bool:
+        """Has the shell make those repairs by itself. Returns whether it can."""
+        return False
+
+    def permissions(self, checkout: str) -> Permissions:
+        from self_improve.hosts.permissions import Permissions
+
+        return Permissions()
 
     def usual_route(self, project: str) -> str:
         """For a session of that project which no hook saw. See `hosts.logins`."""

@@ -8,12 +8,12 @@ import sys
 _SHELLS = ("sh", "bash", "dash", "zsh", "fish")
 
 
-def ancestors() -> list[tuple[int, list[str]]]:
+def ancestors(most: int = 4) -> list[tuple[int, list[str]]]:
     """The nearest few, each with its arguments. None on Windows."""
     found: list[tuple[int, list[str]]] = []
     process = os.getppid()
     try:
-        while len(found) < 4 and process > 1:
+        while len(found) < most and process > 1:
             parent, words = _described(process)
             found.append((process, words))
             process = parent
@@ -35,6 +35,12 @@ def _described(process: int) -> tuple[int, list[str]]:
 def _status(process: int) -> list[str]:
     with open(f"/proc/{process}/stat", "rb") as status:
         return status.read().rpartition(b")")[2].decode().split()
+
+
+def command_line_of_the_host() -> list[str]:
+    """That of the nearest process that is no shell. Empty if there is no telling."""
+    lines = (words for _, words in ancestors(most=10) if words and os.path.basename(words[0]) not in _SHELLS)
+    return next(lines, [])
 
 
 def of_the_host() -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from self_improve.judge import check_reviews
+from self_improve.judge import check_reviews, named_repairs
 from self_improve.judge.answer_words import AnswerWords, quoted
 from self_improve.judge.answers import Answer, Answers, Refusal
 from self_improve.judge.evidence import Cited, Episodes
@@ -70,6 +70,7 @@ class AnswerChecker:
         if not project:
             self._checked.unknown.append(answer.label)
             return
+        self._repair(answer, cited)
         marks = [About.ANSWER.of(answer.id, episode.name, int(bool(episode.fix))) for episode in cited]
         if all(mark in self._flags for mark in marks or [About.ANSWER.of(answer.id)]):
             return  # It was given before, and cites nothing new.
@@ -79,6 +80,14 @@ class AnswerChecker:
         marks += [About.ANSWER.of(answer.id, "made", lesson) for lesson in made]
         for mark in (*marks, About.ANSWER.of(answer.id)):
             self._book.set_flag(mark, True)
+
+    def _repair(self, answer: Answer, cited: list[Cited]) -> None:
+        """A repair that fails its check costs only itself."""
+        if answer.wrong and answer.right and cited:
+            try:
+                named_repairs.accept(self._book, answer, cited)
+            except Refusal as refusal:
+                self._checked.refused.append((f"the repair of {answer.label}", str(refusal)))
 
     def _project_of(self, answer: Answer, cited: list[Cited]) -> Project | None:
         """None if the answer names nothing that is known by now."""

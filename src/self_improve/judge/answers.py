@@ -14,7 +14,10 @@ _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _SCOPE = {"type": "string", "enum": ["project", "machine"]}
 _LESSON = closed(
-    lesson=_TEXT, fix=_TEXT, scope=_SCOPE, folder=_TEXT, check=_TEXT, episodes=_TEXTS, quotes=_TEXTS, same=_TEXTS
+    **dict.fromkeys(("lesson", "fix"), _TEXT),
+    scope=_SCOPE,
+    **dict.fromkeys(("folder", "check", "wrong", "right"), _TEXT),
+    **dict.fromkeys(("episodes", "quotes", "same"), _TEXTS),
 )
 _RETIRE = closed(name=_TEXT, why=_TEXT, episodes=_TEXTS, quotes=_TEXTS)
 _REVIEW = closed(name=_TEXT, right=_TEXTS, wrong=_TEXTS, check=_TEXT)
@@ -40,10 +43,15 @@ class Answer:
     same: list[str] = field(default_factory=list)
     name: str = ""
     why: str = ""
+    wrong: str = ""
+    right: str = ""
+    """These two name a repair, which is no part of the lesson's words."""
 
     @property
     def id(self) -> str:
-        return digest(repr([getattr(self, field.name) for field in fields(self)]))
+        return digest(
+            repr([getattr(self, field.name) for field in fields(self) if field.name not in ("wrong", "right")])
+        )
 
     @property
     def cited(self) -> dict[str, str]:

@@ -107,6 +107,9 @@ LESSON is {
  "scope": "project", or "machine" if it holds in all of this user's projects,
  "folder": "If it holds for one package of the repository only: its path. Otherwise empty",
  "check": "From the user only, or empty",
+ "wrong" and "right": "From failures, only if one subcommand, script, option or file to read does not exist, and a \
+later call that differs in just that word did the very job that was meant: the two words. Later calls are then \
+corrected before they run, so leave both empty in any doubt",
  "episodes": ["id>tag" wherever a later call shows the fix, by doing the failed one's job or making that possible; \
 else "id"],
  "quotes": ["For each USER line cited: the few words that give the advice, exactly as they stand there"],

@@ -16,8 +16,9 @@ from self_improve.text.shell.step import Step
 
 
 class Call:
-    def __init__(self, event: Event, start: Event | None, top: str) -> None:
-        self.event = event
+    def __init__(self, event: Event, start: Event | None, top: str, repair: Event | None = None) -> None:
+        self.event = _as_it_ran(event, repair) if repair else event
+        self.repair = repair
         self.top = top
         self.cwd = (start or event).cwd or top
         self.started = (start or event).time
@@ -74,7 +75,13 @@ class Call:
 def calls_of(events: list[Event]) -> list[Call]:
     starts = {event.id: event for event in events if event.kind == "start"}
     top = _top(next((event for event in events if event.cwd), Event()))
-    return [Call(event, starts.get(event.id), top) for event in events if event.kind == "call"]
+    repairs = {event.id: event for event in events if event.kind == "repair"}
+    return [Call(event, starts.get(event.id), top, repairs.get(event.id)) for event in events if event.kind == "call"]
+
+
+def _as_it_ran(call: Event, repair: Event) -> Event:
+    """A transcript has a repaired call as the agent sent it, and would show the mistake to work."""
+    return call.but(text=repair.text if call.action == "shell" else f"{repair.text} ({call.argument_names})")
 
 
 def _top(first: Event) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from self_improve.events.event import Event
-from self_improve.learn import advice, decide, entry_values, failure_checks
+from self_improve.learn import advice, decide, entry_values, failure_checks, repair_evidence
 from self_improve.learn.calls import Call, calls_of
 from self_improve.learn.decide import Row
 from self_improve.learn.episode import Episode
@@ -87,6 +87,7 @@ def _sighting(episode: Episode, row: Row) -> Sighting:
         good=failure_checks.good(episode),
         replacement=failure_checks.replacement(episode),
         check=failure_checks.against_a_shell_trap(episode),
+        repairs=[repair.to_store() for repair in repair_evidence.of(episode)],
         reason=row.reason,
         is_tentative=fix is not None and facts.change is not None and (row.is_tentative or fix.is_a_guess),
         is_unsafe=facts.change is not None and episode.fix_is_unsafe,

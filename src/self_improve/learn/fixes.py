@@ -80,7 +80,7 @@ def _of_a_step(failed: Call, later: list[Call]) -> Fix | None:
     resembling: Fix | None = None  # It stands unless the very job succeeds soon after.
     got_past: Fix | None = None
     edited, cost, commands = False, 1, 0
-    for call, others_edited in _own_calls(failed, later):
+    for call, others_edited in own_calls(failed, later):
         steps = [
             step for step in call.steps if failure.cause.lacks != "name" or not _LOOKS_AT_A_SCHEMA.search(step.text)
         ]
@@ -175,10 +175,10 @@ def _of_a_path(failed: Call, later: list[Call]) -> Fix | None:
 
 
 def _next_that_work(failed: Call, later: list[Call]) -> Iterator[Call]:
-    return (call for call, _ in islice(_own_calls(failed, later), _NEAR) if call.worked)
+    return (call for call, _ in islice(own_calls(failed, later), _NEAR) if call.worked)
 
 
-def _own_calls(failed: Call, later: list[Call]) -> Iterator[tuple[Call, bool]]:
+def own_calls(failed: Call, later: list[Call]) -> Iterator[tuple[Call, bool]]:
     """The same agent's, each with whether another agent has edited a file by then."""
     others_edited, left = False, WINDOW
     for call in later:

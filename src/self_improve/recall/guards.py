@@ -64,19 +64,17 @@ def for_the_index(
     approved: list[Proposal], live: list[KnownEntry], absent: list[AbsentGuard], has_other_readers: bool
 ) -> dict[str, Any]:
     """The guards in force, those from advice first. Each is the user's own decision, so no other entry overrules it."""
-    served = _served(approved, live, has_other_readers)
+    pairs = served(approved, live, has_other_readers)
     with suppress(OSError):  # Where nothing can be written, the gates go by the Check as it was approved.
-        for marker, words in _marker_words(guard for _, guard in served).items():
+        for marker, words in _marker_words(guard for _, guard in pairs).items():
             guarded.add(marker, words)
-    checks = [_for_a_hook(known, guard, has_other_readers) for known, guard in served]
+    checks = [_for_a_hook(known, guard, has_other_readers) for known, guard in pairs]
     checks += [_without_its_entry(guard, has_other_readers) for guard in absent]
     checks.sort(key=lambda check: not check["is advice"])
     return {"checks": checks, "on request": sorted({term for check in checks for term in check["requests"]})}
 
 
-def _served(
-    approved: list[Proposal], live: list[KnownEntry], has_other_readers: bool
-) -> list[tuple[KnownEntry, Guard]]:
+def served(approved: list[Proposal], live: list[KnownEntry], has_other_readers: bool) -> list[tuple[KnownEntry, Guard]]:
     found = []
     for proposal in approved:
         for known in live:
@@ -99,7 +97,7 @@ def _for_a_hook(known: KnownEntry, guard: Guard, has_other_readers: bool) -> dic
         "id": known.entry.id,
         "check": guard.check,
         "paths": guard.paths,
-        "replacement": _replacement(known, guard),
+        "rewrites": replacement_of(known, guard) is not None,
         "line": _FOR_OTHERS if is_private else brief.line(known),
         "everywhere": not known.project_name,
         "is advice": is_advice and not guard.is_learned,
@@ -114,7 +112,7 @@ def _without_its_entry(absent: AbsentGuard, has_other_readers: bool) -> dict[str
         "id": absent.proposal.entry_id,
         "check": absent.guard.check,
         "paths": absent.guard.paths,
-        "replacement": None,
+        "rewrites": False,
         "line": _FOR_OTHERS if has_other_readers else absent.line,
         "everywhere": False,
         "is advice": not absent.guard.is_learned and not absent.proposal.entry_id.startswith("ERR"),
@@ -122,7 +120,7 @@ def _without_its_entry(absent: AbsentGuard, has_other_readers: bool) -> dict[str
     }
 
 
-def _replacement(known: KnownEntry, guard: Guard) -> str | None:
+def replacement_of(known: KnownEntry, guard: Guard) -> str | None:
     """The approved replacement. If the fix has changed since, there is none, and the guard only refuses."""
     words = known.lesson.words if known.lesson else None
     if words and words.fix == known.entry.fix and words.replacement == guard.replacement:

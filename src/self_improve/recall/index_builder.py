@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from self_improve.events import clock
@@ -10,12 +11,14 @@ from self_improve.hosts import table
 from self_improve.recall import absent_guards, brief, catalog, guards, news, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
+from self_improve.recall.repairs import Repairs
 from self_improve.store.disk import config, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import FILES, Project
 from self_improve.store.ledger import ledger
 from self_improve.store.state import index, index_writer, projects
+from self_improve.store.state import repairs as repair_markers
 from self_improve.text.excerpt import uncoded
 from self_improve.text.failures.signature import signature
 from self_improve.text.language.terms import terms
@@ -52,14 +55,19 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
     with ledger.reading() as book:
         found = catalog.load(workspace.for_reading(project), book=book, forgiving=True)
         everything = catalog.servable(found.known, project) + catalog.inherited(project, book)
-        approved = [change.proposal for change in book.journal.in_force("guard")]
+        repairs = Repairs(book, project, found, checkout, table.named(host))
+        approved = repairs.without_those_that_failed([change.proposal for change in book.journal.in_force("guard")])
         absent = absent_guards.of(book, project, found.known)
         questions, told = _questions(book), news.for_the_user(book, project, found)
         settled, place = selection.settled(everything), workspace.for_writing(project)
         learned = [] if has_other_readers else news.learned(book, list(filter(selection.teaches, settled.served)))
         held = [] if has_other_readers else news.held(book, project, settings["confirm"])
-    lessons = [known for known in settled.served if known.is_impersonal or not has_other_readers]
-    fresh = selection.unsaid(lessons, loaded_text(checkout, host))
+        lessons = [known for known in settled.served if known.is_impersonal or not has_other_readers]
+        fresh = repairs.leaves_untold(selection.unsaid(lessons, loaded_text(checkout, host)))
+        in_force = repairs.for_the_index()
+    if repairs.is_on:
+        with suppress(OSError):  # Where nothing can be written, no gate can be told either.
+            repair_markers.note_on()
     briefs = brief.compose(fresh, [] if has_other_readers else settled.ties, settings["brief_bytes"])
     return {
         "sources": [sources, stamp],
@@ -71,6 +79,7 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         "news": told,
         "learned": learned,
         "held": held,
+        "repairs": in_force,
         **guards.for_the_index(approved, everything, absent, has_other_readers),
         **hints(lessons),
         **_terms(fresh),

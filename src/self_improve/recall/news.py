@@ -24,6 +24,10 @@ from self_improve.text.language.plurals import count
 
 _FRESH = 7 * clock.DAY  # After that, a proposal waits without nagging.
 _MOST = 100
+_OF_REPAIRS = (
+    "This version can repair a call that would fail. `self-improve-hook repairs --dry-run` shows what that would have "
+    "saved you, and `install --repairs` turns it on."
+)
 _UNREAD_SETTING = "A setting cannot be read, and has its cautious value. `self-improve-hook doctor` says why."
 
 
@@ -46,6 +50,8 @@ def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[t
     ]
     told += [("outgrown", _about_the_upgrade(len(retired)))] if retired else []
     told += [(digest(problem), _UNREAD_SETTING) for problem in config.load(project.root)[1][:1]]
+    if About.UPGRADE.of("repairs") in book.flags() and config.load(project.root)[0]["repairs"].origin == "default":
+        told.append(("repairs", _OF_REPAIRS))
     told += _about_the_disk(book, project, found)
     told += [(f"skill.{digest(project.root + name)}", offer(name)) for name in _ready_procedures(book, project)[:3]]
     told += [

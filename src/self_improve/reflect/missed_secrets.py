@@ -30,7 +30,8 @@ from self_improve.store.state import faults
 from self_improve.text.redaction import redact
 
 _TEXTS = frozenset(
-    "text output summary fix context error rule line title new old note facts check Check bad good replacement".split()
+    """text output summary fix context error rule line title new old note facts check Check bad good replacement repairs
+    why""".split()
 )
 _EVIDENCE = ("events", "sightings", "evidence", "lessons", "copies")
 _OUR_OWN = re.compile(r"^\W*(?:Pattern-Key|Project-Id|Machine)\b.*|\b(?:LRN|ERR|FEAT)-[\w-]+|<!-- self-improve:.*")

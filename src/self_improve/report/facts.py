@@ -7,6 +7,7 @@ from datetime import date
 
 from self_improve.events import clock
 from self_improve.recall import catalog
+from self_improve.recall.repairs import Log
 from self_improve.report import context, hook_time, lessons, rates, repeats
 from self_improve.report.text import shown
 from self_improve.store.disk import lines, places
@@ -46,6 +47,8 @@ class Facts:
     proposals: list[Waiting]
     context: context.Context
     time: hook_time.Timing
+    repaired: int
+    """How many calls repairs have changed, without those that they failed on."""
 
 
 def gather(project: Project | None, workspaces: list[Workspace], today: date, whole: bool = False) -> Facts:
@@ -78,6 +81,7 @@ def gather(project: Project | None, workspaces: list[Workspace], today: date, wh
             [_waiting(proposal) for proposal in waiting if proposal.status == "waiting"],
             context.context(book, sessions, root),
             hook_time.timing(book.tally, sessions),
+            Log(project).calls(),
         )
 
 

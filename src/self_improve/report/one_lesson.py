@@ -11,6 +11,7 @@ from self_improve.recall import brief, catalog, guards, index_builder, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE, HINT_FROM
 from self_improve.recall.effect import Effect, effect, times_shown
+from self_improve.recall.repairs import Repairs
 from self_improve.reflect import promotion
 from self_improve.report import evidence
 from self_improve.report.evidence import Sample
@@ -20,6 +21,7 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.language.plurals import count
+from self_improve.text.repairs.kinds.table import APPROVED
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,13 @@ def account(book: Ledger, known: KnownEntry, project: Project, checkout: str, li
     for guard in (change.proposal for change in standing if change.proposal.kind == "guard" and known.is_live):
         if stops := guards.described(known, guard):
             served.append(f"as a guard: {stops}")
+    repairs = Repairs.here(book, project, checkout)
+    own = [repair for repair in repairs.of_entry(known) if repair.repair.kind != APPROVED]
+    served += [f"as the repair {one.repair.name}: {one.text} ({count(one.calls, 'call')} so far)" for one in own]
     if objection := _objection(known, project):
         served.append(f"nowhere{' else' if served else ''}: {objection}")
     else:
-        served[:0] = _by_the_hooks(book, known, project, checkout)
+        served[:0] = _by_the_hooks(book, known, project, checkout, repairs)
     calls = evidence.latest(book, known.evidence, limit)
     return Account(brief.words(known), _why(known), served, _helped(known, counted), counted, calls)
 
@@ -84,7 +89,7 @@ def _objection(known: KnownEntry, project: Project) -> str:
     return next((objection for objection, holds in objections.items() if holds), "")
 
 
-def _by_the_hooks(book: Ledger, asked: KnownEntry, project: Project, checkout: str) -> Iterator[str]:
+def _by_the_hooks(book: Ledger, asked: KnownEntry, project: Project, checkout: str, repairs: Repairs) -> Iterator[str]:
     lessons = catalog.for_project(project, book)
     known, settled = next((known for known in lessons if known.name == asked.name), None), selection.settled(lessons)
     if known not in settled.served:
@@ -92,7 +97,10 @@ def _by_the_hooks(book: Ledger, asked: KnownEntry, project: Project, checkout: s
         yield f"not by the hooks: {f'{winner.entry.id} overrules it' if winner else 'see `self-improve-hook review`'}"
         return
     fresh = selection.unsaid(settled.served, index_builder.loaded_text(checkout, usage.in_project(checkout)[0].name))
-    if known in brief.compose(fresh, settled.ties, config.values(project.root)["brief_bytes"])["full"].chosen:
+    untold = repairs.leaves_untold(fresh)
+    if known in fresh and known not in untold:
+        yield "not in the brief, where its repair makes it needless"
+    elif known in brief.compose(untold, settled.ties, config.values(project.root)["brief_bytes"])["full"].chosen:
         yield f"at the start of each session{' in this project' if asked.project_name else ', in all projects'}"
     elif known in fresh:
         is_weak = asked.confidence <= BRIEF_ABOVE or tiers.tier(asked) == "cold"

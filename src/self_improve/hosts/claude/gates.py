@@ -10,12 +10,15 @@ from __future__ import annotations
 
 import os
 
+from self_improve.hosts.claude.wire import PROJECT_VARIABLE
 from self_improve.store.disk import places
 from self_improve.store.state import guarded
 from self_improve.text.shell import prefilter
 
 SHELLS = ("Bash", "Monitor")
 EDITS = ("Edit", "MultiEdit", "Write")
+WRAPPERS = ("env ", "timeout ", "nice ", "nohup ")
+"""These look for a program themselves, so the prepared shell does not learn that it is missing."""
 ANY_CASE = ("remove-item", "delete", "drop", "truncate", "flush")
 
 
@@ -28,8 +31,26 @@ def passes(hook: str, fields: dict[str, object], payload: str) -> bool:
         text = payload.partition("tool_input")[2]
         is_guarded = any(word in f"{text} {fields.get('cwd', '')}" for word in guarded.words("guarded"))
         exact = tuple(sign for sign in prefilter.OF_DESTRUCTION if sign not in ANY_CASE)
-        return is_guarded or prefilter.has(text, exact) or prefilter.has(text.lower(), ANY_CASE)
+        return (
+            is_guarded
+            or _may_be_repaired(fields, text)
+            or prefilter.has(text, exact)
+            or prefilter.has(text.lower(), ANY_CASE)
+        )
     is_piped = tool == "Bash" and ("|" in payload or ";" in payload)
-    return os.path.exists(places.state("expecting")) or (
-        is_piped and prefilter.has(payload, prefilter.OF_A_HIDDEN_FAILURE)
-    )
+    has_untold = tool == "Bash" and os.path.exists(places.state("repairs", f"{fields.get('session_id')}.untold"))
+    is_expected = has_untold or os.path.exists(places.state("expecting"))
+    return is_expected or (is_piped and prefilter.has(payload, prefilter.OF_A_HIDDEN_FAILURE))
+
+
+def _may_be_repaired(fields: dict[str, object], text: str) -> bool:
+    if not os.path.isdir(places.state("repairs")):
+        return False
+    from self_improve.store.state import repairs
+    from self_improve.text.repairs.repair import has_signs
+
+    signs, cwd = repairs.signs(str(fields.get("session_id"))), str(fields.get("cwd"))
+    if signs is None:
+        return False
+    is_in_a_subfolder = cwd != os.environ.get(PROJECT_VARIABLE) and not os.path.exists(f"{cwd}/.git")
+    return is_in_a_subfolder or any(has_signs(text, line) for line in signs) or prefilter.has(text, WRAPPERS)

@@ -14,7 +14,9 @@ from self_improve.hosts.installer import Installer, Json, Remark, Wired
 from self_improve.store.disk import files, json_file, places
 from self_improve.store.problem import Refused
 
-_ONLY_FOR_SOME_CALLS = frozenset(("--before-command", "--before-edit", "--after-command", "--after-edit", "gate"))
+_ONLY_FOR_SOME_CALLS = frozenset(
+    "--before-command --before-edit --before-read --after-command --after-edit gate".split()
+)
 """Arguments of `hooks/gate`. The last is the name under which an earlier release ran `sh -c`."""
 _OLDER = re.compile(
     r"self-improve-hook\.(?:sh|ps1)\b|\.pending-errors\.log|openclaw-reflect[/\\]"

@@ -6,6 +6,7 @@ import os
 
 from self_improve.hosts.claude import wire
 from self_improve.hosts.host import Host
+from self_improve.store.disk import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from self_improve.events.event import Hook
     from self_improve.hosts.host import Instructions, Login, Transcripts
     from self_improve.hosts.installer import Installer
+    from self_improve.hosts.permissions import Permissions
 
 
 class Claude(Host):
@@ -45,6 +47,21 @@ class Claude(Host):
         from self_improve.hosts.claude import login
 
         return login
+
+    def shell(self) -> str:
+        return os.environ.get("CLAUDE_CODE_SHELL") or super().shell()
+
+    def prepare_shell(self, session: str, checkout: str, patterns: bool, programs: bool) -> bool:
+        from self_improve.hosts.claude import shell
+
+        return shell.prepare(shell.code(session, checkout, patterns, programs))
+
+    def permissions(self, checkout: str) -> Permissions:
+        from self_improve.hosts.claude import permissions
+
+        return permissions.read(
+            [checkout, places.main_checkout(checkout), os.environ.get(self.project_variable, checkout)]
+        )
 
     def is_surely_the_sender(self, payload: dict[str, Any]) -> bool:
         """It names a transcript after its session, and does not date its payloads."""

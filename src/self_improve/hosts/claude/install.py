@@ -11,17 +11,18 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from self_improve.events.event import EDITS, UNWAITED
+from self_improve.events.event import EDITS, READS, UNWAITED
 from self_improve.hosts import launch, shell_lines
 from self_improve.hosts.claude import gates
 from self_improve.hosts.claude.hooks_file import HooksFile, is_ours
-from self_improve.hosts.claude.wire import EDITORS, EVENTS, SHELLS
+from self_improve.hosts.claude.permissions import MANAGED
+from self_improve.hosts.claude.wire import EDITORS, EVENTS, PATH_ARGUMENTS, SHELLS
 from self_improve.hosts.copilot import install as copilot
 from self_improve.hosts.installer import TIMEOUT, Json, Remark, Wired
 from self_improve.hosts.rule_files import text_in
 from self_improve.store.disk import json_file, places, programs
 from self_improve.store.problem import Problem, Refused
-from self_improve.store.state import guarded
+from self_improve.store.state import guarded, repairs
 
 _MATCHERS = {"pre-tool": "|".join(SHELLS), "post-tool": "*", "tool-failure": "*"}
 _READING = [
@@ -29,11 +30,6 @@ _READING = [
     for program in (places.NAME, f"~/.local/bin/{places.NAME}")
     for words in ("recall:*", "show:*", "entries:*", "status:*", "resume", "judge --questions")
 ]
-MANAGED = {
-    "darwin": "/Library/Application Support/ClaudeCode",
-    "linux": "/etc/claude-code",
-    "win32": "C:/Program Files/ClaudeCode",
-}
 _FIRST_WITH_ARGS = (2, 1, 139)
 
 
@@ -58,14 +54,16 @@ class ClaudeInstaller(HooksFile):
         return bool(self.program()) or any(sign.exists() for sign in signs)
 
     def groups(self, file: Path, launcher: list[str]) -> Json:
-        edits = guarded.is_set("guarded-edits")
+        edits, reads = guarded.is_set("guarded-edits"), repairs.may_be_on()
         if file == self.user_settings():
             is_direct = takes_args()
             launcher = launch.without_site(launcher) if is_direct else launcher
             has_a_gate = is_direct and sys.platform != "win32" and os.access(gate_script(), os.X_OK)
             is_direct = has_a_gate or (is_direct and sys.platform == "win32")
-            return hooks_for(launcher, is_direct, gate=gate_script() if has_a_gate else "", with_edits=edits)
-        return hooks_for(launcher, with_args=False, is_borrowed=True, with_edits=edits)
+            return hooks_for(
+                launcher, is_direct, gate=gate_script() if has_a_gate else "", with_edits=edits, with_reads=reads
+            )
+        return hooks_for(launcher, with_args=False, is_borrowed=True, with_edits=edits, with_reads=reads)
 
     def rewired(self, text: str, file: Path, launcher: list[str] | None) -> str:
         new = super().rewired(text, file, launcher)
@@ -160,7 +158,12 @@ def gate_script() -> str:
 
 
 def hooks_for(
-    launcher: list[str], with_args: bool, is_borrowed: bool = False, gate: str = "", with_edits: bool = False
+    launcher: list[str],
+    with_args: bool,
+    is_borrowed: bool = False,
+    gate: str = "",
+    with_edits: bool = False,
+    with_reads: bool = False,
 ) -> Json:
     """A project's settings are borrowed by Copilot, which ignores `args`. Windows has no `sh`, and so no `gate`."""
 
@@ -191,6 +194,8 @@ def hooks_for(
         ]
     if with_edits:
         hooks[EVENTS["pre-tool"]].append(waited("--before-edit", EDITORS, "pre-tool", EDITS))
+    if with_reads:
+        hooks[EVENTS["pre-tool"]].append(waited("--before-read", tuple(PATH_ARGUMENTS), "pre-tool", READS))
     return hooks
 
 

@@ -6,7 +6,7 @@ import os
 
 from self_improve.events import clock, codec
 from self_improve.events.event import Event, Reply
-from self_improve.hosts.fields import is_unattended, name_of, part_of, text_of
+from self_improve.hosts.fields import is_unattended, name_of, note_read, part_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 SHELLS = ("Bash", "PowerShell", "Monitor")
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+PATH_ARGUMENTS = {"Read": "file_path", "Grep": "path"}
 SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 EVENTS = {
@@ -59,6 +60,7 @@ def common_event(hook: Hook, payload: dict[str, Any]) -> Event:
         event.kind, arguments = "start", payload.get("tool_input")
         if payload.get("tool_name") in SHELLS and isinstance(arguments, dict) and text_of(arguments, "command"):
             event.arguments, event.tool = arguments, payload["tool_name"]
+            event.asks_nothing = payload.get("permission_mode") == "bypassPermissions"
     elif hook == "prompt":
         from self_improve.hosts.prompts import owners_words, slash_command, typed_command
 
@@ -83,6 +85,8 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
         from self_improve.hosts.claude.calls import TOOLS
 
         event.edits = TOOLS.edits(part_of(payload, "tool_input"))
+    elif hook == "pre-tool" and text_of(payload, "tool_name") in PATH_ARGUMENTS:
+        note_read(event, part_of(payload, "tool_input"), PATH_ARGUMENTS[payload["tool_name"]])
     elif hook in ("prompt", "stop") or event.resumes == "resume":
         event.pressure = _pressure(event, part_of(payload, "context_window").get("context_window_size"))
     if hook == "prompt" or payload.get("session_crons") or payload.get("tool_name") in SCHEDULERS:

@@ -23,7 +23,7 @@ class Codex(Host):
     shell_variable = "CODEX_THREAD_ID"
     session_variable = "CODEX_SESSION_ID"
     can_ask = False
-    can_rewrite = False  # It takes new arguments only together with "allow".
+    can_repair = False  # It takes new arguments only together with "allow".
 
     def installer(self) -> Installer:
         from self_improve.hosts.codex.install import INSTALLER

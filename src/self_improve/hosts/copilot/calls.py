@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from self_improve.hosts.calls import Ending
 
 SHELLS = ("bash", "powershell")
+READERS = ("view", "read")
 EDITORS = ("create", "edit", "write", "apply_patch", "str_replace_editor")
 # A hook that was wired for Claude Code gets that host's names.
 TOOLS = Tools(

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from self_improve.hosts.host import Instructions, Transcripts
     from self_improve.hosts.installer import Installer
+    from self_improve.hosts.permissions import Permissions
 
 
 class Copilot(Host):
@@ -39,6 +40,18 @@ class Copilot(Host):
         from self_improve.hosts.copilot import instructions
 
         return instructions
+
+    def shell(self) -> str:
+        return "bash"
+
+    def permissions(self, checkout: str) -> Permissions:
+        """A rule such as `shell(git push)` is about every command that begins so."""
+        from self_improve.hosts.permissions import Permissions, commands_in, given_to_the_host
+
+        found = Permissions()
+        for rules, option in ((found.allowed, "--allow-tool"), (found.held_back, "--deny-tool")):
+            rules += (f"{start.removesuffix(':*')} *" for start in commands_in(given_to_the_host(option), "shell"))
+        return found
 
     def transcribed_session(self, payload: dict[str, Any]) -> str:
         return name_of(payload, "sessionId") or name_of(payload, "session_id")

@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from self_improve.events.event import EDITS
+from self_improve.events.event import EDITS, READS
 from self_improve.hosts import bundled_skill, shell_lines, wiring
-from self_improve.hosts.copilot.calls import EDITORS, SHELLS
+from self_improve.hosts.copilot.calls import EDITORS, READERS, SHELLS
 from self_improve.hosts.copilot.wire import EVENTS, home
 from self_improve.hosts.fields import blocks_of, part_of, text_of
 from self_improve.hosts.installer import TIMEOUT, Installer, Json, Remark, Wired
 from self_improve.store.disk import files, json_file, places
-from self_improve.store.state import guarded
+from self_improve.store.state import guarded, repairs
 
 _FILE = f"{places.NAME}.json"
 _EMPTY = {"version": 1, "hooks": {}}
@@ -50,6 +50,8 @@ class CopilotInstaller(Installer):
             hooks[event] = theirs + ([_handler(hook, launcher)] if launcher else [])
         if launcher and guarded.is_set("guarded-edits"):
             hooks[EVENTS["pre-tool"]].append(_handler("pre-tool", launcher, EDITS) | {"matcher": "|".join(EDITORS)})
+        if launcher and repairs.may_be_on():
+            hooks[EVENTS["pre-tool"]].append(_handler("pre-tool", launcher, READS) | {"matcher": "|".join(READERS)})
         new = _EMPTY | old | {"hooks": {event: handlers for event, handlers in hooks.items() if handlers}}
         return text if new == old else "" if new == _EMPTY else json_file.render(new, like=text)
 

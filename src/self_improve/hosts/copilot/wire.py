@@ -9,7 +9,7 @@ from self_improve.events import clock, codec
 from self_improve.events.event import Event, Reply
 from self_improve.hosts import context_window as window
 from self_improve.hosts.copilot import calls
-from self_improve.hosts.fields import is_unattended, name_of, part_of, text_of
+from self_improve.hosts.fields import is_unattended, name_of, note_read, part_of, text_of
 from self_improve.hosts.running_commands import Running
 from self_improve.store.disk import places
 from self_improve.store.state import claims
@@ -110,6 +110,8 @@ def _decode_start(event: Event, payload: dict[str, Any]) -> None:
     tool, arguments = name_of(payload, "toolName").lower(), part_of(payload, "toolArgs")
     if tool in calls.SHELLS and text_of(arguments, "command"):
         event.kind, event.arguments, event.tool = "start", arguments, tool
+    elif tool in calls.READERS:
+        note_read(event, arguments, "path", "file_path")
     elif tool in calls.EDITORS:
         event.edits = calls.TOOLS.edits(arguments or {"patch": payload.get("toolArgs")})
 

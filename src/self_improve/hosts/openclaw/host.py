@@ -22,6 +22,7 @@ class OpenClaw(Host):
     shell_variable = "OPENCLAW_SHELL"
     database_name = wire.DATABASE
     has_own_workspace = True
+    has_a_login_shell = True
     reuses_session_ids = True
     can_send_back = False  # It ignores `before_agent_finalize` once a file was written.
 

@@ -7,12 +7,12 @@ import os
 from self_improve.events import clock, codec
 from self_improve.events.event import GUARD, Event, Reply
 from self_improve.hosts import context_window
-from self_improve.hosts.fields import blocks_of, is_unattended, name_of, part_of, text_of, words_of
+from self_improve.hosts.fields import blocks_of, is_unattended, name_of, note_read, part_of, text_of, words_of
 from self_improve.hosts.openclaw import calls
 from self_improve.hosts.openclaw.chat import Chat
 from self_improve.hosts.running_commands import Running
 from self_improve.store.disk import places
-from self_improve.store.state import guarded
+from self_improve.store.state import guarded, repairs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,6 +84,9 @@ def decode(hook: Hook, payload: dict[str, Any]) -> Event:
         child.save()
     else:
         _decode_call(hook, event, sent)
+        if event.arguments:
+            place = text_of(event.arguments, "host") or text_of(part_of(payload, "settings"), "execHost")
+            event.runs_elsewhere = place in ("sandbox", "node") or bool(part_of(payload, "settings").get("sandboxed"))
     return event
 
 
@@ -115,6 +118,8 @@ def _decode_call(hook: Hook, event: Event, sent: dict[str, Any]) -> None:
         if tool in calls.SHELLS and text_of(arguments, "command"):
             event.kind, event.arguments = "start", arguments
             event.cwd = os.path.normpath(os.path.join(event.cwd, text_of(arguments, "workdir")))[:1000]
+        elif tool == "read":
+            note_read(event, arguments, "path", "file_path")
         elif tool in calls.EDITORS:
             event.edits = calls.TOOLS.edits(arguments)
     elif hook in ("post-tool", "tool-failure"):
@@ -238,5 +243,5 @@ def encode(hook: Hook, reply: Reply) -> str:
     elif hook == "prompt":
         around = Reply(reply.context, reply.notice).for_the_model
         parts = {"appendSystemContext": reply.brief, "prependContext": around}
-        parts["guardsEdits"] = guarded.is_set("guarded-edits")
+        parts |= {"guardsEdits": guarded.is_set("guarded-edits"), "repairs": repairs.may_be_on()}
     return codec.dumps({name: value for name, value in parts.items() if value}) if any(parts.values()) else ""

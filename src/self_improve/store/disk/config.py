@@ -34,6 +34,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "judge_seconds": {"type": "integer", "minimum": 1, "maximum": 3600, "default": 600},
     "judge_tokens": {"type": "integer", "minimum": 0, "default": 300_000},
     "notices": {"type": "boolean", "default": True},
+    "repairs": {"type": "boolean", "default": False},
     "rule_days": {"type": "integer", "minimum": 1, "default": 30},
     "rule_files": {"enum": ["personal", "team"], "default": "personal"},
     "rule_occurrences": {"type": "integer", "minimum": 1, "default": 3},
@@ -47,9 +48,12 @@ _VARIABLES = {
     "evaluator_model": "REFLECT_EVAL_MODEL",
     "vfm_threshold": "VFM_THRESHOLD",
 }
-_BOLDER = (("rule_files", "team"), ("auto_apply", True), ("continuity", True), ("confirm", False), ("notices", False))
+_BOLDER = (
+    *(("rule_files", "team"), ("auto_apply", True), ("continuity", True), ("repairs", True)),
+    *(("confirm", False), ("notices", False)),
+)
 _CAUTIOUS = {
-    **dict.fromkeys(("ask", "auto_apply", "continuity", "self_evaluation"), False),
+    **dict.fromkeys(("ask", "auto_apply", "continuity", "repairs", "self_evaluation"), False),
     "confirm": True,
     "evaluator": "rules",
     "judge": "off",

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
         "guarded",  # The words of the commands that a guard is about,
         "guarded-edits",  # and of the edits.
         "guarded-turns",  # A guard checks the end of a turn.
+        "repairs",  # While repairs are on: for each session, the words of the calls that one may concern.
+        "repair-log",  # What they have done, and which are muted.
         "expecting",  # A hook may have a question, so the host has to wait for it.
         "transcribed",  # The sessions whose ordinary calls are left to their transcripts,
         "watched",  # those of them in which hooks have to see what changes,
@@ -61,7 +63,8 @@ NAME = "self-improve-hook"
 _OF_ALL_PROFILES = frozenset(
     "profile profiles off pinned agents wired rendered leftovers machine paths writer.lock".split()
     + "private judge-off uninstalled".split()
-    + "guarded guarded-edits guarded-turns expecting transcribed watched planned".split()  # Gates know of no profile.
+    # Gates know of no profile.
+    + "guarded guarded-edits guarded-turns repairs expecting transcribed watched planned".split()
 )
 _profiles: dict[tuple[str, str], str] = {}
 

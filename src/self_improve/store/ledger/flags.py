@@ -29,6 +29,9 @@ class About(Enum):
     # Whether the judge has read what its Check would have stopped, and which Checks it then found too wide.
     CHECK_REVIEW = "reviewed:"
     WIDE_CHECK = "too wide:"
+    # Whether the judge has named a repair, and whether the ledger is older than a feature that the user must agree to.
+    REPAIR = "repair:"
+    UPGRADE = "upgraded:"
     # What we did once, and must not do again.
     IMPORT = "imported:"
     JUDGEMENT = "judged:"

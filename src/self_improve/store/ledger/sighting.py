@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from self_improve.store.ledger.lesson import Evidence, FoundBy, Words
@@ -28,6 +28,8 @@ class Sighting(Words):
     prompt_id: str = ""
     frame: str = ""
     """Of the user's words: see `Event` for both."""
+    repairs: list[dict[str, Any]] = field(default_factory=list)
+    """Its mechanical mistakes, each a stored `Repair`."""
 
     @property
     def episode(self) -> tuple[str, str]:

@@ -29,6 +29,11 @@ class Sightings:
         """In order of time."""
         return _in_order(self._where("1").values())
 
+    def with_repairs(self) -> list[Sighting]:
+        """In order of time."""
+        query = "SELECT data FROM sightings WHERE json_extract(data, '$.repairs') IS NOT NULL"
+        return _in_order(Sighting(**codec.loads(data)) for (data,) in self._sql.rows(query))
+
     def of_session(self, session: str) -> list[Sighting]:
         """Those of its archived events too."""
         return list(self._where("session = ?", session).values())

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
         "told",  # The name of a lesson or a change that the user was told of. See `TOLD`.
         "looped",  # A loop was named.
         "wal",  # A destructive call was logged.
-        "rewritten",  # The digests of a command as a guard corrected it, and as it was.
+        "repaired",  # The digests of a call's id and new text, a repair's name, and the digests of what it brought in.
+        "prepared",  # The shell makes some repairs by itself. The value says whether it passes patterns on.
+        "mistaken",  # A word that a call failed on, and for which a repair may be learned.
+        "looked-for",  # Such a word, for whose fix a call has waited.
         "let-through",  # The digest of a command that guards no longer stop.
         "refused",  # The digest of a call that a Check has stopped. The next try goes to the user.
         "attached",  # A file that the user gave the agent with a prompt, where a guard may want one read.

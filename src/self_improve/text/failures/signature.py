@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from self_improve.events.event import Event
     from self_improve.text.failures.cause import Cause
 
-VERSION = 3
-"""Raise it when a failure would get another key: the ledger's sessions are then learned again."""
+VERSION = 4
+"""Raise it when a failure would get another key or repair: the ledger's sessions are then learned again."""
 
 _HOST_SAYS, _PROGRAM_SAYS = Matcher(table.OF_THE_HOST), Matcher(table.OF_PROGRAMS)
 _NO_JOB = frozenset("cd echo export sleep true set source . pushd popd [ mkdir".split())

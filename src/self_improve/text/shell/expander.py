@@ -53,7 +53,7 @@ class Expander:
 
     def _unsplit(self, word: syntax.Word) -> Field:
         field, value = Field(word.typed), expansion.joined(word, self._value_of, self._home)
-        field.text, field.is_known = value.text, value.is_known
+        field.text, field.is_known, field.at = value.text, value.is_known, word.at
         return field
 
     def redirect(self, step: Step, redirects: list[syntax.Redirect]) -> None:
@@ -64,6 +64,8 @@ class Expander:
                 step.input = Value(f"{text.text}\n", text.is_known) if redirect.operator == "<<<" else text
                 continue
             names = [_as_a_path(field) for field in self.fields(redirect.target)]
+            step.hides_errors |= redirect.operator.startswith(("2>", "&>")) and names == ["/dev/null"]
+            step.hides_errors |= (redirect.operator, names) == ("2>&", ["1"]) and "/dev/null" in step.targets
             if redirect.operator in _OUTPUTS:
                 step.targets += tuple(name for name in names if not name.startswith(">("))
             elif redirect.operator == "<":

@@ -21,6 +21,9 @@ _LONGEST_WITH_BRACES = 1000
 class Field:
     """One word that a program gets."""
 
+    at: int | None = None
+    """Where it was typed in its script, if one typed word has made this one alone."""
+
     def __init__(self, typed: str = "") -> None:
         self.typed = typed
         self.text = ""
@@ -62,6 +65,7 @@ def fields(word: Word, value_of: ValueOf, home: str | None) -> list[Field]:
     for field in found:
         field.typed = word.typed if len(found) == 1 else field.text
         field.is_known &= choices is not None
+        field.at = word.at if len(found) == 1 else None
     return found
 
 

@@ -47,6 +47,11 @@ _TAKE_A_VALUE = (
 
 
 def read_by(step: Step) -> list[str]:
+    return _whole(step, named_for_reading(step), step.sources)
+
+
+def named_for_reading(step: Step) -> list[str]:
+    """The arguments that name what a step reads, as they stand there."""
     program, named = step.program, list[str]()
     if cmdlet := _cmdlet(step):
         named = _paths_of_a_cmdlet(step)[0] if cmdlet in ("read", "copy") else []
@@ -58,7 +63,7 @@ def read_by(step: Step) -> list[str]:
         named = _copied(step)[0]
     elif program == "rtk" and step.arguments[:1] == ["read"]:
         named = operands(step.arguments[1:], "-l --level -m --max-lines")
-    return _whole(step, named, step.sources)
+    return named
 
 
 def shows_what_it_reads(step: Step) -> bool:

@@ -109,7 +109,7 @@ class _Parser(Scanner):
                 parts.append(self._expansion())
             else:
                 parts.append(Text(self.run_without(_NOT_PLAIN), True))
-        return Word(parts, self.text[start : self.at])
+        return self.word_since(start, parts)
 
     def _in_single_quotes(self) -> Text:
         pieces = [self.up_to("'")]

@@ -47,7 +47,7 @@ class Reading:
 
 def read(command: str, cwd: str = "", around: Surroundings = _NOTHING_KNOWN, is_powershell: bool = False) -> Reading:
     script, is_whole = scripts.parse(command[:_LONGEST], is_powershell)
-    walk = SimpleCommands(around, is_powershell)
+    walk = SimpleCommands(command, around, is_powershell)
     walk.script(script, State(plain_path(cwd)))
     return Reading(walk.steps, is_whole and walk.is_whole and len(command) <= _LONGEST, walk.defines_functions)
 

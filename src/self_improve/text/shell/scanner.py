@@ -25,6 +25,7 @@ class Scanner:
         self.at = 0
         self.depth = depth
         self.is_whole = True
+        self._is_a_copy = depth > 0
         self._heredocs: list[Redirect] = []
         """Those whose text begins after the next line break."""
 
@@ -111,7 +112,10 @@ class Scanner:
                 break
             else:
                 parts += self._in_parentheses()
-        return Word(parts, self.text[start : self.at])
+        return self.word_since(start, parts)
+
+    def word_since(self, start: int, parts: list[Part]) -> Word:
+        return Word(parts, self.text[start : self.at], None if self._is_a_copy else start)
 
     def _in_parentheses(self) -> list[Part]:
         """An array, or a part of a pattern."""

@@ -18,8 +18,11 @@ _LONGEST_SOURCED = 20_000
 
 
 class SimpleCommands(Walk):
-    def __init__(self, around: Surroundings, is_powershell: bool) -> None:
+    def __init__(self, command: str, around: Surroundings, is_powershell: bool) -> None:
         super().__init__()
+        self._command = command
+        self._offset: int | None = 0
+        """Where the script that is being read begins in the command. None if it does not stand there as it is."""
         self._around = around
         self._is_powershell = is_powershell
         self._host = ""
@@ -69,6 +72,10 @@ class SimpleCommands(Walk):
         step.folder, step.host, step.is_powershell = state.folder, self._host, self._is_powershell
         step.unknown = frozenset(at for at, field in enumerate(fields) if not field.is_known)
         step.patterns = frozenset(at for at, field in enumerate(fields) if field.is_a_pattern)
+        step.offsets = tuple(
+            None if one.at is None or self._offset is None else self._offset + one.at for one in fields
+        )
+        step.is_tested, step.is_in_a_word = self.is_testing, self._open_scripts > 0
         if "xargs" in step.prefix:
             replaces = any(word.startswith(("-I", "-J", "-i")) for word in step.prefix)
             step.unknown |= {*range(len(step.prefix) + 1 if replaces else len(fields), len(fields) + 1)}
@@ -171,10 +178,12 @@ class SimpleCommands(Walk):
             return Ending(state, state)
         script, is_whole = scripts.parse(text.text, self._is_powershell)
         self.is_whole &= is_whole
-        first = len(self.steps)
+        first, outer_offset = len(self.steps), self._offset
+        self._offset = self._command.find(text.text) if self._command.count(text.text) == 1 else None
         self._open_scripts += 1
         ending = self.script(script, state if text.is_known else state.but(variables={}))
         self._open_scripts -= 1
+        self._offset = outer_offset
         for step in () if text.is_known else self.steps[first:]:
             step.unknown |= {at for at, word in enumerate(step.words) if is_unknown(word)}
         return ending

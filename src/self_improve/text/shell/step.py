@@ -27,6 +27,13 @@ class Step:
     """The places of the words that may turn out otherwise. One past the last: the program gets more."""
     patterns: frozenset[int] = frozenset()
     """The places of the words that the shell replaces with the files that they match."""
+    offsets: tuple[int | None, ...] = ()
+    """Where each word begins in the command's text. None for one that has no place of its own there."""
+    is_tested = False
+    """The command goes another way if it fails, as after `if` or before `||`."""
+    hides_errors = False
+    is_in_a_word = False
+    """It is part of a script that stands in a word, as in `bash -c '…'`."""
     piped = False
     """It reads from a pipe."""
     source: Step | None = None

@@ -33,9 +33,11 @@ class Expansion:
 
 
 class Word:
-    def __init__(self, parts: list[Part], typed: str) -> None:
+    def __init__(self, parts: list[Part], typed: str, at: int | None = None) -> None:
         self.parts = parts
         self.typed = typed
+        self.at = at
+        """Where it begins in its script. None for one in backticks or in a heredoc, which are read from a copy."""
 
 
 class Redirect:

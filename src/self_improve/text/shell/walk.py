@@ -32,6 +32,8 @@ class Walk:
         self.jumps: dict[str, State | None] = {}
         """The states in which `exit`, `return`, `break` and `continue` were met, until they are caught."""
         self.depth = 0
+        self.is_testing = False
+        """The piece that is being read decides which way the command goes."""
         self._commands = 0
 
     def simple(self, simple: syntax.Simple, state: State, pipe: Pipe) -> Ending:
@@ -56,17 +58,26 @@ class Walk:
         return Ending(merged(state, after), None)
 
     def _chain(self, chain: syntax.Chain, state: State) -> Ending:
-        ending = self._pipeline(chain.links[0][1], state)
-        for operator, pipeline in chain.links[1:]:
+        last_or = max(at for at, (operator, _) in enumerate(chain.links) if operator != "&&")
+        ending = self._pipeline(chain.links[0][1], state, is_tested=last_or > 0)
+        for at, (operator, pipeline) in enumerate(chain.links[1:], 1):
             if operator == "&&" and ending.worked:
-                ending = self._pipeline(pipeline, ending.worked).joined(Ending(None, ending.failed))
+                ending = self._pipeline(pipeline, ending.worked, at < last_or).joined(Ending(None, ending.failed))
             elif operator == "||" and ending.failed:
-                ending = self._pipeline(pipeline, ending.failed).joined(Ending(ending.worked, None))
+                ending = self._pipeline(pipeline, ending.failed, at < last_or).joined(Ending(ending.worked, None))
         return ending
 
-    def _pipeline(self, pipeline: syntax.Pipeline, state: State) -> Ending:
+    def _pipeline(self, pipeline: syntax.Pipeline, state: State, is_tested: bool) -> Ending:
+        was_testing, self.is_testing = self.is_testing, self.is_testing or is_tested or pipeline.is_negated
         ending = self.piped(pipeline, state, is_captured=False)[0]
+        self.is_testing = was_testing
         return Ending(ending.failed, ending.worked) if pipeline.is_negated else ending
+
+    def _condition(self, script: Script, state: State) -> Ending:
+        was_testing, self.is_testing = self.is_testing, True
+        ending = self.script(script, state)
+        self.is_testing = was_testing
+        return ending
 
     def piped(self, pipeline: syntax.Pipeline, state: State, is_captured: bool) -> tuple[Ending, Step | None]:
         """Also returns the last step, if the last command is a single one."""
@@ -135,7 +146,7 @@ class Walk:
     def _if(self, command: syntax.If, state: State) -> Ending:
         ending, rest = DEAD_END, state
         for condition, body in command.branches:
-            tested = self.script(condition, rest)
+            tested = self._condition(condition, rest)
             if tested.worked:
                 ending = ending.joined(self.script(body, tested.worked))
             if not tested.failed:
@@ -179,7 +190,7 @@ class Walk:
 
     def _while(self, loop: syntax.While, state: State) -> Ending:
         def one_round(before: State) -> Ending:
-            tested = self.script(loop.condition, before)
+            tested = self._condition(loop.condition, before)
             goes_on, ends = (tested.failed, tested.worked) if loop.is_until else (tested.worked, tested.failed)
             self.jumps["break"] = merged(self.jumps.get("break"), ends)
             return self._round(loop.body, goes_on) if goes_on else DEAD_END

@@ -98,3 +98,9 @@ UPDATE proposals SET data = json_set(data, '$.is_contradicted', json('true'))
 UPDATE proposals SET data = json_set(data, '$.was_turned_down', json('true'))
     WHERE json_extract(data, '$.held') GLOB 'you turned it down before*';
 """
+
+# A ledger that has events already is that of a user whom no `install` has asked about repairs.
+REPAIRS = """
+CREATE INDEX sightings_with_repairs ON sightings (id) WHERE json_extract(data, '$.repairs') IS NOT NULL;
+INSERT OR IGNORE INTO flags SELECT 'upgraded:repairs', 1 WHERE EXISTS (SELECT 1 FROM events);
+"""

@@ -20,6 +20,7 @@ MIGRATIONS: tuple[str | Callable[[sqlite3.Connection], None], ...] = (
     schema.EVENTS_BY_THEIR_FIELDS,
     schema.PLAIN_TABLE_NAMES,
     schema.DECISIONS_AS_FIELDS,
+    schema.REPAIRS,
 )
 """Each is SQL, or a function that must not commit. A ledger's format version is the number of these that have run."""
 

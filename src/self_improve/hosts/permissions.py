@@ -1,0 +1,85 @@
+"""The user's own rules on which commands may run, as far as a hook can read them."""
+
+from __future__ import annotations
+
+from self_improve.hosts import processes
+from self_improve.text.repairs import words
+from self_improve.text.shell.launchers import base_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.text.shell.step import Step
+
+
+class Permissions:
+    """Each rule is a command in which `*` stands for anything."""
+
+    def __init__(self) -> None:
+        self.allowed: list[str] = []
+        self.held_back: list[str] = []
+        """Those that the host refuses, or always asks about."""
+
+    def holds_back(self, step: Step) -> bool:
+        """However the program is named or launched."""
+        bare = [step.program, *step.arguments]
+        forms = (step.words, words.core(step), bare, [base_name(words.core(step)[0]), *words.core(step)[1:]])
+        return any(fits(rule, " ".join(form)) for rule in self.held_back for form in forms)
+
+    def allows(self, step: Step) -> bool:
+        has_variables = any("=" in word for word in step.prefix)
+        forms = [step.typed] if has_variables else [step.typed, step.typed[words.start_of(step) :]]
+        return any(fits(rule, " ".join(form)) for rule in self.allowed for form in forms)
+
+    def object_to(self, before: list[Step], after: list[Step]) -> bool:
+        """Whether a repair would get round a rule, or have the host ask about a step that it allows."""
+        for old, new in zip(before, after, strict=True):
+            if old.words != new.words and (self.holds_back(old) or (self.allows(old) and not self.allows(new))):
+                return True
+        return False
+
+
+def fits(rule: str, command: str) -> bool:
+    """A rule that ends in ` *` or `:*` also fits the command with nothing after it."""
+    if rule.endswith((":*", " *")):
+        return fits(rule[:-2], command) or _has_in_order(f"{rule[:-2]} *".split("*"), command)
+    return _has_in_order(rule.split("*"), command)
+
+
+def _has_in_order(parts: list[str], text: str) -> bool:
+    if len(parts) == 1:
+        return text == parts[0]
+    if not text.startswith(parts[0]):
+        return False
+    rest = text[len(parts[0]) :]
+    for part in parts[1:-1]:
+        _, found, rest = rest.partition(part) if part else ("", "*", rest)
+        if not found:
+            return False
+    return rest.endswith(parts[-1])
+
+
+def given_to_the_host(*options: str) -> list[str]:
+    """The values that some options have on the host's own command line."""
+    values, is_open = [], False
+    for word in processes.command_line_of_the_host():
+        option, _, value = word.partition("=")
+        if word.startswith("-"):
+            is_open = option in options
+            values += [value] if is_open and value else []
+        elif is_open:
+            values.append(word)
+    return values
+
+
+def commands_in(rules: list[str], tool: str) -> list[str]:
+    """`npm test:*` of `Read,Bash(npm test:*)`. The tool's bare name stands for every command."""
+    found = []
+    for text in rules:
+        before, *parts = text.split(f"{tool}(")
+        outside = [before]
+        for part in parts:
+            inside, _, after = part.partition(")")
+            found.append(inside)
+            outside.append(after)
+        found += ["*"] if tool in " ".join(outside).replace(",", " ").split() else []
+    return found

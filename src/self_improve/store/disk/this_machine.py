@@ -1,0 +1,76 @@
+"""Answers the questions of repairs from the disk, for a call that is about to run."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from self_improve.store.disk.surroundings import Disk, native
+from self_improve.text.repairs.machine import Machine
+from self_improve.text.shell.paths import plain_path
+
+_LOGIN_SECONDS = 3
+
+
+class ThisMachine(Disk, Machine):
+    def __init__(self, shell: str = "", is_a_login_shell: bool = False) -> None:
+        """A login shell's PATH can have more folders than this process's."""
+        super().__init__()
+        self.is_zsh = os.path.basename(shell).startswith("zsh")
+        self._login_shell = shell if is_a_login_shell else ""
+
+    def files_of_program(self, name: str) -> list[str]:
+        for folder in os.get_exec_path():
+            path = os.path.join(folder, name)
+            if os.path.isabs(folder) and os.path.isfile(path) and os.access(path, os.X_OK):
+                return [plain_path(path), plain_path(os.path.realpath(path))]
+        return []
+
+    def has_program(self, name: str) -> bool | None:
+        if self.files_of_program(name):
+            return True
+        if sys.platform == "win32":  # The agent's shell there has a PATH, and endings, of its own.
+            return None
+        return self._is_in_a_login_shell(name) if self._login_shell else False
+
+    def _is_in_a_login_shell(self, name: str) -> bool | None:
+        import subprocess
+
+        command, nothing = [self._login_shell, "-lc", 'command -v "$1"', "sh", name], subprocess.DEVNULL
+        try:
+            done = subprocess.run(command, stdin=nothing, stdout=nothing, stderr=nothing, timeout=_LOGIN_SECONDS)
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+        return done.returncode == 0
+
+    def has_variable(self, name: str) -> bool:
+        return name in os.environ
+
+    def has_no_match(self, pattern: str) -> bool:
+        return "[^" not in pattern and "[:" not in pattern and not self.matches(pattern)
+
+    def is_installed_here(self, folder: str, name: str) -> bool:
+        """Outside a repository that cannot be told: an archive may hold anything."""
+        return self._ask_git(folder, "ls-files", "--", f":(icase){name}") == b""
+
+    def has_changed(self, path: str, since: float) -> bool:
+        return self.changed_at(path) > since
+
+    def changed_at(self, path: str) -> float:
+        """0 for what is not there. An installer may set a file's time back, but not that of its inode."""
+        try:
+            link, file = os.lstat(native(path)), os.stat(native(path))
+        except (OSError, ValueError):
+            return 0
+        return max(link.st_ctime, file.st_ctime, file.st_mtime)
+
+    def was_written(self, word: str, checkout: str, since: float) -> bool:
+        found = self._ask_git(checkout, "grep", "-lzFI", "--untracked", "-e", word, "--", ":!*.md") or b""
+        return any(self.has_changed(f"{checkout}/{os.fsdecode(name)}", since) for name in found.split(b"\0") if name)
+
+    def _ask_git(self, folder: str, *arguments: str) -> bytes | None:
+        from pathlib import Path
+
+        from self_improve.store.disk import git
+
+        return git.ask(Path(native(folder)), *arguments)

@@ -1,0 +1,1 @@
+"""Which calls would fail for a mechanical reason, and what they become."""

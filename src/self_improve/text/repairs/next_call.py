@@ -1,0 +1,73 @@
+"""A call that is about to run."""
+
+from __future__ import annotations
+
+from self_improve.text.checks.typed import CHANGES_PATH
+from self_improve.text.shell import reading
+from self_improve.text.shell.paths import folder_in, is_unknown, plain_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.text.repairs.machine import Machine
+    from self_improve.text.shell.step import Step
+
+_INSTALLS = frozenset("install i add sync link upgrade update".split())
+
+
+class NextCall:
+    """A command, or a tool that reads or searches a path."""
+
+    def __init__(self, text: str, cwd: str, top: str, machine: Machine, tool: str = "shell") -> None:
+        self.text = text
+        """The command, or the path."""
+        self.cwd = plain_path(cwd)
+        self.top = plain_path(top)
+        self.machine = machine
+        self.tool = tool
+        """`shell`, `powershell` or `read`."""
+        self.home_folder = self.top
+        """Where the session began. A shell that is there has not been left anywhere."""
+        self.reading = reading.read("" if tool == "read" else text, self.cwd, machine, tool == "powershell")
+
+    def but(self, text: str) -> NextCall:
+        call = NextCall(text, self.cwd, self.top, self.machine, self.tool)
+        call.home_folder = self.home_folder
+        return call
+
+    @property
+    def steps(self) -> list[Step]:
+        """The steps that run on this machine as the disk shows it, and whose failure would be no answer.
+
+        After a step that may bring a program or change the PATH, none does.
+        """
+        found = []
+        for step in self.reading.steps if not self.reading.defines_functions else ():
+            if step.program in CHANGES_PATH or _has_its_own_path(step):
+                break
+            if step.program and not (step.host or step.is_wrapped or step.is_tested or step.hides_errors):
+                found.append(step)
+            if not _INSTALLS.isdisjoint(step.arguments[:2]):
+                break
+        return [step for step in found if not step.is_probe]
+
+    def folder_of(self, step: Step) -> str:
+        """Where a step works, as seen from the top of the checkout."""
+        return folder_in(self.top, step.works_in)
+
+    def folders_above(self, folder: str) -> list[str]:
+        """The folders that hold one, up to the top of the checkout, the nearest first."""
+        found = []
+        while folder.startswith(f"{self.top}/") and not is_unknown(folder):
+            folder = folder.rpartition("/")[0]
+            found.append(folder)
+        return found
+
+    @property
+    def is_in_a_subfolder(self) -> bool:
+        """An earlier call has left the shell there."""
+        return self.cwd != self.home_folder and bool(self.folders_above(self.cwd))
+
+
+def _has_its_own_path(step: Step) -> bool:
+    is_set = step.state is not None and not {"PATH", "path"}.isdisjoint(step.state.variables)
+    return is_set or any(word.startswith("PATH=") for word in step.prefix)

@@ -1,0 +1,123 @@
+"""The paths without which a step fails, and whether a command may be given others."""
+
+from __future__ import annotations
+
+from self_improve.text.repairs import words
+from self_improve.text.repairs.premises import INTERPRETERS
+from self_improve.text.shell import destructive, files
+from self_improve.text.shell.paths import SCRATCH_PLACES
+from self_improve.text.shell.programs import operands
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from self_improve.text.repairs.next_call import NextCall
+    from self_improve.text.repairs.repair import Edit
+    from self_improve.text.shell.step import Step
+
+READERS = {
+    **dict.fromkeys("ls wc file md5sum sha256sum shasum cmp".split(), "-a -I"),
+    "diff": "-U -x -I",
+    "du": "-d",
+    "tree": "-L -I -P",
+}
+"""Each reads all its operands, and has these options that take a value. `shell.files` knows more such programs."""
+IN_MANY_FOLDERS = frozenset(
+    """readme.md claude.md agents.md changelog.md license makefile dockerfile package.json tsconfig.json pyproject.toml
+    cargo.toml go.mod .env .env.local .gitignore .git node_modules .venv dist build out target src lib test tests docs
+    public bin""".split()
+)
+_OF_GIT = {"add": "", "diff": "-S -G", "status": "", "log": "-n -S -G --grep --author", "blame": "-L", "ls-files": ""}
+_CHECKERS = frozenset("pytest vitest jest mocha mypy pyright eslint shellcheck rspec phpunit".split())
+_CHECKING_JOBS = frozenset(("go test", "go vet", "go build", "go run", "bun test", "ruff check", "deno test"))
+_NO_PATH_FOLLOWS = "-o -k -m -t -run -tags --cov --junitxml --output --output-file --outputFile -coverprofile"
+
+
+def needed_by(step: Step) -> list[int]:
+    """The places of the words that name what a step only reads, enters or runs."""
+    named = _named_by(step)
+    first = len(step.prefix)
+    places = [first] if "/" in step.path else []
+    places += [at for at in range(first + 1, len(step.words)) if step.words[at] in named]
+    return [at for at in places if at not in step.unknown]
+
+
+def _named_by(step: Step) -> list[str]:
+    if step.changes_folder:
+        return step.operands[:1]
+    if step.program == "git":
+        return _pathspecs(step)
+    if step.program in READERS:
+        return operands(step.arguments, READERS[step.program] if step.program != "ls" else "-I")
+    if step.program == "find":
+        is_plain = not any(word.startswith(("-exec", "-ok", "-delete", "-fprint")) for word in step.arguments)
+        return step.arguments[:1] if is_plain else []
+    if step.program in _CHECKERS or step.job in _CHECKING_JOBS:
+        return [word for word in operands(step.after_the_verb, _NO_PATH_FOLLOWS) if "/" in word]
+    if step.program in INTERPRETERS:
+        script = "".join(step.arguments[1:2] if step.arguments[:1] == ["run"] else step.arguments[:1])
+        return [script] if "." in script.rpartition("/")[2] else []
+    return shown_by(step)
+
+
+def shown_by(step: Step) -> list[str]:
+    """The files whose text a step prints, as they are named."""
+    named = files.named_for_reading(step) if files.shows_what_it_reads(step) else []
+    return [word for word in named if step.arguments.count(word) == 1]  # Not one that is also what `grep` looks for.
+
+
+def _pathspecs(step: Step) -> list[str]:
+    """Without `--`, a word may be a branch, and is taken for a path only if it ends like one."""
+    if step.verb not in _OF_GIT:
+        return []
+    given = operands(step.after_the_verb, _OF_GIT[step.verb])
+    if "--" in step.after_the_verb:
+        return step.after_the_verb[step.after_the_verb.index("--") + 1 :]
+    if step.verb in ("diff", "log"):
+        return [word for word in given if ".." not in word and (word.endswith("/") or "." in word.rpartition("/")[2])]
+    return given
+
+
+def is_relative(path: str) -> bool:
+    return bool(path) and path[0] not in "/~$-:" and ".." not in path.split("/") and path[1:2] != ":"
+
+
+def literal_start(path: str) -> str:
+    """`src/app` of `./src/app/*.py`, of Go's `./src/app/...` and of pytest's `src/app::test_cart`."""
+    parts = []
+    for part in path.partition("::")[0].split("/"):
+        if "*" in part or "?" in part or part == "...":
+            break
+        parts += [part] if part != "." else []
+    return "/".join(parts).rstrip("/")
+
+
+def finds_the_disk_as_it_is(step: Step) -> bool:
+    """No earlier step of its command can have made a file."""
+    return step.state is not None and not step.state.is_disturbed and not step.state.folders
+
+
+def may_move(call: NextCall, may_write: bool = False) -> bool:
+    """Whether nothing is removed, and nothing is written elsewhere, if the command's paths are taken from above."""
+    if destructive.operations(call.reading, call.text, call.top):
+        return False
+    for step in call.reading.steps:
+        written = [path for path in files.written_by(step) if not path.startswith(SCRATCH_PLACES) or _is_in(call, path)]
+        corrects = step.program == "mkdir" or any(word.startswith(("--fix", "--write")) for word in step.arguments)
+        if files.removed_by(step) or ((written or corrects) and not may_write):
+            return False
+    return True
+
+
+def _is_in(call: NextCall, path: str) -> bool:
+    return path.startswith(f"{call.top}/")
+
+
+def entering(call: NextCall, folder: str) -> list[Edit]:
+    """The edit that has a whole command run in another folder. Empty if that could change more than its paths."""
+    steps = call.reading.steps
+    moves_itself = any(step.changes_folder or step.program == "git" for step in steps)
+    goes_up = any(word.startswith("..") for step in steps for word in step.words)
+    has_a_job_behind = "&" in call.text.replace("&&", "").replace(">&", "").replace("&>", "")
+    if moves_itself or goes_up or has_a_job_behind or call.text.lstrip().startswith("#") or not may_move(call):
+        return []
+    return [(0, 0, f"cd {words.quoted(folder)} && ")]
