@@ -6,6 +6,7 @@ from self_improve.learn.calls import Call
 from self_improve.store.disk.this_machine import ThisMachine
 from self_improve.text.repairs import paths, words
 from self_improve.text.repairs.machine import Machine
+from self_improve.text.repairs.next_call import changes_the_path
 from self_improve.text.shell.paths import is_unknown, plain_path, resolved
 
 _OF_ZSH, _OF_BASH = ("(eval):", "zsh:"), ("/bin/bash: line", "bash: line", "/usr/bin/bash: line")
@@ -20,11 +21,13 @@ class PastMachine(Machine):
         self._paths: dict[str, bool] = {}
         self._programs: dict[str, bool] = {}
         self._edited_at: dict[str, float] = {}
+        self._seen_since: dict[str, float] = {}
         self.is_zsh, self.home = today.is_zsh, today.home
 
     def before(self, call: Call) -> None:
         """The questions that follow are about this call."""
         self._top, self._now = plain_path(call.top), call.started
+        self._seen_since.setdefault(self._top, call.started)
         self._note_path(plain_path(call.cwd))
 
     def after(self, call: Call) -> None:
@@ -45,9 +48,9 @@ class PastMachine(Machine):
 
     def _note_steps(self, call: Call) -> None:
         for step in call.steps:
-            if step.host or step.is_wrapped or step.is_tested or step.hides_errors or "PATH=" in call.event.text:
+            if step.host or step.is_wrapped or step.is_tested or step.hides_errors:
                 continue
-            if step.program in ("source", "."):
+            if changes_the_path(step):
                 break
             self._programs |= dict.fromkeys(step.words[: words.start_of(step) + 1], True)
             for at in paths.needed_by(step) if not call.event.output else ():
@@ -64,14 +67,17 @@ class PastMachine(Machine):
 
     def exists(self, path: str) -> bool:
         path = self._here(path)
-        return self._paths.get(path, False) if path in self._paths else self._today.exists(path)
+        return self._paths[path] if path in self._paths else self._today.exists(path)
 
     def is_folder(self, path: str) -> bool | None:
         return True if self.exists(path) else None
 
     def text_of(self, path: str) -> str:
-        """Of a file that was edited since, what it held then is not known."""
-        return "" if self._here(path) in self._edited_at else self._today.text_of(self._here(path))
+        return self._today.text_of(self._here(path))
+
+    def matches(self, pattern: str) -> list[str]:
+        found = self._today.matches(self._here(pattern))
+        return [self._top + path[len(self._root) :] if path.startswith(f"{self._root}/") else path for path in found]
 
     def has_program(self, name: str) -> bool | None:
         return self._programs[name] if name in self._programs else self._today.has_program(name)
@@ -91,5 +97,6 @@ class PastMachine(Machine):
         return self._edited_at.get(path, 0) > since or since < self._today.changed_at(path) < self._now
 
     def was_written(self, word: str, checkout: str, since: float) -> bool:
-        """The text of edits is not kept, so any may have held it."""
-        return any(time > since and not path.endswith(".md") for path, time in self._edited_at.items())
+        """The text of edits is not kept, so any may have held it. All files of a new worktree are new."""
+        edits = (time for path, time in self._edited_at.items() if not path.endswith(".md"))
+        return max([self._seen_since[self._top], *edits]) > since

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -23,6 +24,7 @@ from self_improve.text.shell.paths import plain_path
 
 SESSIONS = 500
 """How many of a project's latest sessions go into a dry run."""
+_MOST_ENDS = 20
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,9 @@ class _Replay:
         for made in mended.mends if call.worked and not event.output else ():
             self._worked_at[made.name] = event.time
         was = event.text if event.action == "shell" else event.subject
+        becomes = mended.call.text + (" …" if was.endswith(" …") else "")
         has_failed = bool(call.failure) or bool(event.output) or event.outcome == "failure"
-        return Change(event.id, was, mended.call.text, mended.why, event.session, event.time, has_failed)
+        return Change(event.id, was, becomes, mended.why, event.session, event.time, has_failed)
 
     def _mended(self, call: Call, began_in: str) -> mend.Mended | None:
         event = call.event
@@ -90,8 +93,8 @@ class _Replay:
             return None
         next_call = as_next_call(call, self._machine)
         next_call.home_folder = plain_path(began_in)
-        if not next_call.text or next_call.text.endswith(" …"):  # Only the start of a long command is kept.
-            next_call = next_call.but(next_call.text.partition("\n")[0])
+        if next_call.text.endswith(" …"):
+            next_call = _as_far_as_it_is_whole(next_call)
         return mend.mended(next_call, repair_proofs.in_their_order(self._proven(next_call.text, call)), self._stopped)
 
     def _proven(self, text: str, call: Call) -> Iterator[Repair]:
@@ -102,6 +105,13 @@ class _Replay:
             is_trusted = repair is not None and repair_proofs.is_trusted(repair, call.started)
             if repair and is_trusted and repair.failed_at > self._worked_at.get(repair.name, 0):
                 yield repair
+
+
+def _as_far_as_it_is_whole(call: NextCall) -> NextCall:
+    """The first steps of a long command, of which only the start is kept."""
+    ends = [found.start() for found in re.finditer(r" && |\n|; ", call.text)][:_MOST_ENDS]
+    starts = (call.but(call.text[:end]) for end in reversed(ends))
+    return next((start for start in starts if start.reading.is_whole), call)
 
 
 def as_next_call(call: Call, machine: PastMachine) -> NextCall:

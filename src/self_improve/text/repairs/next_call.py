@@ -42,7 +42,7 @@ class NextCall:
         """
         found = []
         for step in self.reading.steps if not self.reading.defines_functions else ():
-            if step.program in CHANGES_PATH or _has_its_own_path(step):
+            if changes_the_path(step):
                 break
             if step.program and not (step.host or step.is_wrapped or step.is_tested or step.hides_errors):
                 found.append(step)
@@ -68,6 +68,7 @@ class NextCall:
         return self.cwd != self.home_folder and bool(self.folders_above(self.cwd))
 
 
-def _has_its_own_path(step: Step) -> bool:
+def changes_the_path(step: Step) -> bool:
+    """Whether a step runs with another PATH than the shell began with, or may give the later ones another."""
     is_set = step.state is not None and not {"PATH", "path"}.isdisjoint(step.state.variables)
-    return is_set or any(word.startswith("PATH=") for word in step.prefix)
+    return is_set or step.program in CHANGES_PATH or any(word.startswith("PATH=") for word in step.prefix)

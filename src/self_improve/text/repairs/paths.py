@@ -27,9 +27,10 @@ IN_MANY_FOLDERS = frozenset(
     public bin""".split()
 )
 _OF_GIT = {"add": "", "diff": "-S -G", "status": "", "log": "-n -S -G --grep --author", "blame": "-L", "ls-files": ""}
-_CHECKERS = frozenset("pytest vitest jest mocha mypy pyright eslint shellcheck rspec phpunit".split())
+_OF_GIT |= {"show": "", "check-ignore": ""}
+_CHECKERS = frozenset("pytest tsc vitest jest mocha mypy pyright eslint shellcheck rspec phpunit".split())
 _CHECKING_JOBS = frozenset(("go test", "go vet", "go build", "go run", "bun test", "ruff check", "deno test"))
-_NO_PATH_FOLLOWS = "-o -k -m -t -run -tags --cov --junitxml --output --output-file --outputFile -coverprofile"
+_NO_PATH_FOLLOWS = "-o -k -m -t -run -tags --cov --junitxml --output --output-file --outputFile --outDir -coverprofile"
 
 
 def needed_by(step: Step) -> list[int]:
@@ -72,8 +73,9 @@ def _pathspecs(step: Step) -> list[str]:
     given = operands(step.after_the_verb, _OF_GIT[step.verb])
     if "--" in step.after_the_verb:
         return step.after_the_verb[step.after_the_verb.index("--") + 1 :]
-    if step.verb in ("diff", "log"):
-        return [word for word in given if ".." not in word and (word.endswith("/") or "." in word.rpartition("/")[2])]
+    if step.verb in ("diff", "log", "show"):
+        plain = [word for word in given if ".." not in word and ":" not in word]
+        return [word for word in plain if word.endswith("/") or word.rpartition("/")[2].partition(".")[2][:1].isalpha()]
     return given
 
 
@@ -89,6 +91,11 @@ def literal_start(path: str) -> str:
             break
         parts += [part] if part != "." else []
     return "/".join(parts).rstrip("/")
+
+
+def escaped(path: str) -> str:
+    """A path as a pattern that matches only itself."""
+    return "".join(f"[{letter}]" if letter in "*?[" else letter for letter in path)
 
 
 def finds_the_disk_as_it_is(step: Step) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from self_improve.text.repairs import premises, words
 from self_improve.text.repairs.kind import Kind, Sample
 from self_improve.text.repairs.repair import Mend, Repair
+from self_improve.text.repairs.spelling import is_a_check
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,13 +30,13 @@ def _without(step: Step, prefix: str) -> tuple[int, int] | None:
 
 
 def _job(step: Step, prefix: str, is_missing: bool, refused: str) -> list[str] | None:
-    """The words after the prefix for which it fails. Without a timer, only a job that was seen to end may run."""
+    """The words after the prefix for which it fails. Only a job that ends by itself may run without its timer."""
     place = _without(step, prefix)
     if not place:
         return None
     rest = step.after(sum(place))
     if prefix in _TIMERS:
-        return (words.up_to_an_operand(rest) or None) if is_missing else None
+        return _timed_job(rest) if is_missing else None
     if rest.words[0][:1] == "-" or rest.words[0] in ("proxy", "err", "test", "summary"):
         return None
     if is_missing:
@@ -43,6 +44,14 @@ def _job(step: Step, prefix: str, is_missing: bool, refused: str) -> list[str] |
     if refused == rest.words[0]:
         return [refused]
     return [*rest.job.split(), refused] if refused.startswith("-") and refused in rest.words else None
+
+
+def _timed_job(step: Step) -> list[str] | None:
+    """Empty for any test, check or build. Any other job has to be seen to end."""
+    is_watching = any("watch" in word for word in step.arguments)
+    if (step.verb == "build" or is_a_check(step.verb) or step.program in ("pytest", "tsc")) and not is_watching:
+        return []
+    return words.up_to_an_operand(step) or None
 
 
 def _learn(failed: Failed) -> Repair | None:
@@ -58,7 +67,7 @@ def _learn(failed: Failed) -> Repair | None:
         for later in failed.worked:
             has_the_word = is_missing or failure.subject in later.words
             if later.job == bare and has_the_word and {*_FILTERS, *_TIMERS}.isdisjoint(later.prefix):
-                is_the_job = prefix not in _TIMERS or words.up_to_an_operand(later) == job
+                is_the_job = prefix not in _TIMERS or _timed_job(later) == job
                 return mistake.with_fix([], is_sure=True) if is_the_job else mistake
         return mistake
     return None
@@ -80,7 +89,8 @@ def _describe(repair: Repair) -> str:
     job = " ".join(repair.job[1:])
     if repair.job[0] == "refuses":
         return f"`{repair.wrong}` does not take `{job}`, so that runs without it"
-    return f"`{repair.wrong}` is not on the PATH, so {f'`{job}`' if job else 'the command'} runs without it"
+    what = f"`{job}`" if job else "a test or a build" if repair.wrong in _TIMERS else "the command"
+    return f"`{repair.wrong}` is not on the PATH, so {what} runs without it"
 
 
 KIND = Kind(
@@ -94,8 +104,8 @@ KIND = Kind(
         ),
         Sample("rtk git log", "git log", after=("rtk ls", "bash: rtk: command not found", "ls")),
         Sample(
-            "timeout 90 go test ./cart -v",
-            "go test ./cart -v",
+            "timeout 90 npm run lint && timeout 5 npm start",
+            "npm run lint && timeout 5 npm start",
             after=("timeout 60 go test ./cart", "bash: timeout: command not found", "go test ./cart"),
         ),
     ),

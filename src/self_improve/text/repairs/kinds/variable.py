@@ -55,6 +55,8 @@ def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
         given = {*(word.partition("=")[0] for word in step.prefix), *(step.state.variables if step.state else ())}
         if needed in given or call.machine.has_variable(needed) or premises.have_changed(call, step, repair, _SETTINGS):
             continue
+        if call.machine.was_written(needed, call.top, repair.failed_at):
+            continue
         names = {word.partition("=")[0]: word for word in repair.right or ()}
         added = [word for name, word in names.items() if name not in given and not call.machine.has_variable(name)]
         yield Mend(words.replaced(step, 0, [*added, step.typed[0]]), f"{_describe(repair)}.", [needed])
