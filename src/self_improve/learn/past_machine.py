@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from fnmatch import fnmatch
+
 from self_improve.learn.calls import Call
 from self_improve.store.disk.this_machine import ThisMachine
 from self_improve.text.repairs import paths, words
@@ -86,8 +88,15 @@ class PastMachine(Machine):
         return self._today.files_of_program(name)
 
     def has_no_match(self, pattern: str) -> bool:
-        """What a wildcard matched then cannot be told."""
-        return "*" not in pattern and "?" not in pattern and self._today.has_no_match(self._here(pattern))
+        """Of a wildcard that is known only in a folder of the project which is still there."""
+        pattern = self._here(pattern)
+        if "*" in pattern or "?" in pattern:
+            folder = f"/{paths.literal_start(pattern).lstrip('/')}"
+            if not f"{folder}/".startswith(f"{self._root}/") or not self._today.matches(f"{paths.escaped(folder)}/*"):
+                return False
+            if any(is_there and fnmatch(path, pattern) for path, is_there in self._paths.items()):
+                return False
+        return self._today.has_no_match(pattern)
 
     def is_installed_here(self, folder: str, name: str) -> bool:
         return self._today.is_installed_here(self._here(folder), name)

@@ -16,6 +16,7 @@ from self_improve.store.disk.this_machine import ThisMachine
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
+from self_improve.text.redaction.redact import MASK, as_redacted
 from self_improve.text.repairs import mend
 from self_improve.text.repairs.kinds import table as kinds
 from self_improve.text.repairs.next_call import NextCall
@@ -25,6 +26,7 @@ from self_improve.text.shell.paths import plain_path
 SESSIONS = 500
 """How many of a project's latest sessions go into a dry run."""
 _MOST_ENDS = 20
+_MASK_AS_A_WORD = "%REDACTED%"
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,19 @@ def _calls(book: Ledger, project: Project) -> Iterator[tuple[Call, str]]:
     """Each with the folder in which its session began."""
     for session in book.latest_sessions(project.root, SESSIONS):
         calls = calls_of(ledger.decoded(book.records(session)))
+        _put_folders_back(calls)
         yield from ((call, calls[0].cwd) for call in calls if call.event.origin == project.origin)
+
+
+def _put_folders_back(calls: list[Call]) -> None:
+    """A transcript may give a call the folder that its own `cd` has led to. No other call can have moved the shell."""
+    earlier: dict[str, list[Call]] = {}
+    for call in calls:
+        own = earlier.setdefault(call.event.agent, [])
+        has_moved_itself = bool(own) and call.cwd != own[-1].cwd and "cd " in call.event.text
+        if has_moved_itself and not any("cd " in other.event.text for other in own[-2:]):
+            call.cwd = own[-1].cwd
+        own.append(call)
 
 
 class _Replay:
@@ -79,7 +93,7 @@ class _Replay:
         for made in mended.mends if call.worked and not event.output else ():
             self._worked_at[made.name] = event.time
         was = event.text if event.action == "shell" else event.subject
-        becomes = mended.call.text + (" …" if was.endswith(" …") else "")
+        becomes = mended.call.text.replace(_MASK_AS_A_WORD, MASK) + (" …" if was.endswith(" …") else "")
         has_failed = bool(call.failure) or bool(event.output) or event.outcome == "failure"
         return Change(event.id, was, becomes, mended.why, event.session, event.time, has_failed)
 
@@ -115,10 +129,12 @@ def _as_far_as_it_is_whole(call: NextCall) -> NextCall:
 
 
 def as_next_call(call: Call, machine: PastMachine) -> NextCall:
+    """The brackets that stand for a secret were not typed, and must not be read as a pattern."""
     event = call.event
-    if event.action == "read":
-        return NextCall(event.subject, call.cwd, call.top, machine, "read")
-    return NextCall(event.text, call.cwd, call.top, machine, "powershell" if event.is_powershell else "shell")
+    text = event.subject if event.action == "read" else event.text
+    text = text.replace(as_redacted(call.top), call.top).replace(MASK, _MASK_AS_A_WORD)
+    tool = "read" if event.action == "read" else "powershell" if event.is_powershell else "shell"
+    return NextCall(text, call.cwd, call.top, machine, tool)
 
 
 def _as_it_was_made(repair: Event) -> Change:

@@ -42,6 +42,13 @@ def needed_by(step: Step) -> list[int]:
     return [at for at in places if at not in step.unknown]
 
 
+def fails_without_them(step: Step) -> bool:
+    """Some of git's commands take a path that is not there for one that has no changes."""
+    if step.program != "git" or step.verb in ("add", "blame"):
+        return True
+    return step.verb in ("diff", "log", "show") and "--" not in step.arguments
+
+
 def _named_by(step: Step) -> list[str]:
     if step.changes_folder:
         return step.operands[:1]

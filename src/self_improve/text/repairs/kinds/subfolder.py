@@ -26,7 +26,7 @@ def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
     for step in call.steps:
         if step.folder != call.cwd or step.works_in != call.cwd or not paths.finds_the_disk_as_it_is(step):
             return
-        for at in paths.needed_by(step):
+        for at in paths.needed_by(step) if paths.fails_without_them(step) else ():
             if meant := _meant_from(call, step.words[at], is_entered=step.changes_folder):
                 yield _mend_from(call, meant, step.words[at], _edits(call, step, at, meant))
                 return

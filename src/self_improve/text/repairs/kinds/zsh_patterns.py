@@ -34,12 +34,13 @@ def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
 
 
 def _matches_nothing(call: NextCall, step: Step, word: str) -> bool:
-    is_an_address = "://" in word or ("?" in word and "=" in word.partition("?")[2])
     if word.endswith(")") or "|" in word:  # These are zsh's own forms, and meant as such.
         return False
-    if word.startswith("-") or is_an_address:
-        return True
     path = resolved(step.folder, word)
+    is_an_address = "://" in word or "=" in word.partition("?")[2]
+    is_a_version = word.endswith(":*") and not word.startswith("/")
+    if word.startswith("-") or is_an_address or is_a_version:
+        return not call.machine.matches(path)
     if is_unknown(path) or "**" in word:
         return False
     if "*" not in word and "?" not in word:  # Brackets or parentheses in a file's name, as in `app/[id]/page.tsx`.
