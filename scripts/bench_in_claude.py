@@ -1,7 +1,7 @@
 """Times 100 ordinary calls in the real Claude Code: with no hooks, with ours, and with one plain Python hook.
 
     python scripts/bench_in_claude.py CLAUDE [--rounds 9] [--calls 100] [--sh system bash] [--command PATH]
-                                      [--python PATH]
+                                      [--python PATH] [--repairs 30]
 
 CLAUDE is the program in the npm package `@anthropic-ai/claude-code-<platform>`. The model is scripted, and answers at
 once. The plain hook runs after each call, and only starts Python and parses its input. The sessions take turns, since a
@@ -33,12 +33,13 @@ import scripted_hosts
 import scripted_model
 from bench_scale import made_up_entries
 from scripted_hosts import bash, tool
-from world import SCRIPT, User
+from world import SCRIPT, Transcript, User
 
 TARGETS = {"wall": 0.35, "CPU": 0.65}
 """What we add, as a share of what the plain hook adds."""
 SETUPS = NO_HOOKS, OURS, PLAIN = "no hooks", "ours", "plain hook"
 ENTRIES = 200
+YESTERDAY = time.gmtime(time.time() - 86_400)
 MODULE = "".join(f"def price_{number}(count):\n    return count * {number}\n\n\n" for number in range(60))
 VARIABLES = {
     "SHELL": "/bin/bash",
@@ -76,12 +77,32 @@ def fresh_calls(project, count):
     return calls[:count]
 
 
+def learn_repairs(user, count):
+    """From one session, in which each mistake fails and is fixed. A third of them are about files."""
+    history = Transcript(user.home / "history/earlier.jsonl", user.project, day=time.strftime("%Y-%m-%d", YESTERDAY))
+    for number in range(count):
+        name = "".join(chr(ord("a") + int(digit)) for digit in f"{number:03}")
+        if number % 3:
+            history.call(f"tool{name} db:{name} now", f"Unknown command: db:{name}", failed=True)
+            history.call(f"tool{name} db_{name} now")
+        else:
+            right = user.write(f"{name}.yaml", "", user.project)
+            history.call({"file_path": str(right.with_suffix(".yml"))}, "File does not exist.", True, name="Read")
+            history.call({"file_path": str(right)}, name="Read")
+    if count:
+        user.run("backfill", history.file)
+        learned = [repair for repair in user.json("repairs") if repair["id"] != repair["kind"]]
+        assert len(learned) == count, f"{len(learned)} of {count} repairs are in force"
+
+
 def user_with(setup, home, options):
     user = scripted_hosts.equipped(User(home), "claude")
     user.command = [options.command]
     if setup == OURS:
         user.write("LEARNINGS.md", made_up_entries(ENTRIES))
-        scripted_hosts.outside(user, options.command, "install", "--host", "claude")
+        consent = ["--repairs"] if options.repairs else []
+        scripted_hosts.outside(user, options.command, "install", "--host", "claude", *consent)
+        learn_repairs(user, options.repairs)
     elif setup == PLAIN:
         venv.create(home / "venv", symlinks=True)  # Empty, since another package's `.pth` file would slow Python down.
         python = options.python or str(home / "venv/bin/python")
@@ -155,7 +176,8 @@ def measure(folder, options):
 
     # Hooks that fail, or that lose calls, would be quick for the wrong reason.
     assert not users[OURS].faults(), users[OURS].faults()
-    made, recorded = 1 + options.rounds * len(options.sh) * options.calls, users[OURS].json("status")["calls"]
+    made = 1 + 2 * options.repairs + options.rounds * len(options.sh) * options.calls
+    recorded = users[OURS].json("status")["calls"]
     assert recorded == made, f"{recorded} of {made} calls were recorded"
     return times
 
@@ -180,6 +202,7 @@ def main():
     parser.add_argument("claude", type=os.path.abspath)
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--calls", type=int, default=100)
+    parser.add_argument("--repairs", type=int, default=0, help="turn repairs on, with so many learned ones in force")
     parser.add_argument("--sh", nargs="+", choices=["system", "bash"], default=["system", "bash"])
     parser.add_argument("--command", type=os.path.abspath, default=SCRIPT, help="another build's self-improve-hook")
     parser.add_argument("--python", type=os.path.abspath, help="for the plain hook; by default an empty virtualenv's")

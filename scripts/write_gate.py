@@ -49,6 +49,7 @@ run_if_guarded() {
 # The host names the session first. Its marker is there while repairs are on.
 find_repairs() {
     [ -d "$state/repairs" ] || return 1
+    case $payload in *\"session_id\":*) ;; *) return 1 ;; esac
     signs=${payload#*\"session_id\":} && signs=${signs#*\"} && signs=$state/repairs/${signs%%\"*}
     [ -f "$signs" ] && [ -r "$signs" ]
 }
@@ -60,6 +61,7 @@ run_if_repaired() {
 }
 
 is_in_a_subfolder() {
+    case $payload in *\"cwd\":*) ;; *) return 1 ;; esac
     folder=${payload#*\"cwd\":} && folder=${folder#*\"} && folder=${folder%%\"*}
     [ "$folder" != "$CLAUDE_PROJECT_DIR" ] && ! [ -e "$folder/.git" ]
 }
@@ -104,7 +106,7 @@ case $moment in
     [ -e "$state/expecting" ] && exec "$@"
     read_long
     may_hide_a_failure && run "$@"
-    [ -e "$state/repairs/$CLAUDE_CODE_SESSION_ID.untold" ] && run "$@"
+    find_repairs && [ -e "$signs.untold" ] && run "$@"
     exit 0
     ;;
 --after-edit)
@@ -167,7 +169,7 @@ def text():
         hidden_failure=holding(prefilter.OF_A_HIDDEN_FAILURE),
         destruction=holding(sign for sign in prefilter.OF_DESTRUCTION if "*" not in sign),
         pairs_of_destruction=" ".join(f'"{sign}"' for sign in prefilter.OF_DESTRUCTION if "*" in sign),
-        wrappers=holding(gates.WRAPPERS),
+        wrappers=holding(prefilter.LOOK_FOR_A_PROGRAM),
         readers=naming(*READERS),
         always=naming(*SCHEDULERS, "PowerShell"),
         gated=naming("Bash", *gates.EDITS),

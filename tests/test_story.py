@@ -144,4 +144,5 @@ def test_the_demo_shows_the_loop_and_touches_nothing(user):
     output = user.run("demo").stdout
     assert output.count("Use `python3` instead of `python`") == 3
     assert "Recurrence-Count: 2" in output
+    assert output.count("self-improve repaired this call") == 2 and "Seeded the orders." in output
     assert [item.name for item in user.home.iterdir()] == ["shop"]

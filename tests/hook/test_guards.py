@@ -8,9 +8,12 @@ import pytest
 from world import NO_PYTHON
 
 from self_improve.hosts.launch import CODE
-from self_improve.text.checks import rewrite
 from self_improve.text.checks.action import Action
 from self_improve.text.checks.breach import Check, Session
+from self_improve.text.repairs.machine import Machine
+from self_improve.text.repairs.mend import mended
+from self_improve.text.repairs.next_call import NextCall
+from self_improve.text.repairs.repair import Repair
 
 PYTHON = "never type `python`", "python3"
 WRAPPED = "never type `wrap bun`", ""
@@ -39,7 +42,8 @@ def test_a_rewrite_changes_only_the_program(guard, command, corrected):
     check, replacement = guard
     breach = breach_of(check, command)
     assert breach
-    assert rewrite.corrected(breach.clause, replacement, command) == corrected
+    repair = Repair("rewrite", [check], breach.clause.start[0], replacement.split())
+    assert mended(NextCall(command, "/src/shop", "/src/shop", Machine()), [repair]).call.text == corrected
 
 
 @pytest.mark.parametrize(

@@ -108,6 +108,8 @@ def test_the_script_cuts_no_text_that_grows_with_the_call():
     of_our_own_words = {"${pair%[*]*}", "${pair#*[*]}"}
     near_the_start = {"${payload#*tool_input}", r"${call%%\"tool_response\"*}"}
     near_the_start |= {r"${payload#*\"cwd\":}", r"${folder%%\",*}"}
+    near_the_start |= {r"${payload#*\"session_id\":}", r"${signs#*\"}", r"${signs%%\"*}"}
+    near_the_start |= {r"${folder#*\"}", r"${folder%%\"*}"}
     assert cuts == of_our_own_words | near_the_start
 
 

@@ -17,7 +17,7 @@ def line(known: KnownRepair) -> str:
 
 def record(known: KnownRepair) -> dict[str, object]:
     return {
-        "name": known.repair.name,
+        "id": known.repair.name,
         "kind": known.repair.kind,
         "text": known.text,
         "count": known.calls,

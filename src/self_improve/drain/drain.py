@@ -18,6 +18,7 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson, Trial
+from self_improve.store.ledger.sighting import Sighting
 from self_improve.store.state import faults, index, pending, profiles, repairs
 from self_improve.store.state.seen import Seen
 from self_improve.text.failures import signature
@@ -112,11 +113,18 @@ def _store(book: Ledger, session: str, found: Findings, days: set[tuple[str, str
     for fault in found.faults:
         faults.log("drain", fault)
     crashed = {event for event, reason in found.reasons.items() if reason == CRASHED}
-    as_before = [seen for seen in book.sightings.of_session(session) if seen.event in crashed] if crashed else []
-    book.sightings.set_of_session(session, found.sightings + as_before)
+    before = book.sightings.of_session(session)
+    now = found.sightings + [seen for seen in before if seen.event in crashed]
+    book.sightings.set_of_session(session, now)
+    if _repairs_of(before) != _repairs_of(now):  # The hooks need these even where no lesson changes.
+        book.lessons.has_changed = True
     book.set_learned(session, VERSION)
     book.set_reasons(session, found.reasons)
     book.add_workdays(days)
+
+
+def _repairs_of(sightings: list[Sighting]) -> set[str]:
+    return {repr(seen.repairs) for seen in sightings if seen.repairs}
 
 
 def _tried(watched: list[trials.Watch], records: list[str]) -> list[tuple[int, Trial]]:

@@ -17,10 +17,9 @@ from self_improve.store.state import guarded, repairs, switch
 from self_improve.text.repairs import words
 from self_improve.text.repairs.kinds import missing_programs
 from self_improve.text.repairs.kinds.table import PROGRAMS
-from self_improve.text.repairs.next_call import NextCall
+from self_improve.text.repairs.next_call import NextCall, is_a_probe
 from self_improve.text.repairs.repair import Mend, name_for
 from self_improve.text.shell import reading
-from self_improve.text.shell.paths import folder_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ def answer(session: str, directory: str, name: str, *arguments: str) -> None:
 def _is_meant_to_run(name: str, command: str) -> bool:
     """Whether the agent's own command runs the program, and does not merely try whether it is there."""
     steps = [step for step in reading.read(command).steps if name in step.launch and not step.host]
-    return bool(steps) and not any(step.is_probe or step.is_tested or step.hides_errors for step in steps)
+    return bool(steps) and not any(is_a_probe(step) or step.is_tested or step.hides_errors for step in steps)
 
 
 def _is_in_force(event: Event, checkout: str, name: str) -> bool:
@@ -59,13 +58,10 @@ def _is_in_force(event: Event, checkout: str, name: str) -> bool:
 
 def _is_permitted(event: Event, call: NextCall, stand_in: list[str], checkout: str) -> bool:
     """The host and the guards have judged only the missing name, so the rules are held against its stand-in here."""
-    rest, relative = call.text[len(call.text.partition(" ")[0]) :], folder_in(call.cwd, stand_in[0])
-    spellings = [stand_in, [relative], [f"./{relative}"]] if "/" in stand_in[0] else [stand_in]
-    commands = [" ".join(map(words.quoted, spelling)) + rest for spelling in spellings]
-    permissions = table.named(event.host).permissions(checkout)
-    if any(permissions.holds_back(step) for command in commands for step in call.but(command).reading.jobs):
+    command = " ".join(map(words.quoted, stand_in)) + call.text[len(call.text.partition(" ")[0]) :]
+    if any(map(table.named(event.host).permissions(checkout).holds_back, call.but(command).reading.jobs)):
         return False
-    return not (guarded.is_set("guarded") and guard_lookup.would_stop(event, "", commands[0], checkout, True))
+    return not (guarded.is_set("guarded") and guard_lookup.would_stop(event, "", command, checkout, True))
 
 
 def as_it_ran(command: str, notes: list[dict[str, Any]]) -> tuple[str, list[Mend]]:

@@ -6,7 +6,7 @@ from self_improve.hook.lookup import current_index
 from self_improve.store.state.seen import Seen
 from self_improve.text.repairs.kinds import table as kinds
 from self_improve.text.repairs.repair import Repair, has_signs
-from self_improve.text.shell.launchers import CHANGE_NOTHING
+from self_improve.text.shell.prefilter import LOOK_FOR_A_PROGRAM
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def _concerned(in_force: list[dict[str, Any]], text: str, event: Event, seen: Se
     """What a prepared shell does by itself is left to it: it knows better, and the call stays as it was allowed."""
     by_the_shell: tuple[str, ...] = ()
     if seen.all("prepared"):
-        is_wrapped = not CHANGE_NOTHING.isdisjoint(text.replace("(", " ").split())
+        is_wrapped = any(wrapper in text for wrapper in LOOK_FOR_A_PROGRAM)
         by_the_shell = (kinds.PATTERNS,) if is_wrapped else (kinds.PATTERNS, kinds.PROGRAMS)
     repairs = map(Repair.stored, in_force)
     return [repair for repair in repairs if repair.kind not in by_the_shell and has_signs(text, repair.signs)]

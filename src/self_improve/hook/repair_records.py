@@ -69,12 +69,19 @@ def after_a_failure(event: Event, failure: Signature, index: Index, seen: Seen) 
         if call != digest(event.id) and command != digest(event.text):
             continue
         is_back = any(key.partition("@")[0] == failure.key for key in in_force["signatures"].get(name, ()))
-        if is_back or (lacks_it and digest(_last_part(failure.subject)) in relies_on):
+        if is_back or not set(relies_on).isdisjoint(map(digest, _blamed(failure, lacks_it))):
             repairs.log("failed", index.get("project")[0], name, event.id)
             indexes.invalidate_all()
     if in_force["is on"] and lacks_it and (signs := _signs_of(failure)):
         seen.add("mistaken", signs)
         note_signs(index, event, seen)
+
+
+def _blamed(failure: Signature, lacks_it: bool) -> list[str]:
+    """What a failure could not find or could not start."""
+    if "cannot execute" in failure.line or "bad interpreter" in failure.line:
+        return [_last_part(word) for word in failure.line.split(": ")]
+    return [_last_part(failure.subject)] if lacks_it else []
 
 
 def _signs_of(failure: Signature) -> str:

@@ -11,7 +11,7 @@ from self_improve.hosts import table
 from self_improve.store.state import guarded
 from self_improve.text.repairs import mend
 from self_improve.text.repairs.next_call import NextCall
-from self_improve.text.shell.paths import plain_path
+from self_improve.text.shell.paths import plain_path, resolved
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def reply(
 def _next_call(event: Event, text: str, checkout: str) -> NextCall:
     host, cwd = table.named(event.host), os.path.realpath(event.cwd or checkout)
     tool = "read" if event.path_argument else "powershell" if event.is_powershell else "shell"
-    call = NextCall(text, cwd, top_of(event, cwd, checkout), host.machine(), tool)
+    call = NextCall(text, cwd, top_of(event, cwd, checkout), host.machine(event.session), tool)
     if began_in := os.environ.get(host.project_variable):
         call.home_folder = plain_path(os.path.realpath(began_in))
     return call
@@ -44,11 +44,11 @@ def _next_call(event: Event, text: str, checkout: str) -> NextCall:
 
 def _is_permitted(event: Event, old: NextCall, new: NextCall, checkout: str, is_private: bool) -> bool:
     """A repair is no way round a guard or a permission rule, and brings no question that the call did not."""
+    permissions = table.named(event.host).permissions(checkout)
     if event.path_argument:
-        return True
+        return not any(permissions.holds_back_path(resolved(call.cwd, call.text)) for call in (old, new))
     if guarded.is_set("guarded") and guard_lookup.would_stop(event, old.text, new.text, checkout, not is_private):
         return False
-    permissions = table.named(event.host).permissions(checkout)
     if event.asks_nothing:
         permissions.allowed = ["*"]
     return not permissions.object_to(old.reading.jobs, new.reading.jobs)

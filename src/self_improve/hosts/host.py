@@ -123,7 +123,8 @@ class Host:
         """The program that runs its agent's commands."""
         return os.environ.get("SHELL", "")
 
-    def machine(self) -> ThisMachine:
+    def machine(self, session: str = "") -> ThisMachine:
+        """As the agent's shell sees it, in one session or in any."""
         from self_improve.store.disk.this_machine import ThisMachine
 
         return ThisMachine(self.shell(), self.has_a_login_shell)

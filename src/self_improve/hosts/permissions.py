@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from self_improve.hosts import processes
 from self_improve.text.repairs import words
-from self_improve.text.shell.launchers import base_name
+from self_improve.text.shell import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,12 +18,22 @@ class Permissions:
         self.allowed: list[str] = []
         self.held_back: list[str] = []
         """Those that the host refuses, or always asks about."""
+        self.unreadable: list[str] = []
+        """Paths that it holds back in the same way."""
 
     def holds_back(self, step: Step) -> bool:
-        """However the program is named or launched."""
-        bare = [step.program, *step.arguments]
-        forms = (step.words, words.core(step), bare, [base_name(words.core(step)[0]), *words.core(step)[1:]])
-        return any(fits(rule, " ".join(form)) for rule in self.held_back for form in forms)
+        """However the program is named or launched: by any end of its path, and with or without its wrappers."""
+        program, *rest = words.core(step)
+        ends = [program[at + 1 :] for at, letter in enumerate(program) if letter == "/"]
+        forms = [step.words, step.typed, [program, *rest], [step.program, *step.arguments]]
+        forms += [[start + end, *rest] for end in ends for start in ("", "./")]
+        is_named = any(fits(rule, " ".join(form)) for rule in self.held_back for form in forms)
+        return is_named or any(map(self.holds_back_path, files.read_by(step)))
+
+    def holds_back_path(self, path: str) -> bool:
+        """Wherever the rule's path is meant to start."""
+        ends = (rule.removeprefix("./").lstrip("~/").replace("**/", "*") for rule in self.unreadable)
+        return any(fits(f"*/{end}", path) or fits(f"*/{end}/*", path) for end in ends)
 
     def allows(self, step: Step) -> bool:
         has_variables = any("=" in word for word in step.prefix)
@@ -33,7 +43,8 @@ class Permissions:
     def object_to(self, before: list[Step], after: list[Step]) -> bool:
         """Whether a repair would get round a rule, or have the host ask about a step that it allows."""
         for old, new in zip(before, after, strict=True):
-            if old.words != new.words and (self.holds_back(old) or (self.allows(old) and not self.allows(new))):
+            would_be_asked = self.allows(old) and not self.allows(new)
+            if old.words != new.words and (self.holds_back(old) or self.holds_back(new) or would_be_asked):
                 return True
         return False
 

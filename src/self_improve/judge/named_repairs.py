@@ -24,6 +24,7 @@ def accept(book: Ledger, answer: Answer, cited: list[Cited]) -> None:
         )
     for repair in shown:
         book.set_flag(named_by_the_judge(repair), True)
+    book.lessons.has_changed = True
 
 
 def _is_named(words: str, name: str) -> bool:

@@ -10,8 +10,9 @@ from rapidfuzz.distance import DamerauLevenshtein
 from self_improve.learn import fixes, retry
 from self_improve.learn.calls import Call
 from self_improve.learn.episode import Episode
-from self_improve.text.failures.cause import PREPARED
+from self_improve.text.failures.cause import ARGUMENTS, PREPARED
 from self_improve.text.failures.trouble import is_troubled
+from self_improve.text.repairs.spelling import is_the_same
 from self_improve.text.shell import roles
 from self_improve.text.shell.launchers import base_name
 from self_improve.text.shell.paths import SCRATCH_PLACES
@@ -102,7 +103,8 @@ def explains_the_error(it: Episode) -> bool:
     if not fix or fix.is_a_guess:
         return False
     if it.cause.nature not in ("work", "unknown"):
-        return it.cause.nature != "guess" and not runs_own_program(it)
+        is_respelt = fix.change.kind in ARGUMENTS and is_the_same(fix.change.gone, fix.change.come)
+        return it.cause.nature != "guess" and (is_respelt or not runs_own_program(it))
     if fix.change.is_between_managers and fix.step and roles.enabling(fix.step):
         return True  # Neither chance nor an edit explains why one of them installs what the other cannot.
     if (

@@ -84,6 +84,9 @@ class PastMachine(Machine):
     def has_program(self, name: str) -> bool | None:
         return self._programs[name] if name in self._programs else self._today.has_program(name)
 
+    def can_run(self, path: str) -> bool:
+        return self._paths.get(self._here(path), self._today.can_run(self._here(path)))
+
     def files_of_program(self, name: str) -> list[str]:
         return self._today.files_of_program(name)
 

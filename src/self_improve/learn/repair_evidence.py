@@ -10,6 +10,7 @@ from self_improve.learn.calls import Call
 from self_improve.learn.episode import Episode
 from self_improve.text.failures.signature import is_work
 from self_improve.text.redaction.redact import MASK
+from self_improve.text.repairs import paths
 from self_improve.text.repairs.kind import Failed
 from self_improve.text.repairs.kinds import table
 from self_improve.text.repairs.repair import Repair
@@ -54,6 +55,7 @@ def _later_calls(episode: Episode, failed: Failed) -> Iterator[Call]:
         if call.event.action == "read" and call.worked and call.event.subject:
             failed.read.append(call.path_of(call.event.subject))
         for step in call.steps:
+            failed.read += [call.path_of(path, step) for path in paths.shown_by(step) if call.worked and not step.host]
             if is_as_it_was and _has_run(call) and _is_a_fair_retry(step, episode.call):
                 failed.worked.append(step)
             is_as_it_was = is_as_it_was and not roles.edits(step) and roles.enabling(step) in (None, "fixer")

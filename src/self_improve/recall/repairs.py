@@ -215,9 +215,13 @@ class Repairs:
             "is on": self.is_on,
             "all": [repair.to_store() for repair in repair_proofs.in_their_order(in_force, with_built_in=False)],
             "stopped": sorted(self.stopped) if self.is_on else [],
-            "signs": sorted({known.repair.signs for known in learned}),
+            "signs": sorted({*(known.repair.signs for known in learned), *self._signs_of_built_in(in_force)}),
             "signatures": {known.repair.name: sorted(known.signatures) for known in learned},
         }
+
+    def _signs_of_built_in(self, in_force: list[Repair]) -> list[str]:
+        finders = (table.named(repair.kind).signs for repair in in_force)
+        return [signs for find in finders if find for signs in find(self._at_the_top)]
 
 
 def _signatures(known: KnownEntry) -> set[str]:

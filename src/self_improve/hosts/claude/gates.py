@@ -17,8 +17,6 @@ from self_improve.text.shell import prefilter
 
 SHELLS = ("Bash", "Monitor")
 EDITS = ("Edit", "MultiEdit", "Write")
-WRAPPERS = ("env ", "timeout ", "nice ", "nohup ")
-"""These look for a program themselves, so the prepared shell does not learn that it is missing."""
 ANY_CASE = ("remove-item", "delete", "drop", "truncate", "flush")
 
 
@@ -49,8 +47,12 @@ def _may_be_repaired(fields: dict[str, object], text: str) -> bool:
     from self_improve.store.state import repairs
     from self_improve.text.repairs.repair import has_signs
 
-    signs, cwd = repairs.signs(str(fields.get("session_id"))), str(fields.get("cwd"))
+    signs, cwd = repairs.signs(str(fields.get("session_id"))), fields.get("cwd")
     if signs is None:
         return False
-    is_in_a_subfolder = cwd != os.environ.get(PROJECT_VARIABLE) and not os.path.exists(f"{cwd}/.git")
-    return is_in_a_subfolder or any(has_signs(text, line) for line in signs) or prefilter.has(text, WRAPPERS)
+    is_in_a_subfolder = cwd not in (None, os.environ.get(PROJECT_VARIABLE)) and not os.path.exists(f"{cwd}/.git")
+    return (
+        is_in_a_subfolder
+        or any(has_signs(text, line) for line in signs)
+        or prefilter.has(text, prefilter.LOOK_FOR_A_PROGRAM)
+    )

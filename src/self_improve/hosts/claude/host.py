@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from self_improve.hosts.host import Instructions, Login, Transcripts
     from self_improve.hosts.installer import Installer
     from self_improve.hosts.permissions import Permissions
+    from self_improve.store.disk.this_machine import ThisMachine
 
 
 class Claude(Host):
@@ -50,6 +51,13 @@ class Claude(Host):
 
     def shell(self) -> str:
         return os.environ.get("CLAUDE_CODE_SHELL") or super().shell()
+
+    def machine(self, session: str = "") -> ThisMachine:
+        from self_improve.hosts.claude import shell
+
+        machine = super().machine()
+        machine.may_have_another_path = bool(session) and shell.is_set_up_by_others(session)
+        return machine
 
     def prepare_shell(self, session: str, checkout: str, patterns: bool, programs: bool) -> bool:
         from self_improve.hosts.claude import shell

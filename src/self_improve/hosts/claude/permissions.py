@@ -1,4 +1,4 @@
-"""Claude Code's rules for its Bash tool, from its settings and its command line."""
+"""Claude Code's rules for commands and reads, from its settings and its command line."""
 
 from __future__ import annotations
 
@@ -25,12 +25,12 @@ def read(folders: list[str]) -> Permissions:
     files += [f"{folder}/.claude/{name}" for folder in folders for name in ("settings.json", "settings.local.json")]
     if os.path.isdir(f"{managed}/managed-settings.d"):
         files += disk.matches(f"{managed}/managed-settings.d/*.json")
-    given = given_to_the_host("--settings")
+    given, held_back = given_to_the_host("--settings"), given_to_the_host("--disallowedTools", "--disallowed-tools")
     for text in (*map(disk.text_of, files), *(one if one.startswith("{") else disk.text_of(one) for one in given)):
         found.allowed += commands_in(_rules(text, "allow"), "Bash")
-        found.held_back += commands_in([*_rules(text, "deny"), *_rules(text, "ask")], "Bash")
+        held_back += [*_rules(text, "deny"), *_rules(text, "ask")]
     found.allowed += commands_in(given_to_the_host("--allowedTools", "--allowed-tools"), "Bash")
-    found.held_back += commands_in(given_to_the_host("--disallowedTools", "--disallowed-tools"), "Bash")
+    found.held_back, found.unreadable = commands_in(held_back, "Bash"), commands_in(held_back, "Read")
     return found
 
 

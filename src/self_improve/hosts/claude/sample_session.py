@@ -19,3 +19,8 @@ def payload(
 
 def context_in(reply: dict[str, Any]) -> str:
     return text_of(part_of(reply, "hookSpecificOutput"), "additionalContext")
+
+
+def command_in(reply: dict[str, Any]) -> str:
+    """The one that is to run in place of the agent's. Empty if there is none."""
+    return text_of(part_of(part_of(reply, "hookSpecificOutput"), "updatedInput"), "command")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from self_improve.hosts import launch
+from self_improve.store.disk import markers, places
 from self_improve.text.repairs.words import quoted
 
 _BEGIN, _END = "# self-improve-hook: repairs\n", "# self-improve-hook: end\n"
@@ -13,11 +14,12 @@ _PATTERNS = '[ -z "${ZSH_VERSION-}" ] || setopt nonomatch\n'
 # handler that the user has already gets what ours has no answer for.
 _PROGRAMS = """\
 _self_improve_missing() {
-    local found=
-    [ ! -x PYTHON ] || found=$(printf %s "${BASH_EXECUTION_STRING-}${ZSH_EXECUTION_STRING-}" | ASK "$@")
-    if [ -n "$found" ]; then
+    local _self_improve_found=
+    [ ! -x PYTHON ] ||
+        _self_improve_found=$(printf %s "${BASH_EXECUTION_STRING-}${ZSH_EXECUTION_STRING-}" | ASK "$@")
+    if [ -n "$_self_improve_found" ]; then
         shift
-        eval "$found"' "$@"'
+        eval "$_self_improve_found"' "$@"'
     elif typeset -f _self_improve_theirs >/dev/null; then
         _self_improve_theirs "$@"
     else
@@ -69,6 +71,19 @@ def prepare(new_code: str) -> bool:
 def _write(path: str, mode: str, text: str) -> None:
     with open(path, mode, encoding="utf-8", errors="surrogateescape") as file:
         file.write(text)
+
+
+def is_set_up_by_others(session: str) -> bool:
+    """Whether another hook, or the user, has the shell run code that may change its PATH."""
+    folder = os.path.join(places.claude_dir(), "session-env", session)
+    files = [os.path.join(folder, name) for name in markers.names_in(folder)]
+    for file in (*files, *filter(None, [os.environ.get("CLAUDE_ENV_FILE")])):
+        before, _, rest = markers.read(file).partition(_BEGIN)
+        if any(
+            sign in f"\n{before}{rest.partition(_END)[2]}" for sign in ("PATH", "source ", "\n. ", "eval ", "activate")
+        ):
+            return True
+    return False
 
 
 def command_in(script: str) -> str:

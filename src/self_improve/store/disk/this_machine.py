@@ -10,9 +10,14 @@ from self_improve.text.repairs.machine import Machine
 from self_improve.text.shell.paths import plain_path
 
 _LOGIN_SECONDS = 3
+_NO_SOURCE = (":!*.md", ":!*.log", ":!.claude/settings*.json")
+"""A mistake gets into these by being made: into its lesson, a log, or the rule that allows it."""
 
 
 class ThisMachine(Disk, Machine):
+    may_have_another_path = sys.platform == "win32"
+    """So a program that we do not find may be there for the agent."""
+
     def __init__(self, shell: str = "", is_a_login_shell: bool = False) -> None:
         """A login shell's PATH can have more folders than this process's."""
         super().__init__()
@@ -29,7 +34,7 @@ class ThisMachine(Disk, Machine):
     def has_program(self, name: str) -> bool | None:
         if self.files_of_program(name):
             return True
-        if sys.platform == "win32":  # The agent's shell there has a PATH, and endings, of its own.
+        if self.may_have_another_path:
             return None
         return self._is_in_a_login_shell(name) if self._login_shell else False
 
@@ -42,6 +47,14 @@ class ThisMachine(Disk, Machine):
         except (OSError, subprocess.TimeoutExpired):
             return None
         return done.returncode == 0
+
+    def can_run(self, path: str) -> bool:
+        if not os.path.isfile(native(path)) or not os.access(native(path), os.X_OK):
+            return False
+        with open(native(path), "rb") as program:
+            first = program.readline(1000)
+        interpreter = first[2:].split()[:1] if first.startswith(b"#!") else []
+        return all(map(os.path.exists, interpreter))
 
     def has_variable(self, name: str) -> bool:
         return name in os.environ
@@ -65,7 +78,7 @@ class ThisMachine(Disk, Machine):
         return max(link.st_ctime, file.st_ctime, file.st_mtime)
 
     def was_written(self, word: str, checkout: str, since: float) -> bool:
-        found = self._ask_git(checkout, "grep", "-lzFI", "--untracked", "-e", word, "--", ":!*.md") or b""
+        found = self._ask_git(checkout, "grep", "-lzFI", "--untracked", "-e", word, "--", *_NO_SOURCE) or b""
         return any(self.has_changed(f"{checkout}/{os.fsdecode(name)}", since) for name in found.split(b"\0") if name)
 
     def _ask_git(self, folder: str, *arguments: str) -> bytes | None:

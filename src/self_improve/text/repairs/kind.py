@@ -24,7 +24,7 @@ class Failed:
         self.worked: list[Step] = []
         """The later steps that worked in that folder, with nothing edited or prepared in between."""
         self.read: list[str] = []
-        """The paths that a tool then read or searched."""
+        """The paths that were then read or searched."""
 
 
 class Sample:
@@ -63,6 +63,7 @@ class Kind:
         *,
         learn: Callable[[Failed], Repair | None] | None = None,
         prevents: Callable[[str, NextCall], str | None] | None = None,
+        signs: Callable[[NextCall], list[str]] | None = None,
         is_whole: bool = True,
         is_of_the_project: bool = True,
     ) -> None:
@@ -74,6 +75,8 @@ class Kind:
         """The mistake in a failure, with its fix if one is proved. None if it is not of this kind."""
         self.prevents = prevents
         """Of a built-in kind: the `Mend.subject` under which it prevents the failures with a signature, or None."""
+        self.signs = signs
+        """Of a built-in kind that no gate looks for by itself: the `Repair.signs` of the calls that it may mend."""
         self.is_whole = is_whole
         """A repair leaves nothing of its lesson to be told."""
         self.is_of_the_project = is_of_the_project

@@ -18,6 +18,10 @@ class Machine(Surroundings):
         """Where the program is on the PATH, and where that leads."""
         return []
 
+    def can_run(self, path: str) -> bool:
+        """Whether a file is a program. A script whose interpreter is gone, as in a moved virtualenv, is none."""
+        return False
+
     def has_variable(self, name: str) -> bool:
         return False
 

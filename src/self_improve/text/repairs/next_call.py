@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from self_improve.text.checks.typed import CHANGES_PATH
-from self_improve.text.shell import reading
+from self_improve.text.shell import files, reading
 from self_improve.text.shell.paths import folder_in, is_unknown, plain_path
 
 TYPE_CHECKING = False
@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from self_improve.text.repairs.machine import Machine
     from self_improve.text.shell.step import Step
 
-_INSTALLS = frozenset("install i add sync link upgrade update".split())
+_CHANGE_WHAT_IS_THERE = frozenset(
+    "install i add sync link upgrade update pkg config checkout switch pull merge rebase stash apply".split()
+)
 
 
 class NextCall:
@@ -38,7 +40,7 @@ class NextCall:
     def steps(self) -> list[Step]:
         """The steps that run on this machine as the disk shows it, and whose failure would be no answer.
 
-        After a step that may bring a program or change the PATH, none does.
+        After a step that may bring a program, write a file or change the PATH, none does.
         """
         found = []
         for step in self.reading.steps if not self.reading.defines_functions else ():
@@ -46,9 +48,11 @@ class NextCall:
                 break
             if step.program and not (step.host or step.is_wrapped or step.is_tested or step.hides_errors):
                 found.append(step)
-            if not _INSTALLS.isdisjoint(step.arguments[:2]):
+            if not _CHANGE_WHAT_IS_THERE.isdisjoint(step.arguments[:2]) and step.job != "git add":
                 break
-        return [step for step in found if not step.is_probe]
+            if any(path.startswith(f"{self.top}/") for path in files.written_by(step)):
+                break
+        return [step for step in found if not is_a_probe(step)]
 
     def folder_of(self, step: Step) -> str:
         """Where a step works, as seen from the top of the checkout."""
@@ -66,6 +70,11 @@ class NextCall:
     def is_in_a_subfolder(self) -> bool:
         """An earlier call has left the shell there."""
         return self.cwd != self.home_folder and bool(self.folders_above(self.cwd))
+
+
+def is_a_probe(step: Step) -> bool:
+    """To a test runner, `-v` asks for more output, and not for its version."""
+    return step.is_probe and not (step.arguments == ["-v"] and step.program in ("pytest", "unittest", "tox"))
 
 
 def changes_the_path(step: Step) -> bool:

@@ -39,7 +39,7 @@ def needed_by(step: Step) -> list[int]:
     first = len(step.prefix)
     places = [first] if "/" in step.path else []
     places += [at for at in range(first + 1, len(step.words)) if step.words[at] in named]
-    return [at for at in places if at not in step.unknown]
+    return [at for at in places if at not in step.unknown and "$" not in step.typed[at]]
 
 
 def fails_without_them(step: Step) -> bool:
@@ -59,12 +59,16 @@ def _named_by(step: Step) -> list[str]:
     if step.program == "find":
         is_plain = not any(word.startswith(("-exec", "-ok", "-delete", "-fprint")) for word in step.arguments)
         return step.arguments[:1] if is_plain else []
-    if step.program in _CHECKERS or step.job in _CHECKING_JOBS:
+    if _is_a_checker(step):
         return [word for word in operands(step.after_the_verb, _NO_PATH_FOLLOWS) if "/" in word]
     if step.program in INTERPRETERS:
         script = "".join(step.arguments[1:2] if step.arguments[:1] == ["run"] else step.arguments[:1])
         return [script] if "." in script.rpartition("/")[2] else []
     return shown_by(step)
+
+
+def _is_a_checker(step: Step) -> bool:
+    return step.program in _CHECKERS or step.job in _CHECKING_JOBS
 
 
 def shown_by(step: Step) -> list[str]:
@@ -126,12 +130,23 @@ def _is_in(call: NextCall, path: str) -> bool:
     return path.startswith(f"{call.top}/")
 
 
-def entering(call: NextCall, folder: str) -> list[Edit]:
-    """The edit that has a whole command run in another folder. Empty if that could change more than its paths."""
-    steps = call.reading.steps
-    moves_itself = any(step.changes_folder or step.program == "git" for step in steps)
-    goes_up = any(word.startswith("..") for step in steps for word in step.words)
+def entering(call: NextCall, folder: str, job: Step) -> list[Edit]:
+    """The edit that has a whole command run in another folder, for one of its steps. Empty if more would change."""
+    for step in call.reading.steps:
+        is_harmless = step is job or step.only_looks or _is_a_checker(step)
+        if not is_harmless or step.changes_folder or step.program == "git" or _may_be_meant_from_here(call, step):
+            return []
     has_a_job_behind = "&" in call.text.replace("&&", "").replace(">&", "").replace("&>", "")
-    if moves_itself or goes_up or has_a_job_behind or call.text.lstrip().startswith("#") or not may_move(call):
+    if has_a_job_behind or call.text.lstrip().startswith("#") or not may_move(call):
         return []
     return [(0, 0, f"cd {words.quoted(folder)} && ")]
+
+
+def _may_be_meant_from_here(call: NextCall, step: Step) -> bool:
+    """Whether a word may name something in the shell's own folder."""
+    verbs = step.verb.split()
+    for word in (*(word for word in step.arguments if word not in verbs), *step.sources):
+        first = literal_start(word.rpartition("=")[2]).partition("/")[0]
+        if word in (".", "./", "./...") or first == ".." or (first and call.machine.exists(f"{call.cwd}/{first}")):
+            return True
+    return False

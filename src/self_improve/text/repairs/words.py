@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from self_improve.text.shell.launchers import CHANGE_NOTHING, is_assignment
+from self_improve.text.shell.launchers import is_assignment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from self_improve.text.shell.step import Step
 
 _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%")
+_CHANGE_NOTHING = frozenset("env timeout gtimeout time nice nohup".split())
+"""Wrappers under which a program fails just as it does without them."""
 
 
 def is_plain(word: str) -> bool:
@@ -24,7 +26,7 @@ def quoted(word: str) -> str:
 def start_of(step: Step) -> int:
     """The place of a step's first word that is no variable and no wrapper such as `timeout 30`."""
     for at, word in enumerate(step.prefix):
-        if not (is_assignment(word) or word in CHANGE_NOTHING or word.rstrip("sm").isdigit()):
+        if not (is_assignment(word) or word in _CHANGE_NOTHING or word.rstrip("sm").isdigit()):
             return at
     return len(step.prefix)
 

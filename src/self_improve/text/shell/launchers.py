@@ -15,8 +15,6 @@ PASS_THROUGH = {
     **dict.fromkeys("rtk nohup setsid chronic unbuffer noglob builtin".split(), ""),
 }
 """Wrappers that find the program as the shell would, each with its options that take a value."""
-CHANGE_NOTHING = frozenset("env timeout gtimeout time nice nohup".split())
-"""Wrappers under which a program fails just as it does without them."""
 _OF_RUNNERS = (
     "-n -p --with --from --extra --group --python --project --directory --config --package --env-file --name --env"
 )

@@ -32,6 +32,8 @@ OF_A_HIDDEN_FAILURE = (
     ),
     *("annot find", "llegal ", "ERR", "not exist"),
 )
+# These wrappers look for a program themselves, so a prepared shell does not learn that it is missing.
+LOOK_FOR_A_PROGRAM = ("env ", "timeout ", "nice ", "nohup ")
 
 
 def has(text: str, signs: tuple[str, ...]) -> bool:

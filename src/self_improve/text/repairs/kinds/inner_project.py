@@ -25,6 +25,8 @@ _TOOLS = {
 }
 """Each with the files that make a project for it, and its option that names one. The shell stays where it is."""
 _NOT_THE_PROJECT = frozenset("node_modules vendor third_party example examples testdata fixtures docs tmp".split())
+_OF_GO = ("go test", "go build", "go vet")
+_DEEPEST, _MOST_FOLDERS = 3, 500
 
 
 def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
@@ -60,14 +62,31 @@ def _has_no_project(call: NextCall, step: Step) -> bool:
     return all(other.only_looks or other.changes_folder or _is_a_plain_check(other) for other in earlier)
 
 
+def _projects_below(call: NextCall, start: str, manifest: str) -> list[str]:
+    """Without those that lie inside another."""
+    found, level = [], [start]
+    for _ in range(_DEEPEST):
+        inside = (path for folder in level for path in call.machine.matches(f"{paths.escaped(folder)}/*/"))
+        level = [folder for folder in inside if folder.rpartition("/")[2] not in _NOT_THE_PROJECT]
+        if len(level) > _MOST_FOLDERS:
+            return []
+        found += [folder for folder in level if call.machine.exists(f"{folder}/{manifest}")]
+        level = [folder for folder in level if folder not in found]
+    return found
+
+
+def _signs(call: NextCall) -> list[str]:
+    """The tools whose project lies below the top of the checkout."""
+    manifests = {tool: names.split()[0] for tool, (names, _) in _TOOLS.items()}
+    absent = {name for name in manifests.values() if not call.machine.exists(f"{call.top}/{name}")}
+    below = {name for name in absent if _projects_below(call, call.top, name)}
+    tools = [tool for tool, name in manifests.items() if name in below]
+    return [sign for tool in tools for sign in (_OF_GO if tool == "go" else [tool])]
+
+
 def _only_project(call: NextCall, step: Step) -> str:
-    manifest, found = _TOOLS[step.program][0].split()[0], list[str]()
-    for depth in ("*", "*/*", "*/*/*"):
-        for path in call.machine.matches(f"{paths.escaped(step.folder)}/{depth}/{manifest}"):
-            folder = path.rpartition("/")[0]
-            is_inside_another = any(folder.startswith(f"{other}/") for other in found)
-            if _NOT_THE_PROJECT.isdisjoint(folder_in(step.folder, folder).split("/")) and not is_inside_another:
-                found.append(folder)
+    manifest = _TOOLS[step.program][0].split()[0]
+    found = _projects_below(call, step.folder, manifest)
     if len(found) != 1:
         return ""
     has_the_script = manifest != "package.json" or step.verb in (premises.scripts_in(call, found[0]) or ())
@@ -104,4 +123,5 @@ KIND = Kind(
         Sample("cargo test -q", "cargo test --manifest-path core/Cargo.toml -q", files="core/Cargo.toml"),
         Sample("npm run lint", "npm --prefix web run lint", files="web/package.json"),
     ),
+    signs=_signs,
 )

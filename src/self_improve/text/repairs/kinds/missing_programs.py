@@ -49,13 +49,13 @@ def stand_in(call: NextCall, name: str, folder: str) -> tuple[list[str], str] | 
     for holder in (folder, *call.folders_above(folder)) if f"{folder}/".startswith(f"{call.top}/") else ():
         for tools in PROJECT_TOOLS:
             path = f"{holder}/{tools}/{name}"
-            if machine.exists(path) and machine.is_installed_here(holder, tools.partition("/")[0]):
+            if machine.can_run(path) and machine.is_installed_here(holder, tools.partition("/")[0]):
                 return [path], f"`{name}` is not on the PATH, so the project's `{folder_in(call.top, path)}` runs."
     twin = TWINS.get(name, "").split()
     if twin and machine.has_program(twin[0]):
         return twin, f"`{name}` is not on the PATH, so `{' '.join(twin)}` runs."
     usual = _USUAL_FOLDERS.get(name, "").replace("~", machine.home or "~")
-    if usual and machine.exists(path := resolved(usual, name)):
+    if usual and machine.can_run(path := resolved(usual, name)):
         return [path], f"`{name}` is not on the PATH, so `{path}` runs."
     return None
 

@@ -33,7 +33,7 @@ def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
         return
     folder = folder_in(call.top, call.cwd)
     why = f"An earlier call left the shell in `{folder}/`, and only the project's root has the script `{script}`."
-    yield Mend(paths.entering(call, call.top), why, [script], subject=folder)
+    yield Mend(paths.entering(call, call.top, step), why, [script], subject=folder)
 
 
 KIND = Kind(

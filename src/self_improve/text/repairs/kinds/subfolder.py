@@ -27,7 +27,7 @@ def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
         if step.folder != call.cwd or step.works_in != call.cwd or not paths.finds_the_disk_as_it_is(step):
             return
         for at in paths.needed_by(step) if paths.fails_without_them(step) else ():
-            if meant := _meant_from(call, step.words[at], is_entered=step.changes_folder):
+            if meant := _meant_from(call, step.words[at], step):
                 yield _mend_from(call, meant, step.words[at], _edits(call, step, at, meant))
                 return
 
@@ -39,9 +39,9 @@ def _mend_from(call: NextCall, meant: str, path: str, edits: list[Edit]) -> Mend
     return Mend(edits, why, [path], subject=folder)
 
 
-def _meant_from(call: NextCall, path: str, is_entered: bool = False) -> str:
+def _meant_from(call: NextCall, word: str, step: Step | None = None) -> str:
     """The one folder above the shell's from which a path exists. Empty if the path may be meant from the shell's."""
-    path = paths.literal_start(path)
+    path = paths.literal_start(word)
     first = path.partition("/")[0]
     if not paths.is_relative(path) or call.machine.exists(resolved(call.cwd, path)) is not False:
         return ""
@@ -51,9 +51,10 @@ def _meant_from(call: NextCall, path: str, is_entered: bool = False) -> str:
     goes_through_here = f"{resolved(found[0], path)}/".startswith(f"{call.cwd}/")
     if not goes_through_here and call.machine.exists(resolved(call.cwd, first)) is not False:
         return ""
-    # A bare name such as `README.md` or `node_modules` may be looked for in any folder.
-    is_telling = "/" in path or goes_through_here or is_entered or path.lower() not in paths.IN_MANY_FOLDERS
-    return found[0] if is_telling else ""
+    is_telling = "/" in word.removeprefix("./") or goes_through_here or (step is not None and step.changes_folder)
+    # A bare name such as `README.md` may be looked for in any folder, and `ls` may only ask whether it is there.
+    is_unusual = path.lower() not in paths.IN_MANY_FOLDERS and not (step and step.program == "ls")
+    return found[0] if is_telling or is_unusual else ""
 
 
 def _edits(call: NextCall, step: Step, at: int, meant: str) -> list[Edit]:
@@ -61,7 +62,7 @@ def _edits(call: NextCall, step: Step, at: int, meant: str) -> list[Edit]:
         is_there_already = resolved(meant, step.words[at]) == call.cwd
         return _rebased(step, at, meant) if paths.may_move(call, may_write=is_there_already) else []
     if step.program != "git" and not step.only_looks and step.program not in paths.READERS:
-        return paths.entering(call, meant)
+        return paths.entering(call, meant, step)
     # Claude Code asks the user about any `cd` before `git`, so these get whole paths instead.
     edits = []
     for other in call.reading.steps:

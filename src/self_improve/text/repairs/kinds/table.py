@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from self_improve.text.repairs.kind import Kind
 
 APPROVED, PATTERNS, PROGRAMS = "rewrite", "zsh-patterns", "missing-programs"
-BEFORE_THE_LEARNED = (PATTERNS, "subfolder", "root-scripts", "inner-project")
+BEFORE_THE_LEARNED = ("subfolder", "root-scripts", "inner-project", PATTERNS)
 """Built-in kinds that get a call first, so that the others find its steps in the right folder."""
 LEARNED = ("prefix", "runner", "manager", "module", "variable", "word", "file")
 BUILT_IN = (*BEFORE_THE_LEARNED, PROGRAMS)

@@ -122,7 +122,8 @@ def _judged(mistake: Repair, step: Step, right: list[str]) -> Repair:
     if not all(map(words.is_plain, right)):
         return mistake
     if _only_shows(step) and (mistake.wrong.startswith("-") or mistake.job[-1] == _FIELDS):
-        return mistake.with_fix(right, is_sure=True)
+        is_chance = bool(right) and mistake.wrong[0] == "-" and not (mistake.wrong[:2] == new[:2] == "--")
+        return mistake.with_fix(right, is_sure=not is_chance)
     if not right or not words.is_plain(new):
         return mistake
     if spelling.is_the_same(mistake.wrong, new):
@@ -161,8 +162,8 @@ def _would_fail(call: NextCall, step: Step, repair: Repair) -> bool:
     scripts_named = [word for word in repair.job[1:] if "." in word]
     if premises.have_changed(call, step, repair, scripts_named):
         return False
-    is_own = premises.is_the_projects_own(step) and not _only_shows(step)
-    return not (is_own and call.machine.was_written(repair.wrong.lstrip("-"), call.top, repair.failed_at))
+    is_of_the_project = bool(repair.folder) and not _only_shows(step)  # Any file may add a task or an option.
+    return not (is_of_the_project and call.machine.was_written(repair.wrong.lstrip("-"), call.top, repair.failed_at))
 
 
 def _describe(repair: Repair) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from self_improve.text.repairs import words
+from self_improve.text.repairs import paths, words
 from self_improve.text.repairs.kind import Kind, Sample
 from self_improve.text.repairs.repair import Mend
 from self_improve.text.shell.paths import is_unknown, resolved
@@ -36,17 +36,18 @@ def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
 def _matches_nothing(call: NextCall, step: Step, word: str) -> bool:
     if word.endswith(")") or "|" in word:  # These are zsh's own forms, and meant as such.
         return False
-    path = resolved(step.folder, word)
+    machine, path = call.machine, resolved(step.folder, word)
+    pattern = resolved(paths.escaped(step.folder), word)
     is_an_address = "://" in word or "=" in word.partition("?")[2]
     is_a_version = word.endswith(":*") and not word.startswith("/")
     if word.startswith("-") or is_an_address or is_a_version:
-        return not call.machine.matches(path)
+        return not machine.matches(pattern)
     if is_unknown(path) or "**" in word:
         return False
     if "*" not in word and "?" not in word:  # Brackets or parentheses in a file's name, as in `app/[id]/page.tsx`.
-        return call.machine.has_no_match(path.replace("(", "").replace(")", ""))
-    may_be_made = step.state is None or step.state.is_disturbed or bool(step.state.folders)
-    return step.only_looks and not may_be_made and "(" not in word and call.machine.has_no_match(path)
+        is_a_name = bool(machine.exists(path)) or "]/" in word or paths.finds_the_disk_as_it_is(step)
+        return is_a_name and machine.has_no_match(pattern.replace("(", "").replace(")", ""))
+    return step.only_looks and paths.finds_the_disk_as_it_is(step) and "(" not in word and machine.has_no_match(pattern)
 
 
 def _quoting(step: Step, at: int) -> list[tuple[int, int, str]]:

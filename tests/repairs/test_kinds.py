@@ -1,0 +1,155 @@
+"""Each kind of repair mends its samples, and leaves alone what may work or may be meant otherwise."""
+
+import pytest
+from repaired import agreed, becomes, learns, program
+
+from self_improve.text.repairs.kinds import table
+
+SAMPLES = [(kind, sample) for kind in table.ALL for sample in table.named(kind).samples]
+SEED = ("bin/app db:seed users", "Unknown command: db:seed", "bin/app db_seed users")
+NO_PYTEST = ("pytest tests", "bash: pytest: command not found")
+YAML = ("read TOP/app.yml", "File does not exist.", "read TOP/app.yaml")
+
+
+def test_each_kind_that_needs_no_guard_has_samples():
+    assert {kind for kind, _ in SAMPLES} == {*table.BUILT_IN, *table.LEARNED}
+
+
+@pytest.mark.parametrize(("kind", "sample"), SAMPLES, ids=[sample.was for _, sample in SAMPLES])
+def test_a_sample_is_mended(user, kind, sample):
+    agreed(user, " ".join(sample.files), " ".join(sample.programs), "zsh" if kind == table.PATTERNS else "bash")
+    if sample.after:
+        assert becomes(user, sample.was, sample.cwd) == sample.was
+        learns(user, *sample.after)
+    assert becomes(user, sample.was, sample.cwd) == sample.becomes
+    assert [repair["kind"] for repair in user.json("repairs") if repair["count"]] == [kind]
+
+
+def assert_left_alone(user, calls, cwd="."):
+    session = user.session()
+    assert [becomes(user, call, cwd, session) for call in calls] == calls
+
+
+def test_in_a_subfolder_nothing_is_written_removed_or_probed_elsewhere(user):
+    agreed(user, "docs/guide.md api/own.txt api/build/a build/a scripts/gen.py README.md api/README.md notes.txt")
+    assert becomes(user, "python3 scripts/gen.py", "api") == "cd TOP && python3 scripts/gen.py"
+    assert becomes(user, "grep -rn cart docs/", "api") == "grep -rn cart TOP/docs/"
+    left = [
+        *("rm docs/guide.md", "cp own.txt docs/guide.md", "echo x > docs/new.md", "sed -i s/a/b/ docs/guide.md"),
+        *(
+            "cat docs/guide.md > out.txt",
+            "cd docs && rm guide.md",
+            "cd docs && echo x > new.md",
+            "cd api && rm -r build",
+        ),
+        *("git checkout -- docs/guide.md", "git add docs/guide.md .", "git log -- docs/guide.md"),
+        *("python3 scripts/gen.py build", "python3 scripts/gen.py README.md", "python3 scripts/gen.py && make clean"),
+        *("cat own.txt; python3 scripts/gen.py", "python3 scripts/gen.py &", "tool --out docs/guide.md"),
+        *("test -f docs/guide.md", "cat docs/guide.md || echo none", "cat docs/guide.md 2>/dev/null", "ls notes.txt"),
+        *("if cat docs/guide.md; then true; fi", "make docs && cat docs/guide.md", "ssh web cat docs/guide.md"),
+        *("for f in docs/guide.md own.txt; do cat $f; done", "grep docs/guide.md own.txt", "cat README.md"),
+    ]
+    assert_left_alone(user, left, "api")
+
+
+def test_a_pattern_that_may_match_is_not_quoted(user):
+    user.project = user.new_project("shop[x]")
+    agreed(user, "a.md b1.c pkg/v6@1/a", shell="zsh")
+    assert becomes(user, "ls *.rst") == "ls '*.rst'"
+    left = ["ls *.md", "ls b[12].c", "touch p1.csv && wc -l p[0-9].csv", "ls -d pkg/v6@*", "ls *(N)", "git rm *.py"]
+    assert_left_alone(user, [*left, "make && ls *.o", "ssh web ls '*.rst'"])
+
+
+def test_a_program_that_may_be_there_or_is_only_asked_about_is_left_alone(user):
+    agreed(user, ".venv/bin/pytest", "python3 pip pip3")
+    assert becomes(user, "pytest -v") == "TOP/.venv/bin/pytest -v"
+    left = ["pip list", "python --version", "which python", "python a.py || python3 a.py", "docker exec c python a.py"]
+    left += ["source env/bin/activate && python a.py", "PATH=/opt/bin python a.py", "pip install x && pytest"]
+    assert_left_alone(user, [*left, "uv run python a.py", "cd /tmp && pytest"])
+
+
+def test_a_tool_that_came_with_a_clone_or_cannot_run_is_not_taken(user):
+    agreed(user, "node_modules/.bin/tsc", "python3")
+    user.git("add", "node_modules")
+    user.write(".venv/bin/python", "#!/gone/python\n", user.project).chmod(0o755)
+    assert becomes(user, "tsc") == "tsc"
+    assert becomes(user, "python a.py") == "python3 a.py"
+
+
+@pytest.mark.parametrize(
+    ("failed", "output", "worked"),
+    [
+        ("docker exec db pkill node", "sh: pkill: not found", "pkill node"),
+        ("sandbox bun test", "error: unrecognized subcommand 'bun'", "bun test"),
+        ("bin/app deploy --dry-run", "unknown option --dry-run", "bin/app deploy"),
+        ("bin/app deploy --dry-run", "unknown option --dry-run", "bin/app deploy --yes"),
+        ("npm run check", 'npm error Missing script: "check"', "npm run lint:fix"),
+        ("bin/app db:check", "Unknown command: db:check", "bin/app db:reset"),
+        ("bin/app migrate", "error: CONFIRM_RESET is not set", "CONFIRM_RESET=1 bin/app migrate"),
+        ("bin/app sync", "error: DB_URL is not set", "DB_URL=postgres://db.example.com/shop bin/app sync"),
+        ("pytest tests", "bash: pytest: command not found", "sudo pytest tests"),
+        ("pytest tests", "bash: pytest: command not found", "docker compose exec web pytest tests"),
+        ("rtk bun test", "Permission to use Bash with command rtk bun test has been denied.", "bun test"),
+        ("timeout 5 npm start", "bash: timeout: command not found", "npm test"),
+        ("read TOP/cart.test.ts", "File does not exist.", "read TOP/cart.ts"),
+        ("read TOP/.env", "File does not exist.", "read TOP/.env.example"),
+    ],
+)
+def test_a_fix_that_does_another_job_or_lifts_a_safeguard_is_no_repair(user, failed, output, worked):
+    agreed(user, "cart.ts .env.example")
+    for _ in range(2):
+        learns(user, failed, output, worked)
+    assert becomes(user, failed) == failed
+
+
+@pytest.mark.parametrize(
+    ("failed", "output", "worked"),
+    [
+        ("bin/app load", "Unknown command: load", "bin/app import"),
+        ("ls --sortt docs", "ls: unrecognized option '--sortt'", "ls -R docs"),
+        ("read TOP/step-1-check.md", "File does not exist.", "read TOP/step-1-load.md"),
+    ],
+)
+def test_a_fix_with_another_name_needs_a_second_session(user, failed, output, worked):
+    agreed(user, "step-1-load.md")
+    learns(user, failed, output, worked)
+    assert becomes(user, failed) == failed
+    learns(user, failed, output, worked)
+    assert becomes(user, failed) == worked
+
+
+def test_a_repair_rests_on_the_program_and_returns_when_the_original_fails_again(user):
+    agreed(user, "bin/app")
+    learns(user, *SEED)
+    assert becomes(user, "bin/app db:seed a") == "bin/app db_seed a"
+    program(user, "bin/app", "echo new")
+    session = user.session()
+    assert becomes(user, "bin/app db:seed a", session=session) == "bin/app db:seed a"
+    session.fails("bin/app db:seed a", SEED[1])
+    assert becomes(user, "bin/app db:seed b", session=session) == "bin/app db_seed b"
+
+
+def test_a_word_that_any_source_file_has_gained_may_work_now(user):
+    agreed(user, "Makefile", "make")
+    learns(user, "make typecheck", "make: *** No rule to make target 'typecheck'.  Stop.", "make type-check")
+    user.write("cart.py", "total = 1", user.project)
+    assert becomes(user, "make typecheck") == "make type-check"
+    assert_left_alone(user, ["echo 'typecheck:' >> Makefile; make typecheck", "git pull && make typecheck"])
+    user.write("more.mk", "typecheck:\n", user.project)
+    assert becomes(user, "make typecheck") == "make typecheck"
+
+
+def test_what_was_missing_is_looked_for_at_each_call(user):
+    agreed(user, "app.yaml", "uv")
+    learns(user, *NO_PYTEST, "uv run pytest tests")
+    learns(user, "cat app.yml", "cat: app.yml: No such file or directory", "cat app.yaml")
+    assert (becomes(user, "pytest"), becomes(user, YAML[0])) == ("uv run pytest", YAML[2])
+    assert_left_alone(user, ["echo new | tee app.yml; cat app.yml", "sed -i s/a/b/ app.yml", "rm app.yml"])
+    program(user, user.home / "bin/pytest")
+    user.write("app.yml", "", user.project)
+    assert_left_alone(user, ["pytest", YAML[0]])
+
+
+def test_with_two_projects_below_none_is_chosen(user):
+    agreed(user, "api/go.mod cli/go.mod")
+    assert_left_alone(user, ["go test ./...", "go vet ./api/... ./cli/...", "go mod tidy", "go build -o x ./api"])
