@@ -14,10 +14,12 @@ mounted over `sh`. Exits 1 if a target is missed.
 import argparse
 import json
 import os
+import random
 import resource
 import shlex
 import shutil
 import statistics
+import string
 import subprocess
 import sys
 import tempfile
@@ -81,7 +83,7 @@ def learn_repairs(user, count):
     """From one session, in which each mistake fails and is fixed. A third of them are about files."""
     history = Transcript(user.home / "history/earlier.jsonl", user.project, day=time.strftime("%Y-%m-%d", YESTERDAY))
     for number in range(count):
-        name = "".join(chr(ord("a") + int(digit)) for digit in f"{number:03}")
+        name = "".join(random.Random(number).choices(string.ascii_lowercase, k=6))
         if number % 3:
             history.call(f"tool{name} db:{name} now", f"Unknown command: db:{name}", failed=True)
             history.call(f"tool{name} db_{name} now")

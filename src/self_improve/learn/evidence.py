@@ -42,7 +42,7 @@ def is_a_typo(it: Episode) -> bool:
     if it.cause.lacks not in ("option", "script", "name") or len(word) <= 3:
         return False
     typed = {found for call in it.later[:2] for found in _words(call)} - _words(it.call)
-    return any(_is_one_slip(word, new) and _bare(new) != _bare(word) for new in typed)
+    return any(_is_one_slip(word, new) and _bare(new) != _bare(word) and not is_the_same(word, new) for new in typed)
 
 
 def is_a_probe(it: Episode) -> bool:

@@ -48,7 +48,10 @@ ASTRAY = Cause(
 NO_FILE = Cause(
     "path",
     "guess",
-    ("^file does not exist", "^<tool_use_error>file does not exist", "path does not exist", "directory does not exist"),
+    (
+        *("^file does not exist", "^<tool_use_error>file does not exist", "^file not found: "),
+        *("path does not exist", "directory does not exist"),
+    ),
     sample=("", "File does not exist."),
     subject=lambda match: None if match.ran else match.command,
     advice=_no_file,
