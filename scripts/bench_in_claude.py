@@ -89,8 +89,8 @@ def learn_repairs(user, count):
             history.call(f"tool{name} db_{name} now")
         else:
             right = user.write(f"{name}.yaml", "", user.project)
-            history.call({"file_path": str(right.with_suffix(".yml"))}, "File does not exist.", True, name="Read")
-            history.call({"file_path": str(right)}, name="Read")
+            history.call({"file_path": f"{name}.yml"}, "File does not exist.", True, name="Read")
+            history.call({"file_path": right.name}, name="Read")
     if count:
         user.run("backfill", history.file)
         learned = [repair for repair in user.json("repairs") if repair["id"] != repair["kind"]]
