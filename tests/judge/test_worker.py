@@ -197,7 +197,7 @@ def on_a_terminal(user, typed, *arguments):
 
 @pytest.mark.parametrize(("typed", "value"), [(b"y\n", "host"), (b"n\n", "off")])
 def test_install_asks_once(user, typed, value):
-    assert "It goes only to Claude Code's own model" in on_a_terminal(user, typed, "install")
+    assert "It goes only to Claude Code's own model" in on_a_terminal(user, typed, "install", "--no-repairs")
     assert user.json("config", "judge")["judge"]["value"] == value
     assert "Turn the judge on?" not in on_a_terminal(user, b"y\n", "install")
 

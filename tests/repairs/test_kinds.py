@@ -57,7 +57,7 @@ def test_a_pattern_that_may_match_is_not_quoted(user):
     agreed(user, "a.md b1.c pkg/v6@1/a", shell="zsh")
     assert becomes(user, "ls *.rst") == "ls '*.rst'"
     left = ["ls *.md", "ls b[12].c", "touch p1.csv && wc -l p[0-9].csv", "ls -d pkg/v6@*", "ls *(N)", "git rm *.py"]
-    assert_left_alone(user, [*left, "make && ls *.o", "ssh web ls '*.rst'"])
+    assert_left_alone(user, [*left, r"cat app/\\[id\\]/a.tsx", "make && ls *.o", "ssh web ls '*.rst'"])
 
 
 def test_a_program_that_may_be_there_or_is_only_asked_about_is_left_alone(user):
@@ -148,6 +148,12 @@ def test_what_was_missing_is_looked_for_at_each_call(user):
     program(user, user.home / "bin/pytest")
     user.write("app.yml", "", user.project)
     assert_left_alone(user, ["pytest", YAML[0]])
+
+
+def test_a_field_that_a_filter_names_is_left_to_the_hint(user):
+    learns(agreed(user), "gh pr view 4 --json merged", 'Unknown JSON field: "merged"', "gh pr view 4 --json mergedAt")
+    assert becomes(user, "gh pr view 5 --json merged") == "gh pr view 5 --json mergedAt"
+    assert_left_alone(user, [f"gh pr view 5 --json merged --jq '{query}'" for query in (".merged", "{merged}")])
 
 
 def test_with_two_projects_below_none_is_chosen(user):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fnmatch import fnmatch
 
+from self_improve.events import clock
 from self_improve.learn.calls import Call
 from self_improve.store.disk.this_machine import ThisMachine
 from self_improve.text.repairs import paths, words
@@ -75,7 +76,9 @@ class PastMachine(Machine):
         return True if self.exists(path) else None
 
     def text_of(self, path: str) -> str:
-        return self._today.text_of(self._here(path))
+        """What a file held soon after an edit may never have reached today's checkout."""
+        path = self._here(path)
+        return "" if self._edited_at.get(path, 0) > self._now - clock.DAY else self._today.text_of(path)
 
     def matches(self, pattern: str) -> list[str]:
         found = self._today.matches(self._here(pattern))

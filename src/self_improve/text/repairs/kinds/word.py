@@ -145,7 +145,8 @@ def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
 def _can_be_changed(call: NextCall, step: Step, at: int, repair: Repair) -> bool:
     """Not if a value would be left behind, or if a filter picks the field by its name or a program reads the output."""
     if repair.job[-1] == _FIELDS:
-        return f".{repair.wrong}" not in call.text.replace(f".{''.join(repair.right or '?')}", "")
+        mentions = "".join(letter if letter.isalnum() else " " for letter in call.text).split().count(repair.wrong)
+        return mentions <= sum(_place(other, repair.wrong) is not None for other in call.reading.steps)
     if not repair.right and step.words[at] != repair.wrong:
         return False
     is_renamed = spelling.is_the_same(repair.wrong, "".join(repair.right or ()))

@@ -52,7 +52,7 @@ def _matches_nothing(call: NextCall, step: Step, word: str) -> bool:
 
 def _quoting(step: Step, at: int) -> list[tuple[int, int, str]]:
     typed = step.typed[at]
-    if any(sign in typed for sign in "~{`"):
+    if any(sign in typed for sign in "~{`") or "\\" in step.words[at]:
         return []
     if "$" not in typed:
         is_partly_quoted = typed != step.words[at] and "*" in typed
