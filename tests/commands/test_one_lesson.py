@@ -240,7 +240,8 @@ def test_the_first_minute_on_a_terminal(user):
     said = Transcript(folder / "c.jsonl", user.project).add("user", "Never commit to main.")
     said.call("pytest tests", NO_PYTEST, True).call("uv run pytest tests")
     with terminal(user, "install") as screen:
-        for question, answer in (("Turn the judge on?", "n"), ("(3 transcripts) now?", ())):
+        questions = {"Turn the judge on?": "n", "(3 transcripts) now?": (), "Turn repairs on?": ()}
+        for question, answer in questions.items():
             screen.shows(question)
             screen.presses(*answer, "Enter")
         ending = screen.shows("exit code 0").partition("What has cost you most:")[2]

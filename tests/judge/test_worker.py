@@ -113,7 +113,7 @@ def test_a_lesson_in_the_wrong_form_is_asked_for_again(judged, api):
 def test_backfill_names_the_cost_and_sends_nothing_without_a_yes(judged, api):
     folder = old_sessions(judged, WHY, "hello")
     assert (
-        "The judge has 2 sessions to read. That takes about 4,000 tokens"
+        "The judge has 2 sessions to read. That takes about 5,000 tokens"
         in judged.run("backfill", folder, "--dry-run").stdout
     )
     assert judged.json("backfill", folder)["judge"]["waiting"] == 2
