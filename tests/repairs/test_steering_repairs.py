@@ -167,6 +167,15 @@ def test_a_repair_is_no_way_round_a_guard(seeder, word):
     assert "db_seed orders" not in becomes(seeder, WRONG)
 
 
+def test_a_fault_in_a_repair_lets_no_call_past_a_guard(seeder):
+    seeder.run("guard", seeder.json("log", "Leave the seeds alone.")["id"], "--check", "never run `bin/app db:seed`")
+    seeder.brief()
+    (index,) = seeder.state.glob("index/*.claude")
+    index.write_bytes(index.read_bytes().replace(b'"kind":"word"', b'"kind":"gone"'))
+    assert "guard stopped" in seeder.session().tries(WRONG)
+    assert "the call was not repaired" in seeder.faults()
+
+
 def test_a_private_session_is_repaired_and_keeps_nothing_and_no_secret_is_kept(seeder):
     assert becomes(seeder, f"PASSWORD=hunter22 {WRONG}") == f"PASSWORD=hunter22 {RIGHT}"
     session = seeder.session()

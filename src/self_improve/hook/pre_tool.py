@@ -7,7 +7,7 @@ import sys
 
 from self_improve.events.event import UNWAITED, Event, Reply
 from self_improve.store.disk import places
-from self_improve.store.state import pending
+from self_improve.store.state import faults, pending
 from self_improve.text.shell import prefilter
 
 TYPE_CHECKING = False
@@ -37,13 +37,22 @@ def answer(event: Event, checkout: str, is_private: bool = False) -> Reply | Non
     arguments: dict[str, Any] = event.arguments or {}
     is_guarded = bool(arguments or event.edits) and not event.path_argument
     is_guarded = is_guarded and os.path.exists(places.state("guarded" if arguments else "guarded-edits"))
-    if arguments and UNWAITED not in sys.argv and (is_guarded or os.path.isdir(places.state("repairs"))):
-        from self_improve.hook import repair_lookup
-
-        if reply := repair_lookup.before_a_call(event, arguments, checkout, is_private):
-            return reply
+    may_be_repaired = arguments and UNWAITED not in sys.argv and (is_guarded or os.path.isdir(places.state("repairs")))
+    if may_be_repaired and (reply := _repaired(event, arguments, checkout, is_private)):
+        return reply
     if not is_guarded:
         return None
     from self_improve.hook import guard_lookup
 
     return guard_lookup.check(event, arguments, checkout, has_a_past=not is_private)
+
+
+def _repaired(event: Event, arguments: dict[str, Any], checkout: str, is_private: bool) -> Reply | None:
+    """A fault in a repair leaves the call as it is, and must not let it past the guards and the WAL."""
+    from self_improve.hook import repair_lookup
+
+    try:
+        return repair_lookup.before_a_call(event, arguments, checkout, is_private)
+    except Exception as error:
+        faults.log("pre-tool", f"the call was not repaired: {type(error).__name__}: {error}")
+        return None
