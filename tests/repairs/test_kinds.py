@@ -46,6 +46,7 @@ def test_in_a_subfolder_nothing_is_written_removed_or_probed_elsewhere(user):
         *("python3 scripts/gen.py build", "python3 scripts/gen.py README.md", "python3 scripts/gen.py && make clean"),
         *("cat own.txt; python3 scripts/gen.py", "python3 scripts/gen.py &", "tool --out docs/guide.md"),
         *("test -f docs/guide.md", "cat docs/guide.md || echo none", "cat docs/guide.md 2>/dev/null", "ls notes.txt"),
+        *("echo a || python3 scripts/gen.py", "cat README.md || cat docs/guide.md"),
         *("if cat docs/guide.md; then true; fi", "make docs && cat docs/guide.md", "ssh web cat docs/guide.md"),
         *("for f in docs/guide.md own.txt; do cat $f; done", "grep docs/guide.md own.txt", "cat README.md"),
     ]
@@ -154,6 +155,15 @@ def test_a_field_that_a_filter_names_is_left_to_the_hint(user):
     learns(agreed(user), "gh pr view 4 --json merged", 'Unknown JSON field: "merged"', "gh pr view 4 --json mergedAt")
     assert becomes(user, "gh pr view 5 --json merged") == "gh pr view 5 --json mergedAt"
     assert_left_alone(user, [f"gh pr view 5 --json merged --jq '{query}'" for query in (".merged", "{merged}")])
+    assert_left_alone(user, ["for n in 5 6; do gh pr view $n --json merged --jq .merged; done"])
+
+
+def test_a_repair_ends_when_one_letter_of_its_options_is_turned_down(user):
+    learns(agreed(user), "cat -A b.py", "cat: illegal option -- A", "ls")
+    session = user.session()
+    assert becomes(user, "cat -A a.py", session=session) == "cat -vet a.py"
+    session.fails("cat -vet a.py", "error: unexpected argument '-v' found", tool_use_id=session.last_call)
+    assert_left_alone(user, ["cat -A a.py"])
 
 
 def test_with_two_projects_below_none_is_chosen(user):

@@ -109,7 +109,11 @@ class _Replay:
         next_call.home_folder = plain_path(began_in)
         if next_call.text.endswith(" …"):
             next_call = _as_far_as_it_is_whole(next_call)
-        return mend.mended(next_call, repair_proofs.in_their_order(self._proven(next_call.text, call)), self._stopped)
+        repairs = repair_proofs.in_their_order(self._proven(next_call.text, call))
+        mended = mend.mended(next_call, repairs, self._stopped)
+        # A mask may have taken a quote with it, so what follows one cannot be read for sure.
+        after_a_mask = next_call.text.partition(_MASK_AS_A_WORD)[2]
+        return mended if mended and mended.call.text.endswith(after_a_mask) else None
 
     def _proven(self, text: str, call: Call) -> Iterator[Repair]:
         for mistake in self._mistakes:

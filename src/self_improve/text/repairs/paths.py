@@ -134,7 +134,8 @@ def entering(call: NextCall, folder: str, job: Step) -> list[Edit]:
     """The edit that has a whole command run in another folder, for one of its steps. Empty if more would change."""
     for step in call.reading.steps:
         is_harmless = step is job or step.only_looks or _is_a_checker(step)
-        if not is_harmless or step.changes_folder or step.program == "git" or _may_be_meant_from_here(call, step):
+        goes_its_own_way = step.changes_folder or step.is_tested or step.program == "git"
+        if not is_harmless or goes_its_own_way or _may_be_meant_from_here(call, step):
             return []
     has_a_job_behind = "&" in call.text.replace("&&", "").replace(">&", "").replace("&>", "")
     if has_a_job_behind or call.text.lstrip().startswith("#") or not may_move(call):

@@ -26,6 +26,8 @@ def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
     for step in call.steps:
         if step.folder != call.cwd or step.works_in != call.cwd or not paths.finds_the_disk_as_it_is(step):
             return
+        if any(other.is_tested for other in call.reading.steps[: call.reading.steps.index(step)]):
+            return  # The command may work without ever coming to this step.
         for at in paths.needed_by(step) if paths.fails_without_them(step) else ():
             if meant := _meant_from(call, step.words[at], step):
                 yield _mend_from(call, meant, step.words[at], _edits(call, step, at, meant))

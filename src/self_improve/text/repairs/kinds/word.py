@@ -139,14 +139,20 @@ def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
             continue
         new = _with(step, at, repair.wrong, right)
         if _can_be_changed(call, step, at, repair) and "" not in new and _would_fail(call, step, repair):
-            yield Mend(words.replaced(step, at, new), f"{_describe(repair)}.", right)
+            yield Mend(words.replaced(step, at, new), f"{_describe(repair)}.", [*right, *_letters_of(right)])
+
+
+def _letters_of(right: list[str]) -> list[str]:
+    """A program that turns `-vet` down names only one of its letters."""
+    return [f"-{letter}" for word in right if word[0] == "-" and word[1:].isalpha() for letter in word[1:]]
 
 
 def _can_be_changed(call: NextCall, step: Step, at: int, repair: Repair) -> bool:
     """Not if a value would be left behind, or if a filter picks the field by its name or a program reads the output."""
     if repair.job[-1] == _FIELDS:
         mentions = "".join(letter if letter.isalnum() else " " for letter in call.text).split().count(repair.wrong)
-        return mentions <= sum(_place(other, repair.wrong) is not None for other in call.reading.steps)
+        places = ((other, _place(other, repair.wrong)) for other in call.reading.steps)
+        return mentions <= len({other.offsets[place] for other, place in places if place is not None})
     if not repair.right and step.words[at] != repair.wrong:
         return False
     is_renamed = spelling.is_the_same(repair.wrong, "".join(repair.right or ()))
