@@ -152,6 +152,12 @@ def test_a_repair_gets_round_no_rule_and_brings_no_question(seeder, permissions,
     assert becomes(seeder, WRONG, permission_mode=mode) == (RIGHT if is_repaired else WRONG)
 
 
+def test_rules_that_cannot_be_read_stop_every_repair_and_doctor_hears_of_it(seeder):
+    seeder.write(".claude/settings.json", '{"permissions": {"deny": ["Bash(rm *)",]}}', seeder.project)
+    assert seeder.session().tries(WRONG) == WRONG
+    assert "settings.json cannot be read" in seeder.faults()
+
+
 def test_a_rule_holds_however_the_repair_spells_the_path(user):
     agreed(user, ".venv/bin/pytest docs/guide.md api/a")
     rules = {"deny": ["Bash(.venv/bin/pytest:*)", "Read(./docs/**)"]}

@@ -9,12 +9,14 @@ from self_improve.events import codec
 from self_improve.hosts.permissions import Permissions, commands_in, given_to_the_host
 from self_improve.store.disk import places
 from self_improve.store.disk.surroundings import Disk
+from self_improve.store.state import faults
 
 MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "linux": "/etc/claude-code",
     "win32": "C:/Program Files/ClaudeCode",
 }
+_LISTS = ("allow", "ask", "deny")
 
 
 def read(folders: list[str]) -> Permissions:
@@ -26,18 +28,29 @@ def read(folders: list[str]) -> Permissions:
     if os.path.isdir(f"{managed}/managed-settings.d"):
         files += disk.matches(f"{managed}/managed-settings.d/*.json")
     given, held_back = given_to_the_host("--settings"), given_to_the_host("--disallowedTools", "--disallowed-tools")
-    for text in (*map(disk.text_of, files), *(one if one.startswith("{") else disk.text_of(one) for one in given)):
-        found.allowed += commands_in(_rules(text, "allow"), "Bash")
-        held_back += [*_rules(text, "deny"), *_rules(text, "ask")]
+    texts = {file: disk.text_of(file) for file in files}
+    texts |= {f"--settings, number {at}": _given(one, disk) for at, one in enumerate(given, 1)}
+    for file, text in texts.items():
+        rules = _rules_in(text, file)
+        found.allowed += commands_in(rules["allow"], "Bash")
+        held_back += [*rules["deny"], *rules["ask"]]
     found.allowed += commands_in(given_to_the_host("--allowedTools", "--allowed-tools"), "Bash")
     found.held_back, found.unreadable = commands_in(held_back, "Bash"), commands_in(held_back, "Read")
     return found
 
 
-def _rules(settings: str, name: str) -> list[str]:
-    """A file that cannot be read gives the host no rules either."""
+def _given(settings: str, disk: Disk) -> str:
+    """The option takes JSON, or the name of a file."""
+    return settings if settings.startswith("{") else disk.text_of(settings)
+
+
+def _rules_in(settings: str, file: str) -> dict[str, list[str]]:
+    """Rules that hold something back and cannot be read are taken to hold back everything."""
     try:
-        listed = codec.loads(settings.removeprefix("\ufeff"))["permissions"][name]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return []
-    return [rule for rule in listed if isinstance(rule, str)] if isinstance(listed, list) else []
+        given = codec.loads(settings.removeprefix("\ufeff"))["permissions"]
+        return {name: [rule for rule in given.get(name) or () if isinstance(rule, str)] for name in _LISTS}
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        may_hold_back = not isinstance(error, KeyError) and ('"deny"' in settings or '"ask"' in settings)
+    if may_hold_back:
+        faults.log("pre-tool", f"no call is repaired, since the permission rules in {file} cannot be read; correct it")
+    return {"allow": [], "ask": [], "deny": ["Bash", "Read"] if may_hold_back else []}
