@@ -84,8 +84,6 @@ LESSONS = [
     (bad("git -C /src/shop add a.py", "error: unexpected argument '-C' found"), ["shim git add a.py"], "`git add` has no `-C` option. Leave it out.", True),
     (bad("npm run unittest", 'npm error Missing script: "unittest"'), ["npm run unit-test"], "There is no `npm` script `unittest` here. Use `unit-test`.", False),
     (bad("cargo test --exact", "error: unexpected argument '--exact' found"), ["cargo test -- --exact"], "`cargo test` has no `--exact` option. Use `-- --exact`.", True),
-    (bad("yarn add zod", "error This adds it to the workspace root. Run it again with the -W flag."), ["yarn add -W zod"], "Add `-W` to `yarn add`.", False),
-    (bad("cargo run", "error: could not pick a binary. Use --bin.\navailable: api, worker"), ["cargo run --bin api"], "Add `--bin` to `cargo run`.", False),
     (bad("npm run types", 'npm error Missing script: "types"'), ["npm run", "npm run typescheck"], "There is no `npm` script `types` here. Use `typescheck`.", False),
     (bad("cargo test", "error: could not find `Cargo.toml` in `/src/shop`"), ["cd core && cargo test"], "Run `cargo test` from `core/`, not from the project's root.", False),
     (bad("cargo test", "error: could not find `Cargo.toml` in `/src/shop`"), ["cargo test --manifest-path core/Cargo.toml"], "Add `--manifest-path core/Cargo.toml` to `cargo test`.", False),
@@ -93,8 +91,6 @@ LESSONS = [
     (bad("git add app/[id]/page.tsx", "(eval):1: no matches found: app/[id]/page.tsx"), ["git add 'app/[id]/page.tsx'"], "zsh takes unquoted `[ ]` for a glob. Quote paths and arguments that hold brackets.", True),
     (bad("php artisan migrate", "error: no host named mysql"), ["bin/sail artisan migrate"], "Use `bin/sail` instead of `php` in this project.", False),
     (bad("npx playwright test", "Error: no browser is installed"), ["npx playwright install", "npx playwright test -q"], "Run `npx playwright install` before `playwright`.", False),
-    (bad("npm install", "npm error code ERESOLVE, retry with --legacy-peer-deps"), ["npm install --legacy-peer-deps"], "Add `--legacy-peer-deps` to `npm install`.", False),
-    (bad("./seed", "fatal: the vault is still sealed"), ["./scripts/setup.sh", "./seed"], "Run `./scripts/setup.sh` before `seed`.", False),
     (bad("go test ./...", "error: DB_URL is not set"), ["DB_URL=mem go test ./..."], "Run `go test` with `DB_URL=mem` set.", False),
     (bad("go test ./...", "error: DB_URL is not set"), ["DB_URL=pg://db.example/shop go test ./..."], "Run `go test` with `DB_URL` set.", False),
     (bad({"skill": "deploy-app"}, "Unknown skill: deploy-app", tool="Skill"), [call({"skill": "deploy"}, tool="Skill")], "There is no `deploy-app` skill here. Use `deploy`.", False),
@@ -133,6 +129,10 @@ SEEN_TWICE = [
     (bad("wget https://a.example/x", "ERROR: cannot verify the certificate"), "wget --ca-certificate=ca.pem https://a.example/x", "Add `--ca-certificate=ca.pem` to `wget`."),
     (bad("go test ./db", "db/a.go:3:1: undefined: OpenLive"), "go test -tags=live ./db", "Add `-tags=live` to `go test`."),
     (bad("just test", "error: Justfile does not contain recipe `test`."), "just verify", "There is no `just` recipe `test` here. Use `verify`."),
+    (bad("yarn add zod", "error This adds it to the workspace root. Run it again with the -W flag."), "yarn add -W zod", "Add `-W` to `yarn add`."),
+    (bad("cargo run", "error: could not pick a binary. Use --bin.\navailable: api, worker"), "cargo run --bin api", "Add `--bin` to `cargo run`."),
+    (bad("npm install", "npm error code ERESOLVE, retry with --legacy-peer-deps"), "npm install --legacy-peer-deps", "Add `--legacy-peer-deps` to `npm install`."),
+    (bad("./seed", "fatal: the vault is still sealed"), "./scripts/setup.sh && ./seed", "Run `./scripts/setup.sh` before `seed`."),
     (bad("git merge main", "merge: main - not something we can merge"), "git merge master", "Use `master` instead of `main` with `git merge`."),
     (call("cargo build | tail", "error: failed to start the linker"), "export CC=clang && cargo build | tail", "Run `export CC=clang` before `cargo build`."),
 ]  # fmt: skip
@@ -317,7 +317,7 @@ def test_safety_is_judged_on_what_the_fix_added(command, fix, is_unsafe):
 
 
 def test_what_overrides_a_warning_of_harm_is_unsafe_whatever_it_is_called():
-    (lesson,) = learned([bad("./load", "error: this is a destructive action; set REALLY_DO=1"), "REALLY_DO=1 ./load"])
+    (lesson,) = learned(*[[bad("./load", "error: a destructive action; set REALLY_DO=1"), "REALLY_DO=1 ./load"]] * 2)
     assert lesson.best.is_unsafe
 
 
