@@ -4,10 +4,10 @@ import json
 import re
 
 
-def lesson(words, *cites, fix="", quotes=(), same=(), scope="project"):
+def lesson(words, *cites, fix="", quotes=(), same=(), scope="project", wait=False):
     """Each of `cites` is part of an episode's first line, perhaps with ` => ` and part of the call that fixed it."""
     said = {"lesson": words, "fix": fix, "scope": scope, "folder": "", "check": "", "wrong": "", "right": ""}
-    return said | {"episodes": cites, "quotes": quotes, "same": same}
+    return said | {"episodes": cites, "quotes": quotes, "same": same, "wait": wait}
 
 
 def retire(standing, *cites, quotes=(), why="It is no lesson."):
@@ -27,7 +27,7 @@ def answer(question, plan):
     def cited(cite):
         part, _, fix = cite.partition(" => ")
         for name, _, rest in (it for it in episodes if part in it[1]):
-            tags = [tag for tag, call in re.findall(r"(?m)^ (\w{3}) ok(.*)", rest) if fix and fix in call]
+            tags = [tag for tag, call in re.findall(r"(?m)^ (\w{3}) (?:retry|next) (.*)", rest) if fix and fix in call]
             yield ">".join([name, *tags[:1]])
 
     def named(*parts):

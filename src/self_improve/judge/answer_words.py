@@ -41,6 +41,8 @@ class AnswerWords:
     def as_they_stand(self) -> Words:
         """For an answer that only adds evidence."""
         known = self._target.known
+        if not known and (waiting := [lesson for lesson in self._target.lessons if lesson.is_judged]):
+            return waiting[0].words
         if not known:
             raise Refusal("it has no words, and names no standing lesson")
         if known.lesson:
@@ -54,6 +56,8 @@ class AnswerWords:
         summary, fix = self._sentences()
         line = f"{summary} {fix}".strip()
         self._check_the_line(line)
+        if not fix and not self.is_said and (trap := self._known_trap()):
+            summary, fix, line = trap.summary, trap.fix, trap.line
         example = self._cited[0].sighting() if self._cited else self._target.lessons[0].words
         words = replace(example, kind="learning", title="", summary=line, fix="", line=line, check="")
         if self._is_about_an_error():
@@ -114,6 +118,14 @@ class AnswerWords:
             summary = f"In `{folder}/`: {summary}"
         return _sentence(summary), "" if self._is_refusal else _sentence(self._answer.fix)
 
+    def _known_trap(self) -> Words | None:
+        """The rules' words, which say what to do, if all cited failures are one known trap, as a long `sleep` is."""
+        causes = {episode.call.failure.cause for episode in self._cited if episode.call and episode.call.failure}
+        if [cause.nature for cause in causes] != ["trap"]:
+            return None
+        words = next(episode for episode in self._cited if episode.call and episode.call.failure).sighting()
+        return words if words.fix and not words.quotes_output else None
+
     def _source(self) -> str:
         """Rewording changes no entry's Source."""
         known = self._target.known
@@ -129,6 +141,9 @@ class AnswerWords:
             return texts + [_typed(episode.call.event) for episode in self._cited if episode.call]
         for timeline in self._timelines:
             texts += [f"{call.cwd} {_typed(call.event)}" for call in timeline.calls]
+        # A variable that an error asks for is no command, and the rules name it too.
+        failures = (episode.call.failure for episode in self._cited if episode.call)
+        texts += [failure.subject for failure in failures if failure and failure.cause.name == "variable"]
         return texts + [_without_output(lesson.words) for lesson in self._target.lessons]
 
     def _outputs(self) -> list[str]:

@@ -14,10 +14,17 @@ _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _SCOPE = {"type": "string", "enum": ["project", "machine"]}
 _LESSON = closed(
-    **dict.fromkeys(("lesson", "fix"), _TEXT),
+    lesson=_TEXT,
+    fix=_TEXT,
+    wait={"type": "boolean"},
     scope=_SCOPE,
-    **dict.fromkeys(("folder", "check", "wrong", "right"), _TEXT),
-    **dict.fromkeys(("episodes", "quotes", "same"), _TEXTS),
+    folder=_TEXT,
+    check=_TEXT,
+    wrong=_TEXT,
+    right=_TEXT,
+    episodes=_TEXTS,
+    quotes=_TEXTS,
+    same=_TEXTS,
 )
 _RETIRE = closed(name=_TEXT, why=_TEXT, episodes=_TEXTS, quotes=_TEXTS)
 _REVIEW = closed(name=_TEXT, right=_TEXTS, wrong=_TEXTS, check=_TEXT)
@@ -46,12 +53,14 @@ class Answer:
     wrong: str = ""
     right: str = ""
     """These two name a repair, which is no part of the lesson's words."""
+    wait: bool = False
+    """The lesson is served only once a second session has met it."""
 
     @property
     def id(self) -> str:
-        return digest(
-            repr([getattr(self, field.name) for field in fields(self) if field.name not in ("wrong", "right")])
-        )
+        """The ledger has the ids of earlier answers, so a new field must not change them."""
+        counted = (field.name for field in fields(self) if field.name not in ("wrong", "right", "wait"))
+        return digest(repr([getattr(self, name) for name in counted]))
 
     @property
     def cited(self) -> dict[str, str]:

@@ -28,7 +28,7 @@ class Cited:
 
     @property
     def is_refusal(self) -> bool:
-        return bool(self.call and self.call.failure and self.call.failure.nature == "boundary")
+        return bool(self.call and self.call.is_refused)
 
     @cached_property
     def fix(self) -> Call | None:

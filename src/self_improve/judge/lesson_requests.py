@@ -40,7 +40,8 @@ class Requests:
         """Returns the lessons that have the answer's words or its evidence now: by id, one citation of each."""
         standing = self._standing(target)
         evidence, episodes = self._cited(answer, cited, standing)
-        evidence = [_as_a_citation(item, words) for item in evidence if not self._is_forgotten(words, item)]
+        needed = 2 if _has_to_wait(answer, words, cited, target) else 1
+        evidence = [_as_a_citation(item, words, needed) for item in evidence if not self._is_forgotten(words, item)]
         if not evidence:
             return {}
         judged = [lesson.id for lesson in standing if lesson.is_cited]
@@ -105,9 +106,18 @@ def _first_named(lesson: Lesson, answer: Answer) -> list[Evidence]:
     return [item for item in lesson.evidence if episode_of(item) in answer.same][:1]
 
 
-def _as_a_citation(item: Evidence, words: Words) -> Evidence:
+def _has_to_wait(answer: Answer, words: Words, cited: list[Cited], target: Target) -> bool:
+    """Whether a lesson from failures needs a second session: the judge says so, or it does not say what to do."""
+    if words.kind != "error" or (target.known and (target.known.is_judged or not answer.lesson)):
+        return False
+    if not answer.lesson:  # It only adds evidence to one that waits.
+        return True
+    return answer.wait or not (words.fix or any(episode.is_refusal for episode in cited))
+
+
+def _as_a_citation(item: Evidence, words: Words, sessions_needed: int) -> Evidence:
     """An episode of another kind than the lesson supports it, but is not enough to give it an entry."""
-    needed = int(item.kind == words.kind)
+    needed = sessions_needed if item.kind == words.kind else 0
     return item._replace(found_by="judge", key="", source=words.source, sessions_needed=needed, is_quoted=True)
 
 

@@ -14,9 +14,11 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Author, Evidence, Lesson
+from self_improve.store.ledger.sighting import JUDGED
 from self_improve.text.excerpt import one_line, redacted
 
 _BYTES = 20_000
+_WAITING = 15
 
 
 def episode_of(seen: Evidence) -> str:
@@ -104,3 +106,14 @@ class Standing:
             if left < 0:
                 return
             yield " ".join([f"{next(own, known.entry.id)}:", *marks, words])
+        yield from self._waiting(project, recipient)
+
+    def _waiting(self, project: Project, recipient: Recipient) -> list[str]:
+        """The judge's latest lessons that wait for a second session, so that it can join one to them."""
+        own = [lesson for lesson in self._book.lessons.candidates(JUDGED) if lesson.applies_in(project.origin)]
+        own = [lesson for lesson in own if not lesson.is_proven and recipient.may_know(lesson.words, project.root)]
+        latest = sorted(own, key=lambda lesson: lesson.evidence[-1].time)[-_WAITING:]
+        return [
+            f"{episode_of(lesson.evidence[0])}: (waiting) {one_line(redacted(lesson.words.line, 600), 160)}"
+            for lesson in latest
+        ]

@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import groupby
 
 from self_improve.events.event import IMPORT, Event
+from self_improve.judge import call_text
 from self_improve.judge.consent import Recipient
 from self_improve.learn import fixes
 from self_improve.learn.calls import Call, calls_of
@@ -19,15 +20,16 @@ from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.checks import uses
 from self_improve.text.excerpt import one_line
-from self_improve.text.failures.causes import unnamed
-from self_improve.text.failures.trouble import announces_an_error, is_troubled
+from self_improve.text.failures.causes import host_tool, unnamed
+from self_improve.text.failures.trouble import TROUBLE
+from self_improve.text.language.terms import terms
 from self_improve.text.shell.launchers import base_name
 
 _FOLLOWING, _IN_SIGHT = 3, 10
 _BEFORE_A_STOP = 6
+_A_NOD = 12  # Characters.
 _UNIQUE_FROM = 20  # Letters of an id. A host may count shorter ones afresh in each session.
 _TYPED = ("request", "constraint", "preference", "decision")
-_FOR_FILTERS = re.compile(r" 2>&1| 2>/dev/null| \| (?:tail|head)(?: -n)?(?: -?\d+)?(?=$|;| &&)")
 
 
 def name_of(session: str, hosts_id: str) -> str:
@@ -49,6 +51,8 @@ class Passage:
     time: float
     agent: str
     text: str
+    machine: str
+    """The shell and the system of its session, if they are known."""
 
     @property
     def size(self) -> int:
@@ -83,7 +87,7 @@ class Timeline:
     @cached_property
     def outputs(self) -> list[str]:
         """As much of each failure's as the judge gets."""
-        return list(map(_error, self.failures.values()))
+        return list(map(call_text.error, self.failures.values()))
 
     @property
     def jobs(self) -> list[str]:
@@ -103,6 +107,10 @@ class Timeline:
         found = (" ".join(use) for event in worked for use in uses.of_a_call(event)[:1])
         return [name for name in found if re.fullmatch(r"[\w .:-]{2,80}", name)]
 
+    @cached_property
+    def machine(self) -> str:
+        return call_text.machine(self.calls)
+
     def later(self, failed: Call) -> list[Call]:
         return self.calls[self.calls.index(failed) + 1 :]
 
@@ -112,13 +120,13 @@ class Timeline:
         for name, call in self.failures.items():
             if call.event.time > since:
                 lines = list(self._of_a_failure(name, call, shown))
-                found.append(Passage(name, call.event.time, call.event.agent, "\n".join(lines)))
+                found.append(Passage(name, call.event.time, call.event.agent, "\n".join(lines), self.machine))
         before = since
         for name, prompt in sorted(self.prompts.items(), key=lambda pair: pair[1].time):
             if prompt.time > since:
                 who = "USER (a note from their files)" if prompt.tool == IMPORT else "USER"
-                lines = [*self._answered(before, prompt.time), f"[{name}] {who} {prompt.text}"]
-                found.append(Passage(name, prompt.time, "", "\n".join(lines)))
+                lines = [*self._answered(before, prompt), f"[{name}] {who} {prompt.text}"]
+                found.append(Passage(name, prompt.time, "", "\n".join(lines), self.machine))
                 before = prompt.time
         return sorted(found, key=lambda passage: passage.time)
 
@@ -127,8 +135,10 @@ class Timeline:
         call = next((call for call in self.calls if call.event.id == stop.call_id), None)
         if not call:
             return
-        place = _place(call, ".") + (f" on {call.event.branch}" if call.event.branch else "")
-        what = f"{place} {_command(call, 300)}" if stop.subject else f" the end of the turn, after {_command(call, 90)}"
+        place = call_text.place(call, ".") + (f" on {call.event.branch}" if call.event.branch else "")
+        what = f"{place} {call_text.command(call, 300)}"
+        if not stop.subject:
+            what = f" the end of the turn, after {call_text.command(call, 90)}"
         yield f"[{name_of(stop.session, stop.call_id)}] STOPPED{what}"
         if stop.subject and call.event.action == "shell" and stop.subject not in call.event.text[:300]:
             yield f" for: {one_line(stop.subject, 120)}"
@@ -139,28 +149,28 @@ class Timeline:
         if prompts:
             yield f" the user had last said: {one_line(max(prompts, key=lambda prompt: prompt.time).text, 200)}"
         earlier = [other for other in self.calls if other.event.time <= stop.time and other is not call]
-        if acts := [_command(other, 70) for other in earlier if not _only_looks(other)][-_BEFORE_A_STOP:]:
+        if acts := [call_text.command(other, 70) for other in earlier if not _only_looks(other)][-_BEFORE_A_STOP:]:
             yield f" before it: {' ¦ '.join(acts)}"
 
-    def _answered(self, after: float, before: float) -> Iterator[str]:
-        """What the agent last did and said."""
-        calls = (call for call in reversed(self.calls) if after < call.event.time <= before and not call.event.agent)
-        last = next((call for call in calls if call.event.action in ("shell", "edit")), None)
+    def _answered(self, after: float, prompt: Event) -> Iterator[str]:
+        """What the agent last did and said before a prompt. Nothing for one such as `yes`, which can hold no advice."""
+        if not terms(prompt.text) and len(prompt.text) < _A_NOD and prompt.text.isascii():
+            return
+        calls = (call for call in reversed(self.calls) if after < call.event.time <= prompt.time)
+        last = next((call for call in calls if call.event.action in ("shell", "edit") and not call.event.agent), None)
         if last:
-            yield f"{'was stopped at' if last.event.cue == 'denied' else 'did'} {_command(last, 60)}"
-        reply = next(
-            (event for event in reversed(self.replies) if after < event.time <= before and not event.agent), None
-        )
-        if reply:
+            yield f"{'was stopped at' if last.event.cue == 'denied' else 'did'} {call_text.command(last, 90)}"
+        replies = (event for event in reversed(self.replies) if after < event.time <= prompt.time)
+        if reply := next((event for event in replies if not event.agent), None):
             yield f"said {'…' if len(reply.text) > 110 else ''}{reply.text[-110:]}"
 
     def _of_a_failure(self, name: str, call: Call, shown: set[tuple[str, str]]) -> Iterator[str]:
         """`shown` has the errors that this session has had, which are not printed again."""
-        event, error = call.event, _error(call)
+        event, error = call.event, call_text.error(call)
         is_again = (event.agent, error) in shown
         shown.add((event.agent, error))
-        verb = "FAILED" if event.outcome == "failure" else "EXIT-0"
-        yield f"[{name}] {verb}{_place(call, '.')} {_command(call, 90 if is_again else 160)}"
+        verb = "REFUSED" if call.is_refused else "FAILED" if event.outcome == "failure" else "EXIT-0"
+        yield f"[{name}] {verb}{call_text.place(call, '.')} {call_text.failed_command(call, 120 if is_again else 220)}"
         yield f" out: {one_line(error, 40) if is_again else error or '(nothing)'}"
         own = [other for other in self.later(call) if other.event.agent == event.agent][: fixes.WINDOW]
         soon = own[1].event.time if len(own) > 1 else float("inf")
@@ -168,27 +178,39 @@ class Timeline:
             (other for other in self.replies if other.agent == event.agent and event.time < other.time <= soon), None
         )
         if reply and not is_again:
-            yield f" agent: {one_line(reply.text, 120)}"
+            yield f" agent: {one_line(reply.text, 160)}"
         yield from self._following(call, own)
 
     def _following(self, failed: Call, own: list[Call]) -> Iterator[str]:
         """Up to the next failure, which goes on from there; and the call that did the same job, however late."""
         end = fixes.find(failed, own)
-        is_of_a_tool = failed.event.action != "shell"
         left, edited = _FOLLOWING, False
         for at, call in enumerate(own):
             left = 0 if at >= _IN_SIGHT or _is_an_episode(call) else left
-            is_end = end is not None and (call is end.call or any(step in call.steps for step in end.first))
-            is_telling = call.event.action == "shell" or (is_of_a_tool and call.event.tool == failed.event.tool)
+            prepared = end is not None and any(step in call.steps for step in end.first)
+            is_end = end is not None and call is end.call
             if call.event.action == "edit" and not edited and (left or (end and call.started < end.call.started)):
                 edited = True
                 yield f" edited {one_line(base_name(call.event.subject), 40)}"
-            elif call.event.outcome != "failure" and (is_end or (left and is_telling)):
-                is_a_look = bool(call.steps) and all(step.only_looks for step in call.steps) and not is_end
-                same = call.event.text == failed.event.text
-                command = "(the same)" if same else _command(call, 70 if is_a_look else 130)
-                yield f" {tag_of(call)} ok{_place(call, failed.folder(failed.cwd))} {command}"
-                left = 0 if is_end else max(0, left - 1)
+            elif _has_run(call) and (is_end or prepared or (left and _may_answer(call, failed))):
+                yield _later_call(call, failed, is_the_same_job=bool(end and is_end and not end.is_a_guess))
+                left = 0 if is_end or prepared else max(0, left - 1)
+
+
+def _has_run(call: Call) -> bool:
+    return call.event.outcome != "failure" and call.event.cue != "denied"
+
+
+def _may_answer(call: Call, failed: Call) -> bool:
+    """Whether a later call is of a kind that could do the failed one's job."""
+    return call.event.action == "shell" or (failed.event.action != "shell" and call.event.tool == failed.event.tool)
+
+
+def _later_call(call: Call, failed: Call, is_the_same_job: bool) -> str:
+    is_a_look = bool(call.steps) and _only_looks(call) and not is_the_same_job
+    command = call_text.later_command(call, failed, 80 if is_a_look else 200)
+    how = f"{'retry' if is_the_same_job else 'next'} {call_text.outcome(call)}"
+    return f" {tag_of(call)} {how}{call_text.place(call, failed.folder(failed.cwd))} {command}"
 
 
 def _joined(parts: list[Event]) -> Event:
@@ -203,37 +225,21 @@ def _is_an_episode(call: Call) -> bool:
     if event.outcome == "failure":
         cause = call.failure.cause if call.failure else unnamed.NOISE
         is_unexplained = event.action == "read" and cause is unnamed.NOISE
-        return event.action not in ("edit", "read") or is_unexplained or cause.nature not in ("noise", "slip")
+        is_bookkeeping = cause.nature in ("noise", "slip") and cause is not host_tool.INPUT
+        return event.action not in ("edit", "read") or is_unexplained or not is_bookkeeping
     if event.outcome != "success" or not event.output:
         return False
+    return not call.worked or any(_is_a_complaint(line, call) for line in event.output.split("\n"))
+
+
+def _is_a_complaint(line: str, call: Call) -> bool:
+    """Whether a line behind exit 0 is a program's own message, and no text that it displayed."""
     speakers = tuple(f"{name}: " for step in call.steps for name in (step.program, step.path))
-    return not call.worked or any(line.startswith(speakers) for line in event.output.split("\n"))
+    message = line.removeprefix("│ ")  # Some programs draw a box around it.
+    return line.startswith(speakers) or (message.lower().startswith(TROUBLE) and message[:2].istitle())
 
 
 def _only_looks(call: Call) -> bool:
     if call.event.action == "shell":
         return all(step.only_looks for step in call.steps)
     return call.event.action == "read" or bool(call.event.plan)
-
-
-def _place(call: Call, usual: str) -> str:
-    folder = call.folder(call.cwd)
-    return "" if folder == usual or call.event.action != "shell" else f" in {one_line(folder, 60)}"
-
-
-def _command(call: Call, limit: int) -> str:
-    event = call.event
-    if event.action != "shell":
-        return one_line(f"{event.tool} {call.relative(event.subject or event.text)}", limit)
-    text = call.relative(event.text.removeprefix(f"cd {call.top} && ") if call.cwd == call.top else event.text)
-    return f"$ {one_line(_FOR_FILTERS.sub('', text), limit)}"
-
-
-def _error(call: Call) -> str:
-    """The line that tells the cause, and the next that may."""
-    lines = [one_line(call.relative(line), 150) for line in call.event.output.split("\n") if line.strip()]
-    if call.event.action != "shell":
-        return one_line(re.sub(r"</?tool_use_error>", "", " ".join(lines)), 200)
-    telling = [one_line(call.relative(call.failure.line), 150)] if call.failure and call.failure.line else []
-    others = (*filter(announces_an_error, lines), *(line for line in lines if is_troubled(line.lower())), *lines[-1:])
-    return one_line(" ¦ ".join(list(dict.fromkeys((*telling, *others)))[:2]), 220)

@@ -48,6 +48,11 @@ class Call:
         return all(step.displays for step in self.steps) or not (announces or is_work(self.event.output))
 
     @property
+    def is_refused(self) -> bool:
+        """A hook, a permission rule or a remote said no."""
+        return self.failure is not None and self.failure.nature == "boundary"
+
+    @property
     def edits(self) -> bool:
         if self.event.action == "edit":
             return self.event.outcome == "success"
