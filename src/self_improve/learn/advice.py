@@ -38,18 +38,47 @@ def of(facts: Facts) -> Worded | None:
     if not change or (own and own.action) or change.kind == "operands":
         return _from_the_cause(facts, own, own.action) if own else None
     if own and _needs_its_fact(facts, change):
-        return replace(_from_the_cause(facts, own, _after_the_fact(facts, change)), avoided_by=())
+        action = _after_the_fact(facts, change)
+        action = action if own.everywhere else _in_its_folder(facts, action)
+        return replace(_from_the_cause(facts, own, action), avoided_by=())
     action, key = _by_itself(facts, change)
+    action = _in_its_folder(facts, action)
     action = f"On {code(facts.host)}: {action}" if facts.host else action
     rule = action if len(action) <= RULE_LENGTH else ""
     avoided_by = own.avoided_by if own and change.kind == "script" else ()
-    summary = own.fact if own else what_failed(facts)
-    return Worded(summary, action, action, rule, key, False, avoided_by, not own or _has_output(facts, summary))
+    summary = own.fact if own else _what_is_so(facts, change)
+    return Worded(summary, action, action, rule, key, False, avoided_by, _has_output(facts, summary))
 
 
 def what_failed(facts: Facts) -> str:
-    """Evidence, not advice."""
+    """What `review` shows of a candidate. It is evidence, and never served."""
     return f"{code(facts.jobs[0])} fails {facts.where} with {code(facts.line, 110)}."
+
+
+def _what_is_so(facts: Facts, change: Change) -> str:
+    """The fact behind a fix, where the cause has no sentence for it."""
+    job = code(facts.jobs[0])
+    match change.kind:
+        case "directory":
+            return f"{job} does not work from {place(change.gone)}."
+        case "install":
+            return f"{job} fails until the dependencies are installed."
+        case "build":
+            return f"{job} fails until what it needs is built."
+        case "variable":
+            return f"{job} needs a variable {facts.where}."
+        case "word" | "options" | "verb" if change.gone:
+            return f"{job} does not take {code(change.gone)} {facts.where}."
+    if change.steps:
+        return f"{job} needs a step before it {facts.where}."
+    return f"{job} does not work {facts.where} as it is usually run."
+
+
+def _in_its_folder(facts: Facts, action: str) -> str:
+    """A fix that has only been seen to work in one subfolder names it."""
+    if facts.fix_folder == ".":
+        return action
+    return f"In {place(facts.fix_folder)}, {action[0].lower()}{action[1:]}".replace(" in this project.", ".")
 
 
 def _from_the_cause(facts: Facts, own: Advice, action: str) -> Worded:

@@ -47,6 +47,7 @@ TABLE = (
     Row("it was then made or installed", DROPPED, evidence.is_made_afterwards),
     Row("it passed as it was", DROPPED, evidence.passed_as_it_was),
     Row("an edit ended it", DROPPED, evidence.was_edited),
+    Row("a way out that the error offers", CANDIDATE, evidence.took_the_way_out),
     Row("a fix that explains it", 1, lambda episode: _has_a_fix(episode) and evidence.explains_the_error(episode)),
     Row(
         "the program may be being written",
@@ -60,11 +61,7 @@ TABLE = (
         lambda episode: _is("absence")(episode) and _can_be_worded(episode),
         is_tentative=True,
     ),
-    Row(
-        "a guess with no answer",
-        3,
-        lambda episode: episode.cause.lacks == "path" and not episode.fix and _can_be_worded(episode),
-    ),
+    Row("a guessed path", 3, lambda episode: episode.cause.lacks == "path" and _can_be_worded(episode)),
     Row("a guess", 2, lambda episode: _is("guess")(episode) and _can_be_worded(episode)),
     Row("a fix that may be chance", 2, _has_a_fix, is_tentative=True),
     Row("the job itself", DROPPED, _is("work")),

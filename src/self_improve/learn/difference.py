@@ -146,6 +146,11 @@ def _in_arguments(old: Step, new: Step) -> Change | None:
     return Change("options", " ".join(gone), " ".join(come))
 
 
+def added_after_the_verb(old: Step, new: Step) -> list[str]:
+    """The words that only `new` has there, without options that only change how much is printed."""
+    return [word for word in new.after_the_verb if word not in old.after_the_verb and not _COSMETIC.fullmatch(word)]
+
+
 def _is_options(words: list[str]) -> bool:
     """A few, each with one value at most."""
     pairs = zip(["", *words], words, strict=False)

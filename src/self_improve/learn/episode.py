@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from self_improve.learn import fixes
+from self_improve.learn import difference, fixes
 from self_improve.learn.calls import Call
 from self_improve.learn.fixes import Fix
 from self_improve.text.failures.cause import PREPARED, Cause
@@ -24,6 +24,7 @@ _OF_THE_PROJECT = PACKAGE_MANAGERS | frozenset(
 )
 _ONE_OFF = re.compile(r"://(?!localhost|127\.)|/tmp\b|/var/folders/|(?<![=:\d])\d{4}|[0-9a-f]{12}|…|REDACTED|\$\(")
 _LONGEST = 90
+_OF_A_FOLDER = ("program", "script", "through", "bare", "variable", "verb")
 _CHECKS = re.compile(r"test|spec|check|lint|vet|clippy|tsc|mypy|pyright|jest|mocha|ruff|rubocop|prettier|biome|fmt")
 _BRINGS_IN = re.compile(r"--?(?:tags|(?:all-)?features|env-file|config|preload|require|import|experimental\S*)\b.*")
 _WARNS = re.compile(r"(?i)destructive|production|security|are you sure|if you are sure|at your own risk|data loss")
@@ -104,7 +105,20 @@ class Episode:
             is_indirect=self._is_indirect,
             is_of_the_project=step is not None and (self.runs_own_program or _depends_on_the_project(step)),
             change=self._change,
+            fix_folder=self._fix_folder,
         )
+
+    @property
+    def _fix_folder(self) -> str:
+        """The subfolder in which the job worked, if the fix is a way to run it that may depend on that folder."""
+        fix = self.fix
+        if not (fix and fix.step and self._change) or fix.step.host or fix.change.kind not in _OF_A_FOLDER:
+            return "."
+        folder = fix.call.folder(fix.step.folder)
+        is_inside = not folder.startswith(("/", "~", "..")) and not _ONE_OFF.search(folder) and "$" not in folder
+        has_moved = not self.call.failed_step or folder != self.call.folder(self.call.failed_step.folder)
+        is_of_the_folder = has_moved or not fix.change.is_between_managers
+        return folder if is_inside and is_of_the_folder else "."
 
     @property
     def _change(self) -> Change | None:
@@ -113,6 +127,8 @@ class Episode:
             return None
         found = self.fix.change
         gone, come, *steps = map(self.call.relative, (found.gone, found.come, *found.steps))
+        if found.kind in ("verb", "script"):
+            come = self.call.relative(" ".join([found.come, *self._added_words(self.fix)]))
         if found.kind == "variable" and _ONE_OFF.search(come):
             come = " ".join(word.partition("=")[0] for word in come.split() if "=" in word)
         if found.kind == "options" and self._is_one_choice(come):
@@ -123,6 +139,14 @@ class Episode:
         if self.cause.lacks != "path" and (_ONE_OFF.search(words) or len(words) > _LONGEST):
             return None
         return replace(found, gone=gone, come=come, steps=tuple(steps)) if words.strip() else None
+
+    def _added_words(self, fix: Fix) -> list[str]:
+        """What follows a new script or subcommand, and did not follow the old one. It is part of the fix."""
+        old, new = self.call.failed_step, fix.step
+        if not old or not new or not new.verb.endswith(fix.change.come.rpartition(" ")[2]):
+            return []
+        typed = dict(zip(new.words, new.typed, strict=False))
+        return [typed.get(word, word) for word in difference.added_after_the_verb(old, new)]
 
     def _is_one_choice(self, option: str) -> bool:
         """The error asks for the option and lists its values. The one that was picked was for that task."""

@@ -19,6 +19,7 @@ from self_improve.text.shell.paths import SCRATCH_PLACES
 from self_improve.text.shell.step import Step
 
 _MANIFESTS = ("package.json", "pyproject.toml", "requirements.txt", "Gemfile", "composer.json")
+_DEMANDS = re.compile(r"(?i)\b(?:usage:|require[sd]?\b|must\b|missing\b)")
 _TELLS_HOW_TO_CALL = re.compile(r"(?im)^[^\S\n]*usage:|(?:required|missing) (?:flag|arg|option)")
 
 
@@ -104,6 +105,8 @@ def explains_the_error(it: Episode) -> bool:
         return False
     if it.cause.nature not in ("work", "unknown"):
         is_respelt = fix.change.kind in ARGUMENTS and is_the_same(fix.change.gone, fix.change.come)
+        if fix.change.kind == "bare" and it.cause.lacks == "program" and it.facts.is_indirect:
+            return False  # A runner looks on the PATH too, so something else must have changed.
         return it.cause.nature != "guess" and (is_respelt or not runs_own_program(it))
     if fix.change.is_between_managers and fix.step and roles.enabling(fix.step):
         return True  # Neither chance nor an edit explains why one of them installs what the other cannot.
@@ -114,14 +117,28 @@ def explains_the_error(it: Episode) -> bool:
         or not (it.failure.is_telling and _is_sole_job(it))
     ):
         return False
-    if _is_named(it):
-        return True
+    if _is_named(it):  # An option or a step that the error only suggests may have been for this once.
+        return fix.change.kind not in ("options", "variable", "setup") or _is_demanded(it)
     if it.cause.nature == "work" or not is_troubled(line):
         return False
     if fix.change.kind == "options":
         return bool(_TELLS_HOW_TO_CALL.search(it.call.event.output))
     is_git = fix.step is not None and fix.step.program == "git"
-    return fix.change.kind in ("program", "through", "variable", "install", "build", "setup") and not is_git
+    return fix.change.kind in ("program", "through", "variable", "install", "build") and not is_git
+
+
+def took_the_way_out(it: Episode) -> bool:
+    """The error said what to do, or else which option passes over the matter, and the agent added that option."""
+    if not it.fix or it.fix.change.kind not in ("options", "variable") or not it.fix.change.come:
+        return False
+    added = re.split("[ =]", it.fix.change.come)[0]
+    return bool(re.search(rf"\bor\b[^.\n]{{0,60}}(?<![\w-]){re.escape(added)}(?![\w-])", it.call.event.output))
+
+
+def _is_demanded(it: Episode) -> bool:
+    """The error says that the call cannot be made as it was: an option is missing, or is not taken."""
+    assert it.fix
+    return bool(it.fix.change.gone or _DEMANDS.search(it.call.event.output))
 
 
 def _is_sole_job(it: Episode) -> bool:

@@ -181,6 +181,7 @@ def _for_all(group: list[Sighting]) -> Sighting:
         is_typed=all(facts.is_typed for facts in named),
         jobs=_first_few(facts.jobs[0] for facts in alike),
         places=_first_few(moves)[1:],
+        fix_folder=facts.fix_folder if len({other.fix_folder for other in alike if other.change}) == 1 else ".",
     )
     whole = entry_values.worded(best, joined)
     if best.line == best.fix:  # Only the advice is about all of them. Each failed in its own way.

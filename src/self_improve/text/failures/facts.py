@@ -58,6 +58,8 @@ class Facts:
     change: Change | None = None
     places: list[str] = field(default_factory=list)
     """The other folders from which its job has worked."""
+    fix_folder: str = "."
+    """Where a changed command worked, as seen from the top of the checkout."""
 
     @staticmethod
     def stored(fields: dict[str, Any]) -> Facts:

@@ -22,12 +22,6 @@ def _no_file(facts: Facts) -> Advice | None:
     return Advice(fact, f"Use {code(facts.change.come)}.")
 
 
-def _outside(facts: Facts) -> Advice | None:
-    if facts.program != "git" or not facts.folder.startswith(("/", "~")):
-        return None
-    return Advice(f"{facts.place} is no git repository.")
-
-
 def _not_a_verb(match: Match) -> str | None:
     """`wc: notes: open: No such file` names the system call last."""
     if match.subject != "open":
@@ -75,7 +69,6 @@ CAUSES = (
             *("couldn't find a configuration file", "couldn't find an eslint.config"),
         ),
         sample=("cargo test", "error: could not find `Cargo.toml` in `/src/shop`"),
-        advice=_outside,
         lacks="project",
         fixes=("directory", "options"),
     ),

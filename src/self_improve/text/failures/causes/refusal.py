@@ -33,16 +33,15 @@ def _gist(match: Match) -> str:
     return " ".join(own[:8]) or masked(reason)
 
 
-def _by_a_hook(facts: Facts) -> Advice:
+def _by_a_hook(facts: Facts) -> Advice | None:
+    """With no reason from the hook, nothing tells which calls it refuses."""
     reason = _reason(facts.line)
     if any(sign in reason.lower() for sign in _BROKEN):
         return Advice("A hook here is broken, and stops calls. Tell the user when it does.", quote=reason)
-    fact = f"Not allowed here: a hook refuses some {facts.job()} calls"
     if not reason:
-        return Advice(f"{fact}. Look up the project's rule for them before you make one.")
-    return Advice(
-        f"{fact}.", quote=reason if len(reason) <= _QUOTED else reason[:_QUOTED].rpartition(". ")[0] or reason
-    )
+        return None
+    quote = reason if len(reason) <= _QUOTED else reason[:_QUOTED].rpartition(". ")[0] or reason
+    return Advice(f"Not allowed here: a hook refuses some {facts.job()} calls.", quote=quote)
 
 
 def _job(match: Match) -> str:

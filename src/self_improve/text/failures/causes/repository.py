@@ -24,8 +24,11 @@ def _commit_message(facts: Facts) -> Advice:
 
 
 def _ignored(facts: Facts) -> Advice | None:
-    fact = f"Git ignores {facts.named('and')} here."
-    return Advice(fact, "Leave ignored paths out of `git add`.", "ignored-path") if facts.subject else None
+    """One file's name would mean nothing in a later session. That of a folder, or of a file such as `.env`, does."""
+    name = facts.subject.rstrip("/").rpartition("/")[2]
+    if not name or ("." in name and not name.startswith(".")):
+        return None
+    return Advice(f"Git ignores {facts.named('and')} here.", "Leave ignored paths out of `git add`.", "ignored-path")
 
 
 IGNORED = Cause(
