@@ -10,11 +10,12 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.learn import entry_values
 from self_improve.store.entries import drafts, edits, markdown
-from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, VETTED_BY, Entry
+from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, SAID_OTHERWISE, VETTED_BY, Entry
 from self_improve.store.entries.identity import DUPLICATE_OF, EntryFinder
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.lesson import Author, Lesson
 from self_improve.text.checks.from_advice import tell_apart
+from self_improve.text.language import corrections
 from self_improve.text.language.stance import stance
 
 UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
@@ -150,11 +151,10 @@ class Page:
         # Said again for every project, it needs an entry that the others can see.
         visible = ("", "global") if words.everywhere else (*mine, "global")
         for entry in live:
-            is_alike = _owner(entry) in visible and own.repeats(stance(entry.summary))
-            if is_alike and not tell_apart(words.summary, entry.summary):
+            if _owner(entry) in visible and _says_nothing_new(words.summary, entry.summary):
                 lesson.entry_id = entry.id
                 return True
-        opposed = [entry for entry in live if _owner(entry) in mine and own.opposes(stance(entry.summary))]
+        opposed = [entry for entry in live if _owner(entry) in mine and _conflicts(words.summary, entry.summary)]
         self._supersede(opposed, draft, words.source, clock.day(lesson.evidence[-1].time))
         return False
 
@@ -166,12 +166,13 @@ class Page:
     def _supersede(self, opposed: list[Entry], draft: drafts.Draft, source: str, day: str) -> None:
         if source != "user":  # An agent's conclusion does not overrule the user.
             opposed = [entry for entry in opposed if entry.source != "user" and entry.part("status")]
-        if any(entry.get("verified") > day for entry in opposed):
+        # A day that has not come yet was written by a clock that was ahead.
+        if any(day < entry.get("verified")[:10] <= clock.day(clock.now()) for entry in opposed):
             draft.status = "superseded"
             return
         opposed = [entry for entry in opposed if entry.part("status")]
         for entry in opposed:
-            self._texts[entry.id] = edits.with_status(entry, "superseded", f"{day} the user said otherwise")
+            self._texts[entry.id] = edits.with_status(entry, "superseded", f"{day} {SAID_OTHERWISE}")
         draft.metadata["Supersedes"] = ", ".join(entry.id for entry in opposed)
 
     def _amend(self, original: Entry, lesson: Lesson) -> None:
@@ -184,6 +185,15 @@ class Page:
             self._texts[entry.id] = edits.with_values(entry, changes)
             if lesson.written.get(UNTOUCHED) == _digest(entry.text):
                 lesson.written[UNTOUCHED] = _digest(self._texts[entry.id])
+
+
+def _says_nothing_new(new: str, old: str) -> bool:
+    is_alike = stance(new).repeats(stance(old)) and not stance(new).adds_to(stance(old))
+    return is_alike and not tell_apart(new, old) and not corrections.conflict(new, old)
+
+
+def _conflicts(new: str, old: str) -> bool:
+    return stance(new).opposes(stance(old)) or corrections.conflict(new, old) == "sure"
 
 
 def _rewordings(entry: Entry, lesson: Lesson, is_tracked: bool) -> dict[str, str]:

@@ -30,8 +30,9 @@ def handle(event: Event, checkout: str) -> Reply:
     said = statement.statements_in(event)
     pending.append(*said)
     if any(sentence.cue == "retraction" for sentence in said):
-        pending.note_promising(event)
         return _after_a_retraction(event, checkout, index)
+    if any(sentence.cue in statement.SURE for sentence in said) and _acts_on_calls(index):
+        index = _with_the_latest_word(event, checkout)
     return Reply(_for_the_agent(event, said, seen, index), user_notices.news(event, index, seen))
 
 
@@ -76,7 +77,7 @@ def _for_the_agent(event: Event, said: list[Event], seen: Seen, index: Index) ->
     """The lessons, the user's changes and the question that go with a prompt. `said` is what is kept of it."""
     cues, parts = {sentence.cue for sentence in said}, []
     is_advice = not cues.isdisjoint(statement.SURE)
-    if is_advice or any(statement.asks_to_remember(sentence.text) for sentence in said):
+    if is_advice or any(_gets_an_offer(sentence.text, index) for sentence in said):
         seen.add("advised")
     if is_advice:  # A lesson that the user is restating or reversing right now must not talk over them.
         pending.note_promising(event)
@@ -91,12 +92,31 @@ def _for_the_agent(event: Event, said: list[Event], seen: Seen, index: Index) ->
     return "\n".join(filter(None, parts))
 
 
-def _after_a_retraction(event: Event, checkout: str, before: Index) -> Reply:
-    """Waits for the drain, since a guard must not stop what this very prompt allows, and tells what it changed."""
+def _gets_an_offer(sentence: str, index: Index) -> bool:
+    """Whether the user is to be asked, at the end of this turn, if these words should be kept."""
+    return statement.asks_to_remember(sentence) or (
+        not index.get("settings")["judge"] and statement.may_be_advice(sentence)
+    )
+
+
+def _acts_on_calls(index: Index) -> bool:
+    """Whether a guard or a learned repair is in force, which new advice may overrule."""
+    checks, repairs = index.get_all(["checks", "repairs"])
+    return bool(checks or (repairs and repairs["all"]))
+
+
+def _with_the_latest_word(event: Event, checkout: str) -> Index:
+    """Waits for the drain, since no guard or repair may go against what this very prompt says."""
     from self_improve.hook import background
 
-    known = {name for name, _ in before.get("news")[0]}
+    pending.note_promising(event)
     background.drain(wait=5)
-    index = current_index(checkout, event)
+    return current_index(checkout, event)
+
+
+def _after_a_retraction(event: Event, checkout: str, before: Index) -> Reply:
+    """Tells what the retraction has changed."""
+    known = {name for name, _ in before.get("news")[0]}
+    index = _with_the_latest_word(event, checkout)
     changes = [[name, text] for name, text in index.get("news")[0] if name not in known]
     return Reply(notice=user_notices.of_changes(event, index, changes))

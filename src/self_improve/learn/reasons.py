@@ -1,7 +1,7 @@
 """Each reason that the ledger stores, as a person is told it."""
 
 from self_improve.learn.findings import CRASHED, HELD_A_SECRET, WORDED
-from self_improve.store.ledger.sighting import IMPORTED, JUDGED, TO_REMEMBER
+from self_improve.store.ledger.sighting import AN_ORDER, DOUBTFUL, IMPORTED, JUDGED, TO_REMEMBER
 
 PLAIN = {
     IMPORTED: "It was imported, and tells what happened rather than what to do.",
@@ -15,10 +15,11 @@ PLAIN = {
     "it was then made or installed": "What was missing was then made or installed, so it will not fail again.",
     "it passed as it was": "The same command worked later, unchanged.",
     "an edit ended it": "It worked after the agent had edited a file, so it was a part of the job.",
+    "a way out that the error offers": "The agent passed over the error with an option, which may suit that once only.",
     "a fix that explains it": "The same job then worked, after a change that explains the error.",
     "the program may be being written": "The program that failed may have been under construction.",
     "a name that is not there": "It named something that is not there.",
-    "a guess with no answer": "The agent guessed a path, and found no right one.",
+    "a guessed path": "The agent guessed a path, which may not happen again.",
     "a guess": "The agent guessed wrong, which may not happen again.",
     "a fix that may be chance": "A later call worked, but nothing shows that its change was the cure.",
     "the job itself": "It was the job itself, such as a failing test or an error in the code being written.",
@@ -26,8 +27,8 @@ PLAIN = {
     "a fact with no fix": "No fix was seen, but the fact alone would spare the call.",
     "nothing to advise": "No later call showed what to do instead.",
     "it was said to last": "You said it as something that lasts.",
-    "an order that may be for one task": "It may have been meant for that task alone.",
-    "it may not hold beyond its task": "Nothing in the words says that they hold beyond that task.",
+    AN_ORDER: "It may have been meant for that task alone.",
+    DOUBTFUL: "Nothing in the words says that they hold beyond that task.",
     "the user asked for it to be kept": "You asked for it to be kept.",
     "it is part of a template": "It comes word for word with a task that you give again and again.",
     "an earlier fix": "An earlier version saw this fix work.",

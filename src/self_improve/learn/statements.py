@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from self_improve.events.event import Event
 from self_improve.learn.findings import HELD_A_SECRET, WORDED, Findings
-from self_improve.store.ledger.sighting import TO_REMEMBER, Sighting
+from self_improve.store.ledger.sighting import AN_ORDER, DOUBTFUL, TO_REMEMBER, Sighting
 from self_improve.text.checks import from_advice
 from self_improve.text.excerpt import code
 from self_improve.text.language.prose import sentences_of
-from self_improve.text.language.statement import SURE, asks_to_remember, is_beyond_doubt, points_at_advice
+from self_improve.text.language.statement import SURE, asks_to_remember, is_beyond_doubt, is_cut, points_at_advice
 from self_improve.text.redaction.redact import MASK
 from self_improve.text.shell.paths import folder_in
 
@@ -138,10 +138,12 @@ def decided(cue: Cue, sentence: str) -> tuple[str, int]:
     """The reason, and the sessions that it takes. An older release gave its cues more freely, so they are checked."""
     if MASK in sentence:
         return HELD_A_SECRET, 0
+    if cue != "feature" and is_cut(sentence):
+        return TO_REMEMBER if asks_to_remember(sentence) else DOUBTFUL, 0
     if cue in SURE and any(is_beyond_doubt(cue, text) for text in (sentence, *sentences_of(sentence)[:2])):
         return "it was said to last", 1
     is_an_order = is_beyond_doubt("suspect", sentence)
-    reason = "an order that may be for one task" if is_an_order else "it may not hold beyond its task"
+    reason = AN_ORDER if is_an_order else DOUBTFUL
     return TO_REMEMBER if asks_to_remember(sentence) else reason, _SESSIONS_FOR_A_SUSPECT if is_an_order else 0
 
 

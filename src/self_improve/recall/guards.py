@@ -12,7 +12,7 @@ from self_improve.recall.absent_guards import AbsentGuard
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.selection import usable
 from self_improve.store.disk import files, places
-from self_improve.store.ledger.change import Guard, Proposal
+from self_improve.store.ledger.change import Change, Guard, Proposal
 from self_improve.store.state import guarded
 from self_improve.text.checks import keywords, vocabulary
 from self_improve.text.checks.vocabulary import Clause
@@ -60,10 +60,20 @@ def described(known: KnownEntry, approved: Proposal) -> str:
     return approved.title.removeprefix("Guard: ") if guard.is_learned else guard.check
 
 
+def not_overruled(approvals: list[Change], overruled: dict[KnownEntry, KnownEntry]) -> list[Proposal]:
+    """A guard is the user's own decision, so only a word that they gave after approving it overrules it."""
+
+    def is_overruled(change: Change) -> bool:
+        words = (word for known, word in overruled.items() if change.proposal.is_about(known.entry))
+        return any(word.last_moment > change.time for word in words)
+
+    return [change.proposal for change in approvals if not is_overruled(change)]
+
+
 def for_the_index(
     approved: list[Proposal], live: list[KnownEntry], absent: list[AbsentGuard], has_other_readers: bool
 ) -> dict[str, Any]:
-    """The guards in force, those from advice first. Each is the user's own decision, so no other entry overrules it."""
+    """The guards in force, those from advice first."""
     pairs = served(approved, live, has_other_readers)
     with suppress(OSError):  # Where nothing can be written, the gates go by the Check as it was approved.
         for marker, words in _marker_words(guard for _, guard in pairs).items():

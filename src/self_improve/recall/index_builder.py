@@ -56,12 +56,13 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         found = catalog.load(workspace.for_reading(project), book=book, forgiving=True)
         everything = catalog.servable(found.known, project) + catalog.inherited(project, book)
         repairs = Repairs(book, project, found, checkout, table.named(host))
-        approved = repairs.without_those_that_failed([change.proposal for change in book.journal.in_force("guard")])
+        settled, place = selection.settled(everything), workspace.for_writing(project)
+        wanted = guards.not_overruled(book.journal.in_force("guard"), settled.overruled_by_the_user)
+        approved = repairs.without_those_that_failed(wanted)
         absent = absent_guards.of(book, project, found.known)
         questions, told = _questions(book), news.for_the_user(book, project, found)
-        settled, place = selection.settled(everything), workspace.for_writing(project)
         learned = [] if has_other_readers else news.learned(book, list(filter(selection.teaches, settled.served)))
-        held = [] if has_other_readers else news.held(book, project, settings["confirm"])
+        held = [] if has_other_readers else news.held(book, project, settings, host)
         lessons = [known for known in settled.served if known.is_impersonal or not has_other_readers]
         fresh = repairs.leaves_untold(selection.unsaid(lessons, loaded_text(checkout, host)))
         in_force = repairs.for_the_index()
@@ -79,6 +80,7 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         "news": told,
         "learned": learned,
         "held": held,
+        "replaced": [] if has_other_readers else list(news.about_replaced_advice(project, found)),
         "repairs": in_force,
         **guards.for_the_index(approved, everything, absent, has_other_readers),
         **hints(lessons),

@@ -12,17 +12,21 @@ from self_improve.hosts import table
 from self_improve.recall import brief, lost, review_questions
 from self_improve.recall.catalog import Catalog, KnownEntry
 from self_improve.store.disk import config, places
-from self_improve.store.entries.entry import REWORDED
+from self_improve.store.entries.entry import REWORDED, SAID_OTHERWISE
 from self_improve.store.entries.identity import first_id
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Change
 from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.store.ledger.sighting import TO_REMEMBER
+from self_improve.store.ledger.lesson import Lesson
+from self_improve.store.ledger.sighting import MAY_BE_ADVICE, TO_REMEMBER
 from self_improve.store.state import notices
+from self_improve.text.excerpt import one_line
+from self_improve.text.language import statement
 from self_improve.text.language.plurals import count
 
 _FRESH = 7 * clock.DAY  # After that, a proposal waits without nagging.
+_JUST_SAID = clock.DAY
 _MOST = 100
 _OF_REPAIRS = (
     "This version can repair a call that would fail. `self-improve-hook repairs --dry-run` shows what that would have "
@@ -49,8 +53,9 @@ def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[t
         if change.state == "applied" and not _is_of_the_upgrade(change, retired)
     ]
     told += [("outgrown", _about_the_upgrade(len(retired)))] if retired else []
-    told += [(digest(problem), _UNREAD_SETTING) for problem in config.load(project.root)[1][:1]]
-    if About.UPGRADE.of("repairs") in book.flags() and config.load(project.root)[0]["repairs"].origin == "default":
+    settings, problems = config.load(project.root)
+    told += [(digest(problem), _UNREAD_SETTING) for problem in problems[:1]]
+    if About.UPGRADE.of("repairs") in book.flags() and settings["repairs"].origin == "default":
         told.append(("repairs", _OF_REPAIRS))
     told += _about_the_disk(book, project, found)
     told += [(f"skill.{digest(project.root + name)}", offer(name)) for name in _ready_procedures(book, project)[:3]]
@@ -86,6 +91,16 @@ def _about_the_disk(book: Ledger, project: Project, found: Catalog) -> Iterator[
         yield digest(max(loss.entry_id for loss in gone)), f"{what}. `self-improve-hook review` can restore that."
 
 
+def about_replaced_advice(project: Project, found: Catalog) -> Iterator[tuple[str, str]]:
+    """The lines about advice that a later word has superseded, each with its name."""
+    since = clock.day(clock.now() - _FRESH)
+    for known in found.known:
+        day, _, why = known.entry.get("status-note").partition(" ")
+        if known.entry.status == "superseded" and why == SAID_OTHERWISE and day >= since and known.applies_in(project):
+            what, undo = one_line(known.entry.summary, 160), f"self-improve-hook set-status {known.entry.id} resolved"
+            yield digest(known.name + day), f'Replaced by your later word: "{what}" `{undo}` brings it back.'
+
+
 def as_told(known: KnownEntry) -> list[str]:
     """A name that stays when it is reworded or shared, its id, and its words."""
     entry = known.entry
@@ -111,16 +126,27 @@ def _is_the_users_doing(known: KnownEntry) -> bool:
     return known.entry.source != "inferred" or bool(known.entry.get("imported-from") or known.entry.get(REWORDED))
 
 
-def held(book: Ledger, project: Project, confirms: bool) -> list[list[str]]:
-    """The candidates that are worth a question: what was to be remembered, and what only the setting holds back."""
-    flags, since = book.flags(), clock.now() - _FRESH
-    return [
-        [question.id, question.id, question.lesson.words.line or f"{question.summary} {question.fix}".strip()]
-        for question in review_questions.candidates(book, project, reason=None if confirms else TO_REMEMBER)
-        if question.lesson and question.subject not in flags
-        if (confirms and question.lesson.is_proven)
-        or (question.lesson.words.reason == TO_REMEMBER and question.lesson.words.time > since)
-    ][:_MOST]
+def held(book: Ledger, project: Project, settings: dict[str, Any], host: str) -> list[list[str]]:
+    """The candidates that are worth a question: what may be advice, and what only the setting holds back."""
+    flags, has_a_judge = book.flags(), bool(table.judge_of(host, settings["judge"]))
+    reasons = [None] if settings["confirm"] else [TO_REMEMBER] if has_a_judge else [TO_REMEMBER, *MAY_BE_ADVICE]
+    found = []
+    for question in (one for reason in reasons for one in review_questions.candidates(book, project, reason)):
+        lesson = question.lesson
+        if lesson and question.subject not in flags and _is_on_offer(lesson, settings["confirm"], has_a_judge):
+            found.append([question.id, question.id, lesson.words.line or f"{question.summary} {question.fix}".strip()])
+    return found[:_MOST]
+
+
+def _is_on_offer(lesson: Lesson, confirms: bool, has_a_judge: bool) -> bool:
+    """What may be advice is left to the judge, if there is one, unless the user asked for it to be remembered."""
+    said, last = lesson.words, lesson.evidence[-1]
+    if confirms and lesson.is_proven:
+        return True
+    if said.reason == TO_REMEMBER:
+        return said.time > clock.now() - _FRESH
+    is_recent = last.time > clock.now() - _JUST_SAID and not last.unattended
+    return is_recent and not has_a_judge and said.reason in MAY_BE_ADVICE and statement.may_be_advice(said.summary)
 
 
 def _is_of_the_upgrade(change: Change, retired: dict[str, str]) -> bool:

@@ -8,6 +8,7 @@ from self_improve.events.digest import digest
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger.flags import About, Flags, Subject
+from self_improve.text.excerpt import code
 from self_improve.text.language import similar_sentences
 from self_improve.text.language.stance import Stance, stance
 
@@ -34,6 +35,10 @@ class Settled:
     """Each loser, with the entry that it lost to."""
     ties: list[Tie]
     """Neither side is served until the user has chosen."""
+
+    @property
+    def overruled_by_the_user(self) -> dict[KnownEntry, KnownEntry]:
+        return {known: winner for known, winner in self.overruled.items() if winner.is_users_word}
 
     @property
     def without_a_say(self) -> set[KnownEntry]:
@@ -87,7 +92,7 @@ def _disputed(lessons: list[KnownEntry]) -> list[_Claim]:
     """The claims that have an opponent, the strongest first."""
     claims: dict[tuple[object, ...], _Claim] = {}
     for known in lessons:
-        entry, said = known.entry, stance(words(known.entry))
+        entry, said = known.entry, _stance_of(known)
         conditions = (_area(known), entry.get("paths"), entry.get("directory"))
         # A fix speaks of its own failure alone, unless it puts one thing in another's place.
         failure = entry.summary if entry.kind == "error" and not (said.wants and said.rejects) else ""
@@ -108,6 +113,15 @@ def _disputed(lessons: list[KnownEntry]) -> list[_Claim]:
     for claim in disputed:
         claim.members.sort(key=_rank, reverse=True)
     return sorted(disputed, key=lambda claim: _rank(claim.best), reverse=True)
+
+
+def _stance_of(known: KnownEntry) -> Stance:
+    """A fix that only says `Use x` leaves it to its fact to name what that stands for."""
+    advice = words(known.entry)
+    change = (known.as_learned.facts.get("change") if known.as_learned else None) or {}
+    if change and advice == f"Use {code(change['come'])}.":
+        advice = f"Use {code(change['come'])} instead of {code(change['gone'])}."
+    return stance(advice)
 
 
 def _can_meet(one: _Claim, other: _Claim) -> bool:

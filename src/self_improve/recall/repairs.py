@@ -10,17 +10,18 @@ from typing import Any
 from self_improve.events import clock
 from self_improve.hosts import usage
 from self_improve.hosts.host import Host
-from self_improve.recall import catalog, guards, repair_proofs
+from self_improve.recall import catalog, guards, repair_proofs, selection
 from self_improve.recall.catalog import Catalog, KnownEntry, servable
 from self_improve.recall.repair_proofs import Mistake
 from self_improve.store.disk import config
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Proposal
-from self_improve.store.ledger.flags import About
+from self_improve.store.ledger.flags import About, Flags
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.state import repairs as repair_log
 from self_improve.text.checks import vocabulary
+from self_improve.text.language.stance import Stance, stance
 from self_improve.text.repairs.kinds import table
 from self_improve.text.repairs.next_call import NextCall
 from self_improve.text.repairs.repair import Repair, name_for
@@ -142,7 +143,8 @@ class Repairs:
         """Those of guards with `--rewrite`. After a failure, one waits until the original has failed again."""
         found, changes = [], self._book.journal.in_force("guard")
         live = servable(self._found.known, self._project) if changes else []
-        for entry, guard in guards.served([change.proposal for change in changes], live, has_other_readers=False):
+        wanted = guards.not_overruled(changes, selection.settled(live).overruled_by_the_user)
+        for entry, guard in guards.served(wanted, live, has_other_readers=False):
             if (replacement := guards.replacement_of(entry, guard)) is not None:
                 repair = Repair(table.APPROVED, [guard.check], vocabulary.parse(guard.check)[0].start[0])
                 repair.right, repair.proved_at = replacement.split(), max(seen.time for seen in entry.evidence)
@@ -156,9 +158,9 @@ class Repairs:
         return [proposal for proposal in approved_guards if not proposal.guard or proposal.guard.check not in failed]
 
     def _learned(self) -> list[KnownRepair]:
-        flags, found = self._book.flags(), []
+        found = []
         for name, mistake in self.mistakes.items():
-            if repair := mistake.repair(flags, float("inf")):
+            if repair := mistake.repair(self._flags, float("inf")):
                 entries = self.entries_of(mistake)
                 objection = self._by_the_log(repair) or self._by_its_lesson(repair, mistake, entries)
                 signatures = {seen.signature for seen, _ in mistake.sightings}
@@ -177,6 +179,10 @@ class Repairs:
     def _by_episode(self) -> dict[tuple[str, str], KnownEntry]:
         return {seen.episode: known for known in self._of_failures for seen in known.evidence}
 
+    @cached_property
+    def _flags(self) -> Flags:
+        return self._book.flags()
+
     def _by_the_log(self, repair: Repair) -> str:
         if repair.name in self.log.muted:
             return MUTED
@@ -184,18 +190,28 @@ class Repairs:
 
     def _by_its_lesson(self, repair: Repair, mistake: Mistake, entries: list[KnownEntry]) -> str:
         """A repair goes with its lesson. One whose lesson is still a candidate has none to go with."""
-        episodes, flags = {seen.episode for seen, _ in mistake.sightings}, self._book.flags()
+        episodes, flags = {seen.episode for seen, _ in mistake.sightings}, self._flags
         is_deleted = any(seen.episode in episodes for lesson in self._found.unmatched for seen in lesson.evidence)
         is_turned_down = any(flags.get(About.CANDIDATE.of(seen.scoped_key)) is False for seen, _ in mistake.sightings)
         objections = {
             MUTED: any(entry.is_muted for entry in entries),
             "its lesson is gone": is_deleted or is_turned_down or not all(entry.is_live for entry in entries),
+            "you said otherwise": self._is_against_the_users_word(repair),
             "its lesson waits for your yes": self._settings["confirm"] and not entries,
             "its lesson now says something else": not all(_still_says(entry, repair) for entry in entries),
             "the original has worked since": any(_has_worked(entry, repair) for entry in entries),
             "the original gets another try": not repair_proofs.is_trusted(repair, clock.now()),
         }
         return next((objection for objection, holds in objections.items() if holds), "")
+
+    def _is_against_the_users_word(self, repair: Repair) -> bool:
+        advice = stance(f"use `{' '.join(repair.right or ())}` instead of `{repair.wrong}`")
+        return any(advice.opposes(word) for word in self._users_words)
+
+    @cached_property
+    def _users_words(self) -> list[Stance]:
+        live = servable(self._found.known, self._project)
+        return [stance(known.entry.summary) for known in live if known.is_standing and not known.entry.get("paths")]
 
     def leaves_untold(self, lessons: list[KnownEntry]) -> list[KnownEntry]:
         """The lessons that a session of this host still has to be told."""

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from self_improve.events import clock
+from self_improve.recall import catalog, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import HINT_FROM
 from self_improve.reflect import propose
@@ -48,15 +49,31 @@ def _occasion(known: KnownEntry) -> Subject:
 def removals(reflection: Reflection) -> Iterator[Proposal]:
     """Only lines that the journal shows we wrote: a clone's entries must not reach into a rules file."""
     written = reflection.book.journal.in_force("rule", "skill")
-    for known in (known for known in reflection.known if not known.is_live):
+    reasons = {known: _why_it_is_not_live(known) for known in reflection.known if not known.is_live}
+    if written:
+        reasons |= dict.fromkeys(_overruled_wherever_it_holds(reflection), "You said otherwise")
+    for known, why in reasons.items():
         own = [change.proposal for change in written if change.proposal.is_about(known.entry)]
-        why = "It has expired" if known.entry.is_expired(known.today) else f"It is {known.entry.status}"
-        why = "It is muted" if known.is_muted else f"It no longer fits: {known.outdated}" if known.is_active else why
-        why = "It held a secret" if known.held_a_secret else why
         for removal in propose.removals(reflection, known, [proposal.edit.file for proposal in own], why):
             is_as_written = any(removal.edit.old == proposal.edit.new for proposal in own)
             risk, held = ("medium", "") if is_as_written else ("high", "you have reworded the line")
             yield replace(removal, risk=risk, held=held, weight=removal.weight + len(own))
+
+
+def _why_it_is_not_live(known: KnownEntry) -> str:
+    if known.held_a_secret:
+        return "It held a secret"
+    if known.is_muted:
+        return "It is muted"
+    if known.is_active:
+        return f"It no longer fits: {known.outdated}"
+    return "It has expired" if known.entry.is_expired(known.today) else f"It is {known.entry.status}"
+
+
+def _overruled_wherever_it_holds(reflection: Reflection) -> list[KnownEntry]:
+    """A word for one project takes out no rule that all projects load."""
+    overruled = selection.settled(catalog.servable(reflection.known, reflection.project)).overruled_by_the_user
+    return [known for known, word in overruled.items() if known.project_name or not word.project_name]
 
 
 def orphans(reflection: Reflection) -> Iterator[Proposal]:

@@ -26,6 +26,8 @@ JUDGES_FAMILY = "judged"
 
 PREFIXES = {"learning": "LRN", "error": "ERR", "feature": "FEAT"}
 ACTIVE = ("pending", "in_progress", "resolved", "promoted", "promoted_to_skill")
+SAID_OTHERWISE = "the user said otherwise"
+"""The note on an entry that a later word of the user's has superseded."""
 RETIRED = ("wont_fix", "superseded", "revoked", "discarded", "example")
 STATUSES = (*ACTIVE, *RETIRED)
 SOURCES = ("user", "observed", "ci", "repo", "vendor-docs", "inferred")

@@ -5,6 +5,7 @@ from self_improve.text.language import phrases
 PASTED = (">", "|", "#", "$", "+", "//", "{", "}", "[", "<")
 """How a line of code, output or quotation starts."""
 _REPORTS = (" wrote:", " writes:", " said:", " says:", " reads:", " replied:", " commented:", " suggests:")
+_BEFORE_NO_ORDER = frozenset("^ i we you they should must will would can to".split())
 _SPELLINGS = {"u": "you", "ur": "your", "dnt": "dont"}
 
 
@@ -48,4 +49,13 @@ def plain_words(sentence: str) -> str:
     for word in "".join(c if c.isalnum() or c in "^-" else " " for c in text).split():
         if words[-1] != "^" or (word != "^" and word not in phrases.FILLERS):
             words.append(_SPELLINGS.get(word, word))
-    return f" {' '.join(words)} "
+    return f" {' '.join(_with_its_comma(words))} "
+
+
+def _with_its_comma(words: list[str]) -> list[str]:
+    """`In packages/api always use pnpm` has two clauses, though nobody types the comma."""
+    at = next((at for at, word in enumerate(words[:7]) if word in ("always", "never")), 0)
+    is_a_place = at > 2 and words[1] in ("in", "for", "inside", "under") and words[at - 1] not in _BEFORE_NO_ORDER
+    if is_a_place and words[at + 1 :] and words[at + 1] in phrases.WORKS:
+        return [*words[:at], "^", *words[at:]]
+    return words

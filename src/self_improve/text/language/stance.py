@@ -15,6 +15,7 @@ AGAINST = (
 )
 _CLAUSE = r"[,;:，；。]|\. | - |\bbut\b|\band always\b"
 _NUMBER = r"(?<![a-z0-9.])\d+(?:\.\d+)*"
+_EXACT = re.compile(r"(?:`|\b(?:run|use|using|with|via|not|of) )(make|just)\b(?! sure)|(?<![^\s`])(--?[a-z][\w-]*)")
 _RIVALS = (
     "npm pnpm yarn bun",
     "pip uv poetry pipenv conda",
@@ -45,6 +46,10 @@ class Stance:
     numbers: frozenset[str]
     earlier: frozenset[str]
     """In `A before B`, the words of A."""
+    exact: frozenset[str]
+    """See `exact_words`."""
+    quoted: frozenset[str]
+    """What stands in backticks."""
 
     @property
     def topic(self) -> frozenset[str]:
@@ -82,11 +87,22 @@ class Stance:
 
     def repeats(self, other: Stance) -> bool:
         is_same = self._is_about_the_same(other) and self.numbers == other.numbers
-        return is_same and not self._differs(other) and not self.opposes(other)
+        return is_same and self._has_the_commands_of(other) and not self._differs(other) and not self.opposes(other)
+
+    def _has_the_commands_of(self, other: Stance) -> bool:
+        """`pytest` is not `pytest -x`, nor is it `pytest tests/unit`."""
+        return self.exact == other.exact and (self.quoted <= other.quoted or other.quoted <= self.quoted)
+
+    def adds_to(self, other: Stance) -> bool:
+        """It asks for something that the other does not. A ban of a rival, or of a part of what is banned, does not."""
+        rivals = frozenset[str]().union(*map(rivals_of, other.wants))
+        is_within_the_ban = bool(other.rejects) and other.rejects <= self.rejects and not other.wants
+        return bool(self.wants - other.topic) or not (is_within_the_ban or self.rejects <= other.topic | rivals)
 
     def stands_in(self, line: Stance) -> bool:
         """A line of a rules file says all this, and maybe more."""
         has_all = len(self.topic) > 1 and self.topic <= line.topic and self.numbers <= line.numbers
+        has_all = has_all and self.exact <= line.exact
         return self.repeats(line) or (has_all and not self._differs(line))
 
 
@@ -105,6 +121,11 @@ def rivals_of(term: str) -> frozenset[str]:
     return next((group - {term} for group in _rivals() if term in group), frozenset())
 
 
+def exact_words(text: str) -> frozenset[str]:
+    """The words of a command that `terms` passes over: its options, and a program with an everyday word for a name."""
+    return frozenset(program or option for program, option in _EXACT.findall(text.lower()))
+
+
 @lru_cache(maxsize=32768)
 def stance(sentence: str) -> Stance:
     text = sentence.lower().replace("’", "'")
@@ -120,4 +141,5 @@ def stance(sentence: str) -> Stance:
         wants.update(terms(before))
         rejects.update(terms("".join(after)))
     earlier = text.partition(" before ")[0] if " before " in text else text.partition(" after ")[2]
-    return Stance(frozenset(wants), frozenset(rejects - wants), numbers, frozenset(terms(earlier)))
+    exact, quoted = exact_words(sentence), frozenset(re.findall(r"`([^`]+)`", sentence))
+    return Stance(frozenset(wants), frozenset(rejects - wants), numbers, frozenset(terms(earlier)), exact, quoted)

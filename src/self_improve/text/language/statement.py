@@ -29,6 +29,7 @@ _ABOUT_THE_FILE = frozenset(
     terms("learning learnings lesson claude agents md memory rule instruction instruct well new")
 )
 _OF_WRITING = frozenset(terms(f"{' '.join(phrases.WRITES)} file down"))
+_AFTER_A_PRONOUN = frozenset("^ in on for with before after again first way like".split())
 _NO_VERB = frozenset("the a an and or are in on at it is was been get got had saw see worked seen".split())
 
 
@@ -81,7 +82,9 @@ def _statement(sentence: str, following: list[str], is_long: bool) -> tuple[_Cue
     cue, text = _cue(sentence, following[:1], is_long)
     if cue in SURE and not is_beyond_doubt(cue, text):
         cue = "suspect"
-    is_an_order = cue != "feature" and not is_long and (cue in SURE or is_beyond_doubt("suspect", sentence))
+    is_to_be_kept = bool(cue) and any(map(points_at_advice, following[:1])) and _can_stand_alone(sentence)
+    is_an_order = cue in SURE or is_to_be_kept or is_beyond_doubt("suspect", sentence)
+    is_an_order = is_an_order and cue != "feature" and not is_long
     if not is_an_order or (cue not in SURE and found_in(plain_words(sentence), phrases.FOR_NOW)):
         return (cue, text), 1
     parts, taken, lasts = [text if cue in SURE else sentence], 1, cue in SURE
@@ -140,6 +143,25 @@ def is_beyond_doubt(cue: str, sentence: str) -> bool:
     return _holds_as_a_rule(plain)
 
 
+def may_be_advice(sentence: str) -> bool:
+    """Whether a doubtful sentence could be kept as it is: an order, or something said of habits. No question can."""
+    if not _can_stand_alone(sentence):
+        return False
+    plain = plain_words(sentence)
+    signs = phrases.LASTING + phrases.HABITS + phrases.FACTS + phrases.BANS + (" always ", " never ")
+    return bool(found_in(plain, signs)) or (_orders(plain) and not _leans_on_its_context(sentence, plain))
+
+
+def is_cut(sentence: str) -> bool:
+    """It was too long to keep, had a quotation taken out, or goes on in a list or in pasted text."""
+    return sentence.endswith(("…", ":", "：", ",", "，")) or '"…"' in sentence
+
+
+def _can_stand_alone(sentence: str) -> bool:
+    is_finished = not sentence.endswith(("?", "？")) and not is_cut(sentence)
+    return is_finished and len(terms(sentence)) > 1 and not _points_back(plain_words(sentence))
+
+
 def asks_to_remember(sentence: str) -> bool:
     """It deserves an answer, even if it is too doubtful to keep. `Remember to` is mostly about the task."""
     start = sentence.lower().removeprefix("please").lstrip(", ")
@@ -150,12 +172,27 @@ def _leans_on_its_context(sentence: str, plain: str) -> bool:
     for phrase in phrases.EVERY_TIME_HERE:
         plain = plain.replace(phrase, " ")
     is_question = sentence.endswith("?") and not (found_in(plain, phrases.POLITE) and found_in(plain, phrases.HABITS))
-    points = found_in(plain, phrases.HERE_AND_NOW + phrases.OF_A_PRODUCT + phrases.RULE_FILES)
+    if found_in(plain, phrases.HABITS + phrases.LASTING) and not phrases.TOOLS.isdisjoint(plain.split()):
+        plain = plain.replace(" here ", " ")  # Beside a tool and an `always`, it means the project.
+    points = found_in(plain, phrases.HERE_AND_NOW + phrases.OF_A_PRODUCT + phrases.RULE_FILES) or _points_back(plain)
     return is_question or bool(points) or sentence.startswith("(") or plain.startswith((" ^ if ", " ^ when "))
 
 
+def _points_back(plain: str) -> bool:
+    """`Keep that in mind` and `she is right` mean nothing without what was said before them."""
+    for phrase in phrases.LASTING:
+        plain = plain.replace(phrase, " ^ ")
+    words = [*plain.split(), "^"]
+    if not {"he", "she"}.isdisjoint(words):
+        return True
+    for at, word in enumerate(words):
+        if word in ("it", "that", "them", "so") and words[at + 1] in _AFTER_A_PRONOUN:
+            return all(before in phrases.WORKS or not terms(before) for before in words[:at])
+    return False
+
+
 def _holds_as_a_rule(plain: str) -> bool:
-    habit = found_in(plain, phrases.HABITS)
+    habit = _first_habit(plain)
     before, _, rest = plain.partition(habit) if habit else ("", "", "")
     if " ^ next time " in plain:
         return _orders(plain.replace("next time", "^"))
@@ -172,6 +209,11 @@ def _holds_as_a_rule(plain: str) -> bool:
         and (_starts_with_work(rest) or bool(found_in(f"{rest}^ ", phrases.IN_ORDER)))
         and not found_in(before, (" fix ", " say ", " translate "))
     )
+
+
+def _first_habit(plain: str) -> str:
+    """The phrase of `HABITS` that comes first in a sentence. A later one may only go on: `…, always cents`."""
+    return min((habit for habit in phrases.HABITS if habit in plain), key=plain.index, default="")
 
 
 def _orders(plain: str) -> bool:
@@ -236,7 +278,7 @@ def _implied(plain: str, subject: list[str], is_question: bool, is_long: bool) -
 
 
 def _stated(plain: str, subject: list[str]) -> PromptCue | None:
-    habit = found_in(plain, phrases.HABITS)
+    habit = _first_habit(plain)
     if habit and _is_an_order(plain.partition(habit)[2], habit):
         return "rule"
     if found_in(plain, phrases.FACTS):
