@@ -194,3 +194,30 @@ def test_no_sequence_of_apply_edit_and_rollback_loses_a_users_byte(tmp_path_fact
                         before.replace(ours + end, b"", 1) for end in (b"\r\n", b"\n", b"\r")
                     ]
             assert all(is_within(text, file.read_bytes() if file.exists() else b"") for text in inserted)
+
+
+@pytest.mark.parametrize("how", ["said", "taught"])
+def test_the_users_own_lesson_is_promoted_as_it_is(user, how):
+    advice = "Always run the linter before you commit."
+    if how == "said":
+        user.says(advice)
+    else:
+        user.session().types(f"teach {advice}")
+        user.run("reflect")
+    (name,) = (it["id"] for it in user.entries())
+    rule = f"- {advice} <!-- self-improve:{name} -->"
+    assert f"+{rule}" in user.run("promote", name).stdout
+    assert not user.personal_rules.exists()
+    user.run("promote", name, "--apply")
+    assert user.json("review") == []
+    user.run("reflect")
+    assert user.personal_rules.read_text().count(rule) == 1
+    assert user.git("status", "--short") == ""
+
+
+def test_a_lesson_is_not_promoted_as_it_is_if_it_is_unsafe_or_too_long(user):
+    unsafe = user.json("log", "error", "The push is rejected", "--fix", "Use git push --force", "--source", "observed")
+    assert "unsafe" in user.run("promote", unsafe["id"], "--apply", expect=4).stderr
+    long = user.json("log", "Keep the invoices in order" + ", and the receipts" * 9)
+    assert "--rule" in user.run("promote", long["id"], "--apply", expect=2).stderr
+    assert not user.personal_rules.exists()

@@ -5,26 +5,32 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.commands.proposals import show_diff
-from self_improve.reflect import changes, promotion, targets
+from self_improve.recall import selection
+from self_improve.recall.catalog import KnownEntry
+from self_improve.reflect import changes, promotion, propose, targets
 from self_improve.store.disk import lines
+from self_improve.store.entries.edits import inert
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import RULE_LENGTH
 from self_improve.store.problem import Problem, Refused
 from self_improve.text.redaction.redact import redact
 
 
 @click.command()
 @click.argument("entry_id", metavar="ID")
-@click.option("--domain", default="", help="Names the rules file: .claude/rules/DOMAIN.md.")
-@click.option("--rule", required=True, help="One line that says what to do.")
+@click.option("--domain", default="", help="Names the rules file: .claude/rules/DOMAIN.md. [default: where rules go]")
+@click.option("--rule", help="One line that says what to do. [default: the lesson's own words]")
 @click.option("--target", default="", help="A file of the project instead: CLAUDE.md, AGENTS.md, .cursorrules, …")
 @click.option("--allow-inferred", is_flag=True, help="Confirm an entry that an agent concluded.")
 @click.option("--apply", is_flag=True, help="Write it. Without this, you only see the diff.")
 @click.pass_obj
-def promote(here: Here, entry_id: str, domain: str, rule: str, target: str, allow_inferred: bool, apply: bool) -> None:
-    """Make a rule of an entry, in your own words."""
-    rule = rule.strip()
+def promote(
+    here: Here, entry_id: str, domain: str, rule: str | None, target: str, allow_inferred: bool, apply: bool
+) -> None:
+    """Make a rule of an entry, as it is or in your own words."""
+    rule = _as_it_is(here.find(entry_id)) if rule is None else rule.strip()
     if redact(rule) != rule:
-        raise Problem(f"--rule seems to hold a secret: {redact(rule)} Word it without that part.")
+        raise Problem(f"The rule seems to hold a secret: {redact(rule)} Give --rule without that part.")
     promotion.check_words(rule, domain, target)
     if apply:
         with changes.writing():  # It finishes a promotion that was killed, which would pass for a whole one below.
@@ -56,4 +62,16 @@ def promote(here: Here, entry_id: str, domain: str, rule: str, target: str, allo
         return
     with changes.writing() as book:
         changes.apply(book, proposal, by="user")
+        for other in book.journal.waiting(here.project.root):
+            if other.kind == "rule" and other.is_about(entry):
+                book.journal.drop(other)
     say(f"{entry_id}: promoted to {edit.file}")
+
+
+def _as_it_is(known: KnownEntry) -> str:
+    rule, entry_id = inert(propose.sentence(known)), known.entry.id
+    if known.is_withheld:
+        raise Refused(f"The fix of {entry_id} is unsafe. Accept it in `self-improve-hook review`, or give --rule.")
+    if not rule or len(rule) > RULE_LENGTH or not selection.teaches(known):
+        raise Problem(f"{entry_id} does not say what to do in {RULE_LENGTH} characters. Word the rule with --rule.")
+    return rule

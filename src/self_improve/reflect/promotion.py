@@ -1,4 +1,4 @@
-"""`promote` and `unpromote`: a rule that the user words and places."""
+"""`promote` and `unpromote`: a rule that the user asks for, and may word and place."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from self_improve.hosts.claude import instructions
 from self_improve.hosts.rule_files import SECTION, text_in
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import targets
-from self_improve.store.disk import files, lines, places
+from self_improve.store.disk import config, files, lines, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries import lint
 from self_improve.store.entries.edits import inert
@@ -39,7 +39,7 @@ _NAMED = (
 def check_words(rule: str, domain: str, target: str) -> None:
     if not rule.strip() or len(rule) > RULE_LENGTH or re.search(r"[\r\n]|<!--|-->", rule):
         raise Problem(f"--rule takes one line of at most {RULE_LENGTH} characters, with no HTML comment.")
-    if (domain or not target) and not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,80}", domain):
+    if domain and not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,80}", domain):
         raise Problem("--domain takes lower-case letters, digits and hyphens, such as `terraform`.")
     parts = PureWindowsPath(target)
     if parts.anchor or target.startswith("~") or {"..", ".git"} & set(parts.parts):
@@ -48,9 +48,10 @@ def check_words(rule: str, domain: str, target: str) -> None:
 
 def check_entry(known: KnownEntry, project: Project, allow_inferred: bool) -> None:
     entry = known.entry
+    is_taught = entry.status == "pending" and entry.kind == "learning" and known.is_users_word and known.is_ours
+    is_settled = is_taught or entry.status in ("resolved", "promoted")
     refusals = {
-        f"is {entry.status or 'without a status'}, not resolved. Use `set-status` once it is": entry.status
-        not in ("resolved", "promoted"),
+        f"is {entry.status or 'without a status'}, not resolved. Use `set-status` once it is": not is_settled,
         "lacks Source, Scope or Verified. Add them": entry.dialect == FIELDS and lint.lacks_metadata(entry),
         f"expired on {entry.get('expires')}. Log a new entry if it still holds": entry.is_expired(known.today),
         "is stale. Check that it still holds, and update Verified": entry.days_stale(known.today),
@@ -75,6 +76,8 @@ def edit_for(known: KnownEntry, checkout: str, rule: str, domain: str, target: s
         if is_global and targets.is_about_the_machine(known):
             raise Refused(f"{entry.id} is about this machine, and the team shares {target}. Leave --target out.")
         return Edit(str(Path(checkout, target)), lines.rule_line(within_paths(rule, entry), entry.id), section=SECTION)
+    if not domain:
+        return _where_rules_go(known, checkout, lines.rule_line(within_paths(rule, entry), entry.id))
     has_no_domains = not usage.in_project(checkout)[0].has_rule_domains and not entry.get("paths")
     if has_no_domains and (place := targets.choose(known, checkout, team=True, attended=True)):
         return replace(place, new=line)
@@ -88,6 +91,15 @@ def edit_for(known: KnownEntry, checkout: str, rule: str, domain: str, target: s
     quoted = "".join('  - "{}"\n'.format(glob.replace("\\", "\\\\").replace('"', '\\"')) for glob in paths)
     limited_to = f"---\npaths:\n{quoted}---\n\n" if paths else ""
     return Edit(str(file), line, header=f"{limited_to}# {domain.capitalize()} rules\n\n")
+
+
+def _where_rules_go(known: KnownEntry, checkout: str, line: str) -> Edit:
+    """In the file that a proposed rule would go to."""
+    for_team = config.values(places.main_checkout(checkout))["rule_files"] == "team"
+    place = targets.choose(known, checkout, for_team, attended=True)
+    if not place:
+        raise Refused(f"No file that your agent loads has room for {known.entry.id}. Name one with --target.")
+    return replace(place, new=line)
 
 
 def _paths_of(text: str) -> list[str]:

@@ -28,7 +28,7 @@ _REWORDED = "its words come from the entry's file"
 def words(known: KnownEntry) -> tuple[str, str]:
     """The rule, and why only the user may apply it, if so."""
     entry, learned = known.entry, known.as_learned
-    rule, held = (learned.rule, "") if learned else (_from_the_file(known), _REWORDED)
+    rule, held = sentence(known), "" if learned else _REWORDED
     if entry.source == "inferred":
         held = "an agent or a model worded it"
     rule = rule and within_paths(rule, entry)
@@ -36,7 +36,10 @@ def words(known: KnownEntry) -> tuple[str, str]:
     return (inert(rule), "its fix is unsafe" if is_held_back else held) if len(rule) <= RULE_LENGTH else ("", "")
 
 
-def _from_the_file(known: KnownEntry) -> str:
+def sentence(known: KnownEntry) -> str:
+    """What a rule of this entry says. Empty if the learner could word none."""
+    if known.as_learned:
+        return known.as_learned.rule
     entry, best = known.entry, known.lesson.words if known.lesson else None
     stop = "." if entry.fix and entry.summary[-1:].isalnum() else ""
     whole = f"{entry.summary}{stop} {entry.fix}".strip()
