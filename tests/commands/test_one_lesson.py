@@ -180,33 +180,6 @@ def test_log_with_no_clear_sentence_says_how(user, words):
     assert "one sentence, in quotes" in user.run("log", *words, expect=2).stderr
 
 
-def test_review_on_a_terminal_shows_evidence_the_best_first_and_takes_new_words(user):
-    user.fails(1, "deployctl push", "deployctl: quota exceeded for team")
-    user.fails(2, "migrate up", "migrate: the lock table is busy")
-    user.says("Always use pnpm for installs.")
-    with terminal(user, "review") as screen:
-        first = screen.shows("1 of 3. Accept it? (y)es, (n)o, (r)eword, (s)kip, (q)uit")
-        assert "It waits because it has come up in too few sessions" in first
-        assert "you said: Always use pnpm for installs." in first
-        assert "confidence" not in first
-        screen.presses("y", "Enter")
-        assert "failed: migrate up" in screen.shows("2 of 3")
-        screen.presses("r", "Enter")
-        screen.shows("or Enter to go back:")
-        screen.presses("Enter")
-        screen.shows("2 of 3", times=2)
-        screen.presses("r", "Enter")
-        screen.shows("or Enter to go back:", times=2)
-        screen.types("Stop the worker before a migration.")
-        screen.shows("3 of 3")
-        screen.presses("n", "Enter")
-        screen.shows("exit code 0")
-    assert "pnpm" in user.personal_rules.read_text()
-    assert "Stop the worker" in user.brief()
-    assert "Stop the worker" in user.session().fails("migrate up", "migrate: the lock table is busy")
-    assert user.json("review") == []
-
-
 def test_rewording_an_unsafe_fix_approves_only_the_new_words(user):
     user.fails(1, "git push", "error: failed to push some refs\nhint: Updates were rejected", fix="git push --force")
     user.fails(2, "npm install -g serve", "npm ERR! Error: EACCES: permission denied", fix="sudo npm install -g serve")

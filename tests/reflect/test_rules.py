@@ -117,7 +117,7 @@ def test_review_shows_a_coloured_diff_and_asks(user):
     user.run("config", "auto_apply", "false")
     user.stumbles(3)
     ours, theirs = pty.openpty()
-    os.write(ours, b"y\n")
+    os.write(ours, b"s 1\ny 1\n")
     subprocess.run(
         [*user.command, "review"], stdin=theirs, stdout=theirs, cwd=user.project, env=user.environment, check=True
     )

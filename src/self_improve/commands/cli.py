@@ -60,8 +60,8 @@ SECTIONS = {
     "Rules": {
         "reflect": "Propose rules for what recurs.",
         "proposals": "List the proposals that wait.",
-        "approve": "Apply a proposal.",
-        "reject": "Turn a proposal down.",
+        "approve": "Keep a candidate, or apply a proposal.",
+        "reject": "Turn a candidate or a proposal down.",
         "promote": "Make a rule of an entry.",
         "unpromote": "Take an entry's rule out.",
         "guard": "Stop the calls that break an entry.",

@@ -1,19 +1,71 @@
-"""What `approve`, `reject` and `review` do with a proposal."""
+"""What `approve`, `reject` and `review` do with the user's answer about an item that waits."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from self_improve.commands import guard_wiring
+from self_improve.commands import edit, guard_wiring, review_items
 from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
+from self_improve.commands.review_items import Item, Proposed
+from self_improve.drain import drain, entry_files
 from self_improve.recall.guards import as_written
+from self_improve.recall.review_questions import Question
 from self_improve.reflect import changes, generalise, outstanding
 from self_improve.reflect.reflection import Reflection
+from self_improve.store.disk import locks
 from self_improve.store.entries.workspace import Project
+from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem, Refused
 from self_improve.store.state import index
 
 
-def decide(here: Here, proposal_id: str, approved: bool) -> None:
+def decide_by_id(here: Here, accepted: Sequence[str], rejected: Sequence[str], text: str | None) -> set[str]:
+    """Returns their whole ids. If one id is wrong, nothing is decided."""
+    answers: dict[str, tuple[Item, bool]] = {}
+    for names, is_accepted in ((accepted, True), (rejected, False)):
+        for name in names:
+            item = review_items.named(here, name)
+            if answers.setdefault(item.id, (item, is_accepted))[1] != is_accepted:
+                raise Problem(f"{item.id} is both accepted and rejected. Nothing changed.")
+    for item, is_accepted in answers.values():
+        decide(here, item, is_accepted, text if is_accepted else None)
+    return set(answers)
+
+
+def decide(here: Here, item: Item, is_accepted: bool, text: str | None) -> None:
+    """`text` has the user's own words for its lesson, if they gave any."""
+    words = "" if text is None else edit.checked(text)
+    if words and not review_items.can_be_reworded(item):
+        raise Problem(f"{item.id} has no lesson's words to change. Leave them out.")
+    if isinstance(item, Proposed):
+        _decide_a_proposal(here, item.id, is_accepted)
+        if words:
+            edit.reword(here, item.proposal.entry_id, words)
+    elif item.lost:
+        _decide_a_loss(item, is_accepted)
+    else:
+        _decide_a_question(here, item, is_accepted, words)
+
+
+def dismiss(here: Here, items: list[Item]) -> None:
+    """Takes them off the list until there is new evidence. Nothing is approved, and nothing in force ends."""
+    staying = [item for item in items if isinstance(item, Question) and not item.can_be_dismissed]
+    with changes.writing() as book:
+        for item in items:
+            if isinstance(item, Question):
+                for subject in item.dismissal:
+                    book.set_flag(subject, True)
+            elif (proposal := book.journal.proposal(item.id)) and proposal.status == "waiting":
+                book.journal.save(replace(proposal, status="rejected", reason="you dismissed it"))
+        outstanding.update(Reflection(book, here.project, attended=True))
+    index.invalidate_all()
+    say(f"Dismissed {len(items) - len(staying)}. Each returns only with new evidence.")
+    if staying:
+        ids = ", ".join(item.id for item in staying)
+        say(f"Still waiting, since a conflict or a lost lesson needs a yes or a no: {ids}")
+
+
+def _decide_a_proposal(here: Here, proposal_id: str, approved: bool) -> None:
     with changes.writing() as book:
         proposal = book.journal.proposal(proposal_id)
         if not proposal:
@@ -48,3 +100,35 @@ def decide(here: Here, proposal_id: str, approved: bool) -> None:
     index.invalidate_all()
     for remark in guard_wiring.for_edits(here) if proposal.kind == "guard" else ():
         say(remark)
+
+
+def _decide_a_loss(question: Question, is_accepted: bool) -> None:
+    with locks.writer(), ledger.writing() as book:
+        if is_accepted:
+            entry_files.restore(book, question.lost)
+        for loss in () if is_accepted else question.lost:
+            book.set_flag(loss.subject, False)
+        drain.commit_learned(book)
+    restored = ", ".join(loss.entry_id for loss in question.lost)
+    say(f"{question.id}: restored {restored}" if is_accepted else f"{question.id}: rejected")
+
+
+def _decide_a_question(here: Here, question: Question, is_accepted: bool, words: str) -> None:
+    if words and question.kind == "unsafe fix":  # The yes is for the new words alone.
+        edit.reword(here, question.context, words)
+        return
+    with locks.writer(), ledger.writing() as book:
+        book.set_flag(question.subject, is_accepted)
+        candidate = question.lesson if question.kind == "candidate" else None
+        if candidate:
+            book.lessons.set_due(candidate.id)
+        filed = drain.settle(book)
+        # It may have joined the entry of a lesson that says the same.
+        lessons = book.lessons.of_session(candidate.words.session) if candidate else []
+    lesson = next((one for one in lessons if question.subject in (one.key, *(item.key for item in one.evidence))), None)
+    index.invalidate_all()
+    entry_id = lesson.entry_id if lesson else ""
+    say(f"{question.id}: {'accepted' if is_accepted else 'rejected'}{entry_id and f' as {entry_id}'}")
+    filed.raise_problems()
+    if words and entry_id:
+        edit.reword(here, entry_id, words)

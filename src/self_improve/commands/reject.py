@@ -1,12 +1,12 @@
 import click
 
-from self_improve.commands.decisions import decide
+from self_improve.commands import decisions
 from self_improve.commands.here import Here
 
 
 @click.command()
-@click.argument("proposal_id", metavar="ID")
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @click.pass_obj
-def reject(here: Here, proposal_id: str) -> None:
-    """Turn a proposal down. It returns only with new evidence."""
-    decide(here, proposal_id, approved=False)
+def reject(here: Here, ids: tuple[str, ...]) -> None:
+    """Say no to what `review` lists. A proposal returns only with new evidence, and a candidate not at all."""
+    decisions.decide_by_id(here, (), ids, None)

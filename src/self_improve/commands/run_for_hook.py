@@ -129,23 +129,20 @@ def _arguments(verb: str, rest: str, session: str) -> list[str]:
     name, sentence = _first_word(rest)
     sentence = _unquoted(sentence.removeprefix("--text").lstrip("= "))
     show = ["show", "--", *_unquoted(rest).split()]
-    reject = ["review"]
-    for candidate in rest.split() or [""]:
-        reject += ["--reject", candidate]
     forms = {
         "": ["status", "--session", session],
         "teach": ["log", "--", _unquoted(rest)],
         "edit": ["edit", name, "--text", sentence],
         "unmute": ["mute", "--undo", *rest.split()],
-        "accept": ["review", "--accept", name, *(["--text", sentence] if sentence else [])],
-        "reject": reject,
+        "accept": ["approve", name, *(["--text", sentence] if sentence else [])],
+        "reject": ["reject", *(rest.split() or [""])],
         "show": show,
         "why": show,
     }
     if verb in forms:
         return forms[verb]
     try:
-        return [verb, *(["--limit", "3"] if verb == "review" else []), *shlex.split(rest)]
+        return [verb, *shlex.split(rest)]
     except ValueError as error:
         raise Problem(f"{error}. Nothing changed.") from None
 
@@ -163,6 +160,7 @@ def _unquoted(text: str) -> str:
 def _as_typed(output: str, command: str) -> str:
     """A verb's output, with the commands that it recommends in the form of the slash command."""
     output = re.sub(r"(?<=`)(self-improve-hook )?(?:review )?--(accept|reject)\b", r"self-improve-hook \2", output)
+    output = output.replace("`self-improve-hook approve ", "`self-improve-hook accept ")
     output = output.replace('self-improve-hook log "SENTENCE"', "self-improve-hook teach SENTENCE")
     output = re.sub(r"(self-improve-hook accept ID) --text", r"\1", output)
     return re.sub(rf"`self-improve-hook(?= (?:{'|'.join(TYPED_VERBS)})\b)", f"`{command}", output)

@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from self_improve.commands import repair_views
+from self_improve.commands import repair_views, review_items, review_views
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.drain import drain
@@ -31,7 +31,7 @@ def show(here: Here, asked: tuple[str, ...], as_json: bool) -> None:
     """Tell all about one lesson: its words, the calls behind it, why it was kept, where it is served, if it helped.
 
     Any part of an ID will do, if only one entry has it. Given a call's id, or a few WORDS of a command or of a
-    prompt, it tells what became of that, and why. It also takes the name of a repair.
+    prompt, it tells what became of that, and why. It also takes the name of a repair, and any id in `review`.
     """
     words = " ".join(asked).split()
     if not words:
@@ -40,8 +40,17 @@ def show(here: Here, asked: tuple[str, ...], as_json: bool) -> None:
         _of_a_repair(repair, as_json)
     elif len(words) == 1 and manual.matching(here.for_reading, words[0]):
         _of_a_lesson(here, here.find(words[0]), as_json)
+    elif len(words) == 1 and review_items.matching(here, words[0]):
+        _of_an_item(review_items.named(here, words[0]), as_json)
     else:
         _of_calls(here, words, as_json)
+
+
+def _of_an_item(item: review_items.Item, as_json: bool) -> None:
+    if as_json:
+        print_json(review_views.record(item))
+    else:
+        review_views.in_full(item)
 
 
 def _of_a_lesson(here: Here, known: KnownEntry, as_json: bool) -> None:
@@ -101,7 +110,7 @@ def _of_calls(here: Here, words: list[str], as_json: bool) -> None:
         )
         say(f"  {outcome}. {explanation.why}")
         if explanation.candidate:
-            say(f"  `self-improve-hook review --accept {explanation.candidate}` keeps it.")
+            say(f"  `self-improve-hook approve {explanation.candidate}` keeps it.")
     if len(explanations) > _SHOWN:
         say(f"And {len(explanations) - _SHOWN} more. Give more words, or --json.")
     if not any(explanation.entry or explanation.candidate for explanation in explanations[:_SHOWN]):

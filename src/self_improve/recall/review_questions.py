@@ -11,7 +11,7 @@ from self_improve.recall.catalog import Catalog, KnownEntry
 from self_improve.recall.lost import Loss
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
-from self_improve.store.ledger.flags import About, Subject
+from self_improve.store.ledger.flags import About, Flags, Subject
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.ledger.sighting import TO_REMEMBER
@@ -33,6 +33,21 @@ class Question:
     @property
     def id(self) -> str:
         return id_of(self.subject)
+
+    @property
+    def can_be_dismissed(self) -> bool:
+        """The brief asks about a conflict, and `doctor` about a loss, for as long as there is no answer."""
+        return self.kind not in ("conflict", "lost")
+
+    @property
+    def dismissal(self) -> list[Subject]:
+        """The flags that dismiss it. Each piece of evidence has one, so that new evidence brings it back."""
+        if not self.can_be_dismissed:
+            return []
+        grounds = [f"{seen.session} {seen.event}" for seen in self.lesson.evidence] if self.lesson else []
+        if self.kind != "candidate":  # A candidate's subject changes when its project moves.
+            grounds.append(self.subject)
+        return [About.DISMISSED.of(digest(f"{self.kind} {ground}")) for ground in grounds]
 
 
 def id_of(subject: Subject) -> str:
@@ -62,7 +77,16 @@ def _about_a_loss(group: list[Loss]) -> Question:
     return Question(first.subject, "lost", *words, why, 0, lost=tuple(group))
 
 
+def undismissed(asked: list[Question], flags: Flags) -> list[Question]:
+    return [question for question in asked if not (question.dismissal and all(map(flags.get, question.dismissal)))]
+
+
 def questions(book: Ledger, project: Project, served: list[KnownEntry]) -> list[Question]:
+    """Those that are neither answered nor dismissed."""
+    return undismissed(unanswered(book, project, served), book.flags())
+
+
+def unanswered(book: Ledger, project: Project, served: list[KnownEntry]) -> list[Question]:
     """Unsafe fixes first, then conflicts, then the best candidates. `served` is `catalog.for_project`."""
     flags = book.flags()
     found = [
@@ -71,10 +95,15 @@ def questions(book: Ledger, project: Project, served: list[KnownEntry]) -> list[
         if k.is_withheld
     ]
     found += map(_about_a_tie, selection.settled(served).ties)
-    return [question for question in (*found, *candidates(book, project)) if question.subject not in flags]
+    return [question for question in (*found, *every_candidate(book, project)) if question.subject not in flags]
 
 
 def candidates(book: Ledger, project: Project, reason: str | None = None) -> list[Question]:
+    """Those that are not dismissed."""
+    return undismissed(every_candidate(book, project, reason), book.flags())
+
+
+def every_candidate(book: Ledger, project: Project, reason: str | None = None) -> list[Question]:
     own = [lesson for lesson in book.lessons.candidates(reason) if lesson.applies_in(project.origin)]
     return [
         Question(
@@ -90,13 +119,17 @@ def candidates(book: Ledger, project: Project, reason: str | None = None) -> lis
     ]
 
 
+def has_advice(lesson: Lesson) -> bool:
+    """Whether a candidate says what to do, rather than only what failed or what the user remarked."""
+    return bool(lesson.words.fix or lesson.words.line or lesson.sessions_needed)
+
+
 def _promise(lesson: Lesson) -> tuple[object, ...]:
-    is_advice = bool(lesson.words.fix or lesson.words.line or lesson.sessions_needed)
     cost = sum(seen.cost for seen in lesson.evidence)
     return (
         lesson.is_proven,
         lesson.words.reason == TO_REMEMBER,
-        is_advice,
+        has_advice(lesson),
         lesson.sessions,
         cost,
         lesson.evidence[-1].time,

@@ -14,6 +14,7 @@ class About(Enum):
     TIE = "tie:"
     FOLLOW_UP = "followed:"
     LOSS = "lost:"
+    DISMISSED = "dismissed:"
     # In `mute`, about an entry that others read too.
     MUTE = "muted:"
     # What we found out: whether words are from this machine, and whether what a lesson names is on the disk.
