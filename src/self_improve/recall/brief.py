@@ -14,6 +14,7 @@ from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.precedence import Tie
 from self_improve.store.disk import places
+from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Workspace
 from self_improve.text.checks.from_advice import tell_apart
 from self_improve.text.excerpt import code, one_line, redacted
@@ -27,6 +28,7 @@ LONGEST = 240
 
 _WEIGHTS = {"critical": 2.0, "high": 1.3, "low": 0.6}
 _USERS_WORD = 10  # More than any failure is worth.
+_TEAMMATES_WORD = 5  # Less than any word of the user's own, whatever priority a clone gives it.
 _SETTLING_DAYS = 10  # One sighting on the first day does not make a daily mistake.
 _INTRODUCTION = "Notes from earlier sessions. Text in backticks is quoted from commands and their output."
 
@@ -37,7 +39,22 @@ def words(known: KnownEntry) -> str:
     summary, fix = (one_line(redacted(text, 600), LONGEST) for text in (known.entry.summary, known.entry.fix))
     summary += "" if summary.endswith((".", "!", "?", "。", "…")) else "."
     learned = one_line(redacted(known.as_learned.line, 600), 2 * LONGEST) if known.as_learned else ""
-    return learned or f"{summary} {fix}".strip()
+    return learned or (fix if _has_a_fix_that_stands_alone(known) else f"{summary} {fix}".strip())
+
+
+def _has_a_fix_that_stands_alone(known: KnownEntry) -> bool:
+    """Whether the author of a teammate's lesson is told its fix alone. The learner then makes that the heading."""
+    entry = known.entry
+    if not (known.is_learned_elsewhere and entry.fix) or known.is_worded:
+        return False
+    is_headed_by_the_fix = " " in entry.title and entry.fix.replace("`", "").startswith(entry.title.rstrip("…"))
+    is_as_a_learner_wrote_it = "`" in entry.summary and ". " not in entry.summary
+    return only_quotes_an_error(entry) or (is_headed_by_the_fix and is_as_a_learner_wrote_it)
+
+
+def only_quotes_an_error(entry: Entry) -> bool:
+    """Whether its summary is the one that the learner writes where it knows no cause."""
+    return bool(re.fullmatch(r"`[^`]+` fails .{1,200} with `.{1,200}`\.", entry.summary))
 
 
 def line(known: KnownEntry) -> str:
@@ -85,6 +102,8 @@ def worth(known: KnownEntry) -> float:
     weight = known.confidence * _WEIGHTS.get(known.entry.get("priority").lower(), 1)
     if known.is_users_word:  # Nobody should have to say it twice.
         return weight * (_USERS_WORD + known.sessions)
+    if known.is_lasting:
+        return known.confidence * _TEAMMATES_WORD
     met = {item.session for item in known.evidence} | {trial.session for trial in known.trials if trial.kind == "used"}
     rate = max(len(met), 1) / (known.workdays_since(known.first_day) + _SETTLING_DAYS)
     calls = sum(seen.cost for seen in known.evidence) / known.sessions if known.evidence else 1
@@ -186,8 +205,8 @@ def compose(lessons: list[KnownEntry], ties: list[Tie], budget: int) -> dict[str
     hot, warm = ([known for tier, known in deserving if tier == name] for name in ("hot", "warm"))
     wanted = {
         "full": [known for tier, known in deserving if tier != "cold"],
-        "reduced": sorted(hot, key=_is_not_standing) + [known for known in warm if known.is_correction],
-        "minimal": sorted(hot, key=_is_not_standing),
+        "reduced": sorted(hot, key=_is_not_lasting) + [known for known in warm if known.is_correction],
+        "minimal": sorted(hot, key=_is_not_lasting),
     }
     briefs, asked = {}, ties if budget else []
     for size, divisor in SIZES.items():
@@ -199,8 +218,8 @@ def compose(lessons: list[KnownEntry], ties: list[Tie], budget: int) -> dict[str
     return briefs if budget else dict.fromkeys(SIZES, briefs["full"])
 
 
-def _is_not_standing(known: KnownEntry) -> bool:
-    return not known.is_standing
+def _is_not_lasting(known: KnownEntry) -> bool:
+    return not known.is_lasting
 
 
 def _fitting(lessons: list[KnownEntry], budget: int) -> list[KnownEntry]:

@@ -158,6 +158,18 @@ class KnownEntry:
         return self.is_users_word and self.entry.kind != "feature"
 
     @property
+    def is_lasting(self) -> bool:
+        """A person's word, this user's or a teammate's. Time does not wear it out."""
+        return self.entry.source == "user" and self.entry.kind != "feature"
+
+    @property
+    def is_learned_elsewhere(self) -> bool:
+        """By its fields, a learner wrote it from a failure, and not from this ledger: a teammate's, most often."""
+        entry = self.entry
+        has_the_fields = entry.get("pattern-key") and entry.get("project-id") and entry.source != "user"
+        return bool(has_the_fields) and entry.kind == "error" and not self.was_ours
+
+    @property
     def is_correction(self) -> bool:
         names = f"{self.entry.title} {self.entry.get('category')}".lower().split()
         return self.entry.kind == "learning" and "correction" in (*names[:1], *names[-1:])
@@ -229,19 +241,30 @@ class KnownEntry:
     @property
     def is_worded(self) -> bool:
         """The judge or an `edit` has made advice of its summary, so it needs no fix beside that."""
-        return self.is_judged or bool(self.entry.get(REWORDED))
+        entry = self.entry
+        names_a_judge = bool(entry.get(VETTED_BY)) or entry.get("pattern-key").startswith(f"{JUDGES_FAMILY}.")
+        return self.is_judged or bool(entry.get(REWORDED)) or (names_a_judge and self.is_learned_elsewhere)
+
+    @property
+    def _is_vouched_for(self) -> bool:
+        """A fix was seen to work, or somebody wrote the words. Another machine's count can only speak against it."""
+        if self.entry.fix:
+            return True
+        if self.is_learned_elsewhere and self.entry.source == "observed" and not self.is_worded:
+            return not self.evidence and self.entry.get("recurrence-count") != "1"
+        return not self._is_only_observed
 
     @cached_property
     def confidence(self) -> float:
         return confidence(
             users_word=self.is_users_word,
-            vouched_for=bool(self.entry.fix) or not self._is_only_observed,
+            vouched_for=self._is_vouched_for,
             sessions=len(
                 {item.session for item in self.evidence}
                 | {trial.session for trial in self.trials if trial.kind == "used"}
             ),
             contradictions=self.contradictions,
-            age=self.age,
+            age=0 if self.is_lasting else self.age,
         )
 
     @property

@@ -20,7 +20,8 @@ from self_improve.store.ledger import ledger
 from self_improve.store.state import index, index_writer, projects
 from self_improve.store.state import repairs as repair_markers
 from self_improve.text.excerpt import uncoded
-from self_improve.text.failures.signature import signature
+from self_improve.text.failures.causes.place import ASTRAY
+from self_improve.text.failures.signature import doubles, signature
 from self_improve.text.language.terms import terms
 
 _BRIEFS = {"full": "brief", "reduced": "brief:reduced", "minimal": "brief:minimal"}
@@ -136,7 +137,7 @@ def hints(lessons: list[KnownEntry]) -> dict[str, Any]:
 
 def _signatures(known: KnownEntry) -> set[str]:
     seen = {seen.signature for seen in known.evidence if seen.signature}
-    return seen or _quoted_signature(known.entry)
+    return seen if seen and known.was_ours else seen | _quoted_signature(known.entry)
 
 
 def _quoted_signature(entry: Entry) -> set[str]:
@@ -145,9 +146,11 @@ def _quoted_signature(entry: Entry) -> set[str]:
     if entry.kind != "error" or not error:
         return set()
     found = signature(Event(action="shell", outcome="failure", text=command, output=error))
+    folder = uncoded(entry.get("directory"))
+    if found and folder and found.cause.lacks == "path" and doubles(folder, found.subject):
+        return {f"{ASTRAY.name}@{folder}"}
     if not found or found.nature in ("noise", "guess") or (found.nature == "work" and not found.is_telling):
         return set()
-    folder = uncoded(entry.get("directory"))
     return {f"{found.key}@{folder}" if folder else found.key}
 
 

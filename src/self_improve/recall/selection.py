@@ -18,6 +18,8 @@ def usable(lessons: list[KnownEntry]) -> list[KnownEntry]:
 def teaches(known: KnownEntry) -> bool:
     """The older tools logged every failed call. Such an entry, open and with no fix, is no advice."""
     entry = known.entry
+    if known.is_learned_elsewhere and not brief.only_quotes_an_error(entry):
+        return True
     if entry.kind == "error" and not known.evidence:
         return known.is_worded or (bool(entry.fix) and not entry.get("context").count("hook at "))
     return bool(entry.get("summary") or entry.fix or " " in entry.title)

@@ -17,10 +17,10 @@ def why_cold(known: KnownEntry) -> str:
     """`retired`, `muted`, `outdated`, `unproven` or `idle`. Empty for an entry that is not cold."""
     if not known.is_live:
         return "muted" if known.is_muted else "outdated" if known.is_active else "retired"
-    if known.age >= COLD_FROM and not known.is_standing:
+    if known.age >= COLD_FROM and not known.is_lasting:
         return "idle"
     return "" if known.confidence > BRIEF_ABOVE else "unproven"
 
 
 def tier(known: KnownEntry) -> str:
-    return "cold" if why_cold(known) else "hot" if known.is_standing or known.idle_days < WARM_FROM else "warm"
+    return "cold" if why_cold(known) else "hot" if known.is_lasting or known.idle_days < WARM_FROM else "warm"

@@ -48,7 +48,7 @@ def digest(everything: list[KnownEntry], rules: list[Change], today: date) -> di
             "recurred": any(is_recent(seen.time) for seen in known.evidence[1:]),
             "helped": any(map(is_recent, uses)),
             "promoted": (str(known.entry.file), known.entry.id) in promoted,
-            "to_hot": tier == "hot" and woke and not known.is_standing,
+            "to_hot": tier == "hot" and woke and not known.is_lasting,
             "to_warm": tier == "warm" and known.idle_days < tiers.WARM_FROM + DAYS,
             "to_cold": tiers.why_cold(known) == "idle"
             and known.workdays_since(known.last_day, known.today - timedelta(DAYS)) < tiers.COLD_FROM,
