@@ -359,3 +359,52 @@ def test_lint_finds_nothing_to_repair_after_the_drivers_own_merges(ann):
     diverge(ann, TITLE + ONE, TITLE + TWO)
     ann.git("merge", "topic")
     assert ann.json("lint", "--fix")["fixed"] == []
+
+
+def advises(user, how, words):
+    if how == "says":
+        user.says(words)
+    else:
+        user.run("log", words)
+    commit(user)
+
+
+def active(user):
+    return [it["summary"] for it in user.entries() if it["status"] != "superseded"]
+
+
+@pytest.mark.parametrize(
+    ("hers", "his", "words"),
+    [
+        ("says", "says", "Never push directly to main."),
+        ("says", "says", "Please never push directly to main"),
+        ("logs", "logs", "Don't push directly to main."),
+    ],
+)
+def test_advice_that_both_gave_is_one_lesson_and_stays_the_word_of_each(ann, bob, hers, his, words):
+    advises(ann, hers, "Never push directly to main.")
+    advises(bob, his, words)
+    ann.git("pull", "--no-rebase", "--no-edit", bob.project, "main")
+    bob.git("pull", "--no-rebase", "--no-edit", ann.project, "main")
+    for user in (ann, bob):
+        user.run("reflect")
+        user.run("drain")
+        assert len(active(user)) == 1
+        assert user.brief().count("directly to main") == user.brief().count("the user said so") == 1
+        assert user.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("hers", "his"),
+    [
+        ("Always run make test.", "Always run just test."),
+        ("Always delete branches with `git branch -d`.", "Always delete branches with `git branch -D`."),
+        ("Always squash commits.", "Never squash commits."),
+        ("Always copy from staging to qa.", "Always copy from qa to staging."),
+    ],
+)
+def test_advice_that_differs_in_a_command_a_value_or_a_negation_stays_apart(ann, bob, hers, his):
+    advises(ann, "logs", hers)
+    advises(bob, "logs", his)
+    ann.git("pull", "--no-rebase", "--no-edit", bob.project, "main")
+    assert active(ann) == [hers, his]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from self_improve.drain import entry_ids
+from self_improve.drain import entry_ids, logged_before
 from self_improve.drain.page import Page
 from self_improve.events import clock
 from self_improve.learn import destination
@@ -60,6 +60,7 @@ class _Work:
 
 def file_all(book: Ledger, attempts: int | None = None) -> Filed:
     filed = Filed()
+    logged_before.join(book)
     for file, work in _work_by_file(book).items():
         try:
             while _file(book, Path(file), work, filed, attempts):  # The lesson that stayed has more evidence now.

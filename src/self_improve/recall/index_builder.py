@@ -129,7 +129,8 @@ def hints(lessons: list[KnownEntry]) -> dict[str, Any]:
     """`lessons` has the best last. One about this project beats one about the machine."""
     found = {}
     for known in sorted(lessons, key=lambda known: known.entry.get("scope").startswith("project:")):
-        if known.entry.fix or known.entry.source == "inferred" or known.is_worded:
+        entry = known.entry
+        if entry.fix or entry.source == "inferred" or entry.kind == "learning" or known.is_worded:
             for key in _signatures(known):
                 found[f"hint:{key}"] = [brief.for_the_index(known), news.as_told(known)]
     return found

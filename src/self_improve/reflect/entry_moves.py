@@ -13,11 +13,15 @@ from self_improve.drain.drain import commit_learned
 from self_improve.reflect import targets
 from self_improve.store.disk import files, lines
 from self_improve.store.disk.lines import Edit
+from self_improve.store.entries import edits
 from self_improve.store.entries.entry import Entry
-from self_improve.store.entries.identity import EntryFinder
+from self_improve.store.entries.identity import EntryFinder, says_the_same
+from self_improve.store.entries.provenance import words_of
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.lesson import Lesson
 
 
 def follow(book: Ledger, entries: list[Entry], may_write_checkout: bool = True) -> list[str]:
@@ -32,7 +36,7 @@ def follow(book: Ledger, entries: list[Entry], may_write_checkout: bool = True) 
     for file, finder in finders.items():
         for lesson in book.lessons.in_file(file, with_evidence=False):
             old_id = lesson.entry_id
-            if not lesson.ending and entry_ids.follow(lesson, finder):
+            if not lesson.ending and (_follow_own_advice(book, lesson, finder) or entry_ids.follow(lesson, finder)):
                 book.lessons.set_due(lesson.id)
                 entry_ids.store(book, lesson, finder.by_id.get(lesson.entry_id))
                 moved.append(f"the lesson of {old_id} now counts for {lesson.entry_id or 'a new entry'}")
@@ -52,6 +56,23 @@ def follow(book: Ledger, entries: list[Entry], may_write_checkout: bool = True) 
     if moved:
         commit_learned(book)
     return moved
+
+
+def _follow_own_advice(book: Ledger, lesson: Lesson, finder: EntryFinder) -> bool:
+    """Returns whether it moved. What this user said stays their word where a teammate's entry now says it for them."""
+    own = finder.by_id.get(lesson.entry_id)
+    twin = finder.standing_for(own) if own else None
+    if not (own and twin) or twin is own or own.kind != "learning" or own.source != twin.source:
+        return False
+    is_as_written = edits.says(own, lesson.written.get("summary", ""), lesson.written.get("fix", ""))
+    is_ours = is_as_written or book.flags().get(About.WORDS.of(words_of(own)))
+    if not (is_ours and says_the_same(own.summary, twin.summary) and says_the_same(own.fix, twin.fix)):
+        return False
+    if not edits.says(twin, own.summary, own.fix):  # A drain must not put this user's wording in the teammate's place.
+        lesson.written = {}
+    lesson.entry_id, lesson.is_vouched = twin.id, True
+    book.set_flag(About.WORDS.of(words_of(twin)), True)
+    return True
 
 
 def move(book: Ledger, old: Entry, new: Entry) -> None:

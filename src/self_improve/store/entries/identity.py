@@ -9,12 +9,31 @@ from itertools import count
 from self_improve.events.digest import digest
 from self_improve.store.entries import edits
 from self_improve.store.entries.entry import MACHINE, RETIRED, Entry
+from self_improve.text.language.stance import stance
 
 FORMER_ID, DUPLICATE_OF = "Former-Id", "Duplicate-Of"
+_OPENING = re.compile(r"(?i)^(?:(?:please|from now on|always|never|do not|don['’]t),? )+")
+_CONDITIONS = ("directory", "paths", "area", "expires", "check")
 
 
 def flat(text: str) -> str:
     return " ".join(text.split())
+
+
+def says_the_same(one: str, other: str) -> bool:
+    """Word for word, but for an opening such as `Never` or `Don't`. Any other word may be a command or a value."""
+    if _trimmed(one) == _trimmed(other):
+        return True
+    return _after_the_opening(one) == _after_the_opening(other) and stance(one).repeats(stance(other))
+
+
+def _trimmed(sentence: str) -> str:
+    text = re.sub(r"(?<=[\w`])[.!。]$", "", flat(sentence))  # The dot of `git add .` is no full stop.
+    return text[:1].lower() + text[1:]
+
+
+def _after_the_opening(sentence: str) -> str:
+    return _trimmed(_OPENING.sub("", flat(sentence)))
 
 
 def name_of(file: str, entry_id: str) -> str:
@@ -67,15 +86,40 @@ def twins(entries: Iterable[Entry], one_project: bool) -> list[tuple[Entry, Entr
     groups: dict[tuple[str, ...], list[Entry]] = {}
     for entry in entries:
         # One that is active in spite of its Duplicate-Of was put back by somebody.
-        if entry.get("pattern-key") and entry.part("status") and entry.status not in RETIRED:
+        if entry.part("status") and entry.status not in RETIRED and not entry.get(DUPLICATE_OF):
             owner = "" if one_project else entry.get("project-id") or entry.get(MACHINE) or entry.get("scope")
-            if not entry.get(DUPLICATE_OF):
-                key = (entry.kind, owner, *map(entry.get, ("pattern-key", "directory", "paths")))
-                groups.setdefault(key, []).append(entry)
-    ranked = (sorted(group, key=_rank) for group in groups.values())
-    return [
-        (entry, best) for best, *rest in ranked for entry in rest if entry.id != best.id and _share_key(entry, best)
-    ]
+            if subject := _subject(entry):
+                groups.setdefault((entry.kind, owner, *subject), []).append(entry)
+    found = []
+    for group in groups.values():
+        staying: list[Entry] = []
+        for entry in sorted(group, key=_rank):
+            if best := next((other for other in staying if _are_twins(entry, other)), None):
+                found.append((entry, best))
+            else:
+                staying.append(entry)
+    return found
+
+
+def _is_advice(entry: Entry) -> bool:
+    """It was said or taught, and not typed into the file. Its Pattern-Key, if any, differs from clone to clone."""
+    has_no_shared_key = entry.get("pattern-key").partition(".")[0] in ("", "said")
+    return entry.kind == "learning" and has_no_shared_key and bool(entry.get("project-id")) and not entry.is_muted
+
+
+def _subject(entry: Entry) -> tuple[str, ...]:
+    """What an entry has in common with each of its twins. Empty if it can have none."""
+    if _is_advice(entry):
+        return _after_the_opening(entry.summary), entry.source, *map(entry.get, _CONDITIONS)
+    return tuple(map(entry.get, ("pattern-key", "directory", "paths"))) if entry.get("pattern-key") else ()
+
+
+def _are_twins(one: Entry, other: Entry) -> bool:
+    if one.id == other.id:
+        return False
+    if _is_advice(one):
+        return says_the_same(one.summary, other.summary) and says_the_same(one.fix, other.fix)
+    return _share_key(one, other)
 
 
 def _rank(entry: Entry) -> tuple[bool, bool, str, str, str]:

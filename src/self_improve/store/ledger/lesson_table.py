@@ -183,6 +183,10 @@ class Lessons:
     def due(self) -> list[Lesson]:
         return self._where("is_due")
 
+    def vouched(self) -> list[Lesson]:
+        """Those whose entries somebody wrote or edited with one of our commands."""
+        return self._where(f"is_vouched AND {_STANDS}")
+
     def in_file(self, file: str, with_evidence: bool = True) -> list[Lesson]:
         return self._where("file = ? AND entry_id != ''", file, with_evidence=with_evidence)
 
