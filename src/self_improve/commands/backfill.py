@@ -1,3 +1,5 @@
+import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -8,11 +10,13 @@ import click
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress, SpinnerColumn
 
+from self_improve.commands import status_views
+from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.drain import backfill as history
 from self_improve.drain import drain, entry_files, workers
 from self_improve.hosts import table
-from self_improve.recall import catalog
+from self_improve.recall import catalog, unplaced
 from self_improve.store.disk import config, locks, places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
@@ -22,6 +26,7 @@ from self_improve.store.problem import Busy
 from self_improve.text.language.plurals import count
 
 Advance = Callable[[int], None]
+Reading = Callable[[Ledger], history.Read]
 _WORTH_SPREADING = 20_000_000
 
 
@@ -31,7 +36,10 @@ _WORTH_SPREADING = 20_000_000
 @click.option("--judge", is_flag=True, help="Have the judge read them without asking; with none, the evaluator.")
 @click.option("--host", "names", type=click.Choice(table.NAMES), multiple=True, help="[default: all]")
 @json_option
-def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, judge: bool, as_json: bool) -> None:
+@click.pass_obj
+def backfill(
+    here: Here, paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, judge: bool, as_json: bool
+) -> None:
     """Learn from the hosts' transcripts: all of yours, or the files and folders in PATHS."""
     settings = config.values(places.home())
     has_judge = settings["judge"] != "off"
@@ -45,7 +53,8 @@ def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, jud
     with ExitStack() as stack:
         scratch = stack.enter_context(ledger.scratch_copy()) if dry_run else None
         with workers.started(size > _WORTH_SPREADING) as processes, _progress(size) as advance:
-            read, filed = _dry_run(scratch, files, processes, advance) if scratch else _learn(files, processes, advance)
+            reading = partial(history.read, files=files, workers=processes, advance=advance, here=here.project.root)
+            read, filed = _dry_run(scratch, reading, processes) if scratch else _learn(reading, processes)
         for flaw in (*read.flaws, *history.about_unknown_forms(read.unknown)):
             say(flaw, err=True)
         if files and not as_json:
@@ -54,13 +63,17 @@ def backfill(paths: tuple[Path, ...], names: tuple[str, ...], dry_run: bool, jud
             where = f"in {', '.join(map(path, paths))}" if paths else f"of {', '.join(host.title for host in hosts)}"
             say(f"No transcripts {where}.")
         judged = {"judge": _judged(scratch, settings, judge, as_json)} if has_judge and not filed.problems else {}
+    left = _unplaced(here.project, filed.new if dry_run else [], read.tied)
     if not as_json:
+        if left:
+            say(status_views.of_gone_folders(left))
         _tell_the_costliest(_as_judged() if judged.get("judge", {}).get("sessions") else filed.new)
         if dry_run and files:
             say("This was a dry run: nothing was written.")
     else:
         totals = {"files": read.files, "events": read.events, "skipped_files": read.skipped, "dry_run": dry_run}
-        print_json(totals | {"lessons": list(map(_record, filed.new))} | judged)
+        folders = {"placed": read.tied, "unplaced": left}
+        print_json(totals | folders | {"lessons": list(map(_record, filed.new))} | judged)
     filed.raise_problems()
     if judge and not has_judge:
         from self_improve.reflect import evaluator_job, worker_lock
@@ -96,16 +109,22 @@ def _progress(size: int) -> Iterator[Advance]:
         yield partial(progress.advance, task)
 
 
-def _learn(files: list[Path], processes: workers.Workers, advance: Advance) -> tuple[history.Read, entry_files.Filed]:
+def _learn(reading: Reading, processes: workers.Workers) -> tuple[history.Read, entry_files.Filed]:
     with locks.writer(), ledger.writing() as book:
-        read = history.read(book, files, processes, advance)
+        read = reading(book)
         return read, drain.settle(book, workers=processes)
 
 
-def _dry_run(
-    book: Ledger, files: list[Path], processes: workers.Workers, advance: Advance
-) -> tuple[history.Read, entry_files.Filed]:
-    return history.read(book, files, processes, advance), entry_files.Filed(drain.refresh(book, processes))
+def _dry_run(book: Ledger, reading: Reading, processes: workers.Workers) -> tuple[history.Read, entry_files.Filed]:
+    return reading(book), entry_files.Filed(drain.refresh(book, processes))
+
+
+def _unplaced(project: Project, unwritten: list[Lesson], tied: dict[str, str]) -> dict[str, int]:
+    """The lessons of each gone folder. After a dry run, as they would be."""
+    with ledger.reading() as book:
+        found = Counter(unplaced.by_folder(book, project))
+    found.update(lesson.words.project for lesson in unwritten if not lesson.words.everywhere)
+    return {folder: number for folder, number in found.items() if folder not in tied and not os.path.isdir(folder)}
 
 
 def _as_judged() -> list[Lesson]:
@@ -146,6 +165,8 @@ def _record(lesson: Lesson) -> dict[str, object]:
 def _report(read: history.Read, new: list[Lesson], dry_run: bool) -> None:
     skipped = f" Skipped {read.skipped} of projects that are off." if read.skipped else ""
     say(f"Read {count(read.files, 'transcript')}, with {count(read.events, 'new event')}.{skipped}")
+    for repository, folders in Counter(read.tied.values()).items():
+        say(f"Placed in {path(repository)}: the sessions of {count(folders, 'gone folder')}.")
     say(f"{count(len(new), 'new lesson')}.")
     if new and not dry_run:
         say(f"They are in {', '.join(sorted({path(Path(lesson.file).parent) for lesson in new}))}.")

@@ -31,6 +31,7 @@ SECTIONS = {
     "Set-up": {
         "demo": "Show the loop in a scratch workspace.",
         "backfill": "Learn from your earlier sessions.",
+        "move": "Bring the lessons of a folder that is gone to this project.",
         "import": "Bring in an export, or another tool's lessons.",
         "export": "Write the entries and notes to one file.",
         "init": "Create a global or a project workspace.",

@@ -10,7 +10,17 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say, to_the_edge
 from self_improve.hosts import table, usage
 from self_improve.judge import backlog
-from self_improve.recall import absent_guards, brief, catalog, guards, index_builder, review_questions, selection, views
+from self_improve.recall import (
+    absent_guards,
+    brief,
+    catalog,
+    guards,
+    index_builder,
+    review_questions,
+    selection,
+    unplaced,
+    views,
+)
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.effect import Effect, effect, times_shown
 from self_improve.recall.precedence import Settled
@@ -102,6 +112,7 @@ class _Overview:
     cost: context.Context
     costliest: list[repeats.Repeat]
     judge: backlog.Summary
+    unplaced: dict[str, int]
     repairs: list[KnownRepair] | None = None
     """None while they are off."""
     repaired: int = 0
@@ -114,6 +125,7 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
         reasons, judge = book.reasons(), backlog.summary(book, config.values(root))
         questions = len(review_questions.questions(book, here.project, lessons)) + len(book.journal.waiting(root))
         absent = absent_guards.in_project(book, here.project)
+        left_behind = unplaced.by_folder(book, here.project)
         sessions = [session for session in book.tally.sessions() if session.project == root]
         change, cost = rates.change(rates.latest(book.tally, sessions)), context.context(book, sessions, root)
     standing = {known: [change for change in in_force if change.proposal.is_about(known.entry)] for known in lessons}
@@ -140,6 +152,7 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
         cost=cost,
         costliest=repeats.costliest(lessons, root, _REPEATS),
         judge=judge,
+        unplaced=left_behind,
     )
 
 
@@ -162,6 +175,7 @@ def _record(here: Here, overview: _Overview) -> dict[str, object]:
         "repairs": list(map(repair_views.record, overview.repairs or ())),
         "repaired": overview.repaired,
         "lessons": len(overview.lessons),
+        "unplaced": overview.unplaced,
         "waiting": overview.questions,
         "brief": list(map(views.record, overview.brief.chosen)),
     }
@@ -246,6 +260,8 @@ def _of_the_judge(judge: backlog.Summary) -> str:
 def _notes(here: Here, overview: _Overview) -> Iterator[str]:
     if any(sync_copies.beside(place.file(kind)) for place in here.for_reading for kind in workspace.FILES):
         yield "A sync tool has left a copy that is not read. `self-improve-hook lint --fix` takes it in."
+    if overview.unplaced:
+        yield status_views.of_gone_folders(overview.unplaced)
     cold = overview.brief.left_out.get("cold", 0)
     if cold:
         yield f"{cold} left the brief unused; `self-improve-hook entries --tier cold` lists them."

@@ -1,9 +1,10 @@
 """What `status` prints in place of its overview, for one of its options."""
 
+import shlex
 from collections import Counter
 
 from self_improve.commands.here import Here
-from self_improve.commands.output import print_json, say
+from self_improve.commands.output import path, print_json, say
 from self_improve.recall import brief, catalog, tiers, views, week
 from self_improve.recall.catalog import KnownEntry
 from self_improve.report import one_session
@@ -11,6 +12,7 @@ from self_improve.store.entries import workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.problem import Problem
 from self_improve.text.excerpt import one_line, redacted
+from self_improve.text.language.plurals import count
 
 _SHOWN = 10
 
@@ -89,6 +91,17 @@ def of_the_tiers(here: Here, as_json: bool) -> None:
     say(f"Cold: {counted['cold']}" + (f" ({why})" if why else ""))
     told = (f"{week.TITLES[name].lower()} {recent[name]}" for name in ("corrections", "to_hot", "to_warm", "to_cold"))
     say(f"Last {week.DAYS} days: learned {recent['learned']}, {', '.join(told)}")
+
+
+def of_gone_folders(unplaced: dict[str, int]) -> str:
+    """One line on the lessons that reach no agent. `unplaced` counts them by folder."""
+    first, lessons = path(next(iter(unplaced))), count(sum(unplaced.values()), "lesson")
+    if len(unplaced) > 1:
+        folders = f"{first} and {count(len(unplaced) - 1, 'other gone folder')}"
+        return f"Left under {folders}: {lessons}. `self-improve-hook move` lists them, and moves them."
+    # A shell expands no `~` inside quotes.
+    typed = f"~/{shlex.quote(first[2:])}" if first.startswith("~/") else shlex.quote(first)
+    return f"Left under {first}, which is gone: {lessons}. In its project, run `self-improve-hook move {typed}`."
 
 
 def of_the_week(here: Here, as_json: bool) -> None:

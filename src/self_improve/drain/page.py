@@ -104,6 +104,11 @@ class Page:
         elif _has_our_words(entry, lesson) and lesson.successor in self.joined_to:
             note = f"{today} the judge joined it to another: {self.joined_to[lesson.successor]}"
             self._texts[entry.id] = edits.with_status(entry, "superseded", note)
+        elif lesson.successor and _has_another_project(entry, lesson):  # Its folder's lessons were moved.
+            moved = edits.alone(entry, edits.with_values(entry, entry_values.scope(lesson.words)))
+            self._texts[entry.id] = moved.text
+            if _has_our_words(entry, lesson):
+                self._texts[entry.id] = edits.with_status(moved, "superseded", f"{today} another entry says the same")
 
     def _block(self, entry_id: str) -> str:
         entry = self._current(self._entries[entry_id])
@@ -229,6 +234,11 @@ def _has_our_words(entry: Entry, lesson: Lesson) -> bool:
     if not written or entry.is_muted or entry.status not in (written["status"], "promoted"):
         return False
     return edits.says(entry, written["summary"], written["fix"])
+
+
+def _has_another_project(entry: Entry, lesson: Lesson) -> bool:
+    named = entry.get("project-id")
+    return bool(named) and named not in Project(lesson.words.project, lesson.words.repo).ids
 
 
 def _is_outgrown(entry: Entry) -> bool:

@@ -8,6 +8,7 @@ from self_improve.hosts.fields import name_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from pathlib import Path
     from typing import Any, Protocol
 
@@ -111,6 +112,10 @@ class Host:
 
     def transcripts(self) -> Transcripts:
         raise NotImplementedError
+
+    def shell_calls(self, transcript: Path) -> Iterable[tuple[str, str, str]]:
+        """The command, the folder and the whole output of each, not redacted. See `hosts.git_traces`."""
+        return ()
 
     def instructions(self) -> Instructions:
         raise NotImplementedError

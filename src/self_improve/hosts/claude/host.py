@@ -10,6 +10,8 @@ from self_improve.store.disk import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from pathlib import Path
     from typing import Any
 
     from self_improve.events.event import Hook
@@ -38,6 +40,11 @@ class Claude(Host):
         from self_improve.hosts.claude import transcripts
 
         return transcripts
+
+    def shell_calls(self, transcript: Path) -> Iterable[tuple[str, str, str]]:
+        from self_improve.hosts.claude import shell_calls
+
+        return shell_calls.of(transcript)
 
     def instructions(self) -> Instructions:
         from self_improve.hosts.claude import instructions

@@ -20,6 +20,8 @@ from self_improve.store.state import faults
 
 _DEEPEST = 2000
 """In a longer history the commit this far back stands in for the root, which could take seconds to find."""
+_AT_ONCE = 500
+"""So many commits fit on any command line."""
 
 
 @dataclass
@@ -46,6 +48,15 @@ def config_of(root: str) -> str:
 def known_at(root: str) -> list[Repository]:
     """The repositories that have been at a path, the latest first."""
     return _read(places.state("projects", file_name(root)))
+
+
+def _all_known() -> list[Repository]:
+    return [repository for record in Path(places.state("projects")).glob("*") for repository in _read(str(record))]
+
+
+def remotes_in_use() -> set[str]:
+    """Their entries have a project, even if another clone of the same remote is gone."""
+    return {repository.remote for repository in _all_known() if os.path.isdir(repository.root)}
 
 
 def _read(record: str) -> list[Repository]:
@@ -75,7 +86,7 @@ def _found(root: str) -> tuple[Repository, Repository | None]:
     for repository in known:
         if repository.stamp == stamp and repository.commit and not repository.moved_to:
             return repository, None
-    return _asked_of_git(Repository(root, remote=_remote(root), since=clock.now(), stamp=stamp), known)
+    return _asked_of_git(Repository(root, remote=remote_of(root), since=clock.now(), stamp=stamp), known)
 
 
 def _asked_of_git(now: Repository, known: list[Repository]) -> tuple[Repository, Repository | None]:
@@ -132,18 +143,28 @@ def _left_behind(now: Repository) -> Repository | None:
 
 def _changed_elsewhere(root: str) -> list[Repository]:
     """The repositories known at other paths whose git config there has changed or gone."""
-    found = []
-    for record in Path(places.state("projects")).glob("*"):
-        for other in _read(str(record)):
-            if other.root != root and not other.moved_to and other.stamp != _stamp(other.root):
-                found.append(other)
-    return found
+    others = [other for other in _all_known() if other.root != root and not other.moved_to]
+    return [other for other in others if other.stamp != _stamp(other.root)]
 
 
 def _held(root: str, commits: list[str]) -> list[str]:
-    """The commits that the repository has. Git must not fetch the others, as it would in a partial clone."""
-    asked = ("rev-list", "--missing=allow-any", "--ignore-missing", "--no-walk", *commits[:500], "--")
-    return (git.ask(Path(root), *asked) or b"").decode().split() if commits and _stamp(root) else []
+    """The commits that the repository has."""
+    return _listed(root, commits[:_AT_ONCE]).split()
+
+
+def subjects_of(root: str, commits: list[str]) -> dict[str, str]:
+    """Of the commits that the repository has, by their first seven digits."""
+    found: dict[str, str] = {}
+    for first in range(0, len(commits), _AT_ONCE):
+        listed = _listed(root, commits[first : first + _AT_ONCE], "--format=%H %s")
+        found |= dict(re.findall(r"(?m)^([0-9a-f]{7})[0-9a-f]+ (.*\S)", listed))
+    return found
+
+
+def _listed(root: str, commits: list[str], *options: str) -> str:
+    """Git must not fetch the commits that it lacks, as it would in a partial clone."""
+    asked = ("rev-list", "--missing=allow-any", "--ignore-missing", "--no-walk", *options, *commits, "--")
+    return (git.ask(Path(root), *asked) or b"").decode(errors="replace") if commits and _stamp(root) else ""
 
 
 def _stamp(root: str) -> str:
@@ -158,10 +179,15 @@ def _stamp_of(file: str) -> str:
     return f"{status.st_ino} {status.st_mtime_ns} {status.st_size}"
 
 
-def _remote(root: str) -> str:
+def remote_of(root: str) -> str:
+    """The id of a repository's origin, if it has one."""
     config = files.read(Path(root, ".git", "config"))
     origin = re.search(r'^[ \t]*\[remote "origin"\][^[]*?^[ \t]*url\s*=\s*(\S(?:.*\S)?)', config, re.MULTILINE)
-    return _id(_bare_url(origin[1])) if origin else ""
+    return remote_id(origin[1]) if origin else ""
+
+
+def remote_id(url: str) -> str:
+    return _id(_bare_url(url))
 
 
 def _bare_url(url: str) -> str:
