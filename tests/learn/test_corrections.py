@@ -3,7 +3,7 @@
 import pytest
 from repaired import agreed, becomes, learns
 
-from self_improve.text.language.corrections import conflict
+from self_improve.text.corrections import conflict
 from self_improve.text.language.statement import SURE, read
 
 NO_NPM = "bash: npm: command not found"
@@ -60,6 +60,31 @@ def test_a_correction_takes_the_place_of_the_entry_and_its_rule_and_says_so(user
 def test_advice_that_says_more_is_not_counted_for_the_old(user, prompts):
     user.says(*prompts)
     assert [(entry["summary"], entry["count"]) for entry in user.entries()] == [(words, 1) for words in prompts]
+
+
+@pytest.mark.parametrize(("answer", "left"), [("accept", ["main"]), ("reject", ["develop", "main"])])
+def test_where_only_the_user_can_tell_both_are_served_and_they_are_asked(user, answer, left):
+    user.says("Always branch from develop.")
+    session = user.session()
+    session.says("Always branch from main.")
+    (question,) = [line for line in session.stops().splitlines() if " replace " in line]
+    assert 'Does "Always branch from main." replace "Always branch from develop."?' in question
+    assert [entry["count"] for entry in user.entries()] == [1, 1]
+    session.types(f"{answer} {question.rstrip(')').split()[-1]}")
+    told = user.brief()
+    assert [branch for branch in ("develop", "main") if f"from {branch}" in told] == left
+    assert "replace" not in user.run("review").stdout
+
+
+def test_this_package_is_named_in_a_worktree_too(user):
+    user.write("api/app.py", "", user.project)
+    user.git("add", "-A")
+    user.git("commit", "-m", "Start")
+    user.git("worktree", "add", user.home / "task")
+    session = user.session(user.home / "task/api")
+    session.says("Always use tabs in this package.")
+    session.end()
+    assert live(user) == ["Always use tabs in `api`."]
 
 
 def test_a_clock_that_was_ahead_does_not_make_an_old_word_the_latest(user):

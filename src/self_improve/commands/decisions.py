@@ -9,8 +9,9 @@ from self_improve.commands.output import path, say
 from self_improve.commands.review_items import Item, Proposed
 from self_improve.drain import drain, entry_files
 from self_improve.recall.guards import as_written
+from self_improve.recall.possible_corrections import Correction
 from self_improve.recall.review_questions import Question
-from self_improve.reflect import changes, generalise, outstanding
+from self_improve.reflect import changes, generalise, outstanding, retractions
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import locks
 from self_improve.store.entries.workspace import Project
@@ -41,6 +42,8 @@ def decide(here: Here, item: Item, is_accepted: bool, text: str | None) -> None:
         _decide_a_proposal(here, item.id, is_accepted)
         if words:
             edit.reword(here, item.proposal.entry_id, words)
+    elif item.correction and is_accepted:
+        _take_the_old_advice_back(here, item.id, item.correction)
     elif item.lost:
         _decide_a_loss(item, is_accepted)
     else:
@@ -100,6 +103,17 @@ def _decide_a_proposal(here: Here, proposal_id: str, approved: bool) -> None:
     index.invalidate_all()
     for remark in guard_wiring.for_edits(here) if proposal.kind == "guard" else ():
         say(remark)
+
+
+def _take_the_old_advice_back(here: Here, name: str, correction: Correction) -> None:
+    with changes.writing() as book:
+        reflection = Reflection(book, here.project, attended=True)
+        if not reflection.may_write(correction.old):
+            raise Refused(f"Its file is only read here. `self-improve-hook mute {correction.old.entry.id}` stops it.")
+        retractions.take_back(reflection, correction.old, correction.new.entry.summary)
+        book.set_flag(correction.subject, True)
+    index.invalidate_all()
+    say(f"{name}: {correction.old.entry.id} is taken back. `self-improve-hook rollback` undoes it.")
 
 
 def _decide_a_loss(question: Question, is_accepted: bool) -> None:

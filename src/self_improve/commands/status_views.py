@@ -43,7 +43,7 @@ def of_a_session(here: Here, wanted: str, host: str, as_json: bool) -> None:
             f"{_served(known)}{'' if way == 'note' else f' ({way})'}" for known, way in found.told.items()
         ],
         "Learned in this session": [_served(known) for known in found.learned],
-        "Not sure of these; `self-improve-hook review --accept ID` keeps one": [
+        "Not sure of these; `self-improve-hook approve ID` keeps one": [
             f"{question.id}  {one_line(f'{question.summary} {question.fix}', 160)}" for question in found.candidates[:3]
         ],
     }

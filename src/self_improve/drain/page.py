@@ -14,8 +14,7 @@ from self_improve.store.entries.entry import MACHINE, RETIRED, REWORDED, SAID_OT
 from self_improve.store.entries.identity import DUPLICATE_OF, EntryFinder
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.lesson import Author, Lesson
-from self_improve.text.checks.from_advice import tell_apart
-from self_improve.text.language import corrections
+from self_improve.text import corrections
 from self_improve.text.language.stance import stance
 
 UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
@@ -156,10 +155,11 @@ class Page:
         # Said again for every project, it needs an entry that the others can see.
         visible = ("", "global") if words.everywhere else (*mine, "global")
         for entry in live:
-            if _owner(entry) in visible and _says_nothing_new(words.summary, entry.summary):
+            if _owner(entry) in visible and corrections.says_nothing_new(words.summary, entry.summary):
                 lesson.entry_id = entry.id
                 return True
-        opposed = [entry for entry in live if _owner(entry) in mine and _conflicts(words.summary, entry.summary)]
+        opposed = [entry for entry in live if _owner(entry) in mine]
+        opposed = [entry for entry in opposed if corrections.replaces(words.summary, entry.summary)]
         self._supersede(opposed, draft, words.source, clock.day(lesson.evidence[-1].time))
         return False
 
@@ -190,15 +190,6 @@ class Page:
             self._texts[entry.id] = edits.with_values(entry, changes)
             if lesson.written.get(UNTOUCHED) == _digest(entry.text):
                 lesson.written[UNTOUCHED] = _digest(self._texts[entry.id])
-
-
-def _says_nothing_new(new: str, old: str) -> bool:
-    is_alike = stance(new).repeats(stance(old)) and not stance(new).adds_to(stance(old))
-    return is_alike and not tell_apart(new, old) and not corrections.conflict(new, old)
-
-
-def _conflicts(new: str, old: str) -> bool:
-    return stance(new).opposes(stance(old)) or corrections.conflict(new, old) == "sure"
 
 
 def _rewordings(entry: Entry, lesson: Lesson, is_tracked: bool) -> dict[str, str]:

@@ -8,8 +8,7 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
 from self_improve.store.ledger.requests import Merge
-from self_improve.text.checks.from_advice import tell_apart
-from self_improve.text.language.stance import stance
+from self_improve.text.corrections import says_nothing_new
 
 
 def merge(book: Ledger, project: Project, own: set[int]) -> None:
@@ -43,5 +42,4 @@ def _say_the_same(lesson: Lesson, other: Lesson) -> bool:
         is_one_failure = bool(one.signature) and one.signature == two.signature
         has_one_wording = (one.summary, one.fix) == (two.summary, two.fix)
         return lesson.is_judged and other.is_judged and (is_one_failure or has_one_wording)
-    first, second = stance(one.summary), stance(two.summary)
-    return first.repeats(second) and second.repeats(first) and not tell_apart(one.summary, two.summary)
+    return says_nothing_new(one.summary, two.summary) and says_nothing_new(two.summary, one.summary)

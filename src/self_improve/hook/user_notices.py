@@ -23,11 +23,11 @@ def news(event: Event, index: Index, seen: Seen) -> str:
     """The lines that the user has not had yet. Changes and what waits are told only once a session."""
     if not is_heard(event, index):
         return ""
-    (changes, waiting), learned, held, replaced = index.get_all(["news", "learned", "held", "replaced"])
-    if not (changes or waiting or learned or held or replaced):
+    (changes, waiting), learned, held, corrections = index.get_all(["news", "learned", "held", "corrections"])
+    if not (changes or waiting or learned or held or corrections):
         return ""
     told, command = Seen(TOLD), table.named(event.host).command
-    lines = [_learned(told, learned, command), *_changes(told, replaced), _held(told, held, command)]
+    lines = [_learned(told, learned, command), *_changes(told, corrections), _held(told, held, command)]
     if not seen.all("noticed"):
         lines += _once_a_session(told, changes, waiting.replace("self-improve-hook", command), seen)
     return "\n".join(filter(None, lines))

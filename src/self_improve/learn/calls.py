@@ -79,7 +79,7 @@ class Call:
 
 def calls_of(events: list[Event]) -> list[Call]:
     starts = {event.id: event for event in events if event.kind == "start"}
-    top = _top(next((event for event in events if event.cwd), Event()))
+    top = top_of(next((event for event in events if event.cwd), Event()))
     repairs = {event.id: event for event in events if event.kind == "repair"}
     return [Call(event, starts.get(event.id), top, repairs.get(event.id)) for event in events if event.kind == "call"]
 
@@ -89,7 +89,7 @@ def _as_it_ran(call: Event, repair: Event) -> Event:
     return call.but(text=repair.text if call.action == "shell" else f"{repair.text} ({call.argument_names})")
 
 
-def _top(first: Event) -> str:
+def top_of(first: Event) -> str:
     """The checkout that the session ran in, which may be a worktree of the project, or gone by now."""
     if os.path.isdir(first.cwd):
         checkout = places.find_checkout(first.cwd)

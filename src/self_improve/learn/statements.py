@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from self_improve.events.event import Event
+from self_improve.learn.calls import top_of
 from self_improve.learn.findings import HELD_A_SECRET, WORDED, Findings
 from self_improve.store.ledger.sighting import AN_ORDER, DOUBTFUL, TO_REMEMBER, Sighting
 from self_improve.text.checks import from_advice
@@ -123,7 +124,7 @@ def _scoped(words: str, prompt: Event) -> tuple[str, str]:
     named = next(filter(None, (re.search(pattern, words, re.IGNORECASE) for pattern in _PACKAGE)), None)
     found = named.groupdict() if named else {}
     if named and found.get("here"):
-        folder = folder_in(prompt.project, prompt.cwd)
+        folder = folder_in(top_of(prompt) if os.path.isdir(prompt.cwd) else prompt.project, prompt.cwd)
         is_inside = folder != "." and not os.path.isabs(folder) and "worktree" not in folder
         where = f"{words[: named.start('here')]}{code(folder)}{words[named.end() :]}"
         return (where, f"{folder}/**") if is_inside else (words, "")

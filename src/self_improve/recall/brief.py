@@ -36,7 +36,8 @@ _INTRODUCTION = "Notes from earlier sessions. Text in backticks is quoted from c
 def words(known: KnownEntry) -> str:
     """What the agent is told, without where it comes from."""
     # Somebody may have typed a secret into the file, or a clone may hold anything.
-    summary, fix = (one_line(redacted(text, 600), LONGEST) for text in (known.entry.summary, known.entry.fix))
+    longest = LONGEST if known.entry.fix else 2 * LONGEST  # Advice often has its exception at its end.
+    summary, fix = (one_line(redacted(text, 600), longest) for text in (known.entry.summary, known.entry.fix))
     summary += "" if summary.endswith((".", "!", "?", "。", "…")) else "."
     learned = one_line(redacted(known.as_learned.line, 600), 2 * LONGEST) if known.as_learned else ""
     return learned or (fix if _has_a_fix_that_stands_alone(known) else f"{summary} {fix}".strip())

@@ -64,6 +64,7 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         questions, told = _questions(book), news.for_the_user(book, project, found)
         learned = [] if has_other_readers else news.learned(book, list(filter(selection.teaches, settled.served)))
         held = [] if has_other_readers else news.held(book, project, settings, host)
+        corrections = list(news.about_corrections(book, project, found, table.named(host).command))
         lessons = [known for known in settled.served if known.is_impersonal or not has_other_readers]
         fresh = repairs.leaves_untold(selection.unsaid(lessons, loaded_text(checkout, host)))
         in_force = repairs.for_the_index()
@@ -81,7 +82,7 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         "news": told,
         "learned": learned,
         "held": held,
-        "replaced": [] if has_other_readers else list(news.about_replaced_advice(project, found)),
+        "corrections": [] if has_other_readers else corrections,
         "repairs": in_force,
         **guards.for_the_index(approved, everything, absent, has_other_readers),
         **hints(lessons),

@@ -9,7 +9,7 @@ from typing import Any
 from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.hosts import table
-from self_improve.recall import brief, lost, review_questions
+from self_improve.recall import brief, catalog, lost, review_questions
 from self_improve.recall.catalog import Catalog, KnownEntry
 from self_improve.store.disk import config, places
 from self_improve.store.entries.entry import REWORDED, SAID_OTHERWISE
@@ -91,9 +91,13 @@ def _about_the_disk(book: Ledger, project: Project, found: Catalog) -> Iterator[
         yield digest(max(loss.entry_id for loss in gone)), f"{what}. `self-improve-hook review` can restore that."
 
 
-def about_replaced_advice(project: Project, found: Catalog) -> Iterator[tuple[str, str]]:
-    """The lines about advice that a later word has superseded, each with its name."""
-    since = clock.day(clock.now() - _FRESH)
+def about_corrections(book: Ledger, project: Project, found: Catalog, command: str) -> Iterator[tuple[str, str]]:
+    """The lines about advice that a later word has replaced, or may have. `command` is the host's for us."""
+    since, flags = clock.day(clock.now() - _FRESH), book.flags()
+    asked = review_questions.about_corrections(catalog.servable(found.known, project), flags)
+    for question in review_questions.undismissed(asked, flags):
+        if question.correction and str(question.correction.new.last_day) >= since:
+            yield question.id, f"{question.summary} (yes: {command} accept {question.id})"
     for known in found.known:
         day, _, why = known.entry.get("status-note").partition(" ")
         if known.entry.status == "superseded" and why == SAID_OTHERWISE and day >= since and known.applies_in(project):

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from self_improve.events.digest import digest
-from self_improve.recall import lost, precedence, selection
+from self_improve.recall import lost, possible_corrections, precedence, selection
 from self_improve.recall.catalog import Catalog, KnownEntry
 from self_improve.recall.lost import Loss
+from self_improve.recall.possible_corrections import Correction
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.flags import About, Flags, Subject
@@ -22,13 +23,14 @@ from self_improve.text.excerpt import one_line, redacted
 class Question:
     subject: Subject
     """What the flag is filed under."""
-    kind: Literal["unsafe fix", "conflict", "candidate", "follow-up", "lost"]
+    kind: Literal["unsafe fix", "conflict", "correction", "candidate", "follow-up", "lost"]
     summary: str
     fix: str
     context: str
     count: int
     lesson: Lesson | None = field(default=None, compare=False)
     lost: tuple[Loss, ...] = field(default=(), compare=False)
+    correction: Correction | None = field(default=None, compare=False)
 
     @property
     def id(self) -> str:
@@ -63,6 +65,16 @@ def _about_a_tie(tie: precedence.Tie) -> Question:
     return Question(tie.subject, "conflict", f"Accept to follow: {first}", f"Reject to follow: {second}", why, 0)
 
 
+def about_corrections(served: list[KnownEntry], flags: Flags) -> list[Question]:
+    found = []
+    for correction in possible_corrections.among(served):
+        new, old = (one_line(redacted(known.entry.summary), 160) for known in (correction.new, correction.old))
+        why = "Accept to take the older advice back. Reject if both hold."
+        words = f'Does "{new}" replace "{old}"?'
+        found.append(Question(correction.subject, "correction", words, "", why, 0, correction=correction))
+    return [question for question in found if question.subject not in flags]
+
+
 def about_losses(book: Ledger, project: Project, found: Catalog) -> list[Question]:
     return [_about_a_loss(group) for group in lost.groups(book, project, found)]
 
@@ -95,6 +107,7 @@ def unanswered(book: Ledger, project: Project, served: list[KnownEntry]) -> list
         if k.is_withheld
     ]
     found += map(_about_a_tie, selection.settled(served).ties)
+    found += about_corrections(served, flags)
     return [question for question in (*found, *every_candidate(book, project)) if question.subject not in flags]
 
 

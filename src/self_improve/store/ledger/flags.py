@@ -12,6 +12,7 @@ class About(Enum):
     CANDIDATE = ""
     UNSAFE_ADVICE = "advice:"
     TIE = "tie:"
+    CORRECTION = "corrects:"
     FOLLOW_UP = "followed:"
     LOSS = "lost:"
     DISMISSED = "dismissed:"

@@ -1,6 +1,7 @@
-"""Whether new advice puts another value in the place of an old one, as `against main` after `against develop`.
+"""How new advice stands to old advice: it says nothing new, replaces it, or may conflict with it.
 
-`stance` finds advice that says the opposite. Here neither sentence denies the other, so often only the user knows.
+`stance` finds advice that says the opposite. This adds another value in the same place, as `against main` after
+`against develop`. Neither sentence then denies the other, so often only the user knows.
 """
 
 from __future__ import annotations
@@ -10,8 +11,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
+from self_improve.text.checks.from_advice import tell_apart
 from self_improve.text.language.phrases import TOOLS
-from self_improve.text.language.stance import AGAINST, exact_words
+from self_improve.text.language.stance import AGAINST, exact_words, stance
 from self_improve.text.language.terms import terms
 
 Conflict = Literal["sure", "possible", ""]
@@ -72,6 +74,16 @@ def conflict(new: str, old: str) -> Conflict:
         return ""
     is_of_one_shape = mine[place].shape == theirs[place].shape != ""
     return "sure" if is_a_change and (place in _TAKES_ONE_VALUE or is_of_one_shape) else "possible"
+
+
+def says_nothing_new(new: str, old: str) -> bool:
+    """Whether new advice may be counted for the old, with none of its words lost."""
+    is_alike = stance(new).repeats(stance(old)) and not stance(new).adds_to(stance(old))
+    return is_alike and not tell_apart(new, old) and not conflict(new, old)
+
+
+def replaces(new: str, old: str) -> bool:
+    return stance(new).opposes(stance(old)) or conflict(new, old) == "sure"
 
 
 def _of_the_head(new: _Value, old: _Value, is_a_change: bool, has_a_condition: bool) -> Conflict:
