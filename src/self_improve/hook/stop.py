@@ -42,7 +42,8 @@ def _close_the_turn(event: Event, checkout: str) -> str:
     if said:
         pending.note_promising(event)
     is_promising = any(session == event.session for session, _ in pending.promising(event.project))
-    if transcribed.has_planned(event.session) or is_promising or seen.open("unrendered") or seen.open("advised"):
+    # After advice, every turn is drained: only the transcript shows that the user has rewound it.
+    if transcribed.has_planned(event.session) or is_promising or seen.open("unrendered") or seen.all("advised"):
         return _learn(event, seen, checkout, is_promising)
     return ""
 
