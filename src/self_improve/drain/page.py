@@ -19,6 +19,7 @@ from self_improve.text.language.stance import stance
 
 UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
 _OUTGROWN = "judged again after an upgrade, and found to be no lesson of its own"
+_REWOUND = "the user rewound the prompt that said it"
 _OF_THE_WORDS = ("title", "summary", "fix", "Check", "Source", VETTED_BY)
 
 
@@ -59,6 +60,21 @@ class Page:
         for lesson in self.unwanted:
             if lesson.entry_id in self._entries and lesson.entry_id not in needed:
                 self._take_away(self._entries[lesson.entry_id], lesson)
+                if lesson.ending == "undone" and lesson.entry_id in self._texts:
+                    self._bring_back_what_it_replaced(self._entries[lesson.entry_id])
+
+    def _bring_back_what_it_replaced(self, gone: Entry) -> None:
+        """Unless another entry speaks against that too."""
+        for name in self._entries.keys() & gone.get("supersedes").split(", "):
+            old = self._current(self._entries[name])
+            own = stance(old.summary)
+            others = [entry for entry in self._live_entries_on(own.topic, old.get("paths")) if entry.id != gone.id]
+            others = [entry for entry in others if _owner(entry) == _owner(old)]
+            is_opposed = any(corrections.replaces(entry.summary, old.summary) for entry in others)
+            if old.status == "superseded" and SAID_OTHERWISE in old.get("status-note") and not is_opposed:
+                note = f"{clock.day(clock.now())} what replaced it has gone"
+                status = "resolved" if old.source == "user" or old.fix else "pending"
+                self._texts[name] = edits.with_status(old, status, note)
 
     def _rendered(self, text: str) -> str:
         changed = [(self._entries[name], new) for name, new in self._texts.items() if name not in self._new]
@@ -73,7 +89,7 @@ class Page:
         parsed = markdown.parse(text, self.file).entries
         self._entries = {entry.id: entry for entry in reversed(parsed)}
         self._texts: dict[str, str] = {}
-        standing = [entry for entry in parsed if not _is_outgrown(entry)]
+        standing = [entry for entry in parsed if not (_is_outgrown(entry) or _REWOUND in entry.get("status-note"))]
         self._by_key = {(entry.get("pattern-key"), _owner(entry)): entry for entry in standing}
         self._finder = EntryFinder(standing, one_project=not Workspace(self.file.parent.parent).is_global)
         self._dialect = drafts.dialect_for(parsed, self.dialect)
@@ -100,6 +116,9 @@ class Page:
                 self.discarded.append(entry.id)
         elif lesson.written.get(UNTOUCHED) == _digest(entry.text):
             self._texts[entry.id] = ""
+        elif (lesson.ending, entry.source, entry.status) == ("undone", "user", "promoted"):
+            if _has_our_words(entry, lesson):  # Deleting it would leave its rule for the user to take out.
+                self._texts[entry.id] = edits.with_status(entry, "discarded", f"{today} {_REWOUND}")
         elif _has_our_words(entry, lesson) and lesson.successor in self.joined_to:
             note = f"{today} the judge joined it to another: {self.joined_to[lesson.successor]}"
             self._texts[entry.id] = edits.with_status(entry, "superseded", note)
