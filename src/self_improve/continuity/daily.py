@@ -70,7 +70,8 @@ def take_out(file: Path, session: Session) -> None:
 
 
 def _items(session: Session, lessons: list[Lesson]) -> Iterator[tuple[str, float, str]]:
-    yield from (("Decisions", note.time, note.text) for note in session.notes("decision"))
+    decisions = [note for note in session.notes("decision") if note not in session.inherited]
+    yield from (("Decisions", note.time, note.text) for note in decisions)
     yield from (("Completed", time, text) for text, time in session.finished.items())
     for call in session.events:
         if call.kind == "call" and call.outcome == "success" and "commit" in call.text and not call.output:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from self_improve.continuity import wal
+from self_improve.continuity import forks, wal
 from self_improve.drain import intake
 from self_improve.events import codec
 from self_improve.events.event import Event
@@ -43,16 +43,19 @@ class Session:
     files: list[str] = field(default_factory=list)
     """The latest last."""
     log: list[wal.Entry] = field(default_factory=list)
+    inherited: list[Event] = field(default_factory=list)
+    """Of a fork: its parent's notes up to the fork."""
 
     def notes(self, *kinds: NoteCue) -> list[Event]:
         """Each text once, where it was last said."""
-        own = [event for event in self.events if event.kind == "note" and event.cue in kinds]
-        return sorted({event.text: event for event in own}.values(), key=lambda event: event.time)
+        said = [event for event in (*self.inherited, *self.events) if event.kind == "note" and event.cue in kinds]
+        return sorted({event.text: event for event in said}.values(), key=lambda event: event.time)
 
     @property
     def requests(self) -> list[str]:
         """The first, and the latest if there is another."""
-        asked = [event.text for event in self.events if event.kind == "note" and event.cue == "request"]
+        notes = [event for event in (*self.inherited, *self.events) if event.kind == "note"]
+        asked = [note.text for note in notes if note.cue == "request"]
         return list(dict.fromkeys(asked[:1] + asked[-1:]))
 
     @property
@@ -86,16 +89,31 @@ class Session:
         return not self.has_ended and (not is_at_rest or bool(self.open_steps))
 
 
-def load(book: Ledger, session: str) -> Session:
+def load(book: Ledger, name: str) -> Session:
+    session = added_up(name, _events(book, name))
+    session.inherited = _inherited(book, name)
+    return session
+
+
+def _events(book: Ledger, session: str) -> list[Event]:
     """With what has not been drained yet, since a drain may be busy or unable to write."""
-    events = {
-        (event.kind, event.id): event for name in pending.logs_of(session) for event in intake.undrained(book, name)
-    }
-    events |= {(event.kind, event.id): event for event in ledger.decoded(book.records(session))}
-    return added_up(
-        session,
-        sorted((event for event in events.values() if event.kind != "mark" or event.cue), key=lambda event: event.time),
-    )
+    undrained = [event for name in pending.logs_of(session) for event in intake.undrained(book, name)]
+    events = {(event.kind, event.id): event for event in (*undrained, *ledger.decoded(book.records(session)))}
+    kept = [event for event in events.values() if event.kind != "mark" or event.cue]
+    for rewound in intake.undrained_rewinds(book, undrained):
+        kept = [event for event in kept if not rewound.holds(event)]
+    return sorted(kept, key=lambda event: event.time)
+
+
+def _inherited(book: Ledger, session: str) -> list[Event]:
+    """The notes stay the parent's events, so that nothing counts twice. The parent may be a fork itself."""
+    notes: list[Event] = []
+    visited, until = {session}, float("inf")
+    while (parent := forks.parent_of(session)) and parent.session not in visited:
+        session, until = parent.session, min(until, parent.until)
+        visited.add(session)
+        notes = [event for event in _events(book, session) if event.kind == "note" and event.time < until] + notes
+    return notes
 
 
 def latest_of(book: Ledger, project: str, since: float) -> list[str]:

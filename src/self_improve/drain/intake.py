@@ -10,10 +10,12 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from self_improve.drain import rewinds
 from self_improve.drain.privacy_filter import PrivacyFilter
 from self_improve.events import clock
 from self_improve.events.digest import file_name
 from self_improve.events.event import Event
+from self_improve.events.rewound import Rewound
 from self_improve.hosts import archive, words
 from self_improve.hosts.reader import VERSION as READER
 from self_improve.store.disk import files, json_lines, markers, places
@@ -124,6 +126,8 @@ class TranscriptPart:
     """Only the words of the user and the agent are wanted. That reading has an offset of its own."""
     with_requests: bool = False
     events: list[Event] = field(default_factory=list)
+    rewound: Rewound = field(default_factory=Rewound)
+    """It is not among the events, but a hook or an earlier part may have put it into the ledger."""
     flaw: str = ""
     unknown_form: str = ""
     """The host and its version, if we can't read what that wrote."""
@@ -139,7 +143,10 @@ def read(part: TranscriptPart) -> TranscriptPart:
         reader = archive.opened(part.file, part.offset, part.known.__contains__)
         reader.with_words, reader.with_requests = part.for_the_judge, part.with_requests
         privacy = PrivacyFilter()
-        kept = privacy.kept(_placed(reader.events(), part))
+        found = list(_placed(reader.events(), part))
+        rewound = reader.rewound()
+        rewound.session = part.session or rewound.session
+        kept = privacy.kept(event for event in found if not rewound.holds(event))
         events = list(words.worth_keeping(kept) if part.for_the_judge else kept)
         offset = min(reader.offset, reader.last_turn_at) if privacy.has_left_a_prompt else reader.offset
         ending = json_lines.ending(part.file, offset)
@@ -150,7 +157,7 @@ def read(part: TranscriptPart) -> TranscriptPart:
     form = ""
     if reader.is_in_an_unknown_form:
         form = f"{archive.writer_of(part.file).title} {one_line(reader.version(), 40) or 'of an unknown version'}"
-    part = replace(part, events=events, flaw=flaw, unknown_form=form, is_whole=not part.offset)
+    part = replace(part, events=events, rewound=rewound, flaw=flaw, unknown_form=form, is_whole=not part.offset)
     return replace(part, offset=offset, ending=ending)
 
 
@@ -174,6 +181,8 @@ def store(book: Ledger, part: TranscriptPart) -> int:
     if part.is_whole and not part.for_the_judge:
         book.set_reader(str(part.file), READER)
     book.set_unknown_form(str(part.file), part.unknown_form)
+    if part.rewound:  # First, since words that were sent again would pass for a repeat of the rewound ones.
+        rewinds.take_out(book, part.rewound)
     return book.add(part.events, replayed=True)
 
 
@@ -208,6 +217,11 @@ def undrained(book: Ledger, name: str) -> list[Event]:
         return events
     calls = (event for part in _beside(book, logged) for event in part.events if event.kind == "call")
     return events + [event for event in calls if not book.tombstones.bar_event(event)]
+
+
+def undrained_rewinds(book: Ledger, undrained: list[Event]) -> list[Rewound]:
+    """For a reader: what the next drain will take out of a session that has these events waiting."""
+    return [part.rewound for part in _beside(book, undrained) if part.rewound]
 
 
 def sweep(book: Ledger) -> list[str]:

@@ -164,6 +164,8 @@ class Event:
     """The agent's context was just emptied or compacted."""
     resumes: Resumption = ""
     """What the session goes on after. A `restart` is its host's."""
+    is_a_fork: bool = False
+    """At a session's start: it begins as a copy of another."""
     ends: bool = True
     """At a session's end: the host is not merely shutting down with the session open."""
     wants_brief: bool = False

@@ -9,6 +9,7 @@ from typing import Any
 
 from self_improve.events import clock
 from self_improve.events.event import Event
+from self_improve.events.rewound import Rewound
 from self_improve.hosts import words
 from self_improve.hosts.fields import text_of, words_of
 from self_improve.store.disk import json_lines
@@ -23,7 +24,7 @@ _FAR_OFF = 4e9
 """In 2096. A time near the end of the calendar breaks the sums that are made with it."""
 
 
-VERSION = 2
+VERSION = 3
 """Raise it when a reader learns a form: `backfill` then reads again what an earlier one has read."""
 
 
@@ -73,6 +74,10 @@ class Reader:
     def version(self) -> str:
         """Of the host."""
         return ""
+
+    def rewound(self) -> Rewound:
+        """Ask after `events`. It has what was rewound in the part that was read, even if it was typed before that."""
+        return Rewound()
 
     def _first_open(self) -> list[int]:
         return [start for start, _, _ in self._open.values()]

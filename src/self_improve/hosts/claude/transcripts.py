@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
+from self_improve.events.rewound import Rewound
+from self_improve.hosts.claude import records
+from self_improve.hosts.claude.branches import Tree
 from self_improve.hosts.claude.calls import fill_call
 from self_improve.hosts.claude.wire import SHELLS
 from self_improve.hosts.fields import blocks_of, name_of, part_of, text_of, words_of
@@ -41,18 +44,18 @@ def is_first_record(record: Json) -> bool:
     return "sessionId" in record
 
 
-def _is_typed(record: Json, prompt: Json) -> bool:
-    is_human = part_of(prompt, "origin").get("kind", "human") == "human" and record.get("turnOrigin") != "scheduled"
-    is_human = is_human and prompt.get("commandMode", "prompt") == "prompt" and not prompt.get("isMeta")
-    return is_human and not any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary", "agentId")))
-
-
 class Transcript(Reader):
+    _latest = ""
+    _may_have_branched = False
+
     def start_directory(self) -> str:
         return self._first("cwd")
 
     def version(self) -> str:
         return self._first("version")[:40]
+
+    def rewound(self) -> Rewound:
+        return Tree(self.file).rewound() if self._may_have_branched else Rewound()
 
     def _first(self, name: str) -> str:
         with self.file.open("rb") as lines:
@@ -60,17 +63,27 @@ class Transcript(Reader):
             return next(filter(None, (text_of(json_lines.parse(line) or {}, name) for line in holding)), "")
 
     def _of_record(self, record: Json, position: int) -> Iterator[Event]:
-        kind, data, attached = record.get("type"), part_of(record, "data"), part_of(record, "attachment")
+        kind, data = record.get("type"), part_of(record, "data")
+        if records.is_in_the_conversation(record):
+            self._note_a_branch(record)
         if kind in ("user", "assistant") and isinstance(record.get("message"), dict):
             yield from self._of_a_message(record, position)
         elif kind == "progress" and data.get("type") == "agent_progress":  # Older versions keep a subagent's here.
             agent = {"agentId": name_of(data, "agentId") or "sidechain"}
             yield from self._of_record(record | {"type": ""} | part_of(data, "message") | agent, position)
-        elif attached.get("type") == "queued_command" and _is_typed(record, attached):  # While the agent worked.
-            typed = owners_words(words_of(attached.get("prompt")))
+        elif typed := records.queued_prompt_of(record):
             yield from self._typed(self._event(record), typed, name_of(record, "uuid"), begins_a_turn=False)
         elif kind in _BOOKKEEPING and self._census.records:
             self._census.records -= 1
+
+    def _note_a_branch(self, record: Json) -> None:
+        """Only then does the whole file have to be read for rewinds."""
+        follows_on = records.parent_of(record) == self._latest and (self._latest or not self._position)
+        if not follows_on and (
+            records.prompt_of(record) or records.is_a_command(record) or records.is_a_typed_compaction(record)
+        ):
+            self._may_have_branched = True
+        self._latest = name_of(record, "uuid")
 
     def _of_a_message(self, record: Json, position: int) -> Iterator[Event]:
         content = record["message"].get("content")
@@ -90,7 +103,7 @@ class Transcript(Reader):
                 yield from self._of_result(record, block)
         if record["type"] != "user" or any(block.get("type") == "tool_result" for block in blocks):
             return
-        if _is_typed(record, record):
+        if records.is_typed(record, record):
             yield from self._typed(self._event(record), owners_words(words_of(content)), name_of(record, "uuid"))
             if self.with_requests and "<command-name>" in words_of(content):
                 name = slash_command(words_of(content).partition("<command-name>")[2].partition("<")[0]) or COMMAND

@@ -73,6 +73,7 @@ def common_event(hook: Hook, payload: dict[str, Any]) -> Event:
         event.kind, event.text = "answer", text_of(payload, "last_assistant_message")
     elif hook == "session-start":
         event.fresh = payload.get("source") != "resume"
+        event.is_a_fork = payload.get("source") == "fork"
         event.resumes = _RESUMPTIONS.get(text_of(payload, "source"), "")
     return event
 

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
+from self_improve.events.rewound import Rewound
 from self_improve.hosts.codex import responses
 from self_improve.hosts.codex.wire import TOOLS, home
 from self_improve.hosts.fields import name_of, part_of, text_of, words_of
@@ -76,6 +77,20 @@ class Transcript(Reader):
 
     def version(self) -> str:
         return name_of(self._about, "cli_version")
+
+    def rewound(self) -> Rewound:
+        """After a rewind the session goes on in a new file, which says how much of an earlier one still holds."""
+        base = part_of(self._about, "history_base")
+        thread, offset = name_of(base, "thread_id"), base.get("end_byte_offset")
+        if not thread.replace("-", "").isalnum() or not isinstance(offset, int) or len(self.file.parents) < 4:
+            return Rewound()
+        for earlier in self.file.parents[3].glob(f"*/*/*/rollout-*{thread}.jsonl"):
+            first_gone = _record_at(earlier, offset)
+            is_no_fork = name_of(part_of(first_record(earlier), "payload"), "id") == name_of(self._about, "id")
+            if is_no_fork and first_gone and first_gone.get("ordinal") == base.get("end_ordinal_exclusive"):
+                began, rewind = self._event(first_gone), self._event(first_record(self.file))
+                return Rewound() if rewind.agent else Rewound(rewind.session, spans=[(began.time, rewind.time)])
+        return Rewound()
 
     def _first_open(self) -> list[int]:
         return [*super()._first_open(), *self._commands.positions]
@@ -166,6 +181,12 @@ class Transcript(Reader):
             cwd=text_of(about, "cwd")[:1000],
             unattended=text_of(about, "originator").startswith("codex_exec"),
         )
+
+
+def _record_at(file: Path, offset: int) -> Json:
+    with file.open("rb") as lines:
+        lines.seek(max(0, min(offset, file.stat().st_size)))
+        return json_lines.parse(lines.readline(1 << 20)) or {}
 
 
 def _edit(event: Event, change: Json) -> Event:

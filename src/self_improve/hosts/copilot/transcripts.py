@@ -8,12 +8,16 @@ from pathlib import Path
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
+from self_improve.events.rewound import Rewound
 from self_improve.hosts.copilot import calls
 from self_improve.hosts.copilot.wire import home
 from self_improve.hosts.fields import name_of, part_of, text_of
 from self_improve.hosts.prompts import owners_words
 from self_improve.hosts.reader import Json, Reader, first_record
 from self_improve.hosts.running_commands import Running
+from self_improve.store.disk import json_lines
+
+_JUST_AFTER = 0.001
 
 
 def stored() -> list[Path]:
@@ -24,7 +28,13 @@ def is_first_record(record: Json) -> bool:
     return record.get("type") == "session.start"
 
 
+def _is_a_rewind(record: Json) -> bool:
+    return record.get("type") == "session.info" and part_of(record, "data").get("infoType") == "rewind"
+
+
 class Transcript(Reader):
+    _has_a_rewind = False
+
     @cached_property
     def _about(self) -> Json:
         return part_of(first_record(self.file), "data")
@@ -39,9 +49,24 @@ class Transcript(Reader):
     def version(self) -> str:
         return name_of(self._about, "copilotVersion")
 
+    def rewound(self) -> Rewound:
+        """A rewind cuts the file, so every prompt between the last one that is left and the rewind has gone."""
+        found, last_prompt = Rewound(self._event({}).session), 0.0
+        if not self._has_a_rewind:
+            return found
+        with self.file.open("rb") as lines:
+            for line, _ in json_lines.bounded(lines):
+                record = json_lines.parse(line) or {}
+                if record.get("type") == "user.message":
+                    last_prompt = self._time_of(record)
+                elif _is_a_rewind(record):
+                    found.spans.append((last_prompt + _JUST_AFTER, self._time_of(record)))
+        return found
+
     def _of_record(self, record: Json, position: int) -> Iterator[Event]:
         kind, data = record.get("type"), part_of(record, "data")
         call_id = name_of(data, "toolCallId")
+        self._has_a_rewind |= _is_a_rewind(record)
         if kind == "user.message" and not (record.get("agentId") or text_of(data, "source") not in ("", "user")):
             yield from self._typed(self._event(record), owners_words(text_of(data, "content")), name_of(record, "id"))
         elif kind == "assistant.message":

@@ -35,6 +35,9 @@ if TYPE_CHECKING:
         "transcribed",  # Some calls were left to the transcript.
         "running",  # The handle and the command of a call that outlived its hook.
         "window",  # The size of the model's context.
+        "resumed",  # When. Another terminal may still have had the session open.
+        "forked",  # When it began as a copy of another session, and its transcript.
+        "parent",  # The session of which it is a fork, once that has been looked for.
         "mode",  # How the host was started.
     ]
     OpenNote = Literal[
