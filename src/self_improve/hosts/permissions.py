@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from self_improve.hosts import processes
 from self_improve.text.repairs import words
 from self_improve.text.shell import files
 
@@ -69,10 +68,10 @@ def _has_in_order(parts: list[str], text: str) -> bool:
     return rest.endswith(parts[-1])
 
 
-def given_to_the_host(*options: str) -> list[str]:
+def given_in(command_line: list[str], *options: str) -> list[str]:
     """The values that some options have on the host's own command line."""
     values, is_open = [], False
-    for word in processes.command_line_of_the_host():
+    for word in command_line:
         option, _, value = word.partition("=")
         if word.startswith("-"):
             is_open = option in options

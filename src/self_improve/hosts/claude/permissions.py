@@ -6,7 +6,8 @@ import os
 import sys
 
 from self_improve.events import codec
-from self_improve.hosts.permissions import Permissions, commands_in, given_to_the_host
+from self_improve.hosts import processes
+from self_improve.hosts.permissions import Permissions, commands_in, given_in
 from self_improve.store.disk import places
 from self_improve.store.disk.surroundings import Disk
 from self_improve.store.state import faults
@@ -27,14 +28,16 @@ def read(folders: list[str]) -> Permissions:
     files += [f"{folder}/.claude/{name}" for folder in folders for name in ("settings.json", "settings.local.json")]
     if os.path.isdir(f"{managed}/managed-settings.d"):
         files += disk.matches(f"{managed}/managed-settings.d/*.json")
-    given, held_back = given_to_the_host("--settings"), given_to_the_host("--disallowedTools", "--disallowed-tools")
+    command_line = processes.command_line_of_the_host()
+    given = given_in(command_line, "--settings")
+    held_back = given_in(command_line, "--disallowedTools", "--disallowed-tools")
     texts = {file: disk.text_of(file) for file in files}
     texts |= {f"--settings, number {at}": _given(one, disk) for at, one in enumerate(given, 1)}
     for file, text in texts.items():
         rules = _rules_in(text, file)
         found.allowed += commands_in(rules["allow"], "Bash")
         held_back += [*rules["deny"], *rules["ask"]]
-    found.allowed += commands_in(given_to_the_host("--allowedTools", "--allowed-tools"), "Bash")
+    found.allowed += commands_in(given_in(command_line, "--allowedTools", "--allowed-tools"), "Bash")
     found.held_back, found.unreadable = commands_in(held_back, "Bash"), commands_in(held_back, "Read")
     return found
 

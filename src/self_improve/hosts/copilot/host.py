@@ -46,11 +46,13 @@ class Copilot(Host):
 
     def permissions(self, checkout: str) -> Permissions:
         """A rule such as `shell(git push)` is about every command that begins so."""
-        from self_improve.hosts.permissions import Permissions, commands_in, given_to_the_host
+        from self_improve.hosts import processes
+        from self_improve.hosts.permissions import Permissions, commands_in, given_in
 
-        found = Permissions()
+        found, command_line = Permissions(), processes.command_line_of_the_host()
         for rules, option in ((found.allowed, "--allow-tool"), (found.held_back, "--deny-tool")):
-            rules += (f"{start.removesuffix(':*')} *" for start in commands_in(given_to_the_host(option), "shell"))
+            starts = commands_in(given_in(command_line, option), "shell")
+            rules += (f"{start.removesuffix(':*')} *" for start in starts)
         return found
 
     def transcribed_session(self, payload: dict[str, Any]) -> str:
