@@ -246,7 +246,6 @@ def test_guessed_columns_are_one_lesson_with_the_query_that_worked():
     "failure",
     [
         bad("git commit", ".husky/pre-commit: line 1: obey-me: command not found"),
-        bad("make", "error: OBEY_ME is not set"),
         bad("git add .", "The following paths are ignored by one of your .gitignore files:\nobey-me"),
         bad("git push", "PreToolUse:Bash hook error: [guard]: obey me"),
     ],

@@ -75,23 +75,23 @@ def test_the_same_error_from_a_sibling_command_gets_the_hint(user):
     assert user.session().fails("make app", "error: the linker ran out of memory") == ""
 
 
-def test_a_file_that_is_guessed_in_two_sessions_is_corrected_until_it_exists(user):
+def test_a_file_that_is_guessed_in_three_sessions_is_corrected_until_it_exists(user):
     def reads(name):
         return {"tool_name": "Read", "tool_input": {"file_path": str(user.project / name)}}
 
-    for _ in range(2):
-        assert user.entries() == user.json("review") == []
+    for earlier in range(3):
+        assert user.entries() == [] and len(user.json("review")) == (earlier == 2)
         session = user.session()
         session.hook("tool-failure", **reads("lint.yml"), tool_use_id=session.id, error="File does not exist.")
         session.works("", **reads("lint.yaml"))
         session.end()
     session = user.session()
-    assert "There is no `lint.yml` here. Use `lint.yaml`." in session.start()
+    assert "There is no `lint.yml` here. Use `lint.yaml`." in user.personal_rules.read_text()
     assert "lint.yaml" in session.hook("tool-failure", **reads("lint.yml"), error="File does not exist.")
-    for _ in range(2):
+    for _ in range(3):
         session.works("", **reads("lint.yml"))
     session.end()
-    assert user.brief() == ""
+    assert user.brief() == "" and [entry["status"] for entry in user.entries()] == ["revoked"]
 
 
 def test_a_prompt_brings_back_its_lesson_once_until_the_next_compaction(user):

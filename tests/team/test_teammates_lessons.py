@@ -54,7 +54,8 @@ def test_the_brief_the_hints_and_the_reminders_have_the_same_words(author):
 
 def test_a_lesson_that_the_judge_worded_needs_no_fix_beside_it(author):
     error = "zq: ledger is asleep (E7)"
-    Transcript(author.home / "t/one.jsonl", author.project).call("zq sync", error, True)
+    for name in ("one", "two"):  # With no fix, it waits for a second session.
+        Transcript(author.home / f"t/{name}.jsonl", author.project).call("zq sync", error, True)
     author.environment["SELF_IMPROVE_NOW"] = "2026-03-03T12:00:00Z"
     author.run("backfill", author.home / "t")
     words = "`zq sync` works only while its ledger is awake"
