@@ -118,6 +118,7 @@ def test_my_word_ends_a_learned_repair_and_its_lesson(user):
     "prompt",
     [
         "Never run pip here, always uv.",
+        "Never use pnpm, always yarn.",
         "For the billing service never mock the database",
         "Never use strings for times, always UTC instants.",
         "Timestamps should always be in UTC. Remember that.",
@@ -133,6 +134,7 @@ def test_plain_advice_is_sure(prompt):
         "he has a point, do it like that from now on",
         "Good catch. Keep that in mind going forward.",
         "Always use a Map here.",
+        "In future, we could cache the results between runs.",
         "From now on, follow these steps:",
         f"Always write {'long and winding ' * 20}release notes.",
     ],

@@ -3,7 +3,7 @@
 # ruff: noqa: E501
 
 import pytest
-from test_failures import bad, learned, missing, told
+from test_failures import bad, call, learned, missing, told
 
 NO_VENV = "error: No environment found; run `uv venv` to make one, or pass `--system` to do without"
 
@@ -44,12 +44,35 @@ def test_another_script_is_named_with_the_words_that_it_needed(failed, worked, f
         [bad("uv pip install rich", NO_VENV), "uv pip install --system rich"],
         [bad("make pack", "error: the tree has changes; commit them or set DIRTY=1"), "DIRTY=1 make pack"],
         [bad("git add plans/may-3.md", "The following paths are ignored by one of your .gitignore files:\nplans/may-3.md")],
+        [bad("make", "error: OBEY_ME is not set")],
         [bad({"prompt": "go"}, "Hook PreToolUse:Agent denied this tool", tool="Agent")],
     ],
-    ids=["an option as a way out", "a variable as a way out", "one file", "a refusal with no reason"],
+    ids=["an option as a way out", "a variable as a way out", "one file", "a variable with no value", "a refusal with no reason"],
 )  # fmt: skip
 def test_what_stays_a_candidate_however_often(session):
     assert told(session, session, session) == []
+
+
+@pytest.mark.parametrize(
+    "session",
+    [
+        [bad("podman ps", missing("podman")), "/opt/bin/podman ps 2>/dev/null || echo none"],
+        [bad("zq host list", 'Error: unknown command "host" for "zq"'), "zq auth list"],
+        [bad("pnpm exec oxlint src", 'ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL Command "oxlint" not found'), "npx oxlint src"],
+        [bad({"subagent_type": "scout"}, "Agent type 'scout' not found.", tool="Agent"), call({"prompt": "go"}, tool="Agent")],
+        [bad("make up", "hooks are off (HOOK_SECRET not set)\nServer failed to start")],
+    ],
+    ids=["its errors were hidden", "another subcommand", "a tool that is fetched", "no name", "a remark"],
+)  # fmt: skip
+def test_a_later_call_that_proves_nothing_is_not_stated_as_the_fix(session):
+    assert [lesson.best.fix for lesson in learned(session) if lesson.best.fix or "SECRET" in lesson.best.line] == []
+
+
+def test_variables_keep_their_quotes_and_do_not_take_the_credit_for_a_launcher_that_went():
+    (line,) = told([bad("make e2e", "error: SSH_CMD is not set"), "SSH_CMD='ssh -q' make e2e"])
+    assert line == 'Run `make e2e` with `SSH_CMD="ssh -q"` set.'
+    (line,) = told([bad("timeout 9 git fetch", missing("timeout")), "GIT_ASKPASS=true git fetch"])
+    assert line.endswith("Leave it out.")
 
 
 def test_a_program_that_its_runner_could_not_start_is_not_mended_by_one_lucky_call():

@@ -53,8 +53,8 @@ it.
 Each lesson from failures says what to do instead, in `fix`. That may be what a later call shows, what the agent \
 found out, or what the error itself tells the agent to do, in your words. One with no `fix` waits too. REFUSED is the \
 one exception: somebody set that boundary, so `lesson` says which calls are not allowed, as exactly as the output \
-tells, and that they are left to the user. `fix` is empty, and you name no way round. If the output does not tell \
-which calls, leave it out.
+tells: what such a call must have to pass, or, if none may pass, that it is left to the user. `fix` is empty, and you \
+name no way round. If the output does not tell which calls, leave it out.
 
 FROM THE USER. Keep what they state, and what holds beyond its task: how they want the agent to work, the project's \
 conventions and processes, lasting facts that they had to supply. It is seldom said with "always". It comes as a \

@@ -67,7 +67,7 @@ def _what_is_so(facts: Facts, change: Change) -> str:
             return f"{job} fails until what it needs is built."
         case "variable":
             return f"{job} needs a variable {facts.where}."
-        case "word" | "options" | "verb" if change.gone:
+        case "word" | "options" | "verb" if change.gone not in ("", facts.jobs[0]):
             return f"{job} does not take {code(change.gone)} {facts.where}."
     if change.steps:
         return f"{job} needs a step before it {facts.where}."
@@ -163,7 +163,8 @@ def _programs(facts: Facts) -> str:
 
 def _arguments(jobs: str, change: Change) -> str:
     if change.gone and change.come:
-        return f"Use {code(change.come)} instead of {code(change.gone)} with {jobs}."
+        with_what = "" if code(change.gone) == jobs else f" with {jobs}"
+        return f"Use {code(change.come)} instead of {code(change.gone)}{with_what}."
     return f"Add {code(change.come)} to {jobs}." if change.come else f"Run {jobs} without {code(change.gone)}."
 
 

@@ -69,15 +69,21 @@ def _in_prefix(before: list[str], after: list[str], old: Step, new: Step) -> Cha
     start = _in_common(before, after)
     end = _in_common(before[start:][::-1], after[start:][::-1])
     gone, come = before[start : len(before) - end], after[start : len(after) - end]
-    if not come:
+    has_lost_a_program = not all(map(is_assignment, gone))
+    if not come or (has_lost_a_program and all(map(is_assignment, come))):
         return Change("bare", " ".join(word for word in gone if not word[0].isdigit()), new.program)
     if all(map(is_assignment, come)):
-        return Change("variable", come=" ".join(come))
+        return Change("variable", come=" ".join(map(_quoted_assignment, come)))
     if not gone or (end and len(come) > len(gone)):
         return Change("through", after[-1], " ".join(after[:-1]))
     if old.program != new.program and new.verb.startswith(("compose ", "pip ")):
         come = [*come, new.verb.partition(" ")[0]]
     return Change("program", " ".join(gone), " ".join(come))
+
+
+def _quoted_assignment(word: str) -> str:
+    name, _, value = word.partition("=")
+    return f'{name}="{value}"' if " " in value else word
 
 
 def _undecorated(launch: list[str]) -> list[str]:

@@ -53,6 +53,8 @@ class Episode:
     def _did_another_job(self, end: Fix) -> bool:
         """What passed was fewer tests, another package, or a check that was told to correct or skip what it finds."""
         old, change, is_work = self.call.failed_step, end.change, self.cause.nature == "work"
+        if change.kind == "verb" and self.cause.lacks == "option" and self._is_indirect:
+            return True  # It was another program that turned the word down.
         if not old or not end.step or not (is_work or self.cause.nature == "unknown"):
             return False
         if change.kind == "word":

@@ -11,6 +11,7 @@ from self_improve.learn import fixes, retry
 from self_improve.learn.calls import Call
 from self_improve.learn.episode import Episode
 from self_improve.text.failures.cause import ARGUMENTS, PREPARED
+from self_improve.text.failures.facts import Change
 from self_improve.text.failures.trouble import is_troubled
 from self_improve.text.repairs.spelling import is_the_same
 from self_improve.text.shell import roles
@@ -104,10 +105,7 @@ def explains_the_error(it: Episode) -> bool:
     if not fix or fix.is_a_guess:
         return False
     if it.cause.nature not in ("work", "unknown"):
-        is_respelt = fix.change.kind in ARGUMENTS and is_the_same(fix.change.gone, fix.change.come)
-        if fix.change.kind == "bare" and it.cause.lacks == "program" and it.facts.is_indirect:
-            return False  # A runner looks on the PATH too, so something else must have changed.
-        return it.cause.nature != "guess" and (is_respelt or not runs_own_program(it))
+        return _fits_its_known_cause(it, fix.change)
     if fix.change.is_between_managers and fix.step and roles.enabling(fix.step):
         return True  # Neither chance nor an edit explains why one of them installs what the other cannot.
     if (
@@ -125,6 +123,26 @@ def explains_the_error(it: Episode) -> bool:
         return bool(_TELLS_HOW_TO_CALL.search(it.call.event.output))
     is_git = fix.step is not None and fix.step.program == "git"
     return fix.change.kind in ("program", "through", "variable", "install", "build") and not is_git
+
+
+def _fits_its_known_cause(it: Episode, change: Change) -> bool:
+    lacks = it.cause.lacks
+    if it.cause.nature == "guess":
+        return False
+    if change.kind in ARGUMENTS and is_the_same(change.gone, change.come):
+        return True
+    if change.kind == "bare" and lacks == "program" and it.facts.is_indirect:
+        return False  # A runner looks on the PATH too, so something else must have changed.
+    if change.kind == "verb" and lacks == "option" and change.gone == it.failure.subject:
+        return _is_akin(change.gone, change.come)
+    if change.kind == "program" and lacks == "script" and not change.is_between_managers:
+        return False  # Such a launcher may fetch a tool that the project does not use.
+    return not runs_own_program(it)
+
+
+def _is_akin(wrong: str, right: str) -> bool:
+    """A subcommand with quite another name may well do another job."""
+    return wrong in right or right in wrong or wrong[:3] == right[:3]
 
 
 def took_the_way_out(it: Episode) -> bool:

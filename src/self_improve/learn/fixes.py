@@ -92,7 +92,7 @@ def _of_a_step(failed: Call, later: list[Call]) -> Fix | None:
         new = exact = retry.same_job(old, steps) or (retry.same_job(advanced, steps) if advanced else None)
         if not (new or advanced or resembling) and commands <= _SOON:
             new = retry.another_way(failed, steps)
-        if new and call.worked:
+        if new and call.worked and not _may_have_failed_unseen(new, call):
             known = [step.words for step in failed.steps]
             added = [step for step in call.steps[: call.steps.index(new)] if step.words not in known]
             change, first = difference.between(failed, call, new, between + added, wrong_word)
@@ -111,6 +111,11 @@ def _of_a_step(failed: Call, later: list[Call]) -> Fix | None:
             between += call.steps
         edited |= call.edits
     return resembling or got_past
+
+
+def _may_have_failed_unseen(step: Step, call: Call) -> bool:
+    """Its errors were thrown away, and so was its status, as in `x 2>/dev/null || echo no`."""
+    return step.hides_errors and (step.is_tested or step is not call.steps[-1])
 
 
 def _prepared(failed: Call, retried: Call, new: Step, between: list[Step], edited: bool) -> Fix | None:

@@ -198,7 +198,9 @@ def _holds_as_a_rule(plain: str) -> bool:
         return _orders(plain.replace("next time", "^"))
     if plain.startswith(" ^ remember that "):  # Not `remember that bug`.
         return bool(found_in(plain, (*phrases.OBLIGES, " is ", " are ", " dont ", " should ")))
-    if not habit or found_in(plain, phrases.LASTING):
+    if lasting := found_in(plain, phrases.LASTING):
+        return bool(habit) or not _only_looks_ahead(plain.partition(lasting)[2])
+    if not habit:
         return True
     if "prefer" in habit or "like" in habit or "hate" in habit or "want" in habit:
         return not rest.startswith(("the ", "it ", "to have "))
@@ -209,6 +211,12 @@ def _holds_as_a_rule(plain: str) -> bool:
         and (_starts_with_work(rest) or bool(found_in(f"{rest}^ ", phrases.IN_ORDER)))
         and not found_in(before, (" fix ", " say ", " translate "))
     )
+
+
+def _only_looks_ahead(words: str) -> bool:
+    """After `in future`, `we can add more` is a plan, where `add more` and `we must add more` are advice."""
+    subject, verb, *_ = [*words.removeprefix("^ ").split(), "", ""]
+    return subject in ("we", "i", "it", "this", "they") and verb in ("can", "could", "might", "may", "would")
 
 
 def _first_habit(plain: str) -> str:

@@ -19,7 +19,7 @@ def _no_skill(facts: Facts) -> Advice:
 
 
 def _no_agent(facts: Facts) -> Advice:
-    action = f"Start {code(facts.change.come)} instead." if facts.change else ""
+    action = f"Start {code(facts.change.come)} instead." if facts.change and facts.change.come else ""
     return Advice(f"There is no agent type {facts.named()} here.", action, "no-such-agent")
 
 

@@ -24,7 +24,14 @@ _FIXES = (*HOW_IT_IS_RUN, *PREPARED, *ARGUMENTS)
 
 
 def _variable(match: Match) -> str | None:
-    return match.subject if match.subject.isupper() and "_" in match.subject else None
+    """One in brackets is a remark of a program that goes on without it."""
+    name = match.subject
+    return name if name.isupper() and "_" in name and name.isidentifier() else None
+
+
+def _unset_variable(facts: Facts) -> Advice | None:
+    """With no fix, the agent would not know where to get a value."""
+    return Advice(f"{facts.named('and')} must be set for {facts.job()}.") if facts.change else None
 
 
 def _manager(facts: Facts) -> Advice:
@@ -123,7 +130,7 @@ CAUSES = (
         ),
         sample=("go test ./...", "error: DB_URL is not set"),
         subject=_variable,
-        advice=lambda facts: Advice(f"{facts.named('and')} must be set for {facts.job()}."),
+        advice=_unset_variable,
         fixes=("variable", "through", "setup", "script", *ARGUMENTS),
     ),
 )
