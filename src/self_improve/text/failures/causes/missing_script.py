@@ -24,7 +24,7 @@ CAUSE = Cause(
     (
         *("script not found {}", "missing script: {}", 'command "{}" not found', "no rule to make target {}"),
         *("does not contain recipe {}", "no task {} found", "task {} does not exist", "task {} not found in"),
-        "don't know how to build task {}",
+        *("don't know how to build task {}", 'selected packages has a "{}" script'),
     ),
     sample=("npm run types", 'npm error Missing script: "types"'),
     advice=_advice,
