@@ -65,6 +65,8 @@ def _what_is_so(facts: Facts, change: Change) -> str:
             return f"{job} fails until the dependencies are installed."
         case "build":
             return f"{job} fails until what it needs is built."
+        case "program" if change.is_between_managers:
+            return f"This project's package manager is {code(change.come)}."
         case "variable":
             return f"{job} needs a variable {facts.where}."
         case "word" | "options" | "verb" if change.gone not in ("", facts.jobs[0]):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
         "boundary",  # A hook, a rule or a remote said no.
         "trap",  # It is the same everywhere, and so is the way out.
         "absence",  # A thing with a name is not there. To know that is enough.
-        "guess",  # A path that is not there.
+        "guess",  # A path that is not there, or something else that may well not happen again.
         "circumstance",  # It lies in how or where the call ran, and only a fix tells what to do.
         "slip",  # A tool was given the wrong arguments.
         "unknown",  # We know no wording for it.

@@ -62,9 +62,10 @@ SKILL = Cause(
     lacks="tool",
     fixes=("verb", "program"),
 )
+# The host lists its agent types at the start of each session, so one wrong name is a slip.
 AGENT = Cause(
     "no-such-agent",
-    "absence",
+    "guess",
     ("agent type {} not found",),
     sample=("", "Agent type 'reviewer' not found. Available agents: general-purpose, Plan"),
     advice=_no_agent,

@@ -47,6 +47,12 @@ def _not_found(facts: Facts) -> Advice | None:
     )
 
 
+def _no_interpreter(facts: Facts) -> Advice:
+    first_line = code(f"#!/usr/bin/env {facts.subject.rpartition('/')[2]}")
+    fact = f"There is no {facts.named()} {facts.where}."
+    return Advice(fact, f"Start scripts with {first_line}.", everywhere=not facts.host)
+
+
 def _is_run(match: Match) -> str | None:
     return match.subject if any(step.path == match.subject for step in match.ran) else None
 
@@ -60,9 +66,7 @@ CAUSES = (
         subject=lambda match: (
             match.subject if match.subject.startswith(("/bin/", "/usr/bin/")) and "^M" not in match.line else None
         ),
-        advice=lambda facts: Advice(
-            f"There is no {facts.named()} {facts.where}.", "Start scripts with `#!/usr/bin/env`.", "", not facts.host
-        ),
+        advice=_no_interpreter,
     ),
     Cause(
         "missing-program",

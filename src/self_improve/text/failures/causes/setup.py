@@ -77,7 +77,7 @@ CAUSES = (
     ),
     Cause(
         "git-identity",
-        "trap",
+        "guess",  # It is mostly set once, and for good.
         ("please tell me who you are", "unable to auto-detect email address"),
         sample=("git commit -m Cart", "*** Please tell me who you are."),
         advice=Advice("Git has no author's name and address here.", "Ask the user for them before you commit."),
