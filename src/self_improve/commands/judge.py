@@ -15,6 +15,7 @@ from self_improve.hosts import logins, table
 from self_improve.judge import answers, backlog, check_reviews, model, questions
 from self_improve.judge.backlog import Backlog
 from self_improve.judge.consent import Consent
+from self_improve.judge.instructions import INSTRUCTIONS
 from self_improve.judge.question import BadAnswer, Response
 from self_improve.judge.standing_lessons import Standing
 from self_improve.reflect import judge_changes, judge_job, worker_lock
@@ -70,9 +71,9 @@ def _print_questions(here: Here, as_json: bool) -> None:
         sessions = [unread for unread in book.judge_progress.unread() if unread.project == root]
         text = questions.about(book, root, sessions, reader).text
     if as_json:
-        print_json({"instructions": questions.INSTRUCTIONS, "schema": answers.SCHEMA, "questions": text})
+        print_json({"instructions": INSTRUCTIONS, "schema": answers.SCHEMA, "questions": text})
     else:
-        say(f"{questions.INSTRUCTIONS}\n{text}".rstrip() if text else "Nothing in this project waits for the judge.")
+        say(f"{INSTRUCTIONS}\n{text}".rstrip() if text else "Nothing in this project waits for the judge.")
 
 
 def _login_of_the_agent(project: str) -> str:

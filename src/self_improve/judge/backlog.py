@@ -11,6 +11,7 @@ from self_improve.events import clock
 from self_improve.hosts import logins, table
 from self_improve.judge import questions
 from self_improve.judge.consent import UNASKED, Consent, Moment
+from self_improve.judge.instructions import INSTRUCTIONS
 from self_improve.judge.question import tokens_in
 from self_improve.recall import news
 from self_improve.store.disk import config
@@ -179,7 +180,7 @@ def summary(book: Ledger, settings: dict[str, Any]) -> Summary:
 
 
 def cost_of(text: str) -> int:
-    return tokens_in(questions.INSTRUCTIONS, text) + _REPLY
+    return tokens_in(INSTRUCTIONS, text) + _REPLY
 
 
 def cost(book: Ledger, backlog: Backlog, consent: Consent) -> int:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from self_improve.hosts.claude.login import pinned_model
-from self_improve.judge import answers, questions
+from self_improve.judge import answers
 from self_improve.judge.backends import anthropic, claude, codex, ollama, openai, openclaw, relay
 from self_improve.judge.consent import Role
+from self_improve.judge.instructions import INSTRUCTIONS
 from self_improve.judge.question import BadAnswer, NoAnswer, Question, Response, Unfinished
 
 
@@ -46,7 +47,7 @@ def question_for(
 
 
 def for_the_judge(backend: str, settings: dict[str, Any], text: str, route: str = "") -> Question:
-    question = question_for("judge", backend, settings, questions.INSTRUCTIONS, text, answers.SCHEMA)
+    question = question_for("judge", backend, settings, INSTRUCTIONS, text, answers.SCHEMA)
     return replace(question, route=route)
 
 

@@ -15,6 +15,7 @@ from self_improve.judge.answer_checker import AnswerChecker
 from self_improve.judge.answers import Answers
 from self_improve.judge.backlog import Backlog, Batch
 from self_improve.judge.consent import Consent
+from self_improve.judge.instructions import INSTRUCTIONS
 from self_improve.judge.question import BadAnswer, NoAnswer, Unfinished, tokens_in
 from self_improve.reflect import judge_changes, worker_lock
 from self_improve.reflect.judge_changes import Applied
@@ -183,7 +184,7 @@ class JudgeJob:
         except NoAnswer as failure:
             self._spend(0 if isinstance(failure, Unfinished) else -guess)
             raise
-        self._spend((response.tokens or tokens_in(questions.INSTRUCTIONS, text, response.text)) - guess)
+        self._spend((response.tokens or tokens_in(INSTRUCTIONS, text, response.text)) - guess)
         return answers.read(model.json_in(response))
 
     def _spend(self, tokens: int) -> None:
