@@ -10,6 +10,7 @@ import scripted_model
 from scripted_gateway import OWNER
 from scripted_hosts import SKIP_REVIEW, bash, configure_openclaw, equipped, outside, run_command, run_session
 from scripted_judge import lesson
+from world import IDLE
 
 SECRET = "ghp_abcdefghij0123456789abcdefghij012345"
 WHY = "a fake database tells us little, we talked about this"
@@ -53,6 +54,7 @@ def test_claude_code_with_a_key(user):
 @pytest.mark.host
 def test_claude_code_with_a_token_that_it_keeps_from_hooks(user):
     outside(equipped(user, "claude"), *user.command, "install", "--judge")
+    del user.environment[IDLE]
     user.run("config", "judge_idle_seconds", "3600")
     environment = user.environment | {"CLAUDE_CODE_OAUTH_TOKEN": "dummy-token"}
     play = partial(run_session, "claude", user.project, environment, plan=PLAN)

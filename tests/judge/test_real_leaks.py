@@ -12,6 +12,7 @@ import scripted_gateway
 import scripted_model
 from scripted_gateway import OWNER
 from scripted_hosts import SKIP_REVIEW, bash, configure_openclaw, equipped, outside, run_command, run_session
+from world import IDLE
 
 MARK = "plantedmark"
 TOKEN = "ghp_abcdefghij0123456789abcdefghij012345"
@@ -170,6 +171,7 @@ def test_claude_code_does_not_bill_a_declined_key(user):
 def test_claude_code_reads_a_work_session_through_its_own_login_and_not_the_stored_one(user, login):
     user.write(".claude/.credentials.json", json.dumps({"claudeAiOauth": FOREVER}), user.home)
     outside(equipped(user, "claude"), *user.command, "install", "--judge")
+    del user.environment[IDLE]
     user.run("config", "judge_idle_seconds", "3600")
     personal = user.environment | {"ANTHROPIC_API_KEY": ""}
     work = (

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 from filelock import FileLock
 from scripted_judge import answer, lesson
-from world import Transcript, eventually
+from world import IDLE, Transcript, eventually
 
 WHY = "a fake database tells us little, we talked about this"
 ADVICE = lesson("Test against the real database", WHY, quotes=["a fake database tells us little"])
@@ -62,7 +62,7 @@ def test_an_open_session_is_judged_once_it_is_idle(judged, api):
     session.says(WHY)
     in_the_background(judged)
     assert (api.requests, judged.json("status")["judge"]["waiting"]) == ([], 1)
-    judged.run("config", "judge_idle_seconds", "1")
+    judged.environment[IDLE] = "1"
     session.says("go on")
     session.hook("stop")
     assert eventually(judged.entries)

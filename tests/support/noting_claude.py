@@ -4,7 +4,7 @@ import json
 import uuid
 from datetime import datetime, timezone
 
-from world import Session, Transcript
+from world import IDLE, Session, Transcript
 
 NOTHING = {"through": "", "lessons": [], "retire": [], "checks": []}
 NO_LESSON = {"structured_output": NOTHING, "usage": {"input_tokens": 900}}
@@ -24,6 +24,7 @@ class NotingClaude:
         user.environment["PATH"] = f"{user.home}/bin:{user.environment['PATH']}"
         self.replies(NO_LESSON)
         user.run("config", "judge", "host")
+        del user.environment[IDLE]
         user.run("config", "judge_idle_seconds", "0")
 
     def replies(self, reply):

@@ -22,6 +22,8 @@ WINDOWS = sys.platform == "win32"
 SCRIPT = str(Path(sysconfig.get_path("scripts"), "self-improve-hook" + ".exe" * WINDOWS))
 NO_PYTHON = "/bin/bash: line 1: python: command not found"
 
+IDLE = "SELF_IMPROVE_JUDGE_IDLE_SECONDS"
+
 
 def eventually(condition):
     deadline = time.monotonic() + 60
@@ -59,6 +61,7 @@ class User:
         self.home = home
         self.command = launcher()
         self.environment = home_variables(home) | system_variables()
+        self.environment[IDLE] = "300"  # With this set, the judge reads each session as it ends.
         self.project = self.new_project("shop")
         states = {"darwin": "Library/Application Support", "win32": "AppData/Local"}
         self.state = home / states.get(sys.platform, ".local/state") / "self-improve-hook"

@@ -249,6 +249,7 @@ def _of_the_judge(judge: backlog.Summary) -> str:
         return "off; `self-improve-hook install --judge` finds far more"
     held = {"with your yes": judge.history, "that it gave no usable answer about": judge.given_up}
     parts = [f"{judge.backend}, {judge.tokens_today:,} of today's {judge.tokens_a_day:,} tokens used"]
+    parts += [f"{judge.tokens_a_lesson:,} tokens for each lesson kept"] if judge.tokens_a_lesson else []
     parts += [f"{count(judge.waiting, 'session')} to read"] if judge.waiting else []
     parts += [
         f"`self-improve-hook judge` reads {count(number, 'session')} {why}" for why, number in held.items() if number

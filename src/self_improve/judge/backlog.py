@@ -53,10 +53,12 @@ class Backlog:
     """They may go only to an account that this process does not have."""
     given_up: int = 0
 
-    def batch(self) -> Batch:
-        """The next batch, of one project, host and login. Sessions that an answer failed on stay among themselves."""
-        first = _kind_of(self.ready[0])
-        return Batch([session for session in self.ready if _kind_of(session) == first])
+    def batches(self) -> list[Batch]:
+        """Each is of one project, host and login. Sessions that an answer failed on stay among themselves."""
+        by_kind: dict[tuple[str, str, str, int], list[Unread]] = {}
+        for session in self.ready:
+            by_kind.setdefault(_kind_of(session), []).append(session)
+        return [Batch(sessions) for sessions in by_kind.values()]
 
     def drop(self, sessions: list[Unread]) -> None:
         self.ready = [session for session in self.ready if session not in sessions]
@@ -155,6 +157,8 @@ class Summary:
     backend: str
     tokens_a_day: int
     tokens_today: int
+    tokens_a_lesson: int | None
+    """All that it has cost, divided by the lessons that it has worded and that have an entry. None with no such one."""
     waiting: int
     history: int
     """Sessions that wait for the user's yes."""
@@ -167,10 +171,12 @@ class Summary:
 def summary(book: Ledger, settings: dict[str, Any]) -> Summary:
     is_on = settings["judge"] != "off"
     found = of(book, settings) if is_on else Backlog()
+    kept = sum(lesson.is_judged and bool(lesson.entry_id) for lesson in book.lessons.all(with_evidence=False))
     return Summary(
         backend=settings["judge"],
         tokens_a_day=settings["judge_tokens"],
         tokens_today=book.judge_progress.spent(clock.day(clock.now())),
+        tokens_a_lesson=book.judge_progress.spent_in_all() // kept if kept else None,
         waiting=len(found.ready) + found.active,
         history=len(found.unasked),
         other_login=found.other_login,

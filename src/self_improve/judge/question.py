@@ -11,6 +11,8 @@ from self_improve.text.excerpt import one_line, redacted
 
 MAX_TOKENS = 16_000
 """Of a reply. A model's thinking counts too."""
+ANTHROPICS_USAGE = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+"""The counts that add up to a request's tokens, in its API and in Claude Code."""
 _WAY_OUT = {
     "judge": "The sessions wait; `self-improve-hook judge` asks again.",
     "evaluator": "The proposals wait; `self-improve-hook reflect` asks again.",

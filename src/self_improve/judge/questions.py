@@ -41,17 +41,20 @@ def about(
 ) -> Questions:
     """`sessions` are of the project at `root`, the newest first. It takes as many as fit into `limit` bytes.
 
-    The project's Checks that are due for a review come first, as far as they fit into half of that.
+    The project's Checks that are due for a review may take up to half of that.
     """
     project, standing = Project(root), Standing(book)
     reviews = _fitting(check_reviews.questions(book, standing, project, recipient), limit / 2)
     taken = _take(book, sessions, recipient, limit - len("".join(reviews).encode(errors="replace")))
-    parts, through = {"CHECKS TO REVIEW": "\n".join(reviews)} if reviews else {}, "checks"
-    if taken.passages:
+    parts, through = dict[str, str](), "checks"
+    if taken.passages:  # What changes least comes first, so that a provider can cache it.
         latest = max((own[-1] for own in taken.passages), key=lambda passage: passage.time)
         through = latest.name
         parts["ALREADY LOADED"] = _loaded(project, {unread.host for unread in sessions})
         parts["STANDING LESSONS"] = "\n".join(standing.lines(project, latest.time, recipient))
+    if reviews:
+        parts["CHECKS TO REVIEW"] = "\n".join(reviews)
+    if taken.passages:
         parts |= _parts_of(taken, standing)
     if not parts:
         return Questions("", taken.until)

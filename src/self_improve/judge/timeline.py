@@ -22,12 +22,14 @@ from self_improve.text.checks import uses
 from self_improve.text.excerpt import one_line
 from self_improve.text.failures.causes import host_tool, unnamed
 from self_improve.text.failures.trouble import TROUBLE
-from self_improve.text.language.terms import terms
 from self_improve.text.shell.launchers import base_name
 
 _FOLLOWING, _IN_SIGHT = 3, 10
 _BEFORE_A_STOP = 6
-_A_NOD = 12  # Characters.
+_OF_A_NOD = frozenset(
+    """ok okay k yes y yep yeah sure no thanks thank thx you please go on ahead continue proceed do it that sounds looks
+    good great nice perfect lgtm done and now commit push this these""".split()
+)
 _UNIQUE_FROM = 20  # Letters of an id. A host may count shorter ones afresh in each session.
 _TYPED = ("request", "constraint", "preference", "decision")
 
@@ -123,7 +125,7 @@ class Timeline:
                 found.append(Passage(name, call.event.time, call.event.agent, "\n".join(lines), self.machine))
         before = since
         for name, prompt in sorted(self.prompts.items(), key=lambda pair: pair[1].time):
-            if prompt.time > since:
+            if prompt.time > since and not _is_a_nod(prompt.text):
                 who = "USER (a note from their files)" if prompt.tool == IMPORT else "USER"
                 lines = [*self._answered(before, prompt), f"[{name}] {who} {prompt.text}"]
                 found.append(Passage(name, prompt.time, "", "\n".join(lines), self.machine))
@@ -153,9 +155,7 @@ class Timeline:
             yield f" before it: {' ¦ '.join(acts)}"
 
     def _answered(self, after: float, prompt: Event) -> Iterator[str]:
-        """What the agent last did and said before a prompt. Nothing for one such as `yes`, which can hold no advice."""
-        if not terms(prompt.text) and len(prompt.text) < _A_NOD and prompt.text.isascii():
-            return
+        """What the agent last did and said before a prompt."""
         calls = (call for call in reversed(self.calls) if after < call.event.time <= prompt.time)
         last = next((call for call in calls if call.event.action in ("shell", "edit") and not call.event.agent), None)
         if last:
@@ -195,6 +195,11 @@ class Timeline:
             elif _has_run(call) and (is_end or prepared or (left and _may_answer(call, failed))):
                 yield _later_call(call, failed, is_the_same_job=bool(end and is_end and not end.is_a_guess))
                 left = 0 if is_end or prepared else max(0, left - 1)
+
+
+def _is_a_nod(prompt: str) -> bool:
+    """A prompt such as `ok, thanks` or `2` can hold no advice."""
+    return all(word in _OF_A_NOD or word.isdigit() for word in re.findall(r"\w+", prompt.lower()))
 
 
 def _has_run(call: Call) -> bool:

@@ -10,7 +10,7 @@ from self_improve.drain import backfill, drain, intake
 from self_improve.events import clock
 from self_improve.hosts import logins, table
 from self_improve.hosts.claude.login import only_the_mod_reaches
-from self_improve.judge import answers, backlog, check_reviews, model, questions
+from self_improve.judge import answers, backlog, check_reviews, gathering, model, questions
 from self_improve.judge.answer_checker import AnswerChecker
 from self_improve.judge.answers import Answers
 from self_improve.judge.backlog import Backlog, Batch
@@ -74,13 +74,16 @@ class JudgeJob:
             before = self.judged.sessions
             waiting = gather(self._settings, is_within_reach=self._is_within_reach)
             _tell_of_the_unasked(waiting)
+            if gathering.is_on():
+                with ledger.reading() as book:
+                    gathering.hold_back_the_small(book, waiting)
             self.read(waiting)
 
     def read(self, waiting: Backlog, advance: Callable[[int], None] = lambda sessions: None) -> None:
         """Reads the sessions that are ready. `advance` is told how many each request has finished."""
         last_batches: dict[tuple[str, str], Batch] = {}
         while waiting.ready and not self.judged.is_over_budget:
-            batch = waiting.batch()
+            batch = waiting.batches()[0]
             if batch.login in self._failed_logins or not self._is_still_allowed(batch):
                 waiting.drop(batch.sessions)
                 continue

@@ -3,7 +3,7 @@
 import os
 
 from self_improve.judge.backends import web
-from self_improve.judge.question import MAX_TOKENS, NoAnswer, Question, Response, total
+from self_improve.judge.question import ANTHROPICS_USAGE, MAX_TOKENS, NoAnswer, Question, Response, total
 
 
 def ask(question: Question) -> Response:
@@ -11,13 +11,13 @@ def ask(question: Question) -> Response:
     body = {
         "model": question.model,
         "max_tokens": MAX_TOKENS,
-        "system": question.system,
+        "system": [{"type": "text", "text": question.system, "cache_control": {"type": "ephemeral"}}],
         "messages": [{"role": "user", "content": question.text}],
         "output_config": {"format": {"type": "json_schema", "schema": question.schema}},
     }
     reply = web.request(f"{base}/v1/messages", _headers(), body, question.seconds)
     text = "".join(block["text"] for block in reply["content"] if block["type"] == "text")
-    reason, tokens = reply.get("stop_reason", "end_turn"), total(reply.get("usage"), "input_tokens", "output_tokens")
+    reason, tokens = reply.get("stop_reason", "end_turn"), total(reply.get("usage"), *ANTHROPICS_USAGE)
     return Response(text, tokens, cut="" if reason == "end_turn" else str(reason))
 
 

@@ -5,9 +5,8 @@ from typing import Any
 
 from self_improve.hosts.claude import login
 from self_improve.judge.backends import program
-from self_improve.judge.question import MAX_TOKENS, NoAnswer, Question, Response, Unfinished, total
+from self_improve.judge.question import ANTHROPICS_USAGE, MAX_TOKENS, NoAnswer, Question, Response, Unfinished, total
 
-_USAGE = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 _ALONE = {
     "CLAUDE_CODE_SAFE_MODE": "1",  # Or the user's CLAUDE.md, rules and skills would go too, unredacted.
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # Or any file that an `@path` in the question names would.
@@ -38,7 +37,7 @@ def ask(question: Question) -> Response:
 
 
 def _response(reply: dict[str, Any]) -> Response:
-    tokens = total(reply.get("usage"), *_USAGE)
+    tokens = total(reply.get("usage"), *ANTHROPICS_USAGE)
     if "structured_output" in reply:
         return Response(json.dumps(reply["structured_output"]), tokens)
     if not reply.get("is_error"):

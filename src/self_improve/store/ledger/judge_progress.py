@@ -96,5 +96,8 @@ class JudgeProgress:
     def spent(self, day: str) -> int:
         return int(self._sql("SELECT total(tokens) FROM spent WHERE day = ?", (day,)).fetchone()[0])
 
+    def spent_in_all(self) -> int:
+        return int(self._sql("SELECT total(tokens) FROM spent").fetchone()[0])
+
     def spend(self, day: str, tokens: int) -> None:
         self._sql("INSERT OR REPLACE INTO spent VALUES (?, ?)", (day, self.spent(day) + tokens))
