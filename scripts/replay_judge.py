@@ -90,9 +90,8 @@ def main():
         print(miss)
     for measure in filter(tally.tries.get, scorer.MEASURES):
         print(f"{measure:18}{tally.rate(measure):5.2f}  {tally.hits[measure]}/{tally.tries[measure]}")
-    print(
-        f"{len(sessions)} sessions, {len(server.sizes)} requests, {sum(server.sizes) // len(sessions):,} bytes a session"
-    )
+    each = sum(server.sizes) // len(sessions)
+    print(f"{len(sessions)} sessions, {len(server.sizes)} requests, {each:,} bytes a session")
 
 
 if __name__ == "__main__":

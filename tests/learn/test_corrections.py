@@ -21,7 +21,16 @@ def live(user):
         ("Always run `cargo test --release`.", "Going forward, run `cargo test`.", "sure"),
         ("Always deploy to eu-west.", "From now on, deploy to us-east.", "sure"),
         ("Always write comments in English.", "From now on, write comments in German.", "sure"),
-        ("Always use black for formatting.", "From now on, use ruff for formatting.", "sure"),
+        ("Always use black for formatting.", "From now on, use ruff for formatting.", "possible"),
+        ("Always use pnpm.", "From now on, use bun.", "sure"),
+        ("Always run the linter before you push.", "Never run the linter.", "sure"),
+        ("Never commit .env.", "Always commit .env.example.", "possible"),
+        ("Always use Docker.", "Never use Docker with sudo.", "possible"),
+        ("Always run `black src`.", "From now on, run `mypy src`.", "possible"),
+        ("Always ask me to review the plan.", "From now on, ask me to confirm deletions.", "possible"),
+        ("Always squash when merging.", "From now on, rebase when merging.", "possible"),
+        ("Always put fixtures in conftest.", "From now on, put fixtures under support.", "possible"),
+        ("Always run `npm test`.", "From now on, run `npm run test:unit`.", "possible"),
         ("Always branch from develop.", "Always branch from main.", "possible"),
         ("Always run the tests in Docker.", "From now on, run the tests in parallel.", "possible"),
         ("Always write short commit messages.", "From now on, write detailed commit messages.", "possible"),
@@ -55,9 +64,11 @@ def test_a_correction_takes_the_place_of_the_entry_and_its_rule_and_says_so(user
         ("Always run the tests with `pytest`.", "Always run the tests with `pytest tests/unit`."),
         ("Always run the linter.", "Always run the linter with autofix."),
         ("Always run `ruff check`.", "Always run `ruff check -n`."),
+        ("Never run migrations on production.", "Never run migrations."),
+        ("Always ask before deleting database tables.", "Always ask before deleting."),
     ],
 )
-def test_advice_that_says_more_is_not_counted_for_the_old(user, prompts):
+def test_advice_that_says_more_or_less_is_not_counted_for_the_old(user, prompts):
     user.says(*prompts)
     assert [(entry["summary"], entry["count"]) for entry in user.entries()] == [(words, 1) for words in prompts]
 
@@ -74,6 +85,36 @@ def test_where_only_the_user_can_tell_both_are_served_and_they_are_asked(user, a
     told = user.brief()
     assert [branch for branch in ("develop", "main") if f"from {branch}" in told] == left
     assert "replace" not in user.run("review").stdout
+
+
+def test_an_exception_leaves_the_advice_and_its_guard_standing(user):
+    user.says("Never commit .env.")
+    user.run("guard", user.entries()[0]["id"])
+    user.says("Always commit .env.example.")
+    assert user.brief().count("commit .env") == 2
+    user.write(".env", "", user.project)
+    assert user.session().tries("git add .env") != "git add .env"
+
+
+def test_replaced_advice_that_i_put_back_is_served_beside_the_new(user):
+    user.says("Always use pnpm.", "From now on, use bun.")
+    assert live(user) == ["From now on, use bun."]
+    user.run("set-status", user.entries()[0]["id"], "resolved")
+    assert "use pnpm" in user.brief() and "use bun" in user.brief()
+    assert "replace" not in user.run("review").stdout
+
+
+def test_a_fix_is_not_served_once_i_have_banned_its_tool(user):
+    user.stumbles(1, "needs_runner")
+    user.says("Never use uv.")
+    assert "uv run" not in user.brief() + user.session().fails("pytest tests", "bash: pytest: command not found")
+
+
+@pytest.mark.parametrize("prompt", ["Avoid default exports.", "No emojis in commit messages, ever."])
+def test_firm_words_get_an_offer(user, prompt):
+    session = user.session()
+    session.says(prompt)
+    assert f"Keep this? {prompt}" in session.stops()
 
 
 def test_this_package_is_named_in_a_worktree_too(user):
@@ -134,6 +175,10 @@ def test_plain_advice_is_sure(prompt):
         "he has a point, do it like that from now on",
         "Good catch. Keep that in mind going forward.",
         "Always use a Map here.",
+        "Going forward with option 2.",
+        "In the future I want to add dark mode.",
+        "From now on use the latter.",
+        "Add a section to CLAUDE.md that explains the build.",
         "In future, we could cache the results between runs.",
         "From now on, follow these steps:",
         f"Always write {'long and winding ' * 20}release notes.",

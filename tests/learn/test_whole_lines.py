@@ -13,10 +13,16 @@ NO_VENV = "error: No environment found; run `uv venv` to make one, or pass `--sy
     [
         ("pytest api/tests", "cd api && uv run pytest tests", "In `api/`, run Python and its tools through `uv run`, as in `uv run pytest`."),
         ("cd api && pytest", "cd api && .venv/bin/pytest", "`pytest` is not on the PATH here. In `api/`, use `.venv/bin/pytest` instead of `pytest`."),
+        ("pytest -x", "pnpm --filter api exec pytest -x", "Run `pytest` as `pnpm --filter api exec pytest`."),
     ],
 )  # fmt: skip
 def test_a_fix_names_the_folder_in_which_it_worked(failed, worked, line):
     assert told([bad(failed, missing("pytest")), worked]) == [line]
+
+
+def test_another_program_is_named_with_its_own_verb():
+    (line,) = told([bad("pip install rich", missing("pip")), "cd api && uv add rich"])
+    assert line == "`pip` is not on the PATH here. In `api/`, use `uv add` instead of `pip install`."
 
 
 def test_a_fix_that_works_in_several_folders_or_on_the_whole_machine_names_none():

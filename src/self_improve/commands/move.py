@@ -8,6 +8,7 @@ from self_improve.commands.off import described
 from self_improve.commands.output import json_option, path, print_json, say
 from self_improve.drain import drain, project_moves
 from self_improve.recall import catalog, unplaced
+from self_improve.reflect import run
 from self_improve.store.disk import judge_off, locks
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
@@ -43,6 +44,7 @@ def move(here: Here, folders: tuple[Path, ...], below: bool, as_json: bool) -> N
             drain.settle(book).raise_problems()
             project_moves.rename_in_entries(old_ones, new)
             drain.commit_learned(book)
+            run.reflect(book, here.project)  # What came along may be overruled here.
     lessons = len(catalog.for_project(Project(root)))
     if as_json:
         print_json({"moved": gone, "project": root, "lessons": lessons})

@@ -15,7 +15,7 @@ from self_improve.store.entries.identity import DUPLICATE_OF, EntryFinder
 from self_improve.store.entries.workspace import TITLES, Project, Workspace
 from self_improve.store.ledger.lesson import Author, Lesson
 from self_improve.text import corrections
-from self_improve.text.language.stance import stance
+from self_improve.text.language.stance import rivals_of, stance
 
 UNTOUCHED = "text"  # In `Lesson.written`: the digest of the entry, for as long as nobody else has edited it.
 _OUTGROWN = "judged again after an upgrade, and found to be no lesson of its own"
@@ -183,6 +183,7 @@ class Page:
         return False
 
     def _live_entries_on(self, topic: frozenset[str], paths: str) -> list[Entry]:
+        topic = topic.union(*map(rivals_of, topic))
         near = [self._current(entry) for entry in self._entries.values() if topic & stance(entry.summary).topic]
         near = [entry for entry in near if entry.get("paths") == paths]
         return [entry for entry in near if entry.status not in RETIRED and not entry.is_muted]

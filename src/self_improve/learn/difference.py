@@ -11,6 +11,7 @@ from self_improve.learn.calls import Call
 from self_improve.text.failures.facts import Change, FixKind
 from self_improve.text.shell import roles
 from self_improve.text.shell.launchers import PASS_THROUGH, is_assignment
+from self_improve.text.shell.programs import PACKAGE_MANAGERS
 from self_improve.text.shell.roles import Role
 from self_improve.text.shell.step import Step
 
@@ -78,6 +79,8 @@ def _in_prefix(before: list[str], after: list[str], old: Step, new: Step) -> Cha
         return Change("through", after[-1], " ".join(after[:-1]))
     if old.program != new.program and new.verb.startswith(("compose ", "pip ")):
         come = [*come, new.verb.partition(" ")[0]]
+    elif old.verb and new.verb and old.verb != new.verb and not {old.program, new.program} <= PACKAGE_MANAGERS:
+        gone, come = [*gone, old.verb], [*come, new.verb]  # `uv add` does the job of `pip install`.
     return Change("program", " ".join(gone), " ".join(come))
 
 

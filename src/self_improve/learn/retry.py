@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from self_improve.learn.calls import Call
 from self_improve.text.shell import roles
 from self_improve.text.shell.launchers import base_name, is_assignment
-from self_improve.text.shell.programs import PACKAGE_MANAGERS
+from self_improve.text.shell.programs import PACKAGE_MANAGERS, TASK_RUNNERS
 from self_improve.text.shell.step import Step
 
 _ALIKE = [
@@ -30,7 +30,6 @@ _ALIKE = [
         )
     ),
 ]
-_TASK_RUNNERS = PACKAGE_MANAGERS | {"make", "just", "task", "mise"}
 _SAME_VERB = {"add": "install", "i": "install", "ci": "install", "pip install": "install"}
 _SEARCHES = frozenset("cat head tail grep rg ls find sed wc echo".split())
 
@@ -78,6 +77,8 @@ def wrapper_length(outer: Step, inner: Step) -> int:
     for at in range(first, min(len(outer.words), first + 6)):
         rest = outer.after(at)
         has_job = bool(rest.arguments) or at == first
+        if rest.prefix == ["exec"]:  # It is the wrapper's subcommand, and not the shell's.
+            continue
         if rest.program == inner.program and has_job and _same_job(rest, inner) and _same_job(inner, rest):
             return at
     return 0
@@ -129,7 +130,7 @@ def another_way(failed: Call, steps: list[Step]) -> Step | None:
 
 def is_script_for(old: Step, new: Step) -> bool:
     """One of the project's own tasks, named after the job: `make test` for `pytest`, `test:env` for `test`."""
-    if new.program not in _TASK_RUNNERS or new.job == old.job or roles.enabling(new) != roles.enabling(old):
+    if new.program not in TASK_RUNNERS or new.job == old.job or roles.enabling(new) != roles.enabling(old):
         return False
     if is_alike(old, new) and old.verb == new.verb:
         return False

@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from self_improve.events.digest import digest
+from self_improve.recall import precedence
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.ledger.flags import About, Subject
 from self_improve.text import corrections
+from self_improve.text.language.stance import stance
 
 _LATEST = 10
 """How many of the user's latest words are held against the others."""
@@ -43,6 +45,8 @@ def _when(known: KnownEntry) -> tuple[object, ...]:
 def _may_replace(new: KnownEntry, old: KnownEntry) -> bool:
     """Narrower advice is an exception, and no correction. What the judge has let stand is no conflict."""
     scopes = {(bool(known.project_name), known.entry.get("paths")) for known in (new, old)}
-    if len(scopes) > 1 or (new.is_judged and old.is_judged):
+    if len(scopes) > 1 or (new.is_judged and old.is_judged) or precedence.was_put_back(old, new):
         return False
-    return bool(corrections.conflict(new.entry.summary, old.entry.summary))
+    found = corrections.conflict(new.entry.summary, old.entry.summary)
+    is_overruled = found == "sure" and stance(new.entry.summary).opposes(stance(old.entry.summary))
+    return bool(found) and not is_overruled

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from self_improve.events.digest import digest
 from self_improve.recall.catalog import KnownEntry
@@ -71,6 +72,7 @@ def settle(lessons: list[KnownEntry], flags: Flags) -> Settled:
     silenced = _silenced(claims, flags)
     lost, tied = _contest([claim for claim in claims if claim not in silenced], flags)
     overruled = {known: winner.best for claim, winner in (lost | silenced).items() for known in claim.members}
+    overruled |= _with_a_banned_tool([known for known in lessons if known not in overruled])
     undecided = {known for claim in {claim for pair in tied for claim in pair} for known in claim.members}
     served = [known for known in lessons if known not in overruled and known not in undecided]
     return Settled(served, overruled, [_tie(*pair) for pair in tied])
@@ -118,7 +120,7 @@ def _disputed(lessons: list[KnownEntry]) -> list[_Claim]:
 def _stance_of(known: KnownEntry) -> Stance:
     """A fix that only says `Use x` leaves it to its fact to name what that stands for."""
     advice = words(known.entry)
-    change = (known.as_learned.facts.get("change") if known.as_learned else None) or {}
+    change = _change_of(known)
     if change and advice == f"Use {code(change['come'])}.":
         advice = f"Use {code(change['come'])} instead of {code(change['gone'])}."
     return stance(advice)
@@ -127,7 +129,38 @@ def _stance_of(known: KnownEntry) -> Stance:
 def _can_meet(one: _Claim, other: _Claim) -> bool:
     """Tabs in the frontend and spaces in the backend are no conflict. Nor is an exception for some paths."""
     (area, *where), (other_area, *other_where) = one.conditions, other.conditions
-    return where == other_where and (area == other_area or not (area and other_area))
+    has_its_place = where == other_where and (area == other_area or not (area and other_area))
+    return has_its_place and not _both_hold(*sorted((one.best, other.best), key=_rank, reverse=True))
+
+
+def _both_hold(new: KnownEntry, old: KnownEntry) -> bool:
+    """Of two words of the user's, the new may be an exception to the old, or they have put the old one back."""
+    if not (new.is_standing and old.is_standing):
+        return False
+    return was_put_back(old, new) or stance(words(new.entry)).is_an_exception_to(stance(words(old.entry)))
+
+
+def was_put_back(old: KnownEntry, new: KnownEntry) -> bool:
+    """`new` has superseded `old`, which is live all the same."""
+    return old.entry.file == new.entry.file and old.entry.id in new.entry.get("supersedes").split(", ")
+
+
+def _with_a_banned_tool(lessons: list[KnownEntry]) -> dict[KnownEntry, KnownEntry]:
+    """The learned fixes that recommend a tool which the user has banned, each with that word."""
+    bans = [known for known in lessons if known.is_standing and not known.entry.get("paths")]
+    bans = [known for known in bans if stance(words(known.entry)).rejects]
+    found = {}
+    for known in lessons if bans else ():
+        change = _change_of(known)
+        if change.get("kind") in ("through", "program", "script"):
+            program = change["come"].partition(" ")[0]
+            if ban := next((ban for ban in bans if stance(words(ban.entry)).bans_the_tool(program)), None):
+                found[known] = ban
+    return found
+
+
+def _change_of(known: KnownEntry) -> dict[str, Any]:
+    return (known.as_learned.facts.get("change") if known.as_learned else None) or {}
 
 
 def _contest(claims: list[_Claim], flags: Flags) -> tuple[dict[_Claim, _Claim], list[tuple[_Claim, _Claim]]]:

@@ -12,9 +12,10 @@ from functools import lru_cache
 from typing import Literal
 
 from self_improve.text.checks.from_advice import tell_apart
-from self_improve.text.language.phrases import TOOLS
+from self_improve.text.language.phrases import TOOLS, WORKS
 from self_improve.text.language.stance import AGAINST, exact_words, stance
 from self_improve.text.language.terms import terms
+from self_improve.text.shell.programs import TASK_RUNNERS
 
 Conflict = Literal["sure", "possible", ""]
 
@@ -61,29 +62,41 @@ class _Value:
 
 def conflict(new: str, old: str) -> Conflict:
     """`sure` if the new advice replaces the old, and `possible` if it may stand beside it too."""
-    mine, theirs = _places(new), _places(old)
-    if _ADDS.search(new) or not mine or mine.keys() != theirs.keys():
+    if stance(new).opposes(stance(old)):
+        return "possible" if stance(new).is_an_exception_to(stance(old)) else "sure"
+    return "" if _ADDS.search(new) else _by_a_new_value(new, old)
+
+
+def _by_a_new_value(new: str, old: str) -> Conflict:
+    mine, theirs, is_a_change = _places(new), _places(old), bool(_CHANGES.search(new))
+    if _HEAD not in mine or _HEAD not in theirs:  # Without it, `in Docker` could be about anything.
         return ""
+    if mine.keys() != theirs.keys():  # As `in tests/` and `next to the source`.
+        has_another_place = len(mine) == len(theirs) and _CONDITIONS.isdisjoint(mine.keys() ^ theirs.keys())
+        return "possible" if is_a_change and has_another_place and mine[_HEAD].meaning == theirs[_HEAD].meaning else ""
     differing = [place for place in mine if mine[place].meaning != theirs[place].meaning]
     if len(differing) != 1 or differing[0] in _CONDITIONS:
         return ""
-    place, is_a_change = differing[0], bool(_CHANGES.search(new))
+    place = differing[0]
     if place == _HEAD:
         return _of_the_head(mine[place], theirs[place], is_a_change, has_a_condition=len(mine) > 1)
-    if len(mine) == 1 or _only_says_more(mine[place], theirs[place]):
+    if _only_says_more(mine[place], theirs[place]):
         return ""
     is_of_one_shape = mine[place].shape == theirs[place].shape != ""
-    return "sure" if is_a_change and (place in _TAKES_ONE_VALUE or is_of_one_shape) else "possible"
+    is_a_verb = place == "to" and any(value.words[0] in WORKS for value in (mine[place], theirs[place]))
+    is_surely_one = (place in _TAKES_ONE_VALUE and not is_a_verb) or is_of_one_shape
+    return "sure" if is_a_change and is_surely_one else "possible"
 
 
 def says_nothing_new(new: str, old: str) -> bool:
     """Whether new advice may be counted for the old, with none of its words lost."""
-    is_alike = stance(new).repeats(stance(old)) and not stance(new).adds_to(stance(old))
+    mine, theirs = stance(new), stance(old)
+    is_alike = mine.repeats(theirs) and not mine.adds_to(theirs) and not mine.is_wider_than(theirs)
     return is_alike and not tell_apart(new, old) and not conflict(new, old)
 
 
 def replaces(new: str, old: str) -> bool:
-    return stance(new).opposes(stance(old)) or conflict(new, old) == "sure"
+    return conflict(new, old) == "sure"
 
 
 def _of_the_head(new: _Value, old: _Value, is_a_change: bool, has_a_condition: bool) -> Conflict:
@@ -93,20 +106,28 @@ def _of_the_head(new: _Value, old: _Value, is_a_change: bool, has_a_condition: b
     if _only_says_more(new, old):
         return ""
     is_a_choice = all("use" in (word.lower() for word in value.words) for value in (new, old))
-    is_of_one_shape = new.shape == old.shape != ""
     if is_a_choice and has_a_condition:
-        return "sure" if is_a_change and is_of_one_shape else "possible"
-    differs_in_a_word = bool(new.meaning & old.meaning) and len(new.meaning ^ old.meaning) == 2
-    differs_in_a_word = differs_in_a_word and not (new.command and old.command)
-    return "possible" if is_a_change and (differs_in_a_word or (is_a_choice and is_of_one_shape)) else ""
+        return "possible"
+    return "possible" if is_a_change and _may_be_rivals(new, old, is_a_choice, has_a_condition) else ""
+
+
+def _may_be_rivals(new: _Value, old: _Value, is_a_choice: bool, has_a_condition: bool) -> bool:
+    if is_a_choice and new.shape == old.shape != "":
+        return True
+    shared = new.meaning & old.meaning
+    if new.command and old.command:  # They have more in common than their program.
+        return bool(shared - {*terms(new.command[0])}) or (new.command[1:] == old.command[1:] != [])
+    are_bare_verbs = all(len([word for word in value.words if word.lower() != "always"]) == 1 for value in (new, old))
+    return (are_bare_verbs and has_a_condition) or (bool(shared) and len(new.meaning ^ old.meaning) == 2)
 
 
 def _do_one_job(new: list[str], old: list[str]) -> bool:
-    """`just test` and `make test` do, and so do `pytest` and `pytest -x`. `npm test` and `npm install` do not."""
+    """`just test` and `make test` do, and so do `pytest` and `pytest -x`. `npm test` and `cargo test` need not."""
     mine, theirs = ([word for word in words if not word.startswith("-")] for words in (new, old))
     if not mine or not theirs or new == old:
         return False
-    return mine == theirs or (min(len(mine), len(theirs)) > 1 and mine[0] != theirs[0] and mine[-1] == theirs[-1])
+    are_runners = mine[0] != theirs[0] and {mine[0], theirs[0]} <= TASK_RUNNERS
+    return mine == theirs or (are_runners and mine[1:][-1:] == theirs[1:][-1:] != [])
 
 
 def _only_says_more(new: _Value, old: _Value) -> bool:

@@ -47,6 +47,7 @@ WISHES = listed(
 )
 
 BANS = listed("^dont use, ^do not use, ^不要用, ^不要使用, ^别用")
+FIRM = listed("^avoid, ^whenever you, you must, no circumstances, ^ever ^")
 OBLIGES = listed("need to, needs to, have to, has to, must, always, never, use, uses, only")
 AT_HAND = listed("option, first one, second one, this one, that one, the former, the latter, 方案, 那个")
 CHOOSES = listed("^use, ^you should use, ^you need to use, ^prefer, ^用, ^请用, ^要用, ^应该用")

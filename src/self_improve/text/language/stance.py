@@ -95,9 +95,22 @@ class Stance:
 
     def adds_to(self, other: Stance) -> bool:
         """It asks for something that the other does not. A ban of a rival, or of a part of what is banned, does not."""
-        rivals = frozenset[str]().union(*map(rivals_of, other.wants))
+        rivals = _rivals_of_any(other.wants)
         is_within_the_ban = bool(other.rejects) and other.rejects <= self.rejects and not other.wants
         return bool(self.wants - other.topic) or not (is_within_the_ban or self.rejects <= other.topic | rivals)
+
+    def is_wider_than(self, other: Stance) -> bool:
+        """It lacks a word that narrows the other, as `never run migrations` lacks `on production`."""
+        return bool(other.topic - self.topic - _rivals_of_any(self.wants))
+
+    def is_an_exception_to(self, other: Stance) -> bool:
+        """It opposes the other only in a narrower case, as `never use Docker with sudo` does `use Docker`."""
+        narrowing = self.topic - other.topic - _rivals_of_any(other.topic)
+        opposing = self.rejects if self.rejects & other.wants else self.wants
+        return bool(narrowing & opposing)
+
+    def bans_the_tool(self, program: str) -> bool:
+        return bool(self.rejects) and self.rejects <= _tools() and not self.rejects.isdisjoint(terms(program))
 
     def stands_in(self, line: Stance) -> bool:
         """A line of a rules file says all this, and maybe more."""
@@ -119,6 +132,10 @@ def _tools() -> frozenset[str]:
 @lru_cache(maxsize=1024)
 def rivals_of(term: str) -> frozenset[str]:
     return next((group - {term} for group in _rivals() if term in group), frozenset())
+
+
+def _rivals_of_any(words: frozenset[str]) -> frozenset[str]:
+    return frozenset[str]().union(*map(rivals_of, words))
 
 
 def exact_words(text: str) -> frozenset[str]:

@@ -148,8 +148,8 @@ def may_be_advice(sentence: str) -> bool:
     if not _can_stand_alone(sentence):
         return False
     plain = plain_words(sentence)
-    signs = phrases.LASTING + phrases.HABITS + phrases.FACTS + phrases.BANS + (" always ", " never ")
-    return bool(found_in(plain, signs)) or (_orders(plain) and not _leans_on_its_context(sentence, plain))
+    signs = phrases.LASTING + phrases.HABITS + phrases.FACTS + phrases.BANS + phrases.FIRM + (" always ", " never ")
+    return bool(found_in(f"{plain}^ ", signs)) or (_orders(plain) and not _leans_on_its_context(sentence, plain))
 
 
 def is_cut(sentence: str) -> bool:
@@ -183,7 +183,7 @@ def _points_back(plain: str) -> bool:
     for phrase in phrases.LASTING:
         plain = plain.replace(phrase, " ^ ")
     words = [*plain.split(), "^"]
-    if not {"he", "she"}.isdisjoint(words):
+    if not {"he", "she", "former", "latter"}.isdisjoint(words):
         return True
     for at, word in enumerate(words):
         if word in ("it", "that", "them", "so") and words[at + 1] in _AFTER_A_PRONOUN:
@@ -216,6 +216,8 @@ def _holds_as_a_rule(plain: str) -> bool:
 def _only_looks_ahead(words: str) -> bool:
     """After `in future`, `we can add more` is a plan, where `add more` and `we must add more` are advice."""
     subject, verb, *_ = [*words.removeprefix("^ ").split(), "", ""]
+    if words.startswith(("with ", "to ", "i want to ")):  # As in `going forward with option 2`.
+        return True
     return subject in ("we", "i", "it", "this", "they") and verb in ("can", "could", "might", "may", "would")
 
 
@@ -280,7 +282,7 @@ def _implied(plain: str, subject: list[str], is_question: bool, is_long: bool) -
     if found_in(plain, phrases.PRAISE):
         return "praise"
     suspect = found_in(plain, phrases.SUSPECT + phrases.HABITS + phrases.FACTS + phrases.REPEATED)
-    suspect = suspect or found_in(plain + "^ ", phrases.CUSTOMS) or _what_we_do(plain)
+    suspect = suspect or found_in(plain + "^ ", phrases.CUSTOMS + phrases.FIRM) or _what_we_do(plain)
     is_reproach = " why " in suspect
     return "suspect" if suspect and subject and (is_reproach or not is_question) else None
 
@@ -330,6 +332,9 @@ def _about_rules_file(plain: str, subject: list[str]) -> PromptCue | None:
     if not any(word in phrases.WRITES and before in asks for before, word in zip(words, words[1:], strict=False)):
         return None
     dictates = any(sign in plain for sign in (" md ^ ", " memory ^ ", " that ", " always ", " never ", " must "))
+    asks_for_a_text = " md that " in plain and found_in(plain.partition(" md that ")[0], (" a ", " an "))
+    if asks_for_a_text and not found_in(plain, (*phrases.OBLIGES, " should ")):  # `A section that explains the build`.
+        return None
     if dictates and len(subject) > 1:
         return "rule"
     points = any(word in words for word in ("this", "learning", "rule", "lesson", "so", "note"))

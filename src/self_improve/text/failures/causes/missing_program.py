@@ -21,7 +21,8 @@ def _is_of_the_project(facts: Facts) -> bool:
     if change.kind != "program":
         return change.kind != "bare"
     is_inside = "/" in change.come and not change.come.startswith(("/", "~", "$"))
-    return is_inside or "env" in change.come or change.is_between_managers
+    does_another_job = " " in change.gone  # Such as `uv add`, which needs a project.
+    return is_inside or does_another_job or "env" in change.come or change.is_between_managers
 
 
 def _not_found(facts: Facts) -> Advice | None:
