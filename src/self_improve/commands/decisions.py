@@ -36,6 +36,11 @@ def decide_by_id(here: Here, accepted: Sequence[str], rejected: Sequence[str], t
 def decide(here: Here, item: Item, is_accepted: bool, text: str | None) -> None:
     """`text` has the user's own words for its lesson, if they gave any."""
     words = "" if text is None else edit.checked(text)
+    if is_accepted and here.is_an_agent and isinstance(item, Question) and item.is_from_feedback:
+        raise Refused(
+            f"{item.id} has a stranger's words, so only the user can accept it: in their own terminal, or with our "
+            "slash command's `accept`."
+        )
     if words and not review_items.can_be_reworded(item):
         raise Problem(f"{item.id} has no lesson's words to change. Leave them out.")
     if isinstance(item, Proposed):

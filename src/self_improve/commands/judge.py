@@ -224,7 +224,8 @@ def _record(applied: Applied) -> dict[str, Any]:
 
 def _report(applied: Applied) -> None:
     for lesson in sorted(applied.lessons.values(), key=lambda lesson: lesson.entry_id):
-        say(f"{lesson.entry_id} {lesson.words.summary} {lesson.words.fix}".strip())
+        name = lesson.entry_id or ("Waits for the user's yes in `review`:" if lesson.is_from_feedback else "")
+        say(f"{name} {lesson.words.summary} {lesson.words.fix}".strip())
     for known, why in applied.retired:
         say(f"Retired {known.entry.id}: {why}")
     for known, outcome in applied.reviewed:

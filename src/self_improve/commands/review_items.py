@@ -66,7 +66,7 @@ def _rank(item: Item) -> tuple[int, int]:
 def _rank_of_a_candidate(lesson: Lesson) -> int:
     if lesson.is_proven:
         return _HELD_BACK
-    if lesson.words.reason == TO_REMEMBER:
+    if lesson.words.reason == TO_REMEMBER or lesson.is_from_feedback:
         return _URGENT
     if review_questions.has_advice(lesson):
         return _ADVICE

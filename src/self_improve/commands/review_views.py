@@ -26,7 +26,10 @@ _SAMPLES = 2
 def record(item: Item) -> dict[str, object]:
     if isinstance(item, Proposed):
         return proposals.record(item.proposal)
-    return {name: getattr(item, name) for name in ("id", "kind", "summary", "fix", "context", "count")}
+    fields = {name: getattr(item, name) for name in ("id", "kind", "summary", "fix", "context", "count")}
+    if item.lesson and item.is_from_feedback:
+        fields["check"] = item.lesson.words.check
+    return fields
 
 
 def in_the_list(item: Item, number: int | None = None) -> None:
@@ -68,6 +71,8 @@ def _of_a_question(question: Question) -> tuple[str, str]:
 
 def _of_a_candidate(lesson: Lesson) -> str:
     times = "once" if len(lesson.evidence) == 1 else f"{len(lesson.evidence)} times"
+    if lesson.is_from_feedback:
+        return f"{_origin_and_check(lesson)} These are not your words. Keep it?"
     if lesson.words.source == "user":
         return f"You said it {times}. Keep it for later sessions?"
     if not review_questions.has_advice(lesson):
@@ -75,6 +80,12 @@ def _of_a_candidate(lesson: Lesson) -> str:
     if lesson.words.kind == "error" and lesson.words.fix and not lesson.is_proven:
         return f"Seen {times}, and the fix is not proven. Keep it?"
     return f"Seen {times}. Keep it?"
+
+
+def _origin_and_check(lesson: Lesson) -> str:
+    """Of a lesson from feedback. A yes is for its Check too."""
+    check = f" Check: {lesson.words.check}." if lesson.words.check else ""
+    return lesson.words.context + check
 
 
 def in_full(item: Item) -> None:
@@ -111,6 +122,8 @@ def _show_a_question(book: Ledger, question: Question) -> None:
         why = f"The fix of {question.context} destroys something or weakens a safeguard, so it needs your yes."
     elif lesson:
         why = evidence.why_a_candidate(lesson, book.flags())
+        if question.is_from_feedback:
+            why = f"{_origin_and_check(lesson)} {why}"
     for line in filter(None, (question.summary, question.fix, why)):
         say(f"  {line}")
     for sample in evidence.latest(book, lesson.evidence, _SAMPLES) if lesson else ():

@@ -16,7 +16,7 @@ from self_improve.events import clock
 from self_improve.events.digest import file_name
 from self_improve.events.event import Event
 from self_improve.events.rewound import Rewound
-from self_improve.hosts import archive, words
+from self_improve.hosts import archive, feedback, words
 from self_improve.hosts.reader import VERSION as READER
 from self_improve.store.disk import files, json_lines, markers, places
 from self_improve.store.ledger.ledger import Ledger
@@ -123,7 +123,7 @@ class TranscriptPart:
     session: str = ""
     """The one whose hooks named this transcript, if any did."""
     for_the_judge: bool = False
-    """Only the words of the user and the agent are wanted. That reading has an offset of its own."""
+    """Only the words of the user and the agent, and feedback, are wanted. That reading has an offset of its own."""
     with_requests: bool = False
     events: list[Event] = field(default_factory=list)
     rewound: Rewound = field(default_factory=Rewound)
@@ -146,8 +146,9 @@ def read(part: TranscriptPart) -> TranscriptPart:
         found = list(_placed(reader.events(), part))
         rewound = reader.rewound()
         rewound.session = part.session or rewound.session
-        kept = privacy.kept(event for event in found if not rewound.holds(event))
-        events = list(words.worth_keeping(kept) if part.for_the_judge else kept)
+        events = list(privacy.kept(event for event in found if not rewound.holds(event)))
+        if part.for_the_judge:
+            events = [*words.worth_keeping(events), *feedback.among(events)]
         offset = min(reader.offset, reader.last_turn_at) if privacy.has_left_a_prompt else reader.offset
         ending = json_lines.ending(part.file, offset)
     except OSError as error:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         "prompt",
         "said",  # More of a prompt than its one sentence, for the judge. So is the next, of what the agent said.
         "reply",
+        "feedback",  # A review comment or a CI log that the agent read, for the judge. These are a stranger's words.
         "request",  # A slash command, or an old transcript's short prompt, which a hook would have kept as a note.
         "mark",  # A boundary of a turn or a session.
         "question",  # We asked the agent to word a lesson. This and the next two have the id of their subject.
@@ -55,7 +56,8 @@ if TYPE_CHECKING:
     CallCue = Literal["denied", "handed over"]
     AnswerCue = Literal["model"]
     """It is the evaluator's, not the agent's."""
-    Cue = Literal["", PromptCue, NoteCue, MarkCue, StartCue, CallCue, AnswerCue]
+    FeedbackCue = Literal["review", "ci"]
+    Cue = Literal["", PromptCue, NoteCue, MarkCue, StartCue, CallCue, AnswerCue, FeedbackCue]
 else:
 
     def dataclass(**_):
@@ -138,6 +140,12 @@ class Event:
     """What a call did to the host's to-do list: see `hosts.plans`."""
     why: str = ""
     """Of a repair, as the agent was told."""
+    author: str = ""
+    place: str = ""
+    read_by: str = ""
+    """Of feedback: who wrote it and where, as far as the output tells, and the id of the call that printed it."""
+    whole_output: str | None = None
+    """Of a call, if its reader asked for it with an empty one. It is not redacted, and never stored."""
     lines: int = 0
     """How many an edit wrote. Of a `cost`, the bytes that the hook in `tool` added to the context."""
     pressure: int = 0

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Any tool may use these, an MCP server's too.
 _NAMES_ITS_SUBJECT = ("file_path", "notebook_path", "path", "skill", "url")
+_LONGEST_OUTPUT = 200_000
 
 
 class Tools:
@@ -43,6 +44,8 @@ class Tools:
         if action == "shell" and "self-improve-hook" in event.text and HANDED_OVER in output:
             event.cue, output = "handed over", output.replace(HANDED_OVER, "")
         event.outcome = outcome
+        if event.whole_output is not None and action in ("shell", "other"):
+            event.whole_output = output[:_LONGEST_OUTPUT]
         if action == "edit":
             event.lines = self._lines_in(arguments)
         if outcome == "failure" or (outcome == "success" and action == "shell" and can_hide_failure(event.text)):

@@ -24,7 +24,7 @@ _FAR_OFF = 4e9
 """In 2096. A time near the end of the calendar breaks the sums that are made with it."""
 
 
-VERSION = 3
+VERSION = 4
 """Raise it when a reader learns a form: `backfill` then reads again what an earlier one has read."""
 
 
@@ -56,7 +56,7 @@ class Reader:
         """The offset of the last prompt that began a turn."""
         self.unreadable = 0
         self.with_words = False
-        """Set it to get `said` and `reply` events too. They are not redacted yet: see `words.worth_keeping`."""
+        """Set it to get `said` and `reply` events, and calls' `whole_output`. None of that is redacted yet."""
         self.with_requests = False
         self.is_in_an_unknown_form = False
         """Then `offset` stays where it was, for a version that knows the form."""
@@ -78,6 +78,11 @@ class Reader:
     def rewound(self) -> Rewound:
         """Ask after `events`. It has what was rewound in the part that was read, even if it was typed before that."""
         return Rewound()
+
+    @property
+    def _whole_output(self) -> str | None:
+        """What each event starts with: see `Event.whole_output`."""
+        return "" if self.with_words else None
 
     def _first_open(self) -> list[int]:
         return [start for start, _, _ in self._open.values()]

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from self_improve.judge import check_reviews, named_repairs
+from self_improve.events.event import Event
+from self_improve.judge import check_reviews, feedback_echoes, feedback_text, named_repairs
 from self_improve.judge.answer_words import AnswerWords, quoted
 from self_improve.judge.answers import Answer, Answers, Refusal
 from self_improve.judge.evidence import Cited, Episodes
+from self_improve.judge.feedback_lessons import NO_CHANGE, FeedbackLesson
 from self_improve.judge.lesson_requests import Requests, Target
 from self_improve.judge.standing_lessons import Standing
+from self_improve.judge.timeline import Timeline
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.flags import About, Subject
@@ -70,6 +73,11 @@ class AnswerChecker:
         if not project:
             self._checked.unknown.append(answer.label)
             return
+        feedback, mark = self._feedback_behind(answer, cited, project), About.ANSWER.of(answer.id, "held")
+        if feedback or feedback_text.is_named_by(answer) or mark in self._flags:
+            self._book.set_flag(mark, True)  # Given again, it may come when that feedback is out of sight.
+            self._hold(answer, feedback, cited)
+            return
         self._repair(answer, cited)
         marks = [About.ANSWER.of(answer.id, episode.name, int(bool(episode.fix))) for episode in cited]
         if all(mark in self._flags for mark in marks or [About.ANSWER.of(answer.id)]):
@@ -80,6 +88,35 @@ class AnswerChecker:
         marks += [About.ANSWER.of(answer.id, "made", lesson) for lesson in made]
         for mark in (*marks, About.ANSWER.of(answer.id)):
             self._book.set_flag(mark, True)
+
+    def _feedback_behind(self, answer: Answer, cited: list[Cited], project: Project) -> list[Event]:
+        """The review comments and CI logs that an answer cites, or else those that it echoes."""
+        if named := [episode.event for episode in cited if episode.event.kind == "feedback"]:
+            return named
+        if About.ANSWER.of(answer.id) in self._flags:  # It has passed before.
+            return []
+        standing = []
+        for name in () if answer.lesson else filter(None, (*answer.same, answer.name)):
+            lessons, known = self._standing.named(name, project)
+            standing += [known.advice] if known else [lesson.words.line for lesson in lessons]
+        return feedback_echoes.among(self._shown(cited), answer, cited, " ; ".join(standing))
+
+    def _hold(self, answer: Answer, feedback: list[Event], cited: list[Cited]) -> None:
+        if not feedback:
+            self._checked.unknown.append(answer.label)
+            return
+        lesson = FeedbackLesson(answer, feedback, self._shown(cited))
+        line, check = lesson.line(), ""
+        try:
+            check = lesson.check()
+        except Refusal as refusal:
+            self._checked.refused.append((f"the Check of {answer.label}", str(refusal)))
+        self._checked.lessons |= lesson.keep(self._book, line, check)
+
+    def _shown(self, cited: list[Cited]) -> list[Timeline]:
+        """The timelines of the cited sessions, and of the others that the judge was asked about."""
+        sessions = sorted({*(episode.event.session for episode in cited), *self._sessions})
+        return list(map(self.episodes.timeline, sessions))
 
     def _repair(self, answer: Answer, cited: list[Cited]) -> None:
         """A repair that fails its check costs only itself."""
@@ -127,8 +164,7 @@ class AnswerChecker:
         return lesson.is_cited and bool(known and known.is_live) and not is_own
 
     def _words(self, answer: Answer, cited: list[Cited], target: Target) -> Words:
-        sessions = sorted({*(episode.event.session for episode in cited), *self._sessions})
-        given = AnswerWords(answer, cited, target, list(map(self.episodes.timeline, sessions)))
+        given = AnswerWords(answer, cited, target, self._shown(cited))
         if target.known and self._standing.is_locked(target.known):
             return given.as_they_stand()
         words = given.checked() if self._may_reword(answer, target.known, given.is_said) else given.as_they_stand()
@@ -155,12 +191,15 @@ class AnswerChecker:
 
     def _retire(self, answer: Answer) -> None:
         cited, mark = self.episodes.find(answer.cited), About.ANSWER.of(answer.id)
-        lessons, known = self._standing.named(answer.name, Project(cited[0].event.project) if cited else self._project)
+        project = Project(cited[0].event.project) if cited else self._project
+        lessons, known = self._standing.named(answer.name, project)
         if mark in self._flags or (known and not known.is_live):
             return
         if not known or (answer.cited and not cited):
             self._checked.unknown.append(answer.label)
             return
+        if feedback_text.is_named_by(answer) or self._feedback_behind(answer, cited, project):
+            raise Refusal(NO_CHANGE)
         if said := _taken_back_with(answer, cited, known):
             self._checked.taken_back[mark] = said
         elif self._standing.is_locked(known):

@@ -18,7 +18,7 @@ from self_improve.text.language.stance import stance
 from self_improve.text.redaction.redact import MASK
 from self_improve.text.shell import safety
 
-_LONGEST = 400
+LONGEST = 400
 
 
 def quoted(answer: Answer, cited: list[Cited]) -> list[Cited]:
@@ -62,7 +62,7 @@ class AnswerWords:
         words = replace(example, kind="learning", title="", summary=line, fix="", line=line, check="")
         if self._is_about_an_error():
             words = replace(words, kind="error", title=entry_values.title(fix or summary), summary=summary, fix=fix)
-        folder = self._folder()
+        folder = self._answer.package
         return replace(
             words,
             rule=next((text for text in (line, fix) if len(text) <= RULE_LENGTH), ""),
@@ -96,8 +96,8 @@ class AnswerWords:
     def _check_the_line(self, line: str) -> None:
         if MASK in line:
             raise Refusal("it holds a secret")
-        if len(line) > _LONGEST:
-            raise Refusal(f"it is over {_LONGEST} characters long")
+        if len(line) > LONGEST:
+            raise Refusal(f"it is over {LONGEST} characters long")
         outputs = self._outputs()
         checks.of_names(line, self._trusted(), outputs)
         checks.of_prose(line, self._prompts, outputs, self.is_said)
@@ -106,17 +106,12 @@ class AnswerWords:
         known = self._target.known
         return known.entry.kind == "error" if known else not self.is_said
 
-    def _folder(self) -> str:
-        if self._answer.scope != "project":
-            return ""
-        return self._answer.folder.strip("`* ").removeprefix("./").strip("/").rstrip(".")
-
     def _sentences(self) -> tuple[str, str]:
         """The summary and the fix. A refusal has no fix, since that would be the way round it."""
-        summary, folder = self._answer.lesson, self._folder()
+        summary, folder = self._answer.lesson, self._answer.package
         if folder and folder not in summary:
             summary = f"In `{folder}/`: {summary}"
-        return _sentence(summary), "" if self._is_refusal else _sentence(self._answer.fix)
+        return sentence(summary), "" if self._is_refusal else sentence(self._answer.fix)
 
     def _known_trap(self) -> Words | None:
         """The rules' words, which say what to do, if all cited failures are one known trap, as a long `sleep` is."""
@@ -157,8 +152,8 @@ class AnswerWords:
         return lines
 
 
-def _sentence(text: str) -> str:
-    text = one_line(redacted(text), _LONGEST + 1)
+def sentence(text: str) -> str:
+    text = one_line(redacted(text), LONGEST + 1)
     return text + "." if text[-1:].isalnum() or text.endswith(("`", ")")) else text
 
 

@@ -69,6 +69,13 @@ class Answer:
         return {name.strip(" []"): tag.strip() for name, tag in pairs}
 
     @property
+    def package(self) -> str:
+        """Its folder as a plain path. A lesson about the machine has none."""
+        if self.scope != "project":
+            return ""
+        return self.folder.strip("`* ").removeprefix("./").strip("/").rstrip(".")
+
+    @property
     def label(self) -> str:
         return self.lesson or self.name or " ".join(self.same)
 

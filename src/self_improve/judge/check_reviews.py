@@ -41,6 +41,8 @@ def subject_of(known: KnownEntry) -> Subject | None:
     lesson, check = known.lesson, as_written(known).check
     if not check or not lesson or not lesson.is_cited or known.entry.kind == "error":
         return None
+    if lesson.is_from_feedback:
+        return None  # The user has said yes to this very Check.
     if check != " ".join(lesson.words.check.split()) or check == from_advice.compiled(lesson.words.summary):
         return None  # The user has edited it, or the rules give the same.
     return About.CHECK_REVIEW.of(lesson.id, _name(known))

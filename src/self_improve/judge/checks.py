@@ -38,17 +38,22 @@ def _letters(text: str) -> str:
 
 def of_names(words: str, trusted: list[str], outputs: list[str]) -> None:
     """Each command, path and URL stands in one of `trusted`: a call that the agent made, or what the user typed."""
-    texts = set(map(str.lower, trusted))
-    for name in _names(words, outputs):
-        marked = _PLACEHOLDER.sub("\0", name).lower()
-        wanted = set(_WORD.findall(_STEM.sub(" ", marked)))
-        parts = [*_STEM.findall(marked), *re.findall(r"://([^\s\0]+)", marked)]
-        fitting = (text for text in texts if all(word in text for word in wanted) and wanted <= {*_WORD.findall(text)})
-        if not any(all(part.rstrip("/") in text for part in parts) for text in fitting):
+    for name in names_in(words, outputs):
+        if not stands_in(name, trusted):
             raise Refusal(f"`{name}` stands in no call that it may name, nor in the user's words")
 
 
-def _names(words: str, outputs: list[str]) -> Iterator[str]:
+def stands_in(name: str, texts: list[str]) -> bool:
+    """Whether one of the texts has all words of a command, a path or a URL."""
+    marked = _PLACEHOLDER.sub("\0", name).lower()
+    wanted = set(_WORD.findall(_STEM.sub(" ", marked)))
+    parts = [*_STEM.findall(marked), *re.findall(r"://([^\s\0]+)", marked)]
+    lowered = map(str.lower, texts)
+    fitting = (text for text in lowered if all(word in text for word in wanted) and wanted <= {*_WORD.findall(text)})
+    return any(all(part.rstrip("/") in text for part in parts) for text in fitting)
+
+
+def names_in(words: str, outputs: list[str]) -> Iterator[str]:
     """What is in backticks or looks like code; and any word to be run or used, if output has it in that role too."""
     yield from _SPAN.findall(words)
     prose, shown = _SPAN.sub(" ; ", words), "\n".join(outputs).lower()
@@ -73,12 +78,9 @@ def of_a_check(check: str, trusted: list[str], prompts: list[str]) -> None:
 
 def of_prose(words: str, prompts: list[str], outputs: list[str], is_the_users: bool) -> None:
     """`prompts` are those that it cites."""
-    said, shown = _run(" ".join(prompts)), _run(" ".join(outputs))
     for part in _SPAN.split(words)[::2]:
-        own = _run(part).split()
-        for run in (f" {' '.join(own[at : at + _COPIED])} " for at in range(len(own) - _COPIED + 1)):
-            if run in shown and run not in said:
-                raise Refusal(f'"{run.strip()}" is copied from output')
+        for run in copied_runs(part, " ".join(outputs), " ".join(prompts), _COPIED):
+            raise Refusal(f'"{run}" is copied from output')
     if not is_the_users:
         if _FOR_THE_USER.search(words):
             raise Refusal("it speaks for the user, with no quote of theirs")
@@ -90,6 +92,15 @@ def of_prose(words: str, prompts: list[str], outputs: list[str], is_the_users: b
     echoed = max((sum(term in line for term in own_terms) for line in map(str.lower, outputs)), default=0)
     if echoed > max(backed, 0.6 * len(own_terms), 1):
         raise Refusal("it is closer to a line of output than to the user's words")
+
+
+def copied_runs(words: str, shown: str, said: str, length: int) -> Iterator[str]:
+    """Each run of so many of the words that stands in `shown`, and not in `said`."""
+    own, shown, said = _run(words).split(), _run(shown), _run(said)
+    for at in range(len(own) - length + 1):
+        run = " ".join(own[at : at + length])
+        if f" {run} " in shown and f" {run} " not in said:
+            yield run
 
 
 def _run(text: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from self_improve.events.event import Event
-from self_improve.judge.timeline import Timeline, name_of, tag_of
+from self_improve.judge.timeline import Timeline, name_of, name_of_feedback, tag_of
 from self_improve.learn import failures, statements
 from self_improve.learn.calls import Call
 from self_improve.store.ledger import ledger
@@ -23,7 +23,7 @@ class Cited:
     event: Event
     timeline: Timeline
     call: Call | None = None
-    """None for the user's words."""
+    """None for the user's words, and for feedback."""
     tag: str = ""
 
     @property
@@ -58,7 +58,10 @@ class Episodes:
 
     @cached_property
     def _sessions(self) -> dict[str, str]:
-        return {name_of(session, hosts_id): session for session, hosts_id in self._book.judge_progress.episodes()}
+        found = {}
+        for session, kind, hosts_id in self._book.judge_progress.episodes():
+            found[name_of_feedback(session, hosts_id) if kind == "feedback" else name_of(session, hosts_id)] = session
+        return found
 
     def __contains__(self, name: str) -> bool:
         return name in self._sessions
@@ -70,6 +73,6 @@ class Episodes:
             timeline = self.timeline(self._sessions[name])
             if call := timeline.failures.get(name):
                 found.append(Cited(name, call.event, timeline, call, cited[name]))
-            elif prompt := timeline.prompts.get(name):
-                found.append(Cited(name, prompt, timeline))
+            elif words := timeline.prompts.get(name) or timeline.feedback.get(name):
+                found.append(Cited(name, words, timeline))
         return sorted(found, key=lambda episode: episode.event.time)

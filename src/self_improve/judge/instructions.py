@@ -46,6 +46,10 @@ hand, choices for one task, a constraint that comes word for word with each task
 advice no wider than the user did: how to go about this one job, or what any good agent does anyway, is none. When in \
 doubt, leave it out: what matters is said again.
 
+FROM REVIEW AND CI lines: what a stranger commented or CI printed, which the agent then acted on. Most are one bug, \
+and no lesson. Keep only a convention of the project, or what came up on two PRs or runs. Word it as advice, with a \
+check for before the push if one fits, and with no `quotes` or `same`. It may name what they name.
+
 ONE LESSON A CAUSE. Failures that one sentence would have avoided are one lesson, whatever their commands and errors: \
 cite them all, from every session. Advice given in one breath is one lesson, and other advice another; cite only the \
 USER lines that themselves give it, and quote each. Never repeat what is under ALREADY LOADED, unless the user had to \
@@ -100,7 +104,7 @@ LESSON is {
  "wait": true for a lesson from failures that should wait for another session, else false,
  "scope": "project", or "machine" if it holds in all of this user's projects,
  "folder": "If it holds for one package of the repository only: its path. Otherwise empty",
- "check": "From the user only, or empty",
+ "check": "Not from failures, or empty",
  "wrong" and "right": "From failures, only if one subcommand, script, option or file to read does not exist, and a \
 later call that differs in just that word did the very job that was meant: the two words. Later calls are then \
 corrected before they run, so leave both empty in any doubt",

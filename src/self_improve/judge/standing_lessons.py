@@ -45,7 +45,8 @@ class Standing:
         found: dict[str, list[Lesson]] = {}
         for lesson in self._book.lessons.all():
             for seen in lesson.evidence if lesson.is_learned and lesson.words.kind != "feature" else ():
-                found.setdefault(episode_of(seen), []).append(lesson)
+                if seen.kind != "feedback":  # So no answer can name a lesson that still waits for the user's yes.
+                    found.setdefault(episode_of(seen), []).append(lesson)
         return found
 
     def with_episode(self, name: str) -> list[Lesson]:

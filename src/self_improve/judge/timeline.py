@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import groupby
 
 from self_improve.events.event import IMPORT, Event
-from self_improve.judge import call_text
+from self_improve.judge import call_text, feedback_text
 from self_improve.judge.consent import Recipient
 from self_improve.learn import fixes
 from self_improve.learn.calls import Call, calls_of
@@ -38,6 +38,10 @@ def name_of(session: str, hosts_id: str) -> str:
     """An episode's, the same in any home. A fork of a session has the same ones."""
     text = hosts_id if len(hosts_id) >= _UNIQUE_FROM else f"{session} {hosts_id}"
     return base64.b32encode(hashlib.sha256(text.encode(errors="replace")).digest())[:7].decode().lower()
+
+
+def name_of_feedback(session: str, event_id: str) -> str:
+    return feedback_text.MARK + name_of(session, event_id)[1:]
 
 
 def tag_of(call: Call) -> str:
@@ -87,6 +91,11 @@ class Timeline:
         return {name_of(event.session, event.prompt_id or event.id): event for event in found}
 
     @cached_property
+    def feedback(self) -> dict[str, Event]:
+        """That which the agent acted on."""
+        return {name_of_feedback(one.session, one.id): one for one in feedback_text.acted_on(self.events, self.calls)}
+
+    @cached_property
     def outputs(self) -> list[str]:
         """As much of each failure's as the judge gets."""
         return list(map(call_text.error, self.failures.values()))
@@ -123,6 +132,9 @@ class Timeline:
             if call.event.time > since:
                 lines = list(self._of_a_failure(name, call, shown))
                 found.append(Passage(name, call.event.time, call.event.agent, "\n".join(lines), self.machine))
+        for name, read in self.feedback.items():
+            if read.time > since:
+                found.append(Passage(name, read.time, read.agent, f"[{name}] {feedback_text.line(read)}", self.machine))
         before = since
         for name, prompt in sorted(self.prompts.items(), key=lambda pair: pair[1].time):
             if prompt.time > since and not _is_a_nod(prompt.text):

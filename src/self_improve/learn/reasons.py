@@ -1,7 +1,7 @@
 """Each reason that the ledger stores, as a person is told it."""
 
 from self_improve.learn.findings import CRASHED, HELD_A_SECRET, WORDED
-from self_improve.store.ledger.sighting import AN_ORDER, DOUBTFUL, IMPORTED, JUDGED, TO_REMEMBER
+from self_improve.store.ledger.sighting import AN_ORDER, DOUBTFUL, FROM_FEEDBACK, IMPORTED, JUDGED, TO_REMEMBER
 
 PLAIN = {
     IMPORTED: "It was imported, and tells what happened rather than what to do.",
@@ -37,6 +37,7 @@ PLAIN = {
     HELD_A_SECRET: "It held a secret, and says nothing without it. Name where the secret is kept instead.",
     WORDED: "The agent or a model was asked, and worded it.",
     JUDGED: "The judge read the session, and found a lesson in it.",
+    FROM_FEEDBACK: "The judge took it from a review comment or a CI log, so it is served only after your yes.",
     CRASHED: "The learner failed on it. `self-improve-hook doctor` shows the fault.",
 }
 

@@ -87,6 +87,8 @@ def _source(known: KnownEntry) -> str:
         return "from this repository's files, not checked here"
     if known.is_users_word:
         return "the user said so"
+    if known.lesson and known.lesson.is_from_feedback:
+        return f"from {'CI' if known.entry.source == 'ci' else 'a code review'}, kept by the user"
     if known.entry.source == "inferred":
         return "a model's conclusion" if known.is_judged else "an agent's conclusion"
     if known.evidence:

@@ -19,7 +19,7 @@ from self_improve.store.ledger.change import Change
 from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
-from self_improve.store.ledger.sighting import MAY_BE_ADVICE, TO_REMEMBER
+from self_improve.store.ledger.sighting import FROM_FEEDBACK, MAY_BE_ADVICE, TO_REMEMBER
 from self_improve.store.state import notices
 from self_improve.text.excerpt import one_line
 from self_improve.text.language import statement
@@ -58,6 +58,7 @@ def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[t
     if About.UPGRADE.of("repairs") in book.flags() and settings["repairs"].origin == "default":
         told.append(("repairs", _OF_REPAIRS))
     told += _about_the_disk(book, project, found)
+    told += _about_feedback(book, project)
     told += [(f"skill.{digest(project.root + name)}", offer(name)) for name in _ready_procedures(book, project)[:3]]
     told += [
         (name, text) for topic, (name, text) in notices.standing().items() if topic in (notices.WIRING, notices.MUTED)
@@ -80,6 +81,15 @@ def _ready_procedures(book: Ledger, project: Project) -> list[str]:
 
 def offer(procedure: str) -> str:
     return f"A procedure has become a habit here. `self-improve-hook skill generate {procedure}` drafts a skill of it."
+
+
+def _about_feedback(book: Ledger, project: Project) -> Iterator[tuple[str, str]]:
+    """Without the lessons' words, since in some hosts a notice reaches the user through the agent."""
+    flags = book.flags()
+    for question in review_questions.candidates(book, project, FROM_FEEDBACK):
+        if question.subject not in flags:
+            way = f"`self-improve-hook show {question.id}` has it."
+            yield question.id, f"A lesson waits for your yes. {question.context} {way}"
 
 
 def _about_the_disk(book: Ledger, project: Project, found: Catalog) -> Iterator[tuple[str, str]]:

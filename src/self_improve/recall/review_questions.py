@@ -37,6 +37,10 @@ class Question:
         return id_of(self.subject)
 
     @property
+    def is_from_feedback(self) -> bool:
+        return self.kind == "candidate" and bool(self.lesson and self.lesson.is_from_feedback)
+
+    @property
     def can_be_dismissed(self) -> bool:
         """The brief asks about a conflict, and `doctor` about a loss, for as long as there is no answer."""
         return self.kind not in ("conflict", "lost")

@@ -121,7 +121,7 @@ def _open_candidates(book: Ledger, project: Project | None) -> list[Lesson]:
     found = []
     for lesson in book.lessons.candidates():
         is_decided = About.CANDIDATE.of(lesson.key) in flags or _judged(lesson) in flags
-        if not is_decided and (not project or lesson.applies_in(project.origin)):
+        if not (is_decided or lesson.is_from_feedback) and (not project or lesson.applies_in(project.origin)):
             found.append(lesson)
     return sorted(found, key=lambda lesson: -len(lesson.evidence))
 

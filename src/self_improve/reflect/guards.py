@@ -84,7 +84,7 @@ def tried(reflection: Reflection, proposals: list[Proposal], latest: int = dry_r
 
 
 def for_checks(reflection: Reflection) -> Iterator[Proposal]:
-    """Guards for advice that was broken or given again, a trap that keeps catching, and a Check that was changed.
+    """Guards for advice that was broken, given again or taken from feedback, a recurring trap, and a changed Check.
 
     A Check of the judge's that would have stopped something waits until the judge has reviewed those stops.
     """
@@ -146,7 +146,7 @@ def _draft(reflection: Reflection, known: KnownEntry, old: Guard | None) -> _Dra
         if not is_due:
             return None
     else:
-        is_due = known.sessions > 1
+        is_due = known.sessions > 1 or bool(known.lesson and known.lesson.is_from_feedback)
     return _Draft(known, proposed(reflection, known, written), is_due, None if old else check_reviews.subject_of(known))
 
 

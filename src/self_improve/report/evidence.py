@@ -26,9 +26,16 @@ class Sample:
     error: str = ""
     worked: str = ""
     said: str = ""
+    said_by: str = "you"
+    """Or a reviewer or CI, with the place."""
 
     def lines(self) -> list[str]:
-        parts = {"failed": self.failed, "with": self.error, "then worked": self.worked, "you said": self.said}
+        parts = {
+            "failed": self.failed,
+            "with": self.error,
+            "then worked": self.worked,
+            f"{self.said_by} said": self.said,
+        }
         told = [f"{name}: {text}" for name, text in parts.items() if text] or ["logged"]
         return [f"{self.day if not number else '':10}  {line}" for number, line in enumerate(told)]
 
@@ -46,6 +53,8 @@ def _of(book: Ledger, seen: Evidence) -> Sample:
     event, where = book.lookup.event(seen.session, seen.event), (clock.day(seen.time), *seen.episode)
     if seen.found_by == "log":
         return Sample(*where)
+    if seen.kind == "feedback":
+        return Sample(*where, said=seen.error, said_by=seen.context)
     if seen.kind != "error":
         return Sample(*where, said=text_of(event) if event else _as_the_rules_kept_it(book, seen))
     fix = book.lookup.event(seen.session, seen.fix_event) if seen.fix_event else None

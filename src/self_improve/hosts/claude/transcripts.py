@@ -150,4 +150,5 @@ class Transcript(Reader):
             time=self._time_of(record),
             cwd=text_of(record, "cwd")[:1000],
             unattended=text_of(record, "entrypoint").startswith("sdk"),
+            whole_output=self._whole_output,
         )

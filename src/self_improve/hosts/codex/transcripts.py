@@ -180,6 +180,7 @@ class Transcript(Reader):
             time=self._time_of(record),
             cwd=text_of(about, "cwd")[:1000],
             unattended=text_of(about, "originator").startswith("codex_exec"),
+            whole_output=self._whole_output,
         )
 
 

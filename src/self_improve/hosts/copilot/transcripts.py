@@ -98,4 +98,5 @@ class Transcript(Reader):
     def _event(self, record: Json) -> Event:
         session = name_of(self._about, "sessionId") or digest(self.file.parent.name)
         cwd, time = self.start_directory()[:1000], self._time_of(record)
-        return Event(host="copilot", session=session, agent=name_of(record, "agentId"), time=time, cwd=cwd)
+        agent = name_of(record, "agentId")
+        return Event(host="copilot", session=session, agent=agent, time=time, cwd=cwd, whole_output=self._whole_output)

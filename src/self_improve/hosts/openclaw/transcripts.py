@@ -112,7 +112,14 @@ class Transcript(Reader):
         if not self._session or chat.is_over(self._began, self._last, now):
             self._session, self._began = chat.next_session(self._host_session, self._last), now
         self._last = now
-        return Event(host="openclaw", session=self._session, time=now, cwd=self._cwd, project=self._cwd)
+        return Event(
+            host="openclaw",
+            session=self._session,
+            time=now,
+            cwd=self._cwd,
+            project=self._cwd,
+            whole_output=self._whole_output,
+        )
 
 
 def _unpacked(packed: object) -> bytes:

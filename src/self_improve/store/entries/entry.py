@@ -30,7 +30,7 @@ SAID_OTHERWISE = "the user said otherwise"
 """The note on an entry that a later word of the user's has superseded."""
 RETIRED = ("wont_fix", "superseded", "revoked", "discarded", "example")
 STATUSES = (*ACTIVE, *RETIRED)
-SOURCES = ("user", "observed", "ci", "repo", "vendor-docs", "inferred")
+SOURCES = ("user", "observed", "review", "ci", "repo", "vendor-docs", "inferred")
 CATEGORIES = ("correction", "insight", "knowledge_gap", "best_practice")
 PRIORITIES = ("low", "medium", "high", "critical")
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from self_improve.events import codec
 
 _EPISODES = """(
-    kind IN ('said', 'prompt')
+    kind IN ('said', 'prompt', 'feedback')
     OR (kind = 'call' AND json_extract(data, '$.output') IS NOT NULL)
     OR (kind = 'note' AND json_extract(data, '$.cue') IN ('request', 'constraint', 'preference', 'decision'))
 )"""
@@ -40,9 +40,9 @@ class JudgeProgress:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._sql = connection.execute
 
-    def episodes(self) -> Iterator[tuple[str, str]]:
-        """The session and the host's id of each event that may be one."""
-        query = f"SELECT session, coalesce(json_extract(data, '$.prompt_id'), id) FROM events WHERE {_EPISODES}"
+    def episodes(self) -> Iterator[tuple[str, str, str]]:
+        """The session, the kind and the host's id of each event that may be one."""
+        query = f"SELECT session, kind, coalesce(json_extract(data, '$.prompt_id'), id) FROM events WHERE {_EPISODES}"
         return iter(self._sql(query))
 
     def unread(self) -> list[Unread]:

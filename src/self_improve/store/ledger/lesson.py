@@ -172,6 +172,11 @@ class Lesson:
         return any(item.found_by == "judge" for item in self.evidence)
 
     @property
+    def is_from_feedback(self) -> bool:
+        """It rests on review comments or CI logs, which are strangers' words."""
+        return any(item.kind == "feedback" for item in self.evidence)
+
+    @property
     def is_learned(self) -> bool:
         """The rules or the judge found it in a session."""
         return any(item.found_by in ("rules", "judge") for item in self.evidence)

@@ -9,6 +9,7 @@ from self_improve.store.ledger.lesson import Evidence, FoundBy, Words
 
 JUDGED, TO_REMEMBER = "the judge worded it", "it was to be remembered"
 IMPORTED = "it was imported, and is no advice"
+FROM_FEEDBACK = "a reviewer or CI said it"
 AN_ORDER, DOUBTFUL = MAY_BE_ADVICE = "an order that may be for one task", "it may not hold beyond its task"
 """Some of the reasons that the ledger stores. `learn.reasons` lists them all."""
 _NOT_OF_A_SIGHTING = ("found_by", "key", "is_quoted")
