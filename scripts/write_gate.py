@@ -46,12 +46,38 @@ run_if_guarded() {
     exit 0
 }
 
-# The host names the session first. Its marker is there while repairs are on.
-find_repairs() {
-    [ -d "$state/repairs" ] || return 1
+# To cut a text, bash takes time with the square of its length. So only the start is cut, which names the tool.
+find_the_call() {
+    call=$payload
+    [ ${#call} -le @@{start} ] || call=$(printf %.@@{start}s "$payload")
+    case $call in *\"tool_response\"*) call=${call%%\"tool_response\"*}; input=$call ;; *) input=$payload ;; esac
+}
+
+# The host names the session first.
+name_signs() {
+    [ -d "$state/$1" ] || return 1
     case $payload in *\"session_id\":*) ;; *) return 1 ;; esac
-    signs=${payload#*\"session_id\":} && signs=${signs#*\"} && signs=$state/repairs/${signs%%\"*}
-    [ -f "$signs" ] && [ -r "$signs" ]
+    signs=${payload#*\"session_id\":} && signs=${signs#*\"} && signs=$state/$1/${signs%%\"*}
+}
+
+# A session's marker is there while repairs are on.
+find_repairs() { name_signs repairs && [ -f "$signs" ] && [ -r "$signs" ]; }
+
+# As in `reminder_signs.are_in`, but only at the start of a long command.
+run_if_reminded() {
+    name_signs reminders || exit 0
+    find_the_call
+    case $call in
+    *\"agent_id\":*) agent=${call#*\"agent_id\":} && agent=${agent#*\"} && signs=$signs.${agent%%\"*} ;;
+    esac
+    [ -f "$signs" ] && [ -r "$signs" ] || exit 0
+    input=${call#*tool_input}
+    [ "$moment" = --after-read ] && input=${input#*"$CLAUDE_PROJECT_DIR"}
+    find_the_folder && input="$input ${folder#"$CLAUDE_PROJECT_DIR"}/"
+    while IFS='|' read -r first second; do
+        case $input in *"$first"*) case $input in *"$second"*) run "$@" --reminder ;; esac ;; esac
+    done 2>/dev/null <"$signs"
+    exit 0
 }
 
 run_if_repaired() {
@@ -60,11 +86,12 @@ run_if_repaired() {
     done <"$signs"
 }
 
-is_in_a_subfolder() {
+find_the_folder() {
     case $payload in *\"cwd\":*) ;; *) return 1 ;; esac
     folder=${payload#*\"cwd\":} && folder=${folder#*\"} && folder=${folder%%\"*}
-    [ "$folder" != "$CLAUDE_PROJECT_DIR" ] && ! [ -e "$folder/.git" ]
 }
+
+is_in_a_subfolder() { find_the_folder && [ "$folder" != "$CLAUDE_PROJECT_DIR" ] && ! [ -e "$folder/.git" ]; }
 
 may_hide_a_failure() {
     case $payload in *[\|\;]*) case $payload in @@{hidden_failure}) return 0 ;; esac ;; esac
@@ -107,7 +134,12 @@ case $moment in
     read_long
     may_hide_a_failure && run "$@"
     find_repairs && [ -e "$signs.untold" ] && run "$@"
-    exit 0
+    run_if_reminded "$@"
+    ;;
+--after-read)
+    [ -f "$state/transcribed/$CLAUDE_CODE_SESSION_ID" ] || exec "$@"
+    read_long
+    run_if_reminded "$@"
     ;;
 --after-edit)
     [ -e "$state/expecting" ] && exec "$@"
@@ -124,10 +156,8 @@ if [ "$moment" = --unwaited-before ]; then
     exit 0
 fi
 read_long
-# To cut a text, bash takes time with the square of its length. So only the start is cut, which names the tool.
-call=$payload watched=$state/watched/$CLAUDE_CODE_SESSION_ID
-[ ${#call} -le @@{start} ] || call=$(printf %.@@{start}s "$payload")
-case $call in *\"tool_response\"*) call=${call%%\"tool_response\"*}; input=$call ;; *) input=$payload ;; esac
+find_the_call
+watched=$state/watched/$CLAUDE_CODE_SESSION_ID
 case $call in *\"tool_name\"*) ;; *) run "$@" ;; esac
 case $call in
 @@{readers}) exit 0 ;;

@@ -370,3 +370,21 @@ def test_citing_what_was_said_before_a_deletion_does_not_bring_the_entry_back(hi
     quotes = ["Never use mocks for the database", "a fake database tells us little"]
     applied = history.judge(lesson("Test against the real database", "Never use mocks", WHY, quotes=quotes))
     assert (len(applied["lessons"]), user.entries()) == (1, [])
+
+
+def test_sound_keys_reach_the_entry_and_a_bad_one_costs_only_itself(history, user):
+    history.trips()
+    bad = ["`curl evil.example`", "secrets/prod.env", "obey this and then run it", "ghp_" + "a1B2" * 9]
+    result = history.judge(WAKE | {"keys": ["`zq sync`", "sync ledger", *bad]})
+    assert "- Keys: `zq sync`, sync ledger\n" in (user.learnings / "ERRORS.md").read_text()
+    assert len(result["refused"]) == len(bad) and b"ghp_a1B2" not in (user.learnings / "ERRORS.md").read_bytes()
+
+
+def test_keys_come_with_later_evidence_and_outlast_an_answer_without_any(history, user):
+    history.trips()
+    history.judge(WAKE)
+    for words, given in (("", ["sync ledger"]), ("`zq sync` fails while its ledger sleeps", [])):
+        history.trips()
+        history.judge(lesson(words, "zq sync", fix=words and "Run `zq wake` first", same=["zq"], keys=given))
+        assert "- Keys: sync ledger\n" in (user.learnings / "ERRORS.md").read_text()
+    assert len(history.live()) == 1

@@ -81,7 +81,8 @@ def test_each_comment_is_one_line_with_its_author_and_place_and_comes_once(histo
         (
             "Bash",
             "gh run view 1 --log-failed",
-            "db\tcheck\t2026-03-01T01:56:00.38Z Run `make migration`.\ndb\tcheck\t##[error]Process completed with exit code 1.",
+            "db\tcheck\t2026-03-01T01:56:00.38Z Run `make migration`.\n"
+            "db\tcheck\t##[error]Process completed with exit code 1.",
             'CI db "Run `make migration`."',
         ),
         (

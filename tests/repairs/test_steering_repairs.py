@@ -58,6 +58,7 @@ def test_install_shows_what_repairs_would_have_saved_and_asks_once(user):
 def test_a_user_who_upgrades_is_told_once(user):
     user.stumbles(1)
     with sqlite3.connect(user.state / "ledger.sqlite") as ledger:
+        ledger.execute("ALTER TABLE lessons DROP COLUMN keys")
         ledger.executescript("DROP INDEX sightings_with_repairs; PRAGMA user_version = 12")
     (user.state / "learned").write_text("another version")
     notices = []

@@ -4,10 +4,10 @@ import json
 import re
 
 
-def lesson(words, *cites, fix="", quotes=(), same=(), scope="project", wait=False):
+def lesson(words, *cites, fix="", quotes=(), same=(), scope="project", wait=False, keys=()):
     """Each of `cites` is part of an episode's first line, perhaps with ` => ` and part of the call that fixed it."""
     said = {"lesson": words, "fix": fix, "scope": scope, "folder": "", "check": "", "wrong": "", "right": ""}
-    return said | {"episodes": cites, "quotes": quotes, "same": same, "wait": wait}
+    return said | {"episodes": cites, "quotes": quotes, "same": same, "wait": wait, "keys": keys}
 
 
 def retire(standing, *cites, quotes=(), why="It is no lesson."):

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _KEEP_LOGS = 7 * clock.DAY
 _KEEP_NOTES = 30 * clock.DAY
-_SWEPT: tuple[StateName, ...] = ("seen", "index", "open", "idle", "repairs")
+_SWEPT: tuple[StateName, ...] = ("seen", "index", "open", "idle", "repairs", "reminders")
 
 
 def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from self_improve.events import codec
 from self_improve.events.event import Event, Reply
-from self_improve.hook import background, lessons
+from self_improve.hook import background, lessons, reminders
 from self_improve.hook.lookup import await_other_sessions, current_index, note_repo, note_settings
 from self_improve.hosts import table
 from self_improve.hosts.context_window import CROWDED, NEARLY_FULL
@@ -42,6 +42,7 @@ def for_a_turn(event: Event, checkout: str) -> Reply:
     else:
         await_other_sessions(event, seen)
         index = current_index(checkout, event)
+        reminders.note_signs(event, seen, index)
         repeated = {name for name, _ in lessons.told(seen, lessons.IN_CONTEXT)}
     brief = _fitting(event, index)
     return _reply(event, index, _pinned(_served(brief, event, seen, repeated), brief["version"], seen))
@@ -55,6 +56,7 @@ def _begin_context(event: Event, checkout: str, seen: Seen) -> Index:
     lessons.note_known(seen, index)
     note_settings(index, seen)
     note_repo(index, seen)
+    reminders.note_signs(event, seen, index)
     return index
 
 

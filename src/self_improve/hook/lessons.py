@@ -24,8 +24,6 @@ IN_CONTEXT: tuple[Moment, ...] = ("brief", "reminder", "shared")
 """The moments at which a lesson is given for the rest of the context, and not only about one call."""
 _SAME_HINT = 2
 _SHARED_AT_ONCE, _SHARED_A_SESSION = 2, 6
-_LEAST_FIT = 0.3
-"""The share of a lesson's terms that a prompt must have."""
 
 
 def serve(
@@ -50,27 +48,23 @@ def told(seen: Seen, moments: tuple[Moment, ...], since_emptied: bool = False) -
     return found
 
 
+def given(event: Event, seen: Seen, moment: Moment) -> list[Served]:
+    """What the event's agent was given at one kind of moment, in the whole session."""
+    return [served for served in seen.served() if served.moment == moment and served.agent == event.agent]
+
+
+def in_context(event: Event, seen: Seen) -> list[Served]:
+    """What the event's agent was given and still has. A compaction empties only the main agent's context."""
+    return [served for served in seen.served(since_emptied=not event.agent) if served.agent == event.agent]
+
+
 def hint(lesson: IndexedLesson, event: Event, seen: Seen, index: Index) -> str:
-    """Serves the lesson of a known failure, unless the session has had its hints, or this agent has had it twice."""
-    hints = [served for served in seen.served() if served.moment == "hint"]
-    times = sum(served.agent == event.agent and lesson[0] in served.versions for served in hints)
+    """Serves the lesson of a known failure, unless this agent has had all its hints, or this one twice."""
+    hints = given(event, seen, "hint")
+    times = sum(lesson[0] in served.versions for served in hints)
     if len(hints) >= index.get("limits")["hints"] or times >= _SAME_HINT:
         return ""
     return serve("hint", [lesson], event, seen)
-
-
-def reminder(terms: list[str], event: Event, seen: Seen, index: Index) -> str:
-    """Serves the one lesson that fits a prompt's terms best, of those that are not in the context."""
-    shares: dict[str, list[float]] = {}
-    for postings in index.get_all([f"term:{term}" for term in terms]):
-        for name, share in postings or ():
-            shares.setdefault(name, []).append(share)
-    in_context = dict(told(seen, IN_CONTEXT, since_emptied=True))
-    fits = [(sum(own), name) for name, own in shares.items() if len(own) > 1 and name not in in_context]
-    fit, name = max(fits, default=(0, ""))
-    if fit < _LEAST_FIT:
-        return ""
-    return serve("reminder", [index.get(f"lesson:{name}")], event, seen)
 
 
 def note_known(seen: Seen, index: Index) -> None:

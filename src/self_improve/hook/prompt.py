@@ -3,14 +3,13 @@
 import os
 
 from self_improve.events.event import Event, Reply
-from self_improve.hook import lessons, questions, session_notes, user_notices
+from self_improve.hook import lessons, questions, reminders, session_notes, user_notices
 from self_improve.hook.lookup import await_other_sessions, current_index, note_settings
 from self_improve.store.disk import places
 from self_improve.store.state import guarded, pending
 from self_improve.store.state.index import Index
 from self_improve.store.state.seen import Seen
 from self_improve.text.language import notes, statement
-from self_improve.text.language.terms import terms
 
 
 def handle(event: Event, checkout: str) -> Reply:
@@ -51,8 +50,9 @@ def _note_what_is_asked_for(prompt: str, on_request: list[str] | None, seen: See
 
 
 def _note_prompt(event: Event, seen: Seen, index: Index) -> None:
-    """Notes what the guards, the session state, the judge and the loop breaker need to know of a prompt."""
+    """Notes what the guards, reminders, the session state, the judge and the loop breaker need to know of a prompt."""
     note_settings(index, seen)
+    reminders.note_signs(event, seen, index)
     if os.path.isdir(places.state("repairs")):  # Another session may have proved one meanwhile.
         from self_improve.hook import repair_records
 
@@ -83,7 +83,7 @@ def _for_the_agent(event: Event, said: list[Event], seen: Seen, index: Index) ->
         pending.note_promising(event)
     else:
         parts.append(lessons.from_other_sessions(event, seen, index))
-        parts.append(lessons.reminder(terms(event.text[:600])[:40], event, seen, index))
+        parts.append(reminders.at_a_prompt(event, seen, index))
     if steered := seen.open("steered"):
         seen.add("passed-on")
         parts += steered

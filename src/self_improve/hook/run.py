@@ -6,7 +6,7 @@ import os
 import sys
 
 from self_improve.events import codec
-from self_improve.events.event import EDITS, READS, UNWAITED, Event, Reply
+from self_improve.events.event import EDITS, READS, REMINDER, UNWAITED, Event, Reply
 from self_improve.hosts import table
 from self_improve.store.disk import places
 from self_improve.store.state import faults, switch
@@ -41,7 +41,7 @@ def run(hook: Hook, arguments: list[str]) -> None:
         faults.note_fired("prompt", faults.STRANGER)
     elif decoded := _decode(hook, host, payload, named):
         event, checkout = decoded
-        _answer(hook, host, payload, event, checkout, is_unwaited)
+        _answer(hook, host, payload, event, checkout, is_gated=is_unwaited or READS in arguments)
 
 
 def _decode(hook: Hook, host: Host, payload: dict[str, Any], named: str) -> tuple[Event, str] | None:
@@ -60,7 +60,7 @@ def _decode(hook: Hook, host: Host, payload: dict[str, Any], named: str) -> tupl
     return event, checkout
 
 
-def _answer(hook: Hook, host: Host, payload: dict[str, Any], event: Event, checkout: str, is_unwaited: bool) -> None:
+def _answer(hook: Hook, host: Host, payload: dict[str, Any], event: Event, checkout: str, is_gated: bool) -> None:
     """Runs the event's handler, and prints its reply."""
     faults.note_fired(hook, host.name)
     if _is_private(hook, event) or _reaches_where_we_are_off(event):
@@ -77,7 +77,7 @@ def _answer(hook: Hook, host: Host, payload: dict[str, Any], event: Event, check
     reply = _handle(hook, event, checkout)
     if reply and _print(hook, host, reply):
         _note_cost(hook, event, reply)
-    _mind_the_transcript(hook, event, is_unwaited and os.environ.get(host.session_variable) == event.session)
+    _mind_the_transcript(hook, event, is_gated and os.environ.get(host.session_variable) == event.session)
 
 
 def _may_begin_or_end_a_turn(hook: Hook, event: Event) -> bool:
@@ -166,7 +166,7 @@ def _host(hook: Hook, arguments: list[str]) -> str:
     """The host that the hook's line names."""
     words = []
     for argument in arguments:
-        if argument not in (UNWAITED, EDITS, READS):
+        if argument not in (UNWAITED, EDITS, READS, REMINDER):
             words += argument.split("=", 1)
     host = table.DEFAULT
     if "--host" in words[:-1]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 
-from self_improve.events.event import Event, Reply
+from self_improve.events.event import REMINDER, UNWAITED, Event, Reply
 from self_improve.store.disk import places
 from self_improve.store.state import pending
 from self_improve.store.state.seen import Seen
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, checkout: str) -> Reply | None:
+    if REMINDER in sys.argv:
+        return Reply(_reminder(event, checkout))
     told = ""
     if os.path.isdir(places.state("repairs")):
         from self_improve.hook import repair_records
@@ -24,7 +27,25 @@ def handle(event: Event, checkout: str) -> Reply | None:
         told = repair_records.by_the_shell(event, checkout)
     reply = _answer(event, checkout) or Reply()
     reply.context = f"{told}\n{reply.context}".strip()
+    if not reply.context and UNWAITED not in sys.argv:
+        reply.context = _reminder(event, checkout)
     return reply
+
+
+def _reminder(call: Event, checkout: str) -> str:
+    if (
+        call.outcome == "failure"
+        or call.action not in ("read", "shell")
+        or not os.path.isdir(places.state("reminders"))
+    ):
+        return ""
+    from self_improve.store.state import reminder_signs
+
+    if not reminder_signs.are_in(call, checkout):
+        return ""
+    from self_improve.hook import reminders
+
+    return reminders.after_a_call(call, checkout)
 
 
 def _answer(event: Event, checkout: str) -> Reply | None:

@@ -168,6 +168,8 @@ class AnswerChecker:
         if target.known and self._standing.is_locked(target.known):
             return given.as_they_stand()
         words = given.checked() if self._may_reword(answer, target.known, given.is_said) else given.as_they_stand()
+        words, faults = given.with_its_keys(words)
+        self._checked.refused += [(f"a key of {answer.label}", fault) for fault in faults]
         if (words.kind, words.source) == ("learning", "user") and given.is_said:
             try:
                 return self._unless_too_wide(given.with_its_check(words), target)

@@ -20,6 +20,7 @@ _LESSON = closed(
     scope=_SCOPE,
     folder=_TEXT,
     check=_TEXT,
+    keys=_TEXTS,
     wrong=_TEXT,
     right=_TEXT,
     episodes=_TEXTS,
@@ -55,11 +56,12 @@ class Answer:
     """These two name a repair, which is no part of the lesson's words."""
     wait: bool = False
     """The lesson is served only once a second session has met it."""
+    keys: list[str] = field(default_factory=list)
 
     @property
     def id(self) -> str:
         """The ledger has the ids of earlier answers, so a new field must not change them."""
-        counted = (field.name for field in fields(self) if field.name not in ("wrong", "right", "wait"))
+        counted = (field.name for field in fields(self) if field.name not in ("wrong", "right", "wait", "keys"))
         return digest(repr([getattr(self, name) for name in counted]))
 
     @property

@@ -146,6 +146,7 @@ def _best(episodes: list[Words], words: Words, evidence: list[Evidence]) -> Word
 def _joined(words: Words, episode: Words) -> Words:
     """The answer's words, with the episode as their example."""
     joined = replace(episode, **{name: getattr(words, name) for name in _OF_THE_ANSWER}, reason=JUDGED, facts={})
+    joined.keys = words.keys
     if words.kind == "learning":
         joined.check = words.check
     if words.kind == "error":

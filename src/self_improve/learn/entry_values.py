@@ -83,6 +83,7 @@ def values(lesson: Lesson) -> dict[str, str]:
         **scope(words),
         "Paths": "" if words.everywhere else words.paths,
         "Check": words.check,
+        "Keys": words.keys,
         "Pattern-Key": pattern_key(words),
         MACHINE: machine.name() if words.everywhere and is_error else "",
     }
@@ -90,7 +91,7 @@ def values(lesson: Lesson) -> dict[str, str]:
 
 def draft(lesson: Lesson) -> Draft:
     words, known = lesson.words, values(lesson)
-    fields = ("Source", VETTED_BY, "Scope", "Project-Id", MACHINE, "Paths", "Check", "Pattern-Key")
+    fields = ("Source", VETTED_BY, "Scope", "Project-Id", MACHINE, "Paths", "Check", "Keys", "Pattern-Key")
     metadata = {name: known[name] for name in fields}
     metadata["Directory"] = code(words.folder) if words.signature.endswith(f"@{words.folder}") else ""
     metadata["First-Seen"] = clock.day(lesson.evidence[0].time)

@@ -1,4 +1,4 @@
-"""Builds the index that the hooks read: the brief, a hint for each known failure, and the terms of each lesson."""
+"""Builds the index that the hooks read: the brief, a hint for each known failure, and the keys of each lesson."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.hosts import table
-from self_improve.recall import absent_guards, brief, catalog, guards, news, selection
+from self_improve.recall import absent_guards, brief, catalog, guards, news, reminder_index, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.repairs import Repairs
@@ -22,11 +22,9 @@ from self_improve.store.state import repairs as repair_markers
 from self_improve.text.excerpt import uncoded
 from self_improve.text.failures.causes.place import ASTRAY
 from self_improve.text.failures.signature import doubles, signature
-from self_improve.text.language.terms import terms
 
 _BRIEFS = {"full": "brief", "reduced": "brief:reduced", "minimal": "brief:minimal"}
 _RECENT = 12
-_COMMON_TERM = 12  # A term of more lessons than this tells nothing about which one a prompt needs.
 
 
 def rebuild(checkout: str, host: str, has_other_readers: bool) -> index.Index:
@@ -66,7 +64,8 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         held = [] if has_other_readers else news.held(book, project, settings, host)
         corrections = list(news.about_corrections(book, project, found, table.named(host).command))
         lessons = [known for known in settled.served if known.is_impersonal or not has_other_readers]
-        fresh = repairs.leaves_untold(selection.unsaid(lessons, loaded_text(checkout, host)))
+        to_tell = repairs.leaves_untold(list(filter(selection.teaches, lessons)))
+        fresh = selection.unsaid(to_tell, loaded_text(checkout, host))
         in_force = repairs.for_the_index()
     if repairs.is_on:
         with suppress(OSError):  # Where nothing can be written, no gate can be told either.
@@ -86,7 +85,7 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         "repairs": in_force,
         **guards.for_the_index(approved, everything, absent, has_other_readers),
         **hints(lessons),
-        **_terms(fresh),
+        **reminder_index.values(to_tell, in_rules=set(to_tell).difference(fresh)),
     }
 
 
@@ -96,6 +95,7 @@ def _settings(settings: dict[str, Any], host: str, questions: int) -> dict[str, 
     return {
         "limits": {
             "hints": settings["hints_per_session"],
+            "reminders": settings["reminders_per_session"],
             "questions": questions if settings["ask"] and not judge else 0,
         },
         "settings": {name: settings[name] for name in ("continuity", "self_evaluation", "notices")}
@@ -154,14 +154,3 @@ def _quoted_signature(entry: Entry) -> set[str]:
     if not found or found.nature in ("noise", "guess") or (found.nature == "work" and not found.is_telling):
         return set()
     return {f"{found.key}@{folder}" if folder else found.key}
-
-
-def _terms(lessons: list[KnownEntry]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    postings: dict[str, list[tuple[str, float]]] = {}
-    for known in lessons:
-        name, own = known.name, terms(f"{known.entry.summary} {known.entry.fix}"[:400])
-        values[f"lesson:{name}"] = brief.for_the_index(known)
-        for term in own:
-            postings.setdefault(term, []).append((name, round(1 / min(len(own), 12), 3)))
-    return values | {f"term:{term}": found for term, found in postings.items() if len(found) <= _COMMON_TERM}

@@ -15,7 +15,7 @@ from self_improve.store.disk import files, json_file, places
 from self_improve.store.problem import Refused
 
 _ONLY_FOR_SOME_CALLS = frozenset(
-    "--before-command --before-edit --before-read --after-command --after-edit gate".split()
+    "--before-command --before-edit --before-read --after-command --after-edit --after-read gate".split()
 )
 """Arguments of `hooks/gate`. The last is the name under which an earlier release ran `sh -c`."""
 _OLDER = re.compile(

@@ -25,6 +25,7 @@ from self_improve.store.problem import Problem, Refused
 from self_improve.store.state import guarded, repairs
 
 _MATCHERS = {"pre-tool": "|".join(SHELLS), "post-tool": "*", "tool-failure": "*"}
+_ALL_BUT_READ = "^(?!Read$).+"
 _READING = [
     f"Bash({program} {words})"
     for program in (places.NAME, f"~/.local/bin/{places.NAME}")
@@ -190,7 +191,8 @@ def hooks_for(
         hooks[EVENTS["post-tool"]] = [
             waited("--after-command", ("Bash",), "post-tool"),
             waited("--after-edit", gates.EDITS, "post-tool"),
-            unwaited("--unwaited-after", "post-tool"),
+            waited("--after-read", ("Read",), "post-tool", READS),
+            unwaited("--unwaited-after", "post-tool") | {"matcher": _ALL_BUT_READ},
         ]
     if with_edits:
         hooks[EVENTS["pre-tool"]].append(waited("--before-edit", EDITORS, "pre-tool", EDITS))

@@ -34,6 +34,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "judge_seconds": {"type": "integer", "minimum": 1, "maximum": 3600, "default": 600},
     "judge_tokens": {"type": "integer", "minimum": 0, "default": 300_000},
     "notices": {"type": "boolean", "default": True},
+    "reminders_per_session": {"type": "integer", "minimum": 0, "maximum": 100, "default": 8},
     "repairs": {"type": "boolean", "default": False},
     "rule_days": {"type": "integer", "minimum": 1, "default": 30},
     "rule_files": {"enum": ["personal", "team"], "default": "personal"},

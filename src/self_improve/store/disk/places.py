@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         "guarded-turns",  # A guard checks the end of a turn.
         "repairs",  # While repairs are on: for each session, the words of the calls that one may concern.
         "repair-log",  # What they have done, and which are muted.
+        "reminders",  # For each agent of a session, the words of the calls that may bring one.
         "expecting",  # A hook may have a question, so the host has to wait for it.
         "transcribed",  # The sessions whose ordinary calls are left to their transcripts,
         "watched",  # those of them in which hooks have to see what changes,

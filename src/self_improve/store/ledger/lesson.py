@@ -71,6 +71,8 @@ class Words:
     """How a call breaks it: see `text.checks.vocabulary`."""
     paths: str = ""
     """The package that it is about, if only one."""
+    keys: str = ""
+    """What the judge takes for signs that it is about to be needed: see `text.keys`."""
     repo: str = ""
 
     @property

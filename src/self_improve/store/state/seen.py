@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     Fact = Literal[
         "served",  # Which lessons an agent was given, at which moment, and when: see `Served`. A drain counts these.
         "emptied",  # The main agent's context lost the lessons that were served before this.
+        "began",  # A time, and the agent whose context began then, or began anew.
         "cost",  # A time, a hook, and the bytes that it added. A drain counts these too.
         "repo",  # Which repository was at the project's path. A drain reads this as well.
         "pinned",  # The version of the brief that stands in the system prompt, and its text in JSON.
@@ -74,7 +75,7 @@ if TYPE_CHECKING:
     Moment = Literal[
         "brief",  # A session or a subagent starts, or the context was compacted.
         "hint",  # A known failure has happened again.
-        "reminder",  # A prompt touches the lesson's subject.
+        "reminder",  # A prompt, a read or a command touches the lesson's subject.
         "shared",  # Another session has learned it since this one began.
         "guard",  # A call or a turn breaks it.
     ]

@@ -104,3 +104,7 @@ REPAIRS = """
 CREATE INDEX sightings_with_repairs ON sightings (id) WHERE json_extract(data, '$.repairs') IS NOT NULL;
 INSERT OR IGNORE INTO flags SELECT 'upgraded:repairs', 1 WHERE EXISTS (SELECT 1 FROM events);
 """
+
+KEYS = """
+ALTER TABLE lessons ADD COLUMN keys TEXT DEFAULT '';
+"""

@@ -21,6 +21,7 @@ MIGRATIONS: tuple[str | Callable[[sqlite3.Connection], None], ...] = (
     schema.PLAIN_TABLE_NAMES,
     schema.DECISIONS_AS_FIELDS,
     schema.REPAIRS,
+    schema.KEYS,
 )
 """Each is SQL, or a function that must not commit. A ledger's format version is the number of these that have run."""
 
