@@ -33,11 +33,8 @@ def handle(event: Event, checkout: str) -> Reply | None:
 
 
 def _reminder(call: Event, checkout: str) -> str:
-    if (
-        call.outcome == "failure"
-        or call.action not in ("read", "shell")
-        or not os.path.isdir(places.state("reminders"))
-    ):
+    can_lead_up = call.action in ("read", "shell") and call.outcome != "failure"
+    if not (can_lead_up and os.path.isdir(places.state("reminders"))):
         return ""
     from self_improve.store.state import reminder_signs
 

@@ -51,13 +51,16 @@ if TYPE_CHECKING:
     class Instructions(Protocol):
         @property
         def PERSONAL(self) -> tuple[str, ...]:
-            """The names of files in a project that are the user's own, unless git tracks them."""
+            """How the names begin of files in a project that are the user's own, unless git tracks them."""
 
         def candidates(self, checkout: str) -> list[Path]:
             """Whether they exist or not, with the directories in which one may appear."""
 
         def loaded(self, checkout: str) -> dict[Path, str]:
             """As much of each as the model gets."""
+
+        def loaded_at_a_read(self, checkout: str) -> list[str]:
+            """The texts of the rules files that the model gets only once it reads a file that they are for."""
 
         def skill_folders(self, checkout: str) -> list[Path]: ...
 

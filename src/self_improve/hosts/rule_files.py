@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from self_improve.events.digest import digest
 from self_improve.store.disk.lines import Edit
 
 SECTION = "## Agent Rules"
 HEADER = "# Learned rules\n\n"
+LOCAL = "self-improve.local."
+"""How the names of our personal rules files begin."""
 ROOM = 300
 """What one more rule takes at most."""
 
@@ -27,6 +32,21 @@ class Need:
     is_fact: bool
     attended: bool
     is_about_manner: bool = False
+    paths: tuple[str, ...] = ()
+    """The globs of the files that the lesson is about, if it is not about the whole project."""
+
+
+def name_for_paths(need: Need) -> str:
+    """The name, without its ending, of the rules file for exactly the need's paths."""
+    readable = "-".join(re.findall(r"[a-z0-9]+", need.paths[0].lower()))[:40]
+    start = "self-improve." if need.for_the_team else LOCAL
+    return start + f"{readable}-{digest(repr(need.paths))[:4]}".strip("-")
+
+
+def only_for(paths: Sequence[str]) -> str:
+    """The front matter with which a file in `.claude/rules` is loaded only once one of these paths is read."""
+    listed = "".join(f"  - {json.dumps(glob, ensure_ascii=False)}\n" for glob in paths)
+    return f"---\npaths:\n{listed}---\n\n" if paths else ""
 
 
 def text_in(file: Path) -> str:

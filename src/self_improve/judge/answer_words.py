@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from self_improve.events.event import IMPORT, Event
-from self_improve.judge import checks
+from self_improve.judge import answer_keys, checks
 from self_improve.judge.answers import Answer, Refusal
 from self_improve.judge.evidence import Cited
 from self_improve.judge.lesson_requests import Target
@@ -13,7 +13,6 @@ from self_improve.judge.timeline import Timeline
 from self_improve.learn import entry_values
 from self_improve.store.ledger.change import RULE_LENGTH
 from self_improve.store.ledger.lesson import Words
-from self_improve.text import keys
 from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.language.stance import stance
 from self_improve.text.redaction.redact import MASK
@@ -87,24 +86,9 @@ class AnswerWords:
 
     def with_its_keys(self, words: Words) -> tuple[Words, list[str]]:
         """Also returns why any key is left out. With no sound key given, those that stand stay."""
-        sound, faults = [], []
-        for key in self._answer.keys[: keys.MOST]:
-            try:
-                sound.append(self._checked_key(key.strip()))
-            except Refusal as refusal:
-                faults.append(str(refusal))
+        sound, faults = answer_keys.checked(self._answer, self._trusted())
         standing = next((lesson.words.keys for lesson in self._target.lessons if lesson.words.keys), "")
-        return replace(words, keys=", ".join(dict.fromkeys(sound)) or standing), faults
-
-    def _checked_key(self, key: str) -> str:
-        if redacted(key) != key or MASK in key:
-            raise Refusal("it holds a secret")
-        kind = keys.kind_of(key)
-        if not kind:
-            raise Refusal(f'"{one_line(key, 80)}" is no command, no path, and not up to three words')
-        if kind != "terms":
-            checks.of_names(f"`{key.strip('`').replace('*', ' ')}`", self._trusted(), [])
-        return key
+        return replace(words, keys=sound or standing), faults
 
     def _check_the_evidence(self) -> None:
         if self.is_said:

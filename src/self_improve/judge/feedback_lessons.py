@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from self_improve.events.digest import digest
 from self_improve.events.event import Event
-from self_improve.judge import checks, feedback_text
+from self_improve.judge import answer_keys, checks, feedback_text
 from self_improve.judge.answer_words import LONGEST, sentence
 from self_improve.judge.answers import Answer, Refusal
 from self_improve.judge.timeline import Timeline
@@ -94,6 +94,7 @@ class FeedbackLesson:
             reason=FROM_FEEDBACK,
             check=check,
             paths=paths,
+            keys=answer_keys.checked(self._answer, self._names)[0],
         )
 
 

@@ -12,7 +12,7 @@ from self_improve.recall import absent_guards, brief, catalog, guards, news, rem
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.repairs import Repairs
-from self_improve.store.disk import config, places
+from self_improve.store.disk import config, lines, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import FILES, Project
@@ -66,6 +66,9 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         lessons = [known for known in settled.served if known.is_impersonal or not has_other_readers]
         to_tell = repairs.leaves_untold(list(filter(selection.teaches, lessons)))
         fresh = selection.unsaid(to_tell, loaded_text(checkout, host))
+        at_a_read = "\n".join(table.named(host).instructions().loaded_at_a_read(checkout))
+        # The host gives a rule for some paths by itself, and at the right moment.
+        to_remind_of = [known for known in to_tell if not (at_a_read and lines.marked(at_a_read, known.entry.id))]
         in_force = repairs.for_the_index()
     if repairs.is_on:
         with suppress(OSError):  # Where nothing can be written, no gate can be told either.
@@ -85,7 +88,7 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         "repairs": in_force,
         **guards.for_the_index(approved, everything, absent, has_other_readers),
         **hints(lessons),
-        **reminder_index.values(to_tell, in_rules=set(to_tell).difference(fresh)),
+        **reminder_index.values(to_remind_of, in_rules=set(to_tell).difference(fresh)),
     }
 
 

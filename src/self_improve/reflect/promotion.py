@@ -10,7 +10,7 @@ from self_improve.events import clock
 from self_improve.events.digest import digest
 from self_improve.hosts import table, usage
 from self_improve.hosts.claude import instructions
-from self_improve.hosts.rule_files import SECTION, text_in
+from self_improve.hosts.rule_files import SECTION, only_for, text_in
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import targets
 from self_improve.store.disk import config, files, lines, places
@@ -88,9 +88,7 @@ def edit_for(known: KnownEntry, checkout: str, rule: str, domain: str, target: s
         raise Refused(
             f"{file} applies to other paths than {entry.id}, and is never widened or narrowed. Pick another domain."
         )
-    quoted = "".join('  - "{}"\n'.format(glob.replace("\\", "\\\\").replace('"', '\\"')) for glob in paths)
-    limited_to = f"---\npaths:\n{quoted}---\n\n" if paths else ""
-    return Edit(str(file), line, header=f"{limited_to}# {domain.capitalize()} rules\n\n")
+    return Edit(str(file), line, header=f"{only_for(paths)}# {domain.capitalize()} rules\n\n")
 
 
 def _where_rules_go(known: KnownEntry, checkout: str, line: str) -> Edit:

@@ -11,7 +11,7 @@ from typing import Any
 
 from self_improve.hosts import table, usage
 from self_improve.hosts.host import Host
-from self_improve.hosts.rule_files import Need
+from self_improve.hosts.rule_files import LOCAL, Need
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import config, exclude, files, lines, places
 from self_improve.store.disk.lines import Edit
@@ -19,6 +19,7 @@ from self_improve.store.entries.entry import REWORDED
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.problem import Refused
+from self_improve.text.checks.patterns import globs
 
 MEMORY_FROM, RULES_FROM = 0.7, 0.85
 _MANNER = re.compile(
@@ -43,7 +44,8 @@ def choose(known: KnownEntry, project: str, team: bool, attended: bool) -> Edit 
     host, root = home_of(known, project)
     everywhere, is_local = not known.project_name, is_about_the_machine(known)
     need = Need(root, everywhere, team and not is_local, is_local, known.is_impersonal, is_fact(known), attended)
-    need = replace(need, is_about_manner=is_about_manner(known))
+    paths = tuple(sorted(globs(known.entry.get("paths"))))
+    need = replace(need, is_about_manner=is_about_manner(known), paths=paths)
     return host.instructions().place_for(need)
 
 
@@ -79,7 +81,8 @@ def is_in_checkout(file: str, project: str) -> bool:
 def is_shared(file: str, project: str, host: Host) -> bool:
     if not is_in_checkout(file, project):
         return False
-    return Path(file).name not in host.instructions().PERSONAL or Workspace(Path(project)).tracks(Path(file))
+    is_personal = Path(file).name.startswith(host.instructions().PERSONAL)
+    return not is_personal or Workspace(Path(project)).tracks(Path(file))
 
 
 def check_place(proposal: Proposal) -> None:
@@ -104,5 +107,5 @@ def check(proposal: Proposal, settings_of: Callable[[str], dict[str, Any]] = con
 
 
 def keep_from_git(file: Path) -> None:
-    if file.name.startswith("self-improve.local.") and (excluded := exclude.of(file.parent.parent.parent)):
+    if file.name.startswith(LOCAL) and (excluded := exclude.of(file.parent.parent.parent)):
         excluded.change(["/".join(file.parts[-3:])])

@@ -7,7 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from self_improve.hosts.claude.install import INSTALLER
-from self_improve.hosts.rule_files import HEADER, ROOM, Need, first_bytes, in_first_of, text_in
+from self_improve.hosts.rule_files import (
+    HEADER,
+    LOCAL,
+    ROOM,
+    Need,
+    first_bytes,
+    in_first_of,
+    name_for_paths,
+    only_for,
+    text_in,
+)
 from self_improve.store.disk import files, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.problem import Problem
@@ -15,7 +25,7 @@ from self_improve.store.state import projects
 from self_improve.text.checks.patterns import is_path
 from self_improve.text.markdown import front_matter
 
-PERSONAL = ("self-improve.local.md",)
+PERSONAL = (LOCAL,)
 MEMORY_LINES, MEMORY_BYTES = 200, 25_000
 """The host cuts its MEMORY.md here."""
 _MOST_FILES = 40
@@ -109,8 +119,15 @@ def loaded(checkout: str) -> dict[Path, str]:
     if _memory_path(checkout) in texts:
         lines = first_bytes(texts[_memory_path(checkout)], MEMORY_BYTES).split("\n")
         texts[_memory_path(checkout)] = "\n".join(lines[:MEMORY_LINES])
-    # A rules file with `paths:` is loaded only once a matching file is read.
-    return {file: text for file, text in texts.items() if text and front_matter.as_written(text, "paths") is None}
+    return {file: text for file, text in texts.items() if text and not _is_for_some_paths(text)}
+
+
+def loaded_at_a_read(checkout: str) -> list[str]:
+    return list(filter(_is_for_some_paths, map(text_in, _read(checkout))))
+
+
+def _is_for_some_paths(text: str) -> bool:
+    return front_matter.as_written(text, "paths") is not None
 
 
 def is_past_the_cut(memory_file: Path) -> bool:
@@ -122,11 +139,14 @@ def place_for(need: Need) -> Edit:
     """Never SOUL.md, TOOLS.md or a project's own MEMORY.md, which this host does not load."""
     if need.everywhere:
         return Edit(str(rules_folder() / "self-improve.md"), header=HEADER)
+    if need.paths and need.attended:
+        file = rules_folder(need.project) / f"{name_for_paths(need)}.md"
+        return Edit(str(file), header=only_for(need.paths) + HEADER)
     remembered = memory(need.project)
     if remembered and (need.is_fact or not need.attended) and not is_past_the_cut(remembered):
         return Edit(str(remembered))
     if not need.for_the_team:
-        return Edit(str(rules_folder(need.project) / PERSONAL[0]), header=HEADER)
+        return Edit(str(rules_folder(need.project) / f"{LOCAL}md"), header=HEADER)
     # Never a new CLAUDE.md: that would switch the project's AGENTS.md off.
     shared = (Path(need.project, name) for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"))
     return in_first_of(

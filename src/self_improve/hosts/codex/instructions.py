@@ -34,6 +34,10 @@ def loaded(checkout: str) -> dict[Path, str]:
     return {file: text for file, text in texts.items() if text}
 
 
+def loaded_at_a_read(checkout: str) -> list[str]:
+    return []
+
+
 def skill_folders(checkout: str) -> list[Path]:
     return [Path(checkout, ".agents", "skills"), Path(places.home(), ".agents", "skills"), Path(home(), "skills")]
 

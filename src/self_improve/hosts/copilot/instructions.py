@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 from self_improve.hosts.copilot.wire import home
-from self_improve.hosts.rule_files import HEADER, SECTION, Need, in_first_of, text_in
+from self_improve.hosts.rule_files import HEADER, LOCAL, SECTION, Need, in_first_of, name_for_paths, text_in
 from self_improve.store.disk.lines import Edit
 from self_improve.text.markdown import front_matter
 
-PERSONAL = ("self-improve.local.instructions.md",)
+PERSONAL = (LOCAL,)
 _SHARED = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
 
 
@@ -28,6 +29,10 @@ def loaded(checkout: str) -> dict[Path, str]:
     return {file: text for file, text in texts.items() if text and _is_for_all_files(text)}
 
 
+def loaded_at_a_read(checkout: str) -> list[str]:
+    return [text for text in map(text_in, candidates(checkout)) if not _is_for_all_files(text)]
+
+
 def _is_for_all_files(text: str) -> bool:
     globs = front_matter.as_written(text, "applyTo")
     return front_matter.as_written(text, "paths") is None and (globs is None or globs.strip("\"'") == "**")
@@ -40,7 +45,11 @@ def skill_folders(checkout: str) -> list[Path]:
 def place_for(need: Need) -> Edit:
     if need.everywhere:
         return Edit(str(Path(home(), "instructions", "self-improve.instructions.md")), header=HEADER)
+    folder = Path(need.project, ".github", "instructions")
+    if need.paths:
+        limited_to = f"---\napplyTo: {json.dumps(','.join(need.paths), ensure_ascii=False)}\n---\n\n"
+        return Edit(str(folder / f"{name_for_paths(need)}.instructions.md"), header=limited_to + HEADER)
     if not need.for_the_team:
-        return Edit(str(Path(need.project, ".github", "instructions", PERSONAL[0])), header=HEADER)
+        return Edit(str(folder / f"{LOCAL}instructions.md"), header=HEADER)
     shared = [Path(need.project, name) for name in _SHARED]
     return in_first_of(shared, Edit(str(shared[0]), section=SECTION))

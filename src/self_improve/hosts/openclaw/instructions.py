@@ -42,6 +42,10 @@ def _surely_kept(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit * 2 // 5]}\n{text[-limit // 10 :]}"
 
 
+def loaded_at_a_read(checkout: str) -> list[str]:
+    return []
+
+
 def skill_folders(checkout: str) -> list[Path]:
     return [Path(checkout, "skills"), Path(home(), "skills")]
 
