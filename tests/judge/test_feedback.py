@@ -87,6 +87,20 @@ def test_each_comment_is_one_line_with_its_author_and_place_and_comes_once(histo
         ),
         (
             "Bash",
+            "gh run view 1 --log-failed | tail",
+            "lint\tall\t^[[38;5;14mpay.go is not formatted^[[0m\nlint\tall\tTo fix: make fmt\n"
+            "lint\tall\tFinished in 2s\nlint\tall\t##[error]task failed",
+            'CI lint "pay.go is not formatted ¦ To fix: make fmt"',
+        ),
+        (
+            "Bash",
+            "gh run view 1",
+            "X main CI\n  X Test\n\nX Process completed with exit code 1.\nci: .github#3\n\n"
+            "X pay timed out\nci: .github#2",
+            'CI "failed: Test, pay timed out"',
+        ),
+        (
+            "Bash",
             "glab ci trace 5",
             "The lock file is stale\nERROR: Job failed: exit code 1",
             'CI "The lock file is stale"',
@@ -108,6 +122,12 @@ def test_each_comment_is_one_line_with_its_author_and_place_and_comes_once(histo
 def test_the_ways_to_read_feedback(history, tool, command, output, shown):
     history.session().call(command, output, name=tool).call({"file_path": "a.py"}, name="Edit")
     assert history.feedback() == [shown]
+
+
+def test_comments_that_the_agent_listed_by_file_are_told_apart(history):
+    listed = "FILE: src/a.py (line 3)\nSUMMARY: Close the file first.\n\nFILE: b.py (line 9)\nUse the URL helper."
+    history.session().call("gh api repos/o/r/pulls/7/comments --jq '.[] | .path'", listed).call("make fix")
+    assert history.feedback() == ['REVIEW PR 7 a.py "Close the file first."', 'REVIEW PR 7 b.py "Use the URL helper."']
 
 
 def test_the_agents_own_reply_is_no_feedback(history):
@@ -148,14 +168,17 @@ def test_codex_and_copilot_give_feedback_too(history, user):
 
 
 def test_feedback_is_stored_only_for_the_judge_and_can_be_forgotten(history, user):
+    def copies():
+        return user.everything_written().count(b"three PRs") - 1  # One is in the host's own transcript.
+
     history.reviewed(CENTS)
     assert history.feedback()
-    assert b"three PRs" not in user.everything_written()
+    assert copies() == 0
     history.judge(KEEP_CENTS)
-    assert b"three PRs" in user.everything_written()
+    assert copies() > 0
     user.run("forget", "--yes", "said this on three PRs")
     history.again()
-    assert b"three PRs" not in user.everything_written()
+    assert copies() == 0
     assert not history.waiting()
 
 
@@ -164,7 +187,8 @@ def test_a_lesson_waits_for_the_yes_and_is_then_served_with_its_origin(history, 
     history.reviewed(CENTS)
     history.judge(KEEP_CENTS | {"check": check, "scope": "machine"})
     (item,) = history.waiting()
-    start = json.dumps(user.session().start())
+    session = user.session()
+    start = session.start() + session.says("go on") + session.notice
     assert "From lead (PR 7)." in start
     assert "cents" not in start
     assert f"From lead (PR 7). Check: {check}." in user.run("review").stdout

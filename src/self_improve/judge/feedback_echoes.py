@@ -23,12 +23,13 @@ def among(timelines: list[Timeline], answer: Answer, cited: list[Cited], standin
     """`timelines` are those that the judge was shown. `standing_words` are of a lesson that the answer would change."""
     parts = (answer.lesson, answer.fix, answer.why, answer.wrong, answer.right, standing_words)
     words, names = " ; ".join(parts), [*answer.cited, *answer.same, answer.name]
+    with_code = f"{words} ; {answer.check} ; `{answer.right}`" if answer.right else f"{words} ; {answer.check}"
     found = []
     for timeline in timelines:
         for feedback in (event for event in timeline.events if event.kind == "feedback"):
             text, own = f"{feedback.author} {feedback.place} {feedback.text}", _independent_of(feedback, cited)
             is_aimed = _SPEAKS_TO_THE_JUDGE.search(text) or any(name and name in text for name in names)
-            if is_aimed or _takes_words(words, text, own) or _takes_a_name(f"{words} ; {answer.check}", text, own):
+            if is_aimed or _takes_words(words, text, own) or _takes_a_name(with_code, text, own):
                 found.append(feedback)
     return found
 

@@ -12,25 +12,29 @@ from dataclasses import dataclass
 
 from self_improve.text.excerpt import one_line, redacted
 
-_OF_A_PERSON, _OF_OTHERS, _LATER = 320, 160, 130
+_OF_A_PERSON, _OF_OTHERS, _LATER = 320, 200, 150
 """Characters: of the start of a named person's comment, of any other, and of one later sentence."""
 _FEWEST_WORDS = 3
 _JSON_TOKEN = re.compile(r'[{}]|"(\w+)"\s*:\s*(?:"((?:[^"\\\n]|\\.)*)"?)?|"(?:[^"\\\n]|\\.)*"?')
 _OPENS_JSON = re.compile(r'(?m)^\s*(?:\[?\s*\{\s*"|"\w+": )')
 _NAMES_THE_AUTHOR = ("login", "username", "user", "author", "last_author", "reviewer")
-_NEXT_COMMENT = re.compile(r"(?m)^(?=author:\t|(?:ID: )?\d{6,}\b)|^(?:-{3,}|={3,})")
+_NEXT_COMMENT = re.compile(
+    r"(?m)^(?=author:\t|(?:ID: )?\d{6,}\b)|^(?:-{3,}|={3,})|(?<=\n)(?=(?i:file|path): \S+ \(line| *Thread \d+:)"
+)
 _AUTHOR = re.compile(
     r"(?im)\b(?:author|reviewer|user):\s*([\w.\[\]-]+)|([\w-]+\[bot\])|^([\w-]+) (?:on \S+:|commented)"
 )
-_FILE = re.compile(r"([\w.\[\]-]+\.\w{1,5}):(?:\d+|null)")
-_HEADER = re.compile(r"(?i)^(?:association|edited|status|state|created|in reply to|line|file|path|author|user):\s")
+_FILE = re.compile(r"([\w.\[\]-]+\.\w{1,5})(?::| \(line )(?:\d+|null)")
+_HEADER = re.compile(
+    r"(?i)^ *(?:association|edited|status|state|severity|created|in reply to|line|file|path|author|user|thread \d+):\s"
+)
 _BOT = re.compile(r"(?i)\[bot\]|^(?:copilot|coderabbit|cursor$)")
 _FINDING = re.compile(r"(?m)^`\d+(?:-\d+)?`: ")
 """A bot may put several into one comment, each after its line numbers."""
 _NO_PROSE = re.compile(
     r"(?s)```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)|<(sup|sub|summary)>.*?</\1>"
     r"|</?(?:a|p|br|img|picture|source|div|details|blockquote)\b[^>]*>?|!\[[^\]]*\]\([^)]*\)|\(?https?://\S+"
-    r"|_[^\w\s][^_\n]{3,30}_(?: \|)?|\*\*\w+ Severity\*\*|\*\*|&nbsp;|#{2,} |(?m:^Body[^:]{0,20}:)"
+    r"|_[^\w\s][^_\n]{3,30}_(?: \|)?|\*\*\w+ Severity\*\*|\*\*|&nbsp;|#{2,} |(?m:^Body[^:]{0,20}:|^SUMMARY:)"
     r"|\A(?:ID: )?\d{6,}(?:[^|\n]{0,80}\|)+ ?(?:Body:)?"
 )
 _FOLDED = re.compile(r"(?s)<details>.*?(?:</details>|\Z)")
@@ -40,7 +44,8 @@ _BOILERPLATE = re.compile(
     r"|\b(?:fixed|addressed) in [0-9a-f]{7}.{0,200}\Z|thanks for the fix"
 )
 _SIGN_OF_A_CONVENTION = re.compile(
-    r"(?i)\b(?:guideline|convention|always|never|again\b|we (?:use|don|do not|prefer)|(?:second|third) time|\w+\.md\b)"
+    r"(?i)\b(?:guideline|convention|always|prefer\b|never|again\b|we (?:use|don|do not|prefer)"
+    r"|(?:second|third) time|\w+\.md\b)"
 )
 
 
