@@ -6,6 +6,7 @@ from string import Template
 from self_improve.hosts.claude import gates
 from self_improve.hosts.claude.calls import PLANNERS, READERS
 from self_improve.hosts.claude.wire import SCHEDULERS
+from self_improve.store.state.reminder_signs import EDITED
 from self_improve.text.failures.trouble import TROUBLE
 from self_improve.text.shell import prefilter
 
@@ -72,7 +73,12 @@ run_if_reminded() {
     esac
     [ -f "$signs" ] && [ -r "$signs" ] || exit 0
     input=${call#*tool_input}
-    [ "$moment" = --after-read ] && input=${input#*"$CLAUDE_PROJECT_DIR"}
+    case $moment in --after-read | --after-edit)
+        input=${input#*file_path\":} && input=${input#*\"} && input=${input%%\"*}
+        input=${input#"$CLAUDE_PROJECT_DIR"}
+        [ "$moment" = --after-edit ] && input="@@{edited} $input"
+        ;;
+    esac
     find_the_folder && input="$input ${folder#"$CLAUDE_PROJECT_DIR"}/"
     while IFS='|' read -r first second; do
         case $input in *"$first"*) case $input in *"$second"*) run "$@" --reminder ;; esac ;; esac
@@ -143,8 +149,8 @@ case $moment in
     ;;
 --after-edit)
     [ -e "$state/expecting" ] && exec "$@"
-    cat >/dev/null 2>&1 || read_short
-    exit 0
+    read_long
+    run_if_reminded "$@"
     ;;
 esac
 
@@ -196,6 +202,7 @@ def naming(*tools):
 def text():
     return Script(SCRIPT).substitute(
         start=START,
+        edited=EDITED,
         hidden_failure=holding(prefilter.OF_A_HIDDEN_FAILURE),
         destruction=holding(sign for sign in prefilter.OF_DESTRUCTION if "*" not in sign),
         pairs_of_destruction=" ".join(f'"{sign}"' for sign in prefilter.OF_DESTRUCTION if "*" in sign),

@@ -28,16 +28,23 @@ def for_a_prompt(prompt: Event, index: Index) -> list[str]:
 
 
 def for_a_call(call: Event, checkout: str, index: Index) -> list[str]:
+    top, cwd = plain_path(checkout), plain_path(call.cwd or checkout)
+    concerned = _with_a_sign_in(reminder_signs.text_of(call, checkout), index)
+    if call.action == "shell":
+        return _for_a_command(call, cwd, top, concerned)
+    if "pattern" in call.argument_names:  # A search reads no file.
+        return []
+    paths = [folder_in(top, resolved(cwd, call.subject))]
+    globs = ("paths", "edits") if call.action == "edit" else ("paths",)
+    return [keys["name"] for keys in concerned if any(_cover_one_of(keys[kind], paths) for kind in globs)]
+
+
+def _for_a_command(call: Event, cwd: str, top: str, concerned: list[IndexedKeys]) -> list[str]:
     from self_improve.text.shell import files, reading
 
-    top, cwd = plain_path(checkout), plain_path(call.cwd or checkout)
     steps = [step for step in reading.of_a_call(call, cwd).outer_steps if not _leaves_no_subfolder(step, top)]
-    read = [path for step in steps if files.shows_what_it_reads(step) for path in files.read_by(step)]
-    if call.action == "read" and "pattern" not in call.argument_names:
-        read = [resolved(cwd, call.subject)]
-    paths = [folder_in(top, path) for path in read]
-    concerned = _with_a_sign_in(reminder_signs.text_of(call, checkout), index)
-    return [keys["name"] for keys in concerned if _covers_one_of(keys, paths) or _has_a_command(keys, steps)]
+    read = [folder_in(top, path) for step in steps if files.shows_what_it_reads(step) for path in files.read_by(step)]
+    return [keys["name"] for keys in concerned if _cover_one_of(keys["paths"], read) or _has_a_command(keys, steps)]
 
 
 def _on_the_subject(prompt: str, index: Index) -> list[str]:
@@ -56,7 +63,7 @@ def _about_a_named_path(prompt: str, project: str, index: Index) -> list[str]:
     words = [word.strip("@`'\"(),;:!?").rstrip(".") for word in prompt.split()]
     paths = [folder_in(plain_path(project), plain_path(word)) for word in words if "/" in word or "." in word]
     concerned = _with_a_sign_in("/ ".join([*paths, ""]), index) if paths else []
-    return [keys["name"] for keys in concerned if _covers_one_of(keys, paths)]
+    return [keys["name"] for keys in concerned if _cover_one_of(keys["paths"], paths)]
 
 
 def _with_a_sign_in(text: str, index: Index) -> list[IndexedKeys]:
@@ -68,12 +75,12 @@ def _leaves_no_subfolder(step: Step, top: str) -> bool:
     return step.changes_folder and not resolved(step.folder, "".join(step.operands[:1])).startswith(f"{top}/")
 
 
-def _covers_one_of(keys: IndexedKeys, paths: list[str]) -> bool:
-    if not (keys["paths"] and paths):
+def _cover_one_of(globs: list[str], paths: list[str]) -> bool:
+    if not (globs and paths):
         return False
     from self_improve.text.checks import patterns
 
-    return any(patterns.is_among(keys["paths"], path) for path in paths)
+    return any(patterns.is_among(globs, path) for path in paths)
 
 
 def _has_a_command(keys: IndexedKeys, steps: list[Step]) -> bool:

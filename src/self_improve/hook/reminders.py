@@ -1,4 +1,4 @@
-"""Gives an agent the one lesson whose moment has come: with a prompt on its subject, a read, or a command."""
+"""Gives an agent the one lesson whose moment has come: with a prompt on its subject, or with a call."""
 
 from __future__ import annotations
 

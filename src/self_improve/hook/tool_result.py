@@ -33,7 +33,7 @@ def handle(event: Event, checkout: str) -> Reply | None:
 
 
 def _reminder(call: Event, checkout: str) -> str:
-    can_lead_up = call.action in ("read", "shell") and call.outcome != "failure"
+    can_lead_up = call.action in ("read", "edit", "shell") and call.outcome != "failure"
     if not (can_lead_up and os.path.isdir(places.state("reminders"))):
         return ""
     from self_improve.store.state import reminder_signs

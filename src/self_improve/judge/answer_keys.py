@@ -32,4 +32,4 @@ def _check(key: str, trusted: list[str]) -> None:
     if not kind:
         raise Refusal(f'"{one_line(key, 80)}" is no command, no path, and not up to three words')
     if kind != "terms":
-        checks.of_names(f"`{key.strip('`').replace('*', ' ')}`", trusted, [])
+        checks.of_names(f"`{keys.named_by(key).replace('*', ' ')}`", trusted, [])

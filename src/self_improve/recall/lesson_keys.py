@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,91 +16,141 @@ from self_improve.text.checks.vocabulary import Clause
 from self_improve.text.excerpt import uncoded
 from self_improve.text.failures.signature import signature
 from self_improve.text.language.terms import terms
-from self_improve.text.shell import programs, reading
+from self_improve.text.shell import programs, reading, roles
 from self_improve.text.shell.step import Step
-
-_LEAD_UP = {
-    "git add": ("git status",),
-    "git commit": ("git status", "git add", "git diff --cached", "git diff --staged"),
-    "git push": ("git commit",),
-    "gh pr create": ("git push",),
-    "gh pr merge": ("gh pr checks",),
-}
-_ASKED_BY = {
-    "git add": ("commit",),
-    "git commit": ("commit",),
-    "git push": ("push",),
-    "gh pr create": ("create pr", "open pr", "pull request"),
-    "gh pr merge": ("merge pr",),
-}
-_MOMENTS = {"commit": "git commit", "push": "git push", "pull request": "gh pr create"}
-_EVERYDAY = programs.DISPLAYS | programs.IDLE | {"git", "gh", "python", "python3", "node", "bash", "sh"}
 
 
 class Terms(NamedTuple):
+    """A prompt has this key if it has all the terms, no further apart than `reach`."""
+
     terms: tuple[str, ...]
     reach: int
 
 
-def of_prompts(known: KnownEntry) -> list[Terms]:
-    found = [Terms(tuple(terms(key)), 40) for key in keys.of_kind("terms", known.entry.get("keys"))]
-    for job in _jobs(known):
-        found += [Terms(tuple(terms(words)), 3) for words in _ASKED_BY.get(job, ())]
-    found += [Terms(pair, 1) for pair in pairwise(terms(_words(known)))]
-    return [key for key in dict.fromkeys(found) if key.terms]
+class _LeadUp(NamedTuple):
+    commands: tuple[str, ...]
+    """What agents run just before a job."""
+    requests: tuple[str, ...]
+    """How users ask for that job."""
 
 
-def paths(known: KnownEntry) -> list[str]:
-    found = [glob.strip("`\"' ") for glob in patterns.globs(known.entry.get("paths"))]
-    found += keys.of_kind("path", known.entry.get("keys"))
-    for clause in _clauses(known):
-        found += [*clause.edited, *clause.paths]
-        if clause.kind == "edit":
-            found += clause.what
-    if known.entry.kind == "learning":
-        found += [span for span in _spans(known) if keys.kind_of(span) == "path"]
-    return list(dict.fromkeys(found))
+_LEAD_UPS = {
+    "git add": _LeadUp(("git status",), ("commit",)),
+    "git commit": _LeadUp(("git status", "git add", "git diff --cached", "git diff --staged"), ("commit",)),
+    "git push": _LeadUp(("git commit",), ("push",)),
+    "gh pr create": _LeadUp(("git push",), ("create pr", "open pr", "pull request")),
+    "gh pr merge": _LeadUp(("gh pr checks",), ("merge pr",)),
+}
+_JOB_OF_A_MOMENT = {"commit": "git commit", "push": "git push", "pull request": "gh pr create"}
+_CODE_CHECKED_BY = {
+    "npm pnpm yarn bun deno turbo tsc vitest jest mocha eslint biome": "ts tsx js jsx mjs vue svelte",
+    "pytest mypy pyright ruff flake8 tox": "py",
+    "go": "go",
+    "cargo": "rs",
+    "mvn gradle gradlew": "java kt",
+    "dotnet": "cs",
+    "swift": "swift",
+    "rspec": "rb",
+}
+"""Programs, with the endings of the files that they test, lint or build. Any other program may check all of these."""
+_EVERYDAY = programs.DISPLAYS | programs.IDLE | {"git", "gh", "python", "python3", "node", "bash", "sh"}
+"""So much work runs these that none of them tells which lesson is needed."""
+_ANYWHERE, _NEAR, _ADJACENT = 40, 3, 1
+_LATEST_FAILURES = 6
 
 
-def commands(known: KnownEntry) -> tuple[list[str], list[str]]:
-    found, too_late = keys.of_kind("command", known.entry.get("keys")), []
-    for job in _jobs(known):
-        if job in _LEAD_UP:
-            found += _LEAD_UP[job]
-            too_late.append(job)
-        elif job.startswith("gh ") or job.split()[0] not in _EVERYDAY:
-            found.append(job)
-    return list(dict.fromkeys(found)), too_late
+class LessonKeys:
+    def __init__(self, known: KnownEntry) -> None:
+        self._known, self._field = known, known.entry.get("keys")
+        self._words = f"{known.entry.summary} {known.entry.fix}"[:400]
+        check = known.entry.get("check")
+        self._clauses = vocabulary.parse(check) if check and not vocabulary.fault_in(check) else []
+
+    def of_prompts(self) -> list[Terms]:
+        """Where nobody has given it such a key, any two terms that stand side by side in the lesson are one."""
+        found = [Terms(tuple(terms(key)), _ANYWHERE) for key in keys.of_kind("terms", self._field)]
+        found = found or [Terms(pair, _ADJACENT) for pair in pairwise(terms(self._words))]
+        for job in self.jobs_with_a_lead_up():
+            found += [Terms(tuple(terms(request)), _NEAR) for request in _LEAD_UPS[job].requests]
+        return [key for key in dict.fromkeys(found) if key.terms]
+
+    def paths(self) -> list[str]:
+        """The globs of the files at whose first read or edit the lesson is due."""
+        found = [glob.strip("`\"' ") for glob in patterns.globs(self._known.entry.get("paths"))]
+        found += keys.of_kind("path", self._field)
+        for clause in self._clauses:
+            found += _edits_restricted_by(clause)
+        if self._known.entry.kind == "learning":
+            found += _paths_in(self._words)
+        return list(dict.fromkeys(found))
+
+    def edits(self) -> list[str]:
+        """The globs of the files after whose edit the lesson is due, as one about their tests is."""
+        found = keys.of_kind("edit", self._field)
+        found += [path for clause in self._clauses if clause.looks_back for path in clause.paths]
+        if not found:
+            found = [glob for job in self._jobs if roles.checks_code(job) for glob in _code_checked_by(job)]
+        return list(dict.fromkeys(found))
+
+    def commands(self) -> list[str]:
+        """The commands that lead up to the lesson's own. Any other job of its own may be run again."""
+        found = keys.of_kind("command", self._field)
+        for job in self._jobs:
+            if job in _LEAD_UPS:
+                found += _LEAD_UPS[job].commands
+            elif job.startswith("gh ") or job.split()[0] not in _EVERYDAY:
+                found.append(job)
+        return list(dict.fromkeys(found))
+
+    def jobs_with_a_lead_up(self) -> list[str]:
+        """A call that runs one of these itself is too late for the lesson."""
+        return [job for job in self._jobs if job in _LEAD_UPS]
+
+    @cached_property
+    def _jobs(self) -> list[str]:
+        """The jobs that the lesson is about: those that it or its Check names, and those that keep failing."""
+        named = [span for span in _code_spans(self._words) if " " in span or span == "cd"]
+        for clause in self._clauses:
+            named += _commands_restricted_by(clause)
+        jobs = [step.job for text in named for step in reading.read(text).outer_steps[:1]]
+        jobs += _failing_jobs(self._known)
+        return [job for job in dict.fromkeys(jobs) if re.fullmatch(r"[a-z][\w .:-]*", job)]
 
 
-def _words(known: KnownEntry) -> str:
-    return f"{known.entry.summary} {known.entry.fix}"[:400]
+def _code_spans(words: str) -> list[str]:
+    return re.findall(r"`([^`]+)`", words)
 
 
-def _spans(known: KnownEntry) -> list[str]:
-    return re.findall(r"`([^`]+)`", _words(known))
+def _paths_in(words: str) -> list[str]:
+    """Outside backticks, only a word with a slash is taken for a path."""
+    in_prose = [word.strip("\"'(),;:!?").rstrip(".") for word in re.sub(r"`[^`]+`", " ", words).split() if "/" in word]
+    return [word for word in [*_code_spans(words), *in_prose] if keys.kind_of(word) == "path"]
 
 
-def _clauses(known: KnownEntry) -> list[Clause]:
-    check = known.entry.get("check")
-    return vocabulary.parse(check) if check and not vocabulary.fault_in(check) else []
+def _edits_restricted_by(clause: Clause) -> tuple[str, ...]:
+    if clause.looks_back:
+        return clause.edited
+    return clause.what if clause.kind == "edit" else clause.paths
 
 
-def _jobs(known: KnownEntry) -> list[str]:
-    named = [span for span in _spans(known) if " " in span or span == "cd"]
-    for clause in _clauses(known):
-        named += [*clause.before, *(_MOMENTS[place] for place in clause.where if place in _MOMENTS)]
-        if clause.kind == "run":
-            named += clause.what
-        if clause.kind == "commit":
-            named.append("git commit")
-    steps = [step for text in named for step in reading.read(text).outer_steps[:1]]
-    jobs = [*(step.job for step in steps), *_failed(known)]
-    return [job for job in dict.fromkeys(jobs) if re.fullmatch(r"[a-z][\w .:-]*", job)]
+def _commands_restricted_by(clause: Clause) -> list[str]:
+    found = [*clause.before, *(_JOB_OF_A_MOMENT[place] for place in clause.where if place in _JOB_OF_A_MOMENT)]
+    if clause.kind == "run":
+        found += clause.what
+    if clause.kind == "commit":
+        found.append("git commit")
+    return found
 
 
-def _failed(known: KnownEntry) -> list[str]:
-    failures = [(item.context, item.error) for item in known.evidence[-6:] if item.kind == "error"]
+def _code_checked_by(job: str) -> list[str]:
+    program = job.split()[0]
+    own = [endings for checkers, endings in _CODE_CHECKED_BY.items() if program in checkers.split()]
+    return [f"*.{ending}" for ending in " ".join(own or _CODE_CHECKED_BY.values()).split()]
+
+
+def _failing_jobs(known: KnownEntry) -> list[str]:
+    """The jobs of at least a third of the lesson's latest failures."""
+    failures = [(item.context, item.error) for item in known.evidence[-_LATEST_FAILURES:] if item.kind == "error"]
     found = Counter(step.job for failure in failures if (step := _failed_step(*failure)))
     return [job for job, times in found.items() if 3 * times >= len(failures)]
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from self_improve.recall import brief, lesson_keys
+from self_improve.recall import brief
 from self_improve.recall.catalog import KnownEntry
+from self_improve.recall.lesson_keys import LessonKeys, Terms
+from self_improve.store.state.reminder_signs import EDITED
 from self_improve.text.checks import patterns
 
 _WITH_CALLS = 100
@@ -20,28 +22,31 @@ def values(lessons: list[KnownEntry], in_rules: set[KnownEntry]) -> dict[str, An
     """`lessons` has the best last. The host has loaded those `in_rules` by itself."""
     best_first = lessons[::-1]
     found = {f"lesson:{known.name}": [brief.for_the_index(known), known in in_rules] for known in best_first}
-    for_calls = [keys for keys in map(_for_calls, best_first[:_WITH_CALLS]) if keys["signs"]]
-    return {**found, **_for_prompts(best_first), "reminders": for_calls}
+    keys = {known.name: LessonKeys(known) for known in best_first}
+    for_calls = [_for_calls(name, keys[name]) for name in list(keys)[:_WITH_CALLS]]
+    return {**found, **_for_prompts(keys), "reminders": [indexed for indexed in for_calls if indexed["signs"]]}
 
 
-def _for_prompts(lessons: list[KnownEntry]) -> dict[str, Any]:
-    """Each key stands under its first term."""
-    holders: dict[lesson_keys.Terms, list[str]] = {}
-    for known in lessons:
-        for key in lesson_keys.of_prompts(known):
-            holders.setdefault(key, []).append(known.name)
+def _for_prompts(keys: dict[str, LessonKeys]) -> dict[str, Any]:
+    """Each key stands under its last term, so that a prompt looks up only its own terms."""
+    holders: dict[Terms, list[str]] = {}
+    for name, own in keys.items():
+        for key in own.of_prompts():
+            holders.setdefault(key, []).append(name)
     found: dict[str, Any] = {}
     for key, names in holders.items():
         if len(names) <= _COMMON_KEY:
-            rarest = key.terms[-1]
-            found.setdefault(f"term:{rarest}", []).extend([name, *key] for name in names)
+            found.setdefault(f"term:{key.terms[-1]}", []).extend([name, *key] for name in names)
     return found
 
 
-def _for_calls(known: KnownEntry) -> dict[str, Any]:
-    paths, (commands, too_late) = lesson_keys.paths(known), lesson_keys.commands(known)
-    signs = [*map(_sign_of_a_command, commands), *(sign for path in paths for sign in _signs_of_a_path(path))]
-    return {"name": known.name, "paths": paths, "commands": commands, "too late": too_late, "signs": signs}
+def _for_calls(name: str, keys: LessonKeys) -> dict[str, Any]:
+    paths, edits, commands = keys.paths(), keys.edits(), keys.commands()
+    signs = list(map(_sign_of_a_command, commands))
+    signs += [sign for glob in paths for sign in _signs_of_a_path(glob)]
+    signs += [f"{EDITED}|{_plain_part(glob)}" for glob in edits]
+    too_late = keys.jobs_with_a_lead_up()
+    return {"name": name, "paths": paths, "edits": edits, "commands": commands, "too late": too_late, "signs": signs}
 
 
 def _sign_of_a_command(command: str) -> str:
@@ -54,7 +59,7 @@ def _sign_of_a_command(command: str) -> str:
 
 def _signs_of_a_path(glob: str) -> list[str]:
     """A command may enter a folder, and then name a file without it."""
-    part = _plain_part(glob.removeprefix("./").lstrip("/"))
+    part = _plain_part(glob)
     if part.endswith("/"):
         return [f"{part}|", f"cd |{part.rstrip('/')}"]
     return [f"{part}|"] if part else []
@@ -62,5 +67,5 @@ def _signs_of_a_path(glob: str) -> list[str]:
 
 def _plain_part(pattern: str) -> str:
     """The longest part of a pattern that JSON and the shell leave as it is."""
-    plain = re.sub(r"\{[^{}]*\}", "*", pattern)
+    plain = re.sub(r"\{[^{}]*\}", "*", pattern.removeprefix("./").lstrip("/"))
     return str(max(re.findall(r"[\w./:@-]+", plain, re.ASCII), key=len, default=""))

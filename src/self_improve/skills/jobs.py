@@ -22,10 +22,6 @@ _ASKS = re.compile(
     r"(?:^|[ :_-])(?:status|list|ls|show|view|info|get|describe|inspect|search|logs?|ps|diff|grep|read|find|eval"
     r"|reflog|stash|merge-base|merge-tree|rev-list|cat-file|check-ignore|shortlog|config|why|outdated)(?:$|[ _-])"
 )
-_CHECKS = re.compile(
-    r"(?:^|[ :_./-])(?:tests?|spec|lint|check|typecheck|vet|clippy|fmt|format|build|compile|pytest|unittest|jest|vitest"
-    r"|mocha|rspec|tsc|mypy|pyright|ruff|eslint|biome|flake8|shellcheck|shellspec|tox|pre-commit)(?:$|[ :_.-])"
-)
 _GIT_VERBS = "add commit push pull fetch merge rebase checkout switch restore reset".split()
 _EVERYDAY = frozenset(("curl", *(f"git {verb}" for verb in _GIT_VERBS)))
 _WORD = re.compile(r"[a-z][a-z:_-]{1,24}")
@@ -47,7 +43,7 @@ class DoneJob:
     def is_check(self) -> bool:
         step = self.runs[0][0]
         is_image = step.program in ("docker", "podman")
-        return not is_image and (bool(_CHECKS.search(self.job)) or roles.enabling(step) == "fixer")
+        return not is_image and (roles.checks_code(self.job) or roles.enabling(step) == "fixer")
 
     @property
     def is_everyday(self) -> bool:
@@ -81,7 +77,7 @@ def _is_for_the_moment(step: Step) -> bool:
 def _naming_words(step: Step) -> list[str]:
     if _INTERPRETERS.fullmatch(step.program):
         return [base_name(step.operands[0]), *filter(_WORD.fullmatch, step.arguments[1:2])]
-    if not step.verb and step.program not in _TAKES_FILES and not _CHECKS.search(step.program):
+    if not step.verb and step.program not in _TAKES_FILES and not roles.checks_code(step.program):
         return [*step.job.split(), *filter(_WORD.fullmatch, step.arguments[:1])]
     if step.job in ("git worktree", "kubectl rollout", "nix flake"):
         return [*step.job.split(), *step.operands[:1]]

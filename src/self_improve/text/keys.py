@@ -1,17 +1,19 @@
-"""A lesson's keys, as an entry's Keys field has them: `a command`, a/path, or a few words of a prompt."""
+"""A lesson's keys, as an entry's Keys field has them: `a command`, a/path, edit a/path, or a prompt's words."""
 
 from __future__ import annotations
 
 import re
 from typing import Literal
 
-Kind = Literal["command", "path", "terms"]
+Kind = Literal["command", "path", "edit", "terms"]
 
 MOST = 6
 _LONGEST = 60
+_PATH = r"(?=.*[/.*])(?=.*\w)[\w./*@\[\]-]+"
 _FORMS: dict[Kind, str] = {
     "command": r"`[\w./~-][\w./~:@=* -]*`",
-    "path": r"(?=.*[/.*])(?=.*\w)[\w./*@\[\]-]+",
+    "path": _PATH,
+    "edit": f"edit {_PATH}",
     "terms": r"\w[\w-]*(?: \w[\w-]*){0,2}",
 }
 
@@ -23,7 +25,12 @@ def kind_of(key: str) -> Kind | None:
     return next((kind for kind, form in _FORMS.items() if re.fullmatch(form, key)), None)
 
 
+def named_by(key: str) -> str:
+    """The command, the path or the words alone."""
+    return key.removeprefix("edit ") if kind_of(key) == "edit" else key.strip("`")
+
+
 def of_kind(kind: Kind, field: str) -> list[str]:
-    """The keys of one kind in a Keys field. Commands come without their backticks."""
+    """What the keys of one kind in a Keys field name."""
     written = [key.strip() for key in field.split(",")]
-    return [key.strip("`") for key in written if kind_of(key) == kind][:MOST]
+    return [named_by(key) for key in written if kind_of(key) == kind][:MOST]

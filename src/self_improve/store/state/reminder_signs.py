@@ -11,6 +11,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from self_improve.events.event import Event
 
+EDITED = "edited:"
+"""Stands in the text of an edit, so that a sign can be for edits alone."""
+
 
 def _marker(event: Event) -> str:
     """The gate takes the name from the payload, so it has the ids as they are."""
@@ -38,7 +41,8 @@ def are_in(call: Event, checkout: str) -> bool:
 
 def text_of(call: Event, checkout: str) -> str:
     """A call and the folder that it ran in. The checkout's own path is left out, since every call has it."""
-    return f"{call.text} {call.cwd}/".replace(checkout, "").replace("\\", "/")
+    text = f"{EDITED} {call.subject}" if call.action == "edit" else call.text
+    return f"{text} {call.cwd}/".replace(checkout, "").replace("\\", "/")
 
 
 def has_one(text: str, signs: list[str]) -> bool:

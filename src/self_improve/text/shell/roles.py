@@ -1,4 +1,4 @@
-"""What a step does to its surroundings: prepares them, or edits the work."""
+"""What a step does to its surroundings: prepares them, or edits or checks the work."""
 
 from __future__ import annotations
 
@@ -24,6 +24,10 @@ _BUILDS = re.compile(r"(?:^|[:_-])(?:build|generate|gen|codegen|compile)(?:$|[:_
 _SETS_UP = re.compile(r"(?:^|[:_-])(?:setup|bootstrap|login|init|migrate|seed|up|start|trust|allow|use)(?:$|[:_.-])")
 _FORMATS = re.compile(r"(?:^|[:_-])(?:fix|fmt|format)$")
 _FORMATTERS = frozenset("gofmt goimports black isort prettier rustfmt shfmt nixfmt treefmt clang-format".split())
+_CHECKS_CODE = (
+    r"(?:^|[ :_./-])(?:tests?|spec|lint|check|typecheck|vet|clippy|fmt|format|build|compile|pytest|unittest|jest|vitest"
+    r"|mocha|rspec|tsc|mypy|pyright|ruff|eslint|biome|flake8|shellcheck|shellspec|tox|pre-commit)(?:$|[ :_.-])"
+)
 _CHANGES_FILES = frozenset("rm mv cp touch patch ln tee unzip tar".split())
 _CHANGES_TREE = frozenset(
     "checkout switch restore stash reset apply merge rebase pull cherry-pick revert rm mv".split()
@@ -80,6 +84,11 @@ def edits(step: Step) -> bool:
     by_git = step.program == "git" and step.verb in _CHANGES_TREE
     is_log = step.program == "tee" and all(word.startswith(SCRATCH_PLACES) for word in step.operands)
     return step.keeps_its_output or step.edits_in_place or by_git or (step.program in _CHANGES_FILES and not is_log)
+
+
+def checks_code(job: str) -> bool:
+    """Whether a job tests, lints, formats or builds, as far as its name tells."""
+    return bool(re.search(_CHECKS_CODE, job))
 
 
 def does_no_job(step: Step) -> bool:
