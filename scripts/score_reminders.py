@@ -70,10 +70,21 @@ def as_it_was(lessons, start):
     return list(filter(selection.teaches, selection.settled(found).served))
 
 
+def is_typed(event):
+    is_a_slash_command = event.kind == "request" and event.text.startswith("/")
+    return (event.kind == "said" or is_a_slash_command) and not event.agent
+
+
 def events_of(file, session, project):
     reader = Transcript(file)
-    reader.with_words = True
-    events = [event for event in reader.events() if event.kind == "call" or (event.kind == "said" and not event.agent)]
+    reader.with_words = reader.with_requests = True
+    read = [event for event in reader.events() if event.kind == "call" or is_typed(event)]
+    events = []
+    for event, following in zip(read, [*read[1:], Event()], strict=False):
+        if event.kind != "request":
+            events.append(event)
+        elif following.kind == "call":  # A slash command that the host answers by itself begins no turn.
+            events.append(event.but(kind="said"))
     compactions = [time for time, line in session.lines if time and b'"compact_boundary"' in line]
     events += [Event(kind="mark", time=clock.parse(time), fresh=True) for time in compactions]
     in_order = sorted(events, key=lambda event: event.time)

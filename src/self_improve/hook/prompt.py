@@ -6,7 +6,7 @@ from self_improve.events.event import Event, Reply
 from self_improve.hook import lessons, questions, reminders, session_notes, user_notices
 from self_improve.hook.lookup import await_other_sessions, current_index, note_settings
 from self_improve.store.disk import places
-from self_improve.store.state import guarded, pending
+from self_improve.store.state import pending
 from self_improve.store.state.index import Index
 from self_improve.store.state.seen import Seen
 from self_improve.text.language import notes, statement
@@ -19,9 +19,7 @@ def handle(event: Event, checkout: str) -> Reply:
         return own_commands.of_the_user(event, event.typed, checkout)
     slash_command = vars(event).pop("tool", "")
     if not event.text:
-        if slash_command:
-            _note_slash_command(event, slash_command, checkout)
-        return Reply()
+        return _at_a_slash_command(event, slash_command, checkout) if slash_command else Reply()
     seen = Seen(event.session)
     await_other_sessions(event, seen)
     index = current_index(checkout, event)
@@ -35,11 +33,12 @@ def handle(event: Event, checkout: str) -> Reply:
     return Reply(_for_the_agent(event, said, seen, index), user_notices.news(event, index, seen))
 
 
-def _note_slash_command(event: Event, name: str, checkout: str) -> None:
-    """Notes a slash command that is not ours. It may call a skill that a guard demands, or ask for a guarded step."""
+def _at_a_slash_command(event: Event, name: str, checkout: str) -> Reply:
+    """One that is not ours may call a skill that a guard demands, ask for a guarded step, or be a lesson's subject."""
     pending.append(event.but(kind="request", text=name))
-    if guarded.is_set("guarded"):
-        _note_what_is_asked_for(name, current_index(checkout, event).get("on request"), Seen(event.session))
+    index, seen = current_index(checkout, event), Seen(event.session)
+    _note_what_is_asked_for(name, index.get("on request"), seen)
+    return Reply(reminders.at_a_prompt(event.but(text=name), seen, index))
 
 
 def _note_what_is_asked_for(prompt: str, on_request: list[str] | None, seen: Seen) -> None:
@@ -50,9 +49,8 @@ def _note_what_is_asked_for(prompt: str, on_request: list[str] | None, seen: See
 
 
 def _note_prompt(event: Event, seen: Seen, index: Index) -> None:
-    """Notes what the guards, reminders, the session state, the judge and the loop breaker need to know of a prompt."""
+    """Notes what guards, repairs, the session state, the judge and the loop breaker need to know of a prompt."""
     note_settings(index, seen)
-    reminders.note_signs(event, seen, index)
     if os.path.isdir(places.state("repairs")):  # Another session may have proved one meanwhile.
         from self_improve.hook import repair_records
 
@@ -81,6 +79,7 @@ def _for_the_agent(event: Event, said: list[Event], seen: Seen, index: Index) ->
         seen.add("advised")
     if is_advice:  # A lesson that the user is restating or reversing right now must not talk over them.
         pending.note_promising(event)
+        reminders.note_signs(event, seen, index)
     else:
         parts.append(lessons.from_other_sessions(event, seen, index))
         parts.append(reminders.at_a_prompt(event, seen, index))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     IndexedKeys = dict[str, Any]
     """See `recall.reminder_index`."""
 
-_START_OF_A_PROMPT = 600
+_START_OF_A_PROMPT = 400
 """Characters. What comes later is mostly pasted."""
 _MOST_TERMS = 40
 

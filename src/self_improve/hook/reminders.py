@@ -19,8 +19,7 @@ _LONG_AFTER = 20 * 60
 
 def note_signs(event: Event, seen: Seen, index: Index) -> None:
     """Notes which calls may bring the agent a reminder, so that no other call needs the index, or Python."""
-    if event.fresh or _context_began(event, seen) is None:
-        seen.add("began", f"{event.time} {event.agent}")
+    _note_a_new_context(event, seen)
     signs: set[str] = set()
     if _has_room(event, seen, index):
         had = _had_outside_the_brief(event, seen)
@@ -34,9 +33,9 @@ def note_signs(event: Event, seen: Seen, index: Index) -> None:
 def at_a_prompt(event: Event, seen: Seen, index: Index) -> str:
     from self_improve.hook import reminder_lookup
 
+    _note_a_new_context(event, seen)
     text = _serve_one(reminder_lookup.for_a_prompt(event, index), event, seen, index)
-    if text:
-        note_signs(event.but(fresh=False), seen, index)
+    note_signs(event.but(fresh=False), seen, index)
     return text
 
 
@@ -79,6 +78,11 @@ def _had_outside_the_brief(event: Event, seen: Seen) -> set[str]:
 def _had_just_now(event: Event, seen: Seen) -> set[str]:
     recent = [served for served in lessons.in_context(event, seen) if event.time - served.time < _LONG_AFTER]
     return {name for served in recent for name in served.versions}
+
+
+def _note_a_new_context(event: Event, seen: Seen) -> None:
+    if event.fresh or _context_began(event, seen) is None:
+        seen.add("began", f"{event.time} {event.agent}")
 
 
 def _context_began(event: Event, seen: Seen) -> float | None:

@@ -16,7 +16,7 @@ from self_improve.text.checks.vocabulary import Clause
 from self_improve.text.excerpt import uncoded
 from self_improve.text.failures.signature import signature
 from self_improve.text.language.terms import terms
-from self_improve.text.shell import programs, reading, roles
+from self_improve.text.shell import reading, roles
 from self_improve.text.shell.step import Step
 
 
@@ -53,23 +53,24 @@ _CODE_CHECKED_BY = {
     "rspec": "rb",
 }
 """Programs, with the endings of the files that they test, lint or build. Any other program may check all of these."""
-_EVERYDAY = programs.DISPLAYS | programs.IDLE | {"git", "gh", "python", "python3", "node", "bash", "sh"}
-"""So much work runs these that none of them tells which lesson is needed."""
-_ANYWHERE, _NEAR, _ADJACENT = 40, 3, 1
+_NEAR, _ALMOST_ADJACENT = 4, 2
 _LATEST_FAILURES = 6
 
 
 class LessonKeys:
+    """Whoever gave a lesson keys knew its moments better than its words tell. So it gets no guessed ones."""
+
     def __init__(self, known: KnownEntry) -> None:
-        self._known, self._field = known, known.entry.get("keys")
+        self._known, self._given = known, known.entry.get("keys")
         self._words = f"{known.entry.summary} {known.entry.fix}"[:400]
         check = known.entry.get("check")
         self._clauses = vocabulary.parse(check) if check and not vocabulary.fault_in(check) else []
 
     def of_prompts(self) -> list[Terms]:
-        """Where nobody has given it such a key, any two terms that stand side by side in the lesson are one."""
-        found = [Terms(tuple(terms(key)), _ANYWHERE) for key in keys.of_kind("terms", self._field)]
-        found = found or [Terms(pair, _ADJACENT) for pair in pairwise(terms(self._words))]
+        found = [Terms(tuple(terms(key)), _NEAR) for key in keys.of_kind("terms", self._given)]
+        if not self._given:
+            own = terms(self._words)
+            found += [Terms(pair, _ALMOST_ADJACENT) for pair in (*pairwise(own), *zip(own, own[2:], strict=False))]
         for job in self.jobs_with_a_lead_up():
             found += [Terms(tuple(terms(request)), _NEAR) for request in _LEAD_UPS[job].requests]
         return [key for key in dict.fromkeys(found) if key.terms]
@@ -77,39 +78,34 @@ class LessonKeys:
     def paths(self) -> list[str]:
         """The globs of the files at whose first read or edit the lesson is due."""
         found = [glob.strip("`\"' ") for glob in patterns.globs(self._known.entry.get("paths"))]
-        found += keys.of_kind("path", self._field)
-        for clause in self._clauses:
-            found += _edits_restricted_by(clause)
-        if self._known.entry.kind == "learning":
-            found += _paths_in(self._words)
+        found += keys.of_kind("path", self._given)
+        if not self._given:
+            found += [glob for clause in self._clauses for glob in _edits_restricted_by(clause)]
+            found += _paths_in(self._words) if self._known.entry.kind == "learning" else []
         return list(dict.fromkeys(found))
 
     def edits(self) -> list[str]:
         """The globs of the files after whose edit the lesson is due, as one about their tests is."""
-        found = keys.of_kind("edit", self._field)
-        found += [path for clause in self._clauses if clause.looks_back for path in clause.paths]
-        if not found:
+        found = keys.of_kind("edit", self._given)
+        found += [glob for clause in self._clauses if clause.looks_back for glob in clause.paths]
+        if not (found or self._given):
             found = [glob for job in self._jobs if roles.checks_code(job) for glob in _code_checked_by(job)]
         return list(dict.fromkeys(found))
 
     def commands(self) -> list[str]:
-        """The commands that lead up to the lesson's own. Any other job of its own may be run again."""
-        found = keys.of_kind("command", self._field)
-        for job in self._jobs:
-            if job in _LEAD_UPS:
-                found += _LEAD_UPS[job].commands
-            elif job.startswith("gh ") or job.split()[0] not in _EVERYDAY:
-                found.append(job)
+        """The commands that lead up to the lesson's own."""
+        found = keys.of_kind("command", self._given)
+        found += [command for job in self.jobs_with_a_lead_up() for command in _LEAD_UPS[job].commands]
         return list(dict.fromkeys(found))
 
     def jobs_with_a_lead_up(self) -> list[str]:
         """A call that runs one of these itself is too late for the lesson."""
-        return [job for job in self._jobs if job in _LEAD_UPS]
+        return [] if self._given.lower() == keys.NONE else [job for job in self._jobs if job in _LEAD_UPS]
 
     @cached_property
     def _jobs(self) -> list[str]:
         """The jobs that the lesson is about: those that it or its Check names, and those that keep failing."""
-        named = [span for span in _code_spans(self._words) if " " in span or span == "cd"]
+        named = [span for span in _code_spans(self._words) if " " in span]
         for clause in self._clauses:
             named += _commands_restricted_by(clause)
         jobs = [step.job for text in named for step in reading.read(text).outer_steps[:1]]
@@ -134,6 +130,8 @@ def _edits_restricted_by(clause: Clause) -> tuple[str, ...]:
 
 
 def _commands_restricted_by(clause: Clause) -> list[str]:
+    if clause.looks_back and clause.paths:  # It asks for something only after such an edit, which is its moment.
+        return []
     found = [*clause.before, *(_JOB_OF_A_MOMENT[place] for place in clause.where if place in _JOB_OF_A_MOMENT)]
     if clause.kind == "run":
         found += clause.what

@@ -8,13 +8,15 @@ from typing import Literal
 Kind = Literal["command", "path", "edit", "terms"]
 
 MOST = 6
+NONE = "none"
+"""As a lesson's only key, it says that nothing foretells the lesson."""
 _LONGEST = 60
 _PATH = r"(?=.*[/.*])(?=.*\w)[\w./*@\[\]-]+"
 _FORMS: dict[Kind, str] = {
     "command": r"`[\w./~-][\w./~:@=* -]*`",
     "path": _PATH,
     "edit": f"edit {_PATH}",
-    "terms": r"\w[\w-]*(?: \w[\w-]*){0,2}",
+    "terms": r"\w[\w:-]*(?: \w[\w:-]*){0,2}",
 }
 
 
@@ -33,4 +35,4 @@ def named_by(key: str) -> str:
 def of_kind(kind: Kind, field: str) -> list[str]:
     """What the keys of one kind in a Keys field name."""
     written = [key.strip() for key in field.split(",")]
-    return [named_by(key) for key in written if kind_of(key) == kind][:MOST]
+    return [named_by(key) for key in written if kind_of(key) == kind and key.lower() != NONE][:MOST]
