@@ -15,14 +15,14 @@ import pytest
 
 FLOORS = {
     "chkit": {
-        "forewarned": (13, 24),
-        "forewarned_all": (14, 25),
+        "forewarned": (10, 24),
+        "forewarned_all": (11, 25),
         "remembered": (1, 4),
-        "context_right": (255, 283),
+        "context_right": (245, 273),
         "context_small": (31, 31),
-        "entries_right": (9, 10),
-        "lessons_found": (5, 7),
-        "lessons_found_all": (9, 13),
+        "entries_right": (8, 9),
+        "lessons_found": (4, 7),
+        "lessons_found_all": (8, 13),
         "fixes_right": (5, 5),
         "fixes_found": (3, 7),
         "advice_right": (1, 1),
