@@ -9,7 +9,6 @@ from world import Transcript, User
 ORIGIN = "from this repository's files, not checked here"
 NO_PYTEST = "pytest tests", "bash: pytest: command not found"
 NO_BUILD = "npm test", "Error: Cannot find module './dist/index.js'"
-NO_VARIABLE = "npm run seed", "Error: DATABASE_URL is not set"
 
 
 @pytest.fixture
@@ -41,14 +40,14 @@ def test_the_brief_the_hints_and_the_reminders_have_the_same_words(author):
     session.works("npm run build")
     session.works("npm test")
     session.end()
-    author.fails(3, *NO_VARIABLE)
+    author.says("Always seed the staging database from the fixtures.")
     mate = teammate_of(author)
     assert len(lessons_in(author.brief())) == 4
     assert sorted(lessons_in(mate.brief())) == sorted(lessons_in(author.brief()))
     assert mate.brief().count(ORIGIN) == 4
     for failure in (NO_PYTEST, NO_BUILD):
         assert lessons_in(mate.session().fails(*failure)) == lessons_in(author.session().fails(*failure)) != []
-    prompt = "Is DATABASE_URL set for the seed?"
+    prompt = "Is the staging database empty?"
     assert lessons_in(mate.session().says(prompt)) == lessons_in(author.session().says(prompt)) != []
 
 
