@@ -156,3 +156,27 @@ def test_with_no_cat_and_no_grep_nothing_is_dropped(user, session):
     assert session.does("pytest | tail", "3 passed") == 1
     session.does("python app.py | tail", NO_PYTHON)
     assert "python3" in session.told
+
+
+def test_python_starts_for_a_reminder_only_until_it_is_given(user, session):
+    user.run("log", "Use design tokens for colours.", "--paths", "web/**")
+    user.run("log", "Sign off with `git commit -s`.")
+    user.run("log", "Run the tests as `uv run pytest`.")
+    user.run("config", "brief_bytes", "0")
+    session = Gated(user)
+    session.variables = {"CLAUDE_PROJECT_DIR": str(user.project)}
+    session.start()
+    session.does("ls")
+
+    def reads(name, text=""):
+        return session.does({"file_path": str(user.project / name)}, text, tool="Read")
+
+    assert [reads("api/a.py", "see web/ and git status"), session.does("ls", "web/"), session.edits("a.md")] == [0] * 3
+    for call, words in [
+        (lambda: reads("web/a.ts"), "design tokens"),
+        (lambda: session.does("git status"), "Sign off"),
+        (lambda: session.edits("cart.py"), "uv run pytest"),
+    ]:
+        assert (call(), words in session.told) == (1, True)
+        assert (call(), session.told) == (0, "")
+    assert calls(user) == 11

@@ -53,6 +53,18 @@ def test_a_projects_rule_is_personal_and_a_worktree_keeps_it_in_the_brief(user):
     assert "uv run pytest" in user.brief(user.home / "branch")
 
 
+def test_a_rule_about_some_paths_gets_a_file_that_the_host_loads_for_those(user):
+    user.has_a_rule_for("api/**")
+    (file,) = user.personal_rules.parent.iterdir()
+    assert file.read_text().startswith('---\npaths:\n  - "api/**"\n---\n\n# Learned rules\n\n- Only for `api/**`: Run')
+    assert user.git("status", "--porcelain") == ""
+    user.run("config", "brief_bytes", "0")
+    session, read = user.session(), {"tool_name": "Read", "tool_input": {"file_path": str(user.project / "api/a.py")}}
+    assert session.start() + session.hook("post-tool", **read) == ""
+    user.run("rollback", user.json("history")[0]["id"])
+    assert not file.exists()
+
+
 def test_the_teams_file_takes_project_rules_but_no_fact_about_the_machine(user):
     user.run("config", "rule_files", "team")
     agents = user.write("AGENTS.md", "# Shop\n", user.project)

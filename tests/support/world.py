@@ -115,6 +115,13 @@ class User:
             getattr(self.session(**variables), mistake)().end()
         return self.entries()
 
+    def has_a_rule_for(self, paths):
+        """It applied itself. Returns its entry."""
+        self.stumbles(2, "needs_runner")
+        errors = self.learnings / "ERRORS.md"
+        errors.write_bytes(errors.read_bytes().replace(b"- Scope:", f"- Paths: {paths}\n- Scope:".encode()))
+        return self.stumbles(1, "needs_runner")[0]
+
     def fails(self, times, command, error, fix=None):
         """In so many sessions."""
         for _ in range(times):

@@ -40,7 +40,7 @@ def test_the_brief_the_hints_and_the_reminders_have_the_same_words(author):
     session.works("npm run build")
     session.works("npm test")
     session.end()
-    author.says("Always seed the staging database from the fixtures.")
+    author.says("Always use the fixtures for the staging database.")
     mate = teammate_of(author)
     assert len(lessons_in(author.brief())) == 4
     assert sorted(lessons_in(mate.brief())) == sorted(lessons_in(author.brief()))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from self_improve.events.event import Event
@@ -69,8 +68,7 @@ class LessonKeys:
     def of_prompts(self) -> list[Terms]:
         found = [Terms(tuple(terms(key)), _NEAR) for key in keys.of_kind("terms", self._given)]
         if not self._given:
-            own = terms(self._words)
-            found += [Terms(pair, _ALMOST_ADJACENT) for pair in (*pairwise(own), *zip(own, own[2:], strict=False))]
+            found += [Terms(pair, _ALMOST_ADJACENT) for pair in _near_pairs(terms(self._words))]
         for job in self.jobs_with_a_lead_up():
             found += [Terms(tuple(terms(request)), _NEAR) for request in _LEAD_UPS[job].requests]
         return [key for key in dict.fromkeys(found) if key.terms]
@@ -111,6 +109,10 @@ class LessonKeys:
         jobs = [step.job for text in named for step in reading.read(text).outer_steps[:1]]
         jobs += _failing_jobs(self._known)
         return [job for job in dict.fromkeys(jobs) if re.fullmatch(r"[a-z][\w .:-]*", job)]
+
+
+def _near_pairs(own: list[str]) -> list[tuple[str, str]]:
+    return [(first, second) for at, first in enumerate(own) for second in own[at + 1 : at + _NEAR]]
 
 
 def _code_spans(words: str) -> list[str]:
