@@ -84,6 +84,8 @@ class LessonKeys:
 
     def edits(self) -> list[str]:
         """The globs of the files after whose edit the lesson is due, as one about their tests is."""
+        if self._fails_only_after_a_lead_up():  # The commit may come many turns after the edit.
+            return []
         found = keys.of_kind("edit", self._given)
         found += [glob for clause in self._clauses if clause.looks_back for glob in clause.paths]
         if not (found or self._given):
@@ -100,6 +102,9 @@ class LessonKeys:
         """A call that runs one of these itself is too late for the lesson."""
         return [] if self._given.lower() == keys.NONE else [job for job in self._jobs if job in _LEAD_UPS]
 
+    def _fails_only_after_a_lead_up(self) -> bool:
+        return any(job in _LEAD_UPS for job in self._failing_jobs) and not any(map(roles.checks_code, self._jobs))
+
     @cached_property
     def _jobs(self) -> list[str]:
         """The jobs that the lesson is about: those that it or its Check names, and those that keep failing."""
@@ -107,8 +112,15 @@ class LessonKeys:
         for clause in self._clauses:
             named += _commands_restricted_by(clause)
         jobs = [step.job for text in named for step in reading.read(text).outer_steps[:1]]
-        jobs += _failing_jobs(self._known)
+        jobs += self._failing_jobs
         return [job for job in dict.fromkeys(jobs) if re.fullmatch(r"[a-z][\w .:-]*", job)]
+
+    @cached_property
+    def _failing_jobs(self) -> list[str]:
+        """The jobs of at least a third of the lesson's latest failures."""
+        failures = [item for item in self._known.evidence[-_LATEST_FAILURES:] if item.kind == "error"]
+        found = Counter(step.job for item in failures if (step := _failed_step(item.context, item.error)))
+        return [job for job, times in found.items() if 3 * times >= len(failures)]
 
 
 def _near_pairs(own: list[str]) -> list[tuple[str, str]]:
@@ -146,13 +158,6 @@ def _code_checked_by(job: str) -> list[str]:
     program = job.split()[0]
     own = [endings for checkers, endings in _CODE_CHECKED_BY.items() if program in checkers.split()]
     return [f"*.{ending}" for ending in " ".join(own or _CODE_CHECKED_BY.values()).split()]
-
-
-def _failing_jobs(known: KnownEntry) -> list[str]:
-    """The jobs of at least a third of the lesson's latest failures."""
-    failures = [(item.context, item.error) for item in known.evidence[-_LATEST_FAILURES:] if item.kind == "error"]
-    found = Counter(step.job for failure in failures if (step := _failed_step(*failure)))
-    return [job for job, times in found.items() if 3 * times >= len(failures)]
 
 
 def _failed_step(command: str, error: str) -> Step | None:
