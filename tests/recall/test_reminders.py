@@ -99,6 +99,21 @@ def test_a_lesson_about_commits_comes_before_the_commit_and_not_after(user):
     assert "Sign off" in begun(user).says("commit this")
 
 
+def test_a_lesson_about_an_ignored_folder_comes_there_and_not_before_each_commit(user):
+    error = "The following paths are ignored by one of your .gitignore files:\ndocs/plans\nhint: Use -f"
+    user.fails(3, "git add docs/plans/a.md", error)
+    user.run("config", "brief_bytes", "0")
+    session = begun(user, SELF_IMPROVE_NOW="2099-01-01T00:00:00Z")
+    session.variables["SELF_IMPROVE_NOW"] = "2099-01-01T01:00:00Z"
+    assert not session.works("git status")
+    assert "Git ignores" in edits(session, "docs/plans/b.md")
+
+
+def test_pasted_text_and_the_one_telling_word_of_a_longer_key_bring_nothing(user):
+    has_lessons(user, (CENTS, "- Keys: refund, how does stripe"))
+    assert not begun(user).says("upgrade stripe, it logs this:\n```\nrefund failed\n```")
+
+
 def test_a_lesson_about_tests_comes_with_the_first_edit_of_their_code(user):
     user.stumbles(1, "needs_runner")
     user.run("config", "brief_bytes", "0")

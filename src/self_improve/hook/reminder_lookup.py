@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from self_improve.store.state import reminder_signs
+from self_improve.text.language.prose import own_words
 from self_improve.text.language.terms import terms
 from self_improve.text.shell.paths import folder_in, plain_path, resolved
 
@@ -23,7 +24,7 @@ _MOST_TERMS = 40
 
 
 def for_a_prompt(prompt: Event, index: Index) -> list[str]:
-    text = prompt.text[:_START_OF_A_PROMPT]
+    text = own_words(prompt.text)[:_START_OF_A_PROMPT]
     return [*_on_the_subject(text, index), *_about_a_named_path(text, prompt.project, index)]
 
 

@@ -66,7 +66,8 @@ class LessonKeys:
         self._clauses = vocabulary.parse(check) if check and not vocabulary.fault_in(check) else []
 
     def of_prompts(self) -> list[Terms]:
-        found = [Terms(tuple(terms(key)), _NEAR) for key in keys.of_kind("terms", self._given)]
+        given = [key for key in keys.of_kind("terms", self._given) if not _comes_down_to_one_word(key)]
+        found = [Terms(tuple(terms(key)), _NEAR) for key in given]
         if not self._given:
             found += [Terms(pair, _ALMOST_ADJACENT) for pair in _near_pairs(terms(self._words))]
         for job in self.jobs_with_a_lead_up():
@@ -79,13 +80,12 @@ class LessonKeys:
         found += keys.of_kind("path", self._given)
         if not self._given:
             found += [glob for clause in self._clauses for glob in _edits_restricted_by(clause)]
-            found += _paths_in(self._words) if self._known.entry.kind == "learning" else []
+            if self._known.entry.kind == "learning" or self._is_about_staging_a_path():
+                found += _paths_in(self._words)
         return list(dict.fromkeys(found))
 
     def edits(self) -> list[str]:
         """The globs of the files after whose edit the lesson is due, as one about their tests is."""
-        if self._fails_only_after_a_lead_up():  # The commit may come many turns after the edit.
-            return []
         found = keys.of_kind("edit", self._given)
         found += [glob for clause in self._clauses if clause.looks_back for glob in clause.paths]
         if not (found or self._given):
@@ -100,10 +100,14 @@ class LessonKeys:
 
     def jobs_with_a_lead_up(self) -> list[str]:
         """A call that runs one of these itself is too late for the lesson."""
-        return [] if self._given.lower() == keys.NONE else [job for job in self._jobs if job in _LEAD_UPS]
+        own = [job for job in self._jobs if job in _LEAD_UPS]
+        if self._given:
+            return [job for job in own if job in _jobs_of(keys.of_kind("command", self._given))]
+        return [] if self._is_about_staging_a_path() else own
 
-    def _fails_only_after_a_lead_up(self) -> bool:
-        return any(job in _LEAD_UPS for job in self._failing_jobs) and not any(map(roles.checks_code, self._jobs))
+    def _is_about_staging_a_path(self) -> bool:
+        """Such as one that git ignores. Most commits have nothing to do with it."""
+        return "git add" in self._failing_jobs and bool(_paths_in(self._words))
 
     @cached_property
     def _jobs(self) -> list[str]:
@@ -111,9 +115,7 @@ class LessonKeys:
         named = [span for span in _code_spans(self._words) if " " in span]
         for clause in self._clauses:
             named += _commands_restricted_by(clause)
-        jobs = [step.job for text in named for step in reading.read(text).outer_steps[:1]]
-        jobs += self._failing_jobs
-        return [job for job in dict.fromkeys(jobs) if re.fullmatch(r"[a-z][\w .:-]*", job)]
+        return list(dict.fromkeys([*_jobs_of(named), *self._failing_jobs]))
 
     @cached_property
     def _failing_jobs(self) -> list[str]:
@@ -121,6 +123,15 @@ class LessonKeys:
         failures = [item for item in self._known.evidence[-_LATEST_FAILURES:] if item.kind == "error"]
         found = Counter(step.job for item in failures if (step := _failed_step(item.context, item.error)))
         return [job for job, times in found.items() if 3 * times >= len(failures)]
+
+
+def _comes_down_to_one_word(key: str) -> bool:
+    """Of `how does git`, only `git` would be looked for, which far more prompts have."""
+    return " " in key and len(terms(key)) == 1
+
+
+def _jobs_of(commands: list[str]) -> list[str]:
+    return [step.job for command in commands for step in reading.read(command).outer_steps[:1] if step.job]
 
 
 def _near_pairs(own: list[str]) -> list[tuple[str, str]]:
