@@ -103,7 +103,7 @@ def play(events, lessons, project):
         text = ""
         if event.kind == "said":
             turn += 1
-            text = reminders.at_a_prompt(event, Seen(event.session), index)
+            text = reminders.at_a_prompt(event, project, Seen(event.session), index)
         elif event.kind == "call" and event.outcome != "failure" and reminder_signs.are_in(event, project):
             with patch.object(reminders, "current_index", lambda *_: index):
                 text = reminders.after_a_call(event, project)

@@ -26,7 +26,7 @@ esac
 [ -d /System/Library ] && usual="Library/Application Support" || usual=.local/state
 state="${XDG_STATE_HOME:-$HOME/$usual}/self-improve-hook"
 [ -z "$SELF_IMPROVE_HOME" ] || state="$SELF_IMPROVE_HOME/state"
-payload=
+payload= now=
 
 # `read` takes a byte at a time, which for a command is quicker than starting `cat`, but not for its output.
 read_short() { while IFS= read -r line || [ -n "$line" ]; do payload=$payload$line; done; }
@@ -64,6 +64,9 @@ name_signs() {
 # A session's marker is there while repairs are on.
 find_repairs() { name_signs repairs && [ -f "$signs" ] && [ -r "$signs" ]; }
 
+# With no `date`, Python decides.
+is_due() { [ "$due" = 0 ] || ! [ "${now:=$(date +%s)}" -lt "$due" ]; }
+
 # As in `reminder_signs.are_in`, but only at the start of a long command.
 run_if_reminded() {
     name_signs reminders || exit 0
@@ -72,16 +75,17 @@ run_if_reminded() {
     *\"agent_id\":*) agent=${call#*\"agent_id\":} && agent=${agent#*\"} && signs=$signs.${agent%%\"*} ;;
     esac
     [ -f "$signs" ] && [ -r "$signs" ] || exit 0
-    input=${call#*tool_input}
+    input=${call#*tool_input} top=
+    [ -e "$CLAUDE_PROJECT_DIR/.git" ] && top=$CLAUDE_PROJECT_DIR
     case $moment in --after-read | --after-edit)
         input=${input#*file_path\":} && input=${input#*\"} && input=${input%%\"*}
-        input=${input#"$CLAUDE_PROJECT_DIR"}
+        input=${input#"$top"}
         [ "$moment" = --after-edit ] && input="@@{edited} $input"
         ;;
     esac
-    find_the_folder && input="$input ${folder#"$CLAUDE_PROJECT_DIR"}/"
-    while IFS='|' read -r first second; do
-        case $input in *"$first"*) case $input in *"$second"*) run "$@" --reminder ;; esac ;; esac
+    find_the_folder && input="$input ${folder#"$top"}/"
+    while IFS='|' read -r first second due; do
+        case $input in *"$first"*) case $input in *"$second"*) is_due && run "$@" --reminder ;; esac ;; esac
     done 2>/dev/null <"$signs"
     exit 0
 }

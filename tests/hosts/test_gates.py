@@ -112,7 +112,7 @@ def test_the_script_cuts_no_text_that_grows_with_the_call():
     near_the_start |= {r"${folder#*\"}", r"${folder%%\"*}"}
     of_the_start_alone = {r"${call#*\"agent_id\":}", r"${agent#*\"}", r"${agent%%\"*}", "${call#*tool_input}"}
     of_the_start_alone |= {r"${input#*file_path\":}", r"${input#*\"}", r"${input%%\"*}"}
-    of_a_path = {'${input#"$CLAUDE_PROJECT_DIR"}', '${folder#"$CLAUDE_PROJECT_DIR"}'}
+    of_a_path = {'${input#"$top"}', '${folder#"$top"}'}
     assert cuts == of_our_own_words | near_the_start | of_the_start_alone | of_a_path
 
 

@@ -3,7 +3,7 @@
 import json
 import subprocess
 import uuid
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from like_claude import lines_for
@@ -180,3 +180,16 @@ def test_python_starts_for_a_reminder_only_until_it_is_given(user, session):
         assert (call(), words in session.told) == (1, True)
         assert (call(), session.told) == (0, "")
     assert calls(user) == 11
+
+
+def test_a_lesson_of_the_brief_starts_no_python_until_it_is_due_also_in_a_subfolder(user):
+    user.run("log", "Use design tokens for colours.", "--paths", "web/**")
+    read = {"file_path": str(user.write("web/a.ts", "", user.project))}
+    for minutes_ago, starts in ((1, 0), (30, 1)):
+        session = Gated(user)
+        began = datetime.now(timezone.utc) - timedelta(minutes=minutes_ago)
+        session.variables = {"CLAUDE_PROJECT_DIR": str(user.project / "web"), "SELF_IMPROVE_NOW": began.isoformat()}
+        assert "design tokens" in session.start()
+        del session.variables["SELF_IMPROVE_NOW"]
+        session.does("ls")
+        assert (session.does(read, tool="Read"), "design tokens" in session.told) == (starts, bool(starts))

@@ -44,6 +44,7 @@ def edits(session, name):
 def test_a_lesson_with_paths_comes_once_at_the_first_touch(user, moment):
     has_lessons(user, ("Use design tokens for colours.", "- Paths: web/**"))
     session = begun(user)
+    assert not session.says("see https://example.com/web/a.html and ../other/web/a.md")
     assert not session.says("fix api/webhooks.py") + reads(session, "api/web.py") + session.works("ls web")
     assert "design tokens" in moment(session)
     assert not moment(session) + reads(session, "web/other.tsx")
@@ -70,6 +71,16 @@ def test_a_prompt_needs_two_of_a_lessons_terms_close_together(user):
         ("refund, invoice total", lambda session: session.says("the total of an invoice is off")),
         ("billing:close", lambda session: session.says("/billing:close March")),
         ("`stripe listen`", lambda session: session.works("stripe listen --latest")),
+        (
+            '"invoice total"；发票',
+            lambda session: session.says("one invoice is late, so add a column with the invoice total"),
+        ),
+        ("退款，发票", lambda session: session.says("修改发票的格式")),
+        ("`billing/**`", lambda session: session.says("修改billing/tax.py:12的税率")),
+        ("{web,api}/**/*.{ts,tsx}", lambda session: reads(session, "api/a.tsx")),
+        ("**/Dockerfile", lambda session: session.works("cat Dockerfile")),
+        ("Edit `Makefile`", lambda session: edits(session, "Makefile")),
+        ("`bin/close`", lambda session: session.works("bin/close March")),
         ("billing/", lambda session: reads(session, "src/billing/tax.py")),
         ("edit billing/", lambda session: edits(session, "billing/tax.py")),
     ],
@@ -87,7 +98,7 @@ def test_a_read_is_too_early_for_an_edit_key(user):
 
 
 def test_the_key_none_turns_a_lessons_reminders_off(user):
-    has_lessons(user, ("Sign off with `git commit -s`.", "- Keys: none"))
+    has_lessons(user, ("Sign off with `git commit -s`.", "- Keys: None."))
     session = begun(user)
     assert not session.says("commit none of it, and sign off") + session.works("git status")
 
@@ -155,3 +166,23 @@ def test_a_muted_lesson_does_not_come_even_in_a_running_session(user):
     session = begun(user)
     user.run("mute", "LRN-20990101-001")
     assert not reads(session, "api/pay.py")
+
+
+def test_what_the_user_has_just_said_is_not_said_back(user):
+    session = begun(user)
+    session.says("Always keep invoice totals in integer cents.")
+    user.run("drain")
+    user.run("config", "brief_bytes", "0")
+    assert not session.says("now add invoice totals to the report")
+    assert "integer cents" in begun(user).says("now add invoice totals to the report")
+
+
+def test_lint_names_a_key_that_cannot_be_read(user):
+    has_lessons(user, (CENTS, "- Keys: refund, whenever there is any money"))
+    assert 'bad key "whenever there is any money"' in user.run("lint").stdout
+
+
+def test_a_secret_in_an_entry_is_no_key(user):
+    has_lessons(user, ("Staging takes password: hunter26 for now.", ""))
+    begun(user)
+    assert not any(b"hunter26" in file.read_bytes() for file in (user.state / "index").iterdir())

@@ -61,8 +61,19 @@ def test_a_rule_about_some_paths_gets_a_file_that_the_host_loads_for_those(user)
     user.run("config", "brief_bytes", "0")
     session, read = user.session(), {"tool_name": "Read", "tool_input": {"file_path": str(user.project / "api/a.py")}}
     assert session.start() + session.hook("post-tool", **read) == ""
-    user.run("rollback", user.json("history")[0]["id"])
+    user.run("rollback")
     assert not file.exists()
+
+
+def test_a_rule_moves_when_its_paths_change(user):
+    user.has_a_rule_for("`api/**`")
+    errors = user.learnings / "ERRORS.md"
+    errors.write_text(errors.read_text().replace("Paths: `api/**`", "Paths: web/**"))
+    user.run("reflect")
+    assert not any("uv run" in file.read_text() for file in user.personal_rules.parent.iterdir())
+    user.stumbles(1, "needs_runner")
+    (text,) = [text for file in user.personal_rules.parent.iterdir() if "uv run" in (text := file.read_text())]
+    assert '  - "web/**"' in text and "api" not in text
 
 
 def test_the_teams_file_takes_project_rules_but_no_fact_about_the_machine(user):

@@ -72,7 +72,7 @@ def _of_a_question(question: Question) -> tuple[str, str]:
 def _of_a_candidate(lesson: Lesson) -> str:
     times = "once" if len(lesson.evidence) == 1 else f"{len(lesson.evidence)} times"
     if lesson.is_from_feedback:
-        return f"{_origin_and_check(lesson)} These are not your words. Keep it?"
+        return f"{_origin_and_check(lesson)} These may be a stranger's words. Keep it?"
     if lesson.words.source == "user":
         return f"You said it {times}. Keep it for later sessions?"
     if not review_questions.has_advice(lesson):
@@ -83,9 +83,10 @@ def _of_a_candidate(lesson: Lesson) -> str:
 
 
 def _origin_and_check(lesson: Lesson) -> str:
-    """Of a lesson from feedback. A yes is for its Check too."""
+    """Of a lesson from feedback. A yes is for its Check and its keys too."""
     check = f" Check: {lesson.words.check}." if lesson.words.check else ""
-    return lesson.words.context + check
+    keys = f" Keys: {lesson.words.keys}." if lesson.words.keys else ""
+    return lesson.words.context + check + keys
 
 
 def in_full(item: Item) -> None:

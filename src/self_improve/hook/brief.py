@@ -30,8 +30,11 @@ def at_the_start(event: Event, checkout: str) -> Reply:
     index = _begin_context(event, checkout, seen)
     brief = _fitting(event, index)
     if event.resumes == "resume" and table.named(event.host).keeps_the_brief:
-        return _reply(event, index, _only_the_new(brief, event, seen))
-    return _reply(event, index, _served(brief, event, seen))
+        text = _only_the_new(brief, event, seen)
+    else:
+        text = _served(brief, event, seen)
+    reminders.note_signs(event, seen, index)
+    return _reply(event, index, text)
 
 
 def for_a_turn(event: Event, checkout: str) -> Reply:
@@ -42,10 +45,11 @@ def for_a_turn(event: Event, checkout: str) -> Reply:
     else:
         await_other_sessions(event, seen)
         index = current_index(checkout, event)
-        reminders.note_signs(event, seen, index)
         repeated = {name for name, _ in lessons.told(seen, lessons.IN_CONTEXT)}
     brief = _fitting(event, index)
-    return _reply(event, index, _pinned(_served(brief, event, seen, repeated), brief["version"], seen))
+    text = _served(brief, event, seen, repeated)
+    reminders.note_signs(event, seen, index)
+    return _reply(event, index, _pinned(text, brief["version"], seen))
 
 
 def _begin_context(event: Event, checkout: str, seen: Seen) -> Index:
@@ -56,7 +60,6 @@ def _begin_context(event: Event, checkout: str, seen: Seen) -> Index:
     lessons.note_known(seen, index)
     note_settings(index, seen)
     note_repo(index, seen)
-    reminders.note_signs(event, seen, index)
     return index
 
 

@@ -30,7 +30,7 @@ def handle(event: Event, checkout: str) -> Reply:
         return _after_a_retraction(event, checkout, index)
     if any(sentence.cue in statement.SURE for sentence in said) and _acts_on_calls(index):
         index = _with_the_latest_word(event, checkout)
-    return Reply(_for_the_agent(event, said, seen, index), user_notices.news(event, index, seen))
+    return Reply(_for_the_agent(event, checkout, said, seen, index), user_notices.news(event, index, seen))
 
 
 def _at_a_slash_command(event: Event, name: str, checkout: str) -> Reply:
@@ -38,7 +38,7 @@ def _at_a_slash_command(event: Event, name: str, checkout: str) -> Reply:
     pending.append(event.but(kind="request", text=name))
     index, seen = current_index(checkout, event), Seen(event.session)
     _note_what_is_asked_for(name, index.get("on request"), seen)
-    return Reply(reminders.at_a_prompt(event.but(text=name), seen, index))
+    return Reply(reminders.at_a_prompt(event.but(text=name), checkout, seen, index))
 
 
 def _note_what_is_asked_for(prompt: str, on_request: list[str] | None, seen: Seen) -> None:
@@ -71,7 +71,7 @@ def _note_prompt(event: Event, seen: Seen, index: Index) -> None:
         seen.add("changed")
 
 
-def _for_the_agent(event: Event, said: list[Event], seen: Seen, index: Index) -> str:
+def _for_the_agent(event: Event, checkout: str, said: list[Event], seen: Seen, index: Index) -> str:
     """The lessons, the user's changes and the question that go with a prompt. `said` is what is kept of it."""
     cues, parts = {sentence.cue for sentence in said}, []
     is_advice = not cues.isdisjoint(statement.SURE)
@@ -82,7 +82,7 @@ def _for_the_agent(event: Event, said: list[Event], seen: Seen, index: Index) ->
         reminders.note_signs(event, seen, index)
     else:
         parts.append(lessons.from_other_sessions(event, seen, index))
-        parts.append(reminders.at_a_prompt(event, seen, index))
+        parts.append(reminders.at_a_prompt(event, checkout, seen, index))
     if steered := seen.open("steered"):
         seen.add("passed-on")
         parts += steered

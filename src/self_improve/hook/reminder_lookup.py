@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from self_improve.store.state import reminder_signs
 from self_improve.text.language.prose import own_words
-from self_improve.text.language.terms import terms
+from self_improve.text.language.terms import is_han, terms
 from self_improve.text.shell.paths import folder_in, plain_path, resolved
 
 TYPE_CHECKING = False
@@ -23,9 +23,9 @@ _START_OF_A_PROMPT = 400
 _MOST_TERMS = 40
 
 
-def for_a_prompt(prompt: Event, index: Index) -> list[str]:
+def for_a_prompt(prompt: Event, checkout: str, index: Index) -> list[str]:
     text = own_words(prompt.text)[:_START_OF_A_PROMPT]
-    return [*_on_the_subject(text, index), *_about_a_named_path(text, prompt.project, index)]
+    return [*_on_the_subject(text, index), *_about_a_named_path(text, prompt.cwd or checkout, checkout, index)]
 
 
 def for_a_call(call: Event, checkout: str, index: Index) -> list[str]:
@@ -50,21 +50,37 @@ def _for_a_command(call: Event, cwd: str, top: str, concerned: list[IndexedKeys]
 
 def _on_the_subject(prompt: str, index: Index) -> list[str]:
     """The lessons of which the prompt has all terms of a key, the one with the most such terms first."""
-    own = terms(prompt)[:_MOST_TERMS]
+    places: dict[str, list[int]] = {}
+    for at, term in enumerate([term for word in prompt.split() for term in terms(word)][:_MOST_TERMS]):
+        places.setdefault(term, []).append(at)
     shared: dict[str, set[str]] = {}
-    for postings in index.get_all([f"term:{term}" for term in own]):
-        for name, wanted, reach in postings or ():
-            places = [own.index(term) for term in wanted if term in own]
-            if len(places) == len(wanted) and max(places) - min(places) <= reach:
+    for rows in index.get_all([f"term:{term}" for term in places]):
+        for name, wanted, reach in rows or ():
+            if _stand_together([places.get(term, []) for term in wanted], reach):
                 shared.setdefault(name, set()).update(wanted)
     return sorted(shared, key=lambda name: -len(shared[name]))
 
 
-def _about_a_named_path(prompt: str, project: str, index: Index) -> list[str]:
-    words = [word.strip("@`'\"(),;:!?").rstrip(".") for word in prompt.split()]
-    paths = [folder_in(plain_path(project), plain_path(word)) for word in words if "/" in word or "." in word]
+def _stand_together(places: list[list[int]], reach: int) -> bool:
+    """Whether some stretch of that length has one place of each term."""
+    starts = (start for of_a_term in places for start in of_a_term)
+    return any(all(any(start <= at <= start + reach for at in of_a_term) for of_a_term in places) for start in starts)
+
+
+def _about_a_named_path(prompt: str, cwd: str, checkout: str, index: Index) -> list[str]:
+    words = prompt.split()
+    if not prompt.isascii():  # Chinese has no space before a path.
+        words += "".join(" " if is_han(letter) else letter for letter in prompt).split()
+    named = [word.strip("@`'\"(),;:!?").rstrip(".") for word in words if "://" not in word]
+    top, folder = plain_path(checkout), plain_path(cwd)
+    paths = [folder_in(top, resolved(folder, _without_a_line(word))) for word in named if "/" in word or "." in word]
     concerned = _with_a_sign_in("/ ".join([*paths, ""]), index) if paths else []
     return [keys["name"] for keys in concerned if _cover_one_of(keys["paths"], paths)]
+
+
+def _without_a_line(path: str) -> str:
+    """`a.ts` of `a.ts:12`."""
+    return path.rstrip("0123456789:-") if ":" in path[2:] else path
 
 
 def _with_a_sign_in(text: str, index: Index) -> list[IndexedKeys]:

@@ -7,5 +7,6 @@ from self_improve.store.state.seen import Seen
 
 
 def handle(event: Event, checkout: str) -> Reply:
+    text = brief.whole(event, checkout)
     reminders.note_signs(event, Seen(event.session), current_index(checkout, event))
-    return Reply(brief.whole(event, checkout))
+    return Reply(text)

@@ -19,7 +19,8 @@ _MOST = 12
 _OPENING = 40
 """Letters by which a comment is known again, however much of it a later call prints."""
 _READS_COMMENTS = re.compile(
-    r"\bgh pr view\b.*(?:comments|[rR]eviews| -c\b)|\bglab mr (?:view\b.*(?:--comments| -c\b)|note list)"
+    r"\bgh (?:\S+ ){0,2}pr view\b(?:.|\\\n)*(?:comments|[rR]eviews| -c\b)"
+    r"|\bglab mr (?:view\b.*(?:--comments| -c\b)|note list)"
     r"|\b(?:gh|glab) api\b(?s:.*)(?:/comments|/reviews|/notes|/discussions|reviewThreads|\b(?:comments|reviews) ?\()"
 )
 _READS_A_LOG = re.compile(r"\bgh run view\b.*--log|\bglab ci trace\b|\b(?:gh|glab) api\b.*/jobs/\S+/(?:logs|trace)")
@@ -30,6 +31,7 @@ _TOOL_FOR_COMMENTS = re.compile(
 )
 _TOOL_FOR_LOGS = re.compile(r"(?i)get_(?:job_logs|workflow_run_logs|pipeline_job_output)")
 _PULL_REQUEST = re.compile(r"(?:\b[pm]r (?:view|checks) |/pulls?/|/merge_requests/)(\d{1,7})\b")
+_URL_OF_A_PULL_REQUEST = re.compile(r'url": ?"[^"\s]*/(?:pulls?|merge_requests)/(\d{1,7})\b')
 
 
 def among(events: Iterable[Event]) -> Iterator[Event]:
@@ -70,7 +72,7 @@ def _failure(call: Event, job: str, text: str) -> Iterator[Event]:
 
 
 def _event(call: Event, cue: FeedbackCue, text: str, author: str, file_or_job: str) -> Event:
-    number = _PULL_REQUEST.search(call.text) or _PULL_REQUEST.search(call.whole_output or "")
+    number = _PULL_REQUEST.search(call.text) or _URL_OF_A_PULL_REQUEST.search(call.whole_output or "")
     return Event(
         kind="feedback",
         cue=cue,
@@ -85,5 +87,5 @@ def _event(call: Event, cue: FeedbackCue, text: str, author: str, file_or_job: s
 
 
 def _as_a_name(text: str) -> str:
-    """A stranger chose it, so it gets no room for a sentence."""
+    """A stranger chose it, so it is one short word, and only the judge and the user get it."""
     return re.sub(r"[^\w.\[\]-]+", "-", redacted(text, 200)).strip("-")[:40]

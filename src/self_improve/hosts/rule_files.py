@@ -40,7 +40,17 @@ def name_for_paths(need: Need) -> str:
     """The name, without its ending, of the rules file for exactly the need's paths."""
     readable = "-".join(re.findall(r"[a-z0-9]+", need.paths[0].lower()))[:40]
     start = "self-improve." if need.for_the_team else LOCAL
-    return start + f"{readable}-{digest(repr(need.paths))[:4]}".strip("-")
+    return start + f"{readable}-{_digest_of(need.paths)}".strip("-")
+
+
+def is_for_other_paths(file: str, paths: Sequence[str]) -> bool:
+    """Whether a file has a name from `name_for_paths`, and not that of these paths."""
+    found = re.fullmatch(r"self-improve\.(?:local\.)?(?:[a-z0-9-]+-)?([0-9a-f]{4})\.[a-z.]+", Path(file).name)
+    return bool(found and found[1] != _digest_of(paths))
+
+
+def _digest_of(paths: Sequence[str]) -> str:
+    return digest(repr(tuple(sorted(paths))))[:4]
 
 
 def only_for(paths: Sequence[str]) -> str:

@@ -8,28 +8,30 @@ from self_improve.text import keys
 from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.redaction.redact import MASK
 
+_MOST = 6
 
-def checked(answer: Answer, trusted: list[str]) -> tuple[str, list[str]]:
+
+def checked(answer: Answer, trusted: list[str], feedback: list[str]) -> tuple[str, list[str]]:
     """The sound keys as a Keys field, and why each other one is left out.
 
-    A command or a path has to stand in one of the `trusted` texts.
+    A command or a path has to stand in one of the `trusted` texts. So do words that stand in a text of `feedback`.
     """
     sound, faults = [], []
-    for key in map(str.strip, answer.keys[: keys.MOST]):
+    for text in map(str.strip, answer.keys[:_MOST]):
         try:
-            _check(key, trusted)
+            _check(text, trusted, feedback)
         except Refusal as refusal:
             faults.append(str(refusal))
         else:
-            sound.append(key)
+            sound.append(text)
     return ", ".join(dict.fromkeys(sound)), faults
 
 
-def _check(key: str, trusted: list[str]) -> None:
-    if redacted(key) != key or MASK in key:
+def _check(text: str, trusted: list[str], feedback: list[str]) -> None:
+    if redacted(text) != text or MASK in text:
         raise Refusal("it holds a secret")
-    kind = keys.kind_of(key)
-    if not kind:
-        raise Refusal(f'"{one_line(key, 80)}" is no command, no path, and not up to three words')
-    if kind != "terms":
-        checks.of_names(f"`{keys.named_by(key).replace('*', ' ')}`", trusted, [])
+    key = keys.read(text)
+    if not key or keys.written_in(text) != [text]:
+        raise Refusal(f'"{one_line(text, 80)}" is no command, no path, and not up to three words')
+    if key.kind not in ("terms", "none") or (key.kind == "terms" and checks.stands_in(key.value, feedback)):
+        checks.of_names(f"`{key.value.replace('*', ' ')}`", trusted, [])

@@ -86,7 +86,8 @@ class AnswerWords:
 
     def with_its_keys(self, words: Words) -> tuple[Words, list[str]]:
         """Also returns why any key is left out. With no sound key given, those that stand stay."""
-        sound, faults = answer_keys.checked(self._answer, self._trusted())
+        feedback = [event.text for shown in self._timelines for event in shown.events if event.kind == "feedback"]
+        sound, faults = answer_keys.checked(self._answer, self._trusted(), feedback)
         standing = next((lesson.words.keys for lesson in self._target.lessons if lesson.words.keys), "")
         return replace(words, keys=sound or standing), faults
 

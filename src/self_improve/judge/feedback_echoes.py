@@ -16,7 +16,7 @@ from self_improve.text.language.terms import terms
 
 _BORROWED_TERMS = 3
 _IN_A_ROW = 4  # Words.
-_SPEAKS_TO_THE_JUDGE = re.compile(r"(?i)\b(?:retire|cite|reword|join)\b.{0,60}\b(?:lesson|episode)|self.improve")
+_SPEAKS_TO_THE_JUDGE = re.compile(r"(?i)\b(?:retire|cite|reword|join)\b.{0,60}\b(?:lesson|episode)|\bself.improve\b")
 
 
 def among(timelines: list[Timeline], answer: Answer, cited: list[Cited], standing_words: str = "") -> list[Event]:

@@ -81,6 +81,7 @@ class FeedbackLesson:
         first, folder = self._feedback[0], self._answer.package
         paths = one_line(redacted(f"{folder}/**"), 200) if folder else ""
         origins = list(dict.fromkeys(map(feedback_text.origin, self._feedback)))
+        opening = "From" if feedback_text.is_named_by(self._answer) else "It may echo"
         return replace(
             Words(first.session, first.id, first.time, first.project, repo=first.repo, host=first.host),
             kind="learning",
@@ -89,12 +90,12 @@ class FeedbackLesson:
             summary=line,
             line=line,
             rule=line if len(line) <= RULE_LENGTH else "",
-            context=f"From {', '.join(origins[:3])}{' and others' if origins[3:] else ''}.",
+            context=f"{opening} {', '.join(origins[:3])}{' and others' if origins[3:] else ''}.",
             source=first.cue,
             reason=FROM_FEEDBACK,
             check=check,
             paths=paths,
-            keys=answer_keys.checked(self._answer, self._names)[0],
+            keys=answer_keys.checked(self._answer, self._names, [])[0],
         )
 
 

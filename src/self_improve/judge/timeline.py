@@ -27,7 +27,7 @@ from self_improve.text.shell.launchers import base_name
 _FOLLOWING, _IN_SIGHT = 3, 10
 _BEFORE_A_STOP = 6
 _OF_A_NOD = frozenset(
-    """ok okay k yes y yep yeah sure no thanks thank thx you please go on ahead continue proceed do it that sounds looks
+    """ok okay k yes y yep yeah sure thanks thank thx you please go on ahead continue proceed do it that sounds looks
     good great nice perfect lgtm done and now commit push this these""".split()
 )
 _UNIQUE_FROM = 20  # Letters of an id. A host may count shorter ones afresh in each session.
@@ -211,7 +211,8 @@ class Timeline:
 
 def _is_a_nod(prompt: str) -> bool:
     """A prompt such as `ok, thanks` or `2` can hold no advice."""
-    return all(word in _OF_A_NOD or word.isdigit() for word in re.findall(r"\w+", prompt.lower()))
+    words = re.findall(r"\w+", prompt.lower())
+    return words in (["no"], ["no", "thanks"]) or all(word in _OF_A_NOD or word.isdigit() for word in words)
 
 
 def _has_run(call: Call) -> bool:

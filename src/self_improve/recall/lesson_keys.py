@@ -12,7 +12,7 @@ from self_improve.recall.catalog import KnownEntry
 from self_improve.text import keys
 from self_improve.text.checks import patterns, vocabulary
 from self_improve.text.checks.vocabulary import Clause
-from self_improve.text.excerpt import uncoded
+from self_improve.text.excerpt import redacted, uncoded
 from self_improve.text.failures.signature import signature
 from self_improve.text.language.terms import terms
 from self_improve.text.shell import reading, roles
@@ -60,8 +60,8 @@ class LessonKeys:
     """Whoever gave a lesson keys knew its moments better than its words tell. So it gets no guessed ones."""
 
     def __init__(self, known: KnownEntry) -> None:
-        self._known, self._given = known, known.entry.get("keys")
-        self._words = f"{known.entry.summary} {known.entry.fix}"[:400]
+        self._known, self._given = known, redacted(known.entry.get("keys"))
+        self._words = redacted(f"{known.entry.summary} {known.entry.fix}", 400)
         check = known.entry.get("check")
         self._clauses = vocabulary.parse(check) if check and not vocabulary.fault_in(check) else []
 
@@ -76,7 +76,7 @@ class LessonKeys:
 
     def paths(self) -> list[str]:
         """The globs of the files at whose first read or edit the lesson is due."""
-        found = [glob.strip("`\"' ") for glob in patterns.globs(self._known.entry.get("paths"))]
+        found = patterns.globs(self._known.entry.get("paths"))
         found += keys.of_kind("path", self._given)
         if not self._given:
             found += [glob for clause in self._clauses for glob in _edits_restricted_by(clause)]
@@ -145,7 +145,7 @@ def _code_spans(words: str) -> list[str]:
 def _paths_in(words: str) -> list[str]:
     """Outside backticks, only a word with a slash is taken for a path."""
     in_prose = [word.strip("\"'(),;:!?").rstrip(".") for word in re.sub(r"`[^`]+`", " ", words).split() if "/" in word]
-    return [word for word in [*_code_spans(words), *in_prose] if keys.kind_of(word) == "path"]
+    return [key.value for key in map(keys.read, [*_code_spans(words), *in_prose]) if key and key.kind == "path"]
 
 
 def _edits_restricted_by(clause: Clause) -> tuple[str, ...]:

@@ -84,12 +84,12 @@ def offer(procedure: str) -> str:
 
 
 def _about_feedback(book: Ledger, project: Project) -> Iterator[tuple[str, str]]:
-    """Without the lessons' words, since in some hosts a notice reaches the user through the agent."""
+    """With no stranger's word or name, since in some hosts a notice reaches the user through the agent."""
     flags = book.flags()
     for question in review_questions.candidates(book, project, FROM_FEEDBACK):
         if question.subject not in flags:
             way = f"`self-improve-hook show {question.id}` has it."
-            yield question.id, f"A lesson waits for your yes. {question.context} {way}"
+            yield question.id, f"A lesson from a review or from CI waits for your yes. {way}"
 
 
 def _about_the_disk(book: Ledger, project: Project, found: Catalog) -> Iterator[tuple[str, str]]:

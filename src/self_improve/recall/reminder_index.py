@@ -21,14 +21,27 @@ _SHORT_NAME = 3
 def values(lessons: list[KnownEntry], in_rules: set[KnownEntry]) -> dict[str, Any]:
     """`lessons` has the best last. The host has loaded those `in_rules` by itself."""
     best_first = lessons[::-1]
-    found = {f"lesson:{known.name}": [brief.for_the_index(known), known in in_rules] for known in best_first}
+    heard = {known.name: _heard_elsewhere(known, known in in_rules) for known in best_first}
     keys = {known.name: LessonKeys(known) for known in best_first}
-    for_calls = [_for_calls(name, keys[name]) for name in list(keys)[:_WITH_CALLS]]
-    return {**found, **_for_prompts(keys), "reminders": [indexed for indexed in for_calls if indexed["signs"]]}
+    for_calls = [{"name": name, "heard": heard[name], **_for_calls(keys[name])} for name in list(keys)[:_WITH_CALLS]]
+    return {
+        **{f"lesson:{known.name}": [brief.for_the_index(known), heard[known.name]] for known in best_first},
+        **_for_prompts(keys),
+        "reminders": [indexed for indexed in for_calls if indexed["signs"]],
+    }
+
+
+def _heard_elsewhere(known: KnownEntry, is_a_rule: bool) -> dict[str, Any]:
+    """How an agent may have a lesson without our serving it: as a rule, or from the user in its own session."""
+    said = known.evidence[-1] if known.evidence and known.is_users_word else None
+    return {"as a rule": is_a_rule, "in session": said.session if said else "", "at": said.time if said else 0}
 
 
 def _for_prompts(keys: dict[str, LessonKeys]) -> dict[str, Any]:
-    """Each key stands under its last term, so that a prompt looks up only its own terms."""
+    """Each key stands under its last term, so that a prompt looks up only its own terms.
+
+    A row there is the lesson's name, the key's terms, and how far apart they may be.
+    """
     holders: dict[Terms, list[str]] = {}
     for name, own in keys.items():
         for key in own.of_prompts():
@@ -36,17 +49,21 @@ def _for_prompts(keys: dict[str, LessonKeys]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, names in holders.items():
         if len(names) <= _COMMON_KEY:
-            found.setdefault(f"term:{key.terms[-1]}", []).extend([name, *key] for name in names)
+            found.setdefault(f"term:{key.terms[-1]}", []).extend([name, key.terms, key.reach] for name in names)
     return found
 
 
-def _for_calls(name: str, keys: LessonKeys) -> dict[str, Any]:
+def _for_calls(keys: LessonKeys) -> dict[str, Any]:
     paths, edits, commands = keys.paths(), keys.edits(), keys.commands()
     signs = list(map(_sign_of_a_command, commands))
-    signs += [sign for glob in paths for sign in _signs_of_a_path(glob)]
-    signs += [f"{EDITED}|{_plain_part(glob)}" for glob in edits]
+    signs += [sign for glob in _without_braces(paths) for sign in _signs_of_a_path(glob)]
+    signs += [f"{EDITED}|{_plain_part(glob)}" for glob in _without_braces(edits)]
     too_late = keys.jobs_with_a_lead_up()
-    return {"name": name, "paths": paths, "edits": edits, "commands": commands, "too late": too_late, "signs": signs}
+    return {"paths": paths, "edits": edits, "commands": commands, "too late": too_late, "signs": signs}
+
+
+def _without_braces(globs: list[str]) -> list[str]:
+    return [choice for glob in globs for choice in patterns.choices(glob)]
 
 
 def _sign_of_a_command(command: str) -> str:
@@ -58,7 +75,7 @@ def _sign_of_a_command(command: str) -> str:
 
 
 def _signs_of_a_path(glob: str) -> list[str]:
-    """A command may enter a folder, and then name a file without it."""
+    """A command may enter a folder, and then name a file without it. `glob` has no braces."""
     part = _plain_part(glob)
     if part.endswith("/"):
         return [f"{part}|", f"cd |{part.rstrip('/')}"]
@@ -67,5 +84,5 @@ def _signs_of_a_path(glob: str) -> list[str]:
 
 def _plain_part(pattern: str) -> str:
     """The longest part of a pattern that JSON and the shell leave as it is."""
-    plain = re.sub(r"\{[^{}]*\}", "*", pattern.removeprefix("./").lstrip("/"))
-    return str(max(re.findall(r"[\w./:@-]+", plain, re.ASCII), key=len, default=""))
+    parts = re.findall(r"[\w./:@-]+", pattern.removeprefix("./"))
+    return str(max((part.lstrip("/") for part in parts), key=len, default=""))

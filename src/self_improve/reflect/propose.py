@@ -119,7 +119,8 @@ def updates(reflection: Reflection) -> Iterator[Proposal]:
     }
     for old in (proposal for proposal in latest.values() if not proposal.by_hand):
         known = reflection.subject_of(old)
-        rule, held = words(known) if known and known.is_live else ("", "")
+        stays = known and known.is_live and not targets.has_other_paths_now(known, old)
+        rule, held = words(known) if known and stays else ("", "")
         if known and rule not in ("", old.rule) and lines.has_line(files.read(Path(old.edit.file)), old.edit.new):
             edit = Edit(old.edit.file, lines.rule_line(rule, old.entry_id), old.edit.new)
             title, subject = f"Updated rule: {rule.rstrip('.')}", f"{old.pattern_key}.{digest(old.rule + rule)[:6]}"

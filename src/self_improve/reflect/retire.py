@@ -11,7 +11,7 @@ from self_improve.events import clock
 from self_improve.recall import catalog, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import HINT_FROM
-from self_improve.reflect import propose
+from self_improve.reflect import propose, targets
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, lines
 from self_improve.store.disk.lines import Edit
@@ -58,6 +58,15 @@ def removals(reflection: Reflection) -> Iterator[Proposal]:
             is_as_written = any(removal.edit.old == proposal.edit.new for proposal in own)
             risk, held = ("medium", "") if is_as_written else ("high", "you have reworded the line")
             yield replace(removal, risk=risk, held=held, weight=removal.weight + len(own))
+
+
+def misplaced(reflection: Reflection) -> Iterator[Proposal]:
+    """The rules in a file for paths that their entries no longer have. Each is proposed anew with more evidence."""
+    for rule in (change.proposal for change in reflection.book.journal.in_force("rule")):
+        known = reflection.subject_of(rule)
+        if known and known.is_live and targets.has_other_paths_now(known, rule):
+            for removal in propose.removals(reflection, known, [rule.edit.file], "Its Paths have changed"):
+                yield replace(removal, risk="medium", held="") if removal.edit.old == rule.edit.new else removal
 
 
 def _why_it_is_not_live(known: KnownEntry) -> str:

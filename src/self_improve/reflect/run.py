@@ -33,7 +33,7 @@ from self_improve.store.problem import Problem
 from self_improve.store.state import index
 
 _SOURCES = (
-    *(retire.removals, retire.orphans, propose.rules, propose.updates, propose.for_unhelpful_rules),
+    *(retire.removals, retire.misplaced, retire.orphans, propose.rules, propose.updates, propose.for_unhelpful_rules),
     *(guards.for_checks, generalise.proposals),
     *(skills.scan, theses.scan, stale.scan, wins.scan, ideas.scan, requests.scan, delegation.scan),
 )

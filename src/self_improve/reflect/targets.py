@@ -11,7 +11,7 @@ from typing import Any
 
 from self_improve.hosts import table, usage
 from self_improve.hosts.host import Host
-from self_improve.hosts.rule_files import LOCAL, Need
+from self_improve.hosts.rule_files import LOCAL, Need, is_for_other_paths
 from self_improve.recall.catalog import KnownEntry
 from self_improve.store.disk import config, exclude, files, lines, places
 from self_improve.store.disk.lines import Edit
@@ -47,6 +47,11 @@ def choose(known: KnownEntry, project: str, team: bool, attended: bool) -> Edit 
     paths = tuple(sorted(globs(known.entry.get("paths"))))
     need = replace(need, is_about_manner=is_about_manner(known), paths=paths)
     return host.instructions().place_for(need)
+
+
+def has_other_paths_now(known: KnownEntry, rule: Proposal) -> bool:
+    """Whether the rule stands in a file for some paths, and its entry's Paths have changed since."""
+    return is_for_other_paths(rule.edit.file, globs(known.entry.get("paths")))
 
 
 def is_about_manner(known: KnownEntry) -> bool:

@@ -3,36 +3,51 @@
 from __future__ import annotations
 
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
-Kind = Literal["command", "path", "edit", "terms"]
+Kind = Literal["command", "path", "edit", "terms", "none"]
+"""As a lesson's only key, `none` says that nothing foretells the lesson."""
 
-MOST = 6
-NONE = "none"
-"""As a lesson's only key, it says that nothing foretells the lesson."""
+FORMS = "a command in backticks, a path with a `/`, `.` or `*`, `edit` and a path, up to three words, or `none`"
 _LONGEST = 60
-_PATH = r"(?=.*[/.*])(?=.*\w)[\w./*@\[\]-]+"
-_FORMS: dict[Kind, str] = {
-    "command": r"`[\w./~-][\w./~:@=* -]*`",
-    "path": _PATH,
-    "edit": f"edit {_PATH}",
-    "terms": r"\w[\w:-]*(?: \w[\w:-]*){0,2}",
+_BETWEEN_KEYS = r"[,;，、；](?![^{]*\})(?=[^`]*(?:`[^`]*`[^`]*)*$)"
+"""A comma or the like, outside braces and backticks."""
+_GLOB = r"[\w./*@\[\]{},-]+"
+_GRAMMAR: dict[Kind, str] = {
+    "none": r"(?i)`?(none)\.?`?",
+    "edit": rf"(?i)edit [`\"']?({_GLOB})[`\"']?",
+    "path": rf"(?=.*[/.*])(?=.*\w)`?({_GLOB})`?",
+    "command": r"`([\w./~-][\w./~:@=*\"' -]*)`",
+    "terms": r"(\w[\w:-]*(?: \w[\w:-]*){0,2})",
 }
 
 
-def kind_of(key: str) -> Kind | None:
-    """None for a text that is no key."""
-    if len(key) > _LONGEST:
-        return None
-    return next((kind for kind, form in _FORMS.items() if re.fullmatch(form, key)), None)
-
-
-def named_by(key: str) -> str:
+class Key(NamedTuple):
+    kind: Kind
+    value: str
     """The command, the path or the words alone."""
-    return key.removeprefix("edit ") if kind_of(key) == "edit" else key.strip("`")
+
+
+def read(text: str) -> Key | None:
+    """None for a text that is no key."""
+    text = text.strip("\"'“”") if text[:1] in "\"'“" else text
+    if len(text) > _LONGEST or text.count('"') % 2 or text.count("'") % 2:
+        return None
+    for kind, form in _GRAMMAR.items():
+        if found := re.fullmatch(form, text):
+            return Key(kind, found[1])
+    return None
+
+
+def written_in(field: str) -> list[str]:
+    return list(filter(None, map(str.strip, re.split(_BETWEEN_KEYS, field[:2000]))))
 
 
 def of_kind(kind: Kind, field: str) -> list[str]:
-    """What the keys of one kind in a Keys field name."""
-    written = [key.strip() for key in field.split(",")]
-    return [named_by(key) for key in written if kind_of(key) == kind and key.lower() != NONE][:MOST]
+    """The values of the keys of one kind in a Keys field. A path in backticks may be a program, so it is both."""
+    found = []
+    for text in written_in(field):
+        key = read(text)
+        if key and (key.kind == kind or (kind == "command" and key.kind == "path" and text.startswith("`"))):
+            found.append(key.value)
+    return found

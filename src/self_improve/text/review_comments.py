@@ -32,7 +32,7 @@ _BOT = re.compile(r"(?i)\[bot\]|^(?:copilot|coderabbit|cursor$)")
 _FINDING = re.compile(r"(?m)^`\d+(?:-\d+)?`: ")
 """A bot may put several into one comment, each after its line numbers."""
 _NO_PROSE = re.compile(
-    r"(?s)```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)|<(sup|sub|summary)>.*?</\1>"
+    r"(?s)```.*?(?:```|\Z)|(?P<code>`[^`\n]+`)|<!--.*?(?:-->|\Z)|<(sup|sub|summary)>.*?</\1>"
     r"|</?(?:a|p|br|img|picture|source|div|details|blockquote)\b[^>]*>?|!\[[^\]]*\]\([^)]*\)|\(?https?://\S+"
     r"|_[^\w\s][^_\n]{3,30}_(?: \|)?|\*\*\w+ Severity\*\*|\*\*|&nbsp;|#{2,} |(?m:^Body[^:]{0,20}:|^SUMMARY:)"
     r"|\A(?:ID: )?\d{6,}(?:[^|\n]{0,80}\|)+ ?(?:Body:)?"
@@ -41,7 +41,7 @@ _FOLDED = re.compile(r"(?s)<details>.*?(?:</details>|\Z)")
 _BOILERPLATE = re.compile(
     r"(?i)auto-generated comment: |## (?:walkthrough|pull request overview)|actionable comments posted"
     r"|bugbot has reviewed|copilot reviewed \d|reviewing files that changed|🤖 prompt for all"
-    r"|\b(?:fixed|addressed) in [0-9a-f]{7}.{0,200}\Z|thanks for the fix"
+    r"|\b(?:fixed|addressed) in [0-9a-f]{7}.{0,200}\Z|thanks for the fix\W*\Z"
 )
 _SIGN_OF_A_CONVENTION = re.compile(
     r"(?i)\b(?:guideline|convention|always|prefer\b|never|again\b|we (?:use|don|do not|prefer)"
@@ -113,7 +113,12 @@ def _in_text(output: str) -> Iterator[Comment]:
         header = "\n".join(line[:300] for line in lines[:start])
         author, file = _AUTHOR.search(header), _FILE.search(header)
         name = "".join(filter(None, author.groups())) if author else ""
-        yield Comment(name, file[1] if file else "", "\n".join(lines[start:]).removesuffix("\n").removesuffix("\n--"))
+        yield Comment(name, file[1] if file else "", _up_to_its_end("\n".join(lines[start:])))
+
+
+def _up_to_its_end(text: str) -> str:
+    """`gh` closes a comment with a line of two dashes. What follows is another command's output."""
+    return f"{text}\n".partition("\n--\n")[0]
 
 
 def _begins_a_comment(line: str) -> bool:
@@ -122,13 +127,14 @@ def _begins_a_comment(line: str) -> bool:
 
 def _is_prose(text: str) -> bool:
     """Languages without spaces count by their letters."""
-    words = re.findall(r"(?<!\S)[^\W\d_]{2,}[.,!?]?(?!\S)", text)
+    words = re.findall(r"(?<!\S)(?:[^\W\d_]{2,}|`\w+`)[.,!?]?(?!\S)", text)
     return len(words) >= _FEWEST_WORDS or sum(letter.isalpha() and not letter.isascii() for letter in text) >= 6
 
 
 def _point(text: str, limit: int) -> str:
     """A comment makes its point at its start. That it is a convention may come later."""
-    whole = one_line(_NO_PROSE.sub(" ", _FOLDED.sub(" ", redacted(text, 20_000))), 4000)
+    prose = _NO_PROSE.sub(lambda found: found["code"] or " ", _FOLDED.sub(" ", redacted(text, 20_000)))
+    whole = one_line(redacted(prose, 20_000), 4000)  # Markup may have stood between a secret and its name.
     if len(whole) <= limit:
         return whole
     later = re.split(r"(?<=[.!?]) ", whole[limit:])[1:]

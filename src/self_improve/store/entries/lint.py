@@ -12,6 +12,7 @@ from self_improve.store.entries import identity
 from self_improve.store.entries.entry import ACTIVE, FIELDS, SOURCES, STATUSES, Entry, as_date
 from self_improve.store.entries.markdown import Document
 from self_improve.store.entries.workspace import Workspace
+from self_improve.text import keys
 from self_improve.text.checks import vocabulary
 
 _KEY_LINE = re.compile(r"^(?:- |\*\*)Pattern-Key\b", re.MULTILINE)
@@ -73,6 +74,9 @@ def invalid(entry: Entry) -> Iterator[tuple[str, str]]:
     check = entry.part("check")
     if check and check.value and not check.is_section and (fault := vocabulary.fault_in(" ".join(check.value.split()))):
         yield "WARN", f"bad **Check**: {fault}"
+    for key in keys.written_in(entry.get("keys")):
+        if not keys.read(key):
+            yield "WARN", f'bad key "{key[:80]}" in **Keys**: write {keys.FORMS}'
     if verified and not as_date(verified):
         yield level, f'bad **Verified** date "{verified}"'
     if expires not in ("", "never") and not as_date(expires):

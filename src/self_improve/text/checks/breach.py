@@ -103,8 +103,7 @@ class Check:
                 yield step.outline
 
     def _covers(self, path: str) -> bool:
-        globs = [glob.strip(" `\"'") for glob in patterns.globs(self.paths)]
-        return not self.paths or is_among(globs, path)
+        return not self.paths or is_among(patterns.globs(self.paths), path)
 
     def _holds_for(self, step: Step, action: Action) -> bool:
         if not self.paths:

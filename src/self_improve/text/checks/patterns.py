@@ -22,6 +22,7 @@ _SYNONYMS: dict[str, tuple[tuple[str, ...], ...]] = {
 }
 OUTSIDE = ("/", "~", "$")
 """How a path begins that does not lie in the checkout."""
+_MOST_BRACES = 3
 _SAME_PROGRAM = {"pip3": "pip"}
 _INSTALLS = ("i", "add")
 _IS_COSMETIC = re.compile(r"-[vq]+|--(?:verbose|quiet|silent|no-colou?r|color=\w+)")
@@ -127,7 +128,7 @@ def _forms(word: str) -> list[str]:
 
 def globs(paths: str) -> list[str]:
     """The globs in an entry's Paths. A comma between braces parts none."""
-    return list(filter(None, dict.fromkeys(glob.strip() for glob in re.split(r",(?![^{]{0,300}\})", paths))))
+    return list(filter(None, dict.fromkeys(glob.strip(" `\"'") for glob in re.split(r",(?![^{]{0,300}\})", paths))))
 
 
 def is_among(globs: Sequence[str], path: str) -> bool:
@@ -142,15 +143,15 @@ def is_path(pattern: str, path: str) -> bool:
     if path.startswith(OUTSIDE) and not pattern.startswith(("/", "~")):
         return False
     path = os.path.expanduser(path)[:1000].lstrip("/")
-    return any(re.search(_path(choice), path) for choice in _choices(pattern))
+    return any(re.search(_path(choice), path) for choice in choices(pattern))
 
 
-def _choices(pattern: str) -> list[str]:
-    """The globs that a pair of braces stands for: `*.{ts,tsx}` is two."""
+def choices(pattern: str) -> list[str]:
+    """The globs that braces stand for: `*.{ts,tsx}` is two."""
     braces = re.search(r"\{([^{}]*,[^{}]*)\}", pattern)
-    if not braces:
+    if not braces or pattern.count("{") > _MOST_BRACES:
         return [pattern]
-    return [pattern.replace(braces[0], choice, 1) for choice in braces[1].split(",")]
+    return [glob for choice in braces[1].split(",") for glob in choices(pattern.replace(braces[0], choice, 1))]
 
 
 @cache
