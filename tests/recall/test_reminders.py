@@ -73,7 +73,7 @@ def test_a_prompt_needs_two_of_a_lessons_terms_close_together(user):
         ("`stripe listen`", lambda session: session.works("stripe listen --latest")),
         (
             '"invoice total"；发票',
-            lambda session: session.says("one invoice is late, so add a column with the invoice total"),
+            lambda session: session.says("invoice 7 is late, so show red invoice totals"),
         ),
         ("退款，发票", lambda session: session.says("修改发票的格式")),
         ("`billing/**`", lambda session: session.says("修改billing/tax.py:12的税率")),
