@@ -4,11 +4,13 @@
 
 A mock of Anthropic's API on loopback writes each request to FOLDER/NNN.request.txt, and waits until a model that has
 not seen the labels has written FOLDER/NNN.answer.json. Answers that are there already are used again. With --answers,
-every request gets that one file, which a model wrote for the whole history: that measures the cost, with hindsight.
+every request gets that one file, which a model wrote for the whole history, and each Check passes its review. That
+measures the cost, with hindsight.
 """
 
 import argparse
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -33,10 +35,19 @@ class Mock(BaseHTTPRequestHandler):
             time.sleep(0.3)
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps({"content": [{"type": "text", "text": answer.read_text("utf-8")}]}).encode())
+        reply = answer.read_text("utf-8")
+        if self.server.answers:
+            reply = json.dumps(json.loads(reply) | {"checks": list(passing_reviews(text))})
+        self.wfile.write(json.dumps({"content": [{"type": "text", "text": reply}]}).encode())
 
     def log_message(self, *arguments):
         pass
+
+
+def passing_reviews(request):
+    for part in request.partition("\n# CHECKS TO REVIEW")[2].partition("\n# ")[0].split("\n## ")[1:]:
+        stops = re.findall(r"(?m)^\[(\w+)\] STOPPED", part)
+        yield {"name": part.split()[0], "right": stops, "wrong": [], "check": ""}
 
 
 def judge(product, port, command="background-judge"):

@@ -1,10 +1,14 @@
 """The judge is asked only when there is enough to read, and `status` says what a lesson has cost."""
 
+from functools import partial
+
 import pytest
+from scripted_judge import answer
+from test_check_reviews import ADVICE, RIGHT, SAID, review
 from test_worker import AGREES, WHY, asked, in_the_background
 from world import IDLE, eventually
 
-LONG_TASKS = [f"Task {number}: {'sort the rows by their date, ' * 45}" for number in range(20)]
+LONG_TASKS = [f"Task {number}: {'sort the rows by their date, ' * 45}" for number in range(30)]
 
 
 @pytest.fixture
@@ -52,3 +56,19 @@ def test_a_nod_is_never_sent_and_does_not_wait(judged, api):
     says(judged, "ok, thanks", "2")
     judged.run("judge")
     assert (api.requests, judged.json("status")["judge"]["waiting"]) == ([], 0)
+
+
+def test_a_new_check_is_reviewed_with_the_next_sessions(judged, api):
+    api.script = [partial(answer, plan=[ADVICE]), partial(review, wrong="nothing")]
+    judged.environment["SELF_IMPROVE_NOW"] = "2026-03-01T11:00:00Z"
+    session = judged.session()
+    session.says("tidy the pull request")
+    session.works(RIGHT)
+    session.end()
+    says(judged, SAID, "Don't touch the generated files.")
+    assert eventually(judged.entries)
+    in_the_background(judged)
+    assert len(api.requests) == 1
+    says(judged, "Don't touch the lock file.", day="02")
+    assert eventually(lambda: len(api.requests) == 2)
+    assert "# CHECKS TO REVIEW" in asked(api)[1] and "lock file" in asked(api)[1]

@@ -186,3 +186,10 @@ def test_a_secret_in_an_entry_is_no_key(user):
     has_lessons(user, ("Staging takes password: hunter26 for now.", ""))
     begun(user)
     assert not any(b"hunter26" in file.read_bytes() for file in (user.state / "index").iterdir())
+
+
+def test_a_checkout_under_a_folder_that_looks_like_a_secret_has_reminders(user):
+    has_lessons(user, (CENTS, "- Keys: *.py"))
+    session = user.session(user.new_project("tmp.T7RHCdDdYl/shop"))
+    session.start()
+    assert CENTS in reads(session, "api/pay.py")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from self_improve.store.state import reminder_signs
 from self_improve.text.language.prose import own_words
 from self_improve.text.language.terms import is_han, terms
+from self_improve.text.redaction.redact import MASK
 from self_improve.text.shell.paths import folder_in, plain_path, resolved
 
 TYPE_CHECKING = False
@@ -35,7 +36,7 @@ def for_a_call(call: Event, checkout: str, index: Index) -> list[str]:
         return _for_a_command(call, cwd, top, concerned)
     if "pattern" in call.argument_names:  # A search reads no file.
         return []
-    paths = [folder_in(top, resolved(cwd, call.subject))]
+    paths = [_seen_from(top, resolved(cwd, call.subject))]
     globs = ("paths", "edits") if call.action == "edit" else ("paths",)
     return [keys["name"] for keys in concerned if any(_cover_one_of(keys[kind], paths) for kind in globs)]
 
@@ -44,8 +45,14 @@ def _for_a_command(call: Event, cwd: str, top: str, concerned: list[IndexedKeys]
     from self_improve.text.shell import files, reading
 
     steps = [step for step in reading.of_a_call(call, cwd).outer_steps if not _leaves_no_subfolder(step, top)]
-    read = [folder_in(top, path) for step in steps if files.shows_what_it_reads(step) for path in files.read_by(step)]
+    read = [_seen_from(top, path) for step in steps if files.shows_what_it_reads(step) for path in files.read_by(step)]
     return [keys["name"] for keys in concerned if _cover_one_of(keys["paths"], read) or _has_a_command(keys, steps)]
+
+
+def _seen_from(top: str, path: str) -> str:
+    """A call is redacted, and a folder above the checkout may look like a secret."""
+    before, mask, after = path.partition(MASK)
+    return after.lstrip("/") if mask and len(before) < len(top) and top.startswith(before) else folder_in(top, path)
 
 
 def _on_the_subject(prompt: str, index: Index) -> list[str]:

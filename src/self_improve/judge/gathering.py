@@ -13,7 +13,7 @@ from self_improve.store.ledger.judge_progress import Unread
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.language import statement
 
-ENOUGH = 24_000
+ENOUGH = 36_000
 """Bytes of sessions that are worth a request."""
 LONGEST_WAIT = 3 * clock.DAY
 

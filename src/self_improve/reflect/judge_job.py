@@ -77,10 +77,17 @@ class JudgeJob:
             if gathering.is_on():
                 with ledger.reading() as book:
                     gathering.hold_back_the_small(book, waiting)
-            self.read(waiting)
+                self._read_sessions(waiting)  # New Checks are reviewed with the next sessions, which spares a request.
+            else:
+                self.read(waiting)
 
     def read(self, waiting: Backlog, advance: Callable[[int], None] = lambda sessions: None) -> None:
-        """Reads the sessions that are ready. `advance` is told how many each request has finished."""
+        """Reads the sessions that are ready, and reviews new Checks. `advance` is told of each request's sessions."""
+        for batch in self._read_sessions(waiting, advance):
+            self._review_checks(batch)
+
+    def _read_sessions(self, waiting: Backlog, advance: Callable[[int], None] = lambda sessions: None) -> list[Batch]:
+        """Returns the last batch of each project and login that got an answer."""
         last_batches: dict[tuple[str, str], Batch] = {}
         while waiting.ready and not self.judged.is_over_budget:
             batch = waiting.batches()[0]
@@ -97,8 +104,7 @@ class JudgeJob:
             self.judged.sessions += finished
             advance(finished)
             waiting.ready = [session for session in left if session.tries < backlog.TRIES]
-        for batch in last_batches.values():
-            self._review_checks(batch)
+        return list(last_batches.values())
 
     def _review_checks(self, batch: Batch) -> None:
         """Asks about the Checks that the last answers gave the batch's project, and about those that replace them."""
