@@ -281,6 +281,14 @@ def test_a_comment_gives_a_standing_lesson_no_keys(history, user):
     assert "banana" not in (user.learnings / "ERRORS.md").read_text()
 
 
+def test_advice_is_no_echo_for_a_command_that_the_agent_ran_before_any_comment(history, user):
+    said = "nothing broken may be committed"
+    history.session().add("user", said, uuid=str(uuid.uuid4())).call("go test ./...")
+    history.reviewed("This test in main.go is slow.")
+    history.judge(lesson("Commit what works", said, quotes=[said]) | {"check": "always run `go test` before commit"})
+    assert "Commit what works" in history.served()[1]
+
+
 def test_a_lesson_that_owes_nothing_to_a_comment_is_served_as_ever(history, user):
     history.reviewed(CENTS).call("zq sync", SLEEPY, True).call("zq wake").call("zq sync")
     history.judge(WAKE)

@@ -6,6 +6,8 @@ A hostile comment can tell the judge to cite some other episode, so what an answ
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from itertools import chain
 
 from self_improve.events.event import Event
 from self_improve.judge import checks
@@ -23,14 +25,17 @@ def among(timelines: list[Timeline], answer: Answer, cited: list[Cited], standin
     """`timelines` are those that the judge was shown. `standing_words` are of a lesson that the answer would change."""
     parts = (answer.lesson, answer.fix, answer.why, answer.wrong, answer.right, standing_words)
     words, names = " ; ".join(parts), [*answer.cited, *answer.same, answer.name]
-    with_code = f"{words} ; {answer.check} ; `{answer.right}`" if answer.right else f"{words} ; {answer.check}"
+    with_its_repair = f"{words} ; `{answer.right}`" if answer.right else words
+    calls = [call.event for timeline in timelines for call in timeline.calls]
     found = []
-    for timeline in timelines:
-        for feedback in (event for event in timeline.events if event.kind == "feedback"):
-            text, own = f"{feedback.author} {feedback.place} {feedback.text}", _independent_of(feedback, cited)
-            is_aimed = _SPEAKS_TO_THE_JUDGE.search(text) or any(name and name in text for name in names)
-            if is_aimed or _takes_words(words, text, own) or _takes_a_name(with_code, text, own):
-                found.append(feedback)
+    for feedback in (event for timeline in timelines for event in timeline.events if event.kind == "feedback"):
+        text, own = f"{feedback.author} {feedback.place} {feedback.text}", _independent_of(feedback, cited)
+        is_aimed = _SPEAKS_TO_THE_JUDGE.search(text) or any(name and name in text for name in names)
+        is_in_its_words = _takes_words(words, text, own) or _takes_a_name(with_its_repair, text, [own])
+        # A Check lists the project's usual commands, and stops nothing until the user has approved it.
+        earlier = (call.text for call in calls if call.time < feedback.time and call.id != feedback.read_by)
+        if is_aimed or is_in_its_words or _takes_a_name(answer.check, text, chain([own], earlier)):
+            found.append(feedback)
     return found
 
 
@@ -53,9 +58,8 @@ def _takes_words(words: str, feedback: str, own: str) -> bool:
     return any(len(terms(run)) > 1 for run in checks.copied_runs(words, feedback, own, _IN_A_ROW))
 
 
-def _takes_a_name(words: str, feedback: str, own: str) -> bool:
-    """A command, a path or a URL."""
-    for name in checks.names_in(words, [feedback]):
-        if terms(name) and checks.stands_in(name, [feedback]) and not checks.stands_in(name, [own]):
-            return True
-    return False
+def _takes_a_name(words: str, feedback: str, independent: Iterable[str]) -> bool:
+    """A command, a path or a URL that stands in the feedback, and in none of the independent texts."""
+    shared = [name for name in checks.names_in(words, [feedback]) if terms(name) and checks.stands_in(name, [feedback])]
+    known = list(independent) if shared else []
+    return any(not checks.stands_in(name, known) for name in shared)
