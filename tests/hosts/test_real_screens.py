@@ -110,7 +110,7 @@ def test_in_a_sandbox_the_agent_can_look_up_log_and_judge(user, host):
     if not (shutil.which("bwrap") and shutil.which("socat")):
         pytest.skip("the hosts' sandboxes need bubblewrap and socat")
     user.fails(1, "deployctl push", "deployctl: the target is unset", fix="deployctl push --target qa")
-    plan = [scripted_judge.lesson("Give `deployctl push` a `--target`.", "deployctl => --target")]
+    plan = [scripted_judge.lesson("`deployctl push` has no default", "deployctl => --target", fix="Add `--target`")]
     answers = scripted_judge.answer(user.run("judge", "--questions").stdout, plan)
     user.write("answers.json", answers, user.project)
     installed(user, host)
