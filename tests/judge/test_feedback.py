@@ -128,6 +128,7 @@ def test_comments_that_the_agent_listed_by_file_are_told_apart(history):
     [
         ("Log in to staging with **password:** hunter21 first.", "Log in to staging with password: [REDACTED] first."),
         ("Thanks for the fix! But money is always in cents.",) * 2,
+        ("<sub>P1 badge</sub> Close the file first. <sup>Was this useful?</sup>", "Close the file first."),
         ("Use `Decimal`, not `float`.",) * 2,
         ("Never put a raw `<img>` in `src/**/*.tsx`, as in /pull/99.",) * 2,
         ("Money is always in cents.\n--\nthe notes of another command", "Money is always in cents."),

@@ -32,7 +32,7 @@ _BOT = re.compile(r"(?i)\[bot\]|^(?:copilot|coderabbit|cursor$)")
 _FINDING = re.compile(r"(?m)^`\d+(?:-\d+)?`: ")
 """A bot may put several into one comment, each after its line numbers."""
 _NO_PROSE = re.compile(
-    r"(?s)```.*?(?:```|\Z)|(?P<code>`[^`\n]+`)|<!--.*?(?:-->|\Z)|<(sup|sub|summary)>.*?</\1>"
+    r"(?s)```.*?(?:```|\Z)|(?P<code>`[^`\n]+`)|<!--.*?(?:-->|\Z)|<(?P<tag>sup|sub|summary)>.*?</(?P=tag)>"
     r"|</?(?:a|p|br|img|picture|source|div|details|blockquote)\b[^>]*>?|!\[[^\]]*\]\([^)]*\)|\(?https?://\S+"
     r"|_[^\w\s][^_\n]{3,30}_(?: \|)?|\*\*\w+ Severity\*\*|\*\*|&nbsp;|#{2,} |(?m:^Body[^:]{0,20}:|^SUMMARY:)"
     r"|\A(?:ID: )?\d{6,}(?:[^|\n]{0,80}\|)+ ?(?:Body:)?"
