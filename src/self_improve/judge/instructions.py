@@ -107,10 +107,9 @@ LESSON is {
  "check": "Not from failures, or empty",
  "keys": ["Up to 6 signs that the lesson will be needed in this very turn. The agent is reminded at the first, and \
 only once, so give none that often comes turns earlier or with other work. Kinds: a `program verb` that is run just \
-before, in backticks, or `git commit` if each commit needs it; a \
-file or folder that is read just before, without them; edit PATH if it is needed after such a \
-file is edited, as for a test or lint; 1-3 words of a request for that work, in the user's language. Where nothing \
-foretells it, give the one word none"],
+before, in backticks, or `git commit` if each commit needs it; a file or folder that is read just before, without \
+them; edit PATH if it is needed after such a file is edited, as for a test or lint; 1-3 words of a request for that \
+work, in the user's language. Where nothing foretells it, give the one word none"],
  "wrong" and "right": "From failures, only if one subcommand, script, option or file to read does not exist, and a \
 later call that differs in just that word did the very job that was meant: the two words. Later calls are then \
 corrected before they run, so leave both empty in any doubt",

@@ -16,7 +16,18 @@ from self_improve.store.ledger.lesson import Author, Evidence, Lesson, Words
 from self_improve.store.ledger.requests import Add, Attach, Merge, Reword
 from self_improve.store.ledger.sighting import JUDGED
 
-_OF_THE_ANSWER = ("summary", "fix", "line", "rule", "source", "everywhere", "paths", "quotes_output", "is_unsafe")
+_OF_THE_ANSWER = (
+    "summary",
+    "fix",
+    "line",
+    "rule",
+    "source",
+    "everywhere",
+    "paths",
+    "keys",
+    "quotes_output",
+    "is_unsafe",
+)
 
 
 @dataclass
@@ -146,7 +157,6 @@ def _best(episodes: list[Words], words: Words, evidence: list[Evidence]) -> Word
 def _joined(words: Words, episode: Words) -> Words:
     """The answer's words, with the episode as their example."""
     joined = replace(episode, **{name: getattr(words, name) for name in _OF_THE_ANSWER}, reason=JUDGED, facts={})
-    joined.keys = words.keys
     if words.kind == "learning":
         joined.check = words.check
     if words.kind == "error":

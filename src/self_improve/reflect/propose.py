@@ -119,9 +119,10 @@ def updates(reflection: Reflection) -> Iterator[Proposal]:
     }
     for old in (proposal for proposal in latest.values() if not proposal.by_hand):
         known = reflection.subject_of(old)
-        stays = known and known.is_live and not targets.has_other_paths_now(known, old)
-        rule, held = words(known) if known and stays else ("", "")
-        if known and rule not in ("", old.rule) and lines.has_line(files.read(Path(old.edit.file)), old.edit.new):
+        if not (known and known.is_live) or targets.has_other_paths_now(known, old):
+            continue
+        rule, held = words(known)
+        if rule not in ("", old.rule) and lines.has_line(files.read(Path(old.edit.file)), old.edit.new):
             edit = Edit(old.edit.file, lines.rule_line(rule, old.entry_id), old.edit.new)
             title, subject = f"Updated rule: {rule.rstrip('.')}", f"{old.pattern_key}.{digest(old.rule + rule)[:6]}"
             found = reflection.proposal("rule", title, [known], subject, risk="medium", rule=rule, edit=edit, held=held)
