@@ -120,7 +120,7 @@ def test_the_same_file_later_applies_the_rest_and_repeats_nothing(history, user)
     before = user.entries()
     assert [it["count"] for it in before] == [1, 2]
     nothing = {"lessons": [], "retired": [], "checks": [], "refused": [], "unknown": [], "checks_to_review": 0}
-    assert history.again() == nothing
+    assert history.again() == nothing | {"lines": []}
     assert user.entries() == before
     assert "Nothing in this project waits" in history.questions()
 

@@ -59,7 +59,7 @@ def test_a_user_who_upgrades_is_told_once(user):
     user.stumbles(1)
     with sqlite3.connect(user.state / "ledger.sqlite") as ledger:
         ledger.execute("ALTER TABLE lessons DROP COLUMN keys")
-        ledger.executescript("DROP INDEX sightings_with_repairs; PRAGMA user_version = 12")
+        ledger.executescript("DROP TABLE judged_lines; DROP INDEX sightings_with_repairs; PRAGMA user_version = 12")
     (user.state / "learned").write_text("another version")
     notices = []
     for _ in range(2):

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from self_improve.audit.run import rank
 from self_improve.commands import judge_setup
 from self_improve.commands.here import Here
 from self_improve.commands.off import described
@@ -31,7 +32,7 @@ from self_improve.text.language.plurals import count
 
 def checks(here: Here) -> list[Check]:
     own = [*_storage(here), *_settings(here), *judge_setup.checks(here.checkout), *_merging(here)]
-    own += [*_guards(here), *_lessons(here), *_transcripts(), *_faults()]
+    own += [*_guards(here), *_lessons(here), *_instructions(here), *_transcripts(), *_faults()]
     return [*of_all_hosts(here.checkout), *own]
 
 
@@ -123,6 +124,15 @@ def _unloaded(here: Here, book: ledger.Ledger, lessons: list[catalog.KnownEntry]
         if known and not lines.marked(loaded, rule.entry_id):
             where = f"the rule of {rule.entry_id} from {path(rule.edit.file)}"
             yield Check("note", "rule", f"{host.title} does not load {where} here, so the lesson stays in the brief.")
+
+
+def _instructions(here: Here) -> Iterator[Check]:
+    """What the last audit found."""
+    with suppress(Problem, OSError), ledger.reading() as book:  # `_storage` reports these.
+        found = sorted((proposal for proposal in book.journal.waiting(here.project.root) if proposal.finding), key=rank)
+        if found:
+            shows = f"shows this and {len(found) - 1} more" if len(found) > 1 else "shows why"
+            yield Check("note", "audit", f"{found[0].title} `self-improve-hook audit` {shows}.")
 
 
 def _transcripts() -> Iterator[Check]:

@@ -40,6 +40,10 @@ SECTIONS = {
         "on": "Start again.",
         "uninstall": "Take the hooks out.",
     },
+    "Team": {
+        "audit": "Find what is wrong in the project's instruction files.",
+        "publish": "Put the team's lessons into those files.",
+    },
     "A lesson": {
         "show": "Tell all about a lesson, or why a call taught none.",
         "edit": "Reword a lesson.",

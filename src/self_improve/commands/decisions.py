@@ -1,7 +1,9 @@
 """What `approve`, `reject` and `review` do with the user's answer about an item that waits."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from self_improve.commands import edit, guard_wiring, review_items
 from self_improve.commands.here import Here
@@ -14,8 +16,10 @@ from self_improve.recall.review_questions import Question
 from self_improve.reflect import changes, generalise, outstanding, retractions
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import locks
-from self_improve.store.entries.workspace import Project
+from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.ledger import ledger
+from self_improve.store.ledger.change import Proposal
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Problem, Refused
 from self_improve.store.state import index
 
@@ -88,6 +92,8 @@ def _decide_a_proposal(here: Here, proposal_id: str, approved: bool) -> None:
         if not approved:
             book.journal.save(replace(proposal, status="rejected", reason="you rejected it"))
             say(f"{proposal_id}: rejected. It returns only with new evidence.")
+        elif proposal.is_of_an_audit:
+            _apply(book, _as_it_applies_here(here, proposal))
         elif proposal.entry_id and proposal.kind != "removal" and not (known and known.is_live):
             raise Refused(f"{proposal.entry_id} has been retired or deleted since. Run `self-improve-hook reflect`.")
         elif proposal.kind == "global" and proposal.id not in {
@@ -101,13 +107,32 @@ def _decide_a_proposal(here: Here, proposal_id: str, approved: bool) -> None:
         else:
             if known and known.is_withheld and not guards_a_check:
                 book.set_flag(known.approval_key, True)
-            change = changes.apply(book, proposal, by="user")
-            where = f" to {path(proposal.edit.file)}" if proposal.edit.file else ""
-            say(f"{proposal_id}: applied{where}. `self-improve-hook rollback --id {change.id}` undoes it.")
+            _apply(book, proposal)
         outstanding.update(reflection)
     index.invalidate_all()
     for remark in guard_wiring.for_edits(here) if proposal.kind == "guard" else ():
         say(remark)
+
+
+def _apply(book: Ledger, proposal: Proposal) -> None:
+    change = changes.apply(book, proposal, by="user")
+    where = f" to {path(proposal.edit.file)}" if proposal.edit.file else ""
+    say(f"{proposal.id}: applied{where}. `self-improve-hook rollback --id {change.id}` undoes it.")
+
+
+def _as_it_applies_here(here: Here, proposal: Proposal) -> Proposal:
+    """A worktree has its own copy of an instruction file, and the edit goes into the one that the user is in."""
+    found = proposal.finding
+    if found and proposal.kind == "finding":
+        raise Refused(f"{proposal.id} has nothing to apply. Change {found.name}:{found.line} yourself, or reject it.")
+    if found and found.is_judged and here.is_an_agent:
+        raise Refused(f"A model worded {proposal.id}, so only the user can accept it: in a terminal, or with `accept`.")
+    is_in_the_checkout = found and not os.path.isabs(os.path.expanduser(found.name))
+    if not (found and proposal.edit.file and is_in_the_checkout and proposal.project == here.project.root):
+        return proposal
+    file = Path(here.checkout, found.name)
+    Workspace(Path(here.checkout)).check_inside(file)
+    return replace(proposal, edit=replace(proposal.edit, file=str(file)))
 
 
 def _take_the_old_advice_back(here: Here, name: str, correction: Correction) -> None:

@@ -1,16 +1,22 @@
 """What `install` offers and tells once the hooks are wired."""
 
+import os
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import click
 
+from self_improve.commands.here import Here
 from self_improve.commands.output import path, say
 from self_improve.hosts.host import Host
 from self_improve.store.disk import files, locks, places, programs
+from self_improve.store.problem import Problem
+from self_improve.store.state import switch
 from self_improve.text.language.plurals import count
 
+_WORST = 3
 _READING = "recall, show, entries, status, resume and judge --questions"
 
 
@@ -35,6 +41,18 @@ def offer_backfill(context: click.Context, hosts: list[Host]) -> None:
         context.invoke(backfill)
     elif found:
         say(f"`self-improve-hook backfill` learns from {earlier}; try it with --dry-run.")
+
+
+def tell_of_the_instructions(here: Here) -> None:
+    """The worst findings about the instruction files of the project that `install` runs in."""
+    if not os.path.exists(os.path.join(here.checkout, ".git")) or switch.is_off(here.project.root):
+        return
+    from self_improve.commands import audit
+
+    with suppress(Problem, OSError):  # `audit` itself names the cause.
+        if found := audit.findings(here).findings:
+            say(f"\n`self-improve-hook audit` has {count(len(found), 'finding')} about this project's instructions:")
+            say("\n".join(f"  {proposal.title}" for proposal in found[:_WORST]))
 
 
 def say_what_is_next(hosts: list[Host], offers_reading: bool) -> None:

@@ -6,6 +6,7 @@ import click
 from self_improve.commands import guard_wiring
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, path, print_json, say
+from self_improve.drain import drain
 from self_improve.learn.dry_run import DryRun
 from self_improve.recall import absent_guards
 from self_improve.recall.catalog import KnownEntry
@@ -15,7 +16,8 @@ from self_improve.reflect.reflection import Reflection
 from self_improve.store.entries import edits, manual
 from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.change import Guard, Proposal
+from self_improve.store.ledger.change import Change, Guard, Proposal
+from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Problem, Refused
 from self_improve.text.checks import from_advice, vocabulary
 from self_improve.text.excerpt import redacted
@@ -125,6 +127,9 @@ def _remove(here: Here, entry_id: str) -> None:
     with changes.writing() as book:
         in_force, absent = book.journal.in_force("guard"), absent_guards.in_project(book, here.project)
         old = [change for change in in_force if change.proposal in absent and change.proposal.entry_id == entry_id]
+        if not old and _lift_from_a_line(book, in_force, entry_id):
+            say(f"{entry_id}: guard removed")
+            return
         if not old:
             _, entry = manual.find(here.existing(), entry_id)
             entry_id, old = entry.id, [change for change in in_force if change.proposal.is_about(entry)]
@@ -133,3 +138,17 @@ def _remove(here: Here, entry_id: str) -> None:
         for change in old:
             changes.roll_back(book, change)
     say(f"{entry_id}: guard removed")
+
+
+def _lift_from_a_line(book: Ledger, in_force: list[Change], name: str) -> bool:
+    """Lifts the guard of a written rule, or all that were adopted together. Returns whether there was one."""
+    for change in (change for change in in_force if change.proposal.lines):
+        rest = [line for line in change.proposal.lines if name not in (line.id, change.proposal.id)]
+        if not rest:
+            changes.roll_back(book, change)
+            return True
+        if rest != change.proposal.lines:
+            book.journal.save(replace(change, proposal=replace(change.proposal, lines=rest)))
+            drain.commit_learned(book)
+            return True
+    return False

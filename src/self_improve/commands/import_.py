@@ -24,9 +24,9 @@ _SHOWN = 10
 def import_(here: Here, paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     """Bring in an export, or the lessons of the tools that you used before.
 
-    PATHS may be exports, .reflect folders, self-improving folders, instinct files, .pending-errors.log files, and a
-    LEARNINGS.md with notes that are no entries. With none, it looks in their usual places. Running it again adds only
-    what is new.
+    PATHS may be exports, .reflect folders, self-improving folders, instinct files, .pending-errors.log files, a host's
+    memory folder, hookify's rules, and a LEARNINGS.md with notes that are no entries. With none, it looks in their
+    usual places. Running it again adds only what is new.
     """
     usual = sources.usual_places(here.project, here.checkout, here.for_reading)
     found = sources.named(list(paths)) if paths else sources.present(usual)

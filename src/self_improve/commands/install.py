@@ -78,6 +78,7 @@ def _finish(
             with suppress(Problem), locks.writer():  # A file that cannot be wired has been named already.
                 host.installer().wire(file, launch.launcher())
     if changed:
+        first_minute.tell_of_the_instructions(context.obj)
         first_minute.say_what_is_next(changed, offers_reading)
 
 

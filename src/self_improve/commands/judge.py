@@ -12,12 +12,11 @@ from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
 from self_improve.drain import drain, intake
 from self_improve.hosts import logins, table
-from self_improve.judge import answers, backlog, check_reviews, model, questions
+from self_improve.judge import answers, backlog, model, questions
 from self_improve.judge.backlog import Backlog
 from self_improve.judge.consent import Consent
-from self_improve.judge.instructions import INSTRUCTIONS
+from self_improve.judge.instructions import for_a_request
 from self_improve.judge.question import BadAnswer, Response
-from self_improve.judge.standing_lessons import Standing
 from self_improve.reflect import judge_changes, judge_job, worker_lock
 from self_improve.reflect.judge_changes import Applied
 from self_improve.reflect.judge_job import Judged, JudgeJob
@@ -71,9 +70,9 @@ def _print_questions(here: Here, as_json: bool) -> None:
         sessions = [unread for unread in book.judge_progress.unread() if unread.project == root]
         text = questions.about(book, root, sessions, reader).text
     if as_json:
-        print_json({"instructions": INSTRUCTIONS, "schema": answers.SCHEMA, "questions": text})
+        print_json({"instructions": for_a_request(text), "schema": answers.SCHEMA, "questions": text})
     else:
-        say(f"{INSTRUCTIONS}\n{text}".rstrip() if text else "Nothing in this project waits for the judge.")
+        say(f"{for_a_request(text)}\n{text}".rstrip() if text else "Nothing in this project waits for the judge.")
 
 
 def _login_of_the_agent(project: str) -> str:
@@ -98,7 +97,7 @@ def _apply(here: Here, file: IO[bytes], as_json: bool) -> None:
     with locks.writer(seconds=locks.seconds_for_a_drain()), ledger.writing() as book:
         applied = judge_changes.of_a_reader(book, found, here.project)
         reader = Consent(book).for_a_reader(here.project.root, _login_of_the_agent(here.project.root))
-        due = len(check_reviews.questions(book, Standing(book), here.project, reader))
+        due = len(questions.to_review(book, here.project, table.NAMES, reader))
     if as_json:
         print_json(_record(applied) | {"checks_to_review": due})
         return
@@ -216,7 +215,8 @@ def _record(applied: Applied) -> dict[str, Any]:
             for lesson in lessons
         ],
         "retired": [{"id": known.entry.id, "why": why} for known, why in applied.retired],
-        "checks": [{"id": known.entry.id, "outcome": _shown(outcome)} for known, outcome in applied.reviewed],
+        "checks": [{"id": name, "outcome": _shown(outcome)} for name, outcome in applied.reviewed],
+        "lines": applied.lines,
         "refused": [{"answer": _shown(label), "why": _shown(why)} for label, why in applied.refused],
         "unknown": list(map(_shown, applied.unknown)),
     }
@@ -228,8 +228,11 @@ def _report(applied: Applied) -> None:
         say(f"{name} {lesson.words.summary} {lesson.words.fix}".strip())
     for known, why in applied.retired:
         say(f"Retired {known.entry.id}: {why}")
-    for known, outcome in applied.reviewed:
-        say(f"The Check of {known.entry.id} {_shown(outcome)}.")
+    for name, outcome in applied.reviewed:
+        say(f"The Check of {name} {_shown(outcome)}.")
+    if applied.lines:
+        lines = count(len(applied.lines), "line")
+        say(f"It has answered about {lines} of the instruction files. `self-improve-hook audit` has the findings.")
     for label, why in applied.refused:
         say(f'Refused "{_shown(label)}": {_shown(why)}.')
     for label in applied.unknown:

@@ -5,9 +5,9 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
 from self_improve.commands.proposals import show_diff
-from self_improve.recall import selection
+from self_improve.recall import rule_words, selection
 from self_improve.recall.catalog import KnownEntry
-from self_improve.reflect import changes, promotion, propose, targets
+from self_improve.reflect import changes, promotion, targets
 from self_improve.store.disk import lines
 from self_improve.store.entries.edits import inert
 from self_improve.store.ledger import ledger
@@ -69,7 +69,7 @@ def promote(
 
 
 def _as_it_is(known: KnownEntry) -> str:
-    rule, entry_id = inert(propose.sentence(known)), known.entry.id
+    rule, entry_id = inert(rule_words.sentence(known)), known.entry.id
     if known.is_withheld:
         raise Refused(f"The fix of {entry_id} is unsafe. Accept it in `self-improve-hook review`, or give --rule.")
     if not rule or len(rule) > RULE_LENGTH or not selection.teaches(known):

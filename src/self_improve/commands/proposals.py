@@ -3,6 +3,7 @@ import click
 from self_improve.commands.here import Here
 from self_improve.commands.output import json_option, print_json, say
 from self_improve.store.disk import lines
+from self_improve.store.disk.lines import Edit
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
 
@@ -43,8 +44,13 @@ def show(proposal: Proposal) -> None:
     say(proposal.title)
     say(f"  {proposal.status}" + (f": {proposal.reason}" if proposal.reason else ""))
     say(f"  risk {proposal.risk}, reversible, confidence {proposal.confidence:.2f}, Pattern-Key {proposal.pattern_key}")
-    say("  evidence: " + ("\n    " if proposal.kind == "guard" else ", ").join(proposal.evidence))
+    say("  evidence: " + ("\n    " if proposal.kind == "guard" or proposal.finding else ", ").join(proposal.evidence))
     show_diff(lines.diff(proposal.edit), "  ")
+
+
+def show_edit(edit: Edit, indent: str) -> None:
+    """Only the line that changes."""
+    show_diff("\n".join(sign + line for sign, line in (("-", edit.old), ("+", edit.new)) if line), indent)
 
 
 def show_diff(diff: str, indent: str = "") -> None:

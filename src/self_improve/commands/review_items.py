@@ -56,7 +56,9 @@ def _rank(item: Item) -> tuple[int, int]:
     """The lowest is the best. Of the same rank, a candidate is before a rule, whose lesson the agent gets already."""
     if isinstance(item, Proposed):
         proposal = item.proposal
-        is_about_a_fault = proposal.kind in ("guard", "removal", "stale")
+        if proposal.finding and not proposal.finding.count:
+            return _ADVICE, -1
+        is_about_a_fault = proposal.kind in ("guard", "removal") or proposal.finding
         return _URGENT if is_about_a_fault else _ADVICE, -max(proposal.weight, len(proposal.evidence))
     if item.kind == "candidate" and item.lesson:
         return _rank_of_a_candidate(item.lesson), -item.lesson.sessions

@@ -51,6 +51,8 @@ def _wrapped(text: str, start: str) -> str:
 
 
 def _of_a_proposal(proposal: Proposal) -> tuple[str, str]:
+    if proposal.is_of_an_audit:
+        return proposal.title, _of_an_audit(proposal)
     if proposal.kind == "guard":  # The line of its dry run that has the counts.
         stops = next((line for line in proposal.evidence if "would have" in line), "It would stop such calls.")
         return proposal.title, stops
@@ -58,6 +60,15 @@ def _of_a_proposal(proposal: Proposal) -> tuple[str, str]:
     if not remarks or (proposal.held and proposal.rule):  # Such as an unsafe fix, or words that a model chose.
         remarks.append(f"It waits because {proposal.reason.rstrip('.')}.")
     return proposal.title, " ".join(remarks)
+
+
+def _of_an_audit(proposal: Proposal) -> str:
+    """What a yes would do."""
+    if proposal.lines:
+        return f"A yes sets the guard: {'; '.join(line.check for line in proposal.lines)}."
+    if proposal.kind == "finding":
+        return "Change that line yourself, or reject this."
+    return f"A yes makes it: {proposal.edit.new.strip()}" if proposal.edit.new else "A yes takes that line out."
 
 
 def _of_a_question(question: Question) -> tuple[str, str]:
@@ -106,13 +117,14 @@ def _show_a_proposal(book: Ledger, item: Proposed) -> None:
         say(f"  It waits because {proposal.reason.rstrip('.')}.")
     else:
         say(f"  {proposal.status}" + (f": {proposal.reason}" if proposal.reason else ""))
+    if proposal.finding:
+        say(f"    > {proposal.finding.text}")
     samples = evidence.latest(book, item.known.evidence, _SAMPLES) if item.known else []
     for line in (*proposal.evidence, *(line for sample in samples for line in sample.lines())):
         say(f"    {line}")
     if proposal.edit.file:
         say(f"  It changes {path(proposal.edit.file)}:")
-        changed = (sign + line for sign, line in (("-", proposal.edit.old), ("+", proposal.edit.new)) if line)
-        proposals.show_diff("\n".join(changed), "    ")
+        proposals.show_edit(proposal.edit, "    ")
 
 
 def _show_a_question(book: Ledger, question: Question) -> None:

@@ -25,7 +25,9 @@ def rollback(here: Here, wanted: str | None) -> None:
             raise Refused(
                 f"{wanted} has been rolled back already." if wanted else "There is nothing to roll back here."
             )
-        remark = changes.roll_back(book, change)
-    if remark:
-        raise Refused(remark)
-    say(f'{change.id}: rolled back "{change.proposal.title}"')
+        batch = change.proposal.details.get("batch")
+        together = [other for other in book.journal.changes() if batch and other.proposal.details.get("batch") == batch]
+        for undone in [other for other in reversed(together) if other.state == "applied"] or [change]:
+            if remark := changes.roll_back(book, undone):
+                raise Refused(remark)
+            say(f'{undone.id}: rolled back "{undone.proposal.title}"')

@@ -33,7 +33,7 @@ _HELP = """\
 {0} review           what waits for you; accept ID [SENTENCE] and reject ID answer
 {0} judge            have this session's model judge the sessions that wait
 {0} private          keep nothing more of this session, and send none of it to a model
-{0} status, repairs, share ID, guard ID, rollback and forget TEXT do what they do in a terminal."""
+{0} status, repairs, audit, share ID, guard ID, rollback and forget TEXT do what they do in a terminal."""
 _LONGEST = 9000  # A host cuts a hook's text at 10,000 characters.
 _FOR_A_PERSON = ("accept", "edit", "forget", "guard", "review", "rollback", "unmute")
 

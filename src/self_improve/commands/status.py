@@ -15,7 +15,7 @@ from self_improve.recall import (
     brief,
     catalog,
     guards,
-    index_builder,
+    line_guards,
     review_questions,
     selection,
     unplaced,
@@ -29,7 +29,7 @@ from self_improve.report import chart, context, rates, repeats
 from self_improve.store.disk import config, lines
 from self_improve.store.entries import sync_copies, workspace
 from self_improve.store.ledger import ledger
-from self_improve.store.ledger.change import Change, Proposal
+from self_improve.store.ledger.change import Change, Guard, LineGuard, Proposal
 from self_improve.store.state import pending, switch
 from self_improve.text.excerpt import one_line
 from self_improve.text.language.plurals import count
@@ -77,11 +77,12 @@ def status(
         status_views.of_a_session(here, session, host, as_json)
         return
     lessons = catalog.for_project(here.project)
-    loaded = index_builder.loaded_text(here.checkout, host)
+    loaded = selection.loaded_text(here.checkout, table.named(host))
     settled, budget = selection.settled(lessons), config.values(here.project.root)["brief_bytes"]
     with ledger.reading() as book:
         repairs = Repairs.here(book, here.project, here.checkout, table.named(host))
-        untold, in_force = repairs.leaves_untold(selection.unsaid(settled.served, loaded)), repairs.in_force
+        unsaid = selection.unsaid(settled.served, here.checkout, table.named(host))
+        untold, in_force = repairs.leaves_untold(unsaid), repairs.in_force
     composed = brief.compose(untold, settled.ties, budget)[size or "full"]
     if size:
         status_views.of_the_brief(here, composed, size, as_json)
@@ -102,6 +103,8 @@ class _Overview:
     rules: list[KnownEntry]
     guards: list[tuple[KnownEntry, Change]]
     absent_guards: list[Proposal]
+    line_guards: list[tuple[LineGuard, Guard | None]]
+    """Each with what it holds to now, if its line is still there."""
     effects: dict[KnownEntry, Effect]
     questions: int
     is_on: bool
@@ -129,6 +132,8 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
         sessions = [session for session in book.tally.sessions() if session.project == root]
         change, cost = rates.change(rates.latest(book.tally, sessions)), context.context(book, sessions, root)
     standing = {known: [change for change in in_force if change.proposal.is_about(known.entry)] for known in lessons}
+    approved = [change.proposal for change in in_force]
+    held = {one.approved.id: one.guard for one in line_guards.in_force(approved, root, here.checkout)}
     promoted = [known for known in lessons if known.entry.status == "promoted" or standing[known]]
     return _Overview(
         lessons=lessons,
@@ -137,6 +142,7 @@ def _overview(here: Here, lessons: list[KnownEntry], loaded: str, settled: Settl
         rules=[known for known in promoted if lines.marker(known.entry.id) in loaded or known.entry.get("paths")],
         guards=[(known, change) for known in lessons for change in standing[known] if change.proposal.kind == "guard"],
         absent_guards=absent,
+        line_guards=[(line, held.get(line.id)) for line in line_guards.approved_in(approved, root)],
         effects={
             known: effect(
                 known, times_shown(known, shown), min((change.time for change in standing[known]), default=None)
@@ -166,7 +172,8 @@ def _record(here: Here, overview: _Overview) -> dict[str, object]:
         "effects": [{"id": known.entry.id, **vars(counted)} for known, counted in overview.effects.items()],
         "rules": [known.entry.id for known in overview.rules],
         "guards": [known.entry.id for known, _ in overview.guards]
-        + [proposal.entry_id for proposal in overview.absent_guards],
+        + [proposal.entry_id for proposal in overview.absent_guards]
+        + [line.id for line, guard in overview.line_guards if guard],
         "overruled": [{"id": known.entry.id, "by": by.entry.id} for known, by in overview.overruled.items()],
         "failure_rate": asdict(overview.change),
         "repeats": list(map(asdict, overview.costliest)),
@@ -220,10 +227,14 @@ def _groups(overview: _Overview, everything: bool) -> dict[str, list[str]]:
         f"  {proposal.entry_id}  {proposal.title.removeprefix('Guard: ')} (its entry is not on this branch)"
         for proposal in overview.absent_guards
     ]
+    written = [
+        f"  {line.id}  {guard.check if guard else 'off, since its line is gone or says no Check'} ({line.file})"
+        for line, guard in overview.line_guards
+    ]
     groups = {
         "In the brief:": list(map(lesson, overview.brief.chosen)),
         "Rules:": list(map(lesson, overview.rules)),
-        "Guards:": [guard(known, change.proposal) for known, change in overview.guards] + absent,
+        "Guards:": [guard(known, change.proposal) for known, change in overview.guards] + absent + written,
         "Repairs (`self-improve-hook repairs` shows all):": [
             repair_views.line(known) for known in overview.repairs or () if known.calls or known.entries
         ],

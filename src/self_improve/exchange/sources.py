@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Protocol
 
 from self_improve.exchange.batch import Batch
-from self_improve.exchange.importers import exported, instincts, pending_errors, reflect, self_improving
+from self_improve.exchange.importers import (
+    exported,
+    hookify,
+    host_memory,
+    instincts,
+    pending_errors,
+    reflect,
+    self_improving,
+)
 from self_improve.store.disk import places
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.store.problem import Problem
@@ -22,7 +30,7 @@ class Importer(Protocol):
 
 
 # An export comes first, since it can only be restored byte for byte into files that are still empty.
-IMPORTERS: tuple[Importer, ...] = (exported, self_improving, instincts, reflect, pending_errors)
+IMPORTERS: tuple[Importer, ...] = (exported, self_improving, instincts, reflect, pending_errors, host_memory, hookify)
 Source = tuple[Importer, Path]
 
 
@@ -33,7 +41,8 @@ def named(paths: list[Path]) -> list[Source]:
         if not here:
             raise Problem(
                 f"{path} is nothing that `import` knows, so nothing was imported. Name an export (zip or JSON), a "
-                ".reflect folder, a self-improving folder, instinct files or a .pending-errors.log."
+                ".reflect folder, a self-improving folder, instinct files, a .pending-errors.log, a host's memory "
+                "folder or hookify's rules."
             )
         found += here if path.is_dir() else here[-1:]
     return _once(found)
@@ -48,12 +57,14 @@ def usual_places(project: Project, checkout: str, workspaces: list[Workspace]) -
             (instincts, Path(project.root, ".claude", "homunculus")),
             *((reflect, folder / ".reflect") for folder in folders),
             *((pending_errors, place.directory) for place in workspaces),
+            *((host_memory, folder) for folder in host_memory.usual_places(project)),
+            *((hookify, folder) for folder in (Path(checkout, ".claude"), Path(places.claude_dir()))),
         ]
     )
 
 
 def present(candidates: list[Source]) -> list[Source]:
-    return [(importer, path) for importer, path in candidates if path.is_dir() and importer.locate(path)]
+    return [(importer, found) for importer, path in candidates if path.is_dir() and (found := importer.locate(path))]
 
 
 def _once(found: list[Source]) -> list[Source]:

@@ -20,6 +20,7 @@ from self_improve.store.ledger.change import Change, Proposal
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Evidence, Lesson, Words
 from self_improve.store.state import profiles
+from self_improve.text.instructions import published
 from self_improve.text.stored_forms import Phrases, strings
 
 _NOTES_BESIDE = ("OUTSTANDING.md", "NEXT_TICKET.md", "MODEL_ROUTING_PROTOCOL.md", "SESSION-STATE.md")
@@ -206,7 +207,11 @@ def _our_lines(traces: Traces, file: Path, text: str, written: list[Proposal], c
     }
     found = [line for name in sorted(ids) for line in lines.marked(text, name)]
     found += [line for line in lines.marked(text) if traces.phrases.are_in(line)]
-    for proposal in written:
+    names = {known.name for known in traces.entries}
+    own = {line for proposal in written for name, line in proposal.details.get("lines", {}).items() if name in names}
+    ours = {line for proposal in written for line in proposal.edit.published}
+    found += [line for line in published.items(text) if line in own or (line in ours and traces.signs.are_in(line))]
+    for proposal in (proposal for proposal in written if proposal.kind != "mend"):  # A mended line is still theirs.
         is_about_it = (proposal.entry_file, proposal.entry_id) in gone or traces.signs.are_in(proposal.edit.new)
         if proposal.edit.new and is_about_it and lines.has_line(text, proposal.edit.new):
             found.append(proposal.edit.new)

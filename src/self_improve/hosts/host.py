@@ -62,6 +62,18 @@ if TYPE_CHECKING:
         def loaded_at_a_read(self, checkout: str) -> list[str]:
             """The texts of the rules files that the model gets only once it reads a file that they are for."""
 
+        def files(self, checkout: str) -> list[Path]:
+            """All that it loads, at the start or at a read, apart from a package's own. Some may not exist."""
+
+        def names_in_a_package(self, checkout: str) -> tuple[str, ...]:
+            """The names of the files that it loads from a subfolder, once the agent reads a file there."""
+
+        def memory_files(self, checkout: str) -> list[Path]:
+            """The notes that its own memory keeps about the project."""
+
+        def team_files(self, checkout: str) -> list[Path]:
+            """The project's shared files that it loads at the start, or would. The best place for a line is first."""
+
         def skill_folders(self, checkout: str) -> list[Path]: ...
 
         def place_for(self, need: Need) -> Edit | None: ...

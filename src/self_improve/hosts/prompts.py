@@ -12,10 +12,10 @@ _RELAYED = ("<task-notification>", "<channel ", "<teammate-message")
 """All of such a prompt is somebody else's, even after a closing tag."""
 _OF_OTHERS = ("channel", "message", "email", "comment", "quote", "blockquote", "document", "transcript")
 TYPED_VERBS = (
-    *("help", "status", "review", "rollback", "repairs"),
+    *("help", "status", "review", "rollback", "repairs", "audit"),
     *("show", "why", "teach", "edit", "mute", "unmute", "share", "accept", "reject", "guard", "forget", "private"),
 )
-"""What a hook answers when it follows our skill's name. The first five take only options."""
+"""What a hook answers when it follows our skill's name. The first six take only options."""
 _SKILL = ("self-improve", "self_improve", "self-improve-hook:self-improve")
 
 
@@ -32,7 +32,7 @@ def typed_command(prompt: str) -> str | None:
     words = prompt[:200].lower().split()
     if not (words and words[0][0] in "/$" and words[0][1:] in _SKILL):
         return None
-    is_prose = len(words) > 2 and words[1] in TYPED_VERBS[:5] and not words[2].startswith("-")
+    is_prose = len(words) > 2 and words[1] in TYPED_VERBS[:6] and not words[2].startswith("-")
     return None if is_prose or (words[1:] and words[1] not in TYPED_VERBS) else prompt.strip()[len(words[0]) :].strip()
 
 

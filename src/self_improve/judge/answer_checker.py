@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from self_improve.events.event import Event
-from self_improve.judge import check_reviews, feedback_echoes, feedback_text, named_repairs
+from self_improve.judge import check_reviews, feedback_echoes, feedback_text, line_reviews, named_repairs
 from self_improve.judge.answer_words import AnswerWords, quoted
-from self_improve.judge.answers import Answer, Answers, Refusal
+from self_improve.judge.answers import Answer, Answers, Refusal, Review
 from self_improve.judge.evidence import Cited, Episodes
 from self_improve.judge.feedback_lessons import NO_CHANGE, FeedbackLesson
 from self_improve.judge.lesson_requests import Requests, Target
+from self_improve.judge.line_answers import LineChecker
+from self_improve.judge.line_questions import Files
 from self_improve.judge.standing_lessons import Standing
 from self_improve.judge.timeline import Timeline
 from self_improve.recall.catalog import KnownEntry
@@ -33,8 +35,10 @@ class Checked:
     """What the answer said, and the check that it failed."""
     for_good: list[Subject] = field(default_factory=list)
     """Flags that keep those refused, once the output that they may have echoed is out of sight."""
-    reviewed: list[tuple[KnownEntry, str]] = field(default_factory=list)
-    """Each with what became of its Check."""
+    reviewed: list[tuple[str, str]] = field(default_factory=list)
+    """The id of an entry or the place of a written rule, each with what became of its Check."""
+    lines: list[str] = field(default_factory=list)
+    """The places of the instruction files' lines about which an answer was kept."""
     unknown: list[str] = field(default_factory=list)
     """Answers that name nothing that is known by now."""
 
@@ -53,7 +57,7 @@ class AnswerChecker:
         reviewer = check_reviews.Reviewer(self._book, self._standing, self._project)
         for review in answers.checks:
             try:
-                self._checked.reviewed += filter(None, [reviewer.apply(review)])
+                self._checked.reviewed += filter(None, [reviewer.apply(review) or self._review_of_a_line(review)])
             except Refusal as refusal:
                 self._checked.refused.append((f"the review of {review.name}", str(refusal)))
         for apply, items in ((self._lesson, answers.lessons), (self._retire, answers.retire)):
@@ -65,7 +69,27 @@ class AnswerChecker:
                 except Refusal as refusal:
                     self._checked.for_good.append(About.ANSWER.of(answer.id, "refused"))
                     self._checked.refused.append((answer.label, str(refusal)))
+        self._lines(answers)
         return self._checked
+
+    def _review_of_a_line(self, review: Review) -> tuple[str, str] | None:
+        if not line_reviews.may_be_due(self._book, self._project.root):
+            return None
+        return line_reviews.apply(self._book, Files(self._project.root), review)
+
+    def _lines(self, answers: Answers) -> None:
+        """These come last, since one may name a lesson of the same reply."""
+        if not answers.lines:
+            return
+        checker = LineChecker(self._book, self._project, self.episodes)
+        for answer in answers.lines:
+            try:
+                if at := checker.apply(answer):
+                    self._checked.lines.append(at.where)
+                else:
+                    self._checked.unknown.append(answer.line)
+            except Refusal as refusal:
+                self._checked.refused.append((f"what it says of line {answer.line}", str(refusal)))
 
     def _lesson(self, answer: Answer) -> None:
         cited = self._in_one_project(self.episodes.find(dict.fromkeys(answer.same, "") | answer.cited), answer)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Literal
 
 from jsonschema import Draft202012Validator
 
@@ -29,7 +29,9 @@ _LESSON = closed(
 )
 _RETIRE = closed(name=_TEXT, why=_TEXT, episodes=_TEXTS, quotes=_TEXTS)
 _REVIEW = closed(name=_TEXT, right=_TEXTS, wrong=_TEXTS, check=_TEXT)
-_LISTS = {"lessons": _LESSON, "retire": _RETIRE, "checks": _REVIEW}
+_KIND = {"type": "string", "enum": ["misleads", "stale", "conflicts", "rule"]}
+_LINE = closed(line=_TEXT, kind=_KIND, why=_TEXT, old=_TEXT, new=_TEXT, other=_TEXT, episodes=_TEXTS, check=_TEXT)
+_LISTS = {"lessons": _LESSON, "retire": _RETIRE, "checks": _REVIEW, "lines": _LINE}
 SCHEMA = closed(through=_TEXT, **{name: {"type": "array", "items": item} for name, item in _LISTS.items()})
 
 
@@ -94,12 +96,31 @@ class Review:
     """A narrower Check, if there is one."""
 
 
+@dataclass(frozen=True)
+class LineAnswer:
+    """What the judge makes of one line of an instruction file."""
+
+    line: str = ""
+    kind: Literal["misleads", "stale", "conflicts", "rule"] = "misleads"
+    why: str = ""
+    old: str = ""
+    new: str = ""
+    other: str = ""
+    episodes: list[str] = field(default_factory=list)
+    check: str = ""
+
+    @property
+    def cited(self) -> dict[str, str]:
+        return Answer(episodes=self.episodes).cited
+
+
 @dataclass
 class Answers:
     through: str
     lessons: list[Answer]
     retire: list[Answer]
     checks: list[Review]
+    lines: list[LineAnswer]
     malformed: list[str]
 
 
@@ -113,7 +134,8 @@ def read(reply: Any) -> Answers:
     sound = {name: _sound(parts[name], schema, malformed) for name, schema in _LISTS.items()}
     lessons, retire = ([Answer(**given) for given in sound[name]] for name in ("lessons", "retire"))
     reviews = [Review(**given) for given in sound["checks"]]
-    return Answers(str(reply.get("through") or ""), lessons, retire, reviews, malformed)
+    lines = [LineAnswer(**given) for given in sound["lines"]]
+    return Answers(str(reply.get("through") or ""), lessons, retire, reviews, lines, malformed)
 
 
 def _sound(items: list[Any], schema: dict[str, Any], malformed: list[str]) -> list[dict[str, Any]]:

@@ -9,9 +9,9 @@ from typing import Any
 
 from self_improve.events import clock
 from self_improve.hosts import logins, table
-from self_improve.judge import questions
+from self_improve.judge import line_questions, questions
 from self_improve.judge.consent import UNASKED, Consent, Moment
-from self_improve.judge.instructions import INSTRUCTIONS
+from self_improve.judge.instructions import for_a_request
 from self_improve.judge.question import tokens_in
 from self_improve.recall import news
 from self_improve.store.disk import config
@@ -186,7 +186,7 @@ def summary(book: Ledger, settings: dict[str, Any]) -> Summary:
 
 
 def cost_of(text: str) -> int:
-    return tokens_in(INSTRUCTIONS, text) + _REPLY
+    return tokens_in(for_a_request(text), text) + _REPLY
 
 
 def cost(book: Ledger, backlog: Backlog, consent: Consent) -> int:
@@ -197,8 +197,9 @@ def cost(book: Ledger, backlog: Backlog, consent: Consent) -> int:
     tokens = 0
     for sessions in groups.values():
         asked = questions.about(book, sessions[0].project, sessions, consent.for_login(sessions[0].login))
-        frame = asked.text.partition(questions.SESSIONS)[0]
-        further = len(asked.text[len(frame) :].encode(errors="replace")) // _BATCH
+        before, _, in_sessions = asked.text.partition(questions.SESSIONS)
+        frame = before.partition(f"# {line_questions.TITLE}\n")[0]  # Only the first request has those files.
+        further = len(in_sessions.encode(errors="replace")) // _BATCH
         tokens += cost_of(asked.text) + further * cost_of(frame) if asked.text else 0
     return tokens
 

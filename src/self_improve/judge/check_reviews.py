@@ -6,6 +6,7 @@ that is reviewed in turn. With no such Check, the entry loses its own.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
@@ -71,11 +72,16 @@ def questions(book: Ledger, standing: Standing, project: Project, recipient: Rec
     runs, found = dry_run.of(book, list(map(as_written, entries)), project.root), []
     timeline_of = cache(partial(Timeline.for_a_recipient, book, recipient))
     for known, run in zip(entries, runs, strict=True):
-        passages = ("\n".join(timeline_of(stop.session).around_a_stop(stop)) for stop in _varied(run.stops))
-        if shown := list(islice(filter(None, passages), _SHOWN)):
-            advice, check = one_line(redacted(known.entry.summary), 400), as_written(known).check
-            found.append("\n".join([f"## {_name(known)}", f"advice: {advice}", f"check: {check}", *shown]))
-    return found
+        found.append(question(_name(known), known.entry.summary, as_written(known).check, run.stops, timeline_of))
+    return list(filter(None, found))
+
+
+def question(name: str, advice: str, check: str, stops: list[Stop], timeline_of: Callable[[str], Timeline]) -> str:
+    """The text about one Check. Empty if the timelines have none of its stops."""
+    passages = ("\n".join(timeline_of(stop.session).around_a_stop(stop)) for stop in _varied(stops))
+    shown = list(islice(filter(None, passages), _SHOWN))
+    head = [f"## {name}", f"advice: {one_line(redacted(advice), 400)}", f"check: {check}"]
+    return "\n".join([*head, *shown]) if shown else ""
 
 
 def _varied(stops: list[Stop]) -> list[Stop]:
@@ -92,14 +98,26 @@ def _named(stops: list[Stop], names: list[str]) -> list[Stop]:
     return [stop for stop in stops if name_of(stop.session, stop.call_id) in wanted]
 
 
+def sorted_out(stops: list[Stop], review: Review) -> tuple[list[Stop], list[Stop]]:
+    """The stops that a review calls right, and those that it calls wrong. Raises `Refusal` if it names none."""
+    right, wrong = _named(stops, review.right), _named(stops, review.wrong)
+    if not (right or wrong):
+        raise Refusal("it names none of the stops")
+    return right, wrong
+
+
+def stands(right: list[Stop], wrong: list[Stop], review: Review) -> bool:
+    return not wrong or (len(right) >= _RIGHT_FOR_ONE_WRONG * len(wrong) and not review.check)
+
+
 class Reviewer:
     """Carries out the reviews of one reply."""
 
     def __init__(self, book: Ledger, standing: Standing, project: Project) -> None:
         self._book, self._standing, self._project = book, standing, project
 
-    def apply(self, review: Review) -> tuple[KnownEntry, str] | None:
-        """The entry and what became of its Check. None if no such Check is due, as when a reply is given again.
+    def apply(self, review: Review) -> tuple[str, str] | None:
+        """The entry's id and what became of its Check. None if no such Check is due, as when a reply is given again.
 
         Raises `Refusal` for a review that names none of the Check's stops.
         """
@@ -108,12 +126,10 @@ class Reviewer:
         if not (known and known.lesson and subject):
             return None
         (run,) = dry_run.of(self._book, [as_written(known)], self._project.root)
-        right, wrong = _named(run.stops, review.right), _named(run.stops, review.wrong)
-        if not (right or wrong):
-            raise Refusal("it names none of the stops")
-        if not wrong or (len(right) >= _RIGHT_FOR_ONE_WRONG * len(wrong) and not review.check):
+        right, wrong = sorted_out(run.stops, review)
+        if stands(right, wrong, review):
             self._book.set_flag(subject, True)
-            return known, "stands"
+            return known.entry.id, "stands"
         try:
             check, outcome = self._narrower(known, known.lesson, review.check, right, wrong), "is narrowed"
         except Refusal as refusal:
@@ -122,7 +138,7 @@ class Reviewer:
         self._book.set_flag(subject, True)
         words = self._book.lessons.get(known.lesson.id).words
         self._book.lessons.apply(Reword(known.lesson.id, replace(words, check=check), known.lesson.author))
-        return known, outcome
+        return known.entry.id, outcome
 
     def _narrower(self, known: KnownEntry, lesson: Lesson, given: str, right: list[Stop], wrong: list[Stop]) -> str:
         """The Check that was given. Raises `Refusal` unless it can take the old one's place."""

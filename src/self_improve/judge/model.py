@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from self_improve.hosts.claude.login import pinned_model
-from self_improve.judge import answers
+from self_improve.judge import answers, instructions
 from self_improve.judge.backends import anthropic, claude, codex, ollama, openai, openclaw, relay
 from self_improve.judge.consent import Role
-from self_improve.judge.instructions import INSTRUCTIONS
 from self_improve.judge.question import BadAnswer, NoAnswer, Question, Response, Unfinished
 
 
@@ -47,7 +46,7 @@ def question_for(
 
 
 def for_the_judge(backend: str, settings: dict[str, Any], text: str, route: str = "") -> Question:
-    question = question_for("judge", backend, settings, INSTRUCTIONS, text, answers.SCHEMA)
+    question = question_for("judge", backend, settings, instructions.for_a_request(text), text, answers.SCHEMA)
     return replace(question, route=route)
 
 

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby
 from pathlib import Path
 
 from self_improve.events import clock
-from self_improve.hosts import table
-from self_improve.judge import check_reviews
+from self_improve.hosts import table, usage
+from self_improve.judge import check_reviews, line_questions, line_reviews
 from self_improve.judge.consent import Recipient
+from self_improve.judge.line_questions import Files
 from self_improve.judge.standing_lessons import Standing
 from self_improve.judge.timeline import Passage, Timeline
 from self_improve.store.disk import places
@@ -34,24 +35,31 @@ class Questions:
     """Without the instructions. Empty if the sessions hold no episode after all, and no Check is to be reviewed."""
     until: dict[str, float] = field(default_factory=dict)
     """How far each session is covered."""
+    audits: bool = False
+    """It has the project's instruction files."""
 
 
 def about(
-    book: Ledger, root: str, sessions: list[Unread], recipient: Recipient, limit: float = float("inf")
+    book: Ledger, root: str, sessions: list[Unread], recipient: Recipient, limit: float = float("inf"), host: str = ""
 ) -> Questions:
     """`sessions` are of the project at `root`, the newest first. It takes as many as fit into `limit` bytes.
 
-    The project's Checks that are due for a review may take up to half of that.
+    The project's Checks that are due for a review may take up to half of that. `host` is the one that they are asked
+    for, if there is no session.
     """
     project, standing = Project(root), Standing(book)
-    reviews = _fitting(check_reviews.questions(book, standing, project, recipient), limit / 2)
+    hosts = {unread.host for unread in sessions} or {host or usage.in_project(root)[0].name}
+    reviews = _fitting(to_review(book, project, hosts, recipient), limit / 2)
     taken = _take(book, sessions, recipient, limit - len("".join(reviews).encode(errors="replace")))
     parts, through = dict[str, str](), "checks"
     if taken.passages:  # What changes least comes first, so that a provider can cache it.
         latest = max((own[-1] for own in taken.passages), key=lambda passage: passage.time)
         through = latest.name
-        parts["ALREADY LOADED"] = _loaded(project, {unread.host for unread in sessions})
+        parts["ALREADY LOADED"] = _loaded(project, hosts)
         parts["STANDING LESSONS"] = "\n".join(standing.lines(project, latest.time, recipient))
+        is_due = limit >= line_questions.BYTES and line_questions.this_week(root) not in book.flags()
+        if is_due and (lines := Files(root, hosts).text()):
+            parts[line_questions.TITLE] = lines
     if reviews:
         parts["CHECKS TO REVIEW"] = "\n".join(reviews)
     if taken.passages:
@@ -60,7 +68,15 @@ def about(
         return Questions("", taken.until)
     body = "\n\n".join(f"# {title}\n{text or '(none)'}" for title, text in parts.items())
     body = "\n".join(map(_redacted, clean(body).split("\n")))  # An earlier release may have stored a secret.
-    return Questions(f'{body}\n\n# END. "through" is "{through}".\n', taken.until)
+    return Questions(f'{body}\n\n# END. "through" is "{through}".\n', taken.until, line_questions.TITLE in parts)
+
+
+def to_review(book: Ledger, project: Project, hosts: Collection[str], recipient: Recipient) -> list[str]:
+    """The text about each of the judge's Checks that is due for its review: those of entries, then those of lines."""
+    found = check_reviews.questions(book, Standing(book), project, recipient)
+    if line_reviews.may_be_due(book, project.root):
+        found += line_reviews.questions(book, Files(project.root, hosts), recipient)
+    return found
 
 
 @dataclass

@@ -36,6 +36,7 @@ class Stop:
     time: float
     subject: str
     """The command, the step or the file. Empty for the end of a turn, where `call_id` is the last edit's."""
+    host: str = ""
 
 
 @dataclass
@@ -50,7 +51,7 @@ class DryRun:
     """The Check is also about the text of edits, which is not kept."""
 
     def lines(self) -> list[str]:
-        lines = [self._summary()]
+        lines = [self.summary()]
         lines += [f"{clock.day(stop.time)} {code(stop.subject, 120)}" for stop in self._samples()]
         if self.questions:
             calls = count(len(self.questions), "call")
@@ -59,7 +60,7 @@ class DryRun:
             lines.append("The text of edits is not kept, so they could not be tried.")
         return lines
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         if not self.stops:
             return f"It would have stopped {count(0, 'call')} in {count(self.sessions, 'session')}."
         calls = sum(bool(stop.subject) for stop in self.stops)
@@ -125,7 +126,7 @@ class _Replay:
             if not self._is_everywhere:
                 action = replace(action, is_elsewhere=partial(_may_be_another_project, call))
             if breach := check.broken_by(action, self._session(at, event.time, check)):
-                yield Stop(event.session, event.id, event.time, breach.subject), breach
+                yield Stop(event.session, event.id, event.time, breach.subject, event.host), breach
 
     def turns_sent_back(self, check: Check) -> Iterator[Stop]:
         if not any("finishing" in clause.where for clause in check.clauses):
@@ -136,7 +137,7 @@ class _Replay:
             breach = check.left_undone(self._session(before, time, check))
             if breach and breach.subject not in edits:
                 edits.add(breach.subject)
-                yield Stop(self.calls[0].event.session, breach.subject, time, "")
+                yield Stop(self.calls[0].event.session, breach.subject, time, "", self.calls[0].event.host)
 
 
 def _may_be_another_project(call: Call, folder: str) -> bool:

@@ -9,15 +9,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from self_improve.events.digest import digest
-from self_improve.recall import precedence, tiers
+from self_improve.recall import precedence, rule_words, tiers
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.precedence import Tie
 from self_improve.store.disk import places
 from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Workspace
+from self_improve.store.ledger.flags import About
 from self_improve.text.checks.from_advice import tell_apart
 from self_improve.text.excerpt import code, one_line, redacted
+from self_improve.text.instructions import published
 from self_improve.text.language.stance import Stance, stance
 
 SIZES = {"full": 1, "reduced": 2, "minimal": 4}
@@ -119,14 +121,25 @@ class Loaded:
     def __init__(self, text: str) -> None:
         self._text = text
         self._lines = [line for line in text.split("\n") if 0 < len(line) < 1000]
+        self._published = published.items(text)
         self._by_term: dict[str, list[tuple[Stance, str]]] = {}
         for line in self._lines:
             for term in stance(line).topic:
                 self._by_term.setdefault(term, []).append((stance(line), line))
 
+    def has_published(self, known: KnownEntry) -> bool:
+        """Whether a block of published lessons has this one. Of one that this user put there, a rewording counts."""
+        if not self._published:
+            return False
+        sentence = rule_words.sentence(known) or words(known)
+        if any(published.says(item, sentence) for item in self._published):
+            return True
+        is_their_own = known.flags.get(About.PUBLISHED.of(known.name), False)
+        return is_their_own and any(published.rewords(item, sentence) for item in self._published)
+
     def says(self, known: KnownEntry) -> bool:
         entry = known.entry
-        if f"self-improve:{entry.id} " in self._text:
+        if f"self-improve:{entry.id} " in self._text or self.has_published(known):
             return True
         if entry.kind == "error":
             quoted = re.findall(r"`[^`]+`", entry.fix)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from self_improve.recall import brief
 from self_improve.recall.absent_guards import AbsentGuard
 from self_improve.recall.catalog import KnownEntry
+from self_improve.recall.line_guards import Held
 from self_improve.recall.selection import usable
 from self_improve.store.disk import files, places
 from self_improve.store.ledger.change import Change, Guard, Proposal
@@ -71,15 +72,20 @@ def not_overruled(approvals: list[Change], overruled: dict[KnownEntry, KnownEntr
 
 
 def for_the_index(
-    approved: list[Proposal], live: list[KnownEntry], absent: list[AbsentGuard], has_other_readers: bool
+    approved: list[Proposal],
+    live: list[KnownEntry],
+    absent: list[AbsentGuard],
+    written: list[Held],
+    has_other_readers: bool,
 ) -> dict[str, Any]:
     """The guards in force, those from advice first."""
     pairs = served(approved, live, has_other_readers)
     with suppress(OSError):  # Where nothing can be written, the gates go by the Check as it was approved.
-        for marker, words in _marker_words(guard for _, guard in pairs).items():
+        for marker, words in _marker_words([*(guard for _, guard in pairs), *(held.guard for held in written)]).items():
             guarded.add(marker, words)
     checks = [_for_a_hook(known, guard, has_other_readers) for known, guard in pairs]
     checks += [_without_its_entry(guard, has_other_readers) for guard in absent]
+    checks += [_of_a_line(held, has_other_readers) for held in written]
     checks.sort(key=lambda check: not check["is advice"])
     return {"checks": checks, "on request": sorted({term for check in checks for term in check["requests"]})}
 
@@ -130,6 +136,20 @@ def _without_its_entry(absent: AbsentGuard, has_other_readers: bool) -> dict[str
     }
 
 
+def _of_a_line(held: Held, has_other_readers: bool) -> dict[str, Any]:
+    return {
+        "name": held.approved.id,
+        "id": held.approved.id,
+        "check": held.guard.check,
+        "paths": held.guard.paths,
+        "rewrites": False,
+        "line": _FOR_OTHERS if has_other_readers else held.reason,
+        "everywhere": False,
+        "is advice": True,
+        **_when_it_applies(vocabulary.parse(held.guard.check)),
+    }
+
+
 def replacement_of(known: KnownEntry, guard: Guard) -> str | None:
     """The approved replacement. If the fix has changed since, there is none, and the guard only refuses."""
     words = known.lesson.words if known.lesson else None
@@ -156,6 +176,7 @@ def _when_it_applies(clauses: list[Clause]) -> dict[str, Any]:
 def mark(approved: list[Proposal]) -> None:
     """Writes the markers afresh, for all projects. The next hook adds the words of a Check that was edited since."""
     guards = [proposal.guard for proposal in approved if proposal.guard]
+    guards += [line.guard for proposal in approved for line in proposal.lines]
     for marker, words in _marker_words(guards).items():
         file = Path(places.state(marker))
         if Path(places.state("profiles")).is_dir():  # Another profile's guards may need the other words.

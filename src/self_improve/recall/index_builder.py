@@ -8,7 +8,7 @@ from typing import Any
 from self_improve.events import clock
 from self_improve.events.event import Event
 from self_improve.hosts import table
-from self_improve.recall import absent_guards, brief, catalog, guards, news, reminder_index, selection
+from self_improve.recall import absent_guards, brief, catalog, guards, line_guards, news, reminder_index, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import BRIEF_ABOVE
 from self_improve.recall.repairs import Repairs
@@ -40,7 +40,10 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
     configs = [str(config.user_file()), str(config.project_file(project.root)), projects.config_of(project.root)]
     read = [*workspace.for_reading(project), *(workspace.for_reading(project.parent)[:1] if project.parent else ())]
     entries = [place.file(kind) for place in read for kind in FILES]
+    with ledger.reading() as book:
+        guarding = [change.proposal for change in book.journal.in_force("guard")]
     sources = [
+        *(str(line_guards.file_of(line, checkout)) for line in line_guards.approved_in(guarding, project.root)),
         __file__,  # An upgrade changes it.
         *configs,
         places.state("learned"),
@@ -59,16 +62,20 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         wanted = guards.not_overruled(book.journal.in_force("guard"), settled.overruled_by_the_user)
         approved = repairs.without_those_that_failed(wanted)
         absent = absent_guards.of(book, project, found.known)
+        written = list(line_guards.in_force(guarding, project.root, checkout))
         questions, told = _questions(book), news.for_the_user(book, project, found)
         learned = [] if has_other_readers else news.learned(book, list(filter(selection.teaches, settled.served)))
         held = [] if has_other_readers else news.held(book, project, settings, host)
         corrections = list(news.about_corrections(book, project, found, table.named(host).command))
         lessons = [known for known in settled.served if known.is_impersonal or not has_other_readers]
         to_tell = repairs.leaves_untold(list(filter(selection.teaches, lessons)))
-        fresh = selection.unsaid(to_tell, loaded_text(checkout, host))
+        fresh = selection.unsaid(to_tell, checkout, table.named(host))
         at_a_read = "\n".join(table.named(host).instructions().loaded_at_a_read(checkout))
         # The host gives a rule for some paths by itself, and at the right moment.
         to_remind_of = [known for known in to_tell if not (at_a_read and lines.marked(at_a_read, known.entry.id))]
+        to_remind_of = [
+            known for known in to_remind_of if not selection.comes_at_a_read(known, checkout, table.named(host))
+        ]
         in_force = repairs.for_the_index()
     if repairs.is_on:
         with suppress(OSError):  # Where nothing can be written, no gate can be told either.
@@ -86,7 +93,7 @@ def _values(checkout: str, host: str, has_other_readers: bool) -> dict[str, Any]
         "held": held,
         "corrections": [] if has_other_readers else corrections,
         "repairs": in_force,
-        **guards.for_the_index(approved, everything, absent, has_other_readers),
+        **guards.for_the_index(approved, everything, absent, written, has_other_readers),
         **hints(lessons),
         **reminder_index.values(to_remind_of, in_rules=set(to_tell).difference(fresh)),
     }
@@ -105,10 +112,6 @@ def _settings(settings: dict[str, Any], host: str, questions: int) -> dict[str, 
         | {"judge": judge, "evaluator": "" if settings["evaluator"] == "rules" else settings["evaluator"]}
         | ({"judge after": settings["judge_idle_seconds"]} if judge else {}),
     }
-
-
-def loaded_text(checkout: str, host: str) -> str:
-    return "\n".join(table.named(host).instructions().loaded(checkout).values())
 
 
 def _questions(book: ledger.Ledger) -> int:

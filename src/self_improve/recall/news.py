@@ -15,7 +15,7 @@ from self_improve.store.disk import config, places
 from self_improve.store.entries.entry import REWORDED, SAID_OTHERWISE
 from self_improve.store.entries.identity import first_id
 from self_improve.store.entries.workspace import Project
-from self_improve.store.ledger.change import Change
+from self_improve.store.ledger.change import Change, Proposal
 from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
@@ -43,7 +43,8 @@ def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[t
         for change in journal.changes()
         if change.by != "user" and change.time > since and change.proposal.project in own
     ]
-    proposed = journal.waiting(project.root)
+    waiting = journal.waiting(project.root)
+    proposed = [proposal for proposal in waiting if not proposal.is_of_an_audit]
     waits = f"{len(proposed)} proposal{' waits' if len(proposed) == 1 else 's wait'} for `self-improve-hook review`."
     noted = (subject.split(":", 1) for subject in About.OUTGROWN.accepted_in(book.flags()))
     retired = {entry_id: day for day, entry_id in noted if day >= clock.day(since)}
@@ -58,6 +59,7 @@ def for_the_user(book: Ledger, project: Project, found: Catalog) -> tuple[list[t
     if About.UPGRADE.of("repairs") in book.flags() and settings["repairs"].origin == "default":
         told.append(("repairs", _OF_REPAIRS))
     told += _about_the_disk(book, project, found)
+    told += _about_the_instructions(waiting)
     told += _about_feedback(book, project)
     told += [(f"skill.{digest(project.root + name)}", offer(name)) for name in _ready_procedures(book, project)[:3]]
     told += [
@@ -81,6 +83,19 @@ def _ready_procedures(book: Ledger, project: Project) -> list[str]:
 
 def offer(procedure: str) -> str:
     return f"A procedure has become a habit here. `self-improve-hook skill generate {procedure}` drafts a skill of it."
+
+
+def _about_the_instructions(waiting: list[Proposal]) -> Iterator[tuple[str, str]]:
+    """One line for the findings that came last, and one for guards to adopt. Neither has words of the files."""
+    latest = max((proposal.time for proposal in waiting if proposal.finding), default=0)
+    new = [proposal for proposal in waiting if proposal.finding and proposal.time == latest]
+    if worst := max(new, key=lambda proposal: proposal.weight, default=None):
+        assert worst.finding
+        more = f" The audit has {len(new) - 1} more." if len(new) > 1 else ""
+        yield f"audit.{latest}", f"{one_line(worst.finding.summary, 200)}.{more} `self-improve-hook audit` shows why."
+    for offer in (proposal for proposal in waiting if proposal.lines and not proposal.finding):
+        what = f"This repository has published {count(len(offer.lines), 'guard')}."
+        yield offer.id, f"{what} `self-improve-hook show {offer.id}` lists them, and `approve {offer.id}` adopts them."
 
 
 def _about_feedback(book: Ledger, project: Project) -> Iterator[tuple[str, str]]:

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import re
+from pathlib import Path
+
+from self_improve.hosts.host import Host
+from self_improve.hosts.rule_files import text_in
 from self_improve.recall import brief, precedence
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import HINT_FROM
 from self_improve.recall.precedence import Settled
+from self_improve.text.checks.patterns import globs
 
 
 def usable(lessons: list[KnownEntry]) -> list[KnownEntry]:
@@ -34,6 +40,28 @@ def settled(lessons: list[KnownEntry]) -> Settled:
     )
 
 
-def unsaid(lessons: list[KnownEntry], loaded_text: str) -> list[KnownEntry]:
-    loaded = brief.Loaded(loaded_text)
-    return [known for known in lessons if teaches(known) and not loaded.says(known)]
+def loaded_text(checkout: str, host: Host) -> str:
+    return "\n".join(host.instructions().loaded(checkout).values())
+
+
+def unsaid(lessons: list[KnownEntry], checkout: str, host: Host) -> list[KnownEntry]:
+    """Those that the host's own files do not tell the agent."""
+    loaded = brief.Loaded(loaded_text(checkout, host))
+    told = (known for known in lessons if teaches(known) and not loaded.says(known))
+    return [known for known in told if not comes_at_a_read(known, checkout, host)]
+
+
+def comes_at_a_read(known: KnownEntry, checkout: str, host: Host) -> bool:
+    """Whether the lesson is published in a file of its package, which the host loads at the first read there."""
+    if not (folder := package_of(known, checkout)):
+        return False
+    texts = [text_in(Path(checkout, folder, name)) for name in host.instructions().names_in_a_package(checkout)]
+    return brief.Loaded("\n".join(texts)).has_published(known)
+
+
+def package_of(known: KnownEntry, checkout: str) -> str:
+    """The one folder of the checkout that the lesson's Paths stand for. Empty if they are none, or anything else."""
+    paths = globs(known.entry.get("paths"))
+    folder = paths[0].removeprefix("./").removesuffix("/*").removesuffix("**").rstrip("/") if len(paths) == 1 else ""
+    is_plain = re.fullmatch(r"[\w@][\w@.-]*(?:/[\w@][\w@.-]*)*", folder)
+    return folder if is_plain and Path(checkout, folder).is_dir() else ""

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from self_improve.drain.drain import commit_learned
 from self_improve.events import clock
+from self_improve.events.digest import digest
 from self_improve.recall import guards
 from self_improve.reflect import generalise, targets
 from self_improve.store.disk import files, lines, locks, places
@@ -23,6 +24,7 @@ from self_improve.store.entries.entry import Entry
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import RULE_LENGTH, Change, Proposal, ProposalStatus
+from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Busy, Refused
 
@@ -31,7 +33,7 @@ _SCHEMA = {
     "properties": {
         "rule": _ONE_LINE | {"maxLength": RULE_LENGTH, "not": {"pattern": "<!--|-->"}},
         "risk": {"enum": ["low", "medium", "high"]},
-        "edit": {"properties": {"new": _ONE_LINE, "old": _ONE_LINE}},
+        "edit": {"properties": {"new": _ONE_LINE, "old": _ONE_LINE, "published": {"items": _ONE_LINE}}},
     }
 }
 
@@ -65,7 +67,7 @@ def apply(book: Ledger, proposal: Proposal, by: str, note: str = "", day: str = 
 
 
 def _apply(book: Ledger, proposal: Proposal, change: Change) -> Change:
-    for old in book.journal.in_force("guard") if proposal.kind == "guard" else ():
+    for old in book.journal.in_force("guard") if proposal.kind == "guard" and proposal.entry_id else ():
         if (old.proposal.entry_file, old.proposal.entry_id) == (proposal.entry_file, proposal.entry_id):
             roll_back(book, old)
     entry = _entry(proposal)
@@ -74,7 +76,7 @@ def _apply(book: Ledger, proposal: Proposal, change: Change) -> Change:
     if proposal.edit.file:
         targets.check(proposal)
         before = files.read_bytes(file)
-        if not proposal.edit.new:  # Where to put it back, should the file have changed by then.
+        if proposal.edit.old and not proposal.edit.new:  # Where to put it back, should the file have changed by then.
             proposal.edit.section = lines.section_of(files.read(file), proposal.edit.old)
         after = files.recoded(before, lambda text: lines.applied(text, proposal.edit))
         change.existed, change.after = file.exists(), _digest(after)
@@ -114,15 +116,24 @@ def _finish(book: Ledger, change: Change) -> None:
     for other in book.journal.proposals().values() if is_a_removal else ():
         if (other.entry_id, other.edit.file, other.status) == (proposal.entry_id, proposal.edit.file, "applied"):
             book.journal.save(replace(other, status="rolled_back" if change.by == "user" else "retired"))
-    for other in book.journal.waiting(proposal.project) if proposal.kind in ("rule", "guard") else ():
+    for other in (
+        book.journal.waiting(proposal.project) if proposal.kind in ("rule", "guard") and proposal.entry_id else ()
+    ):
         if (other.kind, other.entry_file, other.entry_id) == (proposal.kind, proposal.entry_file, proposal.entry_id):
             book.journal.drop(other)
     if proposal.kind == "global":
         generalise.add_entry(book, proposal)
     if proposal.kind == "guard":
         guards.mark([proposal, *(change.proposal for change in book.journal.in_force("guard"))])
+    _note_what_is_published(book, proposal, True)
     change.state = "applied"
     _record(book, change, "applied")
+
+
+def _note_what_is_published(book: Ledger, proposal: Proposal, is_published: bool) -> None:
+    for name, line in proposal.details["lines"].items() if proposal.kind == "publication" else ():
+        for subject in (About.PUBLISHED.of(name), About.PUBLISHED.of(digest(line))):
+            book.set_flag(subject, is_published and bool(line))
 
 
 def _is_no_news_to_the_team(proposal: Proposal) -> bool:
@@ -160,6 +171,7 @@ def _roll_back(book: Ledger, change: Change) -> str:
         _mark(proposal, change.old_status, "the user put it back")
     elif proposal.kind == "guard":
         guards.mark([change.proposal for change in book.journal.in_force("guard")])
+    _note_what_is_published(book, proposal, False)
     change.state = "undone"
     _record(book, change, "rolled_back")
     return remark
@@ -191,8 +203,7 @@ def recover(book: Ledger) -> None:
             roll_back(book, change)
         elif change.state == "applying":
             text = files.read(Path(edit.file)) if edit.file else ""
-            is_written = lines.has_line(text, edit.new) if edit.new else not lines.has_line(text, edit.old)
-            (_finish if is_written or not edit.file else _forget)(book, change)
+            (_finish if not edit.file or lines.is_applied(text, edit) else _forget)(book, change)
 
 
 def _forget(book: Ledger, change: Change) -> None:

@@ -5,21 +5,16 @@ Only a change counts: a thing has to be found as the lesson says before its abse
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import shutil
 from functools import cache
 from pathlib import Path
 
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect.reflection import Reflection
-from self_improve.store.disk import files, git, markers, places
+from self_improve.store.disk import git, markers, places, tasks
 from self_improve.store.ledger.flags import About, Subject
-from self_improve.store.problem import Problem
 from self_improve.text.language.things import Thing
-
-_RECIPES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
 
 
 def look(reflection: Reflection) -> None:
@@ -72,15 +67,7 @@ class _Disk:
             return bool(
                 shutil.which(thing.name, path=os.pathsep.join(self._any_path if thing.is_there else self._path))
             )
-        try:
-            if thing.runner not in _RECIPES:
-                return thing.name in json.loads(files.read(self.root / "package.json") or "{}").get("scripts", {})
-            text = "\n".join(files.read(self.root / name) for name in _RECIPES[thing.runner])
-        except (Problem, OSError, ValueError, AttributeError, TypeError):
-            return None
-        if re.search(rf"(?m)^@?(?:[\w.-]+ )*{re.escape(thing.name)}(?: [^:\n]*)?:(?!=)", text):
-            return True
-        return None if re.search(r"(?m)^(?:-?include|import|mod) ", text) else False
+        return tasks.has(self.root, thing.runner, thing.name)
 
     def comes_and_goes(self, thing: Thing) -> bool:
         """Git ignores it, so it is built or installed."""

@@ -8,6 +8,7 @@ from functools import partial
 
 from self_improve.drain import backfill, drain, intake
 from self_improve.events import clock
+from self_improve.judge import line_questions
 from self_improve.judge.answer_checker import AnswerChecker, Checked
 from self_improve.judge.answers import Answers
 from self_improve.recall import catalog
@@ -31,7 +32,8 @@ class Applied:
     retired: list[tuple[KnownEntry, str]] = field(default_factory=list)
     refused: list[tuple[str, str]] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
-    reviewed: list[tuple[KnownEntry, str]] = field(default_factory=list)
+    reviewed: list[tuple[str, str]] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
     """See `Checked`."""
 
     def add(self, more: Applied) -> None:
@@ -40,6 +42,7 @@ class Applied:
         self.refused += more.refused
         self.unknown += more.unknown
         self.reviewed += more.reviewed
+        self.lines += more.lines
 
 
 def catch_up(book: Ledger, is_wanted: Callable[[str], bool]) -> None:
@@ -59,6 +62,8 @@ def of_a_reader(book: Ledger, answers: Answers, project: Project) -> Applied:
     unread = [unread for unread in book.judge_progress.unread() if unread.project == project.root]
     checker = AnswerChecker(book, project, [waiting.session for waiting in unread])
     checked, mark = checker.apply(answers), About.ANSWER.of("through", answers.through)
+    if mark not in book.flags() and answers.through != "checks":
+        book.set_flag(line_questions.this_week(project.root), True)
     for last in checker.episodes.find({} if mark in book.flags() else {answers.through: ""}):
         for waiting in unread:
             book.judge_progress.note_read(waiting.session, min(waiting.last, last.event.time))
@@ -71,7 +76,7 @@ def carry_out(book: Ledger, checked: Checked, project: Project, attended: bool) 
     """Writes the entries of the lessons that the answers have changed, retires others, and lets the rules follow."""
     drain.settle(book).raise_problems()
     entries = {(str(known.entry.file), known.entry.id): known for known in _entries(book, project, checked)}
-    applied = Applied({}, [], checked.refused, checked.unknown, checked.reviewed)
+    applied = Applied({}, [], checked.refused, checked.unknown, checked.reviewed, checked.lines)
     for lesson in _as_they_are_now(book, checked):
         applied.lessons[lesson.id] = lesson
         if known := entries.pop((lesson.file, lesson.entry_id), None):  # What one answer keeps, no other retires.

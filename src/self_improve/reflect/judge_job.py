@@ -10,13 +10,14 @@ from self_improve.drain import backfill, drain, intake
 from self_improve.events import clock
 from self_improve.hosts import logins, table
 from self_improve.hosts.claude.login import only_the_mod_reaches
-from self_improve.judge import answers, backlog, check_reviews, gathering, model, questions
+from self_improve.judge import answers, backlog, check_reviews, gathering, line_questions, model, questions
 from self_improve.judge.answer_checker import AnswerChecker
 from self_improve.judge.answers import Answers
 from self_improve.judge.backlog import Backlog, Batch
 from self_improve.judge.consent import Consent
-from self_improve.judge.instructions import INSTRUCTIONS
+from self_improve.judge.instructions import for_a_request
 from self_improve.judge.question import BadAnswer, NoAnswer, Unfinished, tokens_in
+from self_improve.judge.questions import Questions
 from self_improve.reflect import judge_changes, worker_lock
 from self_improve.reflect.judge_changes import Applied
 from self_improve.store.disk import config
@@ -154,7 +155,8 @@ class JudgeJob:
         with ledger.reading() as book:
             left = backlog.left_today(book, self._settings)
             recipient = Consent(book).for_login(batch.login)
-            asked = questions.about(book, batch.sessions[0].project, sessions, recipient, min(batch.limit, left))
+            first, limit = batch.sessions[0], min(batch.limit, left)
+            asked = questions.about(book, first.project, sessions, recipient, limit, first.host)
         if asked.text and backlog.cost_of(asked.text) > left:
             self.judged.is_over_budget = True
             return
@@ -167,17 +169,19 @@ class JudgeJob:
                 for session in asked.until:
                     book.judge_progress.note_bad_answer(session)
             raise
-        self._apply(batch, asked.until, found)
+        self._apply(batch, asked, found)
 
-    def _apply(self, batch: Batch, read_until: dict[str, float], found: Answers | None) -> None:
+    def _apply(self, batch: Batch, asked: Questions, found: Answers | None) -> None:
         """Notes how far each session was read, and brings the entries in line with the answers."""
-        project = Project(batch.sessions[0].project)
+        project, read_until = Project(batch.sessions[0].project), asked.until
         read = [unread for unread in batch.sessions if unread.session in read_until] or batch.sessions
         attended = any(not unread.unattended for unread in read)
         with worker_lock.writing() as book:
             checked = AnswerChecker(book, project, list(read_until)).apply(found) if found else None
             for session, until in read_until.items():
                 book.judge_progress.note_read(session, until)
+            if asked.audits:
+                book.set_flag(line_questions.this_week(project.root), True)
             if checked:
                 self._bad_in_a_row = 0
                 notices.drop(_topic(batch))
@@ -193,7 +197,7 @@ class JudgeJob:
         except NoAnswer as failure:
             self._spend(0 if isinstance(failure, Unfinished) else -guess)
             raise
-        self._spend((response.tokens or tokens_in(INSTRUCTIONS, text, response.text)) - guess)
+        self._spend((response.tokens or tokens_in(for_a_request(text), text, response.text)) - guess)
         return answers.read(model.json_in(response))
 
     def _spend(self, tokens: int) -> None:

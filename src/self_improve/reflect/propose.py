@@ -11,6 +11,7 @@ from pathlib import Path
 from self_improve.events.digest import digest
 from self_improve.recall import selection
 from self_improve.recall.catalog import KnownEntry
+from self_improve.recall.rule_words import sentence
 from self_improve.reflect import guards, recurrence, targets
 from self_improve.reflect.promotion import within_paths
 from self_improve.reflect.reflection import Reflection
@@ -34,17 +35,6 @@ def words(known: KnownEntry) -> tuple[str, str]:
     rule = rule and within_paths(rule, entry)
     is_held_back = known.is_unsafe if learned else is_unsafe(rule)
     return (inert(rule), "its fix is unsafe" if is_held_back else held) if len(rule) <= RULE_LENGTH else ("", "")
-
-
-def sentence(known: KnownEntry) -> str:
-    """What a rule of this entry says. Empty if the learner could word none."""
-    if known.as_learned:
-        return known.as_learned.rule
-    entry, best = known.entry, known.lesson.words if known.lesson else None
-    stop = "." if entry.fix and entry.summary[-1:].isalnum() else ""
-    whole = f"{entry.summary}{stop} {entry.fix}".strip()
-    has_output = best and entry.summary == inert(best.summary) and best.quotes_output
-    return entry.fix if has_output or len(whole) > RULE_LENGTH else whole
 
 
 def rules(reflection: Reflection) -> Iterator[Proposal]:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from self_improve.events import clock
-from self_improve.recall import catalog, selection
+from self_improve.recall import brief, catalog, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.confidence import HINT_FROM
 from self_improve.reflect import propose, targets
@@ -66,6 +66,21 @@ def misplaced(reflection: Reflection) -> Iterator[Proposal]:
         known = reflection.subject_of(rule)
         if known and known.is_live and targets.has_other_paths_now(known, rule):
             for removal in propose.removals(reflection, known, [rule.edit.file], "Its Paths have changed"):
+                yield replace(removal, risk="medium", held="") if removal.edit.old == rule.edit.new else removal
+
+
+def published(reflection: Reflection) -> Iterator[Proposal]:
+    """The user's own rules for lessons that the team's file now has too. The agent would get each twice."""
+    for rule in (change.proposal for change in reflection.book.journal.in_force("rule")):
+        known = reflection.subject_of(rule)
+        if not (known and known.is_live and known.project_name) or rule.by_hand:
+            continue
+        host, root = targets.home_of(known, reflection.project.root)
+        is_said = brief.Loaded("\n".join(reflection.loaded_beside(rule).values())).has_published(known)
+        if (is_said or selection.comes_at_a_read(known, root, host)) and not targets.is_shared(
+            rule.edit.file, root, host
+        ):
+            for removal in propose.removals(reflection, known, [rule.edit.file], "It is published"):
                 yield replace(removal, risk="medium", held="") if removal.edit.old == rule.edit.new else removal
 
 

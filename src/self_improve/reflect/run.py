@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from self_improve.audit import run as audit
 from self_improve.recall import absent_guards, lost
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import (
@@ -24,7 +25,7 @@ from self_improve.reflect import (
     targets,
 )
 from self_improve.reflect.reflection import Reflection
-from self_improve.reflect.scans import delegation, ideas, requests, skills, stale, theses, wins
+from self_improve.reflect.scans import delegation, ideas, requests, skills, theses, wins
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
@@ -33,9 +34,17 @@ from self_improve.store.problem import Problem
 from self_improve.store.state import index
 
 _SOURCES = (
-    *(retire.removals, retire.misplaced, retire.orphans, propose.rules, propose.updates, propose.for_unhelpful_rules),
+    *(
+        retire.removals,
+        retire.misplaced,
+        retire.published,
+        retire.orphans,
+        propose.rules,
+        propose.updates,
+        propose.for_unhelpful_rules,
+    ),
     *(guards.for_checks, generalise.proposals),
-    *(skills.scan, theses.scan, stale.scan, wins.scan, ideas.scan, requests.scan, delegation.scan),
+    *(skills.scan, theses.scan, wins.scan, ideas.scan, requests.scan, delegation.scan),
 )
 
 
@@ -73,15 +82,25 @@ def reflect(
         reflection.reload()
     absent_guards.keep_track(book, project, reflection.catalog.known)
     reflection.imagine(unfiled)
+    findings = audit.audit(book, project, project.root, reflection.known, is_thorough=False).findings
+    outcome.proposals += findings
+    settled = {name for proposal in findings if proposal.finding for name in proposal.finding.entries}
     stored, drafted = book.journal.proposals(), set()
     for draft in (draft for source in _SOURCES for draft in list(source(reflection))):
+        if _competes_with_a_line(reflection, draft, settled):
+            continue
         drafted.add(draft.id)
         proposal = _renewed(replace(draft, judged_in=project.root), stored.get(draft.id))
         if proposal:
             outcome.proposals.append(_decided(reflection, proposal, dry))
             book.journal.save(outcome.proposals[-1])
     for old in stored.values():
-        if old.status == "waiting" and old.project in ("", project.root) and old.id not in drafted:
+        if (
+            old.status == "waiting"
+            and old.project in ("", project.root)
+            and old.id not in drafted
+            and not old.is_of_an_audit
+        ):
             book.journal.drop(old)
     if not dry:
         outstanding.update(reflection)
@@ -89,6 +108,12 @@ def reflect(
         if book.changes != before:
             index.invalidate_all()
     return outcome
+
+
+def _competes_with_a_line(reflection: Reflection, draft: Proposal, settled: set[str]) -> bool:
+    """A line that causes a mistake is mended, and one that is broken is enforced. Neither gets a second rule."""
+    known = reflection.subject_of(draft) if settled and draft.kind in ("rule", "guard") and not draft.edit.old else None
+    return known is not None and known.name in settled
 
 
 def _remember_whose(reflection: Reflection) -> None:

@@ -96,7 +96,7 @@ def _by_the_hooks(book: Ledger, asked: KnownEntry, project: Project, checkout: s
         winner = settled.overruled.get(known) if known else None
         yield f"not by the hooks: {f'{winner.entry.id} overrules it' if winner else 'see `self-improve-hook review`'}"
         return
-    fresh = selection.unsaid(settled.served, index_builder.loaded_text(checkout, usage.in_project(checkout)[0].name))
+    fresh = selection.unsaid(settled.served, checkout, usage.in_project(checkout)[0])
     untold = repairs.leaves_untold(fresh)
     if known in fresh and known not in untold:
         yield "not in the brief, where its repair makes it needless"

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from self_improve.recall import catalog, index_builder, review_questions
+from self_improve.hosts import table
+from self_improve.recall import catalog, review_questions, selection
 from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.review_questions import Question
 from self_improve.store.disk import lines
@@ -31,7 +32,7 @@ def of(book: Ledger, session: str, project: Project, checkout: str, host: str) -
     shown = {name for record in served for name in record.versions}
     shown.update(name for event in events if event.kind == "shown" for name in event.text.split())
     hinted = {name for record in served if record.moment == "hint" for name in record.versions}
-    loaded = index_builder.loaded_text(checkout, host)
+    loaded = selection.loaded_text(checkout, table.named(host))
     start = min((event.time for event in events), default=float("inf"))
     later = [
         change.proposal

@@ -18,7 +18,8 @@ from self_improve.hosts.rule_files import (
     only_for,
     text_in,
 )
-from self_improve.store.disk import files, places
+from self_improve.store.disk import places
+from self_improve.store.disk.files import read_bytes
 from self_improve.store.disk.lines import Edit
 from self_improve.store.problem import Problem
 from self_improve.store.state import projects
@@ -41,9 +42,13 @@ def skill_folders(checkout: str) -> list[Path]:
     return [Path(checkout, ".claude", "skills"), Path(places.claude_dir(), "skills")]
 
 
-def _memory_path(checkout: str) -> Path:
+def memory_folder(checkout: str) -> Path:
     name = re.sub(r"[^A-Za-z0-9]", "-", places.main_checkout(checkout))
-    return Path(places.claude_dir(), "projects", name, "memory", "MEMORY.md")
+    return Path(places.claude_dir(), "projects", name, "memory")
+
+
+def _memory_path(checkout: str) -> Path:
+    return memory_folder(checkout) / "MEMORY.md"
 
 
 def memory(checkout: str) -> Path | None:
@@ -100,7 +105,6 @@ def _imports(file: Path) -> list[Path]:
 
 
 def _read(checkout: str) -> list[Path]:
-    """AGENTS.md stands in for a CLAUDE.md of any kind, here or above."""
     given = (setting.get("claudeMdExcludes") for setting in _settings(checkout) or ())
     excluded = [str(pattern) for patterns in given if isinstance(patterns, list) for pattern in patterns]
 
@@ -108,8 +112,8 @@ def _read(checkout: str) -> list[Path]:
         names = {file.as_posix(), file.resolve().as_posix()} if excluded else ()
         return not any(is_path(pattern.lstrip("/"), name.lstrip("/")) for pattern in excluded for name in names)
 
-    named, users = _named(checkout), Path(places.claude_dir(), "CLAUDE.md")
-    if any(file.name.startswith("CLAUDE.") and file != users and file.is_file() for file in named):
+    named = _named(checkout)
+    if _has_its_own_file(checkout):
         named = [file for file in named if file.name != "AGENTS.md"]
     return [*_with_imports(named, is_read), *filter(is_read, _rules(checkout))]
 
@@ -126,12 +130,37 @@ def loaded_at_a_read(checkout: str) -> list[str]:
     return list(filter(_is_for_some_paths, map(text_in, _read(checkout))))
 
 
+def files(checkout: str) -> list[Path]:
+    return _read(checkout)
+
+
+def names_in_a_package(checkout: str) -> tuple[str, ...]:
+    return ("CLAUDE.md",) if _has_its_own_file(checkout) else ("CLAUDE.md", "AGENTS.md")
+
+
+def memory_files(checkout: str) -> list[Path]:
+    index = memory(checkout)
+    return sorted(index.parent.glob("*.md")) if index else []
+
+
+def team_files(checkout: str) -> list[Path]:
+    """A teammate has neither this user's CLAUDE.local.md nor the files above the checkout."""
+    own = [file for file in (Path(checkout, name) for name in _OWN[:2]) if file.is_file()]
+    return _with_imports(own or [Path(checkout, _AGENTS[0])], lambda file: file.is_relative_to(checkout))
+
+
+def _has_its_own_file(checkout: str) -> bool:
+    """AGENTS.md stands in for a CLAUDE.md of any kind, here or above."""
+    users = Path(places.claude_dir(), "CLAUDE.md")
+    return any(file.name.startswith("CLAUDE.") and file != users and file.is_file() for file in _named(checkout))
+
+
 def _is_for_some_paths(text: str) -> bool:
     return front_matter.as_written(text, "paths") is not None
 
 
 def is_past_the_cut(memory_file: Path) -> bool:
-    content = files.read_bytes(memory_file)
+    content = read_bytes(memory_file)
     return len(content.splitlines()) >= MEMORY_LINES or len(content) > MEMORY_BYTES - ROOM
 
 

@@ -11,6 +11,7 @@ from self_improve.store.disk import places
 from self_improve.store.disk.lines import Edit
 
 PERSONAL = ("AGENTS.override.md",)
+USUAL_LIMIT = 32 << 10
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
 
 
@@ -21,7 +22,7 @@ def _chosen(folder: str) -> Path:
 
 def _limit() -> int:
     chosen = re.search(r"(?m)^project_doc_max_bytes\s*=\s*(\d[\d_]{0,12})", text_in(Path(home(), "config.toml")))
-    return int(chosen[1].replace("_", "")) if chosen else 32 << 10
+    return int(chosen[1].replace("_", "")) if chosen else USUAL_LIMIT
 
 
 def candidates(checkout: str) -> list[Path]:
@@ -36,6 +37,24 @@ def loaded(checkout: str) -> dict[Path, str]:
 
 def loaded_at_a_read(checkout: str) -> list[str]:
     return []
+
+
+def files(checkout: str) -> list[Path]:
+    return [_chosen(checkout), _chosen(home())]
+
+
+def names_in_a_package(checkout: str) -> tuple[str, ...]:
+    """It loads a subfolder's AGENTS.md only when it is started there."""
+    return ()
+
+
+def memory_files(checkout: str) -> list[Path]:
+    """Its memory is one file for all projects."""
+    return []
+
+
+def team_files(checkout: str) -> list[Path]:
+    return [Path(checkout, _NAMES[1])]
 
 
 def skill_folders(checkout: str) -> list[Path]:

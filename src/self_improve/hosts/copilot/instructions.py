@@ -38,6 +38,22 @@ def _is_for_all_files(text: str) -> bool:
     return front_matter.as_written(text, "paths") is None and (globs is None or globs.strip("\"'") == "**")
 
 
+def files(checkout: str) -> list[Path]:
+    return candidates(checkout)
+
+
+def names_in_a_package(checkout: str) -> tuple[str, ...]:
+    return ("AGENTS.md",)
+
+
+def memory_files(checkout: str) -> list[Path]:
+    return []
+
+
+def team_files(checkout: str) -> list[Path]:
+    return [Path(checkout, name) for name in _SHARED]
+
+
 def skill_folders(checkout: str) -> list[Path]:
     return [Path(checkout, ".github", "skills"), Path(home(), "skills")]
 

@@ -8,6 +8,7 @@ from self_improve.hosts.fields import blocks_of, part_of
 from self_improve.hosts.openclaw.install import INSTALLER, settings_in
 from self_improve.hosts.openclaw.wire import home
 from self_improve.hosts.rule_files import ROOM, SECTION, Need, text_in
+from self_improve.store.disk import places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.problem import Problem
 
@@ -44,6 +45,22 @@ def _surely_kept(text: str, limit: int) -> str:
 
 def loaded_at_a_read(checkout: str) -> list[str]:
     return []
+
+
+def files(checkout: str) -> list[Path]:
+    return candidates(checkout) if places.is_agent_workspace(checkout) else []
+
+
+def names_in_a_package(checkout: str) -> tuple[str, ...]:
+    return ()
+
+
+def memory_files(checkout: str) -> list[Path]:
+    return [file for file in files(checkout) if file.name == "MEMORY.md"]
+
+
+def team_files(checkout: str) -> list[Path]:
+    return files(checkout)[:1]
 
 
 def skill_folders(checkout: str) -> list[Path]:

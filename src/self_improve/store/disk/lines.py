@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
 from self_improve.store.disk import files
 from self_improve.store.problem import Refused
-from self_improve.text.newlines import newline_of
+from self_improve.text.instructions import published
+from self_improve.text.newlines import newline_of, with_ends
 
 
 @dataclass
 class Edit:
-    """One line goes into a file, comes out of it, or takes another's place."""
+    """One line goes into a file, comes out of it, or takes another's place. Or the published lessons change."""
 
     file: str = ""
     new: str = ""
@@ -23,6 +24,15 @@ class Edit:
     """The heading under which `new` goes last. With none, it goes at the end."""
     header: str = ""
     """What a new file starts with."""
+    published: list[str] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)
+    """The lines that go into the block of published lessons, and those that come out."""
+    goes_first: bool = False
+    """A new block goes before the file's sections, since a host cuts the file's end off."""
+
+    @property
+    def is_of_the_block(self) -> bool:
+        return bool(self.published or self.withdrawn)
 
 
 def marker(entry_id: str) -> str:
@@ -36,15 +46,11 @@ def rule_line(text: str, entry_id: str) -> str:
 def marked(text: str, entry_id: str = "") -> list[str]:
     """The lines of one entry's rule, or of all rules."""
     sign = marker(entry_id) if entry_id else "<!-- self-improve:"
-    return [_bare(line) for line in _split(text) if sign in line]
+    return [_bare(line) for line in with_ends(text) if sign in line]
 
 
 def has_line(text: str, line: str) -> bool:
-    return line in map(_bare, _split(text))
-
-
-def _split(text: str) -> list[str]:
-    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+    return line in map(_bare, with_ends(text))
 
 
 def _bare(line: str) -> str:
@@ -52,6 +58,8 @@ def _bare(line: str) -> str:
 
 
 def applied(text: str, edit: Edit) -> str:
+    if edit.is_of_the_block:
+        return published.changed(text, edit.published, edit.withdrawn, edit.goes_first)
     if edit.old:
         return _swapped(text, edit.old, edit.new, edit.file)
     if has_line(text, edit.new):
@@ -59,7 +67,7 @@ def applied(text: str, edit: Edit) -> str:
     newline = newline_of(text)
     if not text:
         text = edit.header.replace("\n", newline)
-    lines = _split(text)
+    lines = with_ends(text)
     at, heading = _end_of_section(lines, edit.section), ""
     if at is None:
         blank_line = newline if lines and _bare(lines[-1]) else ""
@@ -67,6 +75,12 @@ def applied(text: str, edit: Edit) -> str:
     before = "".join(lines[:at])
     gap = newline if _bare(before) and not before.endswith(("\n", "\r")) else ""
     return f"{before}{gap}{heading}{edit.new}{newline}{''.join(lines[at:])}"
+
+
+def is_applied(text: str, edit: Edit) -> bool:
+    if edit.is_of_the_block:
+        return applied(text, edit) == text
+    return has_line(text, edit.new) if edit.new else not has_line(text, edit.old)
 
 
 def _end_of_section(lines: list[str], section: str) -> int | None:
@@ -86,7 +100,7 @@ def _end_of_section(lines: list[str], section: str) -> int | None:
 
 
 def _swapped(text: str, old: str, new: str, file: str) -> str:
-    lines = _split(text)
+    lines = with_ends(text)
     for at, line in enumerate(lines):
         if _bare(line) == old:
             lines[at] = line.replace(old, new, 1) if new else ""
@@ -95,24 +109,26 @@ def _swapped(text: str, old: str, new: str, file: str) -> str:
 
 
 def section_of(text: str, line: str) -> str:
-    above = takewhile(lambda other_line: other_line != line, map(_bare, _split(text)))
+    above = takewhile(lambda other_line: other_line != line, map(_bare, with_ends(text)))
     return next((heading.strip() for heading in reversed(list(above)) if re.match(r"#{1,2} ", heading)), "")
 
 
 def undone(text: str, edit: Edit) -> str:
     """For a file that was edited since. A line of ours that the user has reworded is theirs, and stays."""
+    if edit.is_of_the_block:
+        return published.changed(text, edit.withdrawn, edit.published)
     if not edit.new:
         return applied(text, Edit(new=edit.old, section=edit.section))
     return _swapped(text, edit.new, edit.old, edit.file) if has_line(text, edit.new) else text
 
 
-def diff(edit: Edit) -> str:
-    """Against the file as it is now."""
+def diff(edit: Edit, name: str = "") -> str:
+    """Against the file as it is now. `name` stands for the file's path."""
     import difflib
 
     if not edit.file:
         return ""
     old = files.read(Path(edit.file))
     new = applied(old, edit) if not edit.old or has_line(old, edit.old) else old
-    before, after = ([_bare(line) for line in _split(text)] for text in (old, new))
-    return "\n".join(difflib.unified_diff(before, after, edit.file, edit.file, n=2, lineterm=""))
+    before, after = ([_bare(line) for line in with_ends(text)] for text in (old, new))
+    return "\n".join(difflib.unified_diff(before, after, name or edit.file, name or edit.file, n=2, lineterm=""))

@@ -7,12 +7,17 @@ from typing import Any, Literal
 
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries.entry import Entry
+from self_improve.store.ledger.judged_lines import FindingKind
 
 RULE_LENGTH = 160
 
 ProposalKind = Literal[
-    "rule", "guard", "removal", "skill", "thesis", "stale", "ticket", "routing", "automation", "global", "retraction"
-]
+    "rule", "guard", "removal", "retraction", "global",
+    # Notes, and a skill's lines.
+    "skill", "thesis", "ticket", "routing", "automation",
+    # About an instruction file. A `finding` has nothing to apply, and only an earlier release made `stale`.
+    "mend", "finding", "publication", "stale",
+]  # fmt: skip
 ProposalStatus = Literal["waiting", "applied", "declined", "rejected", "rolled_back", "retired"]
 Decision = Literal["", "approve", "reject", "defer"]
 
@@ -28,6 +33,55 @@ class Guard:
     """The Check is the lesson's, against the command that failed, and is no line of the entry."""
     replacement: str | None = None
     """What a rewrite puts in place of that command's first word. With None, the guard only refuses."""
+
+
+@dataclass
+class LineGuard:
+    """A guard that enforces a line of an instruction file."""
+
+    id: str
+    file: str
+    """From the top of the checkout, if it lies inside."""
+    words: str
+    """The line's, when it was last seen."""
+    check: str
+    paths: str
+    others: list[str]
+    """A mark of each other line that the file had then. None of those is a rewording of this one."""
+
+    @property
+    def guard(self) -> Guard:
+        return Guard(self.check, self.paths)
+
+
+@dataclass
+class LineFinding:
+    """What an audit found about the line of an instruction file that a proposal is about."""
+
+    kind: FindingKind
+    file: str
+    name: str
+    """The file as the user is shown it."""
+    line: int
+    count: int
+    """The calls that the line misled, or that broke it."""
+    latest: float
+    """The time of the last evidence."""
+    text: str = ""
+    """The line's words, redacted."""
+    entries: list[str] = field(default_factory=list)
+    """The names of the lessons that it settles, which therefore need no rule or guard of their own."""
+    is_judged: bool = False
+
+    @property
+    def summary(self) -> str:
+        verbs = {
+            "misleads": "misleads the agent",
+            "broken": "gets broken",
+            "conflicts": "conflicts",
+            "stale": "is stale",
+        }
+        return f"{self.name}:{self.line} {verbs[self.kind]}"
 
 
 @dataclass
@@ -49,7 +103,10 @@ class Proposal:
     """The user worded the rule."""
     guard: Guard | None = None
     details: dict[str, Any] = field(default_factory=dict)
-    """For `global`, the new entry's `draft` and the `entries` behind it. For a removal, whether it `revokes`."""
+    """For `global`, the new entry's `draft` and the `entries` behind it. For a removal, whether it `revokes`.
+
+    For a publication, the `lines` by the name of their entry, and the `batch` of the files that changed together.
+    """
     judged_in: str = ""
     """The project whose files the evaluator read."""
     weight: int = 0
@@ -70,6 +127,13 @@ class Proposal:
     time: float = 0.0
     awaits_evaluator: bool = False
     """Only a model's verdict was missing at the last reflection."""
+    finding: LineFinding | None = None
+    lines: list[LineGuard] = field(default_factory=list)
+    """Of a guard that has no entry: the written rules that it enforces."""
+
+    @property
+    def is_of_an_audit(self) -> bool:
+        return bool(self.finding or self.lines)
 
     def is_about(self, entry: Entry) -> bool:
         return self.entry_id == entry.id and self.entry_file == str(entry.file)

@@ -34,6 +34,9 @@ class About(Enum):
     # Whether the judge has named a repair, and whether the ledger is older than a feature that the user must agree to.
     REPAIR = "repair:"
     UPGRADE = "upgraded:"
+    # Which entries and lines this user has published, and when the rules and the judge have audited instruction files.
+    PUBLISHED = "published:"
+    AUDIT = "audited:"
     # What we did once, and must not do again.
     IMPORT = "imported:"
     JUDGEMENT = "judged:"

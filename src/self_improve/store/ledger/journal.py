@@ -8,7 +8,7 @@ from typing import Any
 
 from self_improve.events import codec
 from self_improve.store.disk.lines import Edit
-from self_improve.store.ledger.change import Change, Guard, Proposal, ProposalKind
+from self_improve.store.ledger.change import Change, Guard, LineFinding, LineGuard, Proposal, ProposalKind
 
 
 class Journal:
@@ -59,4 +59,7 @@ def _change(data: str) -> Change:
 def _proposal(fields: dict[str, Any]) -> Proposal:
     if fields.get("guard"):
         fields["guard"] = Guard(**fields["guard"])
+    if fields.get("finding"):
+        fields["finding"] = LineFinding(**fields["finding"])
+    fields["lines"] = [LineGuard(**line) for line in fields.get("lines", ())]
     return Proposal(edit=Edit(**fields.pop("edit")), **fields)

@@ -17,6 +17,7 @@ from self_improve.store.ledger.copies import Copies
 from self_improve.store.ledger.flags import Flags, Subject
 from self_improve.store.ledger.journal import Journal
 from self_improve.store.ledger.judge_progress import JudgeProgress
+from self_improve.store.ledger.judged_lines import JudgedLines
 from self_improve.store.ledger.lesson_table import Lessons
 from self_improve.store.ledger.lookup import IS_OF_THE_PROJECT, Lookup
 from self_improve.store.ledger.migrations.table import MIGRATIONS, migrate, version_of
@@ -41,6 +42,7 @@ class Ledger:
         self.sightings = Sightings(Sql(connection), self.tombstones)
         self.purge = Purge(connection, self.sightings)
         self.judge_progress = JudgeProgress(connection)
+        self.judged_lines = JudgedLines(Sql(connection))
         self.tally = Tally(connection)
         self.archive = Archive(connection, self.tally, self.tombstones, self.sightings)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from self_improve.events import codec
 from self_improve.store.ledger import links
 from self_improve.store.ledger.cells import Sql
+from self_improve.store.ledger.lookup import IS_OF_THE_PROJECT
 from self_improve.store.ledger.sighting import Sighting
 from self_improve.store.ledger.tombstones import Tombstones
 
@@ -33,6 +34,14 @@ class Sightings:
         """In order of time."""
         query = "SELECT data FROM sightings WHERE json_extract(data, '$.repairs') IS NOT NULL"
         return _in_order(Sighting(**codec.loads(data)) for (data,) in self._sql.rows(query))
+
+    def of_failures(self, project: str) -> list[Sighting]:
+        """In order of time."""
+        return _in_order(
+            self._where(
+                f"json_extract(data, '$.kind') = 'error' AND {IS_OF_THE_PROJECT}", codec.dumps(project)
+            ).values()
+        )
 
     def of_session(self, session: str) -> list[Sighting]:
         """Those of its archived events too."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 LONGEST_VERB = 40
 PACKAGE_MANAGERS = frozenset("npm pnpm yarn bun".split())
-TASK_RUNNERS = PACKAGE_MANAGERS | {"make", "just", "task", "mise"}
 TASK_RUNNERS = frozenset("make just task mvn gradle gradlew".split())
 """One call of these runs every task that it names."""
 HAS_VERBS = (PACKAGE_MANAGERS | TASK_RUNNERS).union(

@@ -108,3 +108,10 @@ INSERT OR IGNORE INTO flags SELECT 'upgraded:repairs', 1 WHERE EXISTS (SELECT 1 
 KEYS = """
 ALTER TABLE lessons ADD COLUMN keys TEXT DEFAULT '';
 """
+
+JUDGED_LINES = """
+CREATE TABLE judged_lines (
+    project TEXT, line TEXT, kind TEXT, why TEXT, old TEXT, new TEXT, other TEXT, calls TEXT, "check" TEXT,
+    PRIMARY KEY (project, line, kind)
+);
+"""

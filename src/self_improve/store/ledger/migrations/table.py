@@ -22,6 +22,7 @@ MIGRATIONS: tuple[str | Callable[[sqlite3.Connection], None], ...] = (
     schema.DECISIONS_AS_FIELDS,
     schema.REPAIRS,
     schema.KEYS,
+    schema.JUDGED_LINES,
 )
 """Each is SQL, or a function that must not commit. A ledger's format version is the number of these that have run."""
 
