@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from self_improve.audit.finding import Finding
 from self_improve.audit.instruction_files import FileLine, Instructions
@@ -17,8 +18,10 @@ from self_improve.text.excerpt import code
 from self_improve.text.instructions import lines, mentions, rules
 from self_improve.text.language import similar_sentences
 from self_improve.text.language.stance import Stance, stance
+from self_improve.text.language.terms import terms
 from self_improve.text.shell.step import Step
 
+_A_TOOLS_JOB = frozenset(terms("install packages dependencies manager management scripts commands indentation"))
 _LONGEST = 160
 """Of a sentence. A longer one has conditions that its words alone do not show."""
 
@@ -46,7 +49,12 @@ def findings(
 
 
 def _are_opposed(one: Stance, other: Stance) -> bool:
-    return one.opposes(other) and not one.is_an_exception_to(other) and not other.is_an_exception_to(one)
+    return one.opposes(other) and not _is_an_exception(one, other) and not _is_an_exception(other, one)
+
+
+def _is_an_exception(one: Stance, other: Stance) -> bool:
+    """`for installs` says what a package manager is for anyway, and narrows nothing."""
+    return replace(one, wants=one.wants - _A_TOOLS_JOB, rejects=one.rejects - _A_TOOLS_JOB).is_an_exception_to(other)
 
 
 def _between(ones: list[FileLine], others: list[FileLine], standing: list[FileLine]) -> Iterator[Finding]:
@@ -97,7 +105,7 @@ def _with_the_users_advice(
                 said in by_stance
                 and written in orders
                 and said.opposes(written)
-                and not said.is_an_exception_to(written)
+                and not _is_an_exception(said, written)
             ):
                 for at in (at for at in orders[written] if _is_within_reach(by_stance[said], at)):
                     yield _against(by_stance[said], at, tree)

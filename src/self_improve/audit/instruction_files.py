@@ -20,7 +20,6 @@ from self_improve.text.excerpt import one_line, redacted
 from self_improve.text.instructions import lines
 from self_improve.text.instructions.lines import Line
 from self_improve.text.markdown import front_matter
-from self_improve.text.redaction.redact import redact
 
 Role = Literal["instructions", "memory", "skill"]
 _NOT_FOR_THIS_PROJECT = re.compile(
@@ -76,11 +75,6 @@ class FileLine:
     @property
     def quoted(self) -> str:
         return one_line(redacted(self.line.paragraph), 200)
-
-    @property
-    def holds_a_secret(self) -> bool:
-        """Such a line is never stored, so it gets no edit and no guard."""
-        return any(redact(text) != text for text in (self.line.text, self.line.whole))
 
 
 @dataclass

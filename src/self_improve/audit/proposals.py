@@ -28,13 +28,20 @@ _HELD: dict[ProposalKind, str] = {
 _ADOPTION = "adoption"
 
 
+def _kind_for(finding: Finding) -> ProposalKind:
+    """A guard and an edit store their line as it stands, so a line with a secret gets neither."""
+    line = finding.at.line
+    if finding.check and not _has_a_secret(line.whole):
+        return "guard"
+    return "finding" if finding.mended is None or _has_a_secret(line.text, finding.mended) else "mend"
+
+
+def _has_a_secret(*texts: str) -> bool:
+    return any(redact(text) != text for text in texts)
+
+
 def of(finding: Finding, project: str, time: float) -> Proposal:
-    at, can_be_stored = (
-        finding.at,
-        not finding.at.holds_a_secret and redact(finding.mended or "") == (finding.mended or ""),
-    )
-    kind: ProposalKind = "guard" if finding.check else "finding" if finding.mended is None else "mend"
-    kind = kind if can_be_stored else "finding"
+    at, kind = finding.at, _kind_for(finding)
     about = LineFinding(finding.kind, str(at.file.path), at.file.name, at.line.number, finding.count, finding.latest)
     text = one_line(redacted(rules.said_by(at.line)), 300) if finding.check and at.line.is_code else ""
     about.text, about.entries, about.is_judged = text or at.quoted, finding.entries, finding.is_judged
@@ -80,7 +87,7 @@ def offer_adoption(book: Ledger, project: Project, instructions: Instructions, g
     for at in (at for file, items in blocks.items() if items for at in file.lines if at.line.text in items):
         check = rules.check_of(at.line)
         is_the_users_own = flags.get(About.PUBLISHED.of(digest(at.line.text)))
-        if check and check not in decided and not is_the_users_own and not at.holds_a_secret:
+        if check and check not in decided and not is_the_users_own and not _has_a_secret(at.line.text, at.line.whole):
             line = _guard_of(at, check, id_of(project.root, "broken", at))
             found.setdefault(line.guard, line)
     new = [line for guard, line in found.items() if guard not in guarded]

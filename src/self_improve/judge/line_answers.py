@@ -106,7 +106,7 @@ def _with_its_words(
     if MASK in f"{why} {new}" or redact(new) != new or (safety.is_unsafe(new) and not safety.is_unsafe(old)):
         raise Refusal("its edit holds a secret or an unsafe step")
     edited = f"`{new.partition(' #')[0].replace('`', ' ')}`" if new.strip() and _is_in_code(old, at) else new
-    for words in (why, edited if old else ""):
+    for words in (why, edited.replace(" && ", "` `") if old else ""):
         checks.of_names(words, trusted, outputs)
         checks.of_prose(words, trusted, outputs, is_the_users=judged.kind == "conflicts")
     return replace(judged, why=why if why.endswith(".") else f"{why}.", old=old, new=new if old else "")

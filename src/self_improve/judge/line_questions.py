@@ -21,6 +21,8 @@ from self_improve.text.instructions import mentions, rules
 TITLE = "INSTRUCTION FILES"
 BYTES = 30_000
 _LONGEST = 300
+_TREE = "│├└┌"
+"""How the lines of a drawing begin."""
 
 
 class Files:
@@ -39,9 +41,12 @@ class Files:
 
     def text(self) -> str:
         """The files of instructions come before memory and skills, and what does not fit is left out."""
-        paths, parts, left = Paths(self.tree), [], BYTES
-        lines = (at for role in ("instructions", "memory", "skill") for at in self.instructions.lines(role))
-        for part in _parts([at for at in lines if at.file.is_of_the_project and _is_worth_reading(at)], paths):
+        in_order = (at for role in ("instructions", "memory", "skill") for at in self.instructions.lines(role))
+        lines = [at for at in in_order if at.file.is_of_the_project and at.line.words[0] not in _TREE]
+        if sum(len(at.line.words) + len(at.name) for at in lines if at.file.role == "instructions") > BYTES:
+            lines = list(filter(_is_telling, lines))
+        parts, left = [], BYTES
+        for part in _parts([at for at in lines if at.file.role != "skill" or _is_telling(at)], Paths(self.tree)):
             left -= len(part.encode(errors="replace"))
             if left < 0:
                 break
@@ -49,12 +54,9 @@ class Files:
         return "\n".join(parts)
 
 
-def _is_worth_reading(at: FileLine) -> bool:
-    """A line that names nothing and asks for nothing cannot be wrong in a way that the judge could show."""
-    line = at.line
-    if line.is_code:
-        return line.words[0].isascii()
-    return bool("`" in line.words or rules.may_be_a_rule(line) or mentions.paths(line))
+def _is_telling(at: FileLine) -> bool:
+    """Whether a line names a command or a path, or sounds like a rule. Of long files, the judge gets only those."""
+    return bool(at.line.is_code or "`" in at.line.words or rules.may_be_a_rule(at.line) or mentions.paths(at.line))
 
 
 def _parts(lines: list[FileLine], paths: Paths) -> Iterator[str]:
@@ -63,7 +65,7 @@ def _parts(lines: list[FileLine], paths: Paths) -> Iterator[str]:
         for heading, own in groupby(in_the_file, key=lambda at: at.line.heading):
             yield f"### {one_line(redacted(heading), 100)}"
             for at in own:
-                missing = paths.missing(at) if not mentions.is_an_example(at.line, at.line.words) else []
+                missing = [path for path in paths.missing(at) if not mentions.is_an_example(at.line, path)]
                 remarks = [f" (missing: {', '.join(missing[:3])})"] if missing else []
                 remarks += [" (has a check)"] if rules.is_covered(at.line) else []
                 words = one_line(redacted(at.line.words), _LONGEST)

@@ -121,7 +121,8 @@ def _sentence_with(line: Line, name: str) -> str:
 def _ending(lead_in: str) -> str:
     """The last sentence of a lead-in, if it does introduce what follows."""
     words = plain(lead_in)
-    return sentences(words)[-1] if words.endswith(":") or 0 < len(words.split()) <= 4 else ""
+    is_a_label = 0 < len(words.split()) <= 4 and not words.endswith(".")
+    return sentences(words)[-1] if words.endswith(":") or is_a_label else ""
 
 
 def _prose(text: str) -> str:
