@@ -46,6 +46,11 @@ def guarded(user):
         ),
         ("## Commands\n\n```sh\nmake fmt\n```", ""),
         ("Never push to main, except for a hotfix.", ""),
+        ("On Windows only:\n- Never run `make clean`.", ""),
+        ("## When you release\n\nNever run `git rebase`.", ""),
+        ("- ~~Never run `make clean`.~~", ""),
+        ("- Never edit `db/`.\n  - Exception: the seeds.", ""),
+        ("Files under generated/ must not be edited.", "never edit `generated/`"),
         ("The deploy job never pushes to main.", ""),
     ],
 )
@@ -61,6 +66,7 @@ def test_the_check_of_a_line(text, check):
         ("Commit this and push it to main", "git push origin main", []),
         ("Fix the totals", "echo 'git push origin main'; grep -r generated/ .", []),
         ("Fix the totals", SED.format("generated"), [("broken", 2, 1)]),
+        ("Fix the typo in the generated client", SED.format("generated"), []),
         ("Just this once, patch generated/api.ts by hand", SED.format("generated"), []),
     ],
 )
@@ -119,6 +125,8 @@ def test_the_guard_follows_its_line(user, guarded):
     assert not is_stopped(user, "vendor") and not findings(user)
     guarded.write_text("New first line.\n\n" + RULES.replace("generated/", "build/gen/"))
     assert (is_stopped(user, "generated"), is_stopped(user, "build/gen")) == (False, True)
+    guarded.write_text(RULES.replace("# Shop", "# Obsolete rules"))
+    assert not is_stopped(user, "generated")
     guarded.write_text(RULES.replace("generated/.", "generated/, unless the generator is down."))
     assert not is_stopped(user, "generated") and "off, since its line" in user.run("status").stdout
 

@@ -9,6 +9,7 @@ from audited import findings, memory_folder, places, put
     [
         {"AGENTS.md": "- Always use pnpm.\n", "CLAUDE.md": "- Use yarn for installs.\n"},
         {"AGENTS.md": "- Use tabs for indentation.\n- Use spaces for indentation.\n"},
+        {"AGENTS.md": "## Setup\n\nAlways use pnpm.\n\n## Notes for Claude\n\nAlways use yarn.\n"},
         {"AGENTS.md": "Never use npm.\n\n```sh\nnpm install\n```\n"},
     ],
 )
@@ -22,6 +23,7 @@ def test_two_lines_that_nobody_can_both_obey(user, files):
     [
         {"AGENTS.md": "Always use pnpm.\n", "mobile/AGENTS.md": "Always use yarn.\n"},
         {"AGENTS.md": "## Frontend\n\nUse spaces.\n\n## Go\n\nUse tabs.\n"},
+        {"AGENTS.md": "Never run `terraform apply`.\n\nCI runs `terraform apply` after a merge.\n"},
         {"AGENTS.md": "Use Docker.\n\nNever use Docker with sudo.\n"},
         {"AGENTS.md": "Use `uv` instead of `pip`.\n\n```sh\npip install uv\nuv pip install -e .\n```\n"},
     ],

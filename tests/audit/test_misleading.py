@@ -96,3 +96,9 @@ def test_forget_leaves_a_mended_line_to_its_writer(user):
     user.run("approve", findings(user)[0]["proposal"])
     assert "edit it yourself" in user.run("forget", "db_seed", "--yes", expect=0).stdout
     assert file.read_text() == "Seed with `bin/app db_seed`.\n"
+
+
+def test_a_fix_with_a_local_path_is_no_mend_for_the_teams_file(user):
+    put(user, {"CLAUDE.md": "Migrate with `bin/app migrate`.\n"})
+    user.fails(3, "bin/app migrate", "DATABASE_URL is not set", "DATABASE_URL=/home/sam/dev.db bin/app migrate")
+    assert [(it["count"], it["proposal"]) for it in findings(user)] == [(3, None)]

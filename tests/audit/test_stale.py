@@ -6,16 +6,20 @@ from audited import commit, findings, places, put
 TREE = {
     "package.json": '{"scripts": {"lint": "x", "type-check": "x"}, "devDependencies": {"vitest": "1"}}',
     "web/package.json": '{"scripts": {"storybook": "x"}}',
-    "Makefile": "test lint: deps\n\ttrue\n",
+    "Makefile": "test lint: deps\n\ttrue\ndocker-%:\n\ttrue\n",
     ".gitignore": "reports/\n",
     "src/api/orders.ts": "",
     "src/api/users.ts": "",
     "web/src/pages/home.tsx": "",
+    "web/src/cart/index.ts": "",
     ".yamllint.yaml": "",
 }
 STALE = [
     "Deploy with `npm run deploy`.",
     "Run `make e2e` first.",
+    "Don't commit without running `npm run fmt`.",
+    "Run `npm run fmt` or CI fails.",
+    "Tests are run with `npm run e2e`, which is not fast.",
     "```sh\npnpm db:reset  # start afresh\n```",
     "The routes are in `src/api/routes.ts`.",
     "Read [the guide](docs/guide.md).",
@@ -25,6 +29,7 @@ FINE = [
     "Run `npm run lint`, `make test`, `pnpm install`, `bun test` and `pnpm vitest`.",
     "Run `npm run storybook`, or `pnpm run vitest`, or `npm run <script>`.",
     "Never run `npm run deploy`.",
+    "Run `make docker-api` and `make -C ../infra plan`.",
     "`npm run deploy` was removed.",
     "A task such as `make e2e` may be slow.",
     "The home page is `pages/home.tsx`, and orders import `src/api/users.js`.",
@@ -58,7 +63,11 @@ def test_what_only_looks_missing_is_left_alone(user):
     [
         ("Check with `npm run typecheck -- -w`.\n", "Check with `npm run type-check -- -w`.\n"),
         ("Read `.yamllint.yml` before writing YAML.\n", "Read `.yamllint.yaml` before writing YAML.\n"),
-        ("- `src/api/`: the API\n- `src/api/routes.ts`: routes\n", "- `src/api/`: the API\n"),
+        ("See `web/src/cart.ts`.\n", "See `web/src/cart/index.ts`.\n"),
+        (
+            "# Removed\n\n- `npm run typecheck`\n\n# Now\n\n- `npm run typecheck`\n",
+            "# Removed\n\n- `npm run typecheck`\n\n# Now\n\n- `npm run type-check`\n",
+        ),
     ],
 )
 def test_a_plain_mend_is_offered_and_can_be_rolled_back(user, old, new):
@@ -124,3 +133,26 @@ def test_a_mend_goes_into_the_worktree_that_it_is_approved_in(user):
     user.git("worktree", "add", "-q", user.home / "second")
     user.run("approve", findings(user)[0]["proposal"], cwd=user.home / "second")
     assert file.read_text() == old and "type-check" in (user.home / "second/CLAUDE.md").read_text()
+
+
+def test_only_a_line_that_merely_lists_a_deleted_file_is_taken_out_and_it_returns_to_its_place(user):
+    table = "| File | Job |\n|---|---|\n| `lib/a.py` | prices |\n| `lib/b.py` | taxes |\n\n### More\n\n"
+    text = table + "- `lib/c.py` - login. Never log tokens.\n\nIf you change the API, update `lib/c.py`.\n"
+    file = put(user, {"CLAUDE.md": text, "lib/a.py": "a", "lib/b.py": "b", "lib/c.py": "c"})
+    commit(user)
+    user.git("rm", "-q", "lib/a.py", "lib/c.py")
+    commit(user)
+    row, rule = findings(user)
+    assert (rule["proposal"], rule["evidence"]) == (None, ["Line 10 names it too."])
+    user.run("approve", row["proposal"])
+    file.write_text(file.read_text() + "\nMore.\n")
+    assert "a.py" not in file.read_text()
+    user.run("rollback")
+    assert file.read_text() == text + "\nMore.\n"
+
+
+def test_a_secret_beside_the_line_is_not_printed(user):
+    token = "ghp_abcdefghij0123456789abcdefghij012345"
+    put(user, {"CLAUDE.md": f"- Check with `npm run typecheck`.\n- Token: {token}\n", **TREE})
+    (found,) = findings(user)
+    assert "Token" in found["diff"] and token not in str(found)

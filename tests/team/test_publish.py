@@ -4,6 +4,8 @@ import pytest
 from audited import commit, published, put
 from world import NO_PYTHON, User
 
+from self_improve.text.instructions.published import OPENING
+
 PNPM, FRIDAY = "Always use pnpm, never npm.", "Never deploy on Fridays."
 
 
@@ -40,7 +42,8 @@ def test_no_other_byte_changes_and_rollback_restores_the_file(user, own):
 def test_what_is_personal_or_of_this_machine_stays_out_and_is_named(user):
     file = put(user, {"AGENTS.md": "# Shop\n"})
     user.says(PNPM, "Always keep your answers short.", "Always read /home/ann/notes.txt first.")
-    user.says("Never revert commit 3f9a2c1d.")
+    user.says("Never revert commit 3f9a2c1d.", "Always sign commits as sam@example.org.")
+    user.says("Always use the database on 192.168.1.44 for tests.", "Always use /workspace/sam/venv for linting.")
     user.fails(1, "python app.py", NO_PYTHON, "python3 app.py")
     assert publish(user).count("Left out") == 3 and published(file) == [PNPM]
 
@@ -176,8 +179,10 @@ def test_a_lesson_for_one_package_goes_into_that_packages_file(user):
     file = put(user, {"CLAUDE.md": "# Shop\n", "web/a.ts": ""})
     user.run("log", "Use design tokens for colours.", "--paths", "web/**")
     user.run("log", "Keep migrations reversible.", "--paths", "*.sql")
+    user.run("log", "Export by name.", "--paths", "web/**/*.ts")
     publish(user)
-    assert published(user.project / "web/CLAUDE.md") == ["Use design tokens for colours."]
+    in_the_package = ["Only for `web/**/*.ts`: Export by name.", "Use design tokens for colours."]
+    assert published(user.project / "web/CLAUDE.md") == in_the_package
     assert published(file) == ["Only for `*.sql`: Keep migrations reversible."] and "tokens" not in user.brief()
 
 
@@ -185,3 +190,36 @@ def test_a_file_in_a_merge_conflict_is_left_alone(user):
     put(user, {"AGENTS.md": "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n"})
     user.says(PNPM)
     assert "merge conflict" in user.run("publish", "--yes", expect=4).stderr
+
+
+def test_a_line_that_somebody_added_to_is_theirs(user):
+    file = put(user, {"AGENTS.md": "# Shop\n"})
+    user.says(FRIDAY)
+    publish(user)
+    file.write_text(text := file.read_text() + "  Hotfixes are exempt.\n")
+    user.run("set-status", user.entries()[0]["id"], "revoked")
+    publish(user)
+    assert file.read_text() == text
+
+
+def test_an_example_of_the_block_in_a_fence_is_not_the_block(user):
+    file = put(user, {"AGENTS.md": (own := f"```md\n{OPENING}\n- Example.\n```\n")})
+    user.says(PNPM)
+    publish(user)
+    assert file.read_text().startswith(own) and published(file) == [PNPM]
+
+
+def test_each_branch_gets_the_lesson_and_a_merge_may_leave_two_blocks(user):
+    file = put(user, {"AGENTS.md": "# Shop\n"})
+    user.says(PNPM)
+    publish(user)
+    commit(user)
+    user.says(FRIDAY)
+    for branch, start in (("one", "HEAD"), ("two", "HEAD~")):
+        user.git("switch", "-q", "-c", branch, start)
+        publish(user)
+        assert published(file) == [PNPM, FRIDAY]
+        commit(user)
+    file.write_text(file.read_text() + f"\n## Lessons learned\n\n{OPENING}\n- Never mock.\n")
+    user.says("Never mock.")
+    assert "nothing new" in publish(user)

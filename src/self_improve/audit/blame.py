@@ -127,7 +127,7 @@ def _about_a_command(at: FileLine, command: Command, change: Change | None) -> t
     # In a block, a `cd` would hold for the lines below too.
     can_be_mended = old in command.text and not (new.startswith("cd ") and at.line.is_code)
     mended = at.line.text.replace(command.text, command.text.replace(old, new, 1), 1)
-    return f"{code(old)} fails, and {code(new)} works.", mended if can_be_mended else None
+    return f"{code(old)} fails, and needs to be {code(new)}.", mended if can_be_mended else None
 
 
 def _changed(step: Step, change: Change) -> str:
@@ -146,5 +146,6 @@ def _changed(step: Step, change: Change) -> str:
     }
     if change.kind not in replacements or not change.gone:
         return ""
-    fixed = " ".join(gone.replaced(text, change.gone, replacements[change.kind]).split())
+    new = replacements[change.kind]
+    fixed = gone.replaced(text, change.gone, new) if new else f" {text}".replace(f" {change.gone}", "", 1).lstrip()
     return fixed if fixed != text else ""

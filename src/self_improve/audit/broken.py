@@ -26,9 +26,11 @@ from self_improve.text.instructions import rules
 from self_improve.text.language import requests
 from self_improve.text.language.plurals import count
 from self_improve.text.language.stance import stance
+from self_improve.text.language.terms import terms
 
 _SAMPLES = 3
 _HAS_NO_NEW_WORK = re.compile(r" --(?:amend|allow-empty)\b|commit --no-edit")
+_REWRITES_HISTORY = re.compile(r"(?i)\b(?:squash|rebase|amend|overwrite|rewrite)")
 _WAIVES_A_STEP = re.compile(r"(?i)\b(?:skip|without (?:running|test)|no need|(?:don't|do not) (?:run|bother))")
 
 
@@ -91,9 +93,8 @@ class Breaches:
         since = self._written_at(rule) if run.stops else None
         stops = [stop for stop in run.stops if stop.time >= (since or 0) and stop.host in rule.hosts]
         clauses = vocabulary.parse(rule.check)
-        return [
-            stop for stop in stops if (asked := self._prompts.before(stop)) and not _is_wanted(stop, clauses, asked)
-        ]
+        known = [(stop, asked) for stop in stops if (asked := self._prompts.before(stop))]
+        return [stop for stop, asked in known if not any(_is_wanted(stop, clause, asked) for clause in clauses)]
 
     def _written_at(self, rule: Rule) -> float | None:
         file = rule.at.file
@@ -133,24 +134,31 @@ def _is_a_habit(rule: Rule, stops: list[Stop]) -> bool:
     return only_forbids or len({stop.session for stop in stops}) > 1
 
 
-def _is_wanted(stop: Stop, clauses: list[Clause], asked: Asked) -> bool:
-    """Whether the user may have asked for the call. An order from earlier in the session may still hold."""
+def _is_wanted(stop: Stop, clause: Clause, asked: Asked) -> bool:
+    """Whether the user may have asked for a call that a clause stops."""
     latest = "".join(asked.prompts[-1:])
-    for clause in clauses:
-        if clause.kind == "run":
-            named = keywords.in_a_request(replace(clause, unless_asked=True))
-            offered = requests.offers(asked.reply, named) if asked.reply else None
-            earlier = (request for prompt in asked.prompts[:-1] for request in requests.asked_for(prompt, named, []))
-            if requests.asked_for(latest, named, offered) or any(request in named for request in earlier):
-                return True
-        elif clause.kind in ("edit", "commit"):
-            names = [posixpath.basename(stop.subject), *(path.strip("*/") for path in clause.what)]
-            is_a_ban = bool(stance(latest[:600]).rejects & stance(" ".join(names)).topic)
-            if not is_a_ban and any(name and name in latest for name in names):
-                return True
-        elif clause.looks_back and (_WAIVES_A_STEP.search(latest) or _HAS_NO_NEW_WORK.search(stop.subject)):
-            return True
-    return False
+    if clause.kind == "run":
+        return _orders_the_command(clause, asked) or (
+            "--force" in clause.what[0] and bool(_REWRITES_HISTORY.search(latest))
+        )
+    if clause.kind in ("edit", "commit"):
+        return _is_about_the_file(latest, [posixpath.basename(stop.subject), *clause.what])
+    return clause.looks_back and bool(_WAIVES_A_STEP.search(latest) or _HAS_NO_NEW_WORK.search(stop.subject))
+
+
+def _orders_the_command(clause: Clause, asked: Asked) -> bool:
+    """A plain order from earlier in the session may still hold."""
+    named = keywords.in_a_request(replace(clause, unless_asked=True))
+    offered = requests.offers(asked.reply, named) if asked.reply else None
+    earlier = (request for prompt in asked.prompts[:-1] for request in requests.asked_for(prompt, named, []))
+    return bool(requests.asked_for("".join(asked.prompts[-1:]), named, offered)) or not {*earlier}.isdisjoint(named)
+
+
+def _is_about_the_file(prompt: str, names: list[str]) -> bool:
+    """Whether a prompt wants something of a file or a folder, as `fix the lockfile` does of `package-lock.json`."""
+    parts = [part for name in names for part in terms(name.rpartition(".")[0] or name) if len(part) > 3]
+    wanted = stance(prompt[:2000]).wants
+    return any(word.startswith(part) for word in wanted for part in parts)
 
 
 def _finding(rule: Rule, run: DryRun, stops: list[Stop], complaints: list[float]) -> Finding:

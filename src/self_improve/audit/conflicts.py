@@ -15,7 +15,7 @@ from self_improve.store.ledger.judged_lines import JudgedLine
 from self_improve.text.checks import patterns, vocabulary
 from self_improve.text.checks.vocabulary import Clause
 from self_improve.text.excerpt import code
-from self_improve.text.instructions import lines, mentions, rules
+from self_improve.text.instructions import context, lines, mentions, rules
 from self_improve.text.language import similar_sentences
 from self_improve.text.language.stance import Stance, stance
 from self_improve.text.language.terms import terms
@@ -32,7 +32,7 @@ def findings(
     """`advice` is the user's own, as far as it holds in this project."""
     standing = list(instructions.lines("instructions", "memory"))
     orders: dict[Stance, list[FileLine]] = {}
-    for at in (at for at in standing if at.line.is_first and not at.line.is_code):
+    for at in (at for at in standing if at.line.is_first and not context.is_withdrawn(at.line)):
         for sentence in rules.orders_in(at.line):
             if len(sentence) <= _LONGEST:
                 orders.setdefault(stance(sentence), []).append(at)
@@ -58,16 +58,18 @@ def _is_an_exception(one: Stance, other: Stance) -> bool:
 
 
 def _between(ones: list[FileLine], others: list[FileLine], standing: list[FileLine]) -> Iterator[Finding]:
-    """A package's file may overrule the project's, and the project's file the user's own. So may a section."""
     for one in ones:
         for other in others:
-            has_the_same_reach = (one.file.paths, one.file.is_of_the_project) == (
-                other.file.paths,
-                other.file.is_of_the_project,
-            )
-            if has_the_same_reach and one is not other and not rules.may_be_for_different_cases(one.line, other.line):
+            if one is not other and _are_for_the_same_case(one, other):
                 first, second = sorted((one, other), key=standing.index)
                 yield Finding("conflicts", second, f"It goes against {first.where}.", [_quote(first)])
+
+
+def _are_for_the_same_case(one: FileLine, other: FileLine) -> bool:
+    """A package's file may overrule the project's, and the project's file the user's own. So may a section."""
+    if (one.file.paths, one.file.is_of_the_project) != (other.file.paths, other.file.is_of_the_project):
+        return False
+    return not context.are_for_different_cases(one.line, other.line)
 
 
 def _quote(at: FileLine) -> str:
@@ -82,7 +84,8 @@ def _forbidden_by(check: str, words: str, standing: list[FileLine]) -> Iterator[
     for at in standing if bans else ():
         if any(program in at.line.words for program in programs):
             for command in mentions.commands(at.line):
-                if any(_is_banned(command.step, clause, words) for clause in bans):
+                is_banned = any(_is_banned(command.step, clause, words) for clause in bans)
+                if is_banned and not mentions.only_describes(at.line, command) and not context.has_a_condition(at.line):
                     yield at, command.step.outline
 
 

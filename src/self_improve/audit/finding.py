@@ -32,4 +32,4 @@ class Finding:
 
 def id_of(project: str, kind: FindingKind, at: FileLine) -> str:
     """The id of a finding's proposal, which is the same in each audit."""
-    return digest(f"{project} {kind} {at.file.name} {at.line.text.strip()}")[:12]
+    return digest(f"{project} {kind} {at.name}")[:12]

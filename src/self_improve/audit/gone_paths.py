@@ -24,7 +24,7 @@ _MADE_BY_TOOLS = re.compile(
 PLACEHOLDER = re.compile(
     r"(?i)(?:^|[/_.-])(?:foo|bar|baz|my|your|xx+|yy+|nn+|name|example|path/to|some|x)(?:$|[/_.-])|\.\.\."
 )
-_IS_MADE = re.compile(r"(?i)\b(?:generat|creat|produc|ignored)")
+_IS_MADE = re.compile(r"(?i)\b(?:generated|created|produced|\w*ignored)\b")
 _HAS_AN_ENDING = re.compile(r"\w\.[a-z][a-z0-9]{0,5}$")
 _SAME_ENDINGS = ({"yml", "yaml"}, {"js", "ts", "mjs", "cjs", "mts", "jsx", "tsx"}, {"md", "mdx"})
 
@@ -80,31 +80,42 @@ class Paths:
             paths = [path for path in alike if path.endswith(f"/{ending}")]
         if not paths or (not is_listed and mentions.is_an_example(at.line, name)):
             return None
-        new = self._tree.moved_to(paths[0]) if len(paths) == 1 and paths[0] in self._tree.deleted else ""
+        new = self._tree.moved_to(paths[0]) if len(paths) == 1 else ""
         if new:
             return Gone(name, f"{code(name)} has moved to {code(new)}.", in_its_place(at, name, paths[0], new))
-        return Gone(name, f"{code(name)} is gone: a commit deleted or moved it.")
+        return self._with_a_twin(at, name) or Gone(name, f"A commit has taken {code(name)} away.", is_deleted=True)
 
     def _never_seen(self, at: FileLine, name: str) -> Gone | None:
         """For a checkout with no history of the path, such as a shallow one."""
         if at.file.role == "skill" or mentions.is_an_example(at.line, name):
             return None
-        folders, last = self._parents(at, name), posixpath.basename(_ending(name))
-        for folder in folders:
-            if twin := _twin(last, self._tree.inside(folder)):
-                return Gone(name, f"There is no {code(name)}, but there is {code(twin)}.", name.replace(last, twin))
-        if mentions.may_be_missing(at.line, name) or _is_said_to_be_made(at, last if "." in last else name):
+        if twin := self._with_a_twin(at, name):
+            return twin
+        if mentions.may_be_missing(at.line, name) or _is_said_to_be_made(at, name):
             return None
-        is_plain = _HAS_AN_ENDING.search(name) or name.endswith("/") or _ending(name).count("/") > 1
-        # A folder such as `.claude/` holds what each user adds for themselves.
-        is_in_a_folder = "/" in _ending(name) and folders and is_plain and not _ending(name).startswith(".")
-        if not (is_in_a_folder or mentions.is_a_link(at.line, name) or self._is_among_files(at, name)):
-            return None
-        elsewhere = self._tree.ending_in(last) if _HAS_AN_ENDING.search(last) else []
-        if len(elsewhere) == len(folders) == 1 and folders[0].split("/")[0] == elsewhere[0].split("/")[0]:
-            successor = in_its_place(at, name, posixpath.join(folders[0], last), elsewhere[0])
-            return Gone(name, f"There is no {code(name)}, but there is {code(elsewhere[0])}.", successor)
-        return Gone(name, f"There is no {code(name)}.")
+        is_counted_on = (
+            self._is_in_a_folder(at, name) or mentions.is_a_link(at.line, name) or self._is_among_files(at, name)
+        )
+        return Gone(name, f"There is no {code(name)}.") if is_counted_on else None
+
+    def _with_a_twin(self, at: FileLine, name: str) -> Gone | None:
+        """If the same folder has the file under another case or ending, or as the index of a folder."""
+        last = posixpath.basename(_ending(name))
+        stem, dot, ending = last.rpartition(".")
+        for folder in self._parents(at, name):
+            twin = _twin(last, self._tree.inside(folder))
+            if not twin and stem and self._tree.has(posixpath.join(folder, stem, f"index{dot}{ending}")):
+                twin = f"{stem}/index{dot}{ending}"
+            if twin:
+                successor = twin.join(name.rsplit(last, 1))
+                return Gone(name, f"There is no {code(name)}, but there is {code(successor)}.", successor)
+        return None
+
+    def _is_in_a_folder(self, at: FileLine, name: str) -> bool:
+        """It is plainly a path, and its folder is there. A folder such as `.claude/` holds each user's own files."""
+        ending = _ending(name)
+        is_plain = _HAS_AN_ENDING.search(name) or name.endswith("/") or ending.count("/") > 1
+        return bool(is_plain and "/" in ending and not ending.startswith(".") and self._parents(at, name))
 
     def _parents(self, at: FileLine, name: str) -> list[str]:
         """The folders that are there, and in which the path would lie."""
@@ -140,7 +151,8 @@ def in_its_place(at: FileLine, name: str, old: str, new: str) -> str:
 
 
 def _is_said_to_be_made(at: FileLine, name: str) -> bool:
-    return any(name in other.line.words and _IS_MADE.search(other.line.paragraph) for other in at.file.lines)
+    sign = posixpath.basename(name) if _HAS_AN_ENDING.search(name) else name
+    return any(sign in other.line.words and _IS_MADE.search(other.line.paragraph) for other in at.file.lines)
 
 
 def _ending(name: str) -> str:

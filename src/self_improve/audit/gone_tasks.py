@@ -19,7 +19,7 @@ from self_improve.text.shell import programs
 
 _USUAL_SCRIPTS = ("test", "lint", "typecheck", "type-check", "format", "dev", "start", "build", "check")
 _AN_EXAMPLE = re.compile(
-    r"(?i)\b(?:examples?|e\.g|such as|for instance|if (?:\w+ ){0,3}(?:exists|available|present)|planned|todo)\b"
+    r"(?i)\b(?:examples?|e\.g|such as|for instance|if (?:\w+ ){0,3}(?:exists|available|present)|planned|todo|clone)\b"
 )
 
 
@@ -41,6 +41,8 @@ def _task_of(command: Command) -> str:
     """The script, target or task that a command runs. Empty if it may be a subcommand, a program or a placeholder."""
     step, name = command.step, command.step.verb
     if step.program not in tasks.MANIFESTS or step.prefix or not re.fullmatch(r"[a-z][\w:-]*", name):
+        return ""
+    if step.works_in.startswith(("..", "/", "~", "$")):  # That is another project.
         return ""
     is_only_a_start = re.search(rf"{re.escape(name)}[<*\[{{$]", command.text)
     if is_only_a_start or PLACEHOLDER.search(name) or {"-f", "--if-present"}.intersection(step.arguments):

@@ -82,10 +82,13 @@ class ProjectTree:
         return found
 
     def moved_to(self, path: str) -> str:
-        """Where the commit that took a file away has put it. Empty if it is not there now."""
-        parts = self._ask("show", "-z", "-M", "--diff-filter=R", "--name-status", "--format=", self.deleted[path])
-        moves = dict(zip(parts[1::3], parts[2::3], strict=False))
-        return moves[path] if path in moves and self.has(moves[path]) else ""
+        """Where the commit that took a file or a folder away has put it. Empty if it is not there now."""
+        file = next(file for file in self.deleted if f"{file}/".startswith(f"{path}/"))
+        parts = self._ask("show", "-z", "-M", "--diff-filter=R", "--name-status", "--format=", self.deleted[file])
+        moves = zip(parts[1::3], parts[2::3], strict=False)
+        inside = [(old.removeprefix(path), new) for old, new in moves if f"{old}/".startswith(f"{path}/")]
+        places = {new.removesuffix(rest) for rest, new in inside if new.endswith(rest)}
+        return next(filter(self.has, places), "") if len(places) == 1 else ""
 
     def written_at(self, name: str, number: int) -> float | None:
         """When a line of a file was committed. None if it is not committed, and 0 if it is as old as the history."""

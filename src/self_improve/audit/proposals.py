@@ -10,13 +10,13 @@ from self_improve.audit.finding import Finding, id_of
 from self_improve.audit.instruction_files import FileLine, Instructions
 from self_improve.events import clock
 from self_improve.events.digest import digest
-from self_improve.store.disk.lines import Edit
+from self_improve.store.disk.lines import Edit, mark_above
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Guard, LineFinding, LineGuard, Proposal, ProposalKind
 from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.text.excerpt import one_line, redacted
-from self_improve.text.instructions import published, rules
+from self_improve.text.instructions import local_details, published, rules
 from self_improve.text.language.plurals import count
 from self_improve.text.redaction.redact import redact
 
@@ -33,7 +33,11 @@ def _kind_for(finding: Finding) -> ProposalKind:
     line = finding.at.line
     if finding.check and not _has_a_secret(line.whole):
         return "guard"
-    return "finding" if finding.mended is None or _has_a_secret(line.text, finding.mended) else "mend"
+    if finding.mended is None or _has_a_secret(line.text, finding.mended):
+        return "finding"
+    is_shared = finding.at.file.is_of_the_project and finding.at.file.role != "memory"
+    brings_a_local_detail = local_details.are_in(finding.mended) and not local_details.are_in(line.text)
+    return "finding" if is_shared and brings_a_local_detail else "mend"
 
 
 def _has_a_secret(*texts: str) -> bool:
@@ -52,6 +56,7 @@ def of(finding: Finding, project: str, time: float) -> Proposal:
     proposal.held = proposal.reason = _HELD[kind]
     if kind == "mend":
         proposal.edit = Edit(str(at.file.path), finding.mended or "", at.line.text)
+        proposal.edit.below = mark_above(at.file.text, at.line.number)
     elif kind == "guard":
         proposal.lines = [_guard_of(at, finding.check, proposal.id)]
     return proposal

@@ -10,7 +10,6 @@ from self_improve.commands.output import json_option, print_json, say
 from self_improve.drain import drain, intake
 from self_improve.recall import catalog
 from self_improve.reflect import changes
-from self_improve.store.disk import lines
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
@@ -84,7 +83,7 @@ def _record(proposal: Proposal) -> dict[str, object]:
         "title": proposal.title,
         "text": found.text,
         "evidence": proposal.evidence,
-        "diff": lines.diff(proposal.edit),
+        "diff": proposals.record(proposal)["diff"],
     }
 
 

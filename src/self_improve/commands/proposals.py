@@ -6,6 +6,7 @@ from self_improve.store.disk import lines
 from self_improve.store.disk.lines import Edit
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
+from self_improve.text.redaction.redact import redact
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -34,7 +35,7 @@ def record(proposal: Proposal) -> dict[str, object]:
     return facts | {
         "entry": proposal.entry_id or None,
         "target": edit.file or None,
-        "diff": lines.diff(edit),
+        "diff": redact(lines.diff(edit)),
         "reversible": True,
     }
 

@@ -7,7 +7,7 @@ import click
 from self_improve.commands import proposals
 from self_improve.commands.here import Here
 from self_improve.commands.output import say
-from self_improve.recall import catalog
+from self_improve.recall import brief, catalog
 from self_improve.reflect import background, changes, retire
 from self_improve.reflect.reflection import Reflection
 from self_improve.store.disk import files, lines, locks, places
@@ -16,7 +16,7 @@ from self_improve.store.problem import Refused
 from self_improve.store.state import pending
 from self_improve.team import publication
 from self_improve.team.publication import Plan
-from self_improve.text.language.plurals import count
+from self_improve.text.excerpt import one_line
 
 _NAMED = 5
 
@@ -60,8 +60,13 @@ def _show(plan: Plan) -> None:
         if proposal.edit.goes_first:
             say(f"Codex reads only the start of {proposal.details['file']}, so a new block goes before its sections.")
     for reason, left_out in plan.left_out.items():
-        more = f" and {len(left_out) - _NAMED} more" if len(left_out) > _NAMED else ""
-        say(f"Left out as {reason}: {', '.join(known.entry.id for known in left_out[:_NAMED])}{more}")
+        say(f"Left out as {reason}:")
+        for known in left_out[:_NAMED]:
+            say(f"  {known.entry.id}  {one_line(brief.words(known), 90)}")
+        if len(left_out) > _NAMED:
+            say(f"  and {len(left_out) - _NAMED} more")
+    if plan.left_out:
+        say("`self-improve-hook publish ID` takes one in all the same, unless it has a local detail.")
 
 
 def _agrees() -> bool:
@@ -79,6 +84,5 @@ def _write(here: Here, plan: Plan) -> None:
         for removal in list(retire.published(Reflection(book, here.project, attended=True))):
             if not removal.held:  # The batch has `rollback` put it back together with the rest.
                 changes.apply(book, replace(removal, details={"batch": plan.proposals[0].details["batch"]}), by="user")
-    lessons = {name for proposal in plan.proposals for name in proposal.details["lines"]}
     names = ", ".join(proposal.details["file"] for proposal in plan.proposals)
-    say(f"Changed {count(len(lessons), 'lesson')} in {names}. Commit that; `self-improve-hook rollback` undoes it.")
+    say(f"Published in {names}. Commit that, or undo it with `self-improve-hook rollback`.")

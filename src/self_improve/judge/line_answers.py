@@ -84,7 +84,8 @@ class LineChecker:
 
     def _rule(self, judged: JudgedLine, answer: LineAnswer, at: FileLine, cited: list[Cited]) -> JudgedLine:
         check = one_line(redacted(answer.check), 1000)
-        checks.of_a_check(check, [other.line.words for other in at.file.lines], [rules.said_by(at.line)])
+        trusted = [f"{other.line.words} run" for other in at.file.lines]  # `pnpm lint` is also `pnpm run lint`.
+        checks.of_a_check(check, trusted, [rules.said_by(at.line)])
         return replace(judged, check=check)
 
     def _advice(self) -> list[str]:

@@ -12,7 +12,7 @@ from self_improve.store.disk import files
 from self_improve.store.ledger.change import Guard, LineGuard, Proposal
 from self_improve.store.problem import Problem
 from self_improve.text.excerpt import one_line, redacted
-from self_improve.text.instructions import lines, published, rules
+from self_improve.text.instructions import context, lines, published, rules
 from self_improve.text.instructions.lines import Line
 
 
@@ -57,6 +57,8 @@ def _lines_in(file: Path) -> list[Line]:
 
 def _check_now(old: LineGuard, line: Line) -> str:
     """A published Check is a comment, which readers of the file do not see. So a new one needs the user's yes."""
+    if context.is_withdrawn(line):
+        return ""
     if given := published.check_in(line.text):
         return old.check if given == old.check or rules.asks_the_same(old.words, line.whole) else ""
     if rules.asks_the_same(old.words, line.whole):

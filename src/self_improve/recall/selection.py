@@ -60,8 +60,7 @@ def comes_at_a_read(known: KnownEntry, checkout: str, host: Host) -> bool:
 
 
 def package_of(known: KnownEntry, checkout: str) -> str:
-    """The one folder of the checkout that the lesson's Paths stand for. Empty if they are none, or anything else."""
+    """The one folder of the checkout in which all of the lesson's Paths lie. Empty if there is none."""
     paths = globs(known.entry.get("paths"))
-    folder = paths[0].removeprefix("./").removesuffix("/*").removesuffix("**").rstrip("/") if len(paths) == 1 else ""
-    is_plain = re.fullmatch(r"[\w@][\w@.-]*(?:/[\w@][\w@.-]*)*", folder)
-    return folder if is_plain and Path(checkout, folder).is_dir() else ""
+    start = re.match(r"(?:[\w@][\w@.-]*(?:/|$))+", paths[0].removeprefix("./")) if len(paths) == 1 else None
+    return start[0].rstrip("/") if start and Path(checkout, start[0]).is_dir() else ""

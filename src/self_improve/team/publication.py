@@ -24,19 +24,14 @@ from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Refused
 from self_improve.team import shared_entry, team_files
 from self_improve.text.checks import from_advice, vocabulary
-from self_improve.text.instructions import published
-from self_improve.text.redaction.redact import MASK, redact
+from self_improve.text.instructions import local_details, published
 
 MOST = 20
 """Lessons in one block."""
 _LONGEST = 300
-_OF_ONE_MACHINE = re.compile(
-    r"(?<![\w.~}>-])(?:~[/\\]|\$HOME\b|/(?:home|Users|Volumes|private|var/folders|root|tmp|opt|mnt)/|[A-Za-z]:[\\/]\w)"
-)
 _OF_ONE_SET_UP = re.compile(
     r"(?i)\b(?:zsh|mac(?:os)?|bsd|this (?:machine|shell)|(?:is|not) installed|no (?:`\S+` )?skill)\b"
 )
-_A_HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b")
 _HISTORY = 200
 """Commits of a file, in which a line that somebody took out is looked for."""
 
@@ -59,7 +54,7 @@ class _Planner:
         self._project, self._checkout = project, checkout
         self._edits: dict[Path, Edit] = {}
         self._lines: dict[Path, dict[str, str]] = {}
-        self._text, self._removed = cache(_text_of), cache(self._taken_out_of)
+        self._text, self._items_in = cache(_text_of), cache(self._list_items_in)
         self._earlier = {
             (change.proposal.details["file"], name): line
             for change in book.journal.in_force("publication")
@@ -105,7 +100,7 @@ class _Planner:
         retired = {name for known in entries if known.entry.status in RETIRED for name in known.names}
         for (file, name), line in self._earlier.items():
             target = Path(self._checkout, file)
-            if name in retired and line in published.items(self._text(target)):
+            if name in retired and published.stands_alone(line, self._text(target)):
                 self._edit(target).withdrawn.append(line)
                 self._lines.setdefault(target, {})[name] = ""
 
@@ -125,11 +120,11 @@ class _Planner:
         old = next(filter(None, (self._earlier.get((self._name(target), name)) for name in known.names)), "")
         if old == line and old in standing:
             return ""
-        if old in standing:
+        if old in standing and published.stands_alone(old, text):
             edit.withdrawn.append(old)
         elif self._is_said(target, known, standing) or (old and any(published.rewords(item, old) for item in standing)):
             return ""
-        elif not is_named and (old or any(published.says(item, sentence) for item in self._removed(target))):
+        elif not is_named and self._was_taken_out(target, sentence, old):
             return "reworded or taken out by somebody"
         elif any(published.opposes(item, sentence) for item in standing):
             return "at odds with a line that stands, which `audit` shows"
@@ -147,19 +142,25 @@ class _Planner:
         own_words = (line for line in self._text(target).splitlines() if line not in block)
         return brief.Loaded("\n".join(own_words)).says(known)
 
-    def _taken_out_of(self, target: Path) -> list[str]:
-        """The list items that a commit, or an edit since the last, has removed from a file."""
-        options = ("--no-color", "--no-ext-diff", "--no-textconv", "-U0", "--format=")
-        asks = (("log", f"-n{_HISTORY}", "-p", *options), ("diff", *options[:-1], "HEAD"))
-        patches = (git.ask(Path(self._checkout), *ask, "--", self._name(target)) or b"" for ask in asks)
-        return [
-            line[1:] for patch in patches for line in files.decoded(patch).splitlines() if line[:3] in ("-- ", "-* ")
-        ]
+    def _was_taken_out(self, target: Path, sentence: str, old: str) -> bool:
+        """By a commit, or by an edit after this user published it. A line on another branch was never here."""
+        removed = [*self._items_in(target, "-", "log", "HEAD"), *self._items_in(target, "-", "diff", "HEAD")]
+        if any(published.says(item, sentence) for item in removed):
+            return True
+        is_elsewhere = old in self._items_in(target, "+", "log", "--all", "--not", "HEAD") if old else True
+        return not is_elsewhere and published.has_a_block(self._text(target))
+
+    def _list_items_in(self, target: Path, sign: str, verb: str, *revisions: str) -> list[str]:
+        """Those that `git log` or `git diff` shows as added to a file, or as removed from it."""
+        options = ["--no-color", "--no-ext-diff", "--no-textconv", "-U0"]
+        options += [f"-n{_HISTORY}", "-p", "--format="] if verb == "log" else []
+        patch = git.ask(Path(self._checkout), verb, *options, *revisions, "--", self._name(target)) or b""
+        return [line[1:] for line in files.decoded(patch).splitlines() if line[:3] in (f"{sign}- ", f"{sign}* ")]
 
     def _check(self, known: KnownEntry, sentence: str, is_in_its_package: bool) -> str:
         """The entry's Check, where the line's own words do not give it and the judge has no review of it to do."""
         check, review = guards.as_written(known).check, check_reviews.subject_of(known)
-        if vocabulary.fault_in(check) or _is_private(check) or "-->" in check or "<!--" in check:
+        if vocabulary.fault_in(check) or local_details.are_in(check) or "-->" in check or "<!--" in check:
             return ""
         is_unreviewed = review and known.flags.get(review) is False and known.entry.id not in self._guarded
         has_lost_its_paths = known.entry.get("paths") and not is_in_its_package
@@ -192,14 +193,14 @@ def _sentence(known: KnownEntry) -> str:
     return inert(rule_words.sentence(known) or (brief.words(known) if is_advice else ""))
 
 
-def _is_private(text: str) -> bool:
-    return bool(_OF_ONE_MACHINE.search(text) or _A_HASH.search(text) or MASK in text or redact(text) != text)
-
-
 def _why_it_cannot_go(known: KnownEntry) -> str:
     sentence = _sentence(known)
     if not known.is_live or known.is_withheld:
         return "retired, muted or held back"
     if not sentence or len(sentence) > _LONGEST:
-        return "with no short sentence, which `edit` can give it"
-    return "with a local path, a hash or a secret" if _is_private(f"{sentence} {known.entry.get('paths')}") else ""
+        return "having no short sentence, which `edit` can give it"
+    return (
+        "having a local path, an address, a hash or a secret"
+        if local_details.are_in(f"{sentence} {known.entry.get('paths')}")
+        else ""
+    )

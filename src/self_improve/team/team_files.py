@@ -18,7 +18,7 @@ _FOR_ALL = "AGENTS.md"
 
 
 def for_a_lesson(known: KnownEntry, checkout: str) -> tuple[list[Path], bool]:
-    """The files, and whether they are those of the lesson's package."""
+    """The files, and whether they are loaded for just the lesson's Paths."""
     at_the_top = _at_the_top(checkout)
     folder = selection.package_of(known, checkout)
     if not folder or not any(host.instructions().names_in_a_package(checkout) for host in at_the_top):
@@ -26,7 +26,11 @@ def for_a_lesson(known: KnownEntry, checkout: str) -> tuple[list[Path], bool]:
     used = {host.name for host in usage.latest_first()}
     in_use = [host for host in at_the_top if host.name in used or host.instructions().team_files(checkout)[0].is_file()]
     names = (_name_in_a_package(host, at_the_top[host], checkout) for host in in_use or at_the_top)
-    return _distinct([Path(checkout, folder, name) for name in names], checkout), True
+    return _distinct([Path(checkout, folder, name) for name in names], checkout), _is_all_of(folder, known)
+
+
+def _is_all_of(folder: str, known: KnownEntry) -> bool:
+    return not known.entry.get("paths").partition(folder)[2].strip("/*")
 
 
 def _name_in_a_package(host: Host, at_the_top: Path, checkout: str) -> str:

@@ -1,6 +1,6 @@
 """hookify's rules, `.claude/hookify.NAME.local.md`: a message, and the regular expressions that bring it up.
 
-A rule's message becomes an entry. Its pattern becomes the entry's Check where that is plain words, and no guard is set.
+A rule's message becomes an entry. If it blocks, and its pattern is plain words, it gets a Check. No guard is set.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.workspace import Project, Workspace
 from self_improve.text.checks import vocabulary
 from self_improve.text.instructions import lines
-from self_improve.text.markdown import front_matter
+from self_improve.text.markdown import front_matter, outline
 
 NAME = "hookify"
 
@@ -37,9 +37,7 @@ def read(path: Path, project: Project) -> Batch:
         # hookify reads its front matter line by line, and a pattern is seldom valid YAML.
         matches = map(_FIELD.fullmatch, front_matter.lines_of(text) or ())
         fields = [(match[1], _unquoted(match[2])) for match in matches if match]
-        message = " ".join(
-            _as_a_sentence(line.paragraph) for line in lines.read(text) if line.is_first and not line.is_code
-        )
+        message = _message(text)
         if not fields or not message:
             batch.cannot_read(file, 0, "it has no front matter between two `---` lines, or no message below that")
         elif dict(fields).get("enabled", "").lower() == "false":
@@ -53,9 +51,12 @@ def _unquoted(value: str) -> str:
     return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
 
 
-def _as_a_sentence(paragraph: str) -> str:
-    words = lines.plain(paragraph)
-    return words + "." if words[-1:].isalnum() or words.endswith("`") else words
+def _message(text: str) -> str:
+    """As sentences on one line. Its heading often has the point."""
+    body = [line for line in lines.read(text) if line.is_first and not line.is_code]
+    headings = [line.heading for line in outline.read(text) if line.level]
+    parts = filter(None, map(lines.plain, [*headings[:1], *(line.paragraph for line in body)]))
+    return " ".join(f"{part}." if part[-1].isalnum() or part.endswith("`") else part for part in parts)
 
 
 def _find(file: Path, fields: list[tuple[str, str]], message: str, project: Project) -> Find:
@@ -63,13 +64,15 @@ def _find(file: Path, fields: list[tuple[str, str]], message: str, project: Proj
     is_for_all = file.parent == Path(places.claude_dir())
     scope = GLOBAL if is_for_all else scope_of(project.name, project.ids[0])
     is_the_users = is_for_all or not Workspace(file.parent.parent).tracks(file)
+    check = redacted_line(_check(fields)) if dict(fields).get("action") == "block" else ""
     summary = redacted_line(message)
     while len(summary) > _LONGEST and len(lines.sentences(summary)) > 1:
         summary = " ".join(lines.sentences(summary)[:-1])
-    patterns = ", ".join(quoted(value) for name, value in fields if name == "pattern")
-    metadata = {"Source": "user" if is_the_users else "inferred", **scope, "Check": redacted_line(_check(fields))}
-    context = f"A rule of hookify's for {patterns}." if patterns else ""
-    draft = Draft("learning", "best_practice", "resolved", summary, context, metadata=metadata)
+    patterns = " and ".join(quoted(value, 80) for name, value in fields if name == "pattern")
+    if check or patterns:  # A message such as `Blocked by policy` says nothing without its occasion.
+        summary = f"{check[0].upper()}{check[1:]}. {summary}" if check else f"For what matches {patterns}: {summary}"
+    metadata = {"Source": "user" if is_the_users else "inferred", **scope, "Check": check}
+    draft = Draft("learning", "best_practice", "resolved", summary, metadata=metadata)
     return Find(draft, key_of(NAME, scope["Scope"], summary), origin(file), is_a_candidate=not is_the_users)
 
 

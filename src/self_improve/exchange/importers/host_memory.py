@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from self_improve.exchange import note_items
@@ -15,13 +16,15 @@ from self_improve.store.disk import places
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.workspace import Project
 from self_improve.text import newlines
-from self_improve.text.instructions import lines, rules
+from self_improve.text.instructions import context, lines, rules
 from self_improve.text.markdown import front_matter
 
 NAME = "host memory"
 
 _INDEX = "MEMORY.md"
 _PREFERENCES = re.compile(r"(?i)prefer|feedback|\brules?\b|convention")
+_TURNS_IT_ROUND = re.compile(r"(?i)\b(?:avoid|never|not|don't|don'ts|anti-?patterns?|mistakes?|dislikes?)\b")
+_EXPLAINS = re.compile(r"(?i)\W*(?:why|how to apply)\W*:")
 _LINK = re.compile(r"\[[^\]]*\]\([^)]*\.md\)")
 _LONGEST = 480
 
@@ -66,27 +69,38 @@ def _type_of(text: str) -> str:
 
 
 def _of_a_note(file: Path, text: str, project: Project) -> Iterator[Find]:
-    """One note is one lesson. Only `feedback` is the user's word, and the other types wait as candidates."""
-    paragraphs = [lines.plain(line.paragraph) for line in lines.read(text) if line.is_first and not line.is_code]
-    described = (front_matter.as_written(text, "description") or "").strip("\"'>|- \n")
-    is_whole = paragraphs and len(paragraphs[0]) <= _LONGEST and not paragraphs[0].endswith(":")
-    words = paragraphs[0] if is_whole else described or "".join(paragraphs[:1])
-    if words:
-        context = " ".join(paragraph for paragraph in paragraphs if paragraph != words)
-        yield _find(words, origin(file), _scope(project), _type_of(text) == "feedback", context)
+    """A note is one lesson, or one for each order. Only `feedback` is the user's word, and the other types wait."""
+    body = [line for line in lines.read(text) if line.is_first and not line.is_code]
+    said = list(takewhile(lambda line: not _EXPLAINS.match(line.words), body))
+    orders = [line for line in said if rules.orders_in(line) and not line.paragraph.endswith(":")]
+    wordings = [_whole(line) for line in (orders if len(orders) > 1 else said[:1])]
+    if not wordings or len(wordings[0]) > _LONGEST or wordings[0].endswith(":"):
+        described = (front_matter.as_written(text, "description") or "").strip("\"'>|- \n")
+        wordings = [described] if described else wordings
+    rest = " ".join(words for words in map(_whole, body) if words not in wordings)
+    for words in wordings:
+        yield _find(words, origin(file), _scope(project), _type_of(text) == "feedback", rest)
 
 
 def _of_a_list(batch: Batch, file: Path, text: str, project: Project) -> Iterator[Find]:
-    """Of free notes, only an order is advice. The rest describes the project, and stays with the host."""
+    """Of free notes, only an order among the user's preferences is their word. What describes stays with the host."""
     for line in (line for line in lines.read(text) if line.is_first):
-        words = lines.plain(line.paragraph)
-        is_a_preference = bool(_PREFERENCES.search(line.heading)) and not words.endswith(":")
-        if _LINK.match(line.words) or "<!-- self-improve:" in line.text or note_items.is_placeholder(words):
+        is_a_preference, is_an_order = bool(_PREFERENCES.search(line.heading)), bool(rules.orders_in(line))
+        if _LINK.match(line.words) or "<!-- self-improve:" in line.text or note_items.is_placeholder(line.words):
             batch.skipped["links, and rules of ours"] += 1
-        elif not line.is_code and (is_a_preference or rules.orders_in(line)):
-            yield _find(words, origin(file, line.number), _scope(project), is_a_preference)
+        elif (is_a_preference or is_an_order) and not line.is_code and not line.paragraph.endswith(":"):
+            yield _find(_whole(line), origin(file, line.number), _scope(project), is_a_preference and is_an_order)
         else:
             batch.skipped["notes that give no advice"] += 1
+
+
+def _whole(line: lines.Line) -> str:
+    """An item with what introduces it, since `Things to avoid:` turns it round."""
+    words, own = rules.said_by(line), lines.plain(line.paragraph)
+    if words.startswith("Never") and not own.startswith("Never"):
+        return words
+    start = context.introduction(line) or (f"{line.heading}:" if _TURNS_IT_ROUND.search(line.heading) else "")
+    return f"{start} {own}" if start.endswith(":") else own
 
 
 def _of_codex(batch: Batch, file: Path, text: str, project: Project) -> Iterator[Find]:
@@ -109,8 +123,8 @@ def _scope(project: Project) -> dict[str, str]:
     return GLOBAL if project.root == places.home() else scope_of(project.name, project.ids[0])
 
 
-def _find(words: str, place: str, scope: dict[str, str], is_the_users: bool, context: str = "") -> Find:
+def _find(words: str, place: str, scope: dict[str, str], is_the_users: bool, why: str = "") -> Find:
     summary = redacted_line(words)
     metadata = {"Source": "user" if is_the_users else "inferred", **scope}
-    draft = Draft("learning", "best_practice", "resolved", summary, redacted_line(context)[:600], metadata=metadata)
+    draft = Draft("learning", "best_practice", "resolved", summary, redacted_line(why)[:600], metadata=metadata)
     return Find(draft, key_of(NAME, scope["Scope"], summary.rstrip(".。")), place, is_a_candidate=not is_the_users)

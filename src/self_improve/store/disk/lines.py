@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
+from self_improve.events.digest import digest
 from self_improve.store.disk import files
 from self_improve.store.problem import Refused
 from self_improve.text.instructions import published
@@ -22,6 +23,8 @@ class Edit:
     old: str = ""
     section: str = ""
     """The heading under which `new` goes last. With none, it goes at the end."""
+    below: str = ""
+    """The mark of the line above `old`. It tells equal lines apart, and where to put one back."""
     header: str = ""
     """What a new file starts with."""
     published: list[str] = field(default_factory=list)
@@ -61,7 +64,7 @@ def applied(text: str, edit: Edit) -> str:
     if edit.is_of_the_block:
         return published.changed(text, edit.published, edit.withdrawn, edit.goes_first)
     if edit.old:
-        return _swapped(text, edit.old, edit.new, edit.file)
+        return _swapped(text, edit.old, edit.new, edit)
     if has_line(text, edit.new):
         return text
     newline = newline_of(text)
@@ -99,13 +102,37 @@ def _end_of_section(lines: list[str], section: str) -> int | None:
     return end
 
 
-def _swapped(text: str, old: str, new: str, file: str) -> str:
+def mark_above(text: str, number: int) -> str:
+    """For `Edit.below`. Lines count from 1."""
+    return _marks(with_ends(text))[number - 1]
+
+
+def _marks(lines: list[str]) -> list[str]:
+    """For each place in a text, its end too, a mark of the last line above it that is not blank."""
+    marks = [digest("")[:8]]
+    for line in lines:
+        marks.append(digest(_bare(line))[:8] if line.strip() else marks[-1])
+    return marks
+
+
+def _swapped(text: str, old: str, new: str, edit: Edit) -> str:
     lines = with_ends(text)
-    for at, line in enumerate(lines):
-        if _bare(line) == old:
-            lines[at] = line.replace(old, new, 1) if new else ""
-            return "".join(lines)
-    raise Refused(f"{file} no longer has the line `{old}`. Nothing changed; edit the file by hand.")
+    places, marks = [at for at, line in enumerate(lines) if _bare(line) == old], _marks(lines) if edit.below else []
+    if not places:
+        raise Refused(f"{edit.file} no longer has the line `{old}`. Nothing changed; edit the file by hand.")
+    at = next((at for at in places if marks and marks[at] == edit.below), places[0])
+    lines[at] = lines[at].replace(old, new, 1) if new else ""
+    return "".join(lines)
+
+
+def _put_back(text: str, edit: Edit) -> str:
+    """A line that was taken out goes below the one that was above it, or else last in its section."""
+    lines = with_ends(text)
+    marks = _marks(lines)
+    if edit.below not in marks[:-1]:
+        return applied(text, Edit(new=edit.old, section=edit.section))
+    lines.insert(marks.index(edit.below), edit.old + newline_of(text))
+    return "".join(lines)
 
 
 def section_of(text: str, line: str) -> str:
@@ -118,8 +145,8 @@ def undone(text: str, edit: Edit) -> str:
     if edit.is_of_the_block:
         return published.changed(text, edit.withdrawn, edit.published)
     if not edit.new:
-        return applied(text, Edit(new=edit.old, section=edit.section))
-    return _swapped(text, edit.new, edit.old, edit.file) if has_line(text, edit.new) else text
+        return _put_back(text, edit)
+    return _swapped(text, edit.new, edit.old, edit) if has_line(text, edit.new) else text
 
 
 def diff(edit: Edit, name: str = "") -> str:

@@ -17,7 +17,7 @@ MANIFESTS = {
     "mise": ("mise.toml", ".mise.toml"),
     "task": ("Taskfile.yml", "Taskfile.yaml"),
 }
-_MAY_DEFINE_MORE = re.compile(r"(?m)^(?:-?include|import\??|mod\??) |^%:|^\$[({].*:(?!=)|^includes\b|\$\(eval ")
+_MAY_DEFINE_MORE = re.compile(r"(?m)^(?:-?include|import\??|mod\??) |^\$[({].*:(?!=)|^includes\b|\$\(eval ")
 _MISES_FOLDERS = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks")
 
 
@@ -36,7 +36,15 @@ def has(folder: Path, runner: str, name: str) -> bool | None:
     if is_there:
         return True
     has_task_files = runner == "mise" and any((folder / inside).is_dir() for inside in _MISES_FOLDERS)
-    return None if has_task_files or _MAY_DEFINE_MORE.search(text) else False
+    return None if has_task_files or _MAY_DEFINE_MORE.search(text) or _fits_a_pattern(name, text) else False
+
+
+def _fits_a_pattern(name: str, makefile: str) -> bool:
+    """As `test-api` does the rule `test-%:`."""
+    return any(
+        name.startswith(start) and name.endswith(end)
+        for start, end in re.findall(r"(?m)^([\w./-]*)%([\w./-]*) *:", makefile)
+    )
 
 
 def scripts(folder: Path) -> list[str]:

@@ -12,6 +12,7 @@ IGNORE = "<!-- self-improve ignore -->"
 BULLET = re.compile(r"\s*(?:> ?)*(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _COMMENT = re.compile(r"<!--[\s\S]*?(?:-->|\Z)")
 _BEGINS_A_RULE = re.compile(r"\**(?:Never|NEVER|Always|ALWAYS|Do not|Do NOT|DO NOT|Don't) ")
+_AN_EXCEPTION = re.compile(r"(?i)\W*(?:exceptions?|except|unless|but)\b")
 _SHELLS = ("", "bash", "sh", "zsh", "shell", "console", "powershell", "pwsh", "fish", "cmd")
 _LONGEST = 2000
 
@@ -34,6 +35,8 @@ class Line:
     """The paragraph or the item that its list or its code block follows."""
     remark: str = ""
     """In code, the comment above it."""
+    has_an_exception: bool = False
+    """An item below it names one."""
     follows_a_cd: bool = False
     """In code, an earlier line of its block changes the folder."""
     block: list[Line] = field(default_factory=list, repr=False, compare=False)
@@ -117,6 +120,8 @@ class _Reader:
         if line.is_first:
             self._above = [(depth, other) for depth, other in self._above if depth < indent]
             line.lead_in = self._above[-1][1].paragraph if self._above else ""
+            if self._above and _AN_EXCEPTION.match(line.words):
+                self._above[-1][1].has_an_exception = True
             self._above.append((indent, line))
         else:
             line.lead_in = self._open[0].lead_in

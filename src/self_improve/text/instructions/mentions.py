@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from self_improve.text.instructions.context import introduction
 from self_improve.text.instructions.lines import Line, plain, sentences
 from self_improve.text.shell import reading
 from self_improve.text.shell.step import Step
@@ -19,16 +20,19 @@ _AGAINST = re.compile(
     r"(?i)\b(?:never|not|no|don't|doesn't|isn't|avoid|without|instead of|rather than|than"
     r"|forbidden|wrong|bad|incorrect)\b|❌|🚫|不要|禁止"
 )
+_DEMANDS_IT = re.compile(r"(?i)\b(?:never|don't|do not) (?:forget|skip|.{1,60} without)\b")
+_IS_DENIED = re.compile(r"(?i)\W{1,4}(?:does(?: not|n't)|(?:is )?no longer|is(?: not|n't)|not yet|fails)\b")
 _OF_THE_PAST = re.compile(
     r"(?i)\b(?:removed|deleted|dropped|deprecated|former(?:ly)?|previous(?:ly)?|old|legacy|renamed|moved|migrated"
     r"|replace[sd]|retired|used to|was|were|gone|obsolete|superseded|historic(?:al)?|history|changelog|upstream)\b|→|->"
 )
 _AN_EXAMPLE = re.compile(
-    r"(?i)\b(?:examples?|e\.g|eg|such as|like|for instance|creat(?:e[sd]?|ing)|add|new|generat\w+|outputs?|will|would"
-    r"|planned|todo|future|proposed|if|optional(?:ly)?|\w*ignored)\b"
+    r"(?i)\b(?:examples?|e\.g|eg|such as|like|for instance|creat(?:e[sd]?|ing)|generat\w+|outputs?|planned|todo|future"
+    r"|proposed|optional(?:ly)?|\w*ignored|if (?:\w+ ){0,3}(?:exists|available|present)|clone)\b"
 )
 _MADE_LATER_OR_ELSEWHERE = re.compile(
-    r"(?i)\b(?:ex|samples?|templates?|patterns?|nam(?:ed|ing)|conventions?|format|add(?:s|ing)|produce[sd]?|emit\w*"
+    r"(?i)\b(?:add|new|will|would|if|ex|samples?|templates?|patterns?|nam(?:ed|ing)|conventions?|format"
+    r"|add(?:s|ing)|produce[sd]?|emit\w*"
     r"|writ(?:e|es|ten|ing)|save[sd]?|store[sd]?|cop(?:y|ies|ied)|place[sd]?|put|go(?:es)? (?:in|to|under)|lands?|built"
     r"|builds?|embed\w*|download\w*|install\w*|plans?|when|may|can|local(?:ly)?|runtime|cache[sd]?|logs?|temporary"
     r"|branch(?:es)?|your|users?'?s?|other|another|external|remote|container|server|repos?)\b"
@@ -75,14 +79,15 @@ def is_a_link(line: Line, path: str) -> bool:
 def is_meant(line: Line, name: str) -> bool:
     """Whether the line counts on a command or a path, and neither warns of it nor tells of its past."""
     if line.is_code:
-        around = f"{line.remark} {line.words.partition(' #')[2]} {_ending(line.lead_in)}"
+        around = f"{line.remark} {line.words.partition(' #')[2]} {introduction(line)}"
         return not _AGAINST.search(around) and not _OF_THE_PAST.search(around)
     sentence = _sentence_with(line, name)
-    before = _prose(sentence.partition(name)[0])
-    if _AGAINST.search(f"{before} {_ending(line.lead_in)}") or _AGAINST.match(plain(line.heading)) or "❌" in line.text:
+    before, _, after = sentence.partition(name)
+    before = _DEMANDS_IT.sub(" ", _prose(before))
+    if _AGAINST.search(f"{before} {introduction(line)}") or _AGAINST.match(plain(line.heading)) or "❌" in line.text:
         return False
-    is_denied = re.search(r"(?i)\b(?:does(?: not|n't) exist|no longer|is(?: not|n't)|not yet|fails?)\b", sentence)
-    return not is_denied and not _OF_THE_PAST.search(f"{_prose(sentence)} {_ending(line.lead_in)} {line.heading}")
+    is_past = _OF_THE_PAST.search(f"{_prose(sentence).replace(name, ' ')} {introduction(line)} {line.heading}")
+    return not (is_past or _IS_DENIED.match(after) or line.words.startswith("~~"))
 
 
 def is_an_example(line: Line, name: str) -> bool:
@@ -103,7 +108,7 @@ def _words_near(line: Line, name: str) -> str:
         near = " ".join(re.findall(r"\([^()]*\)", _prose(line.paragraph)))
     else:
         near = _prose(_sentence_with(line, name)).replace(name, " ")
-    return f"{near} {_prose(_ending(line.lead_in))} {_prose(line.heading)}"
+    return f"{near} {_prose(introduction(line))} {_prose(line.heading)}"
 
 
 def is_the_subject(line: Line, name: str) -> bool:
@@ -116,13 +121,6 @@ def is_the_subject(line: Line, name: str) -> bool:
 
 def _sentence_with(line: Line, name: str) -> str:
     return next((sentence for sentence in sentences(line.paragraph) if name in sentence), line.words)
-
-
-def _ending(lead_in: str) -> str:
-    """The last sentence of a lead-in, if it does introduce what follows."""
-    words = plain(lead_in)
-    is_a_label = 0 < len(words.split()) <= 4 and not words.endswith(".")
-    return sentences(words)[-1] if words.endswith(":") or is_a_label else ""
 
 
 def _prose(text: str) -> str:
@@ -138,3 +136,10 @@ def may_run_elsewhere(line: Line, command: Command) -> bool:
     """Whether the words around a command name a folder or a package to run it in."""
     around = f"{line.heading} {line.lead_in} {line.remark} {line.paragraph.replace(command.text, ' ')}"
     return bool(line.follows_a_cd or re.search(r"(?i)\w/|\b(?:cd|from|inside|directory|folder|package)\b", around))
+
+
+def only_describes(line: Line, command: Command) -> bool:
+    """Whether the line says that something else runs the command, as in `CI runs …`."""
+    return bool(
+        re.search(rf"\b(?:runs|calls|executes|invokes|wraps|does):? `{re.escape(command.text)}", line.paragraph)
+    )

@@ -30,6 +30,17 @@ def items(text: str) -> list[str]:
     return [lines[at].rstrip("\r\n") for at in _block(lines) if _ITEM.match(lines[at])]
 
 
+def stands_alone(item: str, text: str) -> bool:
+    """Whether the block has this line, and nobody has added one to it."""
+    lines = with_ends(text)
+    block = [lines[at].rstrip("\r\n") for at in _block(lines)]
+    return any(line == item and not after[:1].isspace() for line, after in zip(block, [*block[1:], ""], strict=False))
+
+
+def has_a_block(text: str) -> bool:
+    return bool(_block(with_ends(text)))
+
+
 def says(item: str, sentence: str) -> bool:
     """Whether a line of the block has all that a sentence says."""
     words = _words_of(item)
@@ -55,10 +66,15 @@ def _words_of(item: str) -> str:
 
 def _block(lines: list[str]) -> list[int]:
     """The places of the blocks' lines that are not blank."""
+    from self_improve.text.markdown import outline  # Every reader of the ledger imports this module.
+
     found, is_inside = [], False
+    fenced = outline.fenced_lines("".join(lines)) if any(line.startswith(_SIGN) for line in lines) else set()
     for at, line in enumerate(lines):
         if line.strip():
-            is_inside = line.startswith(_SIGN) or (is_inside and bool(_ITEM.match(line) or line[0] in " \t"))
+            is_inside = (line.startswith(_SIGN) and at + 1 not in fenced) or (
+                is_inside and bool(_ITEM.match(line) or line[0] in " \t")
+            )
             found += [at] if is_inside else []
     return found
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from self_improve.events.digest import digest
 from self_improve.text.checks import from_advice, vocabulary
-from self_improve.text.instructions import published
+from self_improve.text.instructions import context, published
 from self_improve.text.instructions.lines import Line, plain, sentences
 from self_improve.text.language.stance import stance
 
@@ -32,9 +32,8 @@ _AN_ORDER = re.compile(
     r"(?i)(?:[\w ]{1,24}: )?(?:(?:we|you|please|this (?:project|repo(?:sitory)?)) )?"
     r"(?:always|never|do not|don't|avoid|uses?|prefer|run|indent|write|must|should|only use)\b"
 )
-_NARROWS = re.compile(
-    r"(?i)`|\w/|\b(?:when|if|for|in|on|front-?end|back-?end|web|server|client|api|docs?|tests?|python|go|rust"
-    r"|(?:java|type)script|legacy|windows|macos|linux|ci|production|option|alternative|example)\b"
+_PASSIVE = re.compile(
+    r"(?i)(.{3,80}) (?:must|should) (?:not|never) be (?:edited|modified|changed|touched)( .{0,12})?\.?"
 )
 _ALIKE = 60
 """Of 100: how alike two wordings of one rule are at least."""
@@ -55,6 +54,8 @@ def said_by(line: Line) -> str:
 def _in_a_plain_form(sentence: str) -> str:
     if several := _SEVERAL_PATHS.fullmatch(sentence):
         return " ".join(f"{several[1]} {path}." for path in re.findall(r"`[^`]+`", several[2]))
+    if passive := _PASSIVE.fullmatch(sentence):
+        return f"Never edit {passive[1]}{passive[2] or ''}"
     return _MOMENT_FIRST.sub(r"Run \2 \1.", sentence)
 
 
@@ -67,14 +68,6 @@ def orders_in(line: Line) -> list[str]:
 
 def may_be_a_rule(line: Line) -> bool:
     return bool(_SIGNS.search(f"{line.words} {line.lead_in} {line.heading}") or orders_in(line))
-
-
-def may_be_for_different_cases(line: Line, other: Line) -> bool:
-    """Whether two lines stand under headings or lead-ins that each name a part of the project, or a condition."""
-    places = [
-        f"{plain(one.heading)} {plain(one.lead_in) if one.lead_in.endswith(':') else ''}" for one in (line, other)
-    ]
-    return places[0] != places[1] and any(_NARROWS.search(place) for place in places)
 
 
 def _of_steps(line: Line) -> str:
@@ -90,9 +83,11 @@ def _of_steps(line: Line) -> str:
 
 def check_of(line: Line) -> str:
     """The Check that was published with a line, or the one that its words give. Empty if there is neither."""
+    if context.is_withdrawn(line):
+        return ""
     if given := published.check_in(line.text):
         return "" if vocabulary.fault_in(given) else given
-    words = said_by(line) if line.is_first else ""
+    words = said_by(line) if line.is_first and not context.has_a_condition(line) else ""
     return from_advice.compiled(words[:600]) if _SIGNS.search(words) else ""
 
 
