@@ -41,7 +41,7 @@ def guarded(user):
         ("- `yarn.lock` is generated, don't hand-edit", "never edit `yarn.lock`"),
         ("Before committing, run `make lint`.", "always run `make lint` before commit"),
         (
-            "## Before every commit\n\n```sh\nmake fmt # tidy\nmake lint\n```",
+            "## Before every commit\n\nCI fails if you skip these:\n\n```sh\nmake fmt # tidy\nmake lint\n```",
             "always run `make fmt` before commit; always run `make lint` before commit",
         ),
         ("## Commands\n\n```sh\nmake fmt\n```", ""),

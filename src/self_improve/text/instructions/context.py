@@ -8,8 +8,8 @@ from self_improve.text.instructions.lines import Line, plain, sentences
 from self_improve.text.language.terms import stem
 
 _A_CONDITION = re.compile(
-    r"(?i)\b(?:when(?:ever)?|if|only|unless|while|during|windows|macos|linux|production|staging|releas\w+|hotfix\w*)\b"
-    r"|^(?:in|on) (?!this (?:repo|project))"
+    r"(?i)(?:^|[,(] ?|only )(?:when(?:ever)?|if|unless|while|during)\b|^(?:in|on) (?!this (?:repo|project))|\bonly\W*$"
+    r"|\b(?:windows|macos|linux|production|staging|releas\w+|hotfix\w*)\b"
 )
 _NO_LONGER = re.compile(r"(?i)\b(?:obsolete|deprecated|no longer|outdated|removed|old rules|archived?)\b")
 _AN_AREA = re.compile(
