@@ -5,7 +5,7 @@ from string import Template
 
 from self_improve.hosts.claude import gates
 from self_improve.hosts.claude.calls import PLANNERS, READERS
-from self_improve.hosts.claude.wire import SCHEDULERS
+from self_improve.hosts.claude.wire import SCHEDULERS, SHELLS
 from self_improve.store.state.reminder_signs import EDITED
 from self_improve.text.failures.trouble import TROUBLE
 from self_improve.text.shell import prefilter
@@ -216,7 +216,7 @@ def text():
         gated=naming("Bash", *gates.EDITS),
         bash=naming("Bash"),
         planners=naming(*PLANNERS),
-        shells=naming(*gates.SHELLS),
+        shells=naming(*SHELLS),
         trouble="|".join(TROUBLE),
     )
 

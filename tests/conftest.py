@@ -18,7 +18,10 @@ settings.load_profile("quick")
 
 FOREIGN = (*(host.name.upper() for host in table.every()), "XDG_", "ANTHROPIC", "OPENAI", "OLLAMA")
 # The other files use a terminal, signals, file modes, symlinks or shell scripts, or expect `/` in a path.
-ON_WINDOWS = ("test_console.py", "test_failures.py", "test_merge.py", "test_teams.py", "test_windows.py")
+ON_WINDOWS = (
+    *("test_on_windows.py", "test_console.py", "test_failures.py", "test_merge.py", "test_teams.py"),
+    "test_windows.py",
+)
 
 
 def pytest_addoption(parser):

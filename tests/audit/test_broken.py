@@ -55,7 +55,7 @@ def guarded(user):
     ],
 )
 def test_the_check_of_a_line(text, check):
-    assert rules.check_of(lines.read(text)[0]) == check
+    assert next(filter(None, map(rules.check_of, lines.read(text))), "") == check
 
 
 @pytest.mark.parametrize(

@@ -156,3 +156,7 @@ def test_a_secret_beside_the_line_is_not_printed(user):
     put(user, {"CLAUDE.md": f"- Check with `npm run typecheck`.\n- Token: {token}\n", **TREE})
     (found,) = findings(user)
     assert "Token" in found["diff"] and token not in str(found)
+
+
+def test_without_git_the_audit_names_the_cause_instead_of_guessing(user):
+    assert "git is not on the PATH" in user.run("audit", expect=4, PATH=str(user.home)).stderr

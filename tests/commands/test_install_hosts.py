@@ -83,10 +83,12 @@ def test_a_windows_line_is_read_alike_by_bash_and_powershell(tmp_path, shell):
     python.parent.mkdir()
     python.symlink_to(sys.executable)
     code = "import sys; print(sys.stdin.read(), sys.argv[1])"
-    portable = shell_lines.any_shell([r"C:\Ann O'Neil (2)\python.exe", "-I", "-c", code, "stop"])
+    portable = shell_lines.bash_or_powershell([r"C:\Ann O'Neil (2)\python.exe", "-I", "-c", code, "stop"])
     lines = {portable.replace("C:", str(tmp_path)): b"{} stop\n"}
     if shell == "pwsh":
         lines[shell_lines.powershell([str(python), "-c", code, "stop"])] = b"{} stop\n"
+        of_codex = shell_lines.cmd_or_powershell([r"C:\Ann O'Neil (2)\python.exe", "-I", "-c", code, "stop"])
+        lines[of_codex.replace("C:", str(tmp_path))] = b"{} stop\n"
         lines[shell_lines.powershell(["/gone/python", "stop"])] = b""
     environment = {"HOME": str(tmp_path), "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
     environment |= {name: value for name, value in os.environ.items() if name.startswith("DOTNET_")}

@@ -126,6 +126,18 @@ def test_codex_gets_a_rule_past_its_size_cut_from_the_brief(user):
 
 
 @pytest.mark.host("copilot")
+def test_copilots_steps_come_from_its_table_of_todos(user):
+    queries = (
+        "INSERT INTO todos (id, title) VALUES ('a', 'Copy the rows'), ('b', 'Drop Ann''s table'), ('c', 'Rest')",
+        "UPDATE todos SET status = 'done' WHERE id = 'a'",
+        "DELETE FROM todos WHERE title LIKE 'Re%'",
+    )
+    play(installed(user, "copilot"), "copilot", [tool("sql", description="plan", query=query) for query in queries])
+    assert user.run("resume").stdout.endswith("Steps left (1 done):\n- [ ] Drop Ann's table\n")
+    assert not user.faults()
+
+
+@pytest.mark.host("copilot")
 def test_copilot_has_the_brief_after_compaction_and_in_a_subagent(user):
     play(installed(user, "copilot"), "copilot", STUMBLE)
     delegate = tool("task", name="try", description="try", prompt="Try it", agent_type="task")

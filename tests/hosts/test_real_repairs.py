@@ -96,3 +96,20 @@ def test_in_claude_code_subagents_resumes_and_the_plugin_have_repairs(user):
     resumed = play(user, "claude", ["python -c 'print(6 * 7000)'"], *plugin, "--resume", first.id)
     assert "42000" in json.dumps(resumed.requests[-1]["messages"][-2:])
     assert not user.faults()
+
+
+@pytest.mark.host("claude", "pwsh")
+def test_claudes_powershell_tool_is_guarded_and_repaired(user):
+    shop(user, "claude")
+    user.environment["PATH"] += f":{os.path.dirname(binary('pwsh'))}"
+    user.environment |= {name: value for name, value in os.environ.items() if name.startswith("DOTNET_")}
+    user.environment["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
+    user.write(".claude/settings.json", '{"permissions": {"allow": ["PowerShell"]}}', user.home)
+    outside(user, *user.command, "install", "--host", "claude", "--repairs")
+    user.says("Never use npm.")
+    user.run("guard", user.entries()[0]["id"])
+    calls = [call_of("PowerShell", command=command) for command in (*SEED, "bin/app db:seed carts", "& npm i > ran")]
+    seen = play(user, "claude", calls).seen_by_model()
+    assert "seeded carts" in seen
+    assert "A self-improve guard" in seen
+    assert not (user.project / "ran").exists()

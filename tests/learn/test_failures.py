@@ -105,6 +105,30 @@ def test_a_lesson_with_its_fix(failure, after, line, everywhere):
     assert (lesson.best.line, lesson.best.everywhere, lesson.best.fix_event) == (line, everywhere, f"c{len(after)}")
 
 
+POLICY = (
+    "npm : File C:\\Program Files\\nodejs\\npm.ps1 cannot be loaded because running scripts is disabled on this system."
+)
+
+
+@pytest.mark.parametrize(
+    ("failed", "output", "worked", "advice"),
+    [
+        ("npm test", POLICY, "npm.cmd test", "may not run the script behind `npm`. Use `npm.cmd` instead of `npm`."),
+        ("go vet", "The term 'go' is not recognized as the name of a cmdlet", '& "C:\\Program Files\\Go\\go.exe" vet', 'on this machine. Use `& "C:\\Program Files\\Go\\go.exe"` instead of `go`.'),
+    ],
+)  # fmt: skip
+def test_a_fix_in_windows_powershell_is_worded_as_it_has_to_be_typed(failed, output, worked, advice):
+    (lesson,) = learned([bad(failed, output, tool="PowerShell"), call(worked, tool="PowerShell")])
+    assert lesson.best.line.endswith(advice)
+    assert lesson.best.everywhere
+
+
+def test_a_way_round_the_execution_policy_is_never_advised():
+    ways = ("powershell -ExecutionPolicy Bypass -Command npm test", "Set-ExecutionPolicy Bypass; npm test")
+    sessions = [[bad("npm test", POLICY, tool="PowerShell"), call(way, tool="PowerShell")] for way in ways * 2]
+    assert not [lesson for lesson in learned(*sessions) if "Bypass" in lesson.best.line]
+
+
 # The next call is no fix, but the fact settles it.
 FACTS = [
     (bad("python a.py", missing("python")), ["cat a.py", "git status"], no_program("python")),

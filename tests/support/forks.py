@@ -23,7 +23,7 @@ from importlib import import_module
 import self_improve
 from self_improve.hosts import launch
 
-LIBRARIES = "ctypes json5 jsonschema markdown_it platformdirs rich.console rich.progress rich.table yaml".split()
+LIBRARIES = "ctypes json5 jsonschema markdown_it rich.console rich.progress rich.table yaml".split()
 """Those that the product imports only where it needs them."""
 
 

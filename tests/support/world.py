@@ -12,6 +12,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import forks
+import pytest
 from filelock import FileLock
 
 from self_improve.hosts.claude.wire import EVENTS
@@ -19,6 +20,7 @@ from self_improve.hosts.launch import launcher
 
 ROOT = Path(__file__).parents[2]
 WINDOWS = sys.platform == "win32"
+GIT = shutil.which("git")
 SCRIPT = str(Path(sysconfig.get_path("scripts"), "self-improve-hook" + ".exe" * WINDOWS))
 NO_PYTHON = "/bin/bash: line 1: python: command not found"
 
@@ -37,9 +39,7 @@ def home_variables(home):
     if not WINDOWS:
         return {"HOME": str(home)}
     folders = {"HOME": "", "USERPROFILE": "", "LOCALAPPDATA": "AppData/Local", "APPDATA": "AppData/Roaming"}
-    variables = {name: str(home / folder) for name, folder in folders.items()}
-    # platformdirs asks the system rather than the environment, unless it is told so.
-    return variables | {"WIN_PD_OVERRIDE_LOCAL_APPDATA": variables["LOCALAPPDATA"]}
+    return {name: str(home / folder) for name, folder in folders.items()}
 
 
 def system_variables():
@@ -49,7 +49,7 @@ def system_variables():
     kept = {
         name: os.environ[name] for name in ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP") if name in os.environ
     }
-    folders = [Path(shutil.which("git")).parent, Path(kept["SYSTEMROOT"], "System32")]
+    folders = [*([Path(GIT).parent] if GIT else []), Path(kept["SYSTEMROOT"], "System32")]
     # Git for Windows turns core.autocrlf on in its system config.
     return kept | {"PATH": os.pathsep.join(map(str, folders)), "TZ": "UTC", "GIT_CONFIG_NOSYSTEM": "1"}
 
@@ -63,8 +63,8 @@ class User:
         self.environment = home_variables(home) | system_variables()
         self.environment[IDLE] = "300"  # With this set, the judge reads each session as it ends.
         self.project = self.new_project("shop")
-        states = {"darwin": "Library/Application Support", "win32": "AppData/Local"}
-        self.state = home / states.get(sys.platform, ".local/state") / "self-improve-hook"
+        usual = "Library/Application Support" if sys.platform == "darwin" else ".local/state"
+        self.state = home / usual / "self-improve-hook"
         self.learnings = home / ".claude/.learnings"
         self.rules = home / ".claude/rules/self-improve.md"
         self.personal_rules = self.project / ".claude/rules/self-improve.local.md"
@@ -73,10 +73,15 @@ class User:
     def new_project(self, name):
         project = self.home / name
         project.mkdir(parents=True)
-        self.git("init", "-q", cwd=project)
+        if GIT:
+            self.git("init", "-q", cwd=project)
+        else:
+            self.write(".git/HEAD", "ref: refs/heads/main\n", project)
         return project
 
     def git(self, *arguments, cwd=None, expect=0):
+        if not GIT:
+            pytest.skip("needs git")
         command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *map(str, arguments)]
         options = {"cwd": cwd or self.project, "env": self.environment, "capture_output": True, "encoding": "utf-8"}
         done = subprocess.run(command, **options)

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 from sample_versions import TITLE, fields, sections
-from world import User
+from world import GIT, User
 
 from self_improve.team import git_setup
+
+pytestmark = pytest.mark.skipif(not GIT, reason="needs git")
 
 PERSONAL = ".claude/rules/self-improve.local.md"
 FIRST = "ERR-20260302-001"

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
@@ -10,6 +11,7 @@ from self_improve.commands.output import json_option, print_json, say
 from self_improve.drain import drain, intake
 from self_improve.recall import catalog
 from self_improve.reflect import changes
+from self_improve.store.disk import git
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
@@ -29,6 +31,8 @@ def audit(context: click.Context, as_json: bool) -> None:
     It changes no file of the project, and exits 1 if it finds any. With no history, as in CI, it finds the stale lines
     and the conflicts.
     """
+    if Path(context.obj.checkout, ".git").exists():  # Without git's list of files, many a path would look stale.
+        git.run(Path(context.obj.checkout), "rev-parse")
     audited = findings(context.obj)
     for message in audited.unread:
         say(message, err=True)

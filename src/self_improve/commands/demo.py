@@ -78,14 +78,15 @@ class _Stage:
         (self._project / "manage.py").write_text(_MANAGE)
         (self._project / "test_app.py").write_text('assert 1 + 1 == 3, "wrong total"\n')
         if sys.platform == "win32":
-            (home / "bin" / "python3.bat").write_text(f'@"{sys.executable}" %*\n')
+            # cmd reads a batch file in a code page of its own, which may lack a letter of the path.
+            (home / "bin" / "python3.bat").write_text('@"%DEMO_PYTHON%" %*\n')
         else:
             (home / "bin" / "python3").write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
             (home / "bin" / "python3").chmod(0o755)
         needed = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "LD_LIBRARY_PATH", "APPDATA")
         self._environment = {name: os.environ[name] for name in needed if name in os.environ}
         self._environment |= {"HOME": str(home), "USERPROFILE": str(home), "PATH": str(home / "bin")}
-        self._environment["PYTHONUSERBASE"] = site.getuserbase()
+        self._environment |= {"PYTHONUSERBASE": site.getuserbase(), "DEMO_PYTHON": sys.executable}
         self._environment |= {"SELF_IMPROVE_REPAIRS": "1"} if has_repairs else {}
 
     def _hook(self, hook: str, command: str = "", output: str = "") -> str:

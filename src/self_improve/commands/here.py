@@ -30,7 +30,9 @@ class Here:
     @cached_property
     def checkout(self) -> str:
         try:
-            return places.find_checkout(os.environ.get(table.named(table.DEFAULT).project_variable) or os.getcwd())
+            return places.find_checkout(
+                places.folder_named_by(table.named(table.DEFAULT).project_variable) or os.getcwd()
+            )
         except FileNotFoundError:
             raise Problem("The current directory no longer exists. Change to another one, and try again.") from None
 

@@ -202,7 +202,8 @@ class Event:
 
     @property
     def is_powershell(self) -> bool:
-        return self.tool.lower() == "powershell"
+        """Codex and OpenClaw have one name for every shell, and on Windows that shell is PowerShell."""
+        return self.tool.lower() == "powershell" or (self.host in ("codex", "openclaw") and self.cwd[1:3] == ":\\")
 
     @property
     def subject(self) -> str:

@@ -8,6 +8,7 @@ from self_improve.events.event import Event, Reply
 from self_improve.hook import guard_lookup, repair_records
 from self_improve.hook.checkouts import top_of
 from self_improve.hosts import table
+from self_improve.store.disk import places
 from self_improve.store.state import guarded
 from self_improve.text.repairs import mend
 from self_improve.text.repairs.next_call import NextCall
@@ -37,7 +38,7 @@ def _next_call(event: Event, text: str, checkout: str) -> NextCall:
     host, cwd = table.named(event.host), os.path.realpath(event.cwd or checkout)
     tool = "read" if event.path_argument else "powershell" if event.is_powershell else "shell"
     call = NextCall(text, cwd, top_of(event, cwd, checkout), host.machine(event.session), tool)
-    if began_in := os.environ.get(host.project_variable):
+    if began_in := places.folder_named_by(host.project_variable):
         call.home_folder = plain_path(os.path.realpath(began_in))
     return call
 

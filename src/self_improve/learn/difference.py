@@ -49,8 +49,10 @@ def between(failed: Call, worked: Call, new: Step, meanwhile: list[Step], wrong_
 
 def _in_launch(old: Step, new: Step) -> Change | None:
     dropped, added = retry.wrapper_length(old, new), retry.wrapper_length(new, old)
-    before = _undecorated(old.words[: dropped + 1] if dropped else old.launch)
-    after = _undecorated(new.words[: added + 1] if added else new.launch)
+    before = _undecorated(old.words[: dropped + 1] if dropped else _launch(old))
+    after = _undecorated(new.words[: added + 1] if added else _launch(new))
+    if before == after:
+        after = [*(word for word in _set_by_powershell(new) if word not in _set_by_powershell(old)), *after]
     if len(after) > len(before) and after[0] in PASS_THROUGH and after[0] != "env":
         after = after[-len(before) :]  # These change nothing about why it failed.
     if before == after:
@@ -64,6 +66,18 @@ def _in_launch(old: Step, new: Step) -> Change | None:
             return Change("through", come=new.job)
         return Change("program", old.program, new.outline) if old.piped else Change("bare", old.outline, new.program)
     return _in_prefix(before, after, old, new)
+
+
+def _launch(step: Step) -> list[str]:
+    """A path with a space keeps its quotes, and in PowerShell its `&`."""
+    return [*step.prefix, step.typed[len(step.prefix)] if " " in step.path else step.path]
+
+
+def _set_by_powershell(step: Step) -> list[str]:
+    """`CI=1` for an earlier `$env:CI = 1` in the same command."""
+    variables = step.state.variables if step.state and step.is_powershell else {}
+    known = {name: value.text for name, value in variables.items() if value.is_known and name.startswith("ENV__")}
+    return _undecorated([f"{name.removeprefix('ENV__')}={text}" for name, text in known.items()])
 
 
 def _in_prefix(before: list[str], after: list[str], old: Step, new: Step) -> Change:

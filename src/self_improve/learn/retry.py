@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 from self_improve.learn.calls import Call
 from self_improve.text.shell import roles
 from self_improve.text.shell.launchers import base_name, is_assignment
+from self_improve.text.shell.paths import plain_path
 from self_improve.text.shell.programs import PACKAGE_MANAGERS, TASK_RUNNERS
 from self_improve.text.shell.step import Step
 
@@ -153,8 +154,9 @@ def _is_relaunch(old: Step, new: Step) -> bool:
 
 
 def is_stand_in(old: Step, new: Step) -> bool:
-    is_own = "/" in new.path and not new.path.startswith(("/", "~"))
-    return is_own and "/" not in old.path and bool(old.operands) and old.arguments == new.arguments
+    path = plain_path(new.path)
+    is_own = "/" in path and not path.startswith(("/", "~"))
+    return is_own and "/" not in plain_path(old.path) and bool(old.operands) and old.arguments == new.arguments
 
 
 def carries(outer: Step, inner: Step) -> bool:

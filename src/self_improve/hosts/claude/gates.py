@@ -10,12 +10,11 @@ from __future__ import annotations
 
 import os
 
-from self_improve.hosts.claude.wire import PROJECT_VARIABLE
+from self_improve.hosts.claude.wire import PROJECT_VARIABLE, SHELLS
 from self_improve.store.disk import places
 from self_improve.store.state import guarded
 from self_improve.text.shell import prefilter
 
-SHELLS = ("Bash", "Monitor")
 EDITS = ("Edit", "MultiEdit", "Write")
 ANY_CASE = ("remove-item", "delete", "drop", "truncate", "flush")
 

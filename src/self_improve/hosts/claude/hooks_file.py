@@ -115,7 +115,7 @@ def is_ours(handler: object) -> bool:
 
 def _is_one_command(handler: Json) -> bool:
     """A line to which the user has added a command of their own is theirs to change."""
-    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", handler["command"].removesuffix(shell_lines.NEVER_FAILS))
+    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", shell_lines.command_of(handler["command"]))
     return "args" in handler or not re.search(r"[;&|\n]", unquoted)
 
 

@@ -75,7 +75,7 @@ class Claude(Host):
         from self_improve.hosts.claude import permissions
 
         return permissions.read(
-            [checkout, places.main_checkout(checkout), os.environ.get(self.project_variable, checkout)]
+            [checkout, places.main_checkout(checkout), places.folder_named_by(self.project_variable) or checkout]
         )
 
     def is_surely_the_sender(self, payload: dict[str, Any]) -> bool:

@@ -174,7 +174,7 @@ def hooks_for(
         if with_args and (not gate or re.fullmatch(r"[\w@%+=:,./-]+", gate)):
             return {"command": argv[0], "args": argv[1:]}
         ending = shell_lines.NEVER_FAILS if is_borrowed and hook == "pre-tool" else ""
-        return {"command": shell_lines.any_shell(argv) + ending}
+        return {"command": shell_lines.bash_or_powershell(argv) + ending}
 
     def waited(moment: str, tools: tuple[str, ...], hook: str, *flags: str) -> Json:
         return group(hook, start(moment, hook, *flags)) | {"matcher": "|".join(tools)}
@@ -185,7 +185,7 @@ def hooks_for(
     hooks = {event: [group(hook, start("--always", hook))] for hook, event in EVENTS.items()}
     if gate:
         hooks[EVENTS["pre-tool"]] = [
-            waited("--before-command", gates.SHELLS, "pre-tool"),
+            waited("--before-command", SHELLS, "pre-tool"),
             unwaited("--unwaited-before", "pre-tool"),
         ]
         hooks[EVENTS["post-tool"]] = [

@@ -132,7 +132,7 @@ def _user_settings() -> dict[str, Any]:
 
 
 def _helper_of(project: str) -> str:
-    top = os.environ.get("CLAUDE_PROJECT_DIR") or project
+    top = places.folder_named_by("CLAUDE_PROJECT_DIR") or project
     files = (os.path.join(top, ".claude", name) for name in ("settings.local.json", "settings.json"))
     return next(filter(None, (text_of(_settings_in(file, _HELPER), _HELPER) for file in files)), "")
 

@@ -35,11 +35,17 @@ def read(folders: list[str]) -> Permissions:
     texts |= {f"--settings, number {at}": _given(one, disk) for at, one in enumerate(given, 1)}
     for file, text in texts.items():
         rules = _rules_in(text, file)
-        found.allowed += commands_in(rules["allow"], "Bash")
+        found.allowed += _commands(rules["allow"])
         held_back += [*rules["deny"], *rules["ask"]]
-    found.allowed += commands_in(given_in(command_line, "--allowedTools", "--allowed-tools"), "Bash")
-    found.held_back, found.unreadable = commands_in(held_back, "Bash"), commands_in(held_back, "Read")
+    found.allowed += _commands(given_in(command_line, "--allowedTools", "--allowed-tools"))
+    found.held_back, found.unreadable = _commands(held_back), commands_in(held_back, "Read")
     return found
+
+
+def _commands(rules: list[str]) -> list[str]:
+    """The rules of either shell count for both. A bare tool is left out, since that only says which shell is used."""
+    of_powershell = [command for command in commands_in(rules, "PowerShell") if command != "*"]
+    return commands_in(rules, "Bash") + of_powershell
 
 
 def _given(settings: str, disk: Disk) -> str:

@@ -7,6 +7,7 @@ import os
 from self_improve.events import clock, codec
 from self_improve.events.event import Event, Reply
 from self_improve.hosts.fields import is_unattended, name_of, note_read, part_of, text_of
+from self_improve.store.disk import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def is_second_copy(hook: Hook, payload: dict[str, Any], named: str) -> bool:
 
 def directory(payload: dict[str, Any]) -> str:
     """Where the session started. The payload's `cwd` follows the agent's `cd`."""
-    return os.environ.get(PROJECT_VARIABLE) or text_of(payload, "cwd") or os.getcwd()
+    return places.folder_named_by(PROJECT_VARIABLE) or text_of(payload, "cwd") or os.getcwd()
 
 
 def common_event(hook: Hook, payload: dict[str, Any]) -> Event:

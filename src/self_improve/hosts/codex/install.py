@@ -34,7 +34,7 @@ class CodexInstaller(HooksFile):
         """A review covers the line and the timeout, so neither may change without need."""
 
         def group(hook: str, tool: str = "Bash", *flags: str) -> Json:
-            line = shell_lines.any_shell([*launcher, hook, "--host", "codex", *flags])
+            line = shell_lines.cmd_or_powershell([*launcher, hook, "--host", "codex", *flags])
             timeout = _LONGEST_SESSION_END if hook == "session-end" else TIMEOUT
             matcher = {"matcher": tool} if hook == "pre-tool" else {}
             return {**matcher, "hooks": [{"type": "command", "command": line, "timeout": timeout}]}

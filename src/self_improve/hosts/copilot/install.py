@@ -90,7 +90,10 @@ class CopilotInstaller(Installer):
 def _handler(hook: str, launcher: list[str], *flags: str) -> Json:
     argv = [*launcher, hook, "--host", "copilot", *flags]
     matcher = {"matcher": "|".join(SHELLS)} if hook == "pre-tool" else {}
-    lines = {"bash": shell_lines.any_shell(argv) + shell_lines.NEVER_FAILS, "powershell": shell_lines.powershell(argv)}
+    lines = {
+        "bash": shell_lines.bash_or_powershell(argv) + shell_lines.NEVER_FAILS,
+        "powershell": shell_lines.powershell(argv),
+    }
     return {"type": "command", **matcher, **lines, "timeoutSec": TIMEOUT}
 
 

@@ -67,7 +67,7 @@ def is_second_copy(hook: Hook, payload: dict[str, Any], named: str) -> bool:
 
 
 def directory(payload: dict[str, Any]) -> str:
-    return os.environ.get(PROJECT_VARIABLE) or text_of(payload, "cwd") or os.getcwd()
+    return places.folder_named_by(PROJECT_VARIABLE) or text_of(payload, "cwd") or os.getcwd()
 
 
 def decode(hook: Hook, payload: dict[str, Any]) -> Event:
@@ -121,6 +121,10 @@ def _decode_call(event: Event, payload: dict[str, Any], failed: bool) -> None:
     failed = failed or result.get("resultType", "success") != "success"
     text = text_of(payload, "error") or text_of(result, "textResultForLlm")
     calls.fill_call(event, tool, arguments, failed, text, Running(event.session))
+    if tool == "sql" and not failed and "todos" in text_of(arguments, "query").lower():
+        from self_improve.hosts.copilot import todos
+
+        event.plan = todos.plan_beside(event.transcript)
 
 
 def _decode_prompt(event: Event, prompt: str) -> None:

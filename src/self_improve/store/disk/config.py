@@ -75,11 +75,7 @@ class Setting:
 
 
 def user_file() -> Path:
-    if os.environ.get("SELF_IMPROVE_HOME"):
-        return Path(places.config_dir(), "config.json")
-    from platformdirs import user_config_path
-
-    return user_config_path(places.NAME, appauthor=False) / "config.json"
+    return Path(places.config_dir(), "config.json")
 
 
 def project_file(project: str) -> Path:

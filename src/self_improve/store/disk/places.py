@@ -1,4 +1,4 @@
-"""Where things live. The hooks import this, so it finds the directories that platformdirs would, by itself."""
+"""Where things live. The hooks import this, so it finds each system's usual directories by itself."""
 
 from __future__ import annotations
 
@@ -106,7 +106,6 @@ def first_profile() -> str:
 
 
 def config_dir() -> str:
-    """For the hooks, which only watch the file. `config` asks platformdirs."""
     return _own_directory("config", "XDG_CONFIG_HOME", ".config")
 
 
@@ -115,7 +114,9 @@ def _own_directory(part: str, variable: str, default: str) -> str:
     if moved:
         return os.path.join(os.path.abspath(moved), part)
     if sys.platform == "win32":
-        return os.path.join(os.environ.get("LOCALAPPDATA") or os.path.join(home(), "AppData", "Local"), NAME)
+        # What a process of the hosts' desktop apps creates in AppData goes to a private copy, which no terminal sees.
+        earlier = os.path.join(os.environ.get("LOCALAPPDATA") or os.path.join(home(), "AppData", "Local"), NAME)
+        return earlier if os.path.isdir(earlier) else os.path.join(home(), ".local", "state", NAME)
     chosen = os.environ.get(variable, "").strip()
     usual = "Library/Application Support" if sys.platform == "darwin" else default
     return os.path.join(chosen if os.path.isabs(chosen) else os.path.join(home(), usual), NAME)
@@ -128,6 +129,17 @@ def claude_dir() -> str:
 def global_base() -> str:
     """The directory that holds the global `.learnings/`."""
     return os.path.abspath(os.environ.get("SELF_IMPROVE_HOME") or claude_dir())
+
+
+def with_drive(path: str) -> str:
+    """On Windows, `c:/src` for Git Bash's `/c/src`. Any other path stays as it is."""
+    has_a_drive = sys.platform == "win32" and path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("/", "")
+    return f"{path[1]}:/{path[3:]}" if has_a_drive else path
+
+
+def folder_named_by(variable: str) -> str:
+    """A host that starts our line through Git Bash may leave that shell's spelling in a variable."""
+    return with_drive(os.environ.get(variable, ""))
 
 
 def find_checkout(directory: str) -> str:
@@ -207,6 +219,8 @@ def write_private(path: str, text: str, mode: int = os.O_APPEND) -> None:
     """One `write`, so that lines from processes that run side by side never mix."""
     descriptor = open_private(path, mode)
     try:
+        if mode == os.O_APPEND:
+            _wait_for_other_appends(descriptor)
         rest = text.encode("utf-8", "replace")
         while rest:  # A disk that fills up takes a part, and names the cause only at the next try.
             rest = rest[os.write(descriptor, rest) :]
@@ -215,6 +229,25 @@ def write_private(path: str, text: str, mode: int = os.O_APPEND) -> None:
         raise
     finally:
         os.close(descriptor)
+
+
+def _wait_for_other_appends(descriptor: int) -> None:
+    """Windows appends in two steps, a seek and a write, so two processes can write over each other.
+
+    There a writer locks one byte until it closes the file. That byte lies far past the end, where it stops no reader.
+    """
+    if sys.platform == "win32":
+        import msvcrt
+        import time
+
+        os.lseek(descriptor, 0x7FFF_FFFE, os.SEEK_SET)
+        deadline = time.monotonic() + 2
+        while time.monotonic() < deadline:
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)  # The waiting kind sleeps a whole second.
+                return
+            except OSError:
+                time.sleep(0.002)
 
 
 def read_private(path: str) -> str:

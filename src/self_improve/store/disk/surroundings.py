@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from self_improve.store.disk import places, refs
 from self_improve.text.shell.paths import plain_path, resolved
@@ -22,9 +21,7 @@ _LISTED_BY = {
 
 def native(path: str) -> str:
     """A path of the reading, as this system spells it."""
-    path = os.path.expanduser(path.replace("\0", ""))
-    has_a_drive = sys.platform == "win32" and path[:1] == "/" and path[2:3] in ("/", "")
-    return f"{path[1:2]}:/{path[3:]}" if has_a_drive else path
+    return places.with_drive(os.path.expanduser(path.replace("\0", "")))
 
 
 class Disk(Surroundings):

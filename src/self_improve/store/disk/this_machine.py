@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import sys
 
+from self_improve.store.disk import places
 from self_improve.store.disk.surroundings import Disk, native
 from self_improve.text.repairs.machine import Machine
 from self_improve.text.shell.paths import plain_path
 
 _LOGIN_SECONDS = 3
+_ENDINGS = ("", ".exe", ".cmd", ".bat") if sys.platform == "win32" else ("",)
 _NO_SOURCE = (":!*.md", ":!*.log", ":!.claude/settings*.json")
 """A mistake gets into these by being made: into its lesson, a log, or the rule that allows it."""
 
@@ -24,11 +26,14 @@ class ThisMachine(Disk, Machine):
         self.is_zsh = os.path.basename(shell).startswith("zsh")
         self._login_shell = shell if is_a_login_shell else ""
 
+    def native(self, path: str) -> str:
+        return places.with_drive(path)
+
     def files_of_program(self, name: str) -> list[str]:
-        for folder in os.get_exec_path():
-            path = os.path.join(folder, name)
-            if os.path.isabs(folder) and os.path.isfile(path) and os.access(path, os.X_OK):
-                return [plain_path(path), plain_path(os.path.realpath(path))]
+        for folder in filter(os.path.isabs, os.get_exec_path()):
+            for path in (os.path.join(folder, name + ending) for ending in _ENDINGS):
+                if os.path.isfile(path) and os.access(path, os.X_OK):
+                    return [plain_path(path), plain_path(os.path.realpath(path))]
         return []
 
     def has_program(self, name: str) -> bool | None:

@@ -1,7 +1,6 @@
 """The pending logs: one a session, appended to by hooks without a lock, and never renamed."""
 
 import os
-import sys
 
 from self_improve.events import codec
 from self_improve.events.digest import file_name
@@ -16,10 +15,7 @@ def append(*events: Event) -> None:
     """Adds events of one session to its log."""
     if not events:
         return
-    name = file_name(events[0].session)
-    if sys.platform == "win32":  # There, appends from two processes can overwrite each other.
-        name += f".{os.getpid()}"
-    path = places.state("pending", name + ".jsonl")
+    path = places.state("pending", file_name(events[0].session) + ".jsonl")
     try:
         # The first newline closes whatever a killed writer left half written. The drain finds that to be no JSON.
         places.write_private(path, "\n".join(["", *map(_record, events), ""]))
@@ -33,6 +29,7 @@ def _record(event: Event) -> str:
 
 
 def logs_of(session: str) -> list[str]:
+    """There is one, but on Windows an earlier release left one for each process."""
     return [name for name in sizes() if name.startswith(file_name(session) + ".")]
 
 

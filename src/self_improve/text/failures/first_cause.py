@@ -68,5 +68,7 @@ def _fit(wording: str, line: str, lower: str) -> str | None:
     words = line[start:end].split() if end >= 0 else []
     if not words:
         return None
+    if after and len(words) > 1 and words[0][0] == words[-1][-1] == "'" and ("/" in words[0] or "\\" in words[0]):
+        return line[start:end].strip()[1:-1]  # A path with a space.
     subject = words[-1] if after else words[0].partition("</")[0]
     return subject.rstrip(".,;:").strip(QUOTES).rstrip(",") or None

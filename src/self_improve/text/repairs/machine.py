@@ -10,6 +10,10 @@ class Machine(Surroundings):
 
     is_zsh = False
 
+    def native(self, path: str) -> str:
+        """A path of the reading, spelled so that every shell and tool of this machine takes it."""
+        return path
+
     def has_program(self, name: str) -> bool | None:
         """Whether the agent's shell finds it on the PATH."""
         return None

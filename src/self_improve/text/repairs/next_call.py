@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from self_improve.text.checks.typed import CHANGES_PATH
+from self_improve.text.repairs import words
 from self_improve.text.shell import files, reading
 from self_improve.text.shell.paths import folder_in, is_unknown, plain_path
 
@@ -35,6 +36,10 @@ class NextCall:
         call = NextCall(text, self.cwd, self.top, self.machine, self.tool)
         call.home_folder = self.home_folder
         return call
+
+    def typed(self, path: str) -> str:
+        """A path as one word of this call's shell."""
+        return words.quoted(self.machine.native(path), self.tool == "powershell")
 
     @property
     def steps(self) -> list[Step]:

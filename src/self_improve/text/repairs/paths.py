@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from self_improve.text.repairs import words
 from self_improve.text.repairs.premises import INTERPRETERS
 from self_improve.text.shell import destructive, files
 from self_improve.text.shell.paths import SCRATCH_PLACES
@@ -140,7 +139,8 @@ def entering(call: NextCall, folder: str, job: Step) -> list[Edit]:
     has_a_job_behind = "&" in call.text.replace("&&", "").replace(">&", "").replace("&>", "")
     if has_a_job_behind or call.text.lstrip().startswith("#") or not may_move(call):
         return []
-    return [(0, 0, f"cd {words.quoted(folder)} && ")]
+    joint = ";" if call.tool == "powershell" else " &&"  # The PowerShell that comes with Windows has no `&&`.
+    return [(0, 0, f"cd {call.typed(folder)}{joint} ")]
 
 
 def _may_be_meant_from_here(call: NextCall, step: Step) -> bool:

@@ -19,8 +19,12 @@ def is_plain(word: str) -> bool:
     return bool(word) and _PLAIN.issuperset(word) and not word.startswith("=")
 
 
-def quoted(word: str) -> str:
-    return word if is_plain(word) else "'" + word.replace("'", "'\\''") + "'"
+def quoted(word: str, is_powershell: bool = False) -> str:
+    if is_plain(word):
+        return word
+    if is_powershell:  # It takes the curly quotes for straight ones.
+        return "'" + "".join(letter * 2 if letter in "'‘’‚‛" else letter for letter in word) + "'"
+    return "'" + word.replace("'", "'\\''") + "'"
 
 
 def start_of(step: Step) -> int:
@@ -46,6 +50,8 @@ def up_to_an_operand(step: Step) -> list[str]:
 def replaced(step: Step, at: int, words: list[str], count: int = 1) -> list[Edit]:
     """The edit that puts words, as they are to be typed, in place of some of a step's. Empty if it cannot be made."""
     offsets, text = step.offsets, " ".join(words)
+    if step.is_powershell and at == 0 and text.startswith("'"):
+        text = f"& {text}"
     if step.is_in_a_word and not all(map(is_plain, words)):  # Its quotes would end those around the script.
         return []
     start, last = offsets[at], offsets[at + count - 1]

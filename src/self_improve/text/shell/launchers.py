@@ -38,7 +38,9 @@ _MOVES = ("-C", "-D", "--chdir", "--directory")
 
 
 def base_name(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    """Without the ending that makes a file a program on Windows."""
+    name = path.replace("\\", "/").rpartition("/")[2]
+    return name[:-4] if name[-4:].lower() in (".exe", ".cmd", ".bat") else name
 
 
 def is_assignment(word: str) -> bool:

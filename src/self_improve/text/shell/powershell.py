@@ -59,9 +59,12 @@ class _Parser(Scanner):
 
     def _command(self) -> Command:
         self.skip_blanks()
+        start = self.at
         is_called = not self.sees("&&") and self.takes("&")
         simple, blocks = self._words()
         words = simple.words
+        if is_called and words and words[0].at is not None:  # Without its `&`, a quoted program is only a string.
+            words[0] = Word(words[0].parts, self.text[start : words[0].at] + words[0].typed, start)
         if not words or (is_called and not blocks):
             return _with_blocks(simple, blocks)
         first = words[0].typed

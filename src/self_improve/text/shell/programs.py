@@ -14,6 +14,10 @@ DISPLAYS = frozenset(
     "cat head tail less more grep egrep rg ag sed awk jq yq echo printf ls find fd tree wc sort uniq cut diff tee "
     "journalctl dmesg strings curl wget history bat type which stat file test [ pwd ps lsof du".split()
 )
+DISPLAYS_OF_POWERSHELL = frozenset(
+    """get-content gc get-childitem gci dir get-item get-location get-command test-path select-string sls select-object
+    select sort-object measure-object format-table format-list out-string write-output write-host""".split()
+)
 IDLE = frozenset("sleep true false : wait date set popd clear exit read env printenv whoami uname".split())
 
 _FOLDER_OPTIONS = {

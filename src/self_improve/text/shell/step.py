@@ -136,6 +136,7 @@ class Step:
     def displays(self) -> bool:
         """Its output is somebody else's text."""
         shown = self.verb in ("log", "logs", "show", "diff", "grep", "blame", "api", "compose logs")
+        shown |= self.is_powershell and self.program.lower() in programs.DISPLAYS_OF_POWERSHELL
         return shown or self.program in programs.DISPLAYS or self.verb.endswith((" view", " diff", " list"))
 
     @property

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from self_improve.text.excerpt import code
 from self_improve.text.failures.cause import BY_A_PYTHON_RUNNER, HOW_IT_IS_RUN, PREPARED, Advice, Cause, Match
+from self_improve.text.shell.paths import plain_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,8 @@ def _is_of_the_project(facts: Facts) -> bool:
         return False
     if change.kind != "program":
         return change.kind != "bare"
-    is_inside = "/" in change.come and not change.come.startswith(("/", "~", "$"))
+    path = plain_path(change.come.lstrip("& '\""))
+    is_inside = "/" in path and not path.startswith(("/", "~", "$"))
     does_another_job = " " in change.gone  # Such as `uv add`, which needs a project.
     return is_inside or does_another_job or "env" in change.come or change.is_between_managers
 

@@ -78,6 +78,7 @@ CAUSES = (
         (
             *("pathspec {} did not match", "cannot access {}: no such", "can't open file {}"),
             *("no such file or directory: {}", "{}: no such file or directory", "file or directory not found: {}"),
+            "cannot find path {} because",
         ),
         sample=("cat notes.txt", "cat: notes.txt: No such file or directory"),
         subject=_not_a_verb,

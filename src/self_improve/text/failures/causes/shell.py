@@ -104,13 +104,6 @@ CAUSES = (
         advice=Advice("zsh expands a word that starts with `=`.", "Quote it, as in `echo '==='`.", everywhere=True),
     ),
     Cause(
-        "shell-and",
-        "trap",
-        ("token '&&' is not a valid",),
-        sample=("cd web && npm test", "The token '&&' is not a valid statement separator in this version."),
-        advice=Advice("This PowerShell has no `&&`.", "Join commands with `;`.", everywhere=True),
-    ),
-    Cause(
         "shell-backslash",
         "trap",
         ("{}: no such file or directory", "{}: command not found"),

@@ -10,6 +10,7 @@ from self_improve.text.failures.causes import (
     missing_program,
     missing_script,
     place,
+    powershell,
     refusal,
     repository,
     setup,
@@ -25,7 +26,8 @@ OF_THE_HOST: tuple[Cause, ...] = (
     *(host_tool.PRIVATE_PAGE, host_tool.CLOSED_SITE, place.NO_FILE, refusal.BARE_HOOK),
 )
 OF_PROGRAMS: tuple[Cause, ...] = (
-    *(*shell.CAUSES, *bsd.CAUSES, *github.CAUSES, *missing_program.CAUSES, missing_script.CAUSE, usage.CAUSE),
+    *(*shell.CAUSES, *powershell.CAUSES, *bsd.CAUSES, *github.CAUSES),
+    *(*missing_program.CAUSES, missing_script.CAUSE, usage.CAUSE),
     *(*setup.CAUSES, refusal.PROTECTED_BRANCH, *repository.CAUSES, *database.CAUSES, *missing_module.CAUSES),
     *(*place.CAUSES, shell.BANG),
 )

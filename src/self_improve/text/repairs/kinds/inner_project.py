@@ -30,7 +30,7 @@ _DEEPEST, _MOST_FOLDERS = 3, 500
 
 
 def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
-    for step in call.steps if call.tool == "shell" else ():
+    for step in call.steps:
         if step.program not in _TOOLS or not _is_a_plain_check(step) or not _has_no_project(call, step):
             continue
         packages = [at for at in paths.needed_by(step) if paths.literal_start(step.words[at])]
@@ -38,7 +38,7 @@ def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
         if folder:
             name = folder_in(step.folder, folder)
             why = f"The project for `{step.program}` is in `{folder_in(call.top, folder)}/`, so it runs there."
-            yield Mend(_edits(step, name, packages), why, [name], subject=step.program)
+            yield Mend(_edits(call, step, name, packages), why, [name], subject=step.program)
 
 
 def _is_a_plain_check(step: Step) -> bool:
@@ -103,12 +103,12 @@ def _module_of(call: NextCall, step: Step, packages: list[int]) -> str:
     return found.pop() if len(found) == 1 else ""
 
 
-def _edits(step: Step, folder: str, packages: list[int]) -> list[Edit]:
+def _edits(call: NextCall, step: Step, folder: str, packages: list[int]) -> list[Edit]:
     at, option = len(step.prefix), _TOOLS[step.program][1]
     if step.program == "cargo":
-        edits = [words.replaced(step, at + 1, [step.verb, option, words.quoted(f"{folder}/Cargo.toml")])]
+        edits = [words.replaced(step, at + 1, [step.verb, option, call.typed(f"{folder}/Cargo.toml")])]
     else:
-        edits = [words.replaced(step, at, [step.typed[at], option, words.quoted(folder)])]
+        edits = [words.replaced(step, at, [step.typed[at], option, call.typed(folder)])]
     for place in packages:
         edits.append(words.replaced(step, place, ["." + step.typed[place].removeprefix(f"./{folder}")]))
     return [edit for some in edits for edit in some] if all(edits) else []

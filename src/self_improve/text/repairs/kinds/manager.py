@@ -34,7 +34,7 @@ def _learn(failed: Failed) -> Repair | None:
 def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
     """Only a script with no arguments, since the managers pass those on in different ways."""
     right = repair.right or []
-    for step in call.steps if call.tool == "shell" else ():
+    for step in call.steps:
         script = premises.script_of(step)
         if step.path != repair.wrong or script in _MAY_BE_NO_SCRIPT or step.arguments[-1:] != [script]:
             continue
@@ -47,7 +47,7 @@ def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
 
 def _would_fail(call: NextCall, folder: str, repair: Repair) -> bool:
     if repair.job == [_MISSING]:
-        return call.machine.has_program(repair.wrong) is False
+        return not call.machine.has_program(repair.wrong)
     manifests = (call.machine.text_of(f"{holder}/package.json") for holder in (folder, *call.folders_above(folder)))
     return any(f'"packageManager":"{"".join(repair.right or ())}@' in text.replace(" ", "") for text in manifests)
 

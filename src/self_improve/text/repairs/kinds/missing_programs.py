@@ -67,13 +67,13 @@ def looked_up_by(step: Step) -> list[int]:
 
 
 def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
-    for step in call.steps if call.tool == "shell" else ():
+    for step in call.steps:
         for at in looked_up_by(step):
             name = step.words[at]
             if name in _OF_THE_SHELL or at in step.unknown or call.machine.has_program(name) is not False:
                 continue
             if found := stand_in(call, name, step.folder):
-                yield Mend(words.replaced(step, at, list(map(words.quoted, found[0]))), found[1], found[0], name)
+                yield Mend(words.replaced(step, at, list(map(call.typed, found[0]))), found[1], found[0], name)
 
 
 def _prevents(signature: str, call: NextCall) -> str | None:

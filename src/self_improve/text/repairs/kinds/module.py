@@ -54,7 +54,7 @@ def _learn(failed: Failed) -> Repair | None:
 
 def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
     right = repair.right or []
-    for step in call.steps if call.tool == "shell" else ():
+    for step in call.steps:
         if repair.job not in (_job(step, True), _job(step, False)) or call.folder_of(step) != repair.folder:
             continue
         beside = [f"{path}/../../lib/python*/site-packages" for path in call.machine.files_of_program(repair.wrong)]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
     doing = [step for step in call.reading.outer_steps if not step.only_looks]
-    if not call.is_in_a_subfolder or call.tool != "shell" or len(doing) != 1 or doing[0] not in call.steps:
+    if not call.is_in_a_subfolder or len(doing) != 1 or doing[0] not in call.steps:
         return
     step, script = doing[0], premises.script_of(doing[0])
     # `bun test` and `yarn check` are the managers' own, and an operand may be a path from here.

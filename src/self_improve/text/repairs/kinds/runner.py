@@ -57,10 +57,10 @@ def _learn(failed: Failed) -> Repair | None:
 
 def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
     right = repair.right or []
-    for step in call.steps if call.tool == "shell" else ():
+    for step in call.steps:
         if words.core(step)[0] != repair.wrong or not f"{step.folder}/".startswith(f"{call.top}/"):
             continue
-        if call.machine.has_program(repair.wrong) is False and is_there(call, right[0]):
+        if not call.machine.has_program(repair.wrong) and is_there(call, right[0]):
             yield Mend(words.replaced(step, words.start_of(step), right), f"{_describe(repair)}.", right)
 
 

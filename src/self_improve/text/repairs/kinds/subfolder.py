@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 
 
 def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
-    if not call.is_in_a_subfolder or call.tool == "powershell":
+    if not call.is_in_a_subfolder:
         return
     if call.tool == "read":
         if meant := _meant_from(call, call.text):
-            yield _mend_from(call, meant, call.text, [(0, len(call.text), resolved(meant, call.text))])
+            whole = call.machine.native(resolved(meant, call.text))
+            yield _mend_from(call, meant, call.text, [(0, len(call.text), whole)])
         return
     for step in call.steps:
         if step.folder != call.cwd or step.works_in != call.cwd or not paths.finds_the_disk_as_it_is(step):
@@ -62,7 +63,7 @@ def _meant_from(call: NextCall, word: str, step: Step | None = None) -> str:
 def _edits(call: NextCall, step: Step, at: int, meant: str) -> list[Edit]:
     if step.changes_folder:
         is_there_already = resolved(meant, step.words[at]) == call.cwd
-        return _rebased(step, at, meant) if paths.may_move(call, may_write=is_there_already) else []
+        return _rebased(call, step, at, meant) if paths.may_move(call, may_write=is_there_already) else []
     if step.program != "git" and not step.only_looks and step.program not in paths.READERS:
         return paths.entering(call, meant, step)
     # Claude Code asks the user about any `cd` before `git`, so these get whole paths instead.
@@ -73,12 +74,14 @@ def _edits(call: NextCall, step: Step, at: int, meant: str) -> list[Edit]:
             if not path:  # `.` and `*` are there from any folder, and which was meant cannot be told.
                 return []
             if paths.is_relative(path) and call.machine.exists(resolved(meant, path.partition("/")[0])):
-                edits.append(_rebased(other, place, meant))
+                edits.append(_rebased(call, other, place, meant))
     return [edit for some in edits for edit in some] if all(edits) and paths.may_move(call) else []
 
 
-def _rebased(step: Step, at: int, meant: str) -> list[Edit]:
-    return words.replaced(step, at, [f"{words.quoted(meant)}/{step.typed[at].removeprefix('./')}"])
+def _rebased(call: NextCall, step: Step, at: int, meant: str) -> list[Edit]:
+    if step.is_powershell:  # There a word ends with its closing quote.
+        return [] if "*" in step.words[at] else words.replaced(step, at, [call.typed(resolved(meant, step.words[at]))])
+    return words.replaced(step, at, [f"{call.typed(meant)}/{step.typed[at].removeprefix('./')}"])
 
 
 KIND = Kind(

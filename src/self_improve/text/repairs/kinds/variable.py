@@ -49,7 +49,7 @@ def _learn(failed: Failed) -> Repair | None:
 
 def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
     *job, needed = repair.job
-    for step in call.steps if call.tool == "shell" else ():
+    for step in call.steps if call.tool == "shell" else ():  # PowerShell cannot set a variable for one step.
         if words.up_to_an_operand(step) != job or call.folder_of(step) != repair.folder:
             continue
         given = {*(word.partition("=")[0] for word in step.prefix), *(step.state.variables if step.state else ())}
