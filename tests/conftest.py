@@ -26,12 +26,13 @@ ON_WINDOWS = (
 
 def pytest_addoption(parser):
     parser.addoption("--fresh", action="store_true", help="start a new interpreter for each run of the command")
+    parser.addoption("--slow", action="store_true", help="also run the tests that take seconds each, as --fresh does")
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers(config):
-    """Tests wait for the disk and for each other's processes, so more of them than cores is quicker."""
-    return None if config.getoption("fresh") else 2 * (os.cpu_count() or 1)
+    """Tests wait for the disk and for each other's processes, so one more of them than cores is quicker."""
+    return None if config.getoption("fresh") else (os.cpu_count() or 1) + 1
 
 
 def pytest_ignore_collect(collection_path):
@@ -104,6 +105,8 @@ def pytest_runtest_setup(item):
     """`host("codex", "claude")` needs both programs; a bare `host` means Claude Code."""
     if item.get_closest_marker("host") and sys.platform != "linux":
         pytest.skip("a real host runs only inside `unshare -n`, which needs Linux")
+    if item.get_closest_marker("slow") and not (item.config.getoption("slow") or item.config.getoption("fresh")):
+        pytest.skip("takes seconds; --slow runs it, and so does .ci/run")
     needs = [name for marker in item.iter_markers("host") for name in marker.args or ["claude"]]
     needs += [marker.name for marker in item.iter_markers("packaging")]
     needs += ["chromium" for _ in item.iter_markers("browser")]

@@ -72,6 +72,7 @@ def scorer(user, corpora, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("project", FLOORS)
+@pytest.mark.slow
 def test_a_whole_history_scores_no_worse_than_its_floors(scorer, corpora, project):
     options = argparse.Namespace(corpus=corpora / "histories", command=None, answers=None, questions=None, quick=False)
     tally = scorer.score_project(project, options)

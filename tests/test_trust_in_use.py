@@ -116,5 +116,6 @@ def play(folder, seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_no_lesson_strays_and_nothing_of_the_users_is_lost(tmp_path, seed):
     play(tmp_path, seed)

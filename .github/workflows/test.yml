@@ -38,5 +38,5 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install --editable ".[test]"
-      - run: python -m pytest -q -n auto
+      - run: python -m pytest -q -n auto --slow
       - run: self-improve-hook demo

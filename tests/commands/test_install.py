@@ -66,6 +66,7 @@ def test_a_symlinked_settings_file_keeps_its_link_and_mode(user):
     assert real.stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
 def test_the_line_survives_a_space_and_a_quote_and_never_exits_2(tmp_path):
     user = User(tmp_path / "Ann O'Neil")
     environment = user.home / "env"
@@ -106,6 +107,7 @@ def test_the_form_without_a_shell_is_used_where_the_host_has_it(user, version, h
     user.run("doctor")
 
 
+@pytest.mark.slow
 def test_doctor_finds_missing_and_double_wiring(user):
     assert "No hooks are installed" in user.run("doctor", expect=1).stdout
     user.run("install", "--project")

@@ -13,6 +13,7 @@ from self_improve.hosts import shell_lines
 THEIRS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}
 
 
+@pytest.mark.slow
 def test_install_finds_the_hosts_and_uninstall_gives_their_files_back(user):
     allowing = {"plugins": {"allow": ["telegram"]}, "gateway": {"port": 1}}
     before = {

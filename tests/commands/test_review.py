@@ -109,6 +109,7 @@ def test_a_lost_lesson_is_not_dismissed(user):
     assert ids(user) == waiting
 
 
+@pytest.mark.slow
 def test_on_a_terminal_one_line_answers_several_and_dismisses_the_rest(user):
     leaves_twelve_candidates(user)
     user.says(PNPM)
@@ -140,6 +141,7 @@ def test_on_a_terminal_one_line_answers_several_and_dismisses_the_rest(user):
     assert ids(user) == []
 
 
+@pytest.mark.slow
 def test_on_a_terminal_a_line_that_is_unclear_decides_nothing(user):
     leaves_twelve_candidates(user)
     unclear = ("y 1 11", "2 3", "y 4 n 4", "y 5 maybe 6", "y 7 d 8", "yes")

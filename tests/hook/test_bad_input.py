@@ -56,6 +56,7 @@ def test_a_deleted_directory(user):
     assert "no longer exists" in user.run("doctor", expect=1).stdout
 
 
+@pytest.mark.slow
 def test_a_read_only_workspace_loses_nothing(ordinary_user):
     user = ordinary_user
     user.run("init", "global")
@@ -67,6 +68,7 @@ def test_a_read_only_workspace_loses_nothing(ordinary_user):
     assert "python3" in user.brief()
 
 
+@pytest.mark.slow
 def test_reading_works_where_nothing_can_be_written(ordinary_user):
     user = ordinary_user
     user.session().stumbles().end()

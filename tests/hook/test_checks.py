@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from world import Transcript
 
 ENTRY = "## [LRN-20260101-001] x\n\n**Status**: resolved\n\n### Summary\n{}\n\n### Metadata\n- Source: user\n{}\n"
@@ -144,6 +145,7 @@ def test_an_entry_with_no_plain_words_takes_a_check_from_the_command_line(user):
     assert [decision(user.session(), **edit(user, name)) for name in ("db/a.sql", "sql.py")] == ["deny", None]
 
 
+@pytest.mark.slow
 def test_no_hook_runs_before_an_edit_until_a_guard_is_about_edits(user):
     user.run("install", "--host", "claude", "--host", "codex", "--host", "copilot")
     files = [user.settings, user.home / ".codex/hooks.json", user.home / ".copilot/hooks/self-improve-hook.json"]

@@ -216,6 +216,7 @@ def test_backfill_reads_openclaws_database_and_reports_what_it_cannot(user):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 @pytest.mark.parametrize("program", [["/gone/python"], ["sh", "-c", "echo '{'"], ["sh", "-c", "exec sleep 60"]])
+@pytest.mark.slow
 def test_the_bridge_neither_throws_nor_hangs(tmp_path, program):
     plugin = shutil.copytree(ROOT / "hooks/openclaw", tmp_path / "plugin")
     (plugin / "launch.json").write_text(json.dumps(program))

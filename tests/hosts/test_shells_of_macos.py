@@ -53,6 +53,7 @@ def fire(user, shell, settings, event, **payload):
         (["--host", "codex"], ".codex/hooks.json"),
     ],
 )
+@pytest.mark.slow
 def test_the_lines_learn_brief_and_guard(user, shell, flags, file):
     user.write("bin/claude", "#!/bin/sh\necho 2.1.358", user.home).chmod(0o755)
     user.environment["PATH"] += f":{user.home}/bin"

@@ -405,6 +405,7 @@ STEPS = {
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_in_any_order_no_word_reaches_an_account_that_was_not_allowed_when_it_was_said(user, claude, seed):
     life, done = Life(user, claude, seed), []
 

@@ -151,6 +151,7 @@ def test_a_malformed_reply_leaves_it_waiting_and_a_rejection_ends_it(user, api):
     assert (len(api.requests), user.rules.exists()) == (2, False)
 
 
+@pytest.mark.slow
 def test_twenty_sessions_and_a_silent_model_leave_one_worker_that_exits(user, api):
     user.environment |= {"REFLECT_EVALUATOR": "openai", "SELF_IMPROVE_EVALUATOR_SECONDS": "600"}
     user.stumbles(3, SELF_IMPROVE_AUTO_APPLY="false")

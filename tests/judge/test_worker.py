@@ -214,6 +214,7 @@ def test_a_script_gets_a_judge_only_by_saying_so(user):
     assert not mod.parent.exists()
 
 
+@pytest.mark.slow
 def test_doctor_makes_one_real_request_with_the_judge_on(user, api):
     user.run("install")
     user.run("doctor")

@@ -3,6 +3,7 @@
 import sqlite3
 from dataclasses import replace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -55,6 +56,7 @@ def sightings(number, project, script):
 
 
 @given(st.lists(st.tuples(st.integers(0, 7), st.sampled_from(SCRIPTS)), min_size=4, max_size=16))
+@pytest.mark.slow
 def test_whatever_the_order_of_changes_the_lessons_are_those_of_all_sightings(changes):
     book = new_ledger()
     for number, script in changes:

@@ -226,6 +226,7 @@ def test_a_terminal_is_not_waited_for_and_gets_a_progress_bar(user):
     assert "Health 100/100" in shown and "Reading" in drawn
 
 
+@pytest.mark.slow
 def test_a_pipe_that_stays_open_and_silent_means_the_ledger(user):
     silent, held = os.pipe()
     options = {"cwd": user.project, "env": user.environment, "capture_output": True, "text": True, "timeout": 60}

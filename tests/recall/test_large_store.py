@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from world import NO_PYTHON, eventually
 
 from self_improve.store.state import index_writer
@@ -32,6 +33,7 @@ def test_an_index_that_was_being_built_during_a_forget_is_not_put_in_place(tmp_p
     assert not list(tmp_path.glob("one*"))
 
 
+@pytest.mark.slow
 def test_a_large_store_is_reflected_on_after_the_session_without_being_asked(user):
     user.write("LEARNINGS.md", MANY.replace("\n\n", "\n### Details\n" + "More words. " * 12 + "\n\n"))
     user.brief()
@@ -64,6 +66,7 @@ def test_recall_works_where_nothing_can_be_written(ordinary_user):
     assert not ordinary_user.state.exists()
 
 
+@pytest.mark.slow
 def test_a_change_of_settings_counts_at_once(user):
     user.write("LEARNINGS.md", MANY)
     user.stumbles(1)
@@ -93,6 +96,7 @@ def test_recall_sees_a_new_day_and_a_mute_at_once(user):
     assert "2 excluded: 1 expired, 1 muted" in user.run("recall", "socket31").stdout
 
 
+@pytest.mark.slow
 def test_a_new_branch_in_the_git_config_keeps_the_lessons_but_another_repository_does_not(user):
     user.write("LEARNINGS.md", MANY)
     user.git("commit", "--allow-empty", "-m", "One")

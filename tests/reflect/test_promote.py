@@ -161,6 +161,7 @@ def is_within(part, whole):
 
 
 @given(start=st.none() | typed, script=steps)
+@pytest.mark.slow
 def test_no_sequence_of_apply_edit_and_rollback_loses_a_users_byte(tmp_path_factory, start, script):
     file = tmp_path_factory.mktemp("rules") / "CLAUDE.md"
     if start is not None:

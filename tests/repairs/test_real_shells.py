@@ -86,6 +86,7 @@ def bench(request, user, monkeypatch):
     return made
 
 
+@pytest.mark.slow
 def test_a_command_that_works_gives_the_same_output_and_effects(bench):
     chance, working, saved = random.Random(26), 0, 0
     for _ in range(COMMANDS):

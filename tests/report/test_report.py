@@ -40,6 +40,7 @@ def test_only_an_earlier_report_is_replaced(user):
     assert "not both" in user.run("report", "a.html", "-o", "b.html", expect=2).stderr
 
 
+@pytest.mark.slow
 def test_it_works_where_the_state_cannot_be_written(ordinary_user, tmp_path):
     user = ordinary_user
     user.stumbles(1)
@@ -113,6 +114,7 @@ def test_chance_is_seldom_called_a_change():
     assert verdicts.count("lower") + verdicts.count("higher") <= 28  # 5% of 400, and two standard errors.
 
 
+@pytest.mark.slow
 def test_a_lesson_has_its_before_and_after_and_its_evidence(user):
     for outcome in ("unserved", "served"):  # The second failure brings a hint, but no session has followed it.
         user.stumbles(1)

@@ -79,6 +79,7 @@ def test_an_edit_keeps_whatever_surrounds_the_entry(before, after):
             )
 
 
+@pytest.mark.slow
 def test_real_files_are_read_whole_and_edited_losslessly(corpora, tmp_path):
     expected = json.loads((corpora / "learnings/expected.json").read_text())
     assert expected

@@ -26,6 +26,7 @@ def program_of(shell):
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
 @pytest.mark.parametrize("is_plain", [False, True])
+@pytest.mark.slow
 def test_what_really_runs_is_what_was_read(tmp_path, shell, is_plain):
     program, scratch, tally = program_of(shell), real_shells.Scratch(tmp_path), Counter()
     for seed in range(10 if is_plain else 40):

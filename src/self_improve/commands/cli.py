@@ -24,61 +24,63 @@ SECTIONS = {
     "Most used": {
         "install": "Wire the hooks into the agents on this machine.",
         "status": "Show what has been learned here.",
-        "review": "Accept or reject what waits for you.",
+        "review": "See what waits for you; answer with `approve` or `reject`.",
         "recall": "Search the entries.",
         "doctor": "Check that the hooks work.",
     },
     "Set-up": {
-        "demo": "Show the loop in a scratch workspace.",
+        "demo": "Watch it work in a scratch workspace.",
         "backfill": "Learn from your earlier sessions.",
-        "move": "Bring the lessons of a folder that is gone to this project.",
         "import": "Bring in an export, or another tool's lessons.",
         "export": "Write the entries and notes to one file.",
-        "init": "Create a global or a project workspace.",
+        "move": "Bring the lessons of a folder that is gone to this project.",
         "config": "Read or change settings.",
         "off": "Stop for this project, or everywhere.",
         "on": "Start again.",
         "uninstall": "Take the hooks out.",
     },
-    "Team": {
-        "audit": "Find what is wrong in the project's instruction files.",
-        "publish": "Put the team's lessons into those files.",
-    },
-    "A lesson": {
+    "Lessons": {
         "show": "Tell all about a lesson, or why a call taught none.",
+        "mute": "Take back a wrong lesson, or turn a repair off.",
         "edit": "Reword a lesson.",
-        "mute": "Keep a lesson from your agent.",
-        "share": "Move lessons into the repository.",
-        "repairs": "List the repairs, or what they would have saved.",
-    },
-    "Entries": {
         "log": "Write an entry by hand.",
+        "approve": "Say yes to an item of `review`.",
+        "reject": "Say no to an item of `review`.",
         "entries": "List every entry.",
-        "set-status": "Change an entry's status.",
-        "forget": "Remove a text from every file that we keep.",
-        "lint": "Check the entries.",
-        "whereami": "Print the workspace and the project.",
         "resume": "Print where a session left off.",
-        "judge": "Have your own model judge and word the lessons.",
-        "drain": "Learn now from what the hooks have seen.",
+        "report": "Write one HTML page on whether it is getting better.",
     },
-    "Rules": {
-        "reflect": "Propose rules for what recurs.",
-        "proposals": "List the proposals that wait.",
-        "approve": "Keep a candidate, or apply a proposal.",
-        "reject": "Turn a candidate or a proposal down.",
-        "promote": "Make a rule of an entry.",
-        "unpromote": "Take an entry's rule out.",
+    "Mistakes": {
+        "repairs": "List the repairs, or what they would have saved.",
         "guard": "Stop the calls that break an entry.",
         "history": "List the changes that were made.",
         "rollback": "Undo a change.",
         "skill": "Draft a skill from what you do again and again.",
     },
-    "Insight": {
+    "Team": {
+        "audit": "Find what is wrong in the project's instruction files.",
+        "publish": "Put the team's lessons into those files.",
+        "init": "Create a global or a project workspace.",
+        "share": "Move lessons into the repository.",
+    },
+    "Privacy": {
+        "judge": "Have your own model judge and word the lessons.",
+        "forget": "Remove a text from every file that we keep.",
+    },
+    "Logs": {
         "analyze": "Find what is going wrong, here or in any log.",
         "evolve": "Plan what to improve first.",
         "gate": "Block a deploy whose log falls below a baseline.",
-        "report": "Write one HTML page on whether it is getting better.",
+    },
+    "Scripts": {
+        "drain": "Learn now from what the hooks have seen.",
+        "reflect": "Propose rules for what recurs.",
+        "proposals": "List the proposals that wait.",
+        "promote": "Make a rule of an entry.",
+        "unpromote": "Take an entry's rule out.",
+        "set-status": "Change an entry's status.",
+        "lint": "Check the entries.",
+        "whereami": "Print the workspace and the project.",
     },
 }
 VERBS = {verb: purpose for verbs in SECTIONS.values() for verb, purpose in verbs.items()}
@@ -139,7 +141,9 @@ def _print_completion(context: click.Context, _: click.Parameter, shell: str | N
 @click.version_option(package_name="self-improve-hook")
 @click.pass_context
 def cli(context: click.Context, base: Path | None, today: datetime | None) -> None:
-    """Keeps a coding agent from making the same mistake twice."""
+    """Keeps a coding agent from making the same mistake twice. It learns by itself, and what needs your decision
+    waits in `review`. You need none of the commands that are meant for scripts.
+    """
     from self_improve.commands.here import Here
 
     try:

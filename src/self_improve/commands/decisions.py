@@ -81,7 +81,7 @@ def _decide_a_proposal(here: Here, proposal_id: str, approved: bool) -> None:
     with changes.writing() as book:
         proposal = book.journal.proposal(proposal_id)
         if not proposal:
-            raise Problem(f"There is no proposal {proposal_id}. `self-improve-hook proposals` lists them.")
+            raise Problem(f"There is no proposal {proposal_id}. `self-improve-hook review` lists what waits.")
         if proposal.status == "applied":
             raise Refused(
                 f"{proposal_id} has been applied already. `self-improve-hook history` shows how to roll it back."

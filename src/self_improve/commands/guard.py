@@ -88,7 +88,7 @@ def _for_a_refusal(known: KnownEntry, wanted: str | None) -> Guard:
     if not check:
         raise Refused(
             f"{entry.id} cannot have a guard as it is: its words do not say plainly which calls to stop. "
-            f"Give it a Check with --check, or `promote` it to a rule. {_FORMS}"
+            f"Give it a Check with --check. {_FORMS}"
         )
     if fault := vocabulary.fault_in(check):
         raise Refused(f"The Check of {entry.id} in {path(entry.file)}:{entry.line} cannot be read: {fault}. {_FORMS}")

@@ -27,7 +27,10 @@ from self_improve.text.redaction.redact import redact
 def promote(
     here: Here, entry_id: str, domain: str, rule: str | None, target: str, allow_inferred: bool, apply: bool
 ) -> None:
-    """Make a rule of an entry, as it is or in your own words."""
+    """Make a rule of an entry now, in words and in a file of your choice.
+
+    A lesson that recurs needs none of this: its rule applies itself, or waits in `review`.
+    """
     rule = _as_it_is(here.find(entry_id)) if rule is None else rule.strip()
     if redact(rule) != rule:
         raise Problem(f"The rule seems to hold a secret: {redact(rule)} Give --rule without that part.")

@@ -16,7 +16,7 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @json_option
 @click.pass_obj
 def proposals(here: Here, everything: bool, as_json: bool) -> None:
-    """List the proposals that wait for you in this project."""
+    """List the proposals that wait in this project, with their diffs. To decide on them, use `review`."""
     with ledger.reading() as book:
         found = list(book.journal.proposals().values()) if everything else book.journal.waiting(here.project.root)
     if as_json:

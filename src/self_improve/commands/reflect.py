@@ -24,7 +24,7 @@ _BATCHES = 3
 def reflect(here: Here, dry_run: bool, as_json: bool) -> None:
     """Propose rules for what recurs in this project, and apply those that may apply themselves.
 
-    The end of a session does this too.
+    The end of each session does this by itself. To see what it has proposed, use `review`.
     """
     settings, problems = config.load(here.project.root)
     for problem in problems:

@@ -29,7 +29,10 @@ def review(
     everything: bool,
     as_json: bool,
 ) -> None:
-    """Decide on what waits for you here, the best first: proposals, unsafe fixes, candidates and old decisions."""
+    """Decide on what waits for you here, the best first: proposals, unsafe fixes, candidates and old decisions.
+
+    At a terminal it asks for your answers. Elsewhere, give an item's id to `approve` or `reject`.
+    """
     if text is not None and len(accept) != 1:
         raise click.UsageError("--text goes with one --accept.")
     if dismiss_rest and limit:
