@@ -13,7 +13,8 @@ from self_improve.hosts import table
 FILE = Path(__file__).parent.parent / "docs/commands.md"
 OPENING = """# Commands
 
-`scripts/write_reference.py` writes this page from `--help`. [Set-up](setup.md#exit-codes) has the exit codes.
+`scripts/write_reference.py` writes this page from `--help`.
+[Settings](reference/settings.md#exit-codes) has the exit codes.
 
 These options go before the command:
 """

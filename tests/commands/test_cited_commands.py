@@ -11,10 +11,11 @@ from world import ROOT
 from self_improve.commands.cli import VERBS, cli
 from self_improve.store.disk.config import SETTINGS
 
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("hooks/skills/**/*.md")])
+PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("hooks/skills/**/*.md")])
 REFERENCE = ROOT / "docs/commands.md"
 TEXT = "\n".join(page.read_text("utf-8") for page in PAGES if page != REFERENCE)
-WHOLE = re.findall(r"(?m)(?:`|^|^\$ )self-improve-hook ((?:[a-z]|--completion)[^`\n]*)", TEXT)
+WHOLE = re.findall(r"`self-improve-hook ((?:[a-z]|--completion)[^`\n]*)", TEXT)
+WHOLE += re.findall(r"(?m)^(?:\$ )?self-improve-hook ([a-z].*)", TEXT)
 CITED = sorted({*WHOLE, *re.findall(rf"`((?:{'|'.join(VERBS)}) [^`\n]*--[^`\n]+)`", TEXT)})
 
 

@@ -30,6 +30,8 @@ def audit(context: click.Context, as_json: bool) -> None:
 
     It changes no file of the project, and exits 1 if it finds any. With no history, as in CI, it finds the stale lines
     and the conflicts.
+
+    --json lists kind, file, line, count, proposal, id, title, text, evidence and diff.
     """
     if Path(context.obj.checkout, ".git").exists():  # Without git's list of files, many a path would look stale.
         git.run(Path(context.obj.checkout), "rev-parse")

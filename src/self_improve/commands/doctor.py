@@ -20,6 +20,9 @@ def doctor(here: Here, clear: bool, as_json: bool) -> None:
     """Run each wired hook in a scratch directory, and show the last week's faults. Exits 1 if there is a problem.
 
     With the judge on, it also sends that model one small request.
+
+    It also reports missing or double wiring, places that cannot be written, and wrong settings. It runs a line of a
+    project's settings only if that is this install's own.
     """
     if clear:
         faults.clear()

@@ -15,7 +15,11 @@ from self_improve.text.excerpt import redacted
 @click.option("--text", metavar="TEXT", help="The whole lesson, as the agent is to get it. [default: open $EDITOR]")
 @click.pass_obj
 def edit(here: Here, entry_id: str, text: str | None) -> None:
-    """Reword a lesson for good. Its hint and its rule follow, and its evidence stays."""
+    """Reword a lesson for good. Its hint and its rule follow, and its evidence stays.
+
+    The lesson may have 240 characters. Its Check is compiled anew, unless it is a guard's. If an agent runs this, the
+    entry becomes `inferred`, and its rule stays as it was.
+    """
     if text is None:
         old = brief.words(here.find(entry_id))
         if not sys.stdin.isatty():

@@ -32,6 +32,10 @@ def entries(
 
     On a terminal it is a table. Piped, each is one tab-separated line: id, file, line, status, source, scope, paths,
     verified, expires, supersedes, context, content, action.
+
+    --json lists id, kind, status, summary, fix, check, scope, source, file, line, count, sessions, confidence, muted,
+    tier, and evidence with each session, call_id and fix_call_id. The sessions and the evidence are this machine's.
+    With no workspace it exits 2, or with --json prints an empty list.
     """
     is_anywhere = wanted["project"] and not here.base
     places = catalog.all_workspaces(here.for_reading) if is_anywhere else here.existing(may_be_empty=as_json)

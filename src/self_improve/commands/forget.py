@@ -44,6 +44,14 @@ def forget(here: Here, words: tuple[str, ...], yes: bool, dry_run: bool, as_json
     """Remove a text, or an entry and the events that it came from, from every file that we keep, in all projects.
 
     It shows what it found, and asks. It cannot be undone, and `backfill`, `import` and `rollback` do not bring it back.
+
+    A text is found in any case, inside words and across lines. An entry whose title, summary or fix has it goes, with
+    its rule and guard. In notes its list item goes, and elsewhere it becomes […]. The ledger is rewritten, and keeps
+    salted hashes, the text's length and one letter, against which a guess could be tested. What you say afterwards is
+    learned anew.
+
+    Your own lines in files such as CLAUDE.md, and the paths of projects, are only named. With no terminal it needs
+    --yes. If a file cannot be written it exits 4; run it again to finish.
     """
     text = " ".join(" ".join(words).split())
     bases = [places.global_base(), *([] if _ID.fullmatch(text) else profiles.others()[0])]  # An id is one profile's.

@@ -36,7 +36,10 @@ _FORMS = "\n".join(["A Check is one or more of these, joined by `;`:", *(f"  {fo
 def guard(
     here: Here, entry_id: str, wanted: str | None, rewrite: bool, remove: bool, dry_run: bool, as_json: bool
 ) -> None:
-    """Stop the calls that break an entry's Check, or that its lesson knows to fail, and tell the agent why."""
+    """Stop the calls that break an entry's Check, or that its lesson knows to fail, and tell the agent why.
+
+    --json lists every stop, and under `questions` the calls that would have been put to you.
+    """
     if remove and any((wanted, dry_run, as_json)):
         raise click.UsageError("--remove takes no other option.")
     if wanted is not None:

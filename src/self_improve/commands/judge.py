@@ -39,6 +39,10 @@ def judge(here: Here, only_ask: bool, file: IO[bytes] | None, as_json: bool) -> 
     """Have the chosen model read the sessions that wait for it, the newest first, within today's budget.
 
     With --questions and --answers, any reader can do that job, whether or not a model is chosen.
+
+    --questions leaves out private sessions, and when an agent runs it, those of other logins. Giving --answers again
+    repeats nothing, and refused answers are named. If it says that Checks wait for a review, run both again. A file
+    that is not such JSON exits 2.
     """
     if only_ask and file:
         raise click.UsageError("Give only one of --questions and --answers.")

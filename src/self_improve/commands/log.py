@@ -40,6 +40,8 @@ def log(here: Here, /, words: tuple[str, ...], as_json: bool, **given: Any) -> N
 
     KIND is learning (the default), error, feature, or a category: correction, insight, knowledge_gap, best_practice.
     If an entry says the same already, this counts as a recurrence of that one.
+
+    A failure that is learned later counts for a logged error with the same cause and fix.
     """
     kind, summary = _kind_and_summary(words)
     _check(summary, given)

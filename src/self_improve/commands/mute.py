@@ -18,6 +18,8 @@ def mute(here: Here, entry_id: str, undo: bool) -> None:
     """Keep a lesson from your agent: no brief, hint, rule or guard, however often it recurs. The entry stays.
 
     That stops its repair too. In place of an ID, give the name of one repair, as `repairs` lists it.
+
+    In your own workspace it writes a Muted field. In a project's, it holds on this machine alone.
     """
     if repair := here.find_repair(entry_id):
         _of_a_repair(here, repair, undo)

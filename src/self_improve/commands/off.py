@@ -47,7 +47,11 @@ def described(scope: str) -> tuple[str, str]:
 @scope_options
 @click.pass_obj
 def off(here: Here, everywhere: bool, glob: str | None, by_default: bool) -> None:
-    """Make the hooks do nothing in this project and the folders below. What happens meanwhile is never learned from."""
+    """Make the hooks do nothing in this project and the folders below. What happens meanwhile is never learned from.
+
+    A call from elsewhere that reaches into such a folder is skipped too. A --glob also covers later folders, and a bare
+    name matches at any depth. `on` with the same option undoes each.
+    """
     projects.remember(here.project.root)  # So that it stays off when its folder moves.
     switch.turn(scope := scope_of(here, everywhere, glob, by_default), on=False)
     where, flags = described(scope)

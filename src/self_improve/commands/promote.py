@@ -30,6 +30,12 @@ def promote(
     """Make a rule of an entry now, in words and in a file of your choice.
 
     A lesson that recurs needs none of this: its rule applies itself, or waits in `review`.
+
+    With --target the line goes under `## Agent Rules`. An entry's Paths become the `paths:` of a --domain file, and
+    elsewhere part of the words.
+
+    It exits 4 for an entry that is unresolved, stale, expired, inferred, another project's or already promoted, and
+    without --rule for an unsafe fix. In the dialect `fields`, an entry needs Source, Scope and Verified.
     """
     rule = _as_it_is(here.find(entry_id)) if rule is None else rule.strip()
     if redact(rule) != rule:

@@ -15,7 +15,10 @@ from self_improve.text.excerpt import one_line
 @json_option
 @click.pass_obj
 def recall(here: Here, terms: tuple[str, ...], everything: bool, limit: int, as_json: bool) -> None:
-    """Search the entries for TERMS, best match first."""
+    """Search the entries for TERMS, best match first.
+
+    A term scores 5 as the id, 2 in the summary, and 1 elsewhere. Text outside entries is searched too.
+    """
     words = " ".join(terms).lower().split()
     if not words:
         raise click.UsageError("Give at least one term to search for.")

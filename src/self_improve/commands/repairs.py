@@ -25,7 +25,14 @@ _SHOWN = 10
 @json_option
 @click.pass_obj
 def repairs(here: Here, dry_run: bool, as_json: bool) -> None:
-    """List the repairs of this project, and how many calls each has saved. `mute NAME` stops one."""
+    """List the repairs of this project, and how many calls each has saved. `mute NAME` stops one.
+
+    --dry-run judges the latest 500 sessions, each call with only the fixes that had worked before it. It goes by
+    today's disk where the calls show nothing, and applies no guard or permission rule.
+
+    --json lists id, kind, text, count, entries and objection; with --dry-run, call_id, was, becomes, why, session, time
+    and has_failed.
+    """
     with ledger.reading() as book:
         is_learned = pending.is_drained() and not book.unlearned(drain.VERSION)
     with ledger.reading() if is_learned else ledger.scratch_copy() as book:

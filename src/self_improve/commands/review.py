@@ -32,6 +32,13 @@ def review(
     """Decide on what waits for you here, the best first: proposals, unsafe fixes, candidates and old decisions.
 
     At a terminal it asks for your answers. Elsewhere, give an item's id to `approve` or `reject`.
+
+    At the question, `y 1 3-5` approves, `n 2` rejects, `r 2` rewords, `s 2` shows why, `m` shows more, `d` dismisses
+    the rest, and Enter leaves it waiting. Four characters of an id will do.
+
+    Proven lessons that are held back come first, then guards and edits, other proposals, what you said, failures with
+    no fix, and old decisions. Dismissing approves and ends nothing, and an item returns only with new evidence. A
+    conflict or a lost lesson stays until you answer it.
     """
     if text is not None and len(accept) != 1:
         raise click.UsageError("--text goes with one --accept.")

@@ -10,7 +10,10 @@ from self_improve.store.problem import Problem, Refused
 @click.option("--id", "wanted", metavar="ID", help="A change from `history`, or its proposal.")
 @click.pass_obj
 def rollback(here: Here, wanted: str | None) -> None:
-    """Undo the last change that bears on this project. What you have edited in the file since then stays."""
+    """Undo the last change that bears on this project. What you have edited in the file since then stays.
+
+    The file gets its old bytes back if it is as we left it. Otherwise only our line comes out.
+    """
     with changes.writing() as book:
         own = ("", here.project.root, here.checkout)
         found = [

@@ -32,6 +32,8 @@ def show(here: Here, asked: tuple[str, ...], as_json: bool) -> None:
 
     Any part of an ID will do, if only one entry has it. Given a call's id, or a few WORDS of a command or of a
     prompt, it tells what became of that, and why. It also takes the name of a repair, and any id in `review`.
+
+    WORDS are looked up in this project's last 60 days. `why` is another name for this command.
     """
     words = " ".join(asked).split()
     if not words:

@@ -66,7 +66,10 @@ def status(
     size: str | None,
     as_json: bool,
 ) -> None:
-    """Show on one screen what the next session in this project starts with, and what waits for you."""
+    """Show on one screen what the next session in this project starts with, and what waits for you.
+
+    A reduced brief has half the bytes, for hot lessons and warm corrections. A minimal one has a quarter, for hot ones.
+    """
     if by_tier + digest + bool(size) + (session is not None) > 1:
         raise click.UsageError("Give only one of --session, --tiers, --digest and --brief.")
     if by_tier or digest:

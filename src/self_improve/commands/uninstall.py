@@ -31,7 +31,11 @@ from self_improve.team import git_setup
 @click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 @click.pass_obj
 def uninstall(here: Here, names: tuple[str, ...], project: bool, purge: bool, yes: bool, dry_run: bool) -> None:
-    """Take the hooks and the skill out of every place that `install` put them in, and list what stays."""
+    """Take the hooks and the skill out of every place that `install` put them in, and list what stays.
+
+    With the last host goes git's merge driver. --purge covers all profiles, and with no terminal needs --yes. It also
+    deletes the record of what was off or private, so a later `backfill` reads those transcripts too.
+    """
     if project and purge:
         raise click.UsageError("--purge deletes what all projects share, so it does not go with --project.")
     chosen = [table.named(name).installer() for name in names or table.NAMES]

@@ -1,4 +1,4 @@
-"""The health score. No factor of it can rise when errors are added: see docs/analysis.md."""
+"""The health score. No factor of it can rise when errors are added, so no count is divided by the errors."""
 
 from __future__ import annotations
 

@@ -55,7 +55,7 @@ class OpenClawInstaller(Installer):
         plugins, entry = dict(part_of(old, "plugins")), _entry(old)
         entries = dict(part_of(plugins, "entries"))
         if "$include" in plugins or "$include" in entries:
-            raise Refused(f'{file}: "plugins" is in an included file. Add the entry by hand, as docs/hosts.md shows.')
+            raise Refused(f'{file}: "plugins" is in an included file. Add the entry by hand, as in settings-examples.')
         allowed = plugins.get("allow")
         if launcher:
             entries[_ID] = entry | {
