@@ -202,3 +202,13 @@ def test_a_dry_run_of_a_purge_lists_what_would_go_and_deletes_nothing(user):
     user.stumbles(1)
     assert "To be deleted:" in user.run("uninstall", "--purge", "--yes", "--dry-run").stdout
     assert len(user.entries()) == 1
+
+
+@pytest.mark.parametrize("own_line", ["", "- Ask Ann about the invoices.\n"])
+def test_a_purge_takes_the_list_of_what_waits_unless_the_user_has_written_in_it(user, own_line):
+    user.run("log", "Never run `kubectl delete`.")
+    user.run("reflect")
+    file = user.learnings / "OUTSTANDING.md"
+    file.write_text(file.read_text() + own_line)
+    user.run("uninstall", "--purge", "--yes")
+    assert user.learnings.exists() == file.exists() == bool(own_line)

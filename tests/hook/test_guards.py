@@ -184,3 +184,12 @@ def test_a_command_that_obeys_a_guard_does_not_wait_for_the_slow_imports(user, c
     done = subprocess.run(hook, input=payload, cwd=user.project, env=user.environment, capture_output=True, text=True)
     assert "self_improve.text.checks.typed" in done.stderr
     assert ("self_improve.hook.breaches" in done.stderr) == is_a_breach
+
+
+def test_a_command_can_be_tried_against_a_check_without_running_it_or_setting_the_guard(user):
+    user.run("log", "Never run `touch ran`.")
+    guard = ("guard", user.entries()[0]["id"], "--try")
+    assert "Check stops that" in user.run(*guard, "cd . && sudo touch ran").stdout
+    assert "does not stop" in user.run(*guard, "echo touch ran").stdout
+    assert "Check stops that" in user.run(*guard, "ls", "--check", "never run `ls`").stdout
+    assert (user.json("history"), list(user.project.glob("ran"))) == ([], [])

@@ -223,3 +223,12 @@ def test_each_branch_gets_the_lesson_and_a_merge_may_leave_two_blocks(user):
     file.write_text(file.read_text() + f"\n## Lessons learned\n\n{OPENING}\n- Never mock.\n")
     user.says("Never mock.")
     assert "nothing new" in publish(user)
+
+
+def test_a_published_lesson_is_not_proposed_as_a_personal_rule(user):
+    user.write("CLAUDE.md", "# Shop\n", user.project)
+    user.run("log", "Never run `kubectl delete`.")
+    assert "New rule" in user.run("reflect").stdout
+    user.run("publish", "--yes")
+    user.run("reflect")
+    assert "New rule" not in user.run("review").stdout

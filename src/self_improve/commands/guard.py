@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 from functools import partial
 
@@ -13,6 +14,7 @@ from self_improve.recall.catalog import KnownEntry
 from self_improve.recall.guards import as_learned, as_written
 from self_improve.reflect import changes, guards, outstanding
 from self_improve.reflect.reflection import Reflection
+from self_improve.store.disk.surroundings import Disk
 from self_improve.store.entries import edits, manual
 from self_improve.store.entries.entry import Entry
 from self_improve.store.ledger import ledger
@@ -20,7 +22,11 @@ from self_improve.store.ledger.change import Change, Guard, Proposal
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Problem, Refused
 from self_improve.text.checks import from_advice, vocabulary
+from self_improve.text.checks.action import Action
+from self_improve.text.checks.breach import Check
+from self_improve.text.checks.session import Session
 from self_improve.text.excerpt import redacted
+from self_improve.text.shell.paths import folder_in
 
 _FORMS = "\n".join(["A Check is one or more of these, joined by `;`:", *(f"  {form}" for form in vocabulary.FORMS)])
 
@@ -31,23 +37,36 @@ _FORMS = "\n".join(["A Check is one or more of these, joined by `;`:", *(f"  {fo
 @click.option("--rewrite", is_flag=True, help="Correct the command instead of refusing it.")
 @click.option("--remove", is_flag=True, help="Take the guard away.")
 @click.option("--dry-run", is_flag=True, help="Only show what it would have stopped in your sessions.")
+@click.option("--try", "command", metavar="COMMAND", help="Only tell whether it would stop this command. Nothing runs.")
 @json_option
 @click.pass_obj
 def guard(
-    here: Here, entry_id: str, wanted: str | None, rewrite: bool, remove: bool, dry_run: bool, as_json: bool
+    here: Here,
+    entry_id: str,
+    wanted: str | None,
+    rewrite: bool,
+    remove: bool,
+    dry_run: bool,
+    command: str | None,
+    as_json: bool,
 ) -> None:
     """Stop the calls that break an entry's Check, or that its lesson knows to fail, and tell the agent why.
 
     --json lists every stop, and under `questions` the calls that would have been put to you.
     """
-    if remove and any((wanted, dry_run, as_json)):
+    if remove and any((wanted, dry_run, command, as_json)):
         raise click.UsageError("--remove takes no other option.")
+    if command is not None and any((rewrite, dry_run, as_json)):
+        raise click.UsageError("--try takes no other option but --check.")
     if wanted is not None:
         _refuse_if_unusable(wanted)
     if remove:
         _remove(here, entry_id)
         return
     _, entry = manual.find(here.existing(), entry_id)
+    if command is not None:
+        _try(here, entry, wanted, command)
+        return
     with ledger.reading() if dry_run else changes.writing() as book:
         reflection = Reflection(book, here.project, attended=True)
         known = _live(reflection, entry)
@@ -63,6 +82,17 @@ def _refuse_if_unusable(check: str) -> None:
     fault = "it holds a secret" if redacted(check) != check else vocabulary.fault_in(check)
     if fault:
         raise Problem(f"That Check cannot be used: {fault}. {_FORMS}")
+
+
+def _try(here: Here, entry: Entry, wanted: str | None, command: str) -> None:
+    """As the first call of a session, in the current folder."""
+    with ledger.reading() as book:
+        chosen = _for_a_refusal(_live(Reflection(book, here.project, attended=True), entry), wanted)
+    cwd = os.getcwd()
+    action = Action(here.checkout, cwd, command, around=Disk(), folder=folder_in(here.checkout, cwd))
+    is_stopped = Check(chosen.check, chosen.paths).broken_by(action, Session())
+    say(f"Check: {chosen.check}.")
+    say(f"A guard with this Check {'stops' if is_stopped else 'does not stop'} that command.")
 
 
 def _live(reflection: Reflection, entry: Entry) -> KnownEntry:

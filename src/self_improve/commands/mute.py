@@ -45,6 +45,6 @@ def _of_a_repair(here: Here, known: KnownRepair, undo: bool) -> None:
     index.invalidate_all()
     say(f"{'Unmuted' if undo else 'Muted'} the repair {name}: {one_line(known.text, 200)}")
     if name == PATTERNS:
-        say("A session of Claude Code that is open keeps its shell as it is.")
+        say("In Claude Code, that takes full effect with the next session.")
     if not undo:
         say(f"`self-improve-hook mute {name} --undo` brings it back.")

@@ -299,6 +299,6 @@ def _headlines(change: rates.Change, cost: context.Context) -> Iterator[str]:
         yield f"Failures:  {now.failures} of {count(now.calls, 'call')} here: {verdict}"
     fixed = f"rules {cost.rule_bytes:,}, the skill's description {cost.skill_bytes:,}"
     if cost.bytes is None:
-        yield f"Context:   not recorded for the hooks; in bytes a session, {fixed}"
+        yield f"Context:   not recorded yet for the hooks (bytes a session: {fixed})"
     else:
         yield f"Context:   {cost.bytes:,} bytes a session (hooks {cost.hook_bytes:,}, {fixed})"

@@ -14,6 +14,7 @@ from self_improve.commands.output import path, say
 from self_improve.continuity import blocks, daily, memory_files
 from self_improve.hosts import table, wiring
 from self_improve.hosts.installer import Installer
+from self_improve.reflect import outstanding
 from self_improve.store.disk import config, files, git, lines, locks, places
 from self_improve.store.entries import workspace
 from self_improve.store.entries.workspace import FILES, Workspace
@@ -130,9 +131,9 @@ def _leftovers(here: Here, settings: list[Path], purge: bool, yes: bool, dry_run
     notes, mixed = _notes(folders)
     own += [*notes, config.user_file(), *(old for file in settings for old in wiring.backups(file))]
     own = [item for item in (*own, Path(places.state_dir())) if item.exists()]
-    _list("To be deleted:" if purge else "These stay; `self-improve-hook uninstall --purge` deletes them:", own)
     _list("These stay in any case, since git tracks them or they lie behind a link:", shared)
     _list("These notes stay in any case, since text of yours may stand beside ours:", mixed)
+    _list("To be deleted:" if purge else "These stay; `self-improve-hook uninstall --purge` deletes them:", own)
     if not purge or not own or dry_run:
         return
     if not yes and not sys.stdin.isatty():
@@ -176,7 +177,8 @@ def _notes(folders: list[Workspace]) -> tuple[list[Path], list[Path]]:
             has_ours, has_others = (blocks if file in of_sessions else daily).authors(file)
             if has_ours:
                 (mixed if has_others or _is_shared(place, file) else own).append(file)
-        mixed += filter(Path.is_file, (place.directory / name for name in ("OUTSTANDING.md", "NEXT_TICKET.md")))
+        for file in filter(Path.is_file, (place.directory / name for name in ("OUTSTANDING.md", "NEXT_TICKET.md"))):
+            (own if outstanding.is_only_ours(files.read(file)) and not _is_shared(place, file) else mixed).append(file)
     return own, mixed
 
 

@@ -32,13 +32,22 @@ def update(reflection: Reflection) -> None:
         _write_block(reflection, digest(owner)[:8], [f"## Waiting for approval: {name}", *items] if items else [])
 
 
+def is_only_ours(text: str) -> bool:
+    rest = _BLOCKS.without(text, {block["name"] for block in _BLOCKS.find(text)}, _is_ours)
+    return rest.strip() == TITLE.strip()
+
+
+def _is_ours(line: str) -> bool:
+    return bool(_OURS.search(line))
+
+
 def _write_block(reflection: Reflection, name: str, lines: list[str]) -> None:
     file = reflection.note_file("OUTSTANDING.md")
 
     def change(text: str) -> str:
         if lines and not text:
             text = TITLE
-        return _BLOCKS.put(text, name, lines, is_ours=lambda line: bool(_OURS.search(line)))
+        return _BLOCKS.put(text, name, lines, _is_ours)
 
     if change(files.read(file)) != files.read(file):
         reflection.place.check_inside(file)

@@ -19,11 +19,12 @@ from self_improve.store.disk import files, lines, places
 from self_improve.store.disk.lines import Edit
 from self_improve.store.entries.edits import inert
 from self_improve.store.ledger.change import RULE_LENGTH, Proposal
+from self_improve.store.ledger.flags import About
 from self_improve.text.shell.safety import is_unsafe
 
 _EXPLICIT = re.compile(r"(?i)\b(?:always|never)\b|永远|总是|始终|一律")
 _STILL_RECURS = 2
-_REWORDED = "its words come from the entry's file"
+_REWORDED = "its lesson was written or edited by hand"
 
 
 def words(known: KnownEntry) -> tuple[str, str]:
@@ -63,6 +64,8 @@ def rules(reflection: Reflection) -> Iterator[Proposal]:
 def _calls_for_a_rule(known: KnownEntry, reflection: Reflection) -> bool:
     entry = known.entry
     if entry.kind == "feature" or entry.status.startswith("promoted") or not known.is_ours:
+        return False
+    if known.flags.get(About.PUBLISHED.of(known.name)) and known.project_name:  # The project's own file has it.
         return False
     is_urgent = entry.get("priority") == "critical" or (known.is_users_word and _EXPLICIT.search(entry.summary))
     is_character = (
