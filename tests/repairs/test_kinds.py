@@ -9,6 +9,10 @@ SAMPLES = [(kind, sample) for kind in table.ALL for sample in table.named(kind).
 SEED = ("bin/app db:seed users", "Unknown command: db:seed", "bin/app db_seed users")
 NO_PYTEST = ("pytest tests", "bash: pytest: command not found")
 YAML = ("read TOP/app.yml", "File does not exist.", "read TOP/app.yaml")
+POLICY = (
+    "npm : File C:\\Program Files\\nodejs\\npm.ps1 cannot be loaded because running scripts is disabled on this system."
+)
+POWERSHELL = {"tool_name": "PowerShell"}
 
 
 def test_each_kind_that_needs_no_guard_has_samples():
@@ -19,15 +23,15 @@ def test_each_kind_that_needs_no_guard_has_samples():
 def test_a_sample_is_mended(user, kind, sample):
     agreed(user, " ".join(sample.files), " ".join(sample.programs), "zsh" if kind == table.PATTERNS else "bash")
     if sample.after:
-        assert becomes(user, sample.was, sample.cwd) == sample.was
-        learns(user, *sample.after)
-    assert becomes(user, sample.was, sample.cwd) == sample.becomes
+        assert becomes(user, sample.was, sample.cwd, tool_name=sample.tool) == sample.was
+        learns(user, *sample.after, tool_name=sample.tool)
+    assert becomes(user, sample.was, sample.cwd, tool_name=sample.tool) == sample.becomes
     assert [repair["kind"] for repair in user.json("repairs") if repair["count"]] == [kind]
 
 
-def assert_left_alone(user, calls, cwd="."):
+def assert_left_alone(user, calls, cwd=".", **fields):
     session = user.session()
-    assert [becomes(user, call, cwd, session) for call in calls] == calls
+    assert [becomes(user, call, cwd, session, **fields) for call in calls] == calls
 
 
 def test_in_a_subfolder_nothing_is_written_removed_or_probed_elsewhere(user):
@@ -169,3 +173,75 @@ def test_a_repair_ends_when_one_letter_of_its_options_is_turned_down(user):
 def test_with_two_projects_below_none_is_chosen(user):
     agreed(user, "api/go.mod cli/go.mod")
     assert_left_alone(user, ["go test ./...", "go vet ./api/... ./cli/...", "go mod tidy", "go build -o x ./api"])
+
+
+def test_a_shim_is_only_for_a_program_that_powershell_looks_up(user):
+    learns(agreed(user), "npm test", POLICY, "npm.cmd test", **POWERSHELL)
+    assert becomes(user, "cd web; & npm ci", **POWERSHELL) == "cd web; npm.cmd ci"
+    assert_left_alone(user, ["npm test", "pwsh -Command 'npm test'"])
+    left = ["npm.cmd test", "npm.ps1 test", "./npm test", "pnpm test", "Get-Command npm", "npm --version"]
+    left += ["bash -c 'npm test'", "cmd /c npm test", "ssh web npm test", "docker exec web npm test"]
+    left += ["npm test || echo no", "npm ci; npm test || echo no"]
+    assert_left_alone(user, left, **POWERSHELL)
+
+
+def test_a_shim_gets_no_argument_that_cmd_would_read_again(user):
+    learns(agreed(user), "npm test", POLICY, "npm.cmd test", **POWERSHELL)
+    assert becomes(user, "npm test -- -t 'a b'", **POWERSHELL) == "npm.cmd test -- -t 'a b'"
+    left = ["npm i left-pad@^1", "npm test -- -t 'a|b'", "npm test -- $filter", "npm ci; npm view 'a&b'"]
+    assert_left_alone(user, left, **POWERSHELL)
+
+
+@pytest.mark.parametrize(
+    ("failed", "worked", "tool"),
+    [
+        ("npm test", "Set-ExecutionPolicy Bypass -Scope Process; npm test", "PowerShell"),
+        ("npm test", "powershell -ExecutionPolicy Bypass -Command npm test", "PowerShell"),
+        ("npm test", "pnpm.cmd test", "PowerShell"),
+        ("npm test", "npm.cmd test", "Bash"),
+        ("npm.ps1 test", "npm.cmd test", "PowerShell"),
+    ],
+)
+def test_only_the_programs_own_shim_in_powershell_proves_the_fix(user, failed, worked, tool):
+    session = agreed(user).session()
+    session.fails(failed, POLICY, **POWERSHELL)
+    session.works(worked, tool_name=tool)
+    session.end()
+    assert_left_alone(user, [failed, "npm test"], **POWERSHELL)
+
+
+def test_a_shim_holds_at_once_and_in_every_project_until_it_is_missing(user):
+    session = agreed(user).session()
+    session.fails("npm test", POLICY, **POWERSHELL)
+    session.works("npm.cmd test", **POWERSHELL)
+    assert becomes(user, "npm ci", session=session, **POWERSHELL) == "npm.cmd ci"
+    session.end()
+    user.project = user.new_project("blog")
+    session = user.session()
+    assert becomes(user, "npm ci", session=session, **POWERSHELL) == "npm.cmd ci"
+    missing = "npm.cmd : The term 'npm.cmd' is not recognized as the name of a cmdlet"
+    session.fails("npm.cmd ci", missing, tool_use_id=session.last_call, **POWERSHELL)
+    assert_left_alone(user, ["npm ci"], **POWERSHELL)
+
+
+@pytest.mark.parametrize(
+    ("worked", "tool", "then"),
+    [
+        ("npm test", "Bash", "npm.cmd ci"),
+        ("npm.cmd test", "PowerShell", "npm.cmd ci"),
+        ("npm test", "PowerShell", "npm ci"),
+    ],
+)
+def test_a_shim_stays_until_the_original_works_in_powershell(user, worked, tool, then):
+    learns(agreed(user), "npm install", POLICY, "npm.cmd install", **POWERSHELL)
+    session = user.session()
+    session.works(worked, tool_name=tool)
+    session.end()
+    assert becomes(user, "npm ci", **POWERSHELL) == then
+
+
+def test_a_shim_is_no_way_round_a_permission_rule(user):
+    learns(agreed(user), "npm test", POLICY, "npm.cmd test", **POWERSHELL)
+    user.write(".claude/settings.json", '{"permissions": {"deny": ["PowerShell(npm publish *)"]}}', user.project)
+    assert becomes(user, "npm ci", **POWERSHELL) == "npm.cmd ci"
+    assert_left_alone(user, ["npm publish --tag next"], **POWERSHELL)

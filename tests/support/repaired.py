@@ -35,11 +35,11 @@ def _read(user, call):
     return {"tool_name": "Read", "tool_input": {"file_path": call[5:].replace("TOP", str(user.project))}}
 
 
-def learns(user, failed, output, worked):
+def learns(user, failed, output, worked, **fields):
     """In a session of its own. A call that begins with `read ` is the Read tool's."""
     session = user.session()
-    session.fails(failed, output, **_read(user, failed) if failed.startswith("read ") else {})
-    session.works(worked, **_read(user, worked) if worked.startswith("read ") else {})
+    session.fails(failed, output, **_read(user, failed) if failed.startswith("read ") else fields)
+    session.works(worked, **_read(user, worked) if worked.startswith("read ") else fields)
     session.end()
 
 
@@ -47,7 +47,7 @@ def becomes(user, call, cwd=".", session=None, **fields):
     """What runs, with TOP for the project."""
     session, fields = session or user.session(), fields | {"cwd": str(user.project / cwd)}
     if call.startswith("read "):
-        session.tries("", **fields, **_read(user, call))
+        session.tries("", **fields | _read(user, call))
         new = session.reply.get("updatedInput", {}).get("file_path")
         ran = f"read {new}" if new else call
     else:

@@ -36,6 +36,8 @@ class Watch:
     everywhere: bool
     absent: frozenset[str]
     """The paths, skills or agents that the lesson says are not there."""
+    is_of_powershell: bool
+    """No other shell has an execution policy, so what works there says nothing about the lesson."""
 
 
 def concerned(lessons: list[Lesson], commands: Iterable[str]) -> list[int]:
@@ -72,6 +74,7 @@ def _watch(lesson: Lesson) -> Watch:
         projects=frozenset(seen.origin for seen in lesson.evidence),
         everywhere=lesson.words.everywhere,
         absent=_absent(lesson),
+        is_of_powershell=lesson.words.facts.get("cause") == "execution-policy",
     )
 
 
@@ -148,6 +151,8 @@ def _of_a_command(watched: list[Watch], call: Call) -> Iterator[tuple[Watch, Tri
 
 def _outcome(watch: Watch, call: Call, action: Action) -> TrialKind | None:
     event = call.event
+    if watch.is_of_powershell and not event.is_powershell:
+        return None
     if watch.bad and watch.bad.broken_by(action, Session()):
         has_worked = call.worked and _surely_ran(event, action.reading.outer_steps)
         return "contradicted" if has_worked and event.origin in watch.projects else None

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from self_improve.events.event import Event
     from self_improve.text.failures.cause import Cause
 
-VERSION = 6
+VERSION = 7
 """Raise it when a failure would get another key or repair: the ledger's sessions are then learned again."""
 
 _HOST_SAYS, _PROGRAM_SAYS = Matcher(table.OF_THE_HOST), Matcher(table.OF_PROGRAMS)

@@ -42,6 +42,7 @@ class Sample:
         files: str = "",
         programs: str = "",
         cwd: str = ".",
+        tool: str = "Bash",
     ) -> None:
         self.was = was
         self.becomes = becomes
@@ -50,6 +51,8 @@ class Sample:
         self.files = files.split()
         self.programs = programs.split()
         self.cwd = cwd
+        self.tool = tool
+        """The tool that runs its commands: `Bash` or `PowerShell`."""
 
 
 class Kind:

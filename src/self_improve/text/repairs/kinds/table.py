@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 APPROVED, PATTERNS, PROGRAMS = "rewrite", "zsh-patterns", "missing-programs"
 BEFORE_THE_LEARNED = ("subfolder", "root-scripts", "inner-project", PATTERNS)
 """Built-in kinds that get a call first, so that the others find its steps in the right folder."""
-LEARNED = ("prefix", "runner", "manager", "module", "variable", "word", "file")
+LEARNED = ("prefix", "runner", "manager", "module", "variable", "word", "file", "shim")
 BUILT_IN = (*BEFORE_THE_LEARNED, PROGRAMS)
 """`PROGRAMS` gets a call last, since the way that was seen to work here is the better one."""
 ALL = (*BUILT_IN, *LEARNED, APPROVED)
