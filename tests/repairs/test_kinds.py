@@ -245,3 +245,42 @@ def test_a_shim_is_no_way_round_a_permission_rule(user):
     user.write(".claude/settings.json", '{"permissions": {"deny": ["PowerShell(npm publish *)"]}}', user.project)
     assert becomes(user, "npm ci", **POWERSHELL) == "npm.cmd ci"
     assert_left_alone(user, ["npm publish --tag next"], **POWERSHELL)
+
+
+def test_powershell_is_moved_only_where_nothing_can_be_changed(user):
+    agreed(user, "docs/old/a.md docs/a,b.md tests/t.py api/a")
+    assert becomes(user, "ls docs/old | select -First 1", "api", **POWERSHELL) == "ls TOP/docs/old | select -First 1"
+    assert becomes(user, "cat 'docs/a,b.md'", "api", **POWERSHELL) == "cat 'TOP/docs/a,b.md'"
+    left = [f"ls docs/old | {step}" for step in ("Remove-Item", "ri", "Clear-Content", "% { $_.Delete() }")]
+    left += ["(ls docs/old).Delete()", "cd docs/old; gci | Remove-Item", "pytest tests/t.py; $r=git clean -fdx"]
+    assert_left_alone(user, [*left, "ls\r\nls\r\ncat docs/old/a.md"], "api", **POWERSHELL)
+
+
+def test_a_program_is_not_missing_once_powershell_has_another_path(user):
+    learns(agreed(user, programs="uv"), *NO_PYTEST, "uv run pytest tests")
+    assert becomes(user, "pytest", **POWERSHELL) == "uv run pytest"
+    first_steps = (".\\env\\Scripts\\Activate.ps1", '$env:PATH = "tools"', '$env:Path+=";tools"')
+    assert_left_alone(user, [f"{step}; pytest" for step in first_steps], **POWERSHELL)
+
+
+@pytest.mark.parametrize(
+    ("rules", "call", "tool"),
+    [
+        ('"deny": ["PowerShell(Get-Content docs/a.md)"]', "cat docs\\a.md", "PowerShell"),
+        ('"deny": ["PowerShell(Python *)"]', "python a.py", "PowerShell"),
+        ('"allow": ["Bash", "PowerShell(python *)"]', "python a.py", "PowerShell"),
+        ('"allow": ["Bash(python *)", "PowerShell(python3 *)"]', "python a.py", "Bash"),
+    ],
+)
+def test_each_shell_has_its_own_permission_rules(user, rules, call, tool):
+    agreed(user, "docs/a.md api/a.py", "python3")
+    assert becomes(user, call, "api", tool_name=tool) != call
+    user.write(".claude/settings.json", f'{{"permissions": {{{rules}}}}}', user.project)
+    assert_left_alone(user, [call], "api", tool_name=tool)
+
+
+def test_a_program_is_not_missing_where_another_hook_sets_the_path(user):
+    learns(agreed(user, programs="uv"), *NO_PYTEST, "uv run pytest tests")
+    session = user.session()
+    user.write(f".claude/session-env/{session.id}/hook-0.sh", "export PATH=/opt/conda/bin:$PATH", user.home)
+    assert (becomes(user, "pytest", session=session), becomes(user, "pytest")) == ("pytest", "uv run pytest")

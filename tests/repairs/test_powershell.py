@@ -47,7 +47,7 @@ def learned(user, *commands):
     [
         ("gradlew test", ".\\gradlew.bat test", "Use `.\\gradlew.bat` instead of `gradlew`."),
         ("protoc a.proto", '& "./Program Files/protoc" a.proto', 'Use `& "./Program Files/protoc"` instead of'),
-        ("./serve", "$env:SHOP_PORT = '81'; ./serve", "Run `serve` with `SHOP_PORT=81` set."),
+        ("./serve", "$env:SHOP_PORT='81'; ./serve", "Run `serve` with `SHOP_PORT=81` set."),
         ("CI=1 ./gradlew.bat", "ls", "Write `$env:NAME = 'value';` first."),
         ("export CI=1", "ls", "PowerShell has no `export`"),
         ("cat <<EOF\nhello\nEOF", "ls", "PowerShell has no `<<` heredoc."),
@@ -67,7 +67,7 @@ def test_a_guard_stops_a_program_however_it_is_called(user):
     program(user, "my tools/npm.cmd", "echo it ran")
     user.says("Never use npm.")
     user.run("guard", user.entries()[0]["id"])
-    for command in ("& './my tools/npm.cmd' i", "if ($true) { & '.\\my tools\\npm.cmd' i }"):
+    for command in ("& './my tools/npm.cmd' i", "if ($true) { & '.\\my tools\\npm.cmd' i }", "$out=npm i"):
         assert "Never use npm." in runs(user.session(), command)[0]
     assert runs(user.session(), "Write-Output 'npm i'")[0] == "npm i"
 

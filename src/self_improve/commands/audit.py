@@ -101,7 +101,7 @@ def _show(proposal: Proposal) -> None:
         say(f"    > {proposal.finding.text}")
     for line in proposal.evidence:
         say(f"    {line}")
-    proposals.show_edit(proposal.edit, "    ")
+    proposals.show_edit(proposal.edit)
     if proposal.kind in _OFFERS:
         say(f"    `self-improve-hook approve {proposal.id}` {_OFFERS[proposal.kind]}.")
     say()

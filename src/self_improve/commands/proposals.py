@@ -49,9 +49,9 @@ def show(proposal: Proposal) -> None:
     show_diff(lines.diff(proposal.edit), "  ")
 
 
-def show_edit(edit: Edit, indent: str) -> None:
+def show_edit(edit: Edit) -> None:
     """Only the line that changes."""
-    show_diff("\n".join(sign + line for sign, line in (("-", edit.old), ("+", edit.new)) if line), indent)
+    show_diff("\n".join(sign + line for sign, line in (("-", edit.old), ("+", edit.new)) if line), "    ")
 
 
 def show_diff(diff: str, indent: str = "") -> None:

@@ -124,7 +124,7 @@ def _show_a_proposal(book: Ledger, item: Proposed) -> None:
         say(f"    {line}")
     if proposal.edit.file:
         say(f"  It changes {path(proposal.edit.file)}:")
-        proposals.show_edit(proposal.edit, "    ")
+        proposals.show_edit(proposal.edit)
 
 
 def _show_a_question(book: Ledger, question: Question) -> None:

@@ -27,7 +27,7 @@ def before_a_call(event: Event, arguments: dict[str, Any], checkout: str, is_pri
         _await_its_fix(text, seen)
     index = current_index(checkout, event)
     in_force = index.get("repairs")
-    repairs = _concerned(in_force["all"], text, event, seen) if in_force else []
+    repairs = _concerned(in_force["all"], text, seen) if in_force else []
     if not repairs:
         return None
     from self_improve.hook import repaired_call
@@ -46,7 +46,7 @@ def _await_its_fix(text: str, seen: Seen) -> None:
         background.drain(wait=3)
 
 
-def _concerned(in_force: list[dict[str, Any]], text: str, event: Event, seen: Seen) -> list[Repair]:
+def _concerned(in_force: list[dict[str, Any]], text: str, seen: Seen) -> list[Repair]:
     """What a prepared shell does by itself is left to it: it knows better, and the call stays as it was allowed."""
     by_the_shell: tuple[str, ...] = ()
     if seen.all("prepared"):

@@ -45,7 +45,7 @@ def _next_call(event: Event, text: str, checkout: str) -> NextCall:
 
 def _is_permitted(event: Event, old: NextCall, new: NextCall, checkout: str, is_private: bool) -> bool:
     """A repair is no way round a guard or a permission rule, and brings no question that the call did not."""
-    permissions = table.named(event.host).permissions(checkout)
+    permissions = table.named(event.host).permissions(checkout, event.is_powershell)
     if event.path_argument:
         return not any(permissions.holds_back_path(resolved(call.cwd, call.text)) for call in (old, new))
     if guarded.is_set("guarded") and guard_lookup.would_stop(event, old.text, new.text, checkout, not is_private):

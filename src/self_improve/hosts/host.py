@@ -153,7 +153,7 @@ class Host:
         """Has the shell make those repairs by itself. Returns whether it can."""
         return False
 
-    def permissions(self, checkout: str) -> Permissions:
+    def permissions(self, checkout: str, is_powershell: bool = False) -> Permissions:
         from self_improve.hosts.permissions import Permissions
 
         return Permissions()

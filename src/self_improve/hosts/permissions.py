@@ -9,6 +9,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from self_improve.text.shell.step import Step
 
+_CMDLETS = {
+    **dict.fromkeys(("cat", "gc", "type"), "get-content"),
+    **dict.fromkeys(("ls", "dir", "gci"), "get-childitem"),
+    **dict.fromkeys(("cd", "sl", "chdir"), "set-location"),
+}
+"""The short names of those cmdlets whose words a repair may change."""
+
 
 class Permissions:
     """Each rule is a command in which `*` stands for anything."""
@@ -26,7 +33,8 @@ class Permissions:
         ends = [program[at + 1 :] for at, letter in enumerate(program) if letter == "/"]
         forms = [step.words, step.typed, [program, *rest], [step.program, *step.arguments]]
         forms += [[start + end, *rest] for end in ends for start in ("", "./")]
-        is_named = any(fits(rule, " ".join(form)) for rule in self.held_back for form in forms)
+        spelled = _in_one_spelling if step.is_powershell else str
+        is_named = any(fits(spelled(rule), spelled(" ".join(form))) for rule in self.held_back for form in forms)
         return is_named or any(map(self.holds_back_path, files.read_by(step)))
 
     def holds_back_path(self, path: str) -> bool:
@@ -46,6 +54,12 @@ class Permissions:
             if old.words != new.words and (self.holds_back(old) or self.holds_back(new) or would_be_asked):
                 return True
         return False
+
+
+def _in_one_spelling(command: str) -> str:
+    """To PowerShell, `cat a\\b` and `Get-Content A/B` are the same command."""
+    first, space, rest = command.lower().replace("\\", "/").partition(" ")
+    return _CMDLETS.get(first, first) + space + rest
 
 
 def fits(rule: str, command: str) -> bool:

@@ -88,7 +88,7 @@ def groups(book: Ledger, project: Project, found: catalog.Catalog) -> list[list[
     }
     for document in found.documents:
         copies = book.copies.of(document.file)
-        missing = _missing(book, project, found, document, copies)
+        missing = _missing(project, found, document, copies)
         undecided = [
             loss for loss in missing if loss.subject not in flags and (loss.file, loss.entry_id) not in taken_back
         ]
@@ -98,7 +98,7 @@ def groups(book: Ledger, project: Project, found: catalog.Catalog) -> list[list[
 
 
 def _missing(
-    book: Ledger, project: Project, found: catalog.Catalog, document: markdown.Document, copies: dict[str, Copy]
+    project: Project, found: catalog.Catalog, document: markdown.Document, copies: dict[str, Copy]
 ) -> list[Loss]:
     file, ids, losses = str(document.file), {entry.id for entry in document.entries}, dict[str, Loss]()
     for lesson in found.unmatched:

@@ -71,12 +71,11 @@ class Claude(Host):
 
         return shell.prepare(shell.code(session, checkout, patterns, programs))
 
-    def permissions(self, checkout: str) -> Permissions:
+    def permissions(self, checkout: str, is_powershell: bool = False) -> Permissions:
         from self_improve.hosts.claude import permissions
 
-        return permissions.read(
-            [checkout, places.main_checkout(checkout), places.folder_named_by(self.project_variable) or checkout]
-        )
+        folders = [checkout, places.main_checkout(checkout), places.folder_named_by(self.project_variable) or checkout]
+        return permissions.read(folders, "PowerShell" if is_powershell else "Bash")
 
     def is_surely_the_sender(self, payload: dict[str, Any]) -> bool:
         """It names a transcript after its session, and does not date its payloads."""

@@ -20,8 +20,8 @@ MANAGED = {
 _LISTS = ("allow", "ask", "deny")
 
 
-def read(folders: list[str]) -> Permissions:
-    """`folders` are those whose `.claude` the session may have read."""
+def read(folders: list[str], tool: str) -> Permissions:
+    """`folders` are those whose `.claude` the session may have read. Each shell's `tool` has rules of its own."""
     found, disk = Permissions(), Disk()
     managed = MANAGED.get(sys.platform, MANAGED["linux"])
     files = [os.path.join(places.claude_dir(), "settings.json"), f"{managed}/managed-settings.json"]
@@ -35,17 +35,11 @@ def read(folders: list[str]) -> Permissions:
     texts |= {f"--settings, number {at}": _given(one, disk) for at, one in enumerate(given, 1)}
     for file, text in texts.items():
         rules = _rules_in(text, file)
-        found.allowed += _commands(rules["allow"])
+        found.allowed += commands_in(rules["allow"], tool)
         held_back += [*rules["deny"], *rules["ask"]]
-    found.allowed += _commands(given_in(command_line, "--allowedTools", "--allowed-tools"))
-    found.held_back, found.unreadable = _commands(held_back), commands_in(held_back, "Read")
+    found.allowed += commands_in(given_in(command_line, "--allowedTools", "--allowed-tools"), tool)
+    found.held_back, found.unreadable = commands_in(held_back, tool), commands_in(held_back, "Read")
     return found
-
-
-def _commands(rules: list[str]) -> list[str]:
-    """The rules of either shell count for both. A bare tool is left out, since that only says which shell is used."""
-    of_powershell = [command for command in commands_in(rules, "PowerShell") if command != "*"]
-    return commands_in(rules, "Bash") + of_powershell
 
 
 def _given(settings: str, disk: Disk) -> str:
@@ -62,4 +56,4 @@ def _rules_in(settings: str, file: str) -> dict[str, list[str]]:
         may_hold_back = not isinstance(error, KeyError) and ('"deny"' in settings or '"ask"' in settings)
     if may_hold_back:
         faults.log("pre-tool", f"no call is repaired, since the permission rules in {file} cannot be read; correct it")
-    return {"allow": [], "ask": [], "deny": ["Bash", "Read"] if may_hold_back else []}
+    return {"allow": [], "ask": [], "deny": ["Bash", "PowerShell", "Read"] if may_hold_back else []}

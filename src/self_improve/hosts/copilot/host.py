@@ -44,7 +44,7 @@ class Copilot(Host):
     def shell(self) -> str:
         return "bash"
 
-    def permissions(self, checkout: str) -> Permissions:
+    def permissions(self, checkout: str, is_powershell: bool = False) -> Permissions:
         """A rule such as `shell(git push)` is about every command that begins so."""
         from self_improve.hosts import processes
         from self_improve.hosts.permissions import Permissions, commands_in, given_in

@@ -17,7 +17,7 @@ _NO_SOURCE = (":!*.md", ":!*.log", ":!.claude/settings*.json")
 
 
 class ThisMachine(Disk, Machine):
-    may_have_another_path = sys.platform == "win32"
+    may_have_another_path = False
     """So a program that we do not find may be there for the agent."""
 
     def __init__(self, shell: str = "", is_a_login_shell: bool = False) -> None:
@@ -26,7 +26,7 @@ class ThisMachine(Disk, Machine):
         self.is_zsh = os.path.basename(shell).startswith("zsh")
         self._login_shell = shell if is_a_login_shell else ""
 
-    def native(self, path: str) -> str:
+    def with_drive(self, path: str) -> str:
         return places.with_drive(path)
 
     def files_of_program(self, name: str) -> list[str]:
@@ -39,9 +39,14 @@ class ThisMachine(Disk, Machine):
     def has_program(self, name: str) -> bool | None:
         if self.files_of_program(name):
             return True
-        if self.may_have_another_path:
+        if self.may_have_another_path or sys.platform == "win32":  # Git Bash adds folders of its own.
             return None
         return self._is_in_a_login_shell(name) if self._login_shell else False
+
+    def still_lacks(self, name: str) -> bool:
+        if sys.platform == "win32":  # The failure has shown that no folder of Git Bash has it.
+            return not self.may_have_another_path and not self.files_of_program(name)
+        return super().still_lacks(name)
 
     def _is_in_a_login_shell(self, name: str) -> bool | None:
         import subprocess

@@ -56,8 +56,8 @@ class Ledger:
     def call_ids(self, session: str) -> set[str]:
         return {name for (name,) in self._sql("SELECT id FROM events WHERE session = ? AND kind = 'call'", (session,))}
 
-    def offset(self, file: str, for_the_judge: bool = False) -> int:
-        row = self._sql(f"SELECT offset FROM {_OFFSETS[for_the_judge]} WHERE file = ?", (ascii(file),)).fetchone()
+    def offset(self, file: str) -> int:
+        row = self._sql(f"SELECT offset FROM {_OFFSETS[False]} WHERE file = ?", (ascii(file),)).fetchone()
         return int(row[0]) if row else 0
 
     def place_in(self, transcript: Path, for_the_judge: bool = False) -> int:

@@ -16,7 +16,19 @@ if TYPE_CHECKING:
     from self_improve.text.shell.reading import Reading
     from self_improve.text.shell.step import Step
 
-CHANGES_PATH = ("source", ".", "export", "eval", "nvm", "conda", "pyenv", "alias")
+CHANGES_PATH = (
+    "source",
+    ".",
+    "export",
+    "eval",
+    "nvm",
+    "conda",
+    "pyenv",
+    "alias",
+    "activate",
+    "Activate.ps1",
+    "activate.ps1",
+)
 _NAME_ANOTHER_FOLDER = frozenset(
     "-C -f -F -w --prefix --cwd --dir --directory --project --manifest-path --filter --workspace".split()
 )

@@ -84,8 +84,8 @@ class Facts:
     def named(self, joint: str = "or") -> str:
         return listed(self.subjects, joint)
 
-    def job(self, joint: str = "and") -> str:
-        return listed(self.jobs, joint)
+    def job(self) -> str:
+        return listed(self.jobs, "and")
 
 
 def place(folder: str) -> str:

@@ -10,13 +10,17 @@ class Machine(Surroundings):
 
     is_zsh = False
 
-    def native(self, path: str) -> str:
+    def with_drive(self, path: str) -> str:
         """A path of the reading, spelled so that every shell and tool of this machine takes it."""
         return path
 
     def has_program(self, name: str) -> bool | None:
         """Whether the agent's shell finds it on the PATH."""
         return None
+
+    def still_lacks(self, name: str) -> bool:
+        """Whether a program that the agent was seen to miss is missing now too."""
+        return self.has_program(name) is False
 
     def files_of_program(self, name: str) -> list[str]:
         """Where the program is on the PATH, and where that leads."""

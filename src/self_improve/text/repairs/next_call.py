@@ -39,7 +39,7 @@ class NextCall:
 
     def typed(self, path: str) -> str:
         """A path as one word of this call's shell."""
-        return words.quoted(self.machine.native(path), self.tool == "powershell")
+        return words.quoted(self.machine.with_drive(path), self.tool == "powershell")
 
     @property
     def steps(self) -> list[Step]:
@@ -84,5 +84,5 @@ def is_a_probe(step: Step) -> bool:
 
 def changes_the_path(step: Step) -> bool:
     """Whether a step runs with another PATH than the shell began with, or may give the later ones another."""
-    is_set = step.state is not None and not {"PATH", "path"}.isdisjoint(step.state.variables)
+    is_set = step.state is not None and not {"PATH", "path", "ENV__PATH"}.isdisjoint(step.state.variables)
     return is_set or step.program in CHANGES_PATH or any(word.startswith("PATH=") for word in step.prefix)

@@ -115,7 +115,7 @@ def finds_the_disk_as_it_is(step: Step) -> bool:
 
 def may_move(call: NextCall, may_write: bool = False) -> bool:
     """Whether nothing is removed, and nothing is written elsewhere, if the command's paths are taken from above."""
-    if destructive.operations(call.reading, call.text, call.top):
+    if destructive.operations(call.reading, call.text, call.top) or _may_act_on_objects(call):
         return False
     for step in call.reading.steps:
         written = [path for path in files.written_by(step) if not path.startswith(SCRATCH_PLACES) or _is_in(call, path)]
@@ -123,6 +123,13 @@ def may_move(call: NextCall, may_write: bool = False) -> bool:
         if files.removed_by(step) or ((written or corrects) and not may_write):
             return False
     return True
+
+
+def _may_act_on_objects(call: NextCall) -> bool:
+    """PowerShell hands files on as objects, so `ls old | Remove-Item` removes what no word of that step names."""
+    steps = [step for step in call.reading.steps if step.is_powershell]
+    has_an_expression = any(sign in call.text for sign in "({$")
+    return any(has_an_expression or (step.piped and not step.displays) for step in steps)
 
 
 def _is_in(call: NextCall, path: str) -> bool:

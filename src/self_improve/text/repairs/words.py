@@ -20,7 +20,7 @@ def is_plain(word: str) -> bool:
 
 
 def quoted(word: str, is_powershell: bool = False) -> str:
-    if is_plain(word):
+    if is_plain(word) and not (is_powershell and ("," in word or word[0] == "@")):
         return word
     if is_powershell:  # It takes the curly quotes for straight ones.
         return "'" + "".join(letter * 2 if letter in "'‘’‚‛" else letter for letter in word) + "'"

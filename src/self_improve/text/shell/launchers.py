@@ -38,8 +38,12 @@ _MOVES = ("-C", "-D", "--chdir", "--directory")
 
 
 def base_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+
+
+def program_name(path: str) -> str:
     """Without the ending that makes a file a program on Windows."""
-    name = path.replace("\\", "/").rpartition("/")[2]
+    name = base_name(path)
     return name[:-4] if name[-4:].lower() in (".exe", ".cmd", ".bat") else name
 
 
@@ -63,7 +67,7 @@ def program_index(words: list[str]) -> int:
 
 def _after_a_launcher(words: list[str], at: int) -> int:
     """Where the words after the launcher at that place begin. That place itself if it holds none."""
-    name, second = base_name(words[at]), "".join(words[at + 1 : at + 2])
+    name, second = program_name(words[at]), "".join(words[at + 1 : at + 2])
     if name == "rtk":
         after = _after_options(words, at + 1, "")
         verb = "".join(words[after : after + 1])

@@ -61,8 +61,9 @@ class _Parser(Scanner):
         self.skip_blanks()
         start = self.at
         is_called = not self.sees("&&") and self.takes("&")
+        assigned = self._start_of_an_assignment()
         simple, blocks = self._words()
-        words = simple.words
+        words = simple.words = assigned + simple.words
         if is_called and words and words[0].at is not None:  # Without its `&`, a quoted program is only a string.
             words[0] = Word(words[0].parts, self.text[start : words[0].at] + words[0].typed, start)
         if not words or (is_called and not blocks):
@@ -75,6 +76,18 @@ class _Parser(Scanner):
         if first[0] in "$'\"@([":
             simple.words = [_PRINTS, *words]
         return _with_blocks(simple, blocks)
+
+    def _start_of_an_assignment(self) -> list[Word]:
+        """`$name` and its `=`, which need no space around them."""
+        start = self.at
+        if self.sees("$"):
+            name = self.word_since(start, [self._variable()])
+            self.skip_blanks()
+            for operator in ("=", "+="):
+                if self.takes(operator):
+                    return [name, Word([Text(operator, True)], operator)]
+        self.at = start
+        return []
 
     def _words(self) -> tuple[syntax.Simple, list[Script]]:
         """The words up to the end of a command, and the blocks in braces among them."""

@@ -16,7 +16,7 @@ DISPLAYS = frozenset(
 )
 DISPLAYS_OF_POWERSHELL = frozenset(
     """get-content gc get-childitem gci dir get-item get-location get-command test-path select-string sls select-object
-    select sort-object measure-object format-table format-list out-string write-output write-host""".split()
+    select sort-object measure-object format-table format-list out-string write-host""".split()
 )
 IDLE = frozenset("sleep true false : wait date set popd clear exit read env printenv whoami uname".split())
 

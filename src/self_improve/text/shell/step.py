@@ -64,7 +64,7 @@ class Step:
         self.prefix = words[:start]
         """What launches it: variables, `sudo`, `uv run`."""
         self.path = words[start] if start < len(words) else ""
-        self.program = launchers.base_name(self.path)
+        self.program = launchers.program_name(self.path)
         self.arguments = words[start + 1 :]
         self.verb = programs.verb(self.program, self.arguments)
 

@@ -67,7 +67,7 @@ def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
         return
     why = f"{_describe(repair)}."
     if call.tool == "read" and resolved(call.cwd, call.text) == wrong:
-        yield Mend([(0, len(call.text), call.machine.native(right))], why, [right])
+        yield Mend([(0, len(call.text), call.machine.with_drive(right))], why, [right])
     for step in call.steps if all(other.only_looks or other.changes_folder for other in call.reading.steps) else ():
         for at in paths.needed_by(step) if paths.shown_by(step) else ():
             if resolved(step.works_in, step.words[at]) == wrong:

@@ -47,7 +47,7 @@ def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
 
 def _would_fail(call: NextCall, folder: str, repair: Repair) -> bool:
     if repair.job == [_MISSING]:
-        return not call.machine.has_program(repair.wrong)
+        return call.machine.still_lacks(repair.wrong)
     manifests = (call.machine.text_of(f"{holder}/package.json") for holder in (folder, *call.folders_above(folder)))
     return any(f'"packageManager":"{"".join(repair.right or ())}@' in text.replace(" ", "") for text in manifests)
 

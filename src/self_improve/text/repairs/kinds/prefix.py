@@ -79,7 +79,7 @@ def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
         place = _without(step, repair.wrong)
         if not place or _job(step, repair.wrong, is_missing, "".join(job[-1:])) != job:
             continue
-        if is_missing and call.machine.has_program(repair.wrong):
+        if is_missing and not call.machine.still_lacks(repair.wrong):
             continue
         if is_missing or not premises.have_changed(call, step, repair):
             yield Mend(words.replaced(step, place[0], [], place[1]), f"{_describe(repair)}.", [step.path])

@@ -60,7 +60,7 @@ def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
     for step in call.steps:
         if words.core(step)[0] != repair.wrong or not f"{step.folder}/".startswith(f"{call.top}/"):
             continue
-        if not call.machine.has_program(repair.wrong) and is_there(call, right[0]):
+        if call.machine.still_lacks(repair.wrong) and is_there(call, right[0]):
             yield Mend(words.replaced(step, words.start_of(step), right), f"{_describe(repair)}.", right)
 
 

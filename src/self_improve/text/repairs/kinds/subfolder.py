@@ -21,7 +21,7 @@ def _mend(call: NextCall, _: Repair) -> Iterator[Mend]:
         return
     if call.tool == "read":
         if meant := _meant_from(call, call.text):
-            whole = call.machine.native(resolved(meant, call.text))
+            whole = call.machine.with_drive(resolved(meant, call.text))
             yield _mend_from(call, meant, call.text, [(0, len(call.text), whole)])
         return
     for step in call.steps:
