@@ -249,7 +249,7 @@ def test_words_that_were_changed_in_the_file_wait(user):
     file = user.learnings / "ERRORS.md"
     file.write_text(file.read_text().replace("Use `python3`", "Use `./elsewhere`"))
     user.stumbles(1)
-    assert "entry's file" in user.json("proposals")[0]["reason"]
+    assert "edited by hand" in user.json("proposals")[0]["reason"]
 
 
 def test_a_rule_follows_the_users_rewording(user):
