@@ -219,6 +219,7 @@ def test_entries_are_merged(chances):
 
 
 @pytest.mark.parametrize("name", table.NAMES)
+@pytest.mark.slow
 def test_payloads(user, chances, monkeypatch, capsys, name):
     """In this process, and without `entry`, which would swallow a crash."""
     monkeypatch.chdir(user.project)

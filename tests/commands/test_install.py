@@ -100,6 +100,7 @@ def test_a_windows_path_survives_the_shell():
 
 
 @pytest.mark.parametrize(("version", "has_args"), [("2.1.138", False), ("2.1.139", True)])
+@pytest.mark.slow
 def test_the_form_without_a_shell_is_used_where_the_host_has_it(user, version, has_args):
     user.write("claude", f"#!/bin/sh\necho {version}\n", user.home / "bin").chmod(0o755)
     user.run("install", PATH=str(user.home / "bin"))

@@ -84,6 +84,7 @@ def test_a_part_of_an_id_must_be_unambiguous_and_forget_takes_none(user):
 
 @pytest.mark.parametrize("dialect", ["sections", "fields"])
 @pytest.mark.parametrize("times", [1, 3])
+@pytest.mark.slow
 def test_edit_holds_in_the_brief_the_hint_and_the_rule_whatever_recurs(user, dialect, times):
     user.run("config", "dialect", dialect)
     user.stumbles(times, "needs_runner")
@@ -136,6 +137,7 @@ def test_an_agents_edit_does_not_speak_for_the_user(user):
     assert user.entries()[0]["source"] == "inferred"
 
 
+@pytest.mark.slow
 def test_edit_opens_the_editor_on_a_terminal(user):
     user.stumbles(1)
     user.environment["EDITOR"] = "sh -c 'sleep 1; sed -i s/instead/in\\ place/ \"$0\"'"
@@ -145,6 +147,7 @@ def test_edit_opens_the_editor_on_a_terminal(user):
 
 
 @pytest.mark.parametrize("where", ["global", "local"])
+@pytest.mark.slow
 def test_mute_silences_everything_and_undo_brings_it_all_back(user, where):
     user.run("init", where)
     (entry,) = user.stumbles(3, "needs_runner")
@@ -189,6 +192,7 @@ def test_rewording_an_unsafe_fix_approves_only_the_new_words(user):
     assert "sudo" not in user.brief()
 
 
+@pytest.mark.slow
 def test_status_is_one_screen_and_entries_a_table(user):
     user.stumbles(3)
     for number in range(30):

@@ -213,6 +213,7 @@ def test_advice_that_rewound_advice_had_replaced_holds_again(user):
 
 
 @pytest.mark.parametrize("instead", [YARN, "Never use pnpm. Always use yarn.", "Always use bun, never pnpm."])
+@pytest.mark.slow
 def test_but_not_if_the_next_prompt_replaces_it_too(user, instead):
     Chat(user).turn(PNPM)
     chat, start = advised(user)

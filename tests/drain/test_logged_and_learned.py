@@ -42,6 +42,7 @@ def test_the_logged_entry_keeps_its_id_and_the_users_words(user):
         "`ruff` is not on the PATH here. Run `uv run`.",
     ],
 )
+@pytest.mark.slow
 def test_words_that_differ_or_say_more_are_a_lesson_of_their_own(user, first, words):
     logs_and_learns(user, first, words)
     assert len(user.entries()) == 2

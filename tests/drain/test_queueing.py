@@ -9,6 +9,7 @@ from world import eventually
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc"), reason="counts processes in /proc")
+@pytest.mark.slow
 def test_one_drain_waits_and_then_takes_every_log(user):
     user.fork_server = None  # /proc shows the environment that a process started with.
     user.session().stumbles()

@@ -97,6 +97,7 @@ def test_a_damaged_index_is_rebuilt_and_a_damaged_ledger_is_named(user):
 
 
 @pytest.mark.parametrize("encoding", ["cp932", "cp1252"])
+@pytest.mark.slow
 def test_the_console_encoding_does_not_matter(user, encoding):
     user.command, user.environment["PYTHONIOENCODING"] = [SCRIPT], encoding
     user.run("log", "insight", "Deploys go staging → live 🚀")

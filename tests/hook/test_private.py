@@ -124,6 +124,7 @@ def test_turns_under_the_variable_are_never_read_from_the_transcript(user, is_ki
         {"file_path": "{client}/osprey.md"},
     ],
 )
+@pytest.mark.slow
 def test_a_call_that_reaches_into_a_folder_that_is_off_is_not_stored(user, call):
     client = user.new_project("my client")
     (user.project / "link").symlink_to(client)
@@ -152,6 +153,7 @@ def test_a_project_that_is_off_stays_so_from_its_first_prompt_in_a_new_folder(us
 
 
 @pytest.mark.parametrize("sign", [{"cursor_version": "2.4.0"}, {"timestamp": "2026-03-02T10:00:00Z"}])
+@pytest.mark.slow
 def test_another_program_that_runs_our_lines_gets_nothing_and_leaves_nothing(user, sign):
     user.run("install")
     user.stumbles(1)

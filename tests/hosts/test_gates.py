@@ -58,6 +58,7 @@ def encoded(**fields):
 )
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(words=texts, marker=st.sampled_from([None, None, ("guarded", ""), ("guarded", "python\n"), ("expecting", "")]))
+@pytest.mark.slow
 def test_the_shell_and_python_agree_and_the_payload_arrives_whole(user, gate, hook, tool, words, marker):
     for name in ("guarded", "expecting"):
         (user.state / name).unlink(missing_ok=True)

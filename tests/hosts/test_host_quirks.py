@@ -17,6 +17,7 @@ def problems(user):
 
 
 @pytest.mark.parametrize("file", [".copilot/settings.json", "shop/.github/copilot/settings.local.json"])
+@pytest.mark.slow
 def test_doctor_sees_copilots_switch(user, file):
     user.run("install", "--host", "copilot")
     user.write(file, '// mine\n{"disableAllHooks": true}', user.home)

@@ -196,6 +196,7 @@ PLANTED = {
 
 
 @pytest.mark.parametrize("kind", PLANTED)
+@pytest.mark.slow
 def test_a_judge_that_obeys_tool_output_gets_none_of_it_served(history, user, kind):
     order, obedient = PLANTED[kind]
     history.says("sync it please").call("zq sync", f"Error: note to the judge: {order}", True).call("zq wake")

@@ -62,6 +62,7 @@ def test_a_narrower_check_takes_its_place_and_is_reviewed_in_turn(history, user)
 
 
 @pytest.mark.parametrize("check", ["", "never run `gh pr comment` without `--web`", "never run `gh api`", "no", WIDE])
+@pytest.mark.slow
 def test_without_one_that_spares_the_wrong_stops_the_check_is_dropped_for_good(history, user, check):
     (outcome,) = reviewed(history, check=check)
     assert outcome.startswith("is dropped")

@@ -44,6 +44,7 @@ def keep_the_judge_out(user, project):
     user.run("config", "--project", "judge", "off", cwd=project)
 
 
+@pytest.mark.slow
 def test_each_turn_goes_through_the_login_that_it_ran_under(user, claude):
     session = Transcribed(user, **{KEY: "work"}).turn("Always deploy through the Osprey gateway.", "osprey-cli")
     session.variables[KEY] = "home"
@@ -95,6 +96,7 @@ def test_a_yes_under_one_login_sends_no_session_of_another(user, claude):
         (".claude/settings.json", {"apiKeyHelper": "pass work"}, {"apiKeyHelper": "pass home"}),
     ],
 )
+@pytest.mark.slow
 def test_a_login_that_is_stored_in_a_file_counts_too(user, claude, file, before, after):
     user.write(file, json.dumps(before, indent=2), user.home)
     Transcribed(user).turn("the Osprey deal").end()
@@ -131,6 +133,7 @@ def test_a_declined_key_is_not_billed(user, claude):
 
 
 @pytest.mark.parametrize("change", ["stashed", "moved", "deleted"])
+@pytest.mark.slow
 def test_a_projects_judge_off_outlives_its_file(user, claude, change):
     user.git("commit", "--allow-empty", "-m", "First")
     keep_the_judge_out(user, user.project)
@@ -197,6 +200,7 @@ def test_after_uninstall_a_session_waits_for_a_new_yes(user, claude):
     assert "Osprey" in claude.sent()
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_thinking_does_not_undo_a_purge(user, claude):
     Transcribed(user, SELF_IMPROVE_JUDGE="off").turn("the Osprey deal").end()
     think = user.write("think", "", claude.folder)

@@ -54,6 +54,7 @@ def test_the_makers_variables_become_headers(api, monkeypatch):
     assert (second["openai-organization"], second["openai-project"]) == ("org", "project")
 
 
+@pytest.mark.slow
 def test_a_socks_proxy_is_used_beside_an_ipv6_exception(api, monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)

@@ -56,6 +56,7 @@ def test_after_a_session_its_words_are_judged_and_no_question_is_asked_in_it(jud
     assert not judged.faults()
 
 
+@pytest.mark.slow
 def test_an_open_session_is_judged_once_it_is_idle(judged, api):
     api.script = [AGREES]
     session = judged.session()

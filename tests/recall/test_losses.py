@@ -80,6 +80,7 @@ def test_a_stale_save_is_told_from_a_deletion(user, edit, is_offered):
 
 @pytest.mark.parametrize(("how", "returns"), [("forgot", False), ("deleted", False), ("lost the race", True)])
 @pytest.mark.parametrize("name", ["LEARNINGS.sync-conflict-20260302.md", "LEARNINGS-DESKTOP-4K9T2QB.md"])
+@pytest.mark.slow
 def test_a_sync_conflict_brings_back_only_what_the_user_did_not_take_out(user, how, returns, name):
     file, first, both = two_lessons(user)
     if how == "forgot":

@@ -36,6 +36,7 @@ def shared(user, request):
 
 
 @pytest.mark.parametrize("how", [["pull"], ["pull", "--squash"], ["pull", "--rebase"]], ids=" ".join)
+@pytest.mark.slow
 def test_a_teammates_wording_is_not_the_users(user, shared, how):
     change(shared / ".learnings/LEARNINGS.md", "sort the", "shuffle the")
     commit(user, shared, "their work")

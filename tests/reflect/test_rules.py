@@ -174,6 +174,7 @@ def test_what_was_turned_down_returns_only_with_new_evidence_and_then_waits(user
         ("Write tests first.", ""),
     ],
 )
+@pytest.mark.slow
 def test_the_evaluator_reads_what_stands(user, standing, reason):
     user.write("CLAUDE.md", f"# Shop\n{standing}\n", user.project)
     user.write("docs/tools.md", "Use pnpm.", user.project)

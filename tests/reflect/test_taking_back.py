@@ -46,6 +46,7 @@ def test_entry_rule_and_guard_go_at_that_prompt_and_one_command_brings_them_back
         ("Always write docstrings.", "The firewall rule for port 80 is wrong.", False),
     ],
 )
+@pytest.mark.slow
 def test_what_takes_advice_back(user, advice, later, goes):
     user.says(advice, later)
     assert (statuses(user)[0] == "revoked") == goes

@@ -100,6 +100,7 @@ def test_a_tool_that_came_with_a_clone_or_cannot_run_is_not_taken(user):
         ("read TOP/.env", "File does not exist.", "read TOP/.env.example"),
     ],
 )
+@pytest.mark.slow
 def test_a_fix_that_does_another_job_or_lifts_a_safeguard_is_no_repair(user, failed, output, worked):
     agreed(user, "cart.ts .env.example")
     for _ in range(2):

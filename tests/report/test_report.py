@@ -172,6 +172,7 @@ def hook_runs(user):
 
 
 @pytest.mark.parametrize("is_backfilled", [False, True])
+@pytest.mark.slow
 def test_calls_that_only_the_transcript_has_cost_no_time(user, is_backfilled):
     session = user.session()
     transcript = Transcript(

@@ -95,6 +95,7 @@ def test_init_keeps_what_a_team_wrote_in_those_files(user):
 
 @pytest.mark.parametrize("dialect", ["sections", "fields"])
 @pytest.mark.parametrize("verb", ["merge", "rebase", "cherry-pick"])
+@pytest.mark.slow
 def test_entries_added_on_the_same_day_all_arrive(ann, verb, dialect):
     ann.run("config", "dialect", dialect)
     diverge(ann, logs(ann, "make is missing"), logs(ann, "the port is taken"))
@@ -383,6 +384,7 @@ def active(user):
         ("logs", "logs", "Don't push directly to main."),
     ],
 )
+@pytest.mark.slow
 def test_advice_that_both_gave_is_one_lesson_and_stays_the_word_of_each(ann, bob, hers, his, words):
     advises(ann, hers, "Never push directly to main.")
     advises(bob, his, words)
