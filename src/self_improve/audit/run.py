@@ -62,10 +62,11 @@ def audit(
 def _is_the_first_today(book: Ledger, project: Project, instructions: Instructions) -> bool:
     """Whether no audit has seen these files today, with what the judge has said about them. From now on one has."""
     reviews = len(About.CHECK_REVIEW.accepted_in(book.flags()))
-    state = (project.root, instructions.version, book.judged_lines.of(project.root), reviews, clock.day(clock.now()))
-    subject = About.AUDIT.of(digest(repr(state)))
+    state = (instructions.version, book.judged_lines.of(project.root), reviews, clock.day(clock.now()))
+    subject = About.AUDIT.of(digest(project.root), digest(repr(state)))
     if subject in book.flags():
         return False
+    book.drop_flags(About.AUDIT.of(digest(project.root), ""))  # Otherwise each day would leave a row for good.
     book.set_flag(subject, True)
     return True
 

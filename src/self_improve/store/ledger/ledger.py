@@ -268,6 +268,9 @@ class Ledger:
     def set_flag(self, subject: Subject, holds: bool) -> None:
         self._sql("INSERT OR REPLACE INTO flags VALUES (?, ?)", (subject, holds))
 
+    def drop_flags(self, start: Subject) -> None:
+        self._sql("DELETE FROM flags WHERE instr(subject, ?) = 1", (start,))
+
 
 def decoded(records: Iterable[str]) -> list[Event]:
     return [Event(**codec.loads(data)) for data in records]
