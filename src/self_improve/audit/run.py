@@ -63,10 +63,10 @@ def _is_the_first_today(book: Ledger, project: Project, instructions: Instructio
     """Whether no audit has seen these files today, with what the judge has said about them. From now on one has."""
     reviews = len(About.CHECK_REVIEW.accepted_in(book.flags()))
     state = (instructions.version, book.judged_lines.of(project.root), reviews, clock.day(clock.now()))
-    subject = About.AUDIT.of(digest(project.root), digest(repr(state)))
+    subject = About.AUDIT.of("rules", digest(project.root), digest(repr(state)))
     if subject in book.flags():
         return False
-    book.drop_flags(About.AUDIT.of(digest(project.root), ""))  # Otherwise each day would leave a row for good.
+    book.drop_flags(About.AUDIT.of("rules", digest(project.root), ""))  # Or each day would leave a row for good.
     book.set_flag(subject, True)
     return True
 
