@@ -26,7 +26,11 @@ def ledger_rows(user):
     with closing(sqlite3.connect(user.state / "ledger.sqlite")) as ledger:
         assert ledger.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         tables = [name for (name,) in ledger.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-        return {f"rows of {it}": ledger.execute(f"SELECT count(*) FROM {it}").fetchone()[0] for it in tables}
+        rows = {f"rows of {it}": ledger.execute(f"SELECT count(*) FROM {it}").fetchone()[0] for it in tables}
+        if "flags" in tables:
+            # A repeated reflection finds the rules file that the killed one wrote, and notes that it has audited it.
+            rows["rows of flags"] -= sum(row[0].startswith("audited:") for row in ledger.execute("SELECT * FROM flags"))
+        return rows
 
 
 def outcome(user):
