@@ -34,6 +34,7 @@ def answer(question, plan):
         return [name for part in parts for name, line in standing if part in line]
 
     reply = {"through": re.search(r'"through" is "(\w+)"', question)[1], "lessons": [], "retire": [], "checks": []}
+    reply["lines"] = []
     for item in plan:
         found = item | {"episodes": [name for cite in item["episodes"] for name in cited(cite)]}
         if "name" in item:
