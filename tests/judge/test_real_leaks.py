@@ -33,7 +33,8 @@ def plant(user, host):
     instructions = f"My token is {TOKEN}\n{'Be kind to the tests. ' * 700}\n{MARK} in an instruction file"
     for name in ("CLAUDE.md", "AGENTS.md"):
         user.write(name, instructions, user.home / f".{host}")
-        user.write(name, instructions, user.project)
+        # The audit also sends the start of each line of the project's own files.
+        user.write(name, instructions.replace(f"\n{MARK}", MARK), user.project)
     user.run("config", "judge_tokens", "0")
     client = user.new_project("client")
     user.write(".learnings/config.json", '{"judge": "off"}', client)
