@@ -92,8 +92,7 @@ class Blamer:
         if not (change or facts.cause in _IN_ITS_WORDS) or self._is_defined_now(facts):
             return
         for at in self._with("".join(facts.jobs[0].split()[:1])):
-            is_shared = at.file.is_of_the_project and at.file.role != "memory"
-            if (is_of_this_machine and is_shared) or not (at.file.is_of_the_project or last.everywhere):
+            if (is_of_this_machine and at.file.is_shared) or not (at.file.is_of_the_project or last.everywhere):
                 continue
             for command in mentions.commands(at.line):
                 if _is_what_failed(command, at, mistake, change):

@@ -149,6 +149,6 @@ def _of_the_judge(instructions: Instructions, advice: list[KnownEntry], judged: 
     for answer in (one for one in judged if one.kind == "conflicts" and one.line in instructions.by_name):
         at, other = instructions.by_name[answer.line], instructions.by_name.get(answer.other)
         if other or answer.other in said:
-            mended = at.line.text.replace(answer.old, answer.new, 1) if answer.old else None
+            mended = answer.mended(at.line.text)
             evidence = [_quote(other) if other else said[answer.other]]
             yield Finding("conflicts", at, answer.why, evidence, mended=mended, is_judged=True)

@@ -44,6 +44,11 @@ class InstructionFile:
     """The names of those that load it."""
     text: str = ""
 
+    @property
+    def is_shared(self) -> bool:
+        """The user's teammates get it too."""
+        return self.is_of_the_project and self.role != "memory"
+
     @cached_property
     def paths(self) -> str:
         """The globs of the files that its rules hold for, as in an entry's Paths. Empty for all."""

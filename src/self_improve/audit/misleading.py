@@ -58,7 +58,7 @@ def _of_the_judge(answer: JudgedLine, at: FileLine, entries: list[KnownEntry]) -
     behind = [known for known in entries if known.is_live and any(item.event in calls for item in known.evidence)]
     failures = {item.event: item for known in behind for item in known.evidence if item.kind == "error"}
     if failures and not any(known.contradictions for known in behind):
-        mended = at.line.text.replace(answer.old, answer.new, 1) if answer.old else None
+        mended = answer.mended(at.line.text)
         in_order = sorted(failures.values(), key=lambda item: item.time)
         finding = _finding(at, answer.why, mended, in_order, [known.name for known in behind])
         finding.is_judged = True

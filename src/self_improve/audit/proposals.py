@@ -35,9 +35,8 @@ def _kind_for(finding: Finding) -> ProposalKind:
         return "guard"
     if finding.mended is None or _has_a_secret(line.text, finding.mended):
         return "finding"
-    is_shared = finding.at.file.is_of_the_project and finding.at.file.role != "memory"
     brings_a_local_detail = local_details.are_in(finding.mended) and not local_details.are_in(line.text)
-    return "finding" if is_shared and brings_a_local_detail else "mend"
+    return "finding" if finding.at.file.is_shared and brings_a_local_detail else "mend"
 
 
 def _has_a_secret(*texts: str) -> bool:
@@ -85,7 +84,7 @@ def keep(book: Ledger, drafts: list[Proposal], earlier: dict[str, Proposal]) -> 
 
 def offer_adoption(book: Ledger, project: Project, instructions: Instructions, guarded: Container[Guard]) -> None:
     """Proposes one guard for all the Checks that teammates have published, and that this user was not asked about."""
-    offers = [one for one in book.journal.proposals().values() if is_an_adoption(one) and one.project == project.root]
+    offers = [one for one in book.journal.proposals().values() if one.is_an_adoption and one.project == project.root]
     decided = {line.check for offer in offers if offer.status != "waiting" for line in offer.lines}
     flags, found = book.flags(), dict[Guard, LineGuard]()
     blocks = {file: published.items(file.text) for file in instructions.files if file.is_of_the_project}
@@ -106,10 +105,6 @@ def offer_adoption(book: Ledger, project: Project, instructions: Instructions, g
         time = next((offer.time for offer in offers if offer.id == name), clock.now())
         offer = Proposal(name, "guard", title, project.root, _ADOPTION, evidence, 1, "high", reason=held, held=held)
         book.journal.save(replace(offer, lines=new, time=time))
-
-
-def is_an_adoption(proposal: Proposal) -> bool:
-    return bool(proposal.lines) and not proposal.finding
 
 
 def note_the_neighbours(book: Ledger, project: Project, instructions: Instructions) -> None:

@@ -61,10 +61,11 @@ def audit(
 
 def _is_the_first_today(book: Ledger, project: Project, instructions: Instructions) -> bool:
     """Whether no audit has seen these files today, with what the judge has said about them. From now on one has."""
-    reviews = len(About.CHECK_REVIEW.accepted_in(book.flags()))
+    flags = book.flags()
+    reviews = len(About.CHECK_REVIEW.accepted_in(flags))
     state = (instructions.version, book.judged_lines.of(project.root), reviews, clock.day(clock.now()))
     subject = About.AUDIT.of("rules", digest(project.root), digest(repr(state)))
-    if subject in book.flags():
+    if subject in flags:
         return False
     book.drop_flags(About.AUDIT.of("rules", digest(project.root), ""))  # Or each day would leave a row for good.
     book.set_flag(subject, True)
@@ -83,6 +84,7 @@ class _Search:
     ) -> None:
         self._book, self._root, self._tree, self._instructions = book, project.root, tree, instructions
         self._origin, self._entries = project.origin, entries
+        self._breaches = broken.Breaches(book, tree, project.root)
         self._judged = book.judged_lines.of(project.root)
         live = [known for known in entries if known.is_live and known.entry.kind != "feature"]
         self._advice = [known for known in selection.settled(live).served if known.is_standing]
@@ -101,7 +103,7 @@ class _Search:
         by_line = {finding.at.name: finding for finding in reversed(found)}
         rules = broken.rules_in(instructions, self._advice, self._judged)
         due = rules if is_thorough else list(self._broken_lately(rules, earlier))
-        breaches = broken.Breaches(self._book, tree, self._root).findings(due, self.guarded)
+        breaches = self._breaches.findings(due, self.guarded)
         now = clock.now()
         drafts = [proposals.of(finding, self._root, now) for finding in (*by_line.values(), *breaches)]
         if is_thorough:
@@ -113,7 +115,7 @@ class _Search:
 
     def _broken_lately(self, rules: list[broken.Rule], earlier: dict[str, Proposal]) -> Iterator[broken.Rule]:
         """The rules for which there may be new evidence."""
-        breaches = broken.Breaches(self._book, self._tree, self._root)
+        breaches = self._breaches
         with_a_check = [rule for rule in rules if rule.check and rule.guard not in self.guarded]
         runs = dict(zip(map(id, with_a_check), breaches.dry_runs(with_a_check, _SHORT_RUN), strict=True))
         for rule in rules:

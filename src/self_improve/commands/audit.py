@@ -16,7 +16,7 @@ from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.problem import Busy, Refused
-from self_improve.store.state import index, pending
+from self_improve.store.state import index
 from self_improve.text.language.plurals import count
 
 _OFFERS = {"mend": "makes this edit", "guard": "sets this guard"}
@@ -54,21 +54,15 @@ def findings(here: Here) -> Audited:
     """They are saved for `review` and `approve`, unless the ledger cannot be written now."""
     with suppress(Busy, Refused, OSError):
         with changes.writing() as book:
-            _take_in_what_is_pending(book)
+            intake.from_all_pending(book)
             drain.settle(book)
             audited = _of(book, here)
         index.invalidate_all()
         return audited
     with ledger.scratch_copy() as book:
-        _take_in_what_is_pending(book)
+        intake.from_all_pending(book)
         drain.refresh(book)
         return _of(book, here)
-
-
-def _take_in_what_is_pending(book: Ledger) -> None:
-    for name, size in sorted(pending.sizes().items()):
-        if last := intake.from_pending(book, name, size)[1]:
-            book.set_due(last.project, not last.unattended)
 
 
 def _of(book: Ledger, here: Here) -> Audited:

@@ -52,6 +52,13 @@ def from_pending(book: Ledger, name: str, size: int) -> tuple[int, Event | None]
     return added + book.add(_shown(events[-1]) if events else ()), events[-1] if events else None
 
 
+def from_all_pending(book: Ledger) -> None:
+    """Takes in every log, and marks each one's project as due for a reflection. It commits nothing."""
+    for name, size in sorted(pending.sizes().items()):
+        if last := from_pending(book, name, size)[1]:
+            book.set_due(last.project, not last.unattended)
+
+
 def _name_the_repository(events: list[Event]) -> None:
     """A session's note is about the project in which it began."""
     tags = {project: projects.remember(project).tag for project in {event.project for event in events} if project}

@@ -93,7 +93,7 @@ def _about_the_instructions(waiting: list[Proposal]) -> Iterator[tuple[str, str]
         assert worst.finding
         more = f" The audit has {len(new) - 1} more." if len(new) > 1 else ""
         yield f"audit.{latest}", f"{one_line(worst.finding.summary, 200)}.{more} `self-improve-hook audit` shows why."
-    for offer in (proposal for proposal in waiting if proposal.lines and not proposal.finding):
+    for offer in (proposal for proposal in waiting if proposal.is_an_adoption):
         what = f"This repository has published {count(len(offer.lines), 'guard')}."
         yield offer.id, f"{what} `self-improve-hook show {offer.id}` lists them, and `approve {offer.id}` adopts them."
 

@@ -20,7 +20,6 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
 from self_improve.store.ledger.lesson import Lesson
-from self_improve.store.state import pending
 
 _NOTE = "the judge retired it"
 
@@ -47,10 +46,7 @@ class Applied:
 
 def catch_up(book: Ledger, is_wanted: Callable[[str], bool]) -> None:
     """Puts all that the judge could be asked about in those projects into the ledger, a scratch one too."""
-    for name, size in sorted(pending.sizes().items()):
-        last = intake.from_pending(book, name, size)[1]
-        if last:
-            book.set_due(last.project, not last.unattended)
+    intake.from_all_pending(book)
     for part in backfill.unread_words(book, is_wanted):
         intake.store(book, part)
 

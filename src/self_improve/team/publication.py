@@ -29,6 +29,7 @@ from self_improve.text.instructions import local_details, published
 MOST = 20
 """Lessons in one block."""
 _LONGEST = 300
+_AT_ODDS = "at odds with a line that stands, which `audit` shows"
 _OF_ONE_SET_UP = re.compile(
     r"(?i)\b(?:zsh|mac(?:os)?|bsd|this (?:machine|shell)|(?:is|not) installed|no (?:`\S+` )?skill)\b"
 )
@@ -85,7 +86,7 @@ class _Planner:
 
     def _why_it_stays_out(self, known: KnownEntry) -> str:
         if known.name in self._disputed:
-            return "at odds with a line that stands, which `audit` shows"
+            return _AT_ODDS
         if known.is_foreign:
             return "not checked on this machine"
         if known.entry.kind == "error" and _OF_ONE_SET_UP.search(_sentence(known)):
@@ -127,7 +128,7 @@ class _Planner:
         elif not is_named and self._was_taken_out(target, sentence, old):
             return "reworded or taken out by somebody"
         elif any(published.opposes(item, sentence) for item in standing):
-            return "at odds with a line that stands, which `audit` shows"
+            return _AT_ODDS
         elif len(standing) >= MOST and not is_named:
             return f"beyond the {MOST} lines of a block"
         edit.published.append(line)

@@ -104,7 +104,7 @@ def _imports(file: Path) -> list[Path]:
     return [Path(os.path.normpath(file.parent / os.path.expanduser(name))) for name in names]
 
 
-def _read(checkout: str) -> list[Path]:
+def files(checkout: str) -> list[Path]:
     given = (setting.get("claudeMdExcludes") for setting in _settings(checkout) or ())
     excluded = [str(pattern) for patterns in given if isinstance(patterns, list) for pattern in patterns]
 
@@ -119,7 +119,7 @@ def _read(checkout: str) -> list[Path]:
 
 
 def loaded(checkout: str) -> dict[Path, str]:
-    texts = {file: text_in(file) for file in _read(checkout)}
+    texts = {file: text_in(file) for file in files(checkout)}
     if _memory_path(checkout) in texts:
         lines = first_bytes(texts[_memory_path(checkout)], MEMORY_BYTES).split("\n")
         texts[_memory_path(checkout)] = "\n".join(lines[:MEMORY_LINES])
@@ -127,11 +127,7 @@ def loaded(checkout: str) -> dict[Path, str]:
 
 
 def loaded_at_a_read(checkout: str) -> list[str]:
-    return list(filter(_is_for_some_paths, map(text_in, _read(checkout))))
-
-
-def files(checkout: str) -> list[Path]:
-    return _read(checkout)
+    return list(filter(_is_for_some_paths, map(text_in, files(checkout))))
 
 
 def names_in_a_package(checkout: str) -> tuple[str, ...]:
@@ -179,6 +175,6 @@ def place_for(need: Need) -> Edit:
     # Never a new CLAUDE.md: that would switch the project's AGENTS.md off.
     shared = (Path(need.project, name) for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"))
     return in_first_of(
-        filter(_read(need.project).__contains__, shared),
+        filter(files(need.project).__contains__, shared),
         Edit(str(rules_folder(need.project) / "self-improve.md"), header=HEADER),
     )

@@ -135,6 +135,11 @@ class Proposal:
     def is_of_an_audit(self) -> bool:
         return bool(self.finding or self.lines)
 
+    @property
+    def is_an_adoption(self) -> bool:
+        """It offers the guards that teammates have published."""
+        return bool(self.lines) and not self.finding
+
     def is_about(self, entry: Entry) -> bool:
         return self.entry_id == entry.id and self.entry_file == str(entry.file)
 

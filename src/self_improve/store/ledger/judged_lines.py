@@ -27,6 +27,10 @@ class JudgedLine:
     """The ids of the calls that it misled, with spaces between them."""
     check: str = ""
 
+    def mended(self, text: str) -> str | None:
+        """The line's text with the judge's edit. None if it gave none."""
+        return text.replace(self.old, self.new, 1) if self.old else None
+
 
 class JudgedLines:
     def __init__(self, sql: Sql) -> None:
