@@ -11,6 +11,7 @@ from screen import terminal
 from world import NO_PYTHON, Transcript
 
 from self_improve.hosts.claude.install import gate_script
+from self_improve.text.redaction.redact import MASK, redact
 
 SEED = ("bin/app db:seed users", "Unknown command: db:seed", "bin/app db_seed users")
 WRONG, RIGHT = "bin/app db:seed orders", "bin/app db_seed orders"
@@ -205,6 +206,19 @@ def test_the_dry_run_judges_each_call_by_what_came_before_it(user):
         ("zsh", "cat 'app/[id]/a.tsx'"),
     ]
     assert "would have changed 3 calls in this project, of which 2 failed" in user.run("repairs", "--dry-run").stdout
+
+
+@pytest.mark.parametrize("name", ["plain", "tmp2t5it9vq3x"])
+def test_the_dry_run_knows_a_checkout_whose_name_is_masked_as_a_secret(user, name):
+    project = user.new_project(name)
+    assert (MASK in redact(f"{project}/docs")) == (name != "plain")
+    user.write("docs/guide.md", "", project)
+    history = Transcript(user.home / "history/one.jsonl", project)
+    history.call("ls *.md", "(eval):1: no matches found: *.md", failed=True)
+    history.call({"file_path": f"{project}/docs/plan-1.md"}, name="Read")  # It was there then, and is gone today.
+    history.call("ls docs/plan-*.md").call("ls docs/notes-*.md", "no matches found", True, call_id="unmatched")
+    user.run("backfill", history.file)
+    assert [change["call_id"] for change in user.json("repairs", "--dry-run", cwd=project)] == ["unmatched"]
 
 
 @pytest.mark.parametrize(("right", "becomes_now"), [("import", "bin/app import"), ("wipe", "bin/app load")])

@@ -53,9 +53,20 @@ def of(book: Ledger, project: Project, repairs: Repairs) -> list[Change]:
 def _calls(book: Ledger, project: Project) -> Iterator[tuple[Call, str]]:
     """Each with the folder in which its session began."""
     for session in book.latest_sessions(project.root, SESSIONS):
-        calls = calls_of(ledger.decoded(book.records(session)))
+        calls = [_with_its_checkout(call) for call in calls_of(ledger.decoded(book.records(session)))]
         _put_folders_back(calls)
         yield from ((call, calls[0].cwd) for call in calls if call.event.origin == project.origin)
+
+
+def _with_its_checkout(call: Call) -> Call:
+    """A copy of the call that names its checkout again, where the checkout's path was masked as a secret."""
+    masked, event = as_redacted(call.top), call.event
+    if masked == call.top:
+        return call
+    event = event.but(text=event.text.replace(masked, call.top), output=event.output.replace(masked, call.top))
+    copy = Call(event, None, call.top)
+    copy.cwd, copy.started, copy.repair = call.cwd, call.started, call.repair
+    return copy
 
 
 def _put_folders_back(calls: list[Call]) -> None:
@@ -105,7 +116,7 @@ class _Replay:
             or not table.named(event.host).can_repair
         ):
             return None
-        next_call = as_next_call(call, self._machine)
+        next_call = _as_next_call(call, self._machine)
         next_call.home_folder = plain_path(began_in)
         if next_call.text.endswith(" …"):
             next_call = _as_far_as_it_is_whole(next_call)
@@ -132,11 +143,11 @@ def _as_far_as_it_is_whole(call: NextCall) -> NextCall:
     return next((start for start in starts if start.reading.is_whole), call)
 
 
-def as_next_call(call: Call, machine: PastMachine) -> NextCall:
+def _as_next_call(call: Call, machine: PastMachine) -> NextCall:
     """The brackets that stand for a secret were not typed, and must not be read as a pattern."""
     event = call.event
     text = event.subject if event.action == "read" else event.text
-    text = text.replace(as_redacted(call.top), call.top).replace(MASK, _MASK_AS_A_WORD)
+    text = text.replace(MASK, _MASK_AS_A_WORD)
     tool = "read" if event.action == "read" else "powershell" if event.is_powershell else "shell"
     return NextCall(text, call.cwd, call.top, machine, tool)
 
@@ -150,6 +161,6 @@ def passed_on_by_zsh(calls: list[Call]) -> Iterator[Event]:
     machine = PastMachine(calls[0].top if calls else "", ThisMachine("zsh"))
     for call in calls:
         if call.event.action == "shell" and call.worked and not set("*?[(").isdisjoint(call.event.text):
-            mended = mend.mended(as_next_call(call, machine), [Repair(kinds.PATTERNS)])
+            mended = mend.mended(_as_next_call(_with_its_checkout(call), machine), [Repair(kinds.PATTERNS)])
             if mended and any(not made.subject for made in mended.mends):
                 yield call.event
