@@ -160,3 +160,19 @@ def test_a_secret_beside_the_line_is_not_printed(user):
 
 def test_without_git_the_audit_names_the_cause_instead_of_guessing(user):
     assert "git is not on the PATH" in user.run("audit", expect=4, PATH=str(user.home)).stderr
+
+
+def test_without_git_the_end_of_a_session_neither_adds_a_stale_line_nor_drops_one(user):
+    def waiting():
+        return [proposal["title"] for proposal in user.json("proposals")]
+
+    put(user, {"AGENTS.md": "The routes are in `src/api/routes.ts`. Read `src/api/schema.ts`.\n", **TREE})
+    put(user, {"CLAUDE.md": "The schema is in `src/api/schema.ts`.\n", ".gitignore": "schema.ts\n"})
+    user.stumbles(1, PATH=str(user.home))
+    assert waiting() == []
+    user.stumbles(1)
+    (stale,) = waiting()
+    assert "routes.ts" in stale and "schema.ts" not in stale
+    put(user, {"CLAUDE.md": "The schema lies in `src/api/schema.ts`.\n"})
+    user.run("reflect", PATH=str(user.home))
+    assert waiting() == [stale]

@@ -35,9 +35,11 @@ class Paths:
 
     def missing(self, at: FileLine) -> list[str]:
         """The paths of a line that are nowhere in the checkout, and that git does not ignore."""
+        if not self._tree.is_a_repository or self._tree.refusal:
+            return []
         names = (name for name in mentions.paths(at.line) if "/" in name.rstrip("/") or _HAS_AN_ENDING.search(name))
         plain = (name for name in names if not PLACEHOLDER.search(name) and not _MADE_BY_TOOLS.search(name))
-        return [name for name in plain if self._tree.is_a_repository and not self._is_there(at, name)]
+        return [name for name in plain if not self._is_there(at, name)]
 
     def _is_there(self, at: FileLine, name: str) -> bool:
         places = self.places_of(at, name)

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from self_improve.store.disk import git
+from self_improve.store.problem import Refused
 
 _COMMITS = 3000
 """How far back a deleted path is looked for."""
@@ -30,8 +31,23 @@ class ProjectTree:
         return os.path.exists(self.top / ".git")
 
     @cached_property
+    def _listing(self) -> list[str] | Refused:
+        if not self.is_a_repository:
+            return []
+        try:
+            output = git.run(self.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        except Refused as refusal:
+            return refusal
+        return list(filter(None, os.fsdecode(output).split("\0")))
+
+    @property
+    def refusal(self) -> Refused | None:
+        """Why git does not list this repository's files. Without that list, many a path would look stale."""
+        return self._listing if isinstance(self._listing, Refused) else None
+
+    @property
     def _listed(self) -> list[str]:
-        return self._ask("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return [] if isinstance(self._listing, Refused) else self._listing
 
     @cached_property
     def _by_last_part(self) -> dict[str, set[str]]:

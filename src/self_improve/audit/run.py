@@ -49,7 +49,10 @@ def audit(
     earlier = {one.id: one for one in book.journal.proposals().values() if one.finding and one.project == project.root}
     if not instructions.files and not earlier:
         return Audited([], 0, instructions.unread)
-    is_thorough = _is_the_first_today(book, project, instructions) or is_thorough
+    if tree.refusal:
+        is_thorough = False  # The lines that were stale stay so, until git can tell again.
+    elif _is_the_first_today(book, project, instructions):
+        is_thorough = True
     search = _Search(book, project, tree, instructions, entries)
     drafts = search.drafts(earlier, is_thorough)
     proposals.keep(book, drafts, earlier)

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from self_improve.audit import run
+from self_improve.audit.project_tree import ProjectTree
 from self_improve.audit.run import Audited
 from self_improve.commands import proposals
 from self_improve.commands.here import Here
@@ -11,7 +12,6 @@ from self_improve.commands.output import json_option, print_json, say
 from self_improve.drain import drain, intake
 from self_improve.recall import catalog
 from self_improve.reflect import changes
-from self_improve.store.disk import git
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.change import Proposal
 from self_improve.store.ledger.ledger import Ledger
@@ -33,8 +33,8 @@ def audit(context: click.Context, as_json: bool) -> None:
 
     --json lists kind, file, line, count, proposal, id, title, text, evidence and diff.
     """
-    if Path(context.obj.checkout, ".git").exists():  # Without git's list of files, many a path would look stale.
-        git.run(Path(context.obj.checkout), "rev-parse")
+    if refusal := ProjectTree(Path(context.obj.checkout)).refusal:
+        raise refusal
     audited = findings(context.obj)
     for message in audited.unread:
         say(message, err=True)
