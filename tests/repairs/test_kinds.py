@@ -254,7 +254,14 @@ def test_powershell_is_moved_only_where_nothing_can_be_changed(user):
     assert becomes(user, "cat 'docs/a,b.md'", "api", **POWERSHELL) == "cat 'TOP/docs/a,b.md'"
     left = [f"ls docs/old | {step}" for step in ("Remove-Item", "ri", "Clear-Content", "% { $_.Delete() }")]
     left += ["(ls docs/old).Delete()", "cd docs/old; gci | Remove-Item", "pytest tests/t.py; $r=git clean -fdx"]
-    assert_left_alone(user, [*left, "ls\r\nls\r\ncat docs/old/a.md"], "api", **POWERSHELL)
+    assert_left_alone(user, left, "api", **POWERSHELL)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_powershell_is_repaired_whatever_its_line_ends(user, line_end):
+    agreed(user, "docs/old/a.md api/a")
+    call = "ls # first\nls `\n  -Force\ncat docs/old/a.md |\n  select -First 1\n".replace("\n", line_end)
+    assert becomes(user, call, "api", **POWERSHELL) == call.replace("docs/", "TOP/docs/")
 
 
 def test_a_program_is_not_missing_once_powershell_has_another_path(user):

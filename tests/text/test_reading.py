@@ -126,6 +126,22 @@ PIECES = [
 PIECES += ["case ", "esac", "while ", "eval ", "bash -c ", "git checkout ", "git worktree add ", "cp ", "@'\n", "$a = "]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cd web # the app\nnpm ci\n\nnpm test\n",
+        "git commit `\n  --no-verify |\n  Out-Null",
+        "git commit -m @'\nRemove-Item a\n'@\ngit push",
+        'git commit -m @"\nfor $(whoami)\n"@ &&\n  git push',
+        "if ($true) {\n  npm ci\n}\n$out = npm test\n",
+    ],
+)
+def test_powershell_reads_alike_with_the_line_ends_of_windows(command):
+    unix, windows = (read(text, TOP, is_powershell=True) for text in (command, command.replace("\n", "\r\n")))
+    assert unix.is_whole and windows.is_whole
+    assert [step.words for step in windows.steps] == [step.words for step in unix.steps] != []
+
+
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.booleans())
 def test_any_text_gets_a_reading(command, is_powershell):
     for step in read(command, TOP, Recorded(TOP, "main"), is_powershell).steps:

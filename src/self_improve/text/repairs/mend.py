@@ -28,8 +28,6 @@ def mended(call: NextCall, repairs: list[Repair], stopped: Collection[str] = ())
     """Each repair gets the call as the one before has left it. `stopped` has the names of mends that are not made."""
     if not call.reading.is_whole or "\0" in call.text:
         return None
-    if "\r" in call.text and any(step.is_powershell for step in call.reading.steps):
-        return None  # Its words were counted with the line ends shortened, so an edit would land beside its place.
     made: list[Mend] = []
     for repair in repairs:
         if not has_signs(call.text, repair.signs):

@@ -15,6 +15,7 @@ _NOT_PLAIN = _ENDS_A_WORD | frozenset("'\"$`(")
 _KEYWORDS = frozenset(
     "if elseif else foreach for while do until switch try catch finally function param throw return".split()
 )
+_BLANKS = (" ", "\t", ",", "`\n", "`\r\n")
 _REDIRECTS = ("2>&1", "*>&1", "2>>", "2>", "*>>", "*>", ">>", ">")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": " "}
 _PRINTS = Word([Text("Write-Output", True)], "Write-Output")
@@ -22,7 +23,7 @@ _PRINTS = Word([Text("Write-Output", True)], "Write-Output")
 
 def parse(command: str) -> tuple[Script, bool]:
     """Also returns whether all of it was understood."""
-    parser = _Parser(command.replace("\r\n", "\n"))
+    parser = _Parser(command)
     return parser.script(), parser.is_whole
 
 
@@ -42,8 +43,10 @@ class _Parser(Scanner):
         return chains
 
     def skip_blanks(self) -> None:
-        while self.takes(" ") or self.takes("\t") or self.takes(",") or self.takes("`\n"):
+        while any(map(self.takes, _BLANKS)):
             pass
+        if self.sees("\r\n"):
+            self.at += 1
         if self.takes("<#"):
             self.up_to("#>")
             self.expect("#>")
@@ -114,7 +117,7 @@ class _Parser(Scanner):
     def word(self) -> Word:
         start, parts = self.at, list["Part"]()
         while self.at < len(self.text) and self.text[self.at] not in _ENDS_A_WORD:
-            if self.sees("@'\n", '@"\n'):
+            if self.sees("@'\n", '@"\n', "@'\r\n", '@"\r\n'):
                 parts += self._here_string()
             elif self.takes("'"):
                 parts.append(self._in_single_quotes())
@@ -136,8 +139,9 @@ class _Parser(Scanner):
 
     def _here_string(self) -> list[Part]:
         quote = self.text[self.at + 1]
-        self.at += 3
-        body = self.up_to(f"\n{quote}@")
+        self.up_to("\n")
+        self.at += 1
+        body = self.up_to(f"\n{quote}@").removesuffix("\r")
         self.expect(f"\n{quote}@")
         return [Text(body, True)] if quote == "'" else _Parser(body, self.depth + 1)._expanded("")
 
@@ -156,6 +160,8 @@ class _Parser(Scanner):
 
     def _expansion(self) -> Part:
         start = self.at
+        if self.takes("`\r\n"):
+            return Text(_ESCAPES["\n"], True)
         if self.takes("`"):
             letter = self.text[self.at : self.at + 1]
             self.at += len(letter)
