@@ -14,6 +14,7 @@ from self_improve.events.digest import digest
 from self_improve.hosts import bundled_skill
 from self_improve.hosts.host import Host
 from self_improve.store.disk import files, places
+from self_improve.store.disk.lines import RULE_SIGN
 from self_improve.store.entries.workspace import Workspace
 from self_improve.store.problem import Problem
 from self_improve.text.excerpt import one_line, redacted
@@ -27,7 +28,6 @@ _NOT_FOR_THIS_PROJECT = re.compile(
 )
 """Folders whose instruction files are data, or another project's."""
 _MOST_NESTED = 200
-_OUR_RULE = "<!-- self-improve:"
 
 
 @dataclass(eq=False)
@@ -60,7 +60,7 @@ class InstructionFile:
     @cached_property
     def lines(self) -> list[FileLine]:
         """Without the rules that we wrote, which follow their entries."""
-        return [FileLine(self, line) for line in lines.read(self.text) if _OUR_RULE not in line.text]
+        return [FileLine(self, line) for line in lines.read(self.text) if RULE_SIGN not in line.text]
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from self_improve.judge.line_questions import Files
 from self_improve.judge.standing_lessons import Standing
 from self_improve.judge.timeline import Passage, Timeline
 from self_improve.store.disk import places
+from self_improve.store.disk.lines import RULE_SIGN
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.judge_progress import Unread
 from self_improve.store.ledger.ledger import Ledger
@@ -159,7 +160,7 @@ def _loaded(project: Project, hosts: set[str]) -> str:
         texts |= table.named(host).instructions().loaded(project.root)
     left, parts = _LOADED_BYTES, []
     for at, (file, text) in enumerate(sorted(texts.items(), key=lambda pair: len(pair[1]))):
-        own = "\n".join(line for line in text.split("\n") if "<!-- self-improve:" not in line)
+        own = "\n".join(line for line in text.split("\n") if RULE_SIGN not in line)
         share = left // (len(texts) - at)
         parts.append(f"{places.shown(str(file))}: {one_line(redacted(own, share), share)}")
         left -= min(len(own), share)

@@ -15,10 +15,11 @@ from self_improve.text.checks import vocabulary
 from self_improve.text.checks.action import Action
 from self_improve.text.checks.breach import Check
 from self_improve.text.checks.session import Session
-from self_improve.text.failures.causes import table
+from self_improve.text.failures.causes import powershell, table
 from self_improve.text.shell.step import Step
 
 _NAME_WHAT_IS_ABSENT = {cause.name for cause in table.ALL if cause.lacks in ("path", "tool")}
+_ONLY_IN_POWERSHELL = {cause.name for cause in powershell.CAUSES}
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Watch:
     absent: frozenset[str]
     """The paths, skills or agents that the lesson says are not there."""
     is_of_powershell: bool
-    """No other shell has an execution policy, so what works there says nothing about the lesson."""
+    """What works in another shell says nothing about the lesson."""
 
 
 def concerned(lessons: list[Lesson], commands: Iterable[str]) -> list[int]:
@@ -74,7 +75,7 @@ def _watch(lesson: Lesson) -> Watch:
         projects=frozenset(seen.origin for seen in lesson.evidence),
         everywhere=lesson.words.everywhere,
         absent=_absent(lesson),
-        is_of_powershell=lesson.words.facts.get("cause") == "execution-policy",
+        is_of_powershell=lesson.words.facts.get("cause") in _ONLY_IN_POWERSHELL,
     )
 
 

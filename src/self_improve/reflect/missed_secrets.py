@@ -34,7 +34,7 @@ _TEXTS = frozenset(
     why""".split()
 )
 _EVIDENCE = ("events", "sightings", "evidence", "lessons", "copies")
-_OUR_OWN = re.compile(r"^\W*(?:Pattern-Key|Project-Id|Machine)\b.*|\b(?:LRN|ERR|FEAT)-[\w-]+|<!-- self-improve:.*")
+_OUR_OWN = re.compile(rf"^\W*(?:Pattern-Key|Project-Id|Machine)\b.*|\b(?:LRN|ERR|FEAT)-[\w-]+|{lines.RULE_SIGN}.*")
 """Ids, which can look like keys."""
 
 

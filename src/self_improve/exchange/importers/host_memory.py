@@ -13,6 +13,7 @@ from self_improve.exchange.batch import GLOBAL, Batch, Find, key_of, origin, red
 from self_improve.hosts.claude import instructions as claude
 from self_improve.hosts.codex import wire as codex
 from self_improve.store.disk import places
+from self_improve.store.disk.lines import RULE_SIGN
 from self_improve.store.entries.drafts import Draft
 from self_improve.store.entries.workspace import Project
 from self_improve.text import newlines
@@ -86,7 +87,7 @@ def _of_a_list(batch: Batch, file: Path, text: str, project: Project) -> Iterato
     """Of free notes, only an order among the user's preferences is their word. What describes stays with the host."""
     for line in (line for line in lines.read(text) if line.is_first):
         is_a_preference, is_an_order = bool(_PREFERENCES.search(line.heading)), bool(rules.orders_in(line))
-        if _LINK.match(line.words) or "<!-- self-improve:" in line.text or note_items.is_placeholder(line.words):
+        if _LINK.match(line.words) or RULE_SIGN in line.text or note_items.is_placeholder(line.words):
             batch.skipped["links, and rules of ours"] += 1
         elif (is_a_preference or is_an_order) and not line.is_code and not line.paragraph.endswith(":"):
             yield _find(_whole(line), origin(file, line.number), _scope(project), is_a_preference and is_an_order)

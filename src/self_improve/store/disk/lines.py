@@ -13,6 +13,9 @@ from self_improve.store.problem import Refused
 from self_improve.text.instructions import published
 from self_improve.text.newlines import newline_of, with_ends
 
+RULE_SIGN = "<!-- self-improve:"
+"""Each rule that we wrote has it, before its entry's id."""
+
 
 @dataclass
 class Edit:
@@ -39,7 +42,7 @@ class Edit:
 
 
 def marker(entry_id: str) -> str:
-    return f"<!-- self-improve:{entry_id} -->"
+    return f"{RULE_SIGN}{entry_id} -->"
 
 
 def rule_line(text: str, entry_id: str) -> str:
@@ -48,7 +51,7 @@ def rule_line(text: str, entry_id: str) -> str:
 
 def marked(text: str, entry_id: str = "") -> list[str]:
     """The lines of one entry's rule, or of all rules."""
-    sign = marker(entry_id) if entry_id else "<!-- self-improve:"
+    sign = marker(entry_id) if entry_id else RULE_SIGN
     return [_bare(line) for line in with_ends(text) if sign in line]
 
 

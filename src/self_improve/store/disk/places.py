@@ -131,6 +131,13 @@ def global_base() -> str:
     return os.path.abspath(os.environ.get("SELF_IMPROVE_HOME") or claude_dir())
 
 
+def endings_of_programs() -> list[str]:
+    """What the system adds to a program's name to find its file."""
+    if sys.platform == "win32":
+        return os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
+    return [""]
+
+
 def with_drive(path: str) -> str:
     """On Windows, `c:/src` for Git Bash's `/c/src`. Any other path stays as it is."""
     has_a_drive = sys.platform == "win32" and path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("/", "")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import shutil
-import sys
+
+from self_improve.store.disk import places
 
 
 def find(name: str, *usual_folders: str) -> str | None:
@@ -12,14 +13,8 @@ def find(name: str, *usual_folders: str) -> str | None:
     for folder in (*os.get_exec_path(), *usual_folders):
         if not os.path.isabs(folder):
             continue
-        for ending in _endings():
+        for ending in places.endings_of_programs():
             # Given a bare name, `which` on Windows would look in the current folder first.
             if found := shutil.which(os.path.join(folder, name + ending)):
                 return found
     return None
-
-
-def _endings() -> list[str]:
-    if sys.platform == "win32":
-        return os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
-    return [""]

@@ -11,7 +11,6 @@ from self_improve.text.repairs.machine import Machine
 from self_improve.text.shell.paths import plain_path
 
 _LOGIN_SECONDS = 3
-_ENDINGS = ("", ".exe", ".cmd", ".bat") if sys.platform == "win32" else ("",)
 _NO_SOURCE = (":!*.md", ":!*.log", ":!.claude/settings*.json")
 """A mistake gets into these by being made: into its lesson, a log, or the rule that allows it."""
 
@@ -30,8 +29,9 @@ class ThisMachine(Disk, Machine):
         return places.with_drive(path)
 
     def files_of_program(self, name: str) -> list[str]:
+        endings = dict.fromkeys(("", *places.endings_of_programs()))  # Git Bash also runs a file with no ending.
         for folder in filter(os.path.isabs, os.get_exec_path()):
-            for path in (os.path.join(folder, name + ending) for ending in _ENDINGS):
+            for path in (os.path.join(folder, name + ending) for ending in endings):
                 if os.path.isfile(path) and os.access(path, os.X_OK):
                     return [plain_path(path), plain_path(os.path.realpath(path))]
         return []
