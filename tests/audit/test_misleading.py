@@ -102,3 +102,24 @@ def test_a_fix_with_a_local_path_is_no_mend_for_the_teams_file(user):
     put(user, {"CLAUDE.md": "Migrate with `bin/app migrate`.\n"})
     user.fails(3, "bin/app migrate", "DATABASE_URL is not set", "DATABASE_URL=/home/sam/dev.db bin/app migrate")
     assert [(it["count"], it["proposal"]) for it in findings(user)] == [(3, None)]
+
+
+@pytest.mark.slow
+def test_the_end_of_a_session_counts_failures_of_long_ago_and_keeps_a_finding_that_is_not_met_again(user):
+    def other_work():
+        for _ in range(6):
+            session = user.session()
+            session.works("ls")
+            session.end()
+
+    def waiting():
+        return [one["evidence"][0] for one in user.json("proposals") if "CLAUDE.md:1 misleads" in one["title"]]
+
+    put(user, {"CLAUDE.md": "Test with `pytest -q`.\n"})
+    user.fails(1, "pytest tests", NO_PYTEST)
+    other_work()
+    assert waiting() == []
+    user.fails(1, "pytest tests", NO_PYTEST, "uv run pytest tests")
+    assert waiting() == ["The agent did as it says, and 2 calls failed in 2 sessions."]
+    other_work()
+    assert len(waiting()) == 1

@@ -20,10 +20,11 @@ from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger.change import Guard, Proposal
 from self_improve.store.ledger.flags import About
 from self_improve.store.ledger.ledger import Ledger
+from self_improve.store.ledger.sighting import Sighting
 
 _ORDER = ("misleads", "broken", "conflicts", "stale")
 _SHORT_RUN = 5
-"""How many of the latest sessions tell whether a rule has been broken since the last audit."""
+"""How many of the latest sessions tell what has failed, and which rule has been broken, since the last audit."""
 
 
 @dataclass
@@ -40,7 +41,7 @@ def audit(
     """Saves the proposals, so hold the writer's lock or give it a scratch ledger. `entries` are the project's.
 
     Git's history and a whole dry run take seconds. Unless `is_thorough`, they are gone through once a day, after a
-    change to the files, and for a rule that the latest sessions have broken.
+    change to the files, and for what the latest sessions have failed at or broken.
     """
     tree = ProjectTree(Path(checkout))
     bases = dict.fromkeys((tree.top, workspace.for_writing(project).base))
@@ -98,8 +99,8 @@ class _Search:
     def drafts(self, earlier: dict[str, Proposal], is_thorough: bool) -> list[Proposal]:
         """One for each line at most, but a rule that is broken may be wrong in another way too."""
         instructions, tree = self._instructions, self._tree
-        sightings = [seen for seen in self._book.sightings.of_failures(self._root) if seen.origin == self._origin]
-        misled = misleading.findings(instructions, tree, sightings, self._entries, self._judged)
+        failures = self._failures(earlier, is_thorough)
+        misled = misleading.findings(instructions, tree, failures, self._entries, self._judged)
         found = sorted(misled, key=lambda finding: (finding.mended is None, finding.is_judged, -finding.count))
         found += conflicts.findings(instructions, tree, self._advice, self._judged)
         found += stale.findings(instructions, tree, self._judged) if is_thorough else ()
@@ -115,6 +116,13 @@ class _Search:
         unchanged |= {id_of(self._root, "broken", rule.at) for rule in rules if rule.guard not in self.guarded}
         unchanged -= {draft.id for draft in drafts}
         return [*drafts, *(old for old in earlier.values() if old.id in unchanged and old.status == "waiting")]
+
+    def _failures(self, earlier: dict[str, Proposal], is_thorough: bool) -> list[Sighting]:
+        """Those for which a line may be to blame. An earlier finding may rest on any, and has to be found again."""
+        standing = (one.finding for one in earlier.values() if one.status in ("waiting", "rejected"))
+        needs_all = is_thorough or any(finding and finding.kind == "misleads" for finding in standing)
+        met_in = None if needs_all else self._book.latest_sessions(self._root, _SHORT_RUN)
+        return [seen for seen in self._book.sightings.of_failures(self._root, met_in) if seen.origin == self._origin]
 
     def _broken_lately(self, rules: list[broken.Rule], earlier: dict[str, Proposal]) -> Iterator[broken.Rule]:
         """The rules for which there may be new evidence."""

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from jsonschema import Draft202012Validator
-
 from self_improve.events.digest import digest
 from self_improve.judge.question import BadAnswer, closed
 
@@ -140,6 +138,8 @@ def read(reply: Any) -> Answers:
 
 def _sound(items: list[Any], schema: dict[str, Any], malformed: list[str]) -> list[dict[str, Any]]:
     """The items that have the schema's form. What is wrong with the others is added to `malformed`."""
+    from jsonschema import Draft202012Validator  # Slow to import, and every drain imports this module.
+
     validator, found = Draft202012Validator({"type": "object", "properties": schema["properties"]}), []
     for item in items:
         if isinstance(item, dict):

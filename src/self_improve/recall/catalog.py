@@ -97,7 +97,7 @@ class KnownEntry:
         """How many calls were a trial of this kind."""
         return sum(trial.count for trial in self.trials if trial.kind == kind)
 
-    @property
+    @cached_property
     def contradictions(self) -> int:
         """A failure that comes back outweighs the times that the command worked before it. One failed fix is chance."""
         last_seen = self.evidence[-1].time if self.evidence else 0

@@ -20,6 +20,7 @@ _ALL_THAT_IS_LINKED = """
         SELECT next.link FROM reached JOIN links AS last USING (link) JOIN links AS next USING (sighting)
     )
     SELECT link FROM reached"""
+_WHAT_FAILED = "json_extract(data, '$.facts.cause', '$.facts.subjects')"
 
 
 class Sightings:
@@ -35,13 +36,13 @@ class Sightings:
         query = "SELECT data FROM sightings WHERE json_extract(data, '$.repairs') IS NOT NULL"
         return _in_order(Sighting(**codec.loads(data)) for (data,) in self._sql.rows(query))
 
-    def of_failures(self, project: str) -> list[Sighting]:
-        """In order of time."""
-        return _in_order(
-            self._where(
-                f"json_extract(data, '$.kind') = 'error' AND {IS_OF_THE_PROJECT}", codec.dumps(project)
-            ).values()
-        )
+    def of_failures(self, project: str, met_in: Collection[str] | None = None) -> list[Sighting]:
+        """In order of time. With `met_in`, only those of a cause and subjects that one of these sessions has met."""
+        condition = f"json_extract(data, '$.kind') = 'error' AND {IS_OF_THE_PROJECT}"
+        if met_in is not None:
+            marks = ", ".join("?" * len(met_in))
+            condition += f" AND {_WHAT_FAILED} IN (SELECT {_WHAT_FAILED} FROM sightings WHERE session IN ({marks}))"
+        return _in_order(self._where(condition, codec.dumps(project), *(met_in or ())).values())
 
     def of_session(self, session: str) -> list[Sighting]:
         """Those of its archived events too."""
