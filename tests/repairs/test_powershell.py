@@ -82,6 +82,7 @@ def test_the_built_in_repairs_run(user):
     assert runs(session, "linter 'a b'")[0] == "tidy a b"
     assert runs(session, "& linter c")[0] == "tidy c"
     assert runs(session, "Get-Content docs\\guide.md", "web")[0] == "the guide"
+    assert runs(session, "# Read it.\r\nGet-Content `\r\n  docs\\guide.md\r\n", "web")[0] == "the guide"
     assert runs(session, "scripts/gen", "web")[0] == "made in shop"
     assert runs(session, "npm run lint", "web")[0] == "lint in shop"
     assert not user.faults()

@@ -142,6 +142,11 @@ def test_powershell_reads_alike_with_the_line_ends_of_windows(command):
     assert [step.words for step in windows.steps] == [step.words for step in unix.steps] != []
 
 
+def test_a_powershell_command_goes_on_after_a_block_comment():
+    (step,) = read("git push <# why #> <# not #> --force", TOP, is_powershell=True).steps
+    assert list(step.words) == ["git", "push", "--force"]
+
+
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.booleans())
 def test_any_text_gets_a_reading(command, is_powershell):
     for step in read(command, TOP, Recorded(TOP, "main"), is_powershell).steps:

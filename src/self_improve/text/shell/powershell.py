@@ -43,15 +43,17 @@ class _Parser(Scanner):
         return chains
 
     def skip_blanks(self) -> None:
-        while any(map(self.takes, _BLANKS)):
+        while any(map(self.takes, _BLANKS)) or self._takes_a_block_comment():
             pass
-        if self.sees("\r\n"):
-            self.at += 1
-        if self.takes("<#"):
-            self.up_to("#>")
-            self.expect("#>")
-        elif self.sees("#"):
+        if self.sees("#", "\r\n"):
             self.up_to("\n")
+
+    def _takes_a_block_comment(self) -> bool:
+        if not self.takes("<#"):
+            return False
+        self.up_to("#>")
+        self.expect("#>")
+        return True
 
     def pipeline(self) -> Pipeline:
         commands = [self._command()]
