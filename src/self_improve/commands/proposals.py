@@ -45,7 +45,9 @@ def show(proposal: Proposal) -> None:
     say(proposal.title)
     say(f"  {proposal.status}" + (f": {proposal.reason}" if proposal.reason else ""))
     say(f"  risk {proposal.risk}, reversible, confidence {proposal.confidence:.2f}, Pattern-Key {proposal.pattern_key}")
-    say("  evidence: " + ("\n    " if proposal.kind == "guard" or proposal.finding else ", ").join(proposal.evidence))
+    if proposal.evidence:
+        between = "\n    " if proposal.kind == "guard" or proposal.finding else ", "
+        say(f"  evidence: {between.join(proposal.evidence)}")
     show_diff(lines.diff(proposal.edit), "  ")
 
 
