@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from self_improve.audit import broken, conflicts, instruction_files, misleading, proposals, stale
 from self_improve.audit.finding import id_of
@@ -36,14 +35,13 @@ class Audited:
 
 
 def audit(
-    book: Ledger, project: Project, checkout: str, entries: list[KnownEntry], is_thorough: bool = True
+    book: Ledger, project: Project, tree: ProjectTree, entries: list[KnownEntry], is_thorough: bool = True
 ) -> Audited:
     """Saves the proposals, so hold the writer's lock or give it a scratch ledger. `entries` are the project's.
 
     Git's history and a whole dry run take seconds. Unless `is_thorough`, they are gone through once a day, after a
     change to the files, and for what the latest sessions have failed at or broken.
     """
-    tree = ProjectTree(Path(checkout))
     bases = dict.fromkeys((tree.top, workspace.for_writing(project).base))
     notes = [file for base in bases for file in sorted(base.glob("memory/permanent/*.md"))]
     instructions = instruction_files.of(tree, table.every(), notes)
@@ -126,12 +124,11 @@ class _Search:
 
     def _broken_lately(self, rules: list[broken.Rule], earlier: dict[str, Proposal]) -> Iterator[broken.Rule]:
         """The rules for which there may be new evidence."""
-        breaches = self._breaches
         with_a_check = [rule for rule in rules if rule.check and rule.guard not in self.guarded]
-        runs = dict(zip(map(id, with_a_check), breaches.dry_runs(with_a_check, _SHORT_RUN), strict=True))
+        runs = dict(zip(map(id, with_a_check), self._breaches.dry_runs(with_a_check, _SHORT_RUN), strict=True))
         for rule in rules:
             old = earlier.get(id_of(self._root, "broken", rule.at))
-            times = [stop.time for stop in breaches.among(rule, runs[id(rule)])] if id(rule) in runs else []
-            times += breaches.complaints(rule)
+            times = [stop.time for stop in self._breaches.among(rule, runs[id(rule)])] if id(rule) in runs else []
+            times += self._breaches.complaints(rule)
             if max(times, default=0) > (old.finding.latest if old and old.finding else 0):
                 yield rule

@@ -33,9 +33,10 @@ def audit(context: click.Context, as_json: bool) -> None:
 
     --json lists kind, file, line, count, proposal, id, title, text, evidence and diff.
     """
-    if refusal := ProjectTree(Path(context.obj.checkout)).refusal:
-        raise refusal
-    audited = findings(context.obj)
+    tree = ProjectTree(Path(context.obj.checkout))
+    if tree.refusal:
+        raise tree.refusal
+    audited = findings(context.obj, tree)
     for message in audited.unread:
         say(message, err=True)
     if as_json:
@@ -50,24 +51,24 @@ def audit(context: click.Context, as_json: bool) -> None:
         context.exit(1)
 
 
-def findings(here: Here) -> Audited:
+def findings(here: Here, tree: ProjectTree) -> Audited:
     """They are saved for `review` and `approve`, unless the ledger cannot be written now."""
     with suppress(Busy, Refused, OSError):
         with changes.writing() as book:
             intake.from_all_pending(book)
             drain.settle(book)
-            audited = _of(book, here)
+            audited = _of(book, here, tree)
         index.invalidate_all()
         return audited
     with ledger.scratch_copy() as book:
         intake.from_all_pending(book)
         drain.refresh(book)
-        return _of(book, here)
+        return _of(book, here, tree)
 
 
-def _of(book: Ledger, here: Here) -> Audited:
+def _of(book: Ledger, here: Here, tree: ProjectTree) -> Audited:
     entries = [known for known in catalog.load(here.for_reading, book=book).known if known.applies_in(here.project)]
-    return run.audit(book, here.project, here.checkout, entries)
+    return run.audit(book, here.project, tree, entries)
 
 
 def _record(proposal: Proposal) -> dict[str, object]:

@@ -47,10 +47,11 @@ def tell_of_the_instructions(here: Here) -> None:
     """The worst findings about the instruction files of the project that `install` runs in."""
     if not os.path.exists(os.path.join(here.checkout, ".git")) or switch.is_off(here.project.root):
         return
+    from self_improve.audit.project_tree import ProjectTree
     from self_improve.commands import audit
 
     with suppress(Problem, OSError):  # `audit` itself names the cause.
-        if found := audit.findings(here).findings:
+        if found := audit.findings(here, ProjectTree(Path(here.checkout))).findings:
             say(f"\n`self-improve-hook audit` has {count(len(found), 'finding')} about this project's instructions:")
             say("\n".join(f"  {proposal.title}" for proposal in found[:_WORST]))
 

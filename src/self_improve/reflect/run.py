@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from self_improve.audit import run as audit
+from self_improve.audit.project_tree import ProjectTree
 from self_improve.recall import absent_guards, lost
 from self_improve.recall.catalog import KnownEntry
 from self_improve.reflect import (
@@ -82,7 +83,8 @@ def reflect(
         reflection.reload()
     absent_guards.keep_track(book, project, reflection.catalog.known)
     reflection.imagine(unfiled)
-    findings = audit.audit(book, project, project.root, reflection.known, is_thorough=False).findings
+    tree = ProjectTree(Path(project.root))
+    findings = audit.audit(book, project, tree, reflection.known, is_thorough=False).findings
     outcome.proposals += findings
     settled = {name for proposal in findings if proposal.finding for name in proposal.finding.entries}
     stored, drafted = book.journal.proposals(), set()
