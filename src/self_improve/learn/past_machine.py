@@ -51,7 +51,7 @@ class PastMachine(Machine):
 
     def _note_steps(self, call: Call) -> None:
         for step in call.steps:
-            if step.host or step.is_wrapped or step.is_tested or step.hides_errors:
+            if not step.would_show_a_failure:
                 continue
             if changes_the_path(step):
                 break

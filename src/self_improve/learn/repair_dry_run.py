@@ -16,7 +16,7 @@ from self_improve.store.disk.this_machine import ThisMachine
 from self_improve.store.entries.workspace import Project
 from self_improve.store.ledger import ledger
 from self_improve.store.ledger.ledger import Ledger
-from self_improve.text.redaction.redact import MASK, as_redacted
+from self_improve.text.redaction.redact import MASK, as_redacted, with_checkout
 from self_improve.text.repairs import mend
 from self_improve.text.repairs.kinds import table as kinds
 from self_improve.text.repairs.next_call import NextCall
@@ -60,11 +60,10 @@ def _calls(book: Ledger, project: Project) -> Iterator[tuple[Call, str]]:
 
 def _with_its_checkout(call: Call) -> Call:
     """A copy of the call that names its checkout again, where the checkout's path was masked as a secret."""
-    masked, event = as_redacted(call.top), call.event
-    if masked == call.top:
+    event, top = call.event, call.top
+    if as_redacted(top) == top:
         return call
-    event = event.but(text=event.text.replace(masked, call.top), output=event.output.replace(masked, call.top))
-    copy = Call(event, None, call.top)
+    copy = Call(event.but(text=with_checkout(event.text, top), output=with_checkout(event.output, top)), None, top)
     copy.cwd, copy.started, copy.repair = call.cwd, call.started, call.repair
     return copy
 

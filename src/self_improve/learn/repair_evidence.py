@@ -71,6 +71,6 @@ def _has_run(call: Call) -> bool:
 
 def _is_a_fair_retry(step: Step, failed: Call) -> bool:
     old = failed.failed_step
-    if not old or step.host or step.is_wrapped or step.is_tested or step.hides_errors or roles.does_no_job(step):
+    if not old or not step.would_show_a_failure or roles.does_no_job(step):
         return False
     return step.works_in == old.works_in and not is_unsafe_step(step.text, old.text)

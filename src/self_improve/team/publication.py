@@ -148,8 +148,9 @@ class _Planner:
         removed = [*self._items_in(target, "-", "log", "HEAD"), *self._items_in(target, "-", "diff", "HEAD")]
         if any(published.says(item, sentence) for item in removed):
             return True
-        is_elsewhere = old in self._items_in(target, "+", "log", "--all", "--not", "HEAD") if old else True
-        return not is_elsewhere and published.has_a_block(self._text(target))
+        if not old or old in self._items_in(target, "+", "log", "--all", "--not", "HEAD"):
+            return False
+        return published.has_a_block(self._text(target))
 
     def _list_items_in(self, target: Path, sign: str, verb: str, *revisions: str) -> list[str]:
         """Those that `git log` or `git diff` shows as added to a file, or as removed from it."""

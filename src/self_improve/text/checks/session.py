@@ -11,7 +11,7 @@ from self_improve.text.checks.action import Action, Write
 from self_improve.text.checks.uses import Use
 from self_improve.text.failures.signature import is_work, signature
 from self_improve.text.failures.trouble import announces_an_error
-from self_improve.text.redaction.redact import as_redacted
+from self_improve.text.redaction.redact import with_checkout
 from self_improve.text.shell.paths import folder_in, plain_path, resolved
 from self_improve.text.shell.step import Step
 from self_improve.text.shell.surroundings import Recorded
@@ -31,8 +31,8 @@ class Past:
     @staticmethod
     def of(call: Event, top: str, cwd: str, path: str) -> Past:
         """`path` is the file that an edit or a read is about."""
-        command = call.text.replace(as_redacted(top), top) if call.action == "shell" else ""
-        path = path.replace(as_redacted(top), top)
+        command = with_checkout(call.text, top) if call.action == "shell" else ""
+        path = with_checkout(path, top)
         edits = ((path, "", ""),) if path and call.action == "edit" else ()
         action = Action(top, cwd, command, edits, Recorded(top, call.branch), call.is_powershell, has_run=True)
         action.folder = folder_in(plain_path(top), plain_path(cwd))

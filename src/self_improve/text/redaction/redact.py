@@ -31,6 +31,11 @@ def as_redacted(top: str) -> str:
     return _TOPS[top]
 
 
+def with_checkout(text: str, top: str) -> str:
+    """A redacted text that names its checkout again, where the checkout's path was masked as a secret."""
+    return text.replace(as_redacted(top), top)
+
+
 def _without_passwords(text: str, possible: tuple[str, ...]) -> str:
     lower = text.lower()
     cues = [cue for cue in possible if cue in lower]

@@ -51,7 +51,7 @@ class NextCall:
         for step in self.reading.steps if not self.reading.defines_functions else ():
             if changes_the_path(step):
                 break
-            if step.program and not (step.host or step.is_wrapped or step.is_tested or step.hides_errors):
+            if step.program and step.would_show_a_failure:
                 found.append(step)
             if not _CHANGE_WHAT_IS_THERE.isdisjoint(step.arguments[:2]) and step.job != "git add":
                 break

@@ -133,6 +133,11 @@ class Step:
         return not all(target.startswith(SCRATCH_PLACES) for target in self.targets)
 
     @property
+    def would_show_a_failure(self) -> bool:
+        """It runs on this machine as it stands, and the command neither tests its status nor hides its errors."""
+        return not (self.host or self.is_wrapped or self.is_tested or self.hides_errors)
+
+    @property
     def displays(self) -> bool:
         """Its output is somebody else's text."""
         shown = self.verb in ("log", "logs", "show", "diff", "grep", "blame", "api", "compose logs")

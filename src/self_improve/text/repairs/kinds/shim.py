@@ -41,7 +41,7 @@ def _mend(call: NextCall, repair: Repair) -> Iterator[Mend]:
 
 def _has_to_stay(step: Step) -> bool:
     may_change = step.unknown or not _SPECIAL_TO_CMD.isdisjoint("".join(step.words))
-    return bool(may_change or step.host or step.is_wrapped or step.is_tested or step.hides_errors)
+    return bool(may_change) or not step.would_show_a_failure
 
 
 def _describe(repair: Repair) -> str:
