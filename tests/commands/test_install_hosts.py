@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from world import powershell_variables
 
 from self_improve.hosts import shell_lines
 
@@ -91,8 +92,7 @@ def test_a_windows_line_is_read_alike_by_bash_and_powershell(tmp_path, shell):
         of_codex = shell_lines.cmd_or_powershell([r"C:\Ann O'Neil (2)\python.exe", "-I", "-c", code, "stop"])
         lines[of_codex.replace("C:", str(tmp_path))] = b"{} stop\n"
         lines[shell_lines.powershell(["/gone/python", "stop"])] = b""
-    environment = {"HOME": str(tmp_path), "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    environment |= {name: value for name, value in os.environ.items() if name.startswith("DOTNET_")}
+    environment = {"HOME": str(tmp_path)} | powershell_variables()
     for line, printed in lines.items():
         done = subprocess.run([program, "-c", line], input=b"{}", env=environment, capture_output=True)
         assert (done.returncode, done.stdout) == (0, printed), done.stderr

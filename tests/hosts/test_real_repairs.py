@@ -7,7 +7,7 @@ import pytest
 from repaired import APP, program
 from scripted_hosts import SKIP_REVIEW, bash, binary, configure_openclaw, equipped, outside, run_command, run_session
 from scripted_hosts import tool as call_of
-from world import ROOT, SCRIPT
+from world import ROOT, SCRIPT, powershell_variables
 
 READS = {"claude": ("Read", "file_path"), "copilot": ("view", "path"), "openclaw": ("read", "path")}
 SEED = ["bin/app db:seed users", "bin/app db_seed users"]
@@ -102,7 +102,7 @@ def test_in_claude_code_subagents_resumes_and_the_plugin_have_repairs(user):
 def test_claudes_powershell_tool_is_guarded_and_repaired(user):
     shop(user, "claude")
     user.environment["PATH"] += f":{os.path.dirname(binary('pwsh'))}"
-    user.environment |= {name: value for name, value in os.environ.items() if name.startswith("DOTNET_")}
+    user.environment |= powershell_variables()
     user.environment["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
     user.write(".claude/settings.json", '{"permissions": {"allow": ["PowerShell"]}}', user.home)
     outside(user, *user.command, "install", "--host", "claude", "--repairs")

@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from world import POLICY
 
 from self_improve.events.event import Event
 from self_improve.hosts.claude.calls import fill_call
@@ -103,11 +104,6 @@ LESSONS = [
 def test_a_lesson_with_its_fix(failure, after, line, everywhere):
     (lesson,) = learned([failure, *after])
     assert (lesson.best.line, lesson.best.everywhere, lesson.best.fix_event) == (line, everywhere, f"c{len(after)}")
-
-
-POLICY = (
-    "npm : File C:\\Program Files\\nodejs\\npm.ps1 cannot be loaded because running scripts is disabled on this system."
-)
 
 
 @pytest.mark.parametrize(

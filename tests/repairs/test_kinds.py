@@ -2,6 +2,7 @@
 
 import pytest
 from repaired import agreed, becomes, learns, program
+from world import POLICY
 
 from self_improve.text.repairs.kinds import table
 
@@ -9,9 +10,6 @@ SAMPLES = [(kind, sample) for kind in table.ALL for sample in table.named(kind).
 SEED = ("bin/app db:seed users", "Unknown command: db:seed", "bin/app db_seed users")
 NO_PYTEST = ("pytest tests", "bash: pytest: command not found")
 YAML = ("read TOP/app.yml", "File does not exist.", "read TOP/app.yaml")
-POLICY = (
-    "npm : File C:\\Program Files\\nodejs\\npm.ps1 cannot be loaded because running scripts is disabled on this system."
-)
 POWERSHELL = {"tool_name": "PowerShell"}
 
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from repaired import APP, agreed, program
-from world import User
+from world import User, powershell_variables
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("SELF_IMPROVE_TEST_PWSH"), reason="SELF_IMPROVE_TEST_PWSH names PowerShell; .ci/run sets it"
@@ -23,8 +23,7 @@ def runs(session, command, cwd="."):
     command = session.tries(command, **call)
     if session.reply.get("permissionDecision"):
         return command, ""
-    environment = user.environment | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    environment |= {name: value for name, value in os.environ.items() if name.startswith("DOTNET_")}
+    environment = user.environment | powershell_variables()
     # The program may be a script that needs the usual PATH. The command gets only the user's.
     script = f"$env:PATH = $env:OWN_PATH; {command}"
     environment |= {"OWN_PATH": environment["PATH"], "PATH": os.defpath}

@@ -23,6 +23,9 @@ WINDOWS = sys.platform == "win32"
 GIT = shutil.which("git")
 SCRIPT = str(Path(sysconfig.get_path("scripts"), "self-improve-hook" + ".exe" * WINDOWS))
 NO_PYTHON = "/bin/bash: line 1: python: command not found"
+POLICY = (
+    "npm : File C:\\Program Files\\nodejs\\npm.ps1 cannot be loaded because running scripts is disabled on this system."
+)
 
 IDLE = "SELF_IMPROVE_JUDGE_IDLE_SECONDS"
 
@@ -40,6 +43,12 @@ def home_variables(home):
         return {"HOME": str(home)}
     folders = {"HOME": "", "USERPROFILE": "", "LOCALAPPDATA": "AppData/Local", "APPDATA": "AppData/Roaming"}
     return {name: str(home / folder) for name, folder in folders.items()}
+
+
+def powershell_variables():
+    """What `pwsh` needs to find .NET, and to stay off the network."""
+    of_dotnet = {name: value for name, value in os.environ.items() if name.startswith("DOTNET_")}
+    return of_dotnet | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
 
 
 def system_variables():
